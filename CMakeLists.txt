@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(passgym VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PASSGYM_PYTHON "Build the Python package" ON)
+option(PASSGYM_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(service)
+add_subdirectory(datasets)
+if(PASSGYM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

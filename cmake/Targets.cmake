@@ -1,0 +1,8 @@
+# passgym_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
+# A static library whose headers are included by their path from the project's root.
+function(passgym_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${arg_SOURCES})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

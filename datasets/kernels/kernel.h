@@ -1,0 +1,30 @@
+// Generated kernels: small, readable, self-contained C programs, named by a family and a seed.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "service/api/kernel_call.h"
+#include "service/support/rng.h"
+
+namespace passgym {
+
+struct Kernel {
+  std::string source;  // Free of undefined behaviour when called as `call` says.
+  KernelCall call;
+};
+
+struct KernelFamily {
+  std::string_view name;
+  std::string_view description;
+  Kernel (*generate)(Rng& rng);
+};
+
+std::span<const KernelFamily> KernelFamilies();
+
+// The same kernel on every machine.
+Kernel GenerateKernel(const KernelFamily& family, uint64_t seed);
+
+}  // namespace passgym

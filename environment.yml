@@ -1,0 +1,33 @@
+# The toolchain that ./run creates.
+name: passgym
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - llvmdev=22.1
+  - llvm-tools=22.1
+  - clang=22.1
+  - clangxx=22.1
+  - clang-tools=22.1
+  - compiler-rt=22.1
+  - lld=22.1
+  - cmake
+  - ninja
+  - ccache
+  - zlib
+  - zstd
+  - libxml2-devel
+  - libprotobuf
+  - pybind11
+  - cli11
+  - nlohmann_json
+  - indicators
+  - xxhash
+  - gtest
+  - gmock
+  - numpy
+  - gymnasium>=1.1
+  - pytorch=*=cpu*
+  - pytest
+  - ruff
+  - mypy
