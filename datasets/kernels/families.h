@@ -1,0 +1,19 @@
+// The generator of each row of KernelFamilies().
+//
+// A kernel must be free of undefined behaviour for any buffer contents in the declared ranges, and
+// with each integer argument anywhere from 1 to twice its value in the cases. A generator never
+// draws twice where C++ leaves the order open (function arguments, operands), or a seed would name
+// different kernels under different compilers.
+#pragma once
+
+#include "datasets/kernels/kernel.h"
+#include "service/support/rng.h"
+
+namespace passgym::kernels {
+
+Kernel GenerateBranchy(Rng& rng);
+Kernel GenerateMatmul(Rng& rng);
+Kernel GenerateReduction(Rng& rng);
+Kernel GenerateStencil(Rng& rng);
+
+}  // namespace passgym::kernels
