@@ -1,0 +1,68 @@
+#include <format>
+#include <iostream>
+#include <memory>
+
+#include "benchmarks/speed.h"
+#include "cli/commands.h"
+#include "cli/progress_bar.h"
+
+namespace passgym {
+namespace {
+
+struct Arguments {
+  SpeedOptions options{.python = "python3"};
+  bool no_python = false;
+  bool json = false;
+};
+
+SpeedReport Measure(const Arguments& arguments, const std::vector<std::string>& flags) {
+  SpeedOptions options = arguments.options;
+  options.flags = flags;
+  if (arguments.no_python) options.python.clear();
+  ProgressBar bar;
+  options.on_progress = [&bar](double fraction_done) { bar.Show(fraction_done); };
+  return BenchmarkSpeed(options);
+}
+
+void Print(const SpeedReport& report) {
+  std::cout << std::format("{} programs, {} random steps on each, LLVM {}\n\n",
+                           report.programs.size(), report.steps_per_program, report.llvm);
+  std::cout << std::format("{:<40}{:>12}{:>18}{:>17}\n", "", "us per step", "faster than opt",
+                           "time over floor");
+  for (const SpeedRow& row : report.rows) {
+    std::cout << std::format("{:<40}{:>12.1f}{:>17.1f}x{:>16.3f}x\n", row.description,
+                             1e6 * row.seconds_per_step, row.speedup_over_opt, row.time_over_floor);
+  }
+}
+
+}  // namespace
+
+void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags) {
+  CLI::App& bench = *app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
+  CLI::App& speed =
+      *bench.add_subcommand("speed", "Time steps through passgym, bare LLVM and opt processes");
+  const auto arguments = std::make_shared<Arguments>();
+  SpeedOptions& options = arguments->options;
+  speed.footer("Words after -- go to clang.");
+  speed.add_option("PROGRAM", options.programs, "By default, one kernel of each family");
+  speed.add_option("--actions", options.actions, "default, passes, or a file of pipelines")
+      ->type_name("SET|FILE")
+      ->capture_default_str();
+  speed.add_option("--episodes", options.episodes, "Random episodes of 45 steps on each program")
+      ->capture_default_str();
+  speed.add_option("--seed", options.seed, "Picks the actions")->capture_default_str();
+  speed.add_option("--python", options.python, "An interpreter that can import passgym")
+      ->capture_default_str();
+  speed.add_flag("--no-python", arguments->no_python, "Time passgym from C++ only");
+  speed.add_flag("--json", arguments->json, "Print one JSON object");
+  speed.callback([arguments, &flags] {
+    const SpeedReport report = Measure(*arguments, flags);
+    if (arguments->json) {
+      std::cout << report.ToJson() << '\n';
+    } else {
+      Print(report);
+    }
+  });
+}
+
+}  // namespace passgym

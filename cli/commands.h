@@ -1,0 +1,18 @@
+// Each function adds a command to the parser, to run when it is chosen.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+namespace passgym {
+
+// `flags` are the words after `--`, which go to clang.
+void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddDatasetCommand(CLI::App& app);
+void AddDoctorCommand(CLI::App& app);
+
+}  // namespace passgym

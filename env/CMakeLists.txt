@@ -1,0 +1,4 @@
+passgym_library(passgym_env
+  SOURCES actions.cc baseline_stages.cc curated_passes.cc doctor.cc environment.cc
+          objective.cc observation.cc
+  PUBLIC passgym_client passgym_datasets)

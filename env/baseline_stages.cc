@@ -1,0 +1,47 @@
+#include "env/baseline_stages.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "env/actions.h"
+#include "service/api/pipeline.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+// The module passes before the inliner's, those of the inliner, and those after it.
+template <int Part>
+std::string Third(const std::string& baseline) {
+  const std::vector<std::string> passes = SplitPasses(baseline);
+  const auto inliner = std::ranges::find_if(
+      passes, [](const std::string& pass) { return pass.starts_with("cgscc(devirt"); });
+  const std::array bounds = {passes.begin(), std::find(passes.begin(), inliner, "always-inline"),
+                             inliner == passes.end() ? inliner : inliner + 1, passes.end()};
+  if (bounds[Part] == bounds[Part + 1]) return Pipeline().Text();
+  return Join({bounds[Part], bounds[Part + 1]}, ",");
+}
+
+// What the inliner runs on each function once it has inlined into it.
+std::string Simplification(const std::string& baseline) {
+  constexpr std::string_view kOpening = "function<eager-inv;no-rerun>(";
+  const size_t start = baseline.find(kOpening);
+  if (start == std::string::npos) return Pipeline().Text();
+  const std::string element = SplitPasses(baseline.substr(start)).front();
+  return "function(" + element.substr(kOpening.size());
+}
+
+constexpr std::array<BaselineStage, 5> kStages = {{
+    {kBaselineAction, [](const std::string& baseline) { return baseline; }},
+    {"baseline-early", Third<0>},
+    {"baseline-inline", Third<1>},
+    {"baseline-late", Third<2>},
+    {"baseline-simplify", Simplification},
+}};
+
+}  // namespace
+
+std::span<const BaselineStage> BaselineStages() { return kStages; }
+
+}  // namespace passgym

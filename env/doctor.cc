@@ -1,0 +1,89 @@
+#include "env/doctor.h"
+
+#include <array>
+#include <format>
+
+#include "env/objective.h"
+#include "service/client/clang.h"
+#include "service/client/installation.h"
+#include "service/client/loader.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr const char* kCSample = R"(#include <stdio.h>
+int sum(const int* values, int count) {
+  int total = 0;
+  for (int i = 0; i < count; i++) total += values[i];
+  return printf("%d\n", total);
+})";
+
+constexpr const char* kCxxSample = R"(#include <vector>
+void grow(std::vector<int>& values) { values.push_back(1); })";
+
+std::string CheckService() {
+  return std::format("{} (LLVM {})", ServicePath(), Service().LlvmVersion());
+}
+
+std::string CheckClang() {
+  const Clang clang = Clang::Find();
+  return std::format("{} (version {})", clang.path(), clang.version());
+}
+
+std::string CheckOpt() {
+  const std::optional<std::string> opt = FindExecutable(Clang::Find().OptPath());
+  if (!opt) throw ToolchainError("opt was not found; install LLVM's tools to replay results");
+  const RunResult result = RunProcess(
+      {*opt, "-load-pass-plugin=" + PluginPath(), "-passes=passgym-prepare", "-disable-output"});
+  if (!result.status.ok()) throw ToolchainError(*opt + " cannot load our plugin: " + result.err);
+  return std::format("{} loads {}", *opt, PluginPath());
+}
+
+std::string CheckBaseline(Language language, const char* source) {
+  const auto service = std::make_shared<Service>();
+  std::shared_ptr<const Unit> unit;
+  try {
+    unit = Loader(service).Load({.name = "a sample", .language = language, .text = source});
+  } catch (const InputError& error) {
+    throw ToolchainError(std::format("are the system's headers installed? {}", error.what()));
+  }
+  const int64_t ours = BaselineSession(service, unit).Measure().size;
+  const int64_t clangs =
+      service->ObjectSize(CompilePlainly(*unit, Format::kObject, service->options()));
+  if (ours != clangs) {
+    throw ToolchainError(std::format(
+        "a sample takes {} bytes here but {} from clang -Oz; use a clang of the service's LLVM",
+        ours, clangs));
+  }
+  return "the system's headers compile, and the baseline equals clang -Oz";
+}
+
+struct Check {
+  const char* subject;
+  std::string (*run)();
+};
+
+constexpr auto kChecks = std::to_array<Check>({
+    {"service", CheckService},
+    {"clang", CheckClang},
+    {"opt", CheckOpt},
+    {"C", [] { return CheckBaseline(Language::kC, kCSample); }},
+    {"C++", [] { return CheckBaseline(Language::kCxx, kCxxSample); }},
+});
+
+}  // namespace
+
+std::vector<Finding> Diagnose() {
+  std::vector<Finding> findings;
+  for (const Check& check : kChecks) {
+    try {
+      findings.push_back({check.subject, true, check.run()});
+    } catch (const Error& error) {
+      findings.push_back({check.subject, false, std::string(Trim(error.what()))});
+    }
+  }
+  return findings;
+}
+
+}  // namespace passgym

@@ -1,0 +1,199 @@
+#include "env/environment.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <random>
+#include <utility>
+
+#include "datasets/dataset.h"
+#include "service/client/loader.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+struct Choice {
+  std::string_view name;
+  bool value;
+};
+
+constexpr std::array<Choice, 2> kStarts = {{{"unoptimized", false}, {"baseline", true}}};
+constexpr std::array<Choice, 2> kRewards = {{{"step", true}, {"final", false}}};
+
+}  // namespace
+
+// The same for an environment and its forks.
+struct Environment::Rules {
+  explicit Rules(const EnvironmentOptions& options)
+      : objective(FindObjective(options.objective)),
+        dataset(options.dataset, options.flags),
+        observation(options.observation),
+        horizon(options.horizon),
+        starts_at_baseline(FindByName(kStarts, options.start, "start").value),
+        pays_each_step(FindByName(kRewards, options.reward, "reward").value),
+        loader(std::make_shared<Service>(options.service)),
+        actions(MakeActions(options.actions, *loader.service())) {
+    if (horizon < 1) throw InputError("the horizon must be at least 1");
+    if (!options.service.plugins.empty()) loader.service()->LlvmVersion();  // Do they load?
+  }
+
+  const Objective& objective;
+  const Dataset dataset;
+  const ObservationSpec observation;
+  const int horizon;
+  const bool starts_at_baseline;
+  const bool pays_each_step;
+  Loader loader;
+  const std::vector<Action> actions;
+};
+
+Environment::Environment(const EnvironmentOptions& options)
+    : Environment(std::make_shared<Rules>(options), Rng(std::random_device()())) {}
+
+Environment::Environment(std::shared_ptr<Rules> rules, Rng rng)
+    : rules_(std::move(rules)), rng_(rng) {}
+
+Observation Environment::Reset(std::optional<uint64_t> seed,
+                               const std::optional<Program>& program) {
+  if (seed) rng_ = Rng(*seed);
+  Begin(rules_->loader.Load(program ? *program : rules_->dataset.Sample(rng_)));
+  return Observe(rules_->observation);
+}
+
+void Environment::Begin(std::shared_ptr<const Unit> unit) {
+  session_.reset();
+  if (stage_.unit == nullptr || stage_.unit->baseline != unit->baseline) {
+    stage_.steps = std::make_shared<std::vector<std::string>>(StepsFor(rules_->actions, *unit));
+    stage_.baseline_cost.reset();
+  } else if (stage_.unit->start.key != unit->start.key) {
+    stage_.baseline_cost.reset();
+  }
+  stage_.unit = std::move(unit);
+  progress_ = {};
+  session_ = StartingSession();
+}
+
+Session Environment::StartingSession() const {
+  const std::shared_ptr<Service>& service = rules_->loader.service();
+  return rules_->starts_at_baseline ? BaselineSession(service, stage_.unit)
+                                    : Session(service, stage_.unit);
+}
+
+StepResult Environment::Step(std::span<const int> actions) {
+  const size_t first = session().history().size();
+  if (progress_.failed) throw InputError("the episode has ended in a failure; call reset");
+  StepResult result;
+  try {
+    Take(actions);
+    result.truncated = std::ssize(progress_.actions) >= rules_->horizon;
+    if (rules_->pays_each_step || result.truncated) Pay(result);
+  } catch (const CompilerFailure& error) {
+    result = {.reward = std::min(-progress_.total_reward, 0.0), .failure = error.failure()};
+    progress_.failed = true;
+  }
+  progress_.total_reward += result.reward;
+  result.changed = std::ranges::any_of(std::span(session_->history()).subspan(first),
+                                       &Session::Step::changed);
+  result.observation = Observe(rules_->observation);
+  return result;
+}
+
+void Environment::Take(std::span<const int> actions) {
+  std::vector<std::string> steps;
+  for (const int action : actions) {
+    if (action < 0 || action >= std::ssize(rules_->actions)) {
+      throw InputError(
+          std::format("action {} is not in the range 0 to {}", action, rules_->actions.size() - 1));
+    }
+    steps.push_back((*stage_.steps)[action]);
+  }
+  const size_t first = session_->history().size();
+  const auto note_taken = [&] {
+    const std::span<const int> taken = actions.first(session_->history().size() - first);
+    progress_.actions.insert(progress_.actions.end(), taken.begin(), taken.end());
+  };
+  try {
+    session_->Apply(steps, rules_->observation.views());
+  } catch (...) {
+    note_taken();
+    throw;
+  }
+  note_taken();
+}
+
+void Environment::Pay(StepResult& result) {
+  if (!progress_.paid_cost) {
+    Session start = StartingSession();
+    progress_.paid_cost = rules_->objective.cost(start);
+  }
+  result.cost = Cost();
+  result.reward = (*progress_.paid_cost - *result.cost) / std::max(BaselineCost(), 1.0);
+  progress_.paid_cost = result.cost;
+}
+
+Observation Environment::Observe(const ObservationSpec& spec) {
+  return spec.Observe(
+      {session(), progress_.actions, static_cast<int>(rules_->actions.size()), rules_->horizon});
+}
+
+std::vector<bool> Environment::ActionMasks() const {
+  std::vector<bool> masks(rules_->actions.size(), true);
+  if (!session_) return masks;
+  auto step = session_->history().rbegin();
+  for (auto action = progress_.actions.rbegin();
+       action != progress_.actions.rend() && !step->changed; ++action, ++step) {
+    masks[*action] = false;
+  }
+  return masks;
+}
+
+double Environment::Cost() { return rules_->objective.cost(session()); }
+
+double Environment::BaselineCost() {
+  if (!stage_.baseline_cost) {
+    Session baseline = BaselineSession(session().service(), stage_.unit);
+    stage_.baseline_cost = rules_->objective.cost(baseline);
+  }
+  return *stage_.baseline_cost;
+}
+
+void Environment::Write(const std::filesystem::path& path) {
+  WriteFileAtomically(path, session().Export(FormatOf(path)));
+}
+
+Environment Environment::Fork() {
+  Environment fork(rules_, rng_);
+  fork.stage_ = stage_;
+  fork.progress_ = progress_;
+  if (session_) fork.session_ = session_->Fork();
+  return fork;
+}
+
+SavedEnvironment Environment::Save() const {
+  return {.rng = rng_.state(),
+          .unit = session_ ? stage_.unit->Serialize() : "",
+          .actions = progress_.actions,
+          .paid_cost = progress_.paid_cost,
+          .total_reward = progress_.total_reward,
+          .failed = progress_.failed};
+}
+
+void Environment::Restore(const SavedEnvironment& saved) {
+  rng_ = Rng(saved.rng);
+  if (saved.unit.empty()) return session_.reset();
+  Begin(rules_->loader.Restore(saved.unit));
+  Take(saved.actions);
+  progress_ = {saved.actions, saved.paid_cost, saved.total_reward, saved.failed};
+}
+
+const std::vector<Action>& Environment::actions() const { return rules_->actions; }
+
+const ObservationSpec& Environment::observation_spec() const { return rules_->observation; }
+
+Session& Environment::session() {
+  if (!session_) throw InputError("there is no episode; call reset first");
+  return *session_;
+}
+
+}  // namespace passgym

@@ -1,0 +1,116 @@
+// Episodes of pass ordering: the rules of reward, truncation and failure.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "env/actions.h"
+#include "env/objective.h"
+#include "env/observation.h"
+#include "service/client/session.h"
+#include "service/support/rng.h"
+
+namespace passgym {
+
+struct EnvironmentOptions {
+  std::string objective = "size";
+  std::vector<std::string> dataset = {"kernels-v0"};
+  std::vector<std::string> flags;
+  std::vector<ActionEntry> actions = ReadActions("default");
+  std::vector<std::string> observation = {"default"};
+  int horizon = 45;
+  std::string start = "unoptimized";  // Or "baseline".
+  std::string reward = "step";        // Or "final": all of it at the horizon.
+  ServiceOptions service;
+};
+
+struct StepResult {
+  Observation observation;
+  // The drop in cost over the baseline's cost. A failure takes back what the episode has gained.
+  double reward = 0;
+  bool truncated = false;
+  bool changed = false;
+  std::optional<double> cost;      // If this step measured it.
+  std::optional<Failure> failure;  // Terminates the episode.
+};
+
+// With the options, all that it takes to rebuild an environment by replay.
+struct SavedEnvironment {
+  uint64_t rng = 0;
+  std::string unit;  // Empty before the first reset.
+  std::vector<int> actions;
+  std::optional<double> paid_cost;
+  double total_reward = 0;
+  bool failed = false;
+};
+
+// Misuse throws InputError. One thread at a time may use an environment; its forks are independent.
+class Environment {
+ public:
+  explicit Environment(const EnvironmentOptions& options);
+
+  // Without a program, draws one from the dataset. A seed restarts the sequence of draws.
+  Observation Reset(std::optional<uint64_t> seed = {}, const std::optional<Program>& program = {});
+
+  // Takes the actions in one round trip. Each counts towards the horizon.
+  StepResult Step(std::span<const int> actions);
+
+  Observation Observe(const ObservationSpec& spec);
+
+  // False for the actions that changed nothing since the IR last changed. It depends on this
+  // episode alone, so that it repeats under a seed whatever is cached.
+  std::vector<bool> ActionMasks() const;
+
+  double Cost();
+  double BaselineCost();
+
+  // The extension picks .o, .s, .ll or .bc.
+  void Write(const std::filesystem::path& path);
+
+  // Shares this one's service and cache.
+  Environment Fork();
+
+  SavedEnvironment Save() const;
+  void Restore(const SavedEnvironment& saved);
+
+  const std::vector<Action>& actions() const;
+  const ObservationSpec& observation_spec() const;
+  Session& session();
+
+ private:
+  struct Rules;
+
+  // What is known about a program, kept while episodes stay on it.
+  struct Stage {
+    std::shared_ptr<const Unit> unit;
+    std::shared_ptr<const std::vector<std::string>> steps;  // Of each action.
+    std::optional<double> baseline_cost;
+  };
+
+  struct Progress {
+    std::vector<int> actions;
+    std::optional<double> paid_cost;  // The cost up to which rewards have been paid.
+    double total_reward = 0;
+    bool failed = false;
+  };
+
+  Environment(std::shared_ptr<Rules> rules, Rng rng);
+
+  void Begin(std::shared_ptr<const Unit> unit);
+  Session StartingSession() const;
+  void Take(std::span<const int> actions);
+  void Pay(StepResult& result);
+
+  std::shared_ptr<Rules> rules_;
+  Rng rng_;
+  Stage stage_;
+  std::optional<Session> session_;
+  Progress progress_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,152 @@
+#include "env/observation.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "service/api/feature_names.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+using Strings = std::vector<std::string>;
+using Type = Observer::Type;
+
+std::vector<int64_t> ReadCounts(const EpisodeView& episode, View view) {
+  const std::string& bytes = episode.session.Read(view);
+  std::vector<int64_t> counts(bytes.size() / sizeof(int64_t));
+  std::memcpy(counts.data(), bytes.data(), bytes.size());
+  return counts;
+}
+
+float Fraction(int64_t part, int64_t whole) {
+  if (whole == 0) return 0;
+  return static_cast<float>(std::min(static_cast<double>(part) / static_cast<double>(whole), 1.0));
+}
+
+std::vector<float> Fractions(std::span<const int64_t> counts, int64_t whole) {
+  std::vector<float> fractions(counts.size());
+  std::ranges::transform(counts, fractions.begin(), [&](int64_t n) { return Fraction(n, whole); });
+  return fractions;
+}
+
+template <View Source>
+Observation Raw(const EpisodeView& episode) {
+  return ReadCounts(episode, Source);
+}
+
+template <View Source>
+Observation Text(const EpisodeView& episode) {
+  return episode.session.Read(Source);
+}
+
+Observation Bitcode(const EpisodeView& episode) {
+  return Bytes{episode.session.Read(View::kBitcode)};
+}
+
+Observation AutophaseNorm(const EpisodeView& episode) {
+  const std::vector<int64_t> counts = ReadCounts(episode, View::kAutophase);
+  return Fractions(counts, episode.session.state().instructions);
+}
+
+Observation InstCountNorm(const EpisodeView& episode) {
+  const std::vector<int64_t> counts = ReadCounts(episode, View::kInstCount);
+  return Fractions(std::span(counts).subspan(1), std::max<int64_t>(counts[0], 1));
+}
+
+// Logarithmic, because one loop matters among a thousand instructions. 65,535 maps to 1.
+Observation FeaturesNorm(const EpisodeView& episode) {
+  std::vector<float> scaled;
+  for (const int64_t count : ReadCounts(episode, View::kFeatures)) {
+    scaled.push_back(static_cast<float>(std::min(std::log2(count + 1) / 16, 1.0)));
+  }
+  return scaled;
+}
+
+Observation ActionHistogram(const EpisodeView& episode) {
+  std::vector<int64_t> counts(episode.action_count);
+  for (const int action : episode.actions_taken) ++counts[action];
+  return Fractions(counts, episode.horizon);
+}
+
+// What the other normalised vectors divide away or cannot know.
+Observation Progress(const EpisodeView& episode) {
+  const Session& session = episode.session;
+  const bool changed = !episode.actions_taken.empty() && session.history().back().changed;
+  return std::vector{Fraction(std::ssize(episode.actions_taken), episode.horizon),
+                     Fraction(session.state().instructions, 2 * session.unit()->start.instructions),
+                     changed ? 1.0F : 0.0F};
+}
+
+template <const auto& Names, int Skip = 0>
+Strings Fixed(const Strings& /*action_names*/) {
+  return {Names.begin() + Skip, Names.end()};
+}
+
+Strings PerAction(const Strings& action_names) { return action_names; }
+Strings NoLabels(const Strings& /*action_names*/) { return {}; }
+
+constexpr std::array kProgressNames = {"StepsTaken", "RelativeInstructions", "LastStepChanged"};
+
+constexpr auto kObservers = std::to_array<Observer>({
+    {"autophase", Type::kCounts, View::kAutophase, Fixed<kAutophaseNames>, Raw<View::kAutophase>},
+    {"autophase_norm", Type::kUnitValues, View::kAutophase, Fixed<kAutophaseNames>, AutophaseNorm},
+    {"instcount", Type::kCounts, View::kInstCount, Fixed<kInstCountNames>, Raw<View::kInstCount>},
+    {"instcount_norm", Type::kUnitValues, View::kInstCount, Fixed<kInstCountNames, 1>,
+     InstCountNorm},
+    {"features", Type::kCounts, View::kFeatures, Fixed<kFeatureNames>, Raw<View::kFeatures>},
+    {"features_norm", Type::kUnitValues, View::kFeatures, Fixed<kFeatureNames>, FeaturesNorm},
+    {"action_histogram", Type::kUnitValues, std::nullopt, PerAction, ActionHistogram},
+    {"progress", Type::kUnitValues, std::nullopt, Fixed<kProgressNames>, Progress},
+    {"ir", Type::kText, View::kIr, NoLabels, Text<View::kIr>},
+    {"ir_hash", Type::kText, View::kIrHash, NoLabels, Text<View::kIrHash>},
+    {"bitcode", Type::kBytes, View::kBitcode, NoLabels, Bitcode},
+});
+
+template <typename Vector>
+void AppendIfHeld(Observation& whole, const Observation& part) {
+  if (auto* values = std::get_if<Vector>(&whole)) {
+    values->insert(values->end(), std::get<Vector>(part).begin(), std::get<Vector>(part).end());
+  }
+}
+
+}  // namespace
+
+std::span<const Observer> Observers() { return kObservers; }
+
+ObservationSpec::ObservationSpec(const Strings& names) {
+  for (const std::string& given : names) {
+    const bool is_default = Lowercase(given) == "default";
+    for (const std::string& name :
+         is_default ? Strings{"autophase_norm", "action_histogram", "progress"} : Strings{given}) {
+      const Observer& part = *parts_.emplace_back(&FindByName(kObservers, name, "observation"));
+      if (part.view) views_.push_back(*part.view);
+    }
+  }
+  if (parts_.empty()) throw InputError("the list of observations is empty");
+  const bool alike = std::ranges::count(parts_, type(), &Observer::type) == std::ssize(parts_);
+  if (parts_.size() > 1 && (!alike || type() >= Type::kText)) {
+    throw InputError("only count vectors, or only normalised vectors, can be joined: " +
+                     Join(names, ", "));
+  }
+}
+
+Observation ObservationSpec::Observe(const EpisodeView& episode) const {
+  Observation whole = parts_.front()->observe(episode);
+  for (const Observer* observer : std::span(parts_).subspan(1)) {
+    const Observation part = observer->observe(episode);
+    AppendIfHeld<std::vector<int64_t>>(whole, part);
+    AppendIfHeld<std::vector<float>>(whole, part);
+  }
+  return whole;
+}
+
+Strings ObservationSpec::Labels(const Strings& action_names) const {
+  Strings labels;
+  for (const Observer* part : parts_) Append(labels, part->labels(action_names));
+  return labels;
+}
+
+}  // namespace passgym

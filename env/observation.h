@@ -1,0 +1,60 @@
+// What an agent can see of an episode.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "service/client/session.h"
+
+namespace passgym {
+
+struct Bytes {
+  std::string data;
+  bool operator==(const Bytes&) const = default;
+};
+
+// Counts, values in [0, 1], text or bytes.
+using Observation = std::variant<std::vector<int64_t>, std::vector<float>, std::string, Bytes>;
+
+struct EpisodeView {
+  Session& session;
+  std::span<const int> actions_taken;
+  int action_count;
+  int horizon;
+};
+
+struct Observer {
+  enum class Type { kCounts, kUnitValues, kText, kBytes };  // In the order of Observation.
+
+  std::string_view name;
+  Type type;
+  std::optional<View> view;  // What it reads from the service.
+  // The names of a vector's entries.
+  std::vector<std::string> (*labels)(const std::vector<std::string>& action_names);
+  Observation (*observe)(const EpisodeView& episode);
+};
+
+std::span<const Observer> Observers();
+
+// One observation, or several vectors of one type joined end to end.
+class ObservationSpec {
+ public:
+  // "default" stands for autophase_norm, action_histogram and progress. Throws InputError.
+  explicit ObservationSpec(const std::vector<std::string>& names);
+
+  Observation Observe(const EpisodeView& episode) const;
+  std::vector<std::string> Labels(const std::vector<std::string>& action_names) const;
+  Observer::Type type() const { return parts_.front()->type; }
+  std::span<const View> views() const { return views_; }
+
+ private:
+  std::vector<const Observer*> parts_;
+  std::vector<View> views_;
+};
+
+}  // namespace passgym

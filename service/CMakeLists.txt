@@ -1,0 +1,49 @@
+set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
+
+passgym_library(passgym_support
+  SOURCES support/digest.cc support/files.cc support/process.cc support/text.cc)
+target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+passgym_library(passgym_api
+  SOURCES api/failure.cc api/pipeline.cc api/program.cc
+  PUBLIC passgym_support)
+
+set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_dir})
+protobuf_generate(
+  PROTOS proto/service.proto proto/unit.proto
+  APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
+add_custom_target(passgym_proto_sources DEPENDS ${generated_sources})
+passgym_library(passgym_proto
+  SOURCES proto/wire.cc ${generated_sources}
+  PUBLIC passgym_api protobuf::libprotobuf-lite)
+add_dependencies(passgym_proto passgym_proto_sources)
+target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
+
+passgym_library(passgym_client
+  SOURCES client/clang.cc client/connection.cc client/installation.cc client/loader.cc
+          client/service.cc client/session.cc client/stock_tools.cc client/unit.cc
+  PUBLIC passgym_api
+  PRIVATE passgym_proto ${CMAKE_DL_LIBS})
+set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
+             ${version_definition} PASSGYM_LLVM_MAJOR=${LLVM_VERSION_MAJOR})
+set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
+             PASSGYM_CLANG_PATH="${PASSGYM_CLANG_PATH}")
+
+passgym_library(passgym_passes SOURCES passes/prepare.cc PUBLIC llvm_headers)
+
+add_library(passgym-plugin MODULE passes/plugin.cc)
+set_target_properties(passgym-plugin PROPERTIES PREFIX "")
+target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
+target_link_libraries(passgym-plugin PRIVATE passgym_passes)
+
+passgym_library(passgym_compiler
+  SOURCES compiler/codegen.cc compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
+          compiler/held_session.cc compiler/input.cc compiler/live_module.cc
+          compiler/llvm_options.cc compiler/name_counter.cc compiler/owned_module.cc
+          compiler/pass_runner.cc compiler/server.cc compiler/target.cc compiler/value_hasher.cc
+  PUBLIC passgym_proto passgym_passes LLVM)
+set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
+
+add_executable(passgym-service main.cc)
+target_link_libraries(passgym-service PRIVATE passgym_compiler)

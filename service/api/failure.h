@@ -1,0 +1,33 @@
+// Something a pass or a module did. Environments and searches turn it into a value and go on.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "service/support/errors.h"
+
+namespace passgym {
+
+struct Failure {
+  // The numbers travel in the protocol.
+  enum class Kind { kCrash, kFatalError, kTimeout, kMemoryLimit, kGrowthLimit, kInvalidIr };
+
+  Kind kind = Kind::kCrash;
+  std::string message;
+  std::string step;        // Empty if the failure came while measuring or observing.
+  std::string reproducer;  // A shell command that does the same with stock tools.
+
+  std::string_view KindName() const;
+  std::string Summary() const;  // Without the reproducer.
+};
+
+class CompilerFailure : public Error {
+ public:
+  explicit CompilerFailure(Failure failure);
+  const Failure& failure() const { return failure_; }
+
+ private:
+  Failure failure_;
+};
+
+}  // namespace passgym

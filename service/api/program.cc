@@ -1,0 +1,67 @@
+#include "service/api/program.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "service/support/errors.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+struct Spelling {
+  std::string_view name;
+  Language language;
+};
+
+constexpr std::array<Spelling, 7> kExtensions = {{{".c", Language::kC},
+                                                  {".cpp", Language::kCxx},
+                                                  {".cc", Language::kCxx},
+                                                  {".cxx", Language::kCxx},
+                                                  {".c++", Language::kCxx},
+                                                  {".ll", Language::kTextIr},
+                                                  {".bc", Language::kBitcode}}};
+constexpr std::array<Spelling, 3> kClangLanguages = {
+    {{"c", Language::kC}, {"c++", Language::kCxx}, {"ir", Language::kTextIr}}};
+
+}  // namespace
+
+std::optional<Language> LanguageOf(const std::filesystem::path& path) {
+  if (path.extension() == ".C") return Language::kCxx;  // As clang has it.
+  const std::string extension = Lowercase(path.extension().string());
+  const auto* found = std::ranges::find(kExtensions, extension, &Spelling::name);
+  return found == kExtensions.end() ? std::nullopt : std::optional(found->language);
+}
+
+Program Program::FromFile(const std::filesystem::path& path,
+                          const std::vector<std::string>& flags) {
+  // A leading dash would make the name an option to clang.
+  Program program{.name = (path.string().starts_with('-') ? "./" : "") + path.string()};
+  std::optional<Language> language = LanguageOf(path);
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const std::string& flag = flags[i];
+    const bool has_next = i + 1 < flags.size();
+    if (flag == "-c" || flag == "-MD" || flag == "-MMD" || flag == "-MP") continue;
+    if (has_next && (flag == "-MF" || flag == "-MT" || flag == "-MQ")) {
+      ++i;
+    } else if (has_next && (flag == "-Xclang" || flag == "-mllvm")) {
+      Append(program.flags, {flag, flags[++i]});
+    } else if (flag.starts_with("-x")) {
+      const std::string name = flag == "-x" && has_next ? flags[++i] : flag.substr(2);
+      language = FindByName(kClangLanguages, name, "language").language;
+    } else if (flag == "-o") {
+      throw InputError(program.name + ": -o is not a flag to pass on to clang; give it to passgym");
+    } else {
+      program.flags.push_back(flag);
+    }
+  }
+  if (!language) {
+    throw InputError(program.name + ": not a dataset URI or a file that ends in " +
+                     Join(Names(kExtensions), ", "));
+  }
+  program.language = *language;
+  return program;
+}
+
+}  // namespace passgym

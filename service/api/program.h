@@ -1,0 +1,34 @@
+// What to compile: source or IR, from a file or from memory, with the user's clang flags.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace passgym {
+
+inline constexpr size_t kMaxProgramBytes = size_t{64} << 20;
+inline constexpr int64_t kMaxProgramInstructions = 500'000;
+
+enum class Language { kC, kCxx, kTextIr, kBitcode };
+
+// What a file's extension says it holds.
+std::optional<Language> LanguageOf(const std::filesystem::path& path);
+
+struct Program {
+  std::string name;  // The file's path, or a dataset URI.
+  Language language = Language::kC;
+  std::optional<std::string> text;  // The content, if `name` is not a file.
+  std::vector<std::string> flags;
+
+  // Takes the language from `-x` among the flags, or else from the extension. Drops the flags that
+  // only say where a build puts its files. Throws InputError; does not open the file.
+  static Program FromFile(const std::filesystem::path& path, const std::vector<std::string>& flags);
+
+  bool IsIr() const { return language == Language::kTextIr || language == Language::kBitcode; }
+};
+
+}  // namespace passgym

@@ -1,0 +1,33 @@
+// What client and service know about a module without holding it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "service/support/digest.h"
+
+namespace passgym {
+
+struct State {
+  // Equal for two modules on which every pass acts alike. Besides `content` it covers the program
+  // they came from, its flags, and what printed IR hides, such as the order of use lists.
+  Digest key;
+  // Within one program, equal for two modules that print alike.
+  Digest content;
+  int64_t instructions = 0;
+};
+
+// The object file that a module compiles to.
+struct Measurement {
+  int64_t size = 0;  // Text plus data, as llvm-size prints them.
+  Digest object;
+  // The input's own external symbols that the object refers to, sorted. Library functions that
+  // LLVM knows are left out.
+  std::vector<std::string> imports;
+};
+
+// What the service can read off a module. The numbers travel in the protocol.
+enum class View { kAutophase, kInstCount, kFeatures, kIr, kBitcode, kIrHash };
+
+}  // namespace passgym

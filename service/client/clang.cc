@@ -1,0 +1,160 @@
+#include "service/client/clang.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <format>
+#include <map>
+#include <mutex>
+
+#include "service/client/installation.h"
+#include "service/support/errors.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+// Flags, as clang's driver passes them on, that act through passes of their own. A tuned pipeline
+// would drop their work without a word, and look the smaller for it.
+constexpr std::array<std::string_view, 11> kUnsupported = {
+    "-flto",          "-fsanitize",    "-fprofile-instrument", "-fprofile-sample-use",
+    "-coverage-note", "-coverage-data", "-fmemory-profile",     "-finstrument-function",
+    "-fpass-plugin",  "-fembed-bitcode", "-split-dwarf-file"};
+
+// Parameters that clang prints although they are the defaults. They double the pipeline's length.
+constexpr std::array<std::string_view, 13> kDefaultParameters = {
+    "bonus-inst-threshold=1",
+    "no-forward-switch-cond",
+    "no-switch-range-to-icmp",
+    "no-switch-to-arithmetic",
+    "no-switch-to-lookup",
+    "keep-loops",
+    "no-hoist-common-insts",
+    "no-hoist-loads-stores-with-cond-faulting",
+    "no-sink-common-insts",
+    "speculate-blocks",
+    "simplify-cond-branch",
+    "no-speculate-unpredictables",
+    "max-iterations=1"};
+
+std::string WithoutDefaultParameters(const std::string& passes) {
+  std::vector<std::string> pieces = Split(passes, '<');
+  std::string brief = pieces.front();
+  for (size_t i = 1; i < pieces.size(); ++i) {
+    const size_t end = pieces[i].find('>');
+    std::vector<std::string> parameters = Split(pieces[i].substr(0, end), ';');
+    std::erase_if(parameters, [](const std::string& parameter) {
+      return std::ranges::count(kDefaultParameters, parameter) > 0;
+    });
+    if (!parameters.empty()) brief += "<" + Join(parameters, ";") + ">";
+    brief += pieces[i].substr(end + 1);
+  }
+  return brief;
+}
+
+// For questions whose answer depends on the command line alone.
+RunResult Ask(const std::vector<std::string>& argv) {
+  static std::mutex mutex;
+  static std::map<std::vector<std::string>, RunResult> answers;
+  std::unique_lock lock(mutex);
+  if (const auto found = answers.find(argv); found != answers.end()) return found->second;
+  lock.unlock();
+  RunResult result = RunProcess(argv);
+  const auto names_file = [](const std::string& word) { return word.starts_with('@'); };
+  lock.lock();
+  if (result.status.ok() && std::ranges::none_of(argv, names_file)) answers[argv] = result;
+  return result;
+}
+
+std::string Locate() {
+  const char* chosen = std::getenv("PASSGYM_CLANG");
+  if (chosen != nullptr && *chosen != '\0') {
+    if (std::optional<std::string> path = FindExecutable(chosen)) return *path;
+    throw ToolchainError(std::format("PASSGYM_CLANG is '{}', which is not a program", chosen));
+  }
+  for (const std::string& name : std::vector<std::string>{
+           PASSGYM_CLANG_PATH, std::format("clang-{}", LlvmMajorVersion()), "clang"}) {
+    if (std::optional<std::string> path = FindExecutable(name)) return *path;
+  }
+  throw ToolchainError(std::format("clang was not found: install clang {}, or set PASSGYM_CLANG",
+                                   LlvmMajorVersion()));
+}
+
+std::vector<std::string> Cc1ArgsIn(const std::string& log) {
+  for (const std::string& line : Split(log, '\n')) {
+    const std::vector<std::string> words = SplitQuoted(line);
+    if (words.size() > 2 && words[1] == "-cc1" && words[2] == "-triple") {
+      return {words.begin() + 2, words.end()};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Clang Clang::Find() {
+  Clang clang;
+  clang.path_ = Locate();
+  const std::string banner = Ask({clang.path_, "--version"}).out;
+  constexpr std::string_view kLead = "clang version ";
+  if (const size_t lead = banner.find(kLead); lead != std::string::npos) {
+    const size_t start = lead + kLead.size();
+    clang.version_ = banner.substr(start, banner.find_first_of(" \n", start) - start);
+  }
+  if (!clang.version_.starts_with(std::format("{}.", LlvmMajorVersion()))) {
+    throw ToolchainError(std::format(
+        "{} is {}, but passgym needs clang {}; set PASSGYM_CLANG to one", clang.path_,
+        clang.version_.empty() ? "not clang" : "version " + clang.version_, LlvmMajorVersion()));
+  }
+  if (banner.find("-conda-linux") != std::string::npos) {
+    clang.system_flags_ = {"--no-default-config", "--sysroot=/"};
+  }
+  return clang;
+}
+
+Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::string& name) const {
+  std::vector<std::string> argv = {path_};
+  Append(argv, flags);
+  Append(argv, {"-w", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"});
+  std::vector<std::string> verbose = argv;
+  Append(verbose, {"-v", "-mllvm", "-print-pipeline-passes"});
+  const RunResult result = Ask(verbose);
+
+  Plan plan{.cc1_args = Cc1ArgsIn(result.err)};
+  for (const std::string& arg : plan.cc1_args) {
+    if (std::ranges::any_of(kUnsupported, [&](auto prefix) { return arg.starts_with(prefix); })) {
+      throw InputError(std::format(
+          "{}: {} is not supported, because a tuned pipeline would leave out its work", name, arg));
+    }
+  }
+  if (!result.status.ok()) Run({argv.begin() + 1, argv.end()}, {}, name);  // For its diagnostics.
+  const auto ours = std::ranges::find(plan.cc1_args, "-print-pipeline-passes");
+  if (ours == plan.cc1_args.end() || std::ranges::count(plan.cc1_args, "-emit-obj") == 0 ||
+      Trim(result.out).empty()) {
+    throw InputError(name + ": with these flags clang does not compile to an object file: " +
+                     ShellCommand(flags));
+  }
+  plan.cc1_args.erase(ours - 1, ours + 1);
+  plan.passes = WithoutDefaultParameters(std::string(Trim(result.out)));
+  return plan;
+}
+
+std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& options,
+                       const std::string& name) const {
+  std::vector<std::string> argv = {path_};
+  Append(argv, args);
+  RunResult result = RunProcess(argv, options);
+  if (result.status.ok()) return std::move(result.out);
+  if (result.timed_out) {
+    throw InputError(
+        std::format("{}: clang took more than {:g} seconds", name, options.timeout.count()));
+  }
+  throw InputError(
+      std::format("{}: clang failed ({})\n{}", name, result.status.Describe(), Trim(result.err)));
+}
+
+std::string Clang::OptPath() const {
+  return FindExecutable(std::filesystem::canonical(path_).replace_filename("opt")).value_or("opt");
+}
+
+}  // namespace passgym

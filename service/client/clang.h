@@ -1,0 +1,45 @@
+// The user's clang: front end, source of the baseline, and writer of the final object.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "service/support/process.h"
+
+namespace passgym {
+
+class Clang {
+ public:
+  // PASSGYM_CLANG, the path recorded at build time, clang-22, then clang. Throws ToolchainError
+  // unless it has the service's major version.
+  static Clang Find();
+
+  // What clang does with unoptimised IR when given `flags`.
+  struct Plan {
+    std::vector<std::string> cc1_args;
+    std::string passes;
+  };
+
+  // Throws InputError about `name` for flags that clang refuses, or that a pipeline cannot honour.
+  Plan PlanFor(const std::vector<std::string>& flags, const std::string& name) const;
+
+  // Returns standard output. Throws InputError about `name`, with clang's diagnostics.
+  std::string Run(const std::vector<std::string>& args, const RunOptions& options,
+                  const std::string& name) const;
+
+  const std::string& path() const { return path_; }
+  const std::string& version() const { return version_; }
+
+  // Make it see the system's headers, where it would not by itself.
+  const std::vector<std::string>& system_flags() const { return system_flags_; }
+
+  // The `opt` that comes with it, or just "opt".
+  std::string OptPath() const;
+
+ private:
+  std::string path_;
+  std::string version_;
+  std::vector<std::string> system_flags_;
+};
+
+}  // namespace passgym

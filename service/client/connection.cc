@@ -1,0 +1,113 @@
+#include "service/client/connection.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <format>
+
+#include "service/client/installation.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr Seconds kStartTimeout{60};
+
+// A crash or a full memory may be the doing of another session, so a fresh process gets a try. A
+// kill from outside says nothing about the request.
+constexpr int kTriesAfterCrash = 2;
+constexpr int kTriesAfterKill = 5;
+
+}  // namespace
+
+Connection::Connection(const ServiceOptions& options) : options_(options) {
+  std::array<int, 2> ends{};
+  CheckSystemCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  channel_.emplace(Fd(ends[0]), [this](short events) { Wait(events); });
+  {
+    const Fd theirs(ends[1]);
+    const Fd no_input = MemoryFile();
+    // What passes print must not mix with the client's results on standard output.
+    process_.emplace(std::vector{ServicePath(), std::to_string(getpid())},
+                     std::vector{no_input.get(), STDERR_FILENO, STDERR_FILENO, theirs.get()},
+                     kClientGoneSignal);
+  }
+  try {
+    Configure();
+  } catch (const ServiceLost& lost) {
+    if (lost.tries == kTriesAfterKill) throw;
+    const std::string plugins = Join(options.plugins, ", ");
+    throw ToolchainError(std::format("{} did not start{}: {}", ServicePath(),
+                                     plugins.empty() ? "" : " with " + plugins,
+                                     lost.failure().message));
+  }
+}
+
+void Connection::Configure() {
+  proto::Request request;
+  proto::Configure& configure = *request.mutable_configure();
+  configure.set_version(Version());
+  ToProto(options_.plugins, configure.mutable_plugins());
+  configure.set_cache_bytes(2 * options_.cache_quarter_bytes());
+  Send(request);
+  llvm_version_ = Receive(static_cast<size_t>(kStartTimeout / options_.timeout) + 1).text();
+}
+
+uint64_t Connection::NewSessionId() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
+void Connection::Release(uint64_t session) {
+  if (held_.erase(session) > 0) released_.push_back(session);
+}
+
+void Connection::Wait(short events) {
+  const auto watch = [this] {
+    if (options_.heartbeat) options_.heartbeat();
+    const size_t limit = (options_.memory_mb << 20) + 2 * options_.cache_quarter_bytes();
+    if (process_->ResidentBytes() <= limit) return;
+    throw ServiceLost({Failure::Kind::kMemoryLimit,
+                       std::format("the service went over its {} MB", options_.memory_mb)},
+                      kTriesAfterCrash);
+  };
+  if (WaitUntilReady(channel_->socket(), events, patience_, watch)) return;
+  throw ServiceLost(
+      {Failure::Kind::kTimeout, std::format("no answer in {:g} seconds", patience_.count())}, 1);
+}
+
+void Connection::ThrowEnded() {
+  const ExitStatus status = process_->Stop();
+  const bool killed = status.signal == SIGKILL || status.signal == SIGTERM;
+  throw ServiceLost({Failure::Kind::kCrash, status.Describe()},
+                    killed ? kTriesAfterKill : kTriesAfterCrash);
+}
+
+void Connection::Send(proto::Request& request) {
+  request.mutable_close()->Assign(released_.begin(), released_.end());
+  released_.clear();
+  patience_ = options_.timeout;
+  if (!channel_->Send(request)) ThrowEnded();
+}
+
+proto::Response Connection::Receive(size_t steps) {
+  patience_ = options_.timeout * steps;
+  proto::Response response;
+  if (!channel_->Receive(response)) ThrowEnded();
+  if (response.has_refusal()) throw InputError(response.refusal());
+  if (!response.has_failure()) return response;
+  Failure failure{static_cast<Failure::Kind>(response.failure().kind()),
+                  response.failure().message()};
+  if (response.failure().exiting()) throw ServiceLost(std::move(failure), 1);
+  throw CompilerFailure(std::move(failure));
+}
+
+proto::Response Connection::Call(proto::Request& request) {
+  Send(request);
+  return Receive();
+}
+
+}  // namespace passgym

@@ -1,0 +1,62 @@
+// One service process, with a deadline and a memory limit on every wait for it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "service/api/failure.h"
+#include "service/client/service_options.h"
+#include "service/proto/wire.h"
+
+namespace passgym {
+
+// The process is gone or must go, and its sessions with it.
+class ServiceLost : public CompilerFailure {
+ public:
+  ServiceLost(Failure failure, int tries) : CompilerFailure(std::move(failure)), tries(tries) {}
+
+  // How often in all to try a request that ends this way before blaming the request.
+  int tries;
+};
+
+class Connection {
+ public:
+  // Throws ToolchainError, or InputError for a plugin that does not load.
+  explicit Connection(const ServiceOptions& options);
+
+  // Also closes the sessions that were released.
+  void Send(proto::Request& request);
+
+  // Waits for one frame, for as long as `steps` steps may take. Throws InputError for a refusal,
+  // CompilerFailure for a failure, and ServiceLost.
+  proto::Response Receive(size_t steps = 1);
+
+  proto::Response Call(proto::Request& request);
+
+  // Session ids are unique within the client, so a session knows when its service has changed.
+  static uint64_t NewSessionId();
+  void Hold(uint64_t session) { held_.insert(session); }
+  bool Holds(uint64_t session) const { return held_.contains(session); }
+  void Release(uint64_t session);
+
+  const Child& process() const { return *process_; }
+  const std::string& llvm_version() const { return llvm_version_; }
+
+ private:
+  void Configure();
+  void Wait(short events);
+  [[noreturn]] void ThrowEnded();
+
+  const ServiceOptions& options_;
+  Seconds patience_{};
+  std::optional<Channel> channel_;
+  std::optional<Child> process_;
+  std::string llvm_version_;
+  std::unordered_set<uint64_t> held_;
+  std::vector<uint64_t> released_;
+};
+
+}  // namespace passgym

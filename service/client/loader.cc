@@ -1,0 +1,163 @@
+#include "service/client/loader.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include "service/client/clang.h"
+#include "service/client/connection.h"
+#include "service/client/stock_tools.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr const char* kBaselineLevel = "-Oz";
+
+struct Stamp {
+  Digest digest;
+  std::chrono::nanoseconds latest_change{};
+};
+
+Stamp StampOf(const std::vector<std::string>& files) {
+  Stamp stamp;
+  for (const std::string& file : files) {
+    struct stat status{};
+    if (stat(file.c_str(), &status) < 0) return {.latest_change = std::chrono::nanoseconds::max()};
+    const auto changed = std::chrono::seconds(status.st_ctim.tv_sec) +
+                         std::chrono::nanoseconds(status.st_ctim.tv_nsec);
+    const std::array<int64_t, 3> facts = {static_cast<int64_t>(status.st_ino), status.st_size,
+                                          changed.count()};
+    stamp.digest = stamp.digest.Then({reinterpret_cast<const char*>(facts.data()), sizeof facts});
+    stamp.latest_change = std::max(stamp.latest_change, changed);
+  }
+  return stamp;
+}
+
+Digest KeyOf(const Program& program) {
+  Digest key = Digest::Of(program.name).Then(std::to_string(static_cast<int>(program.language)));
+  key = key.Then(program.text ? *program.text : std::filesystem::current_path().native());
+  for (const std::string& flag : program.flags) key = key.Then(flag);
+  return key;
+}
+
+// The prerequisites in a Makefile rule.
+std::vector<std::string> FilesIn(const std::string& rule) {
+  std::vector<std::string> files = SplitQuoted(rule.substr(rule.find(':') + 1));
+  std::erase(files, "-");
+  return files;
+}
+
+void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
+  unit.clang_flags = clang.system_flags();
+  Append(unit.clang_flags, target_flags);
+  Append(unit.clang_flags, unit.program.flags);
+  unit.clang_flags.emplace_back(kBaselineLevel);
+  Clang::Plan plan = clang.PlanFor(unit.clang_flags, unit.program.name);
+  unit.cc1_args = std::move(plan.cc1_args);
+  unit.baseline = std::move(plan.passes);
+}
+
+void NoteOverriddenLevel(Unit& unit) {
+  for (const std::string& flag : unit.program.flags) {
+    if (flag.starts_with("-O") && flag != kBaselineLevel) {
+      unit.notes.push_back(flag + " is overridden: the baseline is clang " + kBaselineLevel);
+    }
+  }
+}
+
+}  // namespace
+
+Loader::Loader(std::shared_ptr<Service> service)
+    : service_(std::move(service)), units_(service_->options().cache_quarter_bytes()) {}
+
+std::shared_ptr<const Unit> Loader::Load(const Program& program) {
+  const std::scoped_lock lock(mutex_);
+  const Digest key = KeyOf(program);
+  if (const Entry* known = units_.Find(key); known && StampOf(known->files).digest == known->stamp) {
+    return known->unit;
+  }
+
+  const auto start = std::chrono::system_clock::now().time_since_epoch();
+  const std::string file = program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes);
+  const std::string_view content = WithoutByteOrderMark(file);
+  if (Trim(content).empty()) throw InputError(program.name + ": the file is empty");
+  auto unit = std::make_shared<Unit>(Unit{.program = program});
+  unit->has_byte_order_mark = content.size() < file.size();
+  std::vector<std::string> files;
+  try {
+    files = program.IsIr() ? LoadIr(content, *unit) : LoadSource(content, *unit);
+  } catch (const CompilerFailure& error) {
+    throw InputError(program.name + ": corrupt or invalid: LLVM failed while reading it (" +
+                     error.failure().message + ")");
+  }
+  NoteOverriddenLevel(*unit);
+
+  // A file that changed during the load, or within the clock's grain before it, may have changed
+  // again without a new time.
+  const Stamp stamp = StampOf(files);
+  if (stamp.latest_change < start - std::chrono::milliseconds(20)) {
+    size_t bytes = unit->HeapBytes();
+    for (const std::string& name : files) bytes += sizeof name + name.size();
+    units_.Put(key, {unit, std::move(files), stamp.digest}, bytes);
+  }
+  return unit;
+}
+
+std::shared_ptr<const Unit> Loader::Restore(std::string_view stored) {
+  auto unit = std::make_shared<Unit>(Unit::Parse(stored));
+  std::vector<std::string> opt_args = unit->opt_args;
+  Register(*unit);
+  unit->opt_args = std::move(opt_args);
+  return unit;
+}
+
+std::vector<std::string> Loader::LoadSource(std::string_view text, Unit& unit) {
+  const Clang clang = Clang::Find();
+  PlanWith(clang, {}, unit);
+  const Fd dependencies = MemoryFile();
+  std::vector<std::string> args = FrontEndArgs(unit);
+  Append(args, {"-MD", "-MT", "unit", "-MF", "/dev/fd/3"});
+  const ServiceOptions& options = service_->options();
+  unit.bitcode = clang.Run(args, {text, options.timeout, options.heartbeat, &dependencies},
+                           unit.program.name);
+  Register(unit);
+  return FilesIn(ReadAll(dependencies));
+}
+
+std::vector<std::string> Loader::LoadIr(std::string_view ir, Unit& unit) {
+  const Clang clang = Clang::Find();
+  proto::Request request;
+  request.mutable_inspect()->set_name(unit.program.name);
+  request.mutable_inspect()->set_ir(ir);
+  proto::Response response;
+  service_->WithConnection([&](Connection& connection) { response = connection.Call(request); });
+  PlanWith(clang, FromProto(response.inspected().clang_flags()), unit);
+  Register(unit, ir);
+  if (unit.program.text) return {};
+  return {unit.program.name};
+}
+
+void Loader::Register(Unit& unit, std::string_view users_ir) {
+  proto::Request request;
+  proto::Load& load = *request.mutable_load();
+  load.set_name(unit.program.name);
+  load.set_prepare(!users_ir.empty());
+  load.set_ir(load.prepare() ? users_ir : unit.bitcode);
+  ToProto(unit.cc1_args, load.mutable_cc1_args());
+  proto::Response response;
+  service_->WithConnection([&](Connection& connection) { response = connection.Call(request); });
+
+  const proto::Loaded& loaded = response.loaded();
+  if (load.prepare()) unit.bitcode = loaded.bitcode();
+  unit.start = FromProto(response.state());
+  unit.opt_args = FromProto(loaded.opt_args());
+  unit.externals = FromProto(loaded.externals());
+  std::ranges::sort(unit.externals);
+  Append(unit.notes, FromProto(loaded.notes()));
+}
+
+}  // namespace passgym

@@ -1,0 +1,46 @@
+// Turns programs into units, and remembers each until a file that went into it changes.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/client/service.h"
+#include "service/client/unit.h"
+
+namespace passgym {
+
+class Loader {
+ public:
+  explicit Loader(std::shared_ptr<Service> service);
+
+  // Throws InputError, naming the program and the cause, or ToolchainError.
+  std::shared_ptr<const Unit> Load(const Program& program);
+
+  // From Unit::Serialize.
+  std::shared_ptr<const Unit> Restore(std::string_view stored);
+
+  const std::shared_ptr<Service>& service() const { return service_; }
+
+ private:
+  struct Entry {
+    std::shared_ptr<const Unit> unit;
+    std::vector<std::string> files;
+    Digest stamp;  // Of the files' identities, sizes and times.
+  };
+
+  // These return the files that they read.
+  std::vector<std::string> LoadSource(std::string_view text, Unit& unit);
+  std::vector<std::string> LoadIr(std::string_view ir, Unit& unit);
+
+  // Has the service check the unit's bitcode, or prepare `users_ir` in its place if there is any.
+  void Register(Unit& unit, std::string_view users_ir = {});
+
+  std::shared_ptr<Service> service_;
+  std::mutex mutex_;
+  LruCache<Entry> units_;
+};
+
+}  // namespace passgym

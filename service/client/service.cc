@@ -1,0 +1,128 @@
+#include "service/client/service.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "service/client/connection.h"
+
+namespace passgym {
+namespace {
+
+constexpr size_t kMaxMegabytes = size_t{1} << 30;
+
+ServiceOptions Checked(ServiceOptions options) {
+  if (!(options.timeout.count() > 0)) throw InputError("the timeout must be above 0 seconds");
+  if (!(options.max_growth >= 1)) throw InputError("the growth limit must be at least 1");
+  if (options.memory_mb == 0) throw InputError("the memory limit must be at least 1 MB");
+  options.memory_mb = std::min(options.memory_mb, kMaxMegabytes);
+  options.cache_mb = std::min(options.cache_mb, kMaxMegabytes);
+  for (std::string& plugin : options.plugins) {
+    if (!std::filesystem::is_regular_file(plugin)) throw InputError(plugin + ": no such plugin");
+    plugin = std::filesystem::absolute(plugin);
+  }
+  return options;
+}
+
+size_t HeapBytes(const State& /*state*/) { return 0; }
+size_t HeapBytes(const std::string& view) { return view.capacity(); }
+
+size_t HeapBytes(const Measurement& measurement) {
+  size_t bytes = 0;
+  for (const std::string& name : measurement.imports) bytes += sizeof name + name.size();
+  return bytes;
+}
+
+size_t HeapBytes(const std::shared_ptr<const Failure>& failure) {
+  return sizeof(Failure) + failure->message.size();
+}
+
+}  // namespace
+
+Service::Service(ServiceOptions options)
+    : options_(Checked(std::move(options))), facts_(options_.cache_quarter_bytes()) {}
+
+Service::~Service() = default;
+
+void Service::WithConnection(const std::function<void(Connection&)>& work) {
+  const std::scoped_lock lock(connection_mutex_);
+  for (int tries = 1;; ++tries) {
+    try {
+      if (connection_ == nullptr || !connection_->process().IsOurs()) {
+        connection_ = std::make_unique<Connection>(options_);
+        ++statistics_.starts;
+      }
+      {
+        const std::scoped_lock memory_lock(memory_mutex_);
+        for (const uint64_t session : std::exchange(released_, {})) connection_->Release(session);
+      }
+      ++statistics_.round_trips;
+      return work(*connection_);
+    } catch (const ServiceLost& lost) {
+      connection_.reset();
+      if (tries >= lost.tries) throw CompilerFailure(lost.failure());
+    } catch (const CompilerFailure&) {
+      throw;
+    } catch (const InputError&) {
+      throw;
+    } catch (...) {
+      connection_.reset();  // The wait was given up, and its answer would be taken for the next.
+      throw;
+    }
+  }
+}
+
+void Service::Release(uint64_t session) {
+  const std::scoped_lock lock(memory_mutex_);
+  released_.push_back(session);
+}
+
+std::optional<Service::Fact> Service::Recall(const Digest& key) {
+  const std::scoped_lock lock(memory_mutex_);
+  const Fact* fact = facts_.Find(key);
+  return fact != nullptr ? std::optional(*fact) : std::nullopt;
+}
+
+void Service::Remember(const Digest& key, Fact fact) {
+  const size_t bytes = std::visit([](const auto& value) { return HeapBytes(value); }, fact);
+  const std::scoped_lock lock(memory_mutex_);
+  facts_.Put(key, std::move(fact), bytes);
+}
+
+std::string Service::CheckPasses(const std::string& passes) {
+  proto::Request request;
+  request.mutable_check()->set_passes(passes);
+  std::string nested;
+  try {
+    WithConnection([&](Connection& connection) { nested = connection.Call(request).text(); });
+  } catch (const CompilerFailure& error) {
+    throw InputError("'" + passes + "': " + error.failure().message);
+  }
+  return nested;
+}
+
+int64_t Service::ObjectSize(const std::string& object) {
+  proto::Request request;
+  request.mutable_size_object()->set_object(object);
+  int64_t size = 0;
+  WithConnection(
+      [&](Connection& connection) { size = connection.Call(request).measurement().size(); });
+  return size;
+}
+
+std::string Service::LlvmVersion() {
+  std::string version;
+  WithConnection([&](Connection& connection) { version = connection.llvm_version(); });
+  return version;
+}
+
+Service::Statistics Service::statistics() {
+  const std::scoped_lock lock(connection_mutex_, memory_mutex_);
+  Statistics statistics = statistics_;
+  if (connection_ != nullptr && connection_->process().IsOurs()) {
+    statistics.pid = connection_->process().pid();
+  }
+  statistics.remembered_bytes = facts_.bytes();
+  return statistics;
+}
+
+}  // namespace passgym

@@ -1,0 +1,76 @@
+// The client's handle on a passgym-service. It starts the process on demand, starts it again after
+// a crash or in a forked client, and remembers what sessions have learned. Threads may share it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "service/api/failure.h"
+#include "service/api/state.h"
+#include "service/client/service_options.h"
+#include "service/support/lru_cache.h"
+
+namespace passgym {
+
+class Connection;
+
+class Service {
+ public:
+  // Starts nothing. Throws InputError for a limit out of range or a missing plugin.
+  explicit Service(ServiceOptions options = {});
+  ~Service();
+
+  // A user's pass list as a step that can be joined to others. Throws InputError for unknown ones.
+  std::string CheckPasses(const std::string& passes);
+
+  // Text plus data of an object file.
+  int64_t ObjectSize(const std::string& object);
+
+  std::string LlvmVersion();
+  const ServiceOptions& options() const { return options_; }
+
+  // For tests and diagnostics.
+  struct Statistics {
+    pid_t pid = 0;  // 0 if no process is running.
+    int64_t starts = 0;
+    int64_t round_trips = 0;
+    size_t remembered_bytes = 0;
+  };
+  Statistics statistics();
+
+ private:
+  friend class Loader;
+  friend class Session;
+
+  // Runs `work`, which makes one round trip, with the process to itself. If the process is lost it
+  // may run `work` again on a new one, and in the end throws CompilerFailure.
+  void WithConnection(const std::function<void(Connection&)>& work);
+
+  // Closes the session along with the next request. Never waits for one that is under way.
+  void Release(uint64_t session);
+
+  // A transition, a view or a measurement of a state, or the failure to get it.
+  using Fact = std::variant<State, std::string, Measurement, std::shared_ptr<const Failure>>;
+  std::optional<Fact> Recall(const Digest& key);
+  void Remember(const Digest& key, Fact fact);
+
+  ServiceOptions options_;
+
+  std::mutex connection_mutex_;
+  std::unique_ptr<Connection> connection_;
+  Statistics statistics_;
+
+  std::mutex memory_mutex_;
+  LruCache<Fact> facts_;
+  std::vector<uint64_t> released_;
+};
+
+}  // namespace passgym

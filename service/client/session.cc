@@ -1,0 +1,206 @@
+#include "service/client/session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "service/client/connection.h"
+
+namespace passgym {
+namespace {
+
+constexpr int64_t kSmallestGrowthBase = 500;
+
+// Facts about a state are filed under its key and a label. No step starts with a space.
+Digest ViewKey(const State& state, View view) {
+  const std::array label = {' ', static_cast<char>(view)};
+  return state.key.Then({label.data(), label.size()});
+}
+
+Digest MeasurementKey(const State& state) { return state.key.Then(" measure"); }
+
+// Only some failures are sure to come again: time and memory depend on what else is going on.
+bool IsLasting(const Failure& failure) {
+  return failure.kind != Failure::Kind::kTimeout && failure.kind != Failure::Kind::kMemoryLimit &&
+         failure.kind != Failure::Kind::kCrash;
+}
+
+}  // namespace
+
+Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit)
+    : service_(std::move(service)), unit_(std::move(unit)) {}
+
+void Session::Apply(std::span<const std::string> steps, std::span<const View> views) {
+  while (!steps.empty() && RecallStep(steps.front())) steps = steps.subspan(1);
+  if (steps.empty() && std::ranges::all_of(views, [&](View view) { return RecallView(view); })) {
+    return;
+  }
+  const auto work = [&](Connection& connection) {
+    proto::Request request;
+    request.mutable_step()->mutable_steps()->Assign(steps.begin(), steps.end());
+    for (const View view : views) request.mutable_step()->add_views(static_cast<int>(view));
+    Send(connection, request);
+    proto::Response response;
+    if (steps.empty()) response = connection.Receive();
+    for (; !steps.empty(); steps = steps.subspan(1)) {
+      response = connection.Receive();
+      const State next = FromProto(response.state());
+      service_->Remember(state().key.Then(steps.front()), next);
+      Record(steps.front(), next);
+      remote_->steps_taken = history_.size();
+    }
+    for (size_t i = 0; i < views.size(); ++i) {
+      views_[views[i]] = response.views(static_cast<int>(i));
+      service_->Remember(ViewKey(state(), views[i]), views_[views[i]]);
+    }
+  };
+  Call(work, [&] { return steps.empty() ? "" : steps.front(); });
+}
+
+const std::string& Session::Read(View view) {
+  Apply({}, {&view, 1});
+  return views_.at(view);
+}
+
+Measurement Session::Measure() {
+  if (std::optional<Service::Fact> known = service_->Recall(MeasurementKey(state()))) {
+    return std::get<Measurement>(*std::move(known));
+  }
+  Measurement measurement;
+  Call([&](Connection& connection) {
+    proto::Request request;
+    request.mutable_measure();
+    Send(connection, request);
+    const proto::Measurement reply = connection.Receive().measurement();
+    measurement = {.size = reply.size(), .object = FromProto(reply.object())};
+    for (const std::string& symbol : reply.undefined_symbols()) {
+      if (std::ranges::binary_search(unit_->externals, symbol)) measurement.imports.push_back(symbol);
+    }
+  });
+  std::ranges::sort(measurement.imports);
+  service_->Remember(MeasurementKey(state()), measurement);
+  return measurement;
+}
+
+std::string Session::Export(Format format) {
+  if (format == Format::kTextIr) return Read(View::kIr);
+  std::string bitcode;
+  Call([&](Connection& connection) {
+    proto::Request request;
+    request.mutable_export_();
+    Send(connection, request);
+    bitcode = connection.Receive().text();
+  });
+  if (format == Format::kBitcode) return bitcode;
+  try {
+    return GenerateCode(*unit_, bitcode, format, service_->options());
+  } catch (const InputError& error) {
+    Fail({Failure::Kind::kFatalError, error.what()}, "");
+  }
+}
+
+Session Session::Fork() {
+  Session fork(service_, unit_);
+  // Where the service is behind, both sessions will catch up from what it holds.
+  if (remote_ != nullptr && remote_->steps_taken == history_.size()) {
+    Call([&](Connection& connection) {
+      fork.remote_ = std::make_unique<Remote>(service_, Connection::NewSessionId());
+      proto::Request request;
+      request.mutable_fork()->set_new_session(fork.remote_->id);
+      Send(connection, request);
+      connection.Receive();
+      connection.Hold(fork.remote_->id);
+    });
+  }
+  fork.history_ = history_;
+  fork.views_ = views_;
+  return fork;
+}
+
+Pipeline Session::pipeline() const {
+  Pipeline pipeline;
+  for (const Step& step : history_) pipeline.steps.push_back(step.text);
+  return pipeline;
+}
+
+void Session::Record(const std::string& step, const State& next) {
+  if (next.key != state().key) views_.clear();
+  history_.push_back({step, next, next.content != state().content});
+}
+
+bool Session::RecallStep(const std::string& step) {
+  const std::optional<Service::Fact> known = service_->Recall(state().key.Then(step));
+  if (!known) return false;
+  if (const auto* failure = std::get_if<std::shared_ptr<const Failure>>(&*known)) {
+    Fail(**failure, step);
+  }
+  Record(step, std::get<State>(*known));
+  return true;
+}
+
+bool Session::RecallView(View view) {
+  if (views_.contains(view)) return true;
+  std::optional<Service::Fact> known = service_->Recall(ViewKey(state(), view));
+  if (known) views_[view] = std::get<std::string>(*std::move(known));
+  return known.has_value();
+}
+
+void Session::Send(Connection& connection, proto::Request& request) {
+  if (remote_ == nullptr || !connection.Holds(remote_->id)) {
+    remote_ = std::make_unique<Remote>(service_, Connection::NewSessionId());
+    connection.Hold(remote_->id);
+    const double growth = std::min(service_->options().max_growth, 1e9);
+    const auto base = static_cast<double>(std::max(unit_->start.instructions, kSmallestGrowthBase));
+    proto::Open& open = *request.mutable_open();
+    open.set_bitcode(unit_->bitcode);
+    ToProto(unit_->cc1_args, open.mutable_cc1_args());
+    open.set_max_instructions(static_cast<int64_t>(growth * base));
+  }
+  request.set_session(remote_->id);
+  for (size_t i = remote_->steps_taken; i < history_.size(); ++i) {
+    const Digest& before = (i == 0 ? unit_->start : history_[i - 1].state).key;
+    if (history_[i].state.key == before) continue;
+    proto::KnownStep& step = *request.add_catch_up();
+    step.set_text(history_[i].text);
+    ToProto(history_[i].state.key, step.mutable_key());
+  }
+  connection.Send(request);
+  if (!request.catch_up().empty()) {
+    // A pass that is not deterministic may have led elsewhere this time. The service is right.
+    const State reached = FromProto(connection.Receive(request.catch_up_size()).state());
+    if (reached.key != state().key) views_.clear();
+    history_.back().state = reached;
+  }
+  remote_->steps_taken = history_.size();
+}
+
+void Session::Call(const std::function<void(Connection&)>& work,
+                   const std::function<std::string()>& step) {
+  try {
+    service_->WithConnection(work);
+  } catch (const CompilerFailure& error) {
+    remote_.reset();
+    const std::string failed = step ? step() : "";
+    if (!failed.empty() && IsLasting(error.failure())) {
+      service_->Remember(state().key.Then(failed), std::make_shared<const Failure>(error.failure()));
+    }
+    Fail(error.failure(), failed);
+  } catch (...) {
+    remote_.reset();
+    throw;
+  }
+}
+
+void Session::Fail(Failure failure, const std::string& step) const {
+  Pipeline failing = pipeline();
+  std::optional<std::filesystem::path> output;
+  if (step.empty()) {
+    output = "reproducer.o";
+  } else {
+    failing.steps.push_back(step);
+  }
+  failure.step = step;
+  failure.reproducer = ReplayCommand(*unit_, failing, service_->options(), output);
+  throw CompilerFailure(std::move(failure));
+}
+
+}  // namespace passgym

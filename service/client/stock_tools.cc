@@ -1,0 +1,130 @@
+#include "service/client/stock_tools.h"
+
+#include <array>
+#include <format>
+
+#include "service/client/clang.h"
+#include "service/client/installation.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+using Args = std::vector<std::string>;
+
+Args Concatenate(std::initializer_list<Args> parts) {
+  Args all;
+  for (const Args& part : parts) Append(all, part);
+  return all;
+}
+
+Args FormatArgs(Format format) {
+  switch (format) {
+    case Format::kObject:
+      return {"-c"};
+    case Format::kAssembly:
+      return {"-S"};
+    case Format::kTextIr:
+      return {"-S", "-emit-llvm"};
+    case Format::kBitcode:
+      return {"-c", "-emit-llvm"};
+  }
+  return {};
+}
+
+// A program that is not a file, and IR once it is prepared, come on standard input.
+Args InputArgs(const Program& program) {
+  if (program.IsIr()) return {"-x", "ir", "-"};
+  return {"-x", program.language == Language::kC ? "c" : "c++", program.text ? "-" : program.name};
+}
+
+// The flags include ones for the preprocessor, and clang may spell the module's triple its own way.
+const Args kQuietOnIr = {"-Qunused-arguments", "-Wno-override-module"};
+
+std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
+                     const ServiceOptions& options) {
+  return Clang::Find().Run(Concatenate({args, {"-o", "-"}}),
+                           {input, options.timeout, options.heartbeat}, unit.program.name);
+}
+
+}  // namespace
+
+Format FormatOf(const std::filesystem::path& path) {
+  const std::string extension = Lowercase(path.extension().string());
+  if (extension == ".o") return Format::kObject;
+  if (extension == ".s") return Format::kAssembly;
+  if (extension == ".ll") return Format::kTextIr;
+  if (extension == ".bc") return Format::kBitcode;
+  throw InputError(path.string() + ": the output's name must end in .o, .s, .ll or .bc");
+}
+
+Args FrontEndArgs(const Unit& unit) {
+  return Concatenate({unit.clang_flags,
+                      {"-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists"},
+                      FormatArgs(Format::kBitcode),
+                      InputArgs(unit.program),
+                      {"-o", "-"}});
+}
+
+Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options) {
+  Args args;
+  std::string passes = pipeline.Text();
+  if (unit.program.IsIr()) {
+    args.push_back("-load-pass-plugin=" + PluginPath());
+    passes = "passgym-prepare," + passes;
+  } else {
+    args.emplace_back("-discard-value-names");
+  }
+  for (const std::string& plugin : options.plugins) args.push_back("-load-pass-plugin=" + plugin);
+  return Concatenate({args, unit.opt_args, {"-passes=" + passes}});
+}
+
+Args CodegenArgs(const Unit& unit) {
+  return Concatenate({unit.clang_flags, {"-Xclang", "-disable-llvm-passes"}, kQuietOnIr});
+}
+
+std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
+                          const std::optional<std::filesystem::path>& output) {
+  const Clang clang = Clang::Find();
+  const Program& program = unit.program;
+  std::vector<Args> commands;
+  Args opt = Concatenate({{clang.OptPath()}, OptArgs(unit, pipeline, options)});
+  if (program.text) commands.push_back({InstalledFile("bin/passgym"), "dataset", "show", program.name});
+  if (!program.IsIr()) {
+    commands.push_back(Concatenate({{clang.path()}, FrontEndArgs(unit)}));
+  } else if (unit.has_byte_order_mark) {
+    commands.push_back({"tail", "-c", "+4", program.name});
+  } else if (!program.text) {
+    opt.push_back(program.name);
+  }
+
+  if (!output) {
+    commands.push_back(Concatenate({opt, {"-disable-output"}}));
+  } else if (const Format format = FormatOf(*output); format == Format::kTextIr) {
+    commands.push_back(Concatenate({opt, {"-S", "-o", *output}}));
+  } else if (format == Format::kBitcode) {
+    commands.push_back(Concatenate({opt, {"-o", *output}}));
+  } else {
+    commands.push_back(opt);
+    commands.push_back(Concatenate(
+        {{clang.path()}, CodegenArgs(unit), FormatArgs(format), {"-x", "ir", "-", "-o", *output}}));
+  }
+  Args lines(commands.size());
+  std::ranges::transform(commands, lines.begin(), ShellCommand);
+  return Join(lines, " |\n");
+}
+
+std::string GenerateCode(const Unit& unit, const std::string& bitcode, Format format,
+                         const ServiceOptions& options) {
+  return RunClang(unit, Concatenate({CodegenArgs(unit), FormatArgs(format), {"-x", "ir", "-"}}),
+                  bitcode, options);
+}
+
+std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions& options) {
+  const Program& program = unit.program;
+  return RunClang(
+      unit, Concatenate({unit.clang_flags, kQuietOnIr, FormatArgs(format), InputArgs(program)}),
+      program.IsIr() ? unit.bitcode : program.text.value_or(""), options);
+}
+
+}  // namespace passgym

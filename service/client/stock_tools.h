@@ -1,0 +1,42 @@
+// What to tell stock clang and opt so that they do what the service did.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/api/pipeline.h"
+#include "service/client/service_options.h"
+#include "service/client/unit.h"
+
+namespace passgym {
+
+enum class Format { kObject, kAssembly, kTextIr, kBitcode };
+
+// From the extension: .o, .s, .ll or .bc. Throws InputError.
+Format FormatOf(const std::filesystem::path& path);
+
+// For clang, to write a source's unoptimised bitcode to standard output.
+std::vector<std::string> FrontEndArgs(const Unit& unit);
+
+// For `opt ARGS in.bc`, where in.bc is that bitcode, or the user's own IR.
+std::vector<std::string> OptArgs(const Unit& unit, const Pipeline& pipeline,
+                                 const ServiceOptions& options);
+
+// For `clang ARGS -c out.bc`, to generate code and run no passes.
+std::vector<std::string> CodegenArgs(const Unit& unit);
+
+// One shell command that takes the program through `pipeline` to `output`. Without an output it
+// stops after the passes.
+std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
+                          const std::optional<std::filesystem::path>& output);
+
+// Has clang generate an object file or assembly from a state's bitcode.
+std::string GenerateCode(const Unit& unit, const std::string& bitcode, Format format,
+                         const ServiceOptions& options);
+
+// What the user has today: plain clang's output for the program.
+std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions& options);
+
+}  // namespace passgym

@@ -1,0 +1,55 @@
+#include "service/compiler/codegen.h"
+
+#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include "service/api/failure.h"
+#include "service/compiler/owned_module.h"
+
+namespace passgym {
+
+std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine) {
+  const llvm::Triple& triple = machine.getTargetTriple();
+  const llvm::TargetOptions& options = machine.Options;
+  const OwnedModule module(bitcode, "module");
+  module->setTargetTriple(triple);
+  module->setDataLayout(machine.createDataLayout());
+
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(triple));
+  passes.add(new llvm::RuntimeLibraryInfoWrapper(triple, options.ExceptionModel,
+                                                 options.FloatABIType, options.EABIVersion,
+                                                 options.MCOptions.ABIName, options.VecLib));
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no object files"});
+  }
+  passes.run(*module);
+  module.CheckDiagnostics();
+  return std::string(object);
+}
+
+ObjectSummary Summarize(std::string_view object) {
+  auto file = llvm::object::ObjectFile::createObjectFile({llvm::StringRef(object), "object"});
+  if (!file) throw InputError("not an object file: " + llvm::toString(file.takeError()));
+  uint64_t size = 0;
+  for (const llvm::object::SectionRef& section : (*file)->sections()) {
+    if (section.isBerkeleyText() || section.isBerkeleyData()) size += section.getSize();
+  }
+  ObjectSummary summary{.size = static_cast<int64_t>(size)};
+  for (const llvm::object::SymbolRef& symbol : (*file)->symbols()) {
+    const uint32_t flags = llvm::expectedToOptional(symbol.getFlags()).value_or(0);
+    if ((flags & llvm::object::SymbolRef::SF_Undefined) == 0) continue;
+    llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
+    if ((*file)->isMachO()) name.consume_front("_");
+    summary.undefined_symbols.emplace_back(name);
+  }
+  return summary;
+}
+
+}  // namespace passgym

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace passgym {
+
+// The object file that clang makes of this bitcode when it runs no passes. Throws CompilerFailure.
+std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine);
+
+struct ObjectSummary {
+  int64_t size = 0;  // Text plus data, as llvm-size prints them.
+  std::vector<std::string> undefined_symbols;  // As they are named in IR.
+};
+
+// Throws InputError.
+ObjectSummary Summarize(std::string_view object);
+
+}  // namespace passgym

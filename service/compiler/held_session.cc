@@ -1,0 +1,74 @@
+#include "service/compiler/held_session.h"
+
+#include <chrono>
+#include <utility>
+
+#include "service/compiler/codegen.h"
+
+namespace passgym {
+namespace {
+
+// A step that takes longer than this per instruction is worth about ten snapshots.
+constexpr std::chrono::microseconds kCostlyPerInstruction{4};
+
+}  // namespace
+
+HeldSession::HeldSession(std::shared_ptr<const Origin> origin, LruCache<Snapshot>& snapshots)
+    : origin_(std::move(origin)), snapshots_(snapshots) {}
+
+LiveModule& HeldSession::live() {
+  if (live_ == nullptr) live_ = std::make_unique<LiveModule>(origin_->bitcode, 0, origin_->digest);
+  return *live_;
+}
+
+bool HeldSession::Restore(const Digest& key) {
+  if (live_ != nullptr && live_->state().key == key) return true;
+  const Snapshot* snapshot = snapshots_.Find(key);
+  if (snapshot == nullptr) return false;
+  auto restored =
+      std::make_unique<LiveModule>(snapshot->bitcode, snapshot->name_counter, origin_->digest);
+  if (restored->state().key != key) {  // Bitcode did not keep everything, so replay instead.
+    snapshots_.Erase(key);
+    return false;
+  }
+  live_ = std::move(restored);
+  return true;
+}
+
+void HeldSession::Remember() {
+  const Digest key = live().state().key;
+  if (snapshots_.capacity() == 0 || snapshots_.Find(key) != nullptr) return;
+  Snapshot snapshot = live().Save();
+  const size_t bytes = snapshot.bitcode.capacity();
+  snapshots_.Put(key, std::move(snapshot), bytes);
+}
+
+void HeldSession::CatchUp(std::span<const KnownStep> steps) {
+  size_t done = steps.size();
+  while (done > 0 && !Restore(steps[done - 1].key)) --done;
+  if (done == steps.size()) return;
+  for (const KnownStep& step : steps.subspan(done)) live().Replay(step.text, origin_->tools->passes);
+  live().Refresh();
+  Remember();  // A state that was asked for twice is likely a shared prefix.
+}
+
+void HeldSession::Apply(const std::string& step) {
+  const int64_t instructions = live().state().instructions;
+  const auto start = std::chrono::steady_clock::now();
+  live().Apply(step, origin_->tools->passes, origin_->max_instructions);
+  if (std::chrono::steady_clock::now() - start > kCostlyPerInstruction * (instructions + 500)) {
+    Remember();
+  }
+}
+
+std::string HeldSession::GenerateObject() {
+  Remember();
+  return passgym::GenerateObject(live().Read(View::kBitcode), *origin_->tools->back_end);
+}
+
+HeldSession HeldSession::Fork() {
+  Remember();
+  return {origin_, snapshots_};
+}
+
+}  // namespace passgym

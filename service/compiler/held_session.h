@@ -1,0 +1,62 @@
+// A session as the service holds it. Its module is built only when a request needs it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "service/compiler/live_module.h"
+#include "service/compiler/pass_runner.h"
+#include "service/compiler/target.h"
+#include "service/support/lru_cache.h"
+
+namespace passgym {
+
+// The passes and the back end for one target and set of flags, shared by its sessions.
+struct Toolset {
+  std::vector<std::string> llvm_options;
+  PassRunner passes;
+  std::unique_ptr<llvm::TargetMachine> back_end;
+};
+
+// What a session starts from.
+struct Origin {
+  std::string bitcode;
+  Digest digest;  // Of the bitcode and the flags.
+  std::shared_ptr<Toolset> tools;
+  int64_t max_instructions = 0;
+};
+
+struct KnownStep {
+  std::string text;
+  Digest key;  // Of the state after it.
+};
+
+// Call UseLlvmOptions(tools().llvm_options) before anything else.
+class HeldSession {
+ public:
+  HeldSession(std::shared_ptr<const Origin> origin, LruCache<Snapshot>& snapshots);
+
+  // Takes steps that are known to work, from the latest of their states that is at hand.
+  void CatchUp(std::span<const KnownStep> steps);
+
+  void Apply(const std::string& step);
+  std::string GenerateObject();
+
+  // A session of the same program, which can catch up with this one without running a pass.
+  HeldSession Fork();
+
+  LiveModule& live();
+  const Toolset& tools() const { return *origin_->tools; }
+
+ private:
+  bool Restore(const Digest& key);
+  void Remember();
+
+  std::shared_ptr<const Origin> origin_;
+  LruCache<Snapshot>& snapshots_;
+  std::unique_ptr<LiveModule> live_;
+};
+
+}  // namespace passgym

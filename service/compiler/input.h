@@ -1,0 +1,33 @@
+// A module as it comes from the user. What is wrong with it is thrown as an InputError.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/compiler/target.h"
+
+namespace passgym {
+
+struct InspectedIr {
+  std::string triple;                    // Empty if the module has none.
+  std::vector<std::string> clang_flags;  // Make clang generate the code that the module asks for.
+};
+
+InspectedIr InspectIr(std::string_view ir, const std::string& name);
+
+struct PreparedIr {
+  std::string bitcode;
+  std::vector<std::string> opt_args;  // With passgym-prepare, these make `opt` do the same.
+  std::vector<std::string> notes;     // What was changed that the user should know.
+};
+
+// Verifies users' IR and leaves it as clang would have before its first pass.
+PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1);
+
+// The symbols that the module expects from elsewhere, apart from library functions that LLVM knows.
+std::vector<std::string> Externals(const llvm::Module& module);
+
+void CheckInstructionLimit(int64_t instructions, const std::string& name);
+
+}  // namespace passgym

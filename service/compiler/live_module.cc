@@ -1,0 +1,98 @@
+#include "service/compiler/live_module.h"
+
+#include <format>
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/Verifier.h>
+
+#include "service/api/failure.h"
+#include "service/api/pipeline.h"
+#include "service/compiler/counts.h"
+#include "service/compiler/name_counter.h"
+#include "service/compiler/pass_runner.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+template <typename Value>
+std::string Bytes(const Value& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+}  // namespace
+
+LiveModule::LiveModule(std::string_view bitcode, uint32_t name_counter, Digest program)
+    : module_(bitcode, "module"), program_(program), fingerprinter_(*module_) {
+  NameCounter(*module_) = name_counter;
+  Refresh();
+}
+
+void LiveModule::Replay(const std::string& step, PassRunner& runner) {
+  runner.Run(step, *module_);
+  module_.CheckDiagnostics();
+}
+
+void LiveModule::Refresh() {
+  fingerprint_ = fingerprinter_.Take();
+  const Digest key = program_.Then(Bytes(std::array{fingerprint_.content, fingerprint_.hidden}));
+  if (key != state_.key) views_.clear();
+  state_ = {key, fingerprint_.content, fingerprint_.instructions};
+}
+
+void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_instructions) {
+  Replay(step, runner);
+  const Fingerprint before = std::move(fingerprint_);
+  Refresh();
+  if (state_.instructions > max_instructions) {
+    throw CompilerFailure({Failure::Kind::kGrowthLimit,
+                           std::format("the module grew to {} instructions, over the limit of {}",
+                                       state_.instructions, max_instructions)});
+  }
+  if (before.content != fingerprint_.content) Verify(step, before);
+}
+
+void LiveModule::Verify(const std::string& step, const Fingerprint& before) const {
+  std::string complaint;
+  llvm::raw_string_ostream stream(complaint);
+  bool broken = false;
+  if (HasOnlyFunctionPasses(step)) {
+    llvm::DenseSet<uint64_t> verified;
+    for (const Fingerprint::Body& body : before.bodies) verified.insert(body.hash);
+    broken = llvm::any_of(fingerprint_.bodies, [&](const Fingerprint::Body& body) {
+      return !verified.contains(body.hash) && llvm::verifyFunction(*body.function, &stream);
+    });
+  } else {
+    broken = llvm::verifyModule(*module_, &stream);
+  }
+  if (broken) {
+    throw CompilerFailure({Failure::Kind::kInvalidIr, std::format("{:.1000}", Trim(complaint))});
+  }
+}
+
+const std::string& LiveModule::Read(View view) {
+  if (const auto found = views_.find(view); found != views_.end()) return found->second;
+  return views_[view] = Compute(view);
+}
+
+std::string LiveModule::Compute(View view) {
+  switch (view) {
+    case View::kAutophase:
+      return Bytes(CountAutophase(*module_));
+    case View::kInstCount:
+      return Bytes(CountInstructions(*module_));
+    case View::kFeatures:
+      return Bytes(CountFeatures(*module_));
+    case View::kIr:
+      return module_.Text();
+    case View::kBitcode:
+      return module_.Bitcode();
+    case View::kIrHash:
+      return Digest::Of(Read(View::kIr)).Hex();
+  }
+  throw InputError("unknown view");
+}
+
+Snapshot LiveModule::Save() { return {Read(View::kBitcode), NameCounter(*module_)}; }
+
+}  // namespace passgym

@@ -1,0 +1,55 @@
+// A module that steps are applied to, which always knows its state.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "service/api/state.h"
+#include "service/compiler/fingerprint.h"
+#include "service/compiler/owned_module.h"
+
+namespace passgym {
+
+class PassRunner;
+
+// Enough to rebuild a module exactly.
+struct Snapshot {
+  std::string bitcode;
+  uint32_t name_counter = 0;
+};
+
+class LiveModule {
+ public:
+  // `program` stands for the input and its flags in every key.
+  LiveModule(std::string_view bitcode, uint32_t name_counter, Digest program);
+
+  // Runs a step that is known to work, and leaves the state stale until Refresh.
+  void Replay(const std::string& step, PassRunner& runner);
+  void Refresh();
+
+  // Runs a step and verifies what it changed. After a CompilerFailure the module is unusable.
+  void Apply(const std::string& step, PassRunner& runner, int64_t max_instructions);
+
+  // Count vectors come as the bytes of their int64 values. Valid until the next step.
+  const std::string& Read(View view);
+
+  Snapshot Save();
+
+  const State& state() const { return state_; }
+  const llvm::Module& module() const { return *module_; }
+
+ private:
+  void Verify(const std::string& step, const Fingerprint& before) const;
+  std::string Compute(View view);
+
+  OwnedModule module_;
+  Digest program_;
+  Fingerprinter fingerprinter_;
+  Fingerprint fingerprint_;
+  State state_;
+  std::map<View, std::string> views_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,116 @@
+#include "service/compiler/pass_runner.h"
+
+#include <cctype>
+#include <format>
+
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "service/api/pipeline.h"
+#include "service/support/errors.h"
+
+namespace passgym {
+namespace {
+
+// Parameters, as in default<Oz>, keep their case.
+std::string LowercaseNames(std::string passes) {
+  int depth = 0;
+  for (char& c : passes) {
+    depth += static_cast<int>(c == '<') - static_cast<int>(c == '>');
+    if (depth == 0) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return passes;
+}
+
+}  // namespace
+
+struct PassRunner::Impl {
+  explicit Impl(std::unique_ptr<llvm::TargetMachine> target_machine)
+      : machine(std::move(target_machine)), builder(machine.get(), {}, {}, &instrumentation) {}
+
+  // LLVM's complaint, or empty.
+  std::string Parse(const std::string& passes, llvm::ModulePassManager& manager) {
+    return llvm::toString(builder.parsePassPipeline(manager, passes));
+  }
+
+  bool Parses(const std::string& passes) {
+    llvm::ModulePassManager manager;
+    return Parse(passes, manager).empty();
+  }
+
+  // Empty if no nesting parses.
+  std::string Nest(const std::string& passes) {
+    if (!Parses(passes)) {
+      // Function passes that module passes follow, as in "sroa,globaldce".
+      const std::string mixed = "module(" + passes + ")";
+      return Parses("no-op-module," + passes) && Parses(mixed) ? mixed : "";
+    }
+    const std::string first = SplitPasses(passes).front();
+    if (Parses(first + ",no-op-module")) return passes;
+    if (Parses(first + ",no-op-cgscc")) return "cgscc(" + passes + ")";
+    if (Parses(first + ",no-op-function")) return "function(" + passes + ")";
+    const bool needs_memory_ssa =
+        passes.find("licm") != std::string::npos || passes.find("lnicm") != std::string::npos;
+    return std::format("function({}({}))", needs_memory_ssa ? "loop-mssa" : "loop", passes);
+  }
+
+  std::unique_ptr<llvm::TargetMachine> machine;
+  llvm::PassInstrumentationCallbacks instrumentation;
+  llvm::OptNoneInstrumentation skip_optnone{/*DebugLogging=*/false};
+  llvm::PassBuilder builder;
+  llvm::LoopAnalysisManager loop_analyses;
+  llvm::FunctionAnalysisManager function_analyses;
+  llvm::CGSCCAnalysisManager cgscc_analyses;
+  llvm::ModuleAnalysisManager module_analyses;
+};
+
+PassRunner::PassRunner(std::unique_ptr<llvm::TargetMachine> machine,
+                       const std::vector<std::string>& plugins)
+    : impl_(std::make_unique<Impl>(std::move(machine))) {
+  llvm::PassBuilder& builder = impl_->builder;
+  impl_->skip_optnone.registerCallbacks(impl_->instrumentation);
+  for (const std::string& path : plugins) {
+    llvm::Expected<llvm::PassPlugin> plugin = llvm::PassPlugin::Load(path);
+    if (!plugin) throw InputError(llvm::toString(plugin.takeError()));
+    plugin->registerPassBuilderCallbacks(builder);
+  }
+  builder.registerModuleAnalyses(impl_->module_analyses);
+  builder.registerCGSCCAnalyses(impl_->cgscc_analyses);
+  builder.registerFunctionAnalyses(impl_->function_analyses);
+  builder.registerLoopAnalyses(impl_->loop_analyses);
+  builder.crossRegisterProxies(impl_->loop_analyses, impl_->function_analyses,
+                               impl_->cgscc_analyses, impl_->module_analyses);
+}
+
+PassRunner::PassRunner(PassRunner&&) noexcept = default;
+PassRunner::~PassRunner() = default;
+
+std::string PassRunner::Nest(const std::string& passes) {
+  std::string compact = passes;
+  std::erase_if(compact, llvm::isSpace);
+  for (const std::string& spelling : {compact, LowercaseNames(compact)}) {
+    if (std::string nested = impl_->Nest(spelling); !nested.empty()) return nested;
+  }
+  llvm::ModulePassManager manager;
+  throw InputError(std::format("'{:.200}': {:.300}", passes, impl_->Parse(compact, manager)));
+}
+
+void PassRunner::Run(const std::string& passes, llvm::Module& module) {
+  llvm::ModulePassManager manager;
+  if (const std::string complaint = impl_->Parse(passes, manager); !complaint.empty()) {
+    throw InputError(complaint);
+  }
+  // No barrier can take this from a later step in one run of opt, so every step gets it.
+  impl_->module_analyses.getResult<llvm::ProfileSummaryAnalysis>(module);
+  manager.run(module, impl_->module_analyses);
+  impl_->module_analyses.clear();
+  impl_->cgscc_analyses.clear();
+  impl_->function_analyses.clear();
+  impl_->loop_analyses.clear();
+}
+
+}  // namespace passgym

@@ -1,0 +1,34 @@
+// Runs pass lists as `opt -passes` does.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace passgym {
+
+class PassRunner {
+ public:
+  // Loads the plugins for good. Throws InputError if one does not load.
+  PassRunner(std::unique_ptr<llvm::TargetMachine> machine, const std::vector<std::string>& plugins);
+  PassRunner(PassRunner&&) noexcept;
+  ~PassRunner();
+
+  // `passes` as a list of module passes, which can be joined to others. `opt` takes a list's
+  // nesting from its first pass, so "sroa,gvn" becomes "function(sroa,gvn)". Throws InputError.
+  std::string Nest(const std::string& passes);
+
+  // Starts and ends with no cached analyses. Throws InputError if `passes` does not parse.
+  void Run(const std::string& passes, llvm::Module& module);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,195 @@
+#include "service/compiler/server.h"
+
+#include <format>
+#include <optional>
+#include <unordered_map>
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/TargetParser/Host.h>
+
+#include "service/compiler/codegen.h"
+#include "service/compiler/held_session.h"
+#include "service/compiler/input.h"
+#include "service/compiler/llvm_options.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr size_t kToolsetsKept = 16;
+
+Digest ProgramDigest(std::string_view bitcode, const Strings& cc1_args) {
+  Digest digest = Digest::Of(bitcode);
+  for (const std::string& arg : cc1_args) digest = digest.Then(arg);
+  return digest;
+}
+
+void Describe(std::string_view object, proto::Measurement& measurement) {
+  const ObjectSummary summary = Summarize(object);
+  measurement.set_size(summary.size);
+  ToProto(Digest::Of(object), measurement.mutable_object());
+  ToProto(summary.undefined_symbols, measurement.mutable_undefined_symbols());
+}
+
+class Server {
+ public:
+  explicit Server(Channel& channel) : channel_(channel) {}
+
+  void Answer(const proto::Request& request) {
+    for (const uint64_t id : request.close()) sessions_.erase(id);
+    proto::Response response;
+    try {
+      if (request.has_open()) Open(request.session(), request.open());
+      if (request.session() != 0) {
+        AnswerInSession(request, sessions_.at(request.session()), response);
+      } else {
+        AnswerAlone(request, response);
+      }
+    } catch (const InputError& error) {
+      sessions_.erase(request.session());
+      response.set_refusal(error.what());
+    } catch (const CompilerFailure& error) {
+      sessions_.erase(request.session());
+      return SendFailure(channel_, error.failure(), /*exiting=*/false);
+    }
+    channel_.Send(response);
+  }
+
+ private:
+  void AnswerAlone(const proto::Request& request, proto::Response& response) {
+    switch (request.command_case()) {
+      case proto::Request::kConfigure:
+        Configure(request.configure());
+        return response.set_text(LLVM_VERSION_STRING);
+      case proto::Request::kCheck:
+        return response.set_text(checker_->Nest(request.check().passes()));
+      case proto::Request::kInspect: {
+        const InspectedIr inspected = InspectIr(request.inspect().ir(), request.inspect().name());
+        response.mutable_inspected()->set_triple(inspected.triple);
+        return ToProto(inspected.clang_flags, response.mutable_inspected()->mutable_clang_flags());
+      }
+      case proto::Request::kLoad:
+        return Load(request.load(), response);
+      case proto::Request::kSizeObject:
+        return Describe(request.size_object().object(), *response.mutable_measurement());
+      default:
+        throw InputError("this request needs a session");
+    }
+  }
+
+  void AnswerInSession(const proto::Request& request, HeldSession& session,
+                       proto::Response& response) {
+    UseLlvmOptions(session.tools().llvm_options);
+    if (!request.catch_up().empty()) {
+      std::vector<KnownStep> steps;
+      for (const auto& step : request.catch_up()) steps.push_back({step.text(), FromProto(step.key())});
+      session.CatchUp(steps);
+      SendState(session);
+    }
+    switch (request.command_case()) {
+      case proto::Request::kStep:
+        return Step(request.step(), session, response);
+      case proto::Request::kFork:
+        sessions_.emplace(request.fork().new_session(), session.Fork());
+        return;
+      case proto::Request::kMeasure:
+        return Describe(session.GenerateObject(), *response.mutable_measurement());
+      case proto::Request::kExport:
+        return response.set_text(session.live().Read(View::kBitcode));
+      default:
+        throw InputError("this request takes no session");
+    }
+  }
+
+  void Configure(const proto::Configure& configure) {
+    if (configure.version() != PASSGYM_VERSION) {
+      throw InputError(std::format("the service is version {}, but its client is version {}",
+                                   PASSGYM_VERSION, configure.version()));
+    }
+    plugins_ = FromProto(configure.plugins());
+    snapshots_ = LruCache<Snapshot>(configure.cache_bytes());
+    checker_.emplace(CreateOptMachine(llvm::Triple(llvm::sys::getProcessTriple()), Cc1Args({})),
+                     plugins_);
+  }
+
+  void Load(const proto::Load& load, proto::Response& response) {
+    const Cc1Args cc1(FromProto(load.cc1_args()));
+    UseLlvmOptions(cc1.llvm_options());
+    proto::Loaded& loaded = *response.mutable_loaded();
+    std::vector<std::string> opt_args = OptArgs(cc1);
+    if (load.prepare()) {
+      PreparedIr prepared = PrepareIr(load.ir(), load.name(), cc1);
+      loaded.set_bitcode(std::move(prepared.bitcode));
+      ToProto(prepared.notes, loaded.mutable_notes());
+      Append(opt_args, prepared.opt_args);
+    }
+    const std::string& bitcode = load.prepare() ? loaded.bitcode() : load.ir();
+    const LiveModule module(bitcode, 0, ProgramDigest(bitcode, load.cc1_args()));
+    CheckInstructionLimit(module.state().instructions, load.name());
+    ToProto(opt_args, loaded.mutable_opt_args());
+    ToProto(Externals(module.module()), loaded.mutable_externals());
+    ToProto(module.state(), response.mutable_state());
+  }
+
+  void Open(uint64_t id, const proto::Open& open) {
+    auto origin = std::make_shared<const Origin>(open.bitcode(),
+                                                 ProgramDigest(open.bitcode(), open.cc1_args()),
+                                                 ToolsetFor(open), open.max_instructions());
+    sessions_.try_emplace(id, std::move(origin), snapshots_);
+  }
+
+  std::shared_ptr<Toolset> ToolsetFor(const proto::Open& open) {
+    const std::string triple =
+        llvm::cantFail(llvm::getBitcodeTargetTriple({llvm::StringRef(open.bitcode()), "module"}));
+    const Digest key = ProgramDigest(triple, open.cc1_args());
+    if (const auto found = toolsets_.find(key); found != toolsets_.end()) return found->second;
+    if (toolsets_.size() == kToolsetsKept) toolsets_.clear();
+    const Cc1Args cc1(FromProto(open.cc1_args()));
+    UseLlvmOptions(cc1.llvm_options());
+    return toolsets_[key] = std::make_shared<Toolset>(
+               cc1.llvm_options(), PassRunner(CreateOptMachine(llvm::Triple(triple), cc1), plugins_),
+               CreateClangMachine(cc1));
+  }
+
+  void Step(const proto::Step& step, HeldSession& session, proto::Response& response) {
+    for (int i = 0; i < step.steps_size(); ++i) {
+      if (i > 0) SendState(session);
+      session.Apply(step.steps(i));
+    }
+    ToProto(session.live().state(), response.mutable_state());
+    for (const int view : step.views()) {
+      response.add_views(session.live().Read(static_cast<View>(view)));
+    }
+  }
+
+  void SendState(HeldSession& session) {
+    proto::Response response;
+    ToProto(session.live().state(), response.mutable_state());
+    channel_.Send(response);
+  }
+
+  Channel& channel_;
+  std::vector<std::string> plugins_;
+  std::optional<PassRunner> checker_;
+  LruCache<Snapshot> snapshots_{0};
+  std::unordered_map<Digest, std::shared_ptr<Toolset>, Digest::Hash> toolsets_;
+  std::unordered_map<uint64_t, HeldSession> sessions_;
+};
+
+}  // namespace
+
+void Serve(Channel& channel) {
+  Server server(channel);
+  for (proto::Request request; channel.Receive(request);) server.Answer(request);
+}
+
+void SendFailure(Channel& channel, const Failure& failure, bool exiting) {
+  proto::Response response;
+  response.mutable_failure()->set_kind(static_cast<int>(failure.kind));
+  response.mutable_failure()->set_message(failure.message);
+  response.mutable_failure()->set_exiting(exiting);
+  channel.Send(response);
+}
+
+}  // namespace passgym

@@ -1,0 +1,37 @@
+#include "service/passes/prepare.h"
+
+#include <llvm/IR/Instruction.h>
+
+namespace passgym {
+namespace {
+
+void DropLocalNames(llvm::Function& function) {
+  for (llvm::Argument& argument : function.args()) argument.setName("");
+  for (llvm::BasicBlock& block : function) {
+    block.setName("");
+    for (llvm::Instruction& instruction : block) instruction.setName("");
+  }
+}
+
+}  // namespace
+
+int PrepareModule(llvm::Module& module) {
+  using llvm::Attribute;
+  int lifted = 0;
+  for (llvm::Function& function : module) {
+    DropLocalNames(function);
+    if (function.isIntrinsic()) continue;
+    if (function.hasOptNone()) {
+      function.removeFnAttr(Attribute::OptimizeNone);
+      function.removeFnAttr(Attribute::NoInline);
+      ++lifted;
+    }
+    function.removeFnAttr(Attribute::OptimizeForDebugging);
+    function.addFnAttr(Attribute::MinSize);
+    function.addFnAttr(Attribute::OptimizeForSize);
+  }
+  module.getContext().setDiscardValueNames(true);
+  return lifted;
+}
+
+}  // namespace passgym

@@ -1,0 +1,88 @@
+#include "service/proto/wire.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+namespace passgym {
+
+using FrameLength = uint32_t;
+static_assert(std::endian::native == std::endian::little);
+
+Channel::Channel(Fd socket, Wait wait) : socket_(std::move(socket)), wait_(std::move(wait)) {}
+
+bool Channel::Send(const google::protobuf::MessageLite& message) {
+  outgoing_.assign(sizeof(FrameLength), '\0');
+  message.AppendToString(&outgoing_);
+  const auto length = static_cast<FrameLength>(outgoing_.size() - sizeof(FrameLength));
+  std::memcpy(outgoing_.data(), &length, sizeof length);
+  for (std::string_view rest = outgoing_; !rest.empty();) {
+    const ssize_t sent =
+        send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL | (wait_ ? MSG_DONTWAIT : 0));
+    if (sent >= 0) {
+      rest.remove_prefix(sent);
+    } else if (errno == EAGAIN) {
+      wait_(POLLOUT);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Channel::Fill(size_t bytes) {
+  std::array<char, 1 << 16> chunk;
+  while (incoming_.size() < bytes) {
+    if (wait_) wait_(POLLIN);
+    const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
+    if (count > 0) {
+      incoming_.append(chunk.data(), count);
+    } else if (count == 0 || errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Channel::Receive(google::protobuf::MessageLite& message) {
+  FrameLength length = 0;
+  if (!Fill(sizeof length)) return false;
+  std::memcpy(&length, incoming_.data(), sizeof length);
+  if (!Fill(sizeof length + length)) return false;
+  const bool parsed =
+      message.ParseFromArray(incoming_.data() + sizeof length, static_cast<int>(length));
+  incoming_.erase(0, sizeof length + length);
+  return parsed;
+}
+
+void ToProto(const Digest& digest, proto::Digest* message) {
+  message->set_low(digest.low);
+  message->set_high(digest.high);
+}
+
+void ToProto(const State& state, proto::State* message) {
+  ToProto(state.key, message->mutable_key());
+  ToProto(state.content, message->mutable_content());
+  message->set_instructions(state.instructions);
+}
+
+Digest FromProto(const proto::Digest& message) { return {message.low(), message.high()}; }
+
+State FromProto(const proto::State& message) {
+  return {FromProto(message.key()), FromProto(message.content()), message.instructions()};
+}
+
+void ToProto(const std::vector<std::string>& strings, Strings* message) {
+  message->Assign(strings.begin(), strings.end());
+}
+
+std::vector<std::string> FromProto(const Strings& message) {
+  return {message.begin(), message.end()};
+}
+
+}  // namespace passgym

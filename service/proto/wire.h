@@ -1,0 +1,52 @@
+// Frames on a socket, and value types to and from their messages.
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "service.pb.h"
+#include "service/api/state.h"
+#include "service/support/files.h"
+
+namespace passgym {
+
+// The service's end of the socket pair.
+inline constexpr int kServiceSocket = 3;
+// The kernel sends this to the service when the thread that started it ends.
+inline constexpr int kClientGoneSignal = SIGUSR2;
+
+class Channel {
+ public:
+  // Blocks until the socket is ready for these poll events. It may throw.
+  using Wait = std::function<void(short events)>;
+
+  // Without `wait`, calls block in the kernel.
+  explicit Channel(Fd socket, Wait wait = {});
+
+  // Both return false once the other end has gone.
+  bool Send(const google::protobuf::MessageLite& message);
+  bool Receive(google::protobuf::MessageLite& message);
+
+  const Fd& socket() const { return socket_; }
+
+ private:
+  bool Fill(size_t bytes);
+
+  Fd socket_;
+  Wait wait_;
+  std::string outgoing_;
+  std::string incoming_;
+};
+
+void ToProto(const Digest& digest, proto::Digest* message);
+void ToProto(const State& state, proto::State* message);
+Digest FromProto(const proto::Digest& message);
+State FromProto(const proto::State& message);
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+void ToProto(const std::vector<std::string>& strings, Strings* message);
+std::vector<std::string> FromProto(const Strings& message);
+
+}  // namespace passgym

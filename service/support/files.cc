@@ -1,0 +1,108 @@
+#include "service/support/files.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <format>
+
+#include "service/support/errors.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool WriteAll(const Fd& file, std::string_view content) {
+  for (size_t done = 0; done < content.size();) {
+    const ssize_t written =
+        pwrite(file.get(), content.data() + done, content.size() - done, static_cast<off_t>(done));
+    if (written < 0) return false;
+    done += written;
+  }
+  return true;
+}
+
+[[noreturn]] void RefuseFile(const fs::path& path, std::string_view verb, int error) {
+  throw InputError(std::format("{}: cannot {}: {}", path.string(), verb, std::strerror(error)));
+}
+
+// Where the bytes go: a symbolic link is written through, not replaced.
+fs::path Destination(const fs::path& path) {
+  std::error_code error;
+  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) RefuseFile(path, "write", error.value());
+  return destination;
+}
+
+}  // namespace
+
+Fd::~Fd() {
+  if (fd_ >= 0) close(fd_);
+}
+
+int CheckSystemCall(int result, std::string_view what) {
+  if (result < 0) throw Error(std::format("{}: {}", what, std::strerror(errno)));
+  return result;
+}
+
+Fd MemoryFile(std::string_view content) {
+  Fd file(CheckSystemCall(memfd_create("passgym", MFD_CLOEXEC), "memfd_create"));
+  if (!WriteAll(file, content)) CheckSystemCall(-1, "write to memory");
+  return file;
+}
+
+std::string ReadAll(const Fd& file) {
+  struct stat status{};
+  CheckSystemCall(fstat(file.get(), &status), "fstat");
+  std::string content(status.st_size, '\0');
+  const ssize_t count = pread(file.get(), content.data(), content.size(), 0);
+  content.resize(CheckSystemCall(static_cast<int>(count), "read"));
+  return content;
+}
+
+std::string ReadFile(const fs::path& path, size_t max_bytes) {
+  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (file.get() < 0 || fstat(file.get(), &status) < 0) RefuseFile(path, "read", errno);
+  if (!S_ISREG(status.st_mode)) throw InputError(path.string() + ": not a regular file");
+  if (std::cmp_greater(status.st_size, max_bytes)) {
+    throw InputError(
+        std::format("{}: larger than the limit of {} MiB", path.string(), max_bytes >> 20));
+  }
+  return ReadAll(file);
+}
+
+void CheckWritable(const fs::path& path) {
+  const fs::path destination = Destination(path);
+  if (fs::is_directory(destination)) RefuseFile(path, "write", EISDIR);
+  if (access((destination.parent_path() / "").c_str(), W_OK) < 0) RefuseFile(path, "write", errno);
+}
+
+void WriteFileAtomically(const fs::path& path, std::string_view content) {
+  const fs::path destination = Destination(path);
+  const fs::path partial = destination.parent_path() / std::format(".passgym-{}.tmp", gettid());
+  const Fd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  if (file.get() < 0 || !WriteAll(file, content) || fsync(file.get()) < 0 ||
+      rename(partial.c_str(), destination.c_str()) < 0) {
+    const int error = errno;
+    unlink(partial.c_str());
+    RefuseFile(path, "write", error);
+  }
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::string pattern = fs::temp_directory_path() / "passgym-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) CheckSystemCall(-1, pattern);
+  path_ = pattern;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace passgym

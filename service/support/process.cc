@@ -1,0 +1,164 @@
+#include "service/support/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <format>
+#include <fstream>
+#include <thread>
+
+#include "service/support/errors.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr int kHeartbeatMilliseconds = 20;
+
+struct Launch {
+  std::vector<char*> argv;
+  std::vector<int> fds;
+  pid_t owner;
+  int orphan_signal;
+  volatile int error = 0;
+};
+
+// Runs between vfork and exec, in the parent's memory: system calls only.
+[[noreturn]] void Execute(Launch& launch) {
+  const int count = static_cast<int>(launch.fds.size());
+  for (int& fd : launch.fds) fd = fcntl(fd, F_DUPFD_CLOEXEC, count);
+  for (int i = 0; i < count; ++i) dup2(launch.fds[i], i);
+  syscall(SYS_close_range, count, ~0U, 0);
+  setpgid(0, 0);
+  const rlimit no_core_files{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  prctl(PR_SET_PDEATHSIG, launch.orphan_signal);
+  if (getppid() != launch.owner) _exit(1);
+  // A background group that writes to the terminal may be stopped, unless it blocks SIGTTOU.
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGTTOU);
+  sigprocmask(SIG_SETMASK, &blocked, nullptr);
+  execv(launch.argv[0], launch.argv.data());
+  launch.error = errno;
+  _exit(1);
+}
+
+// Unlike fork, vfork costs the same however much memory the caller has.
+pid_t Start(Launch& launch) {
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const pid_t pid = vfork();
+  if (pid == 0) Execute(launch);
+  if (pid < 0) launch.error = errno;
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  return pid;
+}
+
+}  // namespace
+
+bool WaitUntilReady(const Fd& fd, short events, Seconds timeout, const Heartbeat& heartbeat) {
+  const Clock::time_point start = Clock::now();
+  pollfd request{.fd = fd.get(), .events = events};
+  while (poll(&request, 1, kHeartbeatMilliseconds) <= 0) {
+    if (heartbeat) heartbeat();
+    if (Clock::now() - start > timeout) return false;
+  }
+  return true;
+}
+
+std::string ExitStatus::Describe() const {
+  return signal != 0 ? strsignal(signal) : std::format("exit status {}", code);
+}
+
+Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, int orphan_signal)
+    : owner_(getpid()) {
+  Launch launch{.fds = fds, .owner = owner_, .orphan_signal = orphan_signal};
+  for (const std::string& word : argv) launch.argv.push_back(const_cast<char*>(word.c_str()));
+  launch.argv.push_back(nullptr);
+  pid_ = Start(launch);
+  if (launch.error != 0) {
+    if (pid_ > 0) Reap(0);
+    throw ToolchainError(std::format("cannot start {}: {}", argv[0], std::strerror(launch.error)));
+  }
+}
+
+void Child::Reap(int options) {
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(pid_, &status, options)) == 0) return;
+  status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                                : ExitStatus{.code = WEXITSTATUS(status)};
+}
+
+std::optional<ExitStatus> Child::Poll() {
+  if (!status_) Reap(WNOHANG);
+  return status_;
+}
+
+ExitStatus Child::Stop() {
+  if (!status_ && IsOurs()) {
+    kill(-pid_, SIGKILL);
+    Reap(0);
+  }
+  return status_.value_or(ExitStatus{});
+}
+
+bool Child::IsOurs() const { return getpid() == owner_; }
+
+size_t Child::ResidentBytes() const {
+  size_t mapped = 0;
+  size_t resident = 0;
+  size_t file_backed = 0;
+  std::ifstream(std::format("/proc/{}/statm", pid_)) >> mapped >> resident >> file_backed;
+  return (resident - file_backed) * getpagesize();
+}
+
+RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& options) {
+  const Fd in = MemoryFile(options.input);
+  const Fd out = MemoryFile();
+  const Fd err = MemoryFile();
+  // Nothing is written to this pipe. Its closing tells at once that the child is ending.
+  std::array<int, 2> ends{};
+  CheckSystemCall(pipe2(ends.data(), O_CLOEXEC), "pipe");
+  const Fd ended(ends[0]);
+  Fd alive(ends[1]);
+  const int extra = options.extra != nullptr ? options.extra->get() : in.get();
+  Child child(argv, {in.get(), out.get(), err.get(), extra, alive.get()});
+  alive = {};
+
+  RunResult result;
+  const Clock::time_point start = Clock::now();
+  WaitUntilReady(ended, POLLIN, options.timeout, options.heartbeat);
+  while (!child.Poll() && !result.timed_out) {
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+    result.timed_out = Clock::now() - start > options.timeout;
+  }
+  result.status = child.Stop();
+  result.out = ReadAll(out);
+  result.err = ReadAll(err);
+  return result;
+}
+
+std::optional<std::string> FindExecutable(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  const bool search = name.find('/') == std::string::npos && path != nullptr;
+  for (const std::string& directory : search ? Split(path, ':') : std::vector<std::string>{""}) {
+    const std::filesystem::path candidate = std::filesystem::path(directory) / name;
+    if (access(candidate.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(candidate)) {
+      return std::filesystem::absolute(candidate);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace passgym

@@ -1,0 +1,85 @@
+// Child processes that never outlive their owner.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <csignal>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/support/files.h"
+
+namespace passgym {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+// Called about every 20 ms during a wait. It may throw to give the wait up.
+using Heartbeat = std::function<void()>;
+
+// Waits for the poll `events`. Returns false if `timeout` runs out first.
+bool WaitUntilReady(const Fd& fd, short events, Seconds timeout, const Heartbeat& heartbeat);
+
+struct ExitStatus {
+  int code = 0;
+  int signal = 0;
+
+  bool ok() const { return code == 0 && signal == 0; }
+  std::string Describe() const;
+};
+
+// Runs in a process group of its own, so Ctrl-C reaches only its owner.
+class Child {
+ public:
+  // The child's descriptor i is `fds[i]`. It gets `orphan_signal` when the calling thread ends.
+  // Throws ToolchainError if the program cannot be started.
+  Child(const std::vector<std::string>& argv, const std::vector<int>& fds,
+        int orphan_signal = SIGKILL);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { Stop(); }
+
+  // Empty while the child runs.
+  std::optional<ExitStatus> Poll();
+
+  // Kills the child's group unless the child has ended, and says how it ended.
+  ExitStatus Stop();
+
+  // False in a fork of the process that started the child, which must leave it alone.
+  bool IsOurs() const;
+
+  size_t ResidentBytes() const;
+  pid_t pid() const { return pid_; }
+
+ private:
+  void Reap(int options);
+
+  pid_t owner_;
+  pid_t pid_ = -1;
+  std::optional<ExitStatus> status_;
+};
+
+struct RunOptions {
+  std::string_view input;
+  Seconds timeout{600};
+  Heartbeat heartbeat;
+  const Fd* extra = nullptr;  // Becomes the child's /dev/fd/3.
+};
+
+struct RunResult {
+  ExitStatus status;
+  bool timed_out = false;
+  std::string out;
+  std::string err;
+};
+
+RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& options = {});
+
+// `name` itself if it has a slash, or else its first match on PATH. Empty if not executable.
+std::optional<std::string> FindExecutable(const std::string& name);
+
+}  // namespace passgym

@@ -1,0 +1,29 @@
+// Stock LLVM tools, which are the tests' oracles, and scratch files for them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/support/files.h"
+
+namespace passgym::test {
+
+class TempDir : public TemporaryDirectory {
+ public:
+  std::filesystem::path Write(const std::string& name, std::string_view content) const;
+};
+
+// The path of a program of the toolchain, such as "opt".
+std::string Tool(const std::string& name);
+
+// The path of a file under tests/data.
+std::string DataFile(const std::string& name);
+
+std::string Read(const std::filesystem::path& path);
+
+// Returns standard output. Throws, with standard error, unless the exit status is 0.
+std::string MustRun(const std::vector<std::string>& argv, std::string_view input = {});
+
+}  // namespace passgym::test
