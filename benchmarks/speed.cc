@@ -106,7 +106,7 @@ double TimeRepeated(const Workload& workload) {
 
 template <bool Repeated>
 double TimePython(const Workload& workload) {
-  const Json request = {{"program", workload.unit->program.name},
+  const Json request = {{"dataset", workload.unit->program.name},
                         {"flags", workload.environment.flags},
                         {"actions", workload.actions},
                         {"episodes", workload.episodes},

@@ -30,19 +30,17 @@ set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
              PASSGYM_CLANG_PATH="${PASSGYM_CLANG_PATH}")
 
-passgym_library(passgym_passes SOURCES passes/prepare.cc PUBLIC llvm_headers)
-
-add_library(passgym-plugin MODULE passes/plugin.cc)
-set_target_properties(passgym-plugin PROPERTIES PREFIX "")
+set(pass_sources passes/prepare.cc)
+passgym_plugin(passgym-plugin passes/plugin.cc ${pass_sources})
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
-target_link_libraries(passgym-plugin PRIVATE passgym_passes)
 
 passgym_library(passgym_compiler
   SOURCES compiler/codegen.cc compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
           compiler/held_session.cc compiler/input.cc compiler/live_module.cc
-          compiler/llvm_options.cc compiler/name_counter.cc compiler/owned_module.cc
+          compiler/llvm_options.cc compiler/owned_module.cc compiler/snapshot.cc
           compiler/pass_runner.cc compiler/server.cc compiler/target.cc compiler/value_hasher.cc
-  PUBLIC passgym_proto passgym_passes LLVM)
+          ${pass_sources}
+  PUBLIC passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)

@@ -1,0 +1,21 @@
+# Built by `./run test`, not by default.
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+passgym_plugin(faulty-plugin support/faulty_plugin.cc)
+
+add_executable(passgym-tests
+  datasets/dataset_test.cc datasets/kernel_harness.cc datasets/kernels_test.cc
+  env/actions_test.cc env/environment_test.cc
+  search/tune_test.cc
+  service/counts_test.cc service/failure_test.cc service/fingerprint_test.cc
+  service/loader_test.cc service/state_test.cc service/stock_tools_test.cc service/support_test.cc
+  support/fixtures.cc support/tools.cc)
+target_compile_definitions(passgym-tests PRIVATE
+  PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
+  PASSGYM_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(passgym-tests PRIVATE passgym_compiler passgym_search GTest::gmock_main)
+add_dependencies(passgym-tests faulty-plugin passgym)
+gtest_discover_tests(passgym-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+set_target_properties(faulty-plugin passgym-tests PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -48,6 +48,11 @@ Digest KeyOf(const Program& program) {
 std::vector<std::string> FilesIn(const std::string& rule) {
   std::vector<std::string> files = SplitQuoted(rule.substr(rule.find(':') + 1));
   std::erase(files, "-");
+  for (std::string& file : files) {
+    for (size_t at = file.find("$$"); at != std::string::npos; at = file.find("$$", at + 1)) {
+      file.erase(at, 1);
+    }
+  }
   return files;
 }
 

@@ -8,12 +8,13 @@
 namespace passgym {
 namespace {
 
-constexpr size_t kMaxMegabytes = size_t{1} << 30;
+constexpr int64_t kMaxMegabytes = int64_t{1} << 30;
 
 ServiceOptions Checked(ServiceOptions options) {
   if (!(options.timeout.count() > 0)) throw InputError("the timeout must be above 0 seconds");
   if (!(options.max_growth >= 1)) throw InputError("the growth limit must be at least 1");
-  if (options.memory_mb == 0) throw InputError("the memory limit must be at least 1 MB");
+  if (options.memory_mb < 1) throw InputError("the memory limit must be at least 1 MB");
+  if (options.cache_mb < 0) throw InputError("the cache size cannot be negative");
   options.memory_mb = std::min(options.memory_mb, kMaxMegabytes);
   options.cache_mb = std::min(options.cache_mb, kMaxMegabytes);
   for (std::string& plugin : options.plugins) {

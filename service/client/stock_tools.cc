@@ -41,6 +41,17 @@ Args InputArgs(const Program& program) {
 // The flags include ones for the preprocessor, and clang may spell the module's triple its own way.
 const Args kQuietOnIr = {"-Qunused-arguments", "-Wno-override-module"};
 
+// Pipes each command into the next, starting with the program if it is not a file.
+std::string Piped(const Program& program, std::vector<Args> commands) {
+  if (program.text) {
+    commands.insert(commands.begin(),
+                    {InstalledFile("bin/passgym"), "dataset", "show", program.name});
+  }
+  Args lines(commands.size());
+  std::ranges::transform(commands, lines.begin(), ShellCommand);
+  return Join(lines, " |\n");
+}
+
 std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
                      const ServiceOptions& options) {
   return Clang::Find().Run(Concatenate({args, {"-o", "-"}}),
@@ -89,7 +100,6 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
   const Program& program = unit.program;
   std::vector<Args> commands;
   Args opt = Concatenate({{clang.OptPath()}, OptArgs(unit, pipeline, options)});
-  if (program.text) commands.push_back({InstalledFile("bin/passgym"), "dataset", "show", program.name});
   if (!program.IsIr()) {
     commands.push_back(Concatenate({{clang.path()}, FrontEndArgs(unit)}));
   } else if (unit.has_byte_order_mark) {
@@ -109,9 +119,15 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
     commands.push_back(Concatenate(
         {{clang.path()}, CodegenArgs(unit), FormatArgs(format), {"-x", "ir", "-", "-o", *output}}));
   }
-  Args lines(commands.size());
-  std::ranges::transform(commands, lines.begin(), ShellCommand);
-  return Join(lines, " |\n");
+  return Piped(program, commands);
+}
+
+std::string PlainCommand(const Unit& unit, const std::filesystem::path& output) {
+  return Piped(unit.program, {Concatenate({{Clang::Find().path()},
+                                           unit.clang_flags,
+                                           FormatArgs(FormatOf(output)),
+                                           InputArgs(unit.program),
+                                           {"-o", output}})});
 }
 
 std::string GenerateCode(const Unit& unit, const std::string& bitcode, Format format,

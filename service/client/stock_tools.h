@@ -32,6 +32,9 @@ std::vector<std::string> CodegenArgs(const Unit& unit);
 std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
                           const std::optional<std::filesystem::path>& output);
 
+// The shell command for CompilePlainly, if the program is source.
+std::string PlainCommand(const Unit& unit, const std::filesystem::path& output);
+
 // Has clang generate an object file or assembly from a state's bitcode.
 std::string GenerateCode(const Unit& unit, const std::string& bitcode, Format format,
                          const ServiceOptions& options);

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Instructions.h>
 
-#include "service/compiler/name_counter.h"
+#include "service/compiler/snapshot.h"
 #include "service/compiler/value_hasher.h"
 
 namespace passgym {
@@ -223,7 +223,8 @@ class Fingerprinter::Walk {
   }
 
   void AddUsers(const llvm::Value& value, Words& words) {
-    if (!value.hasNUsesOrMore(2)) return;
+    // A constant's count includes dead constants that use it, which bitcode does not keep.
+    if (!isa<llvm::Constant>(value) && !value.hasNUsesOrMore(2)) return;
     for (const llvm::Use& use : value.uses()) {
       const llvm::User* user = use.getUser();
       if (isa<Instruction>(user)) words.Add(hash_.PlaceOf(*user) << 20 | use.getOperandNo());

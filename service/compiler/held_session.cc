@@ -17,7 +17,7 @@ HeldSession::HeldSession(std::shared_ptr<const Origin> origin, LruCache<Snapshot
     : origin_(std::move(origin)), snapshots_(snapshots) {}
 
 LiveModule& HeldSession::live() {
-  if (live_ == nullptr) live_ = std::make_unique<LiveModule>(origin_->bitcode, 0, origin_->digest);
+  if (live_ == nullptr) live_ = std::make_unique<LiveModule>(origin_->start, origin_->digest);
   return *live_;
 }
 
@@ -26,7 +26,7 @@ bool HeldSession::Restore(const Digest& key) {
   const Snapshot* snapshot = snapshots_.Find(key);
   if (snapshot == nullptr) return false;
   auto restored =
-      std::make_unique<LiveModule>(snapshot->bitcode, snapshot->name_counter, origin_->digest);
+      std::make_unique<LiveModule>(*snapshot, origin_->digest);
   if (restored->state().key != key) {  // Bitcode did not keep everything, so replay instead.
     snapshots_.Erase(key);
     return false;
@@ -39,7 +39,7 @@ void HeldSession::Remember() {
   const Digest key = live().state().key;
   if (snapshots_.capacity() == 0 || snapshots_.Find(key) != nullptr) return;
   Snapshot snapshot = live().Save();
-  const size_t bytes = snapshot.bitcode.capacity();
+  const size_t bytes = snapshot.HeapBytes();
   snapshots_.Put(key, std::move(snapshot), bytes);
 }
 

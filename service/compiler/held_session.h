@@ -22,7 +22,7 @@ struct Toolset {
 
 // What a session starts from.
 struct Origin {
-  std::string bitcode;
+  Snapshot start;
   Digest digest;  // Of the bitcode and the flags.
   std::shared_ptr<Toolset> tools;
   int64_t max_instructions = 0;

@@ -8,7 +8,6 @@
 #include "service/api/failure.h"
 #include "service/api/pipeline.h"
 #include "service/compiler/counts.h"
-#include "service/compiler/name_counter.h"
 #include "service/compiler/pass_runner.h"
 #include "service/support/text.h"
 
@@ -22,9 +21,9 @@ std::string Bytes(const Value& value) {
 
 }  // namespace
 
-LiveModule::LiveModule(std::string_view bitcode, uint32_t name_counter, Digest program)
-    : module_(bitcode, "module"), program_(program), fingerprinter_(*module_) {
-  NameCounter(*module_) = name_counter;
+LiveModule::LiveModule(const Snapshot& snapshot, Digest program)
+    : module_(snapshot.bitcode, "module"), program_(program), fingerprinter_(*module_) {
+  snapshot.Complete(*module_);
   Refresh();
 }
 
@@ -93,6 +92,6 @@ std::string LiveModule::Compute(View view) {
   throw InputError("unknown view");
 }
 
-Snapshot LiveModule::Save() { return {Read(View::kBitcode), NameCounter(*module_)}; }
+Snapshot LiveModule::Save() { return Snapshot::Of(*module_, Read(View::kBitcode)); }
 
 }  // namespace passgym

@@ -4,26 +4,20 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 
 #include "service/api/state.h"
 #include "service/compiler/fingerprint.h"
 #include "service/compiler/owned_module.h"
+#include "service/compiler/snapshot.h"
 
 namespace passgym {
 
 class PassRunner;
 
-// Enough to rebuild a module exactly.
-struct Snapshot {
-  std::string bitcode;
-  uint32_t name_counter = 0;
-};
-
 class LiveModule {
  public:
   // `program` stands for the input and its flags in every key.
-  LiveModule(std::string_view bitcode, uint32_t name_counter, Digest program);
+  LiveModule(const Snapshot& snapshot, Digest program);
 
   // Runs a step that is known to work, and leaves the state stale until Refresh.
   void Replay(const std::string& step, PassRunner& runner);

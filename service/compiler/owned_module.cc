@@ -10,6 +10,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "service/api/failure.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -46,6 +47,10 @@ OwnedModule::OwnedModule(std::string_view ir, const std::string& name,
   } else if (is_bitcode) {
     throw InputError(
         std::format("{}: truncated or corrupt bitcode: {}", name, error.getMessage().str()));
+  } else if (Lowercase(name).ends_with(".bc")) {
+    throw InputError(name + ": not LLVM bitcode");
+  } else if (bytes.contains('\0')) {
+    throw InputError(name + ": neither UTF-8 text nor LLVM bitcode");
   } else {
     throw InputError(std::format("{}:{}:{}: {}\n{:.200}", name, error.getLineNo(),
                                  error.getColumnNo() + 1, error.getMessage().str(),

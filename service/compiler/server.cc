@@ -125,7 +125,7 @@ class Server {
       Append(opt_args, prepared.opt_args);
     }
     const std::string& bitcode = load.prepare() ? loaded.bitcode() : load.ir();
-    const LiveModule module(bitcode, 0, ProgramDigest(bitcode, load.cc1_args()));
+    const LiveModule module({bitcode}, ProgramDigest(bitcode, load.cc1_args()));
     CheckInstructionLimit(module.state().instructions, load.name());
     ToProto(opt_args, loaded.mutable_opt_args());
     ToProto(Externals(module.module()), loaded.mutable_externals());
@@ -133,7 +133,7 @@ class Server {
   }
 
   void Open(uint64_t id, const proto::Open& open) {
-    auto origin = std::make_shared<const Origin>(open.bitcode(),
+    auto origin = std::make_shared<const Origin>(Snapshot{open.bitcode()},
                                                  ProgramDigest(open.bitcode(), open.cc1_args()),
                                                  ToolsetFor(open), open.max_instructions());
     sessions_.try_emplace(id, std::move(origin), snapshots_);

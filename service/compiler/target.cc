@@ -103,7 +103,11 @@ std::string Cc1Args::Value(std::string_view flag) const {
   return values.empty() ? "" : values.back();
 }
 
-std::string Cc1Args::features() const { return Join(Values("-target-feature"), ","); }
+std::string Cc1Args::features() const {
+  std::vector<std::string> features = Values("-target-feature");
+  std::erase(features, "+soft-float-abi");  // Clang keeps this one to itself.
+  return Join(features, ",");
+}
 
 std::unique_ptr<llvm::TargetMachine> CreateOptMachine(const llvm::Triple& triple,
                                                       const Cc1Args& cc1) {

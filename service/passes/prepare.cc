@@ -1,5 +1,6 @@
 #include "service/passes/prepare.h"
 
+#include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/Instruction.h>
 
 namespace passgym {
@@ -17,10 +18,17 @@ void DropLocalNames(llvm::Function& function) {
 
 int PrepareModule(llvm::Module& module) {
   using llvm::Attribute;
+  // The bitcode reader does this by itself, but the text parser does not.
+  module.setDataLayout(
+      llvm::UpgradeDataLayoutString(module.getDataLayoutStr(), module.getTargetTriple().str()));
   int lifted = 0;
   for (llvm::Function& function : module) {
     DropLocalNames(function);
-    if (function.isIntrinsic()) continue;
+    if (function.isIntrinsic()) {  // opt -mcpu gives them these, which bitcode does not keep.
+      function.removeFnAttr("target-cpu");
+      function.removeFnAttr("target-features");
+      continue;
+    }
     if (function.hasOptNone()) {
       function.removeFnAttr(Attribute::OptimizeNone);
       function.removeFnAttr(Attribute::NoInline);

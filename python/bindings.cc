@@ -1,0 +1,223 @@
+// passgym._core. Every call that may wait for the service lets go of the GIL first.
+
+#include <pybind11/functional.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <mutex>
+
+#include "datasets/dataset.h"
+#include "env/environment.h"
+#include "search/tune.h"
+#include "service/client/installation.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace py = pybind11;
+using Strings = std::vector<std::string>;
+
+// Lets Ctrl-C end a wait.
+void CheckSignals() {
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+// Compilers quote source lines, which may be in any encoding.
+py::str Text(std::string_view bytes) {
+  return py::reinterpret_steal<py::str>(
+      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+}
+
+struct ToPython {
+  template <typename Number>
+  py::object operator()(const std::vector<Number>& values) const {
+    return py::array_t<Number>(std::ssize(values), values.data());
+  }
+  py::object operator()(const std::string& text) const { return Text(text); }
+  py::object operator()(const Bytes& bytes) const { return py::bytes(bytes.data); }
+};
+
+// An environment that Python threads take turns at.
+struct SharedEnvironment {
+  explicit SharedEnvironment(Environment environment) : environment(std::move(environment)) {}
+
+  template <typename Work>
+  auto operator()(const Work& work) {
+    const py::gil_scoped_release released;
+    const std::scoped_lock lock(mutex);
+    return work(environment);
+  }
+
+  Environment environment;
+  std::mutex mutex;
+};
+
+py::dict Describe(const Failure& failure) {
+  return py::dict(py::arg("kind") = failure.KindName(), py::arg("message") = Text(failure.message),
+                  py::arg("step") = failure.step, py::arg("reproducer") = Text(failure.reproducer));
+}
+
+py::tuple Reset(SharedEnvironment& self, std::optional<uint64_t> seed,
+                const std::optional<std::string>& program, const Strings& flags) {
+  const auto [observation, unit] = self([&](Environment& environment) {
+    Observation first =
+        environment.Reset(seed, program ? std::optional(FindProgram(*program, flags)) : std::nullopt);
+    return std::pair(std::move(first), environment.session().unit());
+  });
+  return py::make_tuple(std::visit(ToPython(), observation), Text(unit->program.name), unit->notes);
+}
+
+py::tuple Step(SharedEnvironment& self, const std::vector<int>& actions) {
+  const StepResult result = self([&](Environment& environment) { return environment.Step(actions); });
+  py::dict info;
+  info["changed"] = result.changed;
+  if (result.cost) info["cost"] = *result.cost;
+  if (result.failure) info["failure"] = Describe(*result.failure);
+  return py::make_tuple(std::visit(ToPython(), result.observation), result.reward,
+                        result.failure.has_value(), result.truncated, info);
+}
+
+// A method of Environment whose arguments and result need no conversion of ours.
+template <typename Result, typename... Args>
+auto Method(Result (Environment::*method)(Args...)) {
+  return [method](SharedEnvironment& self, Args... args) {
+    return self([&](Environment& environment) { return (environment.*method)(args...); });
+  };
+}
+
+void BindEnvironment(py::module_& module) {
+  py::class_<SharedEnvironment>(module, "Environment")
+      .def(py::init([](const std::string& objective, const Strings& dataset, const Strings& flags,
+                       const std::vector<ActionEntry>& actions, const Strings& observation,
+                       int horizon, const std::string& start, const std::string& reward,
+                       const ServiceOptions& service) {
+        const py::gil_scoped_release released;
+        return std::make_unique<SharedEnvironment>(Environment(
+            {objective, dataset, flags, actions, observation, horizon, start, reward, service}));
+      }))
+      .def("reset", Reset)
+      .def("step", Step)
+      .def("cost", Method(&Environment::Cost))
+      .def("baseline_cost", Method(&Environment::BaselineCost))
+      .def("write", Method(&Environment::Write))
+      .def("observe",
+           [](SharedEnvironment& self, const Strings& names) {
+             const ObservationSpec spec(names);
+             return std::visit(ToPython(), self([&](Environment& e) { return e.Observe(spec); }));
+           })
+      .def("action_masks",
+           [](SharedEnvironment& self) {
+             const std::vector<bool> masks = self([](Environment& e) { return e.ActionMasks(); });
+             py::array_t<bool> array(std::ssize(masks));
+             std::ranges::copy(masks, array.mutable_data());
+             return array;
+           })
+      .def("action_names", [](SharedEnvironment& self) { return Names(self.environment.actions()); })
+      .def("pipeline",
+           [](SharedEnvironment& self) {
+             return self([](Environment& e) { return e.session().pipeline().Text(); });
+           })
+      .def("fork",
+           [](SharedEnvironment& self) {
+             return self([](Environment& e) { return std::make_unique<SharedEnvironment>(e.Fork()); });
+           })
+      .def("save",
+           [](SharedEnvironment& self) {
+             const SavedEnvironment saved = self([](Environment& e) { return e.Save(); });
+             return py::make_tuple(saved.rng, py::bytes(saved.unit), saved.actions, saved.paid_cost,
+                                   saved.total_reward, saved.failed);
+           })
+      .def("restore", [](SharedEnvironment& self, uint64_t rng, const std::string& unit,
+                         const std::vector<int>& actions, std::optional<double> paid_cost,
+                         double total_reward, bool failed) {
+        self([&](Environment& e) { e.Restore({rng, unit, actions, paid_cost, total_reward, failed}); });
+      });
+
+  module.def("describe_observation", [](const Strings& names, const Strings& action_names) {
+    constexpr std::array kTypes = {"counts", "unit_values", "text", "bytes"};
+    const ObservationSpec spec(names);
+    return std::pair(kTypes.at(static_cast<size_t>(spec.type())), spec.Labels(action_names));
+  });
+}
+
+void BindOptions(py::module_& module) {
+  py::class_<ActionEntry>(module, "ActionEntry")
+      .def(py::init<Strings, std::string>())
+      .def_readonly("passes", &ActionEntry::passes)
+      .def_readonly("name", &ActionEntry::name);
+  module.def("read_actions", ReadActions);
+
+  py::class_<ServiceOptions>(module, "ServiceOptions")
+      .def(py::init([](const Strings& plugins, int64_t cache_mb, int64_t memory_mb, double timeout,
+                       double max_growth) {
+        return ServiceOptions{plugins,          cache_mb,   memory_mb,
+                              Seconds(timeout), max_growth, CheckSignals};
+      }));
+  const ServiceOptions service;
+  module.attr("DEFAULT_CACHE_MB") = service.cache_mb;
+  module.attr("DEFAULT_MEMORY_MB") = service.memory_mb;
+  module.attr("DEFAULT_TIMEOUT") = service.timeout.count();
+  module.attr("DEFAULT_MAX_GROWTH") = service.max_growth;
+  module.attr("DEFAULT_HORIZON") = EnvironmentOptions().horizon;
+  module.attr("DEFAULT_DATASET") = EnvironmentOptions().dataset.front();
+  module.attr("OBSERVATIONS") = Names(Observers());
+  module.attr("STRATEGIES") = Names(Strategies());
+  py::dict environments;
+  for (const Objective& objective : Objectives()) {
+    environments[Text(objective.environment_id)] = objective.name;
+  }
+  module.attr("ENVIRONMENTS") = environments;
+}
+
+void BindTuning(py::module_& module) {
+  py::class_<JobOptions>(module, "JobOptions")
+      .def(py::init<std::string, Strings, std::string, std::optional<std::filesystem::path>,
+                    ServiceOptions>());
+  module.def(
+      "tune",
+      [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
+         std::optional<double> time, uint64_t seed, const std::vector<ActionEntry>& actions) {
+        return Tune({.job = job,
+                     .strategy = strategy,
+                     .budget = budget,
+                     .time = time ? std::optional(Seconds(*time)) : std::nullopt,
+                     .seed = seed,
+                     .actions = actions,
+                     .on_progress = [](const SearchProgress&) { CheckSignals(); }})
+            .ToJson();
+      },
+      py::call_guard<py::gil_scoped_release>());
+}
+
+void Raise(const char* type, const std::exception& error) {
+  py::set_error(py::module_::import("passgym._errors").attr(type), Text(error.what()));
+}
+
+void TranslateErrors(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    Raise("InputError", error);
+  } catch (const ToolchainError& error) {
+    Raise("ToolchainError", error);
+  } catch (const CompilerFailure& error) {
+    Raise("CompilerError", error);
+  } catch (const Error& error) {
+    Raise("PassgymError", error);
+  }
+}
+
+}  // namespace
+}  // namespace passgym
+
+PYBIND11_MODULE(_core, module) {
+  module.attr("VERSION") = passgym::Version();
+  pybind11::register_local_exception_translator(passgym::TranslateErrors);
+  passgym::BindOptions(module);
+  passgym::BindEnvironment(module);
+  passgym::BindTuning(module);
+}

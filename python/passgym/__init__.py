@@ -1,0 +1,31 @@
+"""A reinforcement-learning gym and tuner for LLVM pass ordering.
+
+Importing it registers `passgym/Size-v0` and `passgym/InstCount-v0` with Gymnasium.
+"""
+
+import gymnasium
+
+from passgym import _core
+from passgym._env import PassEnv
+from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
+from passgym._tune import TuneResult, tune
+
+__all__ = [
+    "OBSERVATIONS",
+    "STRATEGIES",
+    "CompilerError",
+    "InputError",
+    "InputWarning",
+    "PassEnv",
+    "PassgymError",
+    "ToolchainError",
+    "TuneResult",
+    "tune",
+]
+__version__ = _core.VERSION
+
+OBSERVATIONS = tuple(_core.OBSERVATIONS)
+STRATEGIES = tuple(_core.STRATEGIES)
+
+for _id, _objective in _core.ENVIRONMENTS.items():
+    gymnasium.register(_id, entry_point="passgym:PassEnv", kwargs={"objective": _objective})

@@ -1,0 +1,31 @@
+"""The forms that users' arguments may take, and their conversion for the C++ core."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+
+from passgym import _core
+
+StrPath = str | os.PathLike[str]
+Paths = StrPath | Sequence[StrPath]
+Flags = str | Sequence[StrPath]
+Passes = str | Sequence[str]
+Actions = StrPath | Sequence[Passes] | Mapping[str, Passes]
+
+
+def as_list(values: Paths) -> list[str]:
+    if isinstance(values, str | os.PathLike):
+        return [os.fspath(values)]
+    return [os.fspath(value) for value in values]
+
+
+def as_flags(flags: Flags) -> list[str]:
+    return shlex.split(flags) if isinstance(flags, str) else as_list(flags)
+
+
+def as_actions(actions: Actions) -> list[_core.ActionEntry]:
+    if isinstance(actions, str | os.PathLike):
+        return _core.read_actions(os.fspath(actions))
+    if isinstance(actions, Mapping):
+        return [_core.ActionEntry(as_list(passes), name) for name, passes in actions.items()]
+    return [_core.ActionEntry(as_list(passes), "") for passes in actions]

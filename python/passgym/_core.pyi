@@ -1,0 +1,98 @@
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+VERSION: str
+DEFAULT_CACHE_MB: int
+DEFAULT_DATASET: str
+DEFAULT_HORIZON: int
+DEFAULT_MAX_GROWTH: float
+DEFAULT_MEMORY_MB: int
+DEFAULT_TIMEOUT: float
+ENVIRONMENTS: dict[str, str]
+OBSERVATIONS: list[str]
+STRATEGIES: list[str]
+
+class ActionEntry:
+    def __init__(self, passes: Sequence[str], name: str, /) -> None: ...
+    @property
+    def passes(self) -> list[str]: ...
+    @property
+    def name(self) -> str: ...
+
+class ServiceOptions:
+    def __init__(
+        self,
+        plugins: Sequence[str],
+        cache_mb: int,
+        memory_mb: int,
+        timeout: float,
+        max_growth: float,
+        /,
+    ) -> None: ...
+
+class JobOptions:
+    def __init__(
+        self,
+        program: str,
+        flags: Sequence[str],
+        objective: str,
+        output: str | PathLike[str] | None,
+        service: ServiceOptions,
+        /,
+    ) -> None: ...
+
+class Environment:
+    def __init__(
+        self,
+        objective: str,
+        dataset: Sequence[str],
+        flags: Sequence[str],
+        actions: Sequence[ActionEntry],
+        observation: Sequence[str],
+        horizon: int,
+        start: str,
+        reward: str,
+        service: ServiceOptions,
+        /,
+    ) -> None: ...
+    def reset(
+        self, seed: int | None, program: str | None, flags: Sequence[str], /
+    ) -> tuple[Any, str, list[str]]: ...
+    def step(self, actions: Sequence[int], /) -> tuple[Any, float, bool, bool, dict[str, Any]]: ...
+    def cost(self) -> float: ...
+    def baseline_cost(self) -> float: ...
+    def write(self, path: str | PathLike[str], /) -> None: ...
+    def observe(self, names: Sequence[str], /) -> Any: ...
+    def action_masks(self) -> NDArray[np.bool_]: ...
+    def action_names(self) -> list[str]: ...
+    def pipeline(self) -> str: ...
+    def fork(self) -> Environment: ...
+    def save(self) -> tuple[int, bytes, list[int], float | None, float, bool]: ...
+    def restore(
+        self,
+        rng: int,
+        unit: bytes,
+        actions: Sequence[int],
+        paid_cost: float | None,
+        total_reward: float,
+        failed: bool,
+        /,
+    ) -> None: ...
+
+def describe_observation(
+    names: Sequence[str], action_names: Sequence[str], /
+) -> tuple[str, list[str]]: ...
+def read_actions(set_or_file: str, /) -> list[ActionEntry]: ...
+def tune(
+    job: JobOptions,
+    strategy: str,
+    budget: int | None,
+    time: float | None,
+    seed: int,
+    actions: Sequence[ActionEntry],
+    /,
+) -> str: ...

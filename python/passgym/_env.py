@@ -1,0 +1,175 @@
+import copy
+import operator
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from passgym import _core
+from passgym._arguments import Actions, Flags, Paths, StrPath, as_actions, as_flags, as_list
+from passgym._errors import InputError, warn_about
+
+StepResult = tuple[Any, float, bool, bool, dict[str, Any]]
+
+_PICKLE_VERSION = 1
+
+
+class _Blobs(gymnasium.Space[Any]):
+    """Text or bytes of any length."""
+
+    def __init__(self, kind: type[str] | type[bytes]) -> None:
+        super().__init__()
+        self._kind = kind
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return self._kind()
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, self._kind)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Blobs) and other._kind is self._kind
+
+    def __repr__(self) -> str:
+        return f"Blobs({self._kind.__name__})"
+
+
+def _space(kind: str, length: int) -> gymnasium.Space[Any]:
+    if kind == "counts":
+        return gymnasium.spaces.Box(0, np.iinfo(np.int32).max, (length,), np.int64)
+    if kind == "unit_values":
+        return gymnasium.spaces.Box(0, 1, (length,), np.float32)
+    return _Blobs(str if kind == "text" else bytes)
+
+
+class PassEnv(gymnasium.Env[Any, Any]):
+    """Applies LLVM passes to a program, one action at a time. See docs/python.md."""
+
+    def __init__(
+        self,
+        *,
+        objective: str = "size",
+        dataset: Paths = _core.DEFAULT_DATASET,
+        flags: Flags = (),
+        actions: Actions = "default",
+        observation: str | Sequence[str] = "default",
+        horizon: int = _core.DEFAULT_HORIZON,
+        start: str = "unoptimized",
+        reward: str = "step",
+        plugins: Paths = (),
+        cache_mb: int = _core.DEFAULT_CACHE_MB,
+        memory_mb: int = _core.DEFAULT_MEMORY_MB,
+        timeout: float = _core.DEFAULT_TIMEOUT,
+        max_growth: float = _core.DEFAULT_MAX_GROWTH,
+        render_mode: None = None,
+    ) -> None:
+        if render_mode is not None:
+            raise InputError("there are no render modes; use observe('ir')")
+        self._flags = as_flags(flags)
+        self._rules = (objective, as_list(dataset), self._flags)
+        self._episode = (as_list(observation), horizon, start, reward)
+        self._service = (as_list(plugins), cache_mb, memory_mb, timeout, max_growth)
+        entries = as_actions(actions)
+        # Plain values, so that a pickle does not depend on a file of actions.
+        self._actions = [(entry.passes, entry.name) for entry in entries]
+        self._native: _core.Environment | None = self._create(entries)
+
+        self.action_names: tuple[str, ...] = tuple(self._engine.action_names())
+        self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
+        kind, labels = _core.describe_observation(as_list(observation), self.action_names)
+        self.observation_space = _space(kind, len(labels))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts an episode on `options["program"]`, or else on a draw from the dataset."""
+        rest = dict(options or {})
+        program = rest.pop("program", None)
+        flags = as_flags(rest.pop("flags", ())) if program is not None else []
+        if rest:
+            raise InputError(f"reset takes a 'program' and its 'flags', not {list(rest)}")
+        super().reset(seed=seed)
+        observation, name, notes = self._engine.reset(
+            None if seed is None else seed % 2**64,
+            None if program is None else os.fspath(program),
+            self._flags + flags,
+        )
+        warn_about(name, notes)
+        return observation, {"program": name}
+
+    def step(self, action: SupportsIndex) -> StepResult:
+        return self._engine.step((operator.index(action),))
+
+    def multistep(self, actions: Iterable[SupportsIndex]) -> StepResult:
+        """Takes the actions in one round trip, with one observation and one reward."""
+        return self._engine.step([operator.index(action) for action in actions])
+
+    def observe(self, name: str | Sequence[str]) -> Any:
+        """Any of `passgym.OBSERVATIONS`, or several vectors joined."""
+        return self._engine.observe(as_list(name))
+
+    def labels(self, name: str | Sequence[str]) -> list[str]:
+        """The names of the entries of `observe(name)`."""
+        return _core.describe_observation(as_list(name), self.action_names)[1]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """False for the actions that have done nothing since the IR last changed."""
+        return self._engine.action_masks()
+
+    @property
+    def pipeline(self) -> str:
+        """The steps so far, for `opt -passes` or `passgym apply --passes`."""
+        return self._engine.pipeline()
+
+    def cost(self) -> float:
+        return self._engine.cost()
+
+    def baseline_cost(self) -> float:
+        """The cost after `clang -Oz`."""
+        return self._engine.baseline_cost()
+
+    def write(self, path: StrPath) -> None:
+        """Writes the current state as .o, .s, .ll or .bc."""
+        self._engine.write(path)
+
+    def fork(self) -> "PassEnv":
+        """An independent copy in the same state, which shares this one's service and cache."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _native=self._engine.fork())
+        twin.action_space = copy.deepcopy(self.action_space)
+        twin._np_random = copy.deepcopy(self._np_random)
+        return twin
+
+    def close(self) -> None:
+        """Ends the episode, and the service unless a fork still uses it."""
+        self._native = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        saved = None if self._native is None else self._native.save()
+        return {**vars(self), "_native": saved, "_pickle_version": _PICKLE_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        version, saved = state.pop("_pickle_version"), state["_native"]
+        if version != _PICKLE_VERSION:
+            raise InputError(f"this pickle has format version {version}; upgrade passgym")
+        vars(self).update(state, _native=None)
+        if saved is not None:
+            self._engine.restore(*saved)
+
+    @property
+    def _engine(self) -> _core.Environment:
+        """Made anew after `close`, so that a closed environment can be reset."""
+        if self._native is None:
+            self._native = self._create([_core.ActionEntry(*entry) for entry in self._actions])
+        return self._native
+
+    def _create(self, actions: list[_core.ActionEntry]) -> _core.Environment:
+        service = _core.ServiceOptions(*self._service)
+        return _core.Environment(*self._rules, actions, *self._episode, service)

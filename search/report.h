@@ -1,0 +1,36 @@
+// The outcome of tuning a program or of applying a pipeline to it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "env/objective.h"
+#include "service/api/failure.h"
+
+namespace passgym {
+
+struct Report {
+  std::string program;
+  const Objective* objective = nullptr;
+  double baseline = 0;
+  double cost = 0;
+  std::string passes;                // In `opt -passes` syntax.
+  std::vector<std::string> actions;  // The same by name, if a search found it.
+  std::vector<std::string> opt_args;
+  std::vector<std::string> codegen_args;
+  std::string command;  // Reproduces the result with stock tools.
+  int evaluations = 0;
+  bool checked = false;  // Whether the result was run and compared with the baseline.
+  bool interrupted = false;
+  std::string llvm;
+  std::vector<std::string> notes;
+  std::vector<Failure> failures;  // Of rejected candidates.
+
+  // As a fraction of the baseline.
+  double Saving() const { return baseline == 0 ? 0 : 1 - cost / baseline; }
+
+  std::string ToJson() const;
+};
+
+}  // namespace passgym

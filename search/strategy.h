@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "search/evaluator.h"
+#include "service/support/rng.h"
+
+namespace passgym {
+
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  // Evaluates candidates until the evaluator is exhausted. All randomness comes from `rng`.
+  virtual void Search(Evaluator& evaluator, Rng& rng) = 0;
+};
+
+struct StrategyEntry {
+  std::string_view name;
+  std::unique_ptr<Strategy> (*make)();
+};
+
+// The first is the default.
+std::span<const StrategyEntry> Strategies();
+
+}  // namespace passgym

@@ -1,0 +1,76 @@
+#include "search/tune.h"
+
+#include <climits>
+
+#include "search/prune.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr double kPruningShare = 0.1;
+
+struct Interrupted {};
+
+}  // namespace
+
+Report Tune(const TuneOptions& options) {
+  const auto strategy = FindByName(Strategies(), options.strategy, "strategy").make();
+  if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
+  if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
+
+  bool searching = false;
+  const auto stop_if_asked = [&] {
+    if (searching && options.interrupted && options.interrupted()) throw Interrupted();
+  };
+  JobOptions job_options = options.job;
+  job_options.service.heartbeat = [&] {
+    if (options.job.service.heartbeat) options.job.service.heartbeat();
+    stop_if_asked();
+  };
+  const Job job(job_options);
+  Evaluator evaluator(
+      job.service(), job.unit(), job.objective(), MakeActions(options.actions, *job.service()),
+      {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
+       .time = options.time,
+       .on_progress = [&](const SearchProgress& progress) {
+         if (options.on_progress) options.on_progress(progress);
+         stop_if_asked();
+       }});
+  const Job::Outcome baseline = job.Baseline();
+
+  bool interrupted = false;
+  try {
+    searching = true;
+    Rng rng(options.seed);
+    evaluator.HoldBack(kPruningShare);
+    strategy->Search(evaluator, rng);
+    evaluator.HoldBack(0);
+    Prune(evaluator);
+  } catch (const Interrupted&) {
+    interrupted = true;
+  }
+  searching = false;
+
+  std::vector<Failure> failures = evaluator.failures();
+  std::optional<Job::Outcome> tuned;
+  try {
+    if (evaluator.best() != evaluator.baseline()) {
+      tuned = job.Replay(evaluator.PipelineOf(evaluator.best()));
+    }
+  } catch (const CompilerFailure& error) {
+    failures.push_back(error.failure());
+  }
+  const bool wins = tuned && tuned->cost < baseline.cost;
+
+  Report report = job.Finish(wins ? *tuned : baseline, baseline.cost);
+  for (const int action : wins ? evaluator.best() : evaluator.baseline()) {
+    report.actions.push_back(evaluator.actions()[action].name);
+  }
+  report.evaluations = evaluator.evaluations();
+  report.interrupted = interrupted;
+  report.failures = std::move(failures);
+  return report;
+}
+
+}  // namespace passgym

@@ -1,0 +1,32 @@
+// Searches for a pipeline that beats the baseline on one program.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "search/job.h"
+#include "search/strategy.h"
+
+namespace passgym {
+
+struct TuneOptions {
+  static constexpr int kDefaultBudget = 200;
+
+  JobOptions job;
+  std::string strategy{Strategies().front().name};
+  std::optional<int> budget;  // If absent: unlimited with a time, or else the default.
+  std::optional<Seconds> time;
+  uint64_t seed = 0;
+  std::vector<ActionEntry> actions = ReadActions("default");
+  std::function<void(const SearchProgress&)> on_progress;
+  // Asked between candidates and during them. True ends the search with the best so far.
+  std::function<bool()> interrupted;
+};
+
+// The result is measured again from a clean replay, and is never worse than plain clang's.
+Report Tune(const TuneOptions& options);
+
+}  // namespace passgym

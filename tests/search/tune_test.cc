@@ -1,0 +1,156 @@
+#include "search/tune.h"
+
+#include <gtest/gtest.h>
+
+#include "search/prune.h"
+#include "service/support/text.h"
+#include "tests/support/fixtures.h"
+
+namespace passgym::test {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
+  std::vector<ActionEntry> entries;
+  entries.reserve(actions.size());
+  for (const std::string& passes : actions) entries.push_back({.passes = {passes}});
+  return entries;
+}
+
+Evaluator MakeEvaluator(const Session& session, const std::vector<std::string>& actions,
+                        int budget) {
+  return {session.service(), session.unit(), FindObjective("size"),
+          MakeActions(Entries(actions), *session.service()), {.budget = budget}};
+}
+
+class StrategyTest : public testing::TestWithParam<std::string> {};
+
+TEST_P(StrategyTest, KeepsItsBudgetRepeatsAndReplays) {
+  const TempDir scratch;
+  TuneOptions options{.job = {.program = DataFile("inventory.c"), .output = scratch / "tuned.o"},
+                      .strategy = GetParam(),
+                      .budget = 40};
+  const Report report = Tune(options);
+  EXPECT_LE(report.evaluations, 40);
+  EXPECT_GE(report.evaluations, 36);
+  EXPECT_LT(report.cost, report.baseline);
+
+  const std::string object = Read(scratch / "tuned.o");
+  EXPECT_EQ(StockSize(object), report.cost);
+  std::filesystem::remove(scratch / "tuned.o");
+  ASSERT_TRUE(RunShell(report.command).status.ok());
+  EXPECT_EQ(Digest::Of(Read(scratch / "tuned.o")), Digest::Of(object));
+  EXPECT_EQ(Apply(options.job, report.passes).cost, report.cost);
+
+  const auto output_of = [&](const std::string& input) {
+    MustRun({Tool("clang"), input, "-o", scratch / "program"});
+    return MustRun({scratch / "program"});
+  };
+  EXPECT_EQ(output_of(scratch / "tuned.o"), output_of(DataFile("inventory.c")));
+
+  options.job.service.cache_mb = 0;
+  EXPECT_EQ(Tune(options).ToJson(), report.ToJson());
+}
+
+TEST_P(StrategyTest, EndsWhenThereIsLittleToTry) {
+  const Report report = Tune({.job = {.program = DataFile("clamp.c"), .objective = "instcount"},
+                              .strategy = GetParam(),
+                              .budget = 300,
+                              .actions = Entries({"baseline"})});
+  EXPECT_LE(report.cost, report.baseline);
+}
+
+INSTANTIATE_TEST_SUITE_P(, StrategyTest, testing::ValuesIn(Names(Strategies())));
+
+TEST(Tune, IsNeverWorseThanPlainClang) {
+  uint64_t seed = 0;
+  for (const Sample& sample : Samples()) {
+    SCOPED_TRACE(sample.label);
+    const TempDir scratch;
+    const Report report = Tune({.job = {sample.name, sample.flags, "size", scratch / "out.o"},
+                                .budget = 8,
+                                .seed = ++seed});
+    const Session session = Open(sample.name, sample.flags);
+    EXPECT_EQ(report.baseline, StockSize(CompilePlainly(*session.unit(), Format::kObject, {})));
+    EXPECT_EQ(report.cost, StockSize(Read(scratch / "out.o")));
+    EXPECT_LE(report.cost, report.baseline);
+  }
+}
+
+TEST(Tune, WithNoBudgetGivesTheBaseline) {
+  const Report report = Tune({.job = {.program = DataFile("clamp.c")}, .budget = 0});
+  EXPECT_EQ(report.evaluations, 0);
+  EXPECT_EQ(report.cost, report.baseline);
+  EXPECT_THAT(report.actions, ElementsAre("baseline"));
+}
+
+TEST(Tune, RejectsFailingCandidatesAndGoesOn) {
+  const Report report =
+      Tune({.job = {.program = DataFile("clamp.c"), .service = WithFaultyPlugin()},
+            .budget = 12,
+            .actions = Entries({"sroa", "gvn", "instsimplify", "test-fatal"})});
+  EXPECT_GE(report.evaluations, 10);
+  EXPECT_THAT(report.failures, ElementsAre(testing::Field(&Failure::step, "test-fatal")));
+  EXPECT_LE(report.cost, report.baseline);
+}
+
+TEST(Tune, AnInterruptEndsEvenAHangingCandidate) {
+  int asked = 0;
+  const Report report =
+      Tune({.job = {.program = DataFile("clamp.c"), .service = WithFaultyPlugin()},
+            .actions = Entries({"test-hang"}),
+            .interrupted = [&] { return ++asked > 10; }});
+  EXPECT_TRUE(report.interrupted);
+  EXPECT_THAT(report.failures, testing::IsEmpty());
+}
+
+TEST(Evaluator, CountsDistinctCandidatesAndStopsAtTheBudget) {
+  Evaluator evaluator = MakeEvaluator(Open(DataFile("clamp.c")), {"sroa", "globaldce"}, 2);
+  EXPECT_EQ(evaluator.Evaluate(evaluator.baseline()), evaluator.baseline_cost());
+  const double cost = evaluator.Evaluate({0});
+  EXPECT_EQ(evaluator.Evaluate({0}), cost);
+  EXPECT_EQ(evaluator.evaluations(), 1);
+  EXPECT_EQ(evaluator.Evaluate({0, 1}), cost);  // The same IR, yet another pipeline.
+  EXPECT_TRUE(evaluator.Exhausted());
+  EXPECT_EQ(evaluator.Evaluate({1, 0}), kRejected);
+  EXPECT_EQ(evaluator.evaluations(), 2);
+}
+
+TEST(Evaluator, RejectsASmallerObjectThatWouldNotLink) {
+  const TempDir scratch;
+  const Session session = Open(scratch.Write("inline.c", R"(
+    __attribute__((always_inline)) inline int mix(int a) { return (a * 12345 ^ a >> 7) % 1001; }
+    int f(int a) { return mix(a); })"));
+  Session not_inlined = Restart(session);
+  not_inlined.Apply("function(sroa,tailcallelim)");
+  Evaluator evaluator = MakeEvaluator(session, {"sroa,tailcallelim"}, 5);
+  ASSERT_LT(not_inlined.Measure().size, evaluator.baseline_cost());
+  EXPECT_EQ(evaluator.Evaluate({0}), kRejected);
+  EXPECT_EQ(evaluator.best(), evaluator.baseline());
+}
+
+TEST(Prune, DropsStepsThatDoNotPay) {
+  const TempDir scratch;
+  const Session session = Open(scratch.Write("twins.c", R"(
+    int a(int x) { return x * x % 1001 + x / 77; }
+    int b(int x) { return x * x % 1001 + x / 77; })"));
+  Evaluator evaluator = MakeEvaluator(session, {"sroa", "mergefunc", "baseline"}, 10);
+  const double cost = evaluator.Evaluate({0, 2, 1});
+  ASSERT_THAT(evaluator.best(), ElementsAre(0, 2, 1));
+  Prune(evaluator);
+  EXPECT_THAT(evaluator.best(), ElementsAre(2, 1));
+  EXPECT_EQ(evaluator.best_cost(), cost);
+}
+
+TEST(Apply, RunsExactlyWhatItIsGiven) {
+  const JobOptions job{.program = DataFile("inventory.c")};
+  const Report nothing = Apply(job, "");
+  EXPECT_EQ(nothing.cost, Open(job.program).Measure().size);
+  EXPECT_GT(nothing.cost, nothing.baseline);
+  EXPECT_EQ(Apply(job, "baseline").cost, nothing.baseline);
+  EXPECT_EQ(Apply(job, "sroa,gvn").passes, "function(sroa,gvn)");
+}
+
+}  // namespace
+}  // namespace passgym::test

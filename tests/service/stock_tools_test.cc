@@ -1,0 +1,118 @@
+// Stock opt and clang reproduce every state, and the baseline is plain clang's, byte for byte.
+
+#include <regex>
+
+#include <gtest/gtest.h>
+
+#include "env/objective.h"
+#include "service/support/text.h"
+#include "tests/support/fixtures.h"
+
+namespace passgym::test {
+namespace {
+
+std::string Replay(const Session& session, const std::string& output) {
+  const TempDir scratch;
+  const RunResult result = RunShell(ReplayCommand(*session.unit(), session.pipeline(),
+                                                  session.service()->options(), scratch / output));
+  EXPECT_TRUE(result.status.ok());
+  EXPECT_EQ(result.err, "");
+  return Read(scratch / output);
+}
+
+// The first line names the file that the module was read from.
+std::string Body(const std::string& ir) { return ir.substr(ir.find('\n')); }
+
+class StockToolsTest : public testing::TestWithParam<Sample> {};
+
+TEST_P(StockToolsTest, GiveTheSameIrAndObject) {
+  const Session start = Open(GetParam().name, GetParam().flags);
+  for (int round = 0; round < Rounds(); ++round) {
+    SCOPED_TRACE(round);
+    Rng rng(100 + round);
+    Session session = Restart(start);
+    session.Apply(RandomSteps(session, rng, rng.Between(0, 45)));
+    ASSERT_EQ(Body(session.Read(View::kIr)), Body(Replay(session, "out.ll")));
+    const std::string object = Replay(session, "out.o");
+    EXPECT_EQ(session.Measure().size, StockSize(object));
+    EXPECT_EQ(Digest::Of(session.Export(Format::kObject)), Digest::Of(object));
+    if (std::ranges::count(GetParam().flags, "-g") == 0) {
+      EXPECT_EQ(session.Measure().object, Digest::Of(object));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, StockToolsTest, testing::ValuesIn(Samples()),
+                         testing::PrintToStringParamName());
+
+std::string PlainClang(const std::string& file, const std::vector<std::string>& flags) {
+  std::vector<std::string> command = {Tool("clang"), "--no-default-config", "--sysroot=/", "-w"};
+  Append(command, flags);
+  Append(command, {"-Oz", "-c", file, "-o", "-"});
+  return MustRun(command);
+}
+
+// Plain clang numbers new private labels on from its front end's (.Lstr.14), where `opt` starts
+// again (.Lstr.1). All else is compared.
+std::string WithoutLabelNumbers(const std::string& object) {
+  const std::string listing = MustRun({Tool("llvm-readobj"), "--relocations", "-"}, object);
+  return MustRun({Tool("llvm-objcopy"), "--strip-all", "--remove-section=.rel*", "-"}, object) +
+         std::regex_replace(listing, std::regex(R"(\.Lstr\.\d+)"), ".Lstr");
+}
+
+void ExpectPlainClang(const std::string& file, const std::vector<std::string>& flags) {
+  SCOPED_TRACE(file + " " + Join(flags, " "));
+  const Session start = Open(file, flags);
+  Session baseline = BaselineSession(start.service(), start.unit());
+  const std::string object = PlainClang(file, flags);
+  EXPECT_EQ(baseline.Measure().size, StockSize(object));
+  EXPECT_EQ(Digest::Of(CompilePlainly(*start.unit(), Format::kObject, {})), Digest::Of(object));
+  const std::string replayed = baseline.Export(Format::kObject);
+  EXPECT_EQ(baseline.Measure().object, Digest::Of(replayed));
+  EXPECT_TRUE(replayed == object || WithoutLabelNumbers(replayed) == WithoutLabelNumbers(object));
+}
+
+TEST(Baseline, IsPlainClangsObjectUnderRandomFlags) {
+  const std::vector<std::vector<std::string>> choices = {
+      {"-fPIC", "-fno-pic", "-fPIE"},
+      {"-march=haswell", "-march=znver4", "-mno-sse3"},
+      {"-ffunction-sections", "-fdata-sections", "-fno-addrsig"},
+      {"-ffast-math", "-ffp-contract=fast", "-fno-math-errno"},
+      {"-fno-builtin", "-fno-inline", "-fno-unroll-loops", "-fno-slp-vectorize"},
+      {"-fstack-protector-strong", "-fcf-protection", "-fno-omit-frame-pointer"},
+      {"-fvisibility=hidden", "-fno-plt", "-fno-asynchronous-unwind-tables", "-fwrapv"},
+      {"-mcmodel=large", "-mcmodel=medium", "-femulated-tls", "-O2"},
+  };
+  for (int round = 0; round < 3 * Rounds(); ++round) {
+    Rng rng(round);
+    std::vector<std::string> flags;
+    for (const auto& choice : choices) {
+      if (rng.Chance(0.4)) flags.push_back(rng.Pick(choice));
+    }
+    ExpectPlainClang(DataFile(round % 3 == 0 ? "shapes.cpp" : "inventory.c"), flags);
+  }
+}
+
+TEST(Baseline, IsPlainClangsObjectOnOtherTargets) {
+  for (const char* target : {"aarch64-linux-gnu", "thumbv7m-none-eabi", "armv7-linux-gnueabihf",
+                             "wasm32", "riscv32-unknown-elf", "i686-linux-gnu"}) {
+    ExpectPlainClang(DataFile("clamp.c"), {std::string("--target=") + target});
+  }
+}
+
+TEST(Baseline, OfIrIsClangsObjectForThePreparedIr) {
+  const TempDir scratch;
+  Session start = Open(DataFile("from-clang-14.ll"));
+  const std::string prepared = scratch.Write("prepared.bc", start.Export(Format::kBitcode));
+  EXPECT_EQ(BaselineSession(start.service(), start.unit()).Measure().object,
+            Digest::Of(PlainClang(prepared, {"--target=x86_64-pc-linux-gnu"})));
+}
+
+TEST(Baseline, LeavesAloneWhatTheSourceMarksOptnone) {
+  const TempDir scratch;
+  ExpectPlainClang(scratch.Write("slow.c", "__attribute__((optnone)) int f(int a) { return a + 0; }"),
+                   {});
+}
+
+}  // namespace
+}  // namespace passgym::test
