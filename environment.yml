@@ -23,6 +23,7 @@ dependencies:
   - nlohmann_json
   - indicators
   - xxhash
+  - mimalloc
   - gtest
   - gmock
   - numpy

@@ -48,7 +48,9 @@ def download(folder: Path) -> None:
     run(*apt, "update")
     run(*apt, "source", *REFERENCE, cwd=folder)
     # Debian's Lua includes this header, which its package build writes.
-    (folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"\n')
+    (folder / "lua5.4-deb-multiarch.h").write_text(
+        '#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"\n'
+    )
 
 
 def sources() -> Path:

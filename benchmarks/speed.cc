@@ -1,8 +1,8 @@
 #include "benchmarks/speed.h"
 
+#include <array>
 #include <cmath>
 #include <format>
-#include <array>
 
 #include <nlohmann/json.hpp>
 
@@ -42,7 +42,8 @@ std::string Output(const std::vector<std::string>& argv, std::string_view input)
 
 void Play(Environment& environment, const Episode& episode) {
   for (const int action : episode) {
-    if (const auto failure = environment.Step({&action, 1}).failure) throw CompilerFailure(*failure);
+    if (const auto failure = environment.Step({&action, 1}).failure)
+      throw CompilerFailure(*failure);
   }
 }
 
@@ -64,12 +65,12 @@ double TimeOpt(const Workload& workload) {
 }
 
 double TimeFloor(const Workload& workload) {
-  Json request = {{"bitcode", Json::binary({workload.unit->bitcode.begin(),
-                                            workload.unit->bitcode.end()})},
-                  {"cc1_args", workload.unit->cc1_args},
-                  {"baseline", workload.unit->baseline},
-{"steps", workload.steps},
-                  {"episodes", workload.episodes}};
+  Json request = {
+      {"bitcode", Json::binary({workload.unit->bitcode.begin(), workload.unit->bitcode.end()})},
+      {"cc1_args", workload.unit->cc1_args},
+      {"baseline", workload.unit->baseline},
+      {"steps", workload.steps},
+      {"episodes", workload.episodes}};
   std::string input;
   Json::to_cbor(request, input);
   return std::stod(Output({InstalledFile("bin/passgym-floor")}, input));

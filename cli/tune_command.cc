@@ -97,9 +97,8 @@ void Print(const Report& report, const Arguments& arguments) {
 Report TuneWithProgress(TuneOptions options) {
   ProgressBar bar;
   options.on_progress = [&bar](const SearchProgress& progress) {
-    bar.Show(progress.fraction_done,
-             std::format("{} tried, {} down to {}", progress.evaluations, progress.baseline,
-                         progress.best));
+    bar.Show(progress.fraction_done, std::format("{} tried, {} down to {}", progress.evaluations,
+                                                 progress.baseline, progress.best));
   };
   options.interrupted = [] { return interrupted != 0; };
   std::signal(SIGINT, NoteInterrupt);

@@ -53,8 +53,8 @@ Program KernelProgram(const KernelFamily& family, uint64_t seed,
 
 std::vector<fs::path> ProgramFilesIn(const fs::path& directory) {
   std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
-           directory, fs::directory_options::skip_permission_denied)) {
+  for (const fs::directory_entry& entry :
+       fs::recursive_directory_iterator(directory, fs::directory_options::skip_permission_denied)) {
     const bool hidden = entry.path().filename().native().starts_with('.');
     if (!hidden && entry.is_regular_file() && LanguageOf(entry)) files.push_back(entry);
   }

@@ -55,8 +55,8 @@ std::vector<Action> Expand(const ActionEntry& entry, Service& service) {
 std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
   if (!BuiltIn(set_or_file).empty()) return {{.passes = {set_or_file}}};
   if (!std::filesystem::exists(set_or_file)) {
-    throw InputError(std::format("{}: not a file or an action set ({})", set_or_file,
-                                 Join(Names(kSets), ", ")));
+    throw InputError(
+        std::format("{}: not a file or an action set ({})", set_or_file, Join(Names(kSets), ", ")));
   }
   const std::string text = ReadFile(set_or_file, kMaxFileBytes);
   if (text.find('\0') != std::string::npos) throw InputError(set_or_file + ": not UTF-8 text");

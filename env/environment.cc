@@ -93,8 +93,8 @@ StepResult Environment::Step(std::span<const int> actions) {
     progress_.failed = true;
   }
   progress_.total_reward += result.reward;
-  result.changed = std::ranges::any_of(std::span(session_->history()).subspan(first),
-                                       &Session::Step::changed);
+  result.changed =
+      std::ranges::any_of(std::span(session_->history()).subspan(first), &Session::Step::changed);
   result.observation = Observe(rules_->observation);
   return result;
 }

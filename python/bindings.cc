@@ -1,12 +1,12 @@
 // passgym._core. Every call that may wait for the service lets go of the GIL first.
 
+#include <mutex>
+
 #include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
-
-#include <mutex>
 
 #include "datasets/dataset.h"
 #include "env/environment.h"
@@ -64,15 +64,16 @@ py::dict Describe(const Failure& failure) {
 py::tuple Reset(SharedEnvironment& self, std::optional<uint64_t> seed,
                 const std::optional<std::string>& program, const Strings& flags) {
   const auto [observation, unit] = self([&](Environment& environment) {
-    Observation first =
-        environment.Reset(seed, program ? std::optional(FindProgram(*program, flags)) : std::nullopt);
+    Observation first = environment.Reset(
+        seed, program ? std::optional(FindProgram(*program, flags)) : std::nullopt);
     return std::pair(std::move(first), environment.session().unit());
   });
   return py::make_tuple(std::visit(ToPython(), observation), Text(unit->program.name), unit->notes);
 }
 
 py::tuple Step(SharedEnvironment& self, const std::vector<int>& actions) {
-  const StepResult result = self([&](Environment& environment) { return environment.Step(actions); });
+  const StepResult result =
+      self([&](Environment& environment) { return environment.Step(actions); });
   py::dict info;
   info["changed"] = result.changed;
   if (result.cost) info["cost"] = *result.cost;
@@ -91,10 +92,10 @@ auto Method(Result (Environment::*method)(Args...)) {
 
 void BindEnvironment(py::module_& module) {
   py::class_<SharedEnvironment>(module, "Environment")
-      .def(py::init([](const std::string& objective, const Strings& dataset, const Strings& flags,
-                       const std::vector<ActionEntry>& actions, const Strings& observation,
-                       int horizon, const std::string& start, const std::string& reward,
-                       const ServiceOptions& service) {
+      .def(py::init([](const std::vector<ActionEntry>& actions, const ServiceOptions& service,
+                       const std::string& objective, const Strings& dataset, const Strings& flags,
+                       const Strings& observation, int horizon, const std::string& start,
+                       const std::string& reward) {
         const py::gil_scoped_release released;
         return std::make_unique<SharedEnvironment>(Environment(
             {objective, dataset, flags, actions, observation, horizon, start, reward, service}));
@@ -116,14 +117,16 @@ void BindEnvironment(py::module_& module) {
              std::ranges::copy(masks, array.mutable_data());
              return array;
            })
-      .def("action_names", [](SharedEnvironment& self) { return Names(self.environment.actions()); })
+      .def("action_names",
+           [](SharedEnvironment& self) { return Names(self.environment.actions()); })
       .def("pipeline",
            [](SharedEnvironment& self) {
              return self([](Environment& e) { return e.session().pipeline().Text(); });
            })
       .def("fork",
            [](SharedEnvironment& self) {
-             return self([](Environment& e) { return std::make_unique<SharedEnvironment>(e.Fork()); });
+             return self(
+                 [](Environment& e) { return std::make_unique<SharedEnvironment>(e.Fork()); });
            })
       .def("save",
            [](SharedEnvironment& self) {
@@ -134,7 +137,9 @@ void BindEnvironment(py::module_& module) {
       .def("restore", [](SharedEnvironment& self, uint64_t rng, const std::string& unit,
                          const std::vector<int>& actions, std::optional<double> paid_cost,
                          double total_reward, bool failed) {
-        self([&](Environment& e) { e.Restore({rng, unit, actions, paid_cost, total_reward, failed}); });
+        self([&](Environment& e) {
+          e.Restore({rng, unit, actions, paid_cost, total_reward, failed});
+        });
       });
 
   module.def("describe_observation", [](const Strings& names, const Strings& action_names) {

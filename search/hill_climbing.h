@@ -1,4 +1,5 @@
-// Hill climbing from the baseline: edit the best pipeline so far, and keep the edit if it is better.
+// Hill climbing from the baseline: edit the best pipeline so far, and keep the edit if it is
+// better.
 #pragma once
 
 #include "search/strategy.h"

@@ -55,19 +55,18 @@ Report Job::Finish(const Outcome& outcome, double baseline_cost) const {
   const ServiceOptions& options = service_->options();
   const std::filesystem::path name = unit_->program.text ? "kernel" : unit_->program.name;
   const std::filesystem::path output = output_.value_or(name.filename().replace_extension(".o"));
-  Report report{
-      .program = unit_->program.name,
-      .objective = &objective_,
-      .baseline = baseline_cost,
-      .cost = outcome.cost,
-      .passes = outcome.pipeline.Text(),
-      .opt_args = OptArgs(*unit_, outcome.pipeline, options),
-      .codegen_args = CodegenArgs(*unit_),
-      .command = outcome.is_plain_clang && !unit_->program.IsIr()
-                     ? PlainCommand(*unit_, output)
-                     : ReplayCommand(*unit_, outcome.pipeline, options, output),
-      .llvm = service_->LlvmVersion(),
-      .notes = unit_->notes};
+  Report report{.program = unit_->program.name,
+                .objective = &objective_,
+                .baseline = baseline_cost,
+                .cost = outcome.cost,
+                .passes = outcome.pipeline.Text(),
+                .opt_args = OptArgs(*unit_, outcome.pipeline, options),
+                .codegen_args = CodegenArgs(*unit_),
+                .command = outcome.is_plain_clang && !unit_->program.IsIr()
+                               ? PlainCommand(*unit_, output)
+                               : ReplayCommand(*unit_, outcome.pipeline, options, output),
+                .llvm = service_->LlvmVersion(),
+                .notes = unit_->notes};
   if (output_) WriteFileAtomically(*output_, outcome.output);
   return report;
 }

@@ -40,7 +40,7 @@ passgym_library(passgym_compiler
           compiler/llvm_options.cc compiler/owned_module.cc compiler/snapshot.cc
           compiler/pass_runner.cc compiler/server.cc compiler/target.cc compiler/value_hasher.cc
           ${pass_sources}
-  PUBLIC passgym_proto llvm_headers LLVM)
+  PUBLIC $<$<BOOL:${PASSGYM_MIMALLOC}>:mimalloc> passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)

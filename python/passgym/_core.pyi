@@ -48,15 +48,15 @@ class JobOptions:
 class Environment:
     def __init__(
         self,
+        actions: Sequence[ActionEntry],
+        service: ServiceOptions,
         objective: str,
         dataset: Sequence[str],
         flags: Sequence[str],
-        actions: Sequence[ActionEntry],
         observation: Sequence[str],
         horizon: int,
         start: str,
         reward: str,
-        service: ServiceOptions,
         /,
     ) -> None: ...
     def reset(

@@ -73,8 +73,8 @@ class PassEnv(gymnasium.Env[Any, Any]):
         if render_mode is not None:
             raise InputError("there are no render modes; use observe('ir')")
         self._flags = as_flags(flags)
-        self._rules = (objective, as_list(dataset), self._flags)
-        self._episode = (as_list(observation), horizon, start, reward)
+        seen = as_list(observation)
+        self._rules = (objective, as_list(dataset), self._flags, seen, horizon, start, reward)
         self._service = (as_list(plugins), cache_mb, memory_mb, timeout, max_growth)
         entries = as_actions(actions)
         # Plain values, so that a pickle does not depend on a file of actions.
@@ -83,7 +83,7 @@ class PassEnv(gymnasium.Env[Any, Any]):
 
         self.action_names: tuple[str, ...] = tuple(self._engine.action_names())
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
-        kind, labels = _core.describe_observation(as_list(observation), self.action_names)
+        kind, labels = _core.describe_observation(seen, self.action_names)
         self.observation_space = _space(kind, len(labels))
 
     def reset(
@@ -172,4 +172,4 @@ class PassEnv(gymnasium.Env[Any, Any]):
 
     def _create(self, actions: list[_core.ActionEntry]) -> _core.Environment:
         service = _core.ServiceOptions(*self._service)
-        return _core.Environment(*self._rules, actions, *self._episode, service)
+        return _core.Environment(actions, service, *self._rules)

@@ -19,6 +19,7 @@ std::string Failure::Summary() const {
 
 CompilerFailure::CompilerFailure(Failure failure)
     : Error(failure.Summary() +
- (failure.reproducer.empty() ? "" : "\nTo reproduce:\n" + failure.reproducer)), failure_(std::move(failure)) {}
+            (failure.reproducer.empty() ? "" : "\nTo reproduce:\n" + failure.reproducer)),
+      failure_(std::move(failure)) {}
 
 }  // namespace passgym

@@ -7,8 +7,8 @@
 namespace passgym {
 
 bool HasOnlyFunctionPasses(std::string_view step) {
-  return std::ranges::all_of(
-      SplitPasses(step), [](const std::string& pass) { return pass.starts_with("function("); });
+  return std::ranges::all_of(SplitPasses(step),
+                             [](const std::string& pass) { return pass.starts_with("function("); });
 }
 
 std::string Pipeline::Text() const {

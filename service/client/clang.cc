@@ -17,24 +17,18 @@ namespace {
 // Flags, as clang's driver passes them on, that act through passes of their own. A tuned pipeline
 // would drop their work without a word, and look the smaller for it.
 constexpr std::array<std::string_view, 11> kUnsupported = {
-    "-flto",          "-fsanitize",    "-fprofile-instrument", "-fprofile-sample-use",
-    "-coverage-note", "-coverage-data", "-fmemory-profile",     "-finstrument-function",
+    "-flto",          "-fsanitize",      "-fprofile-instrument", "-fprofile-sample-use",
+    "-coverage-note", "-coverage-data",  "-fmemory-profile",     "-finstrument-function",
     "-fpass-plugin",  "-fembed-bitcode", "-split-dwarf-file"};
 
 // Parameters that clang prints although they are the defaults. They double the pipeline's length.
 constexpr std::array<std::string_view, 13> kDefaultParameters = {
-    "bonus-inst-threshold=1",
-    "no-forward-switch-cond",
-    "no-switch-range-to-icmp",
-    "no-switch-to-arithmetic",
-    "no-switch-to-lookup",
-    "keep-loops",
-    "no-hoist-common-insts",
-    "no-hoist-loads-stores-with-cond-faulting",
-    "no-sink-common-insts",
-    "speculate-blocks",
-    "simplify-cond-branch",
-    "no-speculate-unpredictables",
+    "bonus-inst-threshold=1",  "no-forward-switch-cond",
+    "no-switch-range-to-icmp", "no-switch-to-arithmetic",
+    "no-switch-to-lookup",     "keep-loops",
+    "no-hoist-common-insts",   "no-hoist-loads-stores-with-cond-faulting",
+    "no-sink-common-insts",    "speculate-blocks",
+    "simplify-cond-branch",    "no-speculate-unpredictables",
     "max-iterations=1"};
 
 std::string WithoutDefaultParameters(const std::string& passes) {

@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 fs::path OwnFile() {
   Dl_info info{};
   link_map* map = nullptr;
-  dladdr1(reinterpret_cast<void*>(&OwnFile), &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP);
+  dladdr1(reinterpret_cast<void*>(&OwnFile), &info, reinterpret_cast<void**>(&map),
+          RTLD_DL_LINKMAP);
   return fs::weakly_canonical(*map->l_name != '\0' ? map->l_name : "/proc/self/exe");
 }
 

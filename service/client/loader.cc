@@ -82,7 +82,8 @@ Loader::Loader(std::shared_ptr<Service> service)
 std::shared_ptr<const Unit> Loader::Load(const Program& program) {
   const std::scoped_lock lock(mutex_);
   const Digest key = KeyOf(program);
-  if (const Entry* known = units_.Find(key); known && StampOf(known->files).digest == known->stamp) {
+  if (const Entry* known = units_.Find(key);
+      known && StampOf(known->files).digest == known->stamp) {
     return known->unit;
   }
 
@@ -127,8 +128,8 @@ std::vector<std::string> Loader::LoadSource(std::string_view text, Unit& unit) {
   std::vector<std::string> args = FrontEndArgs(unit);
   Append(args, {"-MD", "-MT", "unit", "-MF", "/dev/fd/3"});
   const ServiceOptions& options = service_->options();
-  unit.bitcode = clang.Run(args, {text, options.timeout, options.heartbeat, &dependencies},
-                           unit.program.name);
+  unit.bitcode =
+      clang.Run(args, {text, options.timeout, options.heartbeat, &dependencies}, unit.program.name);
   Register(unit);
   return FilesIn(ReadAll(dependencies));
 }

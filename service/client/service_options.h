@@ -14,7 +14,7 @@ struct ServiceOptions {
   // For remembered programs, transitions, costs and snapshots, in client and service together.
   int64_t cache_mb = 512;
   int64_t memory_mb = 4096;  // For the service, besides its share of the cache.
-  Seconds timeout{60};      // For one step, one measurement or one run of clang.
+  Seconds timeout{60};       // For one step, one measurement or one run of clang.
   // A module may reach this many times its instructions at the start, counted as at least 500.
   double max_growth = 20;
   Heartbeat heartbeat;

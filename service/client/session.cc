@@ -73,7 +73,8 @@ Measurement Session::Measure() {
     const proto::Measurement reply = connection.Receive().measurement();
     measurement = {.size = reply.size(), .object = FromProto(reply.object())};
     for (const std::string& symbol : reply.undefined_symbols()) {
-      if (std::ranges::binary_search(unit_->externals, symbol)) measurement.imports.push_back(symbol);
+      if (std::ranges::binary_search(unit_->externals, symbol))
+        measurement.imports.push_back(symbol);
     }
   });
   std::ranges::sort(measurement.imports);
@@ -181,7 +182,8 @@ void Session::Call(const std::function<void(Connection&)>& work,
     remote_.reset();
     const std::string failed = step ? step() : "";
     if (!failed.empty() && IsLasting(error.failure())) {
-      service_->Remember(state().key.Then(failed), std::make_shared<const Failure>(error.failure()));
+      service_->Remember(state().key.Then(failed),
+                         std::make_shared<const Failure>(error.failure()));
     }
     Fail(error.failure(), failed);
   } catch (...) {

@@ -13,7 +13,7 @@ namespace passgym {
 std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine);
 
 struct ObjectSummary {
-  int64_t size = 0;  // Text plus data, as llvm-size prints them.
+  int64_t size = 0;                            // Text plus data, as llvm-size prints them.
   std::vector<std::string> undefined_symbols;  // As they are named in IR.
 };
 

@@ -12,8 +12,8 @@ using llvm::Instruction;
 // The slot named like each opcode. ptrtoaddr is newer than the vector, and counts as ptrtoint.
 constexpr auto kOpcodeSlots = [] {
   std::array<size_t, Instruction::OtherOpsEnd> slots{};
-#define HANDLE_INST(number, name, type)                                                        \
-  slots[number] =                                                                              \
+#define HANDLE_INST(number, name, type) \
+  slots[number] =                       \
       InstCounts::Slot(Instruction::name == Instruction::PtrToAddr ? "PtrToInt" : #name).index;
 #include <llvm/IR/Instruction.def>
   return slots;

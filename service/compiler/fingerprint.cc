@@ -224,7 +224,7 @@ class Fingerprinter::Walk {
 
   void AddUsers(const llvm::Value& value, Words& words) {
     // A constant's count includes dead constants that use it, which bitcode does not keep.
-    if (!isa<llvm::Constant>(value) && !value.hasNUsesOrMore(2)) return;
+    if (value.use_empty() || (value.hasOneUse() && !isa<llvm::Constant>(value))) return;
     for (const llvm::Use& use : value.uses()) {
       const llvm::User* user = use.getUser();
       if (isa<Instruction>(user)) words.Add(hash_.PlaceOf(*user) << 20 | use.getOperandNo());

@@ -25,8 +25,7 @@ bool HeldSession::Restore(const Digest& key) {
   if (live_ != nullptr && live_->state().key == key) return true;
   const Snapshot* snapshot = snapshots_.Find(key);
   if (snapshot == nullptr) return false;
-  auto restored =
-      std::make_unique<LiveModule>(*snapshot, origin_->digest);
+  auto restored = std::make_unique<LiveModule>(*snapshot, origin_->digest);
   if (restored->state().key != key) {  // Bitcode did not keep everything, so replay instead.
     snapshots_.Erase(key);
     return false;
@@ -47,7 +46,8 @@ void HeldSession::CatchUp(std::span<const KnownStep> steps) {
   size_t done = steps.size();
   while (done > 0 && !Restore(steps[done - 1].key)) --done;
   if (done == steps.size()) return;
-  for (const KnownStep& step : steps.subspan(done)) live().Replay(step.text, origin_->tools->passes);
+  for (const KnownStep& step : steps.subspan(done))
+    live().Replay(step.text, origin_->tools->passes);
   live().Refresh();
   Remember();  // A state that was asked for twice is likely a shared prefix.
 }

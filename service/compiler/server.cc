@@ -83,7 +83,8 @@ class Server {
     UseLlvmOptions(session.tools().llvm_options);
     if (!request.catch_up().empty()) {
       std::vector<KnownStep> steps;
-      for (const auto& step : request.catch_up()) steps.push_back({step.text(), FromProto(step.key())});
+      for (const auto& step : request.catch_up())
+        steps.push_back({step.text(), FromProto(step.key())});
       session.CatchUp(steps);
       SendState(session);
     }
@@ -148,7 +149,8 @@ class Server {
     const Cc1Args cc1(FromProto(open.cc1_args()));
     UseLlvmOptions(cc1.llvm_options());
     return toolsets_[key] = std::make_shared<Toolset>(
-               cc1.llvm_options(), PassRunner(CreateOptMachine(llvm::Triple(triple), cc1), plugins_),
+               cc1.llvm_options(),
+               PassRunner(CreateOptMachine(llvm::Triple(triple), cc1), plugins_),
                CreateClangMachine(cc1));
   }
 

@@ -111,9 +111,8 @@ std::string Cc1Args::features() const {
 
 std::unique_ptr<llvm::TargetMachine> CreateOptMachine(const llvm::Triple& triple,
                                                       const Cc1Args& cc1) {
-  return std::unique_ptr<llvm::TargetMachine>(
-      FindTarget(triple).createTargetMachine(triple, "", "", {}, RelocationModel(cc1),
-                                             CodeModel(cc1), llvm::CodeGenOptLevel::None));
+  return std::unique_ptr<llvm::TargetMachine>(FindTarget(triple).createTargetMachine(
+      triple, "", "", {}, RelocationModel(cc1), CodeModel(cc1), llvm::CodeGenOptLevel::None));
 }
 
 std::vector<std::string> OptArgs(const Cc1Args& cc1) {

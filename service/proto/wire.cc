@@ -1,11 +1,13 @@
 #include "service/proto/wire.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <array>
 #include <bit>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <utility>
 
@@ -14,11 +16,15 @@ namespace passgym {
 using FrameLength = uint32_t;
 static_assert(std::endian::native == std::endian::little);
 
+// Waking an idle core costs as much as a short step, so a reader first asks again and again,
+// yielding to any other work.
+constexpr std::chrono::microseconds kEagerWait{300};
+
 Channel::Channel(Fd socket, Wait wait) : socket_(std::move(socket)), wait_(std::move(wait)) {}
 
 bool Channel::Send(const google::protobuf::MessageLite& message) {
   outgoing_.assign(sizeof(FrameLength), '\0');
-  message.AppendToString(&outgoing_);
+  if (!message.AppendToString(&outgoing_)) return false;
   const auto length = static_cast<FrameLength>(outgoing_.size() - sizeof(FrameLength));
   std::memcpy(outgoing_.data(), &length, sizeof length);
   for (std::string_view rest = outgoing_; !rest.empty();) {
@@ -37,11 +43,15 @@ bool Channel::Send(const google::protobuf::MessageLite& message) {
 
 bool Channel::Fill(size_t bytes) {
   std::array<char, 1 << 16> chunk;
+  const auto start = std::chrono::steady_clock::now();
   while (incoming_.size() < bytes) {
-    if (wait_) wait_(POLLIN);
-    const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), 0);
+    const bool eager = std::chrono::steady_clock::now() - start < kEagerWait;
+    if (!eager && wait_) wait_(POLLIN);
+    const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), eager ? MSG_DONTWAIT : 0);
     if (count > 0) {
       incoming_.append(chunk.data(), count);
+    } else if (count < 0 && errno == EAGAIN) {
+      sched_yield();
     } else if (count == 0 || errno != EINTR) {
       return false;
     }

@@ -65,7 +65,9 @@ TEST(Actions, MistakesAreRefusedUpFront) {
   const TempDir scratch;
   Service service;
   const auto reading = [&](std::string_view text) {
-    return [&service, path = scratch.Write("a.txt", text)] { MakeActions(ReadActions(path), service); };
+    return [&service, path = scratch.Write("a.txt", text)] {
+      MakeActions(ReadActions(path), service);
+    };
   };
   EXPECT_THAT(reading("sroa\n\nsora\n"), Refuses("a.txt:3", "sora"));
   EXPECT_THAT(reading("# nothing\n"), Refuses("a.txt", "no actions"));
@@ -77,7 +79,8 @@ TEST(Actions, PluginsAddPasses) {
   EXPECT_THAT([] { Service().CheckPasses("test-mark"); }, Refuses("test-mark"));
   EXPECT_EQ(Service(WithFaultyPlugin()).CheckPasses("test-mark"), "test-mark");
   EXPECT_THAT([] { Service({.plugins = {"absent.so"}}); }, Refuses("absent.so"));
-  EXPECT_THAT([] { Service({.plugins = {DataFile("clamp.c")}}).LlvmVersion(); }, Refuses("clamp.c"));
+  EXPECT_THAT([] { Service({.plugins = {DataFile("clamp.c")}}).LlvmVersion(); },
+              Refuses("clamp.c"));
 }
 
 }  // namespace

@@ -20,8 +20,11 @@ std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
 
 Evaluator MakeEvaluator(const Session& session, const std::vector<std::string>& actions,
                         int budget) {
-  return {session.service(), session.unit(), FindObjective("size"),
-          MakeActions(Entries(actions), *session.service()), {.budget = budget}};
+  return {session.service(),
+          session.unit(),
+          FindObjective("size"),
+          MakeActions(Entries(actions), *session.service()),
+          {.budget = budget}};
 }
 
 class StrategyTest : public testing::TestWithParam<std::string> {};
@@ -134,7 +137,8 @@ TEST(Prune, DropsStepsThatDoNotPay) {
   const TempDir scratch;
   const Session session = Open(scratch.Write("twins.c", R"(
     int a(int x) { return x * x % 1001 + x / 77; }
-    int b(int x) { return x * x % 1001 + x / 77; })"));
+    int b(int x) { return x * x % 1001 + x / 77; }
+    int c(int x) { int total = 0; for (int i = 0; i < 50; i++) total += x; return total; })"));
   Evaluator evaluator = MakeEvaluator(session, {"sroa", "mergefunc", "baseline"}, 10);
   const double cost = evaluator.Evaluate({0, 2, 1});
   ASSERT_THAT(evaluator.best(), ElementsAre(0, 2, 1));

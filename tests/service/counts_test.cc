@@ -20,8 +20,15 @@ Vector Count(Session& session, View view) {
 
 TEST(Counts, EqualCompilerGymsOnTheReferenceModule) {
   Session session = Open(DataFile("features.ll"));
-  EXPECT_THAT(ReadCounts(session, View::kAutophase), ElementsAreArray({1, 1, 2, 1, 1, 1, 0, 0, 0, 2, 2, 2, 0, 4, 2, 3, 1, 6, 9, 11, 3, 4, 6, 1, 2, 0, 1, 1, 0, 0, 6, 0, 3, 1, 0, 1, 0, 1, 0, 0, 3, 1, 0, 1, 0, 1, 0, 1, 0, 0, 6, 20, 4, 3, 11, 4}));
-  EXPECT_THAT(ReadCounts(session, View::kInstCount), ElementsAreArray({20, 6, 3, 1, 3, 1, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 3, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}));
+  EXPECT_THAT(ReadCounts(session, View::kAutophase),
+              ElementsAreArray({1,  1, 2, 1, 1, 1, 0, 0, 0, 2, 2, 2, 0, 4,  2, 3, 1,  6, 9,
+                                11, 3, 4, 6, 1, 2, 0, 1, 1, 0, 0, 6, 0, 3,  1, 0, 1,  0, 1,
+                                0,  0, 3, 1, 0, 1, 0, 1, 0, 1, 0, 0, 6, 20, 4, 3, 11, 4}));
+  EXPECT_THAT(
+      ReadCounts(session, View::kInstCount),
+      ElementsAreArray({20, 6, 3, 1, 3, 1, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0,
+                        0,  0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0,
+                        0,  0, 0, 0, 0, 0, 0, 1, 0, 3, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}));
 }
 
 TEST(Counts, FileWhatIsNewInLlvmWhereItBelongs) {
@@ -76,26 +83,33 @@ TEST(Features, DescribeLoopsAccessesArithmeticAndCalls) {
       while (*index) f();
       *v = *v + *v;
       return sum;
-    })"), {"-ffp-contract=off"});
+    })"),
+                         {"-ffp-contract=off"});
   session.Apply("function(sroa)");
   const auto features = Count<FeatureCounts>(session, View::kFeatures);
   std::map<std::string_view, int64_t> nonzero;
   for (size_t i = 0; i < kFeatureNames.size(); ++i) {
-    const bool is_size = kFeatureNames[i].starts_with("Instr") || kFeatureNames[i].starts_with("Larg");
+    const bool is_size =
+        kFeatureNames[i].starts_with("Instr") || kFeatureNames[i].starts_with("Larg");
     if (features.values[i] != 0 && !is_size) nonzero[kFeatureNames[i]] = features.values[i];
   }
   const std::map<std::string_view, int64_t> expected = {
-      {"DefinedFunctions", 2}, {"LocalFunctions", 1}, {"SingleUseFunctions", 1},
-      {"Loops", 4}, {"LoopsAtDepth1", 3}, {"LoopsAtDepth2", 1}, {"MaxLoopDepth", 2},
-      {"InnermostLoops", 3}, {"TripCountUpTo8", 1}, {"TripCountLarger", 1},
-      {"TripCountAtRunTime", 1}, {"TripCountUnknown", 1},
-      {"GlobalAccesses", 1}, {"ArgumentAccesses", 9}, {"InvariantAccesses", 2},
-      {"UnitStrideAccesses", 2}, {"ConstantStrideAccesses", 1}, {"RunTimeStrideAccesses", 1},
-      {"IrregularAccesses", 1}, {"PointerArguments", 4}, {"NoAliasArguments", 1},
-      {"FloatOperations", 6}, {"FloatOperationsInLoops", 5}, {"FloatDivisions", 1},
-      {"FloatRecurrences", 2}, {"VectorOperations", 1}, {"VectorAccesses", 3},
-      {"MaxVectorBits", 128}, {"CallsToDefined", 1}, {"CallsToDeclared", 1},
-      {"CallsIndirect", 1}, {"CallsInLoops", 3}};
+      {"DefinedFunctions", 2},       {"LocalFunctions", 1},
+      {"SingleUseFunctions", 1},     {"Loops", 4},
+      {"LoopsAtDepth1", 3},          {"LoopsAtDepth2", 1},
+      {"MaxLoopDepth", 2},           {"InnermostLoops", 3},
+      {"TripCountUpTo8", 1},         {"TripCountLarger", 1},
+      {"TripCountAtRunTime", 1},     {"TripCountUnknown", 1},
+      {"GlobalAccesses", 1},         {"ArgumentAccesses", 9},
+      {"InvariantAccesses", 2},      {"UnitStrideAccesses", 2},
+      {"ConstantStrideAccesses", 1}, {"RunTimeStrideAccesses", 1},
+      {"IrregularAccesses", 1},      {"PointerArguments", 4},
+      {"NoAliasArguments", 1},       {"FloatOperations", 6},
+      {"FloatOperationsInLoops", 5}, {"FloatDivisions", 1},
+      {"FloatRecurrences", 2},       {"VectorOperations", 1},
+      {"VectorAccesses", 3},         {"MaxVectorBits", 128},
+      {"CallsToDefined", 1},         {"CallsToDeclared", 1},
+      {"CallsIndirect", 1},          {"CallsInLoops", 3}};
   EXPECT_EQ(nonzero, expected);
 }
 

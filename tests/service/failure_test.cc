@@ -68,17 +68,17 @@ TEST_P(FaultTest, IsPinnedOnItsStepAndSparesEverySession) {
   EXPECT_EQ(bystander.Read(View::kIr), expected.Read(View::kIr));
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , FaultTest,
-    testing::Values(Fault{"test-crash", Kind::kCrash, "Aborted"},
-                    Fault{"test-exit", Kind::kCrash, "exit status 0"},
-                    Fault{"test-fatal", Kind::kFatalError, "out of ideas"},
-                    Fault{"test-error", Kind::kFatalError, "cannot go on"},
-                    Fault{"test-hang", Kind::kTimeout, "2 seconds"},
-                    Fault{"test-hog", Kind::kMemoryLimit, "1024 MB"},
-                    Fault{"test-grow", Kind::kGrowthLimit, "over the limit of 10000"},
-                    Fault{"test-break", Kind::kInvalidIr, "Terminator"}),
-    testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, FaultTest,
+                         testing::Values(Fault{"test-crash", Kind::kCrash, "Aborted"},
+                                         Fault{"test-exit", Kind::kCrash, "exit status 0"},
+                                         Fault{"test-fatal", Kind::kFatalError, "out of ideas"},
+                                         Fault{"test-error", Kind::kFatalError, "cannot go on"},
+                                         Fault{"test-hang", Kind::kTimeout, "2 seconds"},
+                                         Fault{"test-hog", Kind::kMemoryLimit, "1024 MB"},
+                                         Fault{"test-grow", Kind::kGrowthLimit,
+                                               "over the limit of 10000"},
+                                         Fault{"test-break", Kind::kInvalidIr, "Terminator"}),
+                         testing::PrintToStringParamName());
 
 TEST(Failure, OfRealPassesComesWithAReproducerThatFailsToo) {
   Session crashing = Open(DataFile("faults/crash-unify-loop-exits.ll"));
@@ -98,7 +98,8 @@ TEST(Failure, OfTheBackEndComesWithAReproducerThatFailsToo) {
   const Failure failure = FailureOf([&] { session.Measure(); });
   EXPECT_THAT(failure.message, HasSubstr("nonsense"));
   const TempDir scratch;
-  EXPECT_THAT(RunShell(ShellCommand({"cd", scratch / ""}) + ";" + failure.reproducer).err, HasSubstr("invalid instruction"));
+  EXPECT_THAT(RunShell(ShellCommand({"cd", scratch / ""}) + ";" + failure.reproducer).err,
+              HasSubstr("invalid instruction"));
   EXPECT_THAT(FailureOf([&] { session.Export(Format::kObject); }).message, HasSubstr("nonsense"));
 }
 

@@ -152,8 +152,8 @@ TEST_F(LoaderTest, RefusesFlagsThatItCannotHonour) {
 
 TEST_F(LoaderTest, TakesFlagsAsABuildWouldPassThem) {
   const Session session = Open(scratch.Write("a.inc", "class A {}; int x = VALUE;"),
-                               {"-c", "-MD", "-MF", scratch / "a.d", "-x", "c++", "-DVALUE=1", "-O2",
-                                "-Wall", "-Werror", "-pedantic"});
+                               {"-c", "-MD", "-MF", scratch / "a.d", "-x", "c++", "-DVALUE=1",
+                                "-O2", "-Wall", "-Werror", "-pedantic"});
   EXPECT_THAT(session.unit()->notes, ElementsAre(HasSubstr("-O2 is overridden")));
   EXPECT_FALSE(std::filesystem::exists(scratch / "a.d"));
   EXPECT_THAT(Open(DataFile("clamp.c"), {"-Oz"}).unit()->notes, IsEmpty());

@@ -97,7 +97,8 @@ TEST(State, NewGlobalsAreNamedAlikeAfterAFork) {
 }
 
 TEST(State, FlagsAndOptionsDoNotLeakBetweenProgramsOfOneService) {
-  const std::vector<std::string> flags = {"-mllvm", "-disable-lsr", "-mllvm", "-inline-threshold=900"};
+  const std::vector<std::string> flags = {"-mllvm", "-disable-lsr", "-mllvm",
+                                          "-inline-threshold=900"};
   const auto service = std::make_shared<Service>();
   const auto baseline = [](Session session) {
     session.Apply(session.unit()->baseline);

@@ -110,8 +110,8 @@ TEST(Baseline, OfIrIsClangsObjectForThePreparedIr) {
 
 TEST(Baseline, LeavesAloneWhatTheSourceMarksOptnone) {
   const TempDir scratch;
-  ExpectPlainClang(scratch.Write("slow.c", "__attribute__((optnone)) int f(int a) { return a + 0; }"),
-                   {});
+  ExpectPlainClang(
+      scratch.Write("slow.c", "__attribute__((optnone)) int f(int a) { return a + 0; }"), {});
 }
 
 }  // namespace

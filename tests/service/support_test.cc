@@ -21,7 +21,8 @@ TEST(LruCache, ForgetsWhatWasUsedLeastRecently) {
 }
 
 TEST(ShellCommand, KeepsEveryWordAsItIs) {
-  const std::vector<std::string> words = {"a b", "", "it's", "'", "$(false)", "<*>", "\\", "~", "#"};
+  const std::vector<std::string> words = {"a b", "",   "it's", "'", "$(false)",
+                                          "<*>", "\\", "~",    "#"};
   EXPECT_EQ(RunShell("printf '%s\\n' " + ShellCommand(words)).out, Join(words, "\n") + "\n");
 }
 

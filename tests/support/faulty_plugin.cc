@@ -42,8 +42,8 @@ void Hog(llvm::Module& module) {
 
 void Grow(llvm::Module& module) {
   for (int i = 0; i < 50'000; ++i) {
-    new llvm::FenceInst(module.getContext(), llvm::AtomicOrdering::Acquire,
-                        llvm::SyncScope::System, FirstBlock(module).begin());
+    new llvm::FenceInst(module.getContext(), llvm::AtomicOrdering::Acquire, llvm::SyncScope::System,
+                        FirstBlock(module).begin());
   }
 }
 

@@ -1,0 +1,58 @@
+import json
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests/data"
+FAULTY_PLUGIN = Path(shutil.which("passgym")).parents[1] / "lib/faulty-plugin.so"
+CLANG = ["clang", "--no-default-config", "--sysroot=/"]
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+def output(*command, **options):
+    result = run(*command, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def report(*arguments):
+    return json.loads(output("passgym", arguments[0], "--json", *arguments[1:]))
+
+
+def size(path):
+    text, data = output("llvm-size", path).splitlines()[1].split()[:2]
+    return int(text) + int(data)
+
+
+def children(pid):
+    """The names of the living children of a process, by their ids."""
+    found = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            name, rest = stat.read_text().split("(", 1)[1].rsplit(")", 1)
+        except OSError:
+            continue
+        state, parent = rest.split()[:2]
+        if int(parent) == pid and state != "Z":
+            found[int(stat.parent.name)] = name
+    return found
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return value
