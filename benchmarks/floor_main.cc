@@ -29,7 +29,8 @@ int main() try {
   for (const nlohmann::json& episode : request.at("episodes")) {
     const passgym::OwnedModule module(bitcode, "module");
     const auto start = std::chrono::steady_clock::now();
-    for (const size_t action : episode) runner.Run(steps.at(action), *module);
+    bool summary = false;
+    for (const size_t action : episode) summary = runner.Run(steps.at(action), *module, summary);
     total += std::chrono::steady_clock::now() - start;
   }
   std::cout << total.count() << '\n';

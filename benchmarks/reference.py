@@ -98,7 +98,7 @@ def check_baseline(_options: list[str]) -> None:
             same_size += env.baseline_cost() == int(text) + int(data)
             same_bytes += ours.read_bytes() == plain.read_bytes()
     print(f"{compiled} files: {same_size} of the same size, {same_bytes} identical in every byte")
-    sys.exit(same_size != compiled)
+    sys.exit(compiled == 0 or same_size != compiled)
 
 
 def measure_size(options: list[str]) -> None:

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 #include <string_view>
 
@@ -13,6 +14,7 @@ constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
 
 int Run(int argc, char** argv) {
+  std::signal(SIGCHLD, SIG_DFL);  // Whoever started us may have ignored it.
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   const std::vector<std::string> flags(std::min(dashes + 1, argv + argc), argv + argc);
 

@@ -46,6 +46,7 @@ std::vector<Action> Expand(const ActionEntry& entry, Service& service) {
     }
   }
   std::vector<std::string> nested;
+  nested.reserve(entry.passes.size());
   for (const std::string& passes : entry.passes) nested.push_back(service.CheckPasses(passes));
   return {{entry.name.empty() ? Join(entry.passes, ",") : entry.name, Join(nested, ",")}};
 }

@@ -39,7 +39,6 @@ constexpr auto kPasses = std::to_array<CuratedPass>({
     {"gvn-no-pre", "function(gvn<no-pre;no-load-pre>)"},
     {"gvn-memssa", "function(gvn<memoryssa;no-memdep>)"},
     {"gvn-hoist", "function(gvn-hoist)"},
-    {"gvn-sink", "function(gvn-sink)"},
     {"infer-alignment", "function(infer-alignment)"},
     {"instcombine", "function(instcombine<no-verify-fixpoint>)"},
     {"instsimplify", "function(instsimplify)"},

@@ -1,9 +1,9 @@
 // The single passes of the built-in action sets. Trained agents depend on their order.
 //
 // Left out are passes that crash or miscompile (newgvn, attributor, unify-loop-exits,
-// structurizecfg, fix-irreducible, loop-bound-split), are not deterministic (normalize), change a
-// module's interface or behaviour (internalize, strip, lower-atomic, lower-invoke), or assume that
-// the module is the whole program (norecurse-lto-inference).
+// structurizecfg, fix-irreducible, loop-bound-split), are not deterministic (normalize, gvn-sink),
+// change a module's interface or behaviour (internalize, strip, lower-atomic, lower-invoke), or
+// assume that the module is the whole program (norecurse-lto-inference).
 #pragma once
 
 #include <span>

@@ -10,6 +10,7 @@
 
 #include "datasets/dataset.h"
 #include "env/environment.h"
+#include "python/gil.h"
 #include "search/tune.h"
 #include "service/client/installation.h"
 #include "service/support/text.h"
@@ -20,16 +21,9 @@ namespace {
 namespace py = pybind11;
 using Strings = std::vector<std::string>;
 
-// Lets Ctrl-C end a wait.
-void CheckSignals() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
-
 // Compilers quote source lines, which may be in any encoding.
 py::str Text(std::string_view bytes) {
-  return py::reinterpret_steal<py::str>(
-      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  return py::bytes(bytes).attr("decode")("utf-8", "backslashreplace");
 }
 
 struct ToPython {
@@ -47,7 +41,7 @@ struct SharedEnvironment {
 
   template <typename Work>
   auto operator()(const Work& work) {
-    const py::gil_scoped_release released;
+    const GilReleased released;
     const std::scoped_lock lock(mutex);
     return work(environment);
   }
@@ -96,7 +90,7 @@ void BindEnvironment(py::module_& module) {
                        const std::string& objective, const Strings& dataset, const Strings& flags,
                        const Strings& observation, int horizon, const std::string& start,
                        const std::string& reward) {
-        const py::gil_scoped_release released;
+        const GilReleased released;
         return std::make_unique<SharedEnvironment>(Environment(
             {objective, dataset, flags, actions, observation, horizon, start, reward, service}));
       }))
@@ -117,8 +111,13 @@ void BindEnvironment(py::module_& module) {
              std::ranges::copy(masks, array.mutable_data());
              return array;
            })
-      .def("action_names",
-           [](SharedEnvironment& self) { return Names(self.environment.actions()); })
+      .def("actions",
+           [](SharedEnvironment& self) {
+             std::vector<std::pair<std::string, std::string>> actions;
+             for (const Action& action : self.environment.actions())
+               actions.emplace_back(action.name, action.passes);
+             return actions;
+           })
       .def("pipeline",
            [](SharedEnvironment& self) {
              return self([](Environment& e) { return e.session().pipeline().Text(); });
@@ -150,17 +149,14 @@ void BindEnvironment(py::module_& module) {
 }
 
 void BindOptions(py::module_& module) {
-  py::class_<ActionEntry>(module, "ActionEntry")
-      .def(py::init<Strings, std::string>())
-      .def_readonly("passes", &ActionEntry::passes)
-      .def_readonly("name", &ActionEntry::name);
+  py::class_<ActionEntry>(module, "ActionEntry").def(py::init<Strings, std::string>());
   module.def("read_actions", ReadActions);
 
   py::class_<ServiceOptions>(module, "ServiceOptions")
       .def(py::init([](const Strings& plugins, int64_t cache_mb, int64_t memory_mb, double timeout,
                        double max_growth) {
         return ServiceOptions{plugins,          cache_mb,   memory_mb,
-                              Seconds(timeout), max_growth, CheckSignals};
+                              Seconds(timeout), max_growth, RaiseOnCtrlC};
       }));
   const ServiceOptions service;
   module.attr("DEFAULT_CACHE_MB") = service.cache_mb;
@@ -192,10 +188,10 @@ void BindTuning(py::module_& module) {
                      .time = time ? std::optional(Seconds(*time)) : std::nullopt,
                      .seed = seed,
                      .actions = actions,
-                     .on_progress = [](const SearchProgress&) { CheckSignals(); }})
+                     .on_progress = [](const SearchProgress&) { RunSignalHandlers(); }})
             .ToJson();
       },
-      py::call_guard<py::gil_scoped_release>());
+      py::call_guard<GilReleased>());
 }
 
 void Raise(const char* type, const std::exception& error) {

@@ -1,6 +1,7 @@
 #include "search/job.h"
 
 #include <algorithm>
+#include <format>
 
 #include "datasets/dataset.h"
 #include "env/actions.h"
@@ -26,7 +27,7 @@ Job::Job(const JobOptions& options)
 
 Job::Outcome Job::Replay(const Pipeline& pipeline) const {
   Session session(service_, unit_);
-  session.Apply(pipeline.Text());
+  session.ApplyInOneRun(pipeline);
   return Settle(session, [&](Format format) { return session.Export(format); });
 }
 
@@ -35,6 +36,16 @@ Job::Outcome Job::Baseline() const {
   Outcome outcome = Settle(
       session, [&](Format format) { return CompilePlainly(*unit_, format, service_->options()); });
   outcome.is_plain_clang = true;
+  // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
+  if (objective_.cost(session) != outcome.cost) {
+    const double replayed = Replay(session.pipeline()).cost;
+    if (replayed != outcome.cost) {
+      outcome.doubt = std::format(
+          "with these flags, clang's own passes give {} {} through opt but {} in plain clang, so "
+          "some of any difference is not the pipeline's doing",
+          replayed, objective_.unit, outcome.cost);
+    }
+  }
   return outcome;
 }
 
@@ -51,13 +62,13 @@ Job::Outcome Job::Settle(Session& session, const std::function<std::string(Forma
   return outcome;
 }
 
-Report Job::Finish(const Outcome& outcome, double baseline_cost) const {
+Report Job::Finish(const Outcome& outcome, const Outcome& baseline) const {
   const ServiceOptions& options = service_->options();
   const std::filesystem::path name = unit_->program.text ? "kernel" : unit_->program.name;
   const std::filesystem::path output = output_.value_or(name.filename().replace_extension(".o"));
   Report report{.program = unit_->program.name,
                 .objective = &objective_,
-                .baseline = baseline_cost,
+                .baseline = baseline.cost,
                 .cost = outcome.cost,
                 .passes = outcome.pipeline.Text(),
                 .opt_args = OptArgs(*unit_, outcome.pipeline, options),
@@ -67,6 +78,7 @@ Report Job::Finish(const Outcome& outcome, double baseline_cost) const {
                                : ReplayCommand(*unit_, outcome.pipeline, options, output),
                 .llvm = service_->LlvmVersion(),
                 .notes = unit_->notes};
+  if (!baseline.doubt.empty()) report.notes.push_back(baseline.doubt);
   if (output_) WriteFileAtomically(*output_, outcome.output);
   return report;
 }
@@ -79,7 +91,7 @@ Report Apply(const JobOptions& options, const std::string& passes) {
   }
   if (pipeline.steps.size() > 1) throw InputError("'" + passes + "' is a set, not a pipeline");
   const Job::Outcome outcome = job.Replay(pipeline);
-  Report report = job.Finish(outcome, job.Baseline().cost);
+  Report report = job.Finish(outcome, job.Baseline());
   report.evaluations = 1;
   return report;
 }

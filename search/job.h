@@ -30,6 +30,7 @@ class Job {
     double cost = 0;
     std::string output;  // The content for the output file, if one is wanted.
     bool is_plain_clang = false;
+    std::string doubt;  // For the user, if replays cannot be compared with this.
   };
 
   // Checks the options and loads the program. Throws InputError.
@@ -42,7 +43,7 @@ class Job {
   Outcome Baseline() const;
 
   // Writes the output file.
-  Report Finish(const Outcome& outcome, double baseline_cost) const;
+  Report Finish(const Outcome& outcome, const Outcome& baseline) const;
 
   const Objective& objective() const { return objective_; }
   const std::shared_ptr<Service>& service() const { return service_; }

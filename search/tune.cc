@@ -10,7 +10,9 @@ namespace {
 
 constexpr double kPruningShare = 0.1;
 
-struct Interrupted {};
+struct Stopped {
+  bool by_user;
+};
 
 }  // namespace
 
@@ -19,9 +21,11 @@ Report Tune(const TuneOptions& options) {
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 
-  bool searching = false;
+  std::optional<Clock::time_point> searching_since;
   const auto stop_if_asked = [&] {
-    if (searching && options.interrupted && options.interrupted()) throw Interrupted();
+    if (!searching_since) return;
+    if (options.interrupted && options.interrupted()) throw Stopped{.by_user = true};
+    if (options.time && Clock::now() - *searching_since > *options.time) throw Stopped{};
   };
   JobOptions job_options = options.job;
   job_options.service.heartbeat = [&] {
@@ -41,16 +45,16 @@ Report Tune(const TuneOptions& options) {
 
   bool interrupted = false;
   try {
-    searching = true;
+    searching_since = Clock::now();
     Rng rng(options.seed);
     evaluator.HoldBack(kPruningShare);
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
     Prune(evaluator);
-  } catch (const Interrupted&) {
-    interrupted = true;
+  } catch (const Stopped& stopped) {
+    interrupted = stopped.by_user;
   }
-  searching = false;
+  searching_since.reset();
 
   std::vector<Failure> failures = evaluator.failures();
   std::optional<Job::Outcome> tuned;
@@ -63,7 +67,7 @@ Report Tune(const TuneOptions& options) {
   }
   const bool wins = tuned && tuned->cost < baseline.cost;
 
-  Report report = job.Finish(wins ? *tuned : baseline, baseline.cost);
+  Report report = job.Finish(wins ? *tuned : baseline, baseline);
   for (const int action : wins ? evaluator.best() : evaluator.baseline()) {
     report.actions.push_back(evaluator.actions()[action].name);
   }

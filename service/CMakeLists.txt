@@ -1,7 +1,8 @@
 set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
-  SOURCES support/digest.cc support/files.cc support/process.cc support/text.cc)
+  SOURCES support/digest.cc support/files.cc support/per_process.cc support/process.cc
+          support/text.cc)
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api

@@ -75,13 +75,13 @@ class PassEnv(gymnasium.Env[Any, Any]):
         self._flags = as_flags(flags)
         seen = as_list(observation)
         self._rules = (objective, as_list(dataset), self._flags, seen, horizon, start, reward)
-        self._service = (as_list(plugins), cache_mb, memory_mb, timeout, max_growth)
-        entries = as_actions(actions)
-        # Plain values, so that a pickle does not depend on a file of actions.
-        self._actions = [(entry.passes, entry.name) for entry in entries]
-        self._native: _core.Environment | None = self._create(entries)
+        libraries = [os.path.abspath(plugin) for plugin in as_list(plugins)]
+        self._service = (libraries, cache_mb, memory_mb, timeout, max_growth)
+        self._native: _core.Environment | None = self._create(as_actions(actions))
+        # Spelled out, so that a pickle depends on no file and on no release's built-in sets.
+        self._actions = self._native.actions()
 
-        self.action_names: tuple[str, ...] = tuple(self._engine.action_names())
+        self.action_names: tuple[str, ...] = tuple(name for name, _ in self._actions)
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
         kind, labels = _core.describe_observation(seen, self.action_names)
         self.observation_space = _space(kind, len(labels))
@@ -167,7 +167,12 @@ class PassEnv(gymnasium.Env[Any, Any]):
     def _engine(self) -> _core.Environment:
         """Made anew after `close`, so that a closed environment can be reset."""
         if self._native is None:
-            self._native = self._create([_core.ActionEntry(*entry) for entry in self._actions])
+            self._native = self._create(
+                [
+                    _core.ActionEntry([passes], name) if passes else _core.ActionEntry([name], "")
+                    for name, passes in self._actions
+                ]
+            )
         return self._native
 
     def _create(self, actions: list[_core.ActionEntry]) -> _core.Environment:

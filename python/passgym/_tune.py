@@ -9,7 +9,7 @@ from passgym._errors import warn_about
 
 @dataclasses.dataclass(frozen=True)
 class TuneResult:
-    """The fields of `passgym tune --json`. See docs/cli.md."""
+    """The result, with the keys of `passgym tune --json` as fields. See docs/cli.md."""
 
     program: str
     objective: str

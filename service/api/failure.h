@@ -17,6 +17,9 @@ struct Failure {
   std::string step;        // Empty if the failure came while measuring or observing.
   std::string reproducer;  // A shell command that does the same with stock tools.
 
+  // Of time or memory, which depend on what else is going on.
+  bool IsOverLimit() const { return kind == Kind::kTimeout || kind == Kind::kMemoryLimit; }
+
   std::string_view KindName() const;
   std::string Summary() const;  // Without the reproducer.
 };

@@ -9,6 +9,7 @@
 
 #include "service/client/installation.h"
 #include "service/support/errors.h"
+#include "service/support/per_process.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -16,10 +17,11 @@ namespace {
 
 // Flags, as clang's driver passes them on, that act through passes of their own. A tuned pipeline
 // would drop their work without a word, and look the smaller for it.
-constexpr std::array<std::string_view, 11> kUnsupported = {
-    "-flto",          "-fsanitize",      "-fprofile-instrument", "-fprofile-sample-use",
-    "-coverage-note", "-coverage-data",  "-fmemory-profile",     "-finstrument-function",
-    "-fpass-plugin",  "-fembed-bitcode", "-split-dwarf-file"};
+constexpr auto kUnsupported = std::to_array<std::string_view>(
+    {"-flto", "-fsanitize", "-fprofile-instrument", "-fprofile-sample-use", "-coverage-note",
+     "-coverage-data", "-fmemory-profile", "-finstrument-function", "-fpass-plugin",
+     "-fembed-bitcode", "-split-dwarf-file", "-fexperimental-sanitize", "-fbasic-block-sections",
+     "-fsplit-machine-functions"});
 
 // Parameters that clang prints although they are the defaults. They double the pipeline's length.
 constexpr std::array<std::string_view, 13> kDefaultParameters = {
@@ -48,15 +50,19 @@ std::string WithoutDefaultParameters(const std::string& passes) {
 
 // For questions whose answer depends on the command line alone.
 RunResult Ask(const std::vector<std::string>& argv) {
-  static std::mutex mutex;
-  static std::map<std::vector<std::string>, RunResult> answers;
-  std::unique_lock lock(mutex);
-  if (const auto found = answers.find(argv); found != answers.end()) return found->second;
+  struct Answers {
+    std::mutex mutex;
+    std::map<std::vector<std::string>, RunResult> by_question;
+  };
+  // Never destroyed: a daemon thread may still ask while the process exits.
+  static auto& answers = *new PerProcess<Answers>([] { return Answers(); });
+  std::unique_lock lock(answers->mutex);
+  const auto found = answers->by_question.find(argv);
+  if (found != answers->by_question.end()) return found->second;
   lock.unlock();
   RunResult result = RunProcess(argv);
-  const auto names_file = [](const std::string& word) { return word.starts_with('@'); };
   lock.lock();
-  if (result.status.ok() && std::ranges::none_of(argv, names_file)) answers[argv] = result;
+  if (result.status.ok() && !Clang::ReadsOptionFiles(argv)) answers->by_question[argv] = result;
   return result;
 }
 
@@ -104,6 +110,12 @@ Clang Clang::Find() {
     clang.system_flags_ = {"--no-default-config", "--sysroot=/"};
   }
   return clang;
+}
+
+bool Clang::ReadsOptionFiles(const std::vector<std::string>& flags) {
+  return std::ranges::any_of(flags, [](const std::string& flag) {
+    return flag.starts_with('@') || flag.starts_with("--config");
+  });
 }
 
 Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::string& name) const {

@@ -14,6 +14,9 @@ class Clang {
   // unless it has the service's major version.
   static Clang Find();
 
+  // Whether these flags name a file with more of them, so that the same ones may come to mean more.
+  static bool ReadsOptionFiles(const std::vector<std::string>& flags);
+
   // What clang does with unoptimised IR when given `flags`.
   struct Plan {
     std::vector<std::string> cc1_args;

@@ -1,9 +1,7 @@
 #include "service/client/loader.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
@@ -17,30 +15,14 @@ namespace {
 
 constexpr const char* kBaselineLevel = "-Oz";
 
-struct Stamp {
-  Digest digest;
-  std::chrono::nanoseconds latest_change{};
-};
-
-Stamp StampOf(const std::vector<std::string>& files) {
-  Stamp stamp;
-  for (const std::string& file : files) {
-    struct stat status{};
-    if (stat(file.c_str(), &status) < 0) return {.latest_change = std::chrono::nanoseconds::max()};
-    const auto changed = std::chrono::seconds(status.st_ctim.tv_sec) +
-                         std::chrono::nanoseconds(status.st_ctim.tv_nsec);
-    const std::array<int64_t, 3> facts = {static_cast<int64_t>(status.st_ino), status.st_size,
-                                          changed.count()};
-    stamp.digest = stamp.digest.Then({reinterpret_cast<const char*>(facts.data()), sizeof facts});
-    stamp.latest_change = std::max(stamp.latest_change, changed);
-  }
-  return stamp;
-}
-
 Digest KeyOf(const Program& program) {
   Digest key = Digest::Of(program.name).Then(std::to_string(static_cast<int>(program.language)));
   key = key.Then(program.text ? *program.text : std::filesystem::current_path().native());
   for (const std::string& flag : program.flags) key = key.Then(flag);
+  for (const char* variable : {"PASSGYM_CLANG", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+    const char* value = std::getenv(variable);
+    key = key.Then(value != nullptr ? value : "");
+  }
   return key;
 }
 
@@ -77,12 +59,14 @@ void NoteOverriddenLevel(Unit& unit) {
 }  // namespace
 
 Loader::Loader(std::shared_ptr<Service> service)
-    : service_(std::move(service)), units_(service_->options().cache_quarter_bytes()) {}
+    : service_(std::move(service)),
+      cache_([this] { return Cache{LruCache<Entry>(service_->options().cache_quarter_bytes())}; }) {
+}
 
 std::shared_ptr<const Unit> Loader::Load(const Program& program) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(cache_->mutex);
   const Digest key = KeyOf(program);
-  if (const Entry* known = units_.Find(key);
+  if (const Entry* known = cache_->units.Find(key);
       known && StampOf(known->files).digest == known->stamp) {
     return known->unit;
   }
@@ -97,18 +81,22 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
   try {
     files = program.IsIr() ? LoadIr(content, *unit) : LoadSource(content, *unit);
   } catch (const CompilerFailure& error) {
-    throw InputError(program.name + ": corrupt or invalid: LLVM failed while reading it (" +
-                     error.failure().message + ")");
+    const Failure& failure = error.failure();
+    throw InputError(program.name +
+                     (failure.IsOverLimit()
+                          ? ": too much for the limits that are set: "
+                          : ": corrupt or invalid, for LLVM failed while reading it: ") +
+                     failure.message);
   }
   NoteOverriddenLevel(*unit);
 
   // A file that changed during the load, or within the clock's grain before it, may have changed
   // again without a new time.
   const Stamp stamp = StampOf(files);
-  if (stamp.latest_change < start - std::chrono::milliseconds(20)) {
-    size_t bytes = unit->HeapBytes();
-    for (const std::string& name : files) bytes += sizeof name + name.size();
-    units_.Put(key, {unit, std::move(files), stamp.digest}, bytes);
+  if (stamp.latest_change < start - std::chrono::milliseconds(20) &&
+      !Clang::ReadsOptionFiles(program.flags)) {
+    const size_t bytes = unit->HeapBytes() + HeapBytes(files);
+    cache_->units.Put(key, {unit, std::move(files), stamp.digest}, bytes);
   }
   return unit;
 }

@@ -28,7 +28,12 @@ class Loader {
   struct Entry {
     std::shared_ptr<const Unit> unit;
     std::vector<std::string> files;
-    Digest stamp;  // Of the files' identities, sizes and times.
+    Digest stamp;
+  };
+
+  struct Cache {
+    LruCache<Entry> units;
+    std::mutex mutex;
   };
 
   // These return the files that they read.
@@ -39,8 +44,7 @@ class Loader {
   void Register(Unit& unit, std::string_view users_ir = {});
 
   std::shared_ptr<Service> service_;
-  std::mutex mutex_;
-  LruCache<Entry> units_;
+  PerProcess<Cache> cache_;
 };
 
 }  // namespace passgym

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "service/client/connection.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -27,11 +28,7 @@ ServiceOptions Checked(ServiceOptions options) {
 size_t HeapBytes(const State& /*state*/) { return 0; }
 size_t HeapBytes(const std::string& view) { return view.capacity(); }
 
-size_t HeapBytes(const Measurement& measurement) {
-  size_t bytes = 0;
-  for (const std::string& name : measurement.imports) bytes += sizeof name + name.size();
-  return bytes;
-}
+size_t HeapBytes(const Measurement& measurement) { return passgym::HeapBytes(measurement.imports); }
 
 size_t HeapBytes(const std::shared_ptr<const Failure>& failure) {
   return sizeof(Failure) + failure->message.size();
@@ -40,53 +37,65 @@ size_t HeapBytes(const std::shared_ptr<const Failure>& failure) {
 }  // namespace
 
 Service::Service(ServiceOptions options)
-    : options_(Checked(std::move(options))), facts_(options_.cache_quarter_bytes()) {}
+    : options_(Checked(std::move(options))),
+      link_([] { return Link(); }),
+      memory_([this] { return Memory{LruCache<Fact>(options_.cache_quarter_bytes())}; }) {}
 
 Service::~Service() = default;
 
+void Service::Connect() {
+  // A plugin that was rebuilt since the last process makes what is remembered worthless.
+  const Digest plugins = StampOf(options_.plugins).digest;
+  if (std::exchange(link_->plugins, plugins) != plugins) {
+    const std::scoped_lock lock(memory_->mutex);
+    memory_->facts = LruCache<Fact>(options_.cache_quarter_bytes());
+  }
+  link_->connection = std::make_unique<Connection>(options_);
+  ++link_->statistics.starts;
+}
+
 void Service::WithConnection(const std::function<void(Connection&)>& work) {
-  const std::scoped_lock lock(connection_mutex_);
+  const std::scoped_lock lock(link_->mutex);
   for (int tries = 1;; ++tries) {
     try {
-      if (connection_ == nullptr || !connection_->process().IsOurs()) {
-        connection_ = std::make_unique<Connection>(options_);
-        ++statistics_.starts;
-      }
+      if (link_->connection == nullptr) Connect();
       {
-        const std::scoped_lock memory_lock(memory_mutex_);
-        for (const uint64_t session : std::exchange(released_, {})) connection_->Release(session);
+        const std::scoped_lock memory_lock(memory_->mutex);
+        for (const uint64_t session : std::exchange(memory_->released, {}))
+          link_->connection->Release(session);
       }
-      ++statistics_.round_trips;
-      return work(*connection_);
+      ++link_->statistics.round_trips;
+      return work(*link_->connection);
     } catch (const ServiceLost& lost) {
-      connection_.reset();
+      link_->connection.reset();
       if (tries >= lost.tries) throw CompilerFailure(lost.failure());
     } catch (const CompilerFailure&) {
       throw;
     } catch (const InputError&) {
       throw;
     } catch (...) {
-      connection_.reset();  // The wait was given up, and its answer would be taken for the next.
+      link_->connection
+          .reset();  // The wait was given up, and its answer would be taken for the next.
       throw;
     }
   }
 }
 
 void Service::Release(uint64_t session) {
-  const std::scoped_lock lock(memory_mutex_);
-  released_.push_back(session);
+  const std::scoped_lock lock(memory_->mutex);
+  memory_->released.push_back(session);
 }
 
 std::optional<Service::Fact> Service::Recall(const Digest& key) {
-  const std::scoped_lock lock(memory_mutex_);
-  const Fact* fact = facts_.Find(key);
+  const std::scoped_lock lock(memory_->mutex);
+  const Fact* fact = memory_->facts.Find(key);
   return fact != nullptr ? std::optional(*fact) : std::nullopt;
 }
 
 void Service::Remember(const Digest& key, Fact fact) {
   const size_t bytes = std::visit([](const auto& value) { return HeapBytes(value); }, fact);
-  const std::scoped_lock lock(memory_mutex_);
-  facts_.Put(key, std::move(fact), bytes);
+  const std::scoped_lock lock(memory_->mutex);
+  memory_->facts.Put(key, std::move(fact), bytes);
 }
 
 std::string Service::CheckPasses(const std::string& passes) {
@@ -117,12 +126,10 @@ std::string Service::LlvmVersion() {
 }
 
 Service::Statistics Service::statistics() {
-  const std::scoped_lock lock(connection_mutex_, memory_mutex_);
-  Statistics statistics = statistics_;
-  if (connection_ != nullptr && connection_->process().IsOurs()) {
-    statistics.pid = connection_->process().pid();
-  }
-  statistics.remembered_bytes = facts_.bytes();
+  const std::scoped_lock lock(link_->mutex, memory_->mutex);
+  Statistics statistics = link_->statistics;
+  if (link_->connection != nullptr) statistics.pid = link_->connection->process().pid();
+  statistics.remembered_bytes = memory_->facts.bytes();
   return statistics;
 }
 

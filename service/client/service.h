@@ -17,6 +17,7 @@
 #include "service/api/state.h"
 #include "service/client/service_options.h"
 #include "service/support/lru_cache.h"
+#include "service/support/per_process.h"
 
 namespace passgym {
 
@@ -62,15 +63,25 @@ class Service {
   std::optional<Fact> Recall(const Digest& key);
   void Remember(const Digest& key, Fact fact);
 
+  void Connect();
+
+  struct Link {
+    std::mutex mutex;
+    std::unique_ptr<Connection> connection;
+    Digest plugins;  // Of their files, when the process started.
+    Statistics statistics;
+  };
+
+  // Its lock is never held during a wait.
+  struct Memory {
+    LruCache<Fact> facts;
+    std::vector<uint64_t> released;
+    std::mutex mutex;
+  };
+
   ServiceOptions options_;
-
-  std::mutex connection_mutex_;
-  std::unique_ptr<Connection> connection_;
-  Statistics statistics_;
-
-  std::mutex memory_mutex_;
-  LruCache<Fact> facts_;
-  std::vector<uint64_t> released_;
+  PerProcess<Link> link_;
+  PerProcess<Memory> memory_;
 };
 
 }  // namespace passgym

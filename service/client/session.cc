@@ -18,10 +18,9 @@ Digest ViewKey(const State& state, View view) {
 
 Digest MeasurementKey(const State& state) { return state.key.Then(" measure"); }
 
-// Only some failures are sure to come again: time and memory depend on what else is going on.
+// Whether it is sure to come again. A crash may have been a kill from outside.
 bool IsLasting(const Failure& failure) {
-  return failure.kind != Failure::Kind::kTimeout && failure.kind != Failure::Kind::kMemoryLimit &&
-         failure.kind != Failure::Kind::kCrash;
+  return !failure.IsOverLimit() && failure.kind != Failure::Kind::kCrash;
 }
 
 }  // namespace
@@ -30,19 +29,32 @@ Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> u
     : service_(std::move(service)), unit_(std::move(unit)) {}
 
 void Session::Apply(std::span<const std::string> steps, std::span<const View> views) {
+  Take(steps, views, 1);
+}
+
+void Session::ApplyInOneRun(const Pipeline& pipeline) {
+  const std::string text = pipeline.Text();
+  Take({&text, 1}, {}, std::max<size_t>(pipeline.steps.size(), 1));
+}
+
+void Session::Take(std::span<const std::string> steps, std::span<const View> views,
+                   size_t deadlines) {
   while (!steps.empty() && RecallStep(steps.front())) steps = steps.subspan(1);
   if (steps.empty() && std::ranges::all_of(views, [&](View view) { return RecallView(view); })) {
     return;
   }
+  bool caught_up = false;
   const auto work = [&](Connection& connection) {
+    caught_up = false;
     proto::Request request;
     request.mutable_step()->mutable_steps()->Assign(steps.begin(), steps.end());
     for (const View view : views) request.mutable_step()->add_views(static_cast<int>(view));
     Send(connection, request);
+    caught_up = true;
     proto::Response response;
     if (steps.empty()) response = connection.Receive();
     for (; !steps.empty(); steps = steps.subspan(1)) {
-      response = connection.Receive();
+      response = connection.Receive(deadlines);
       const State next = FromProto(response.state());
       service_->Remember(state().key.Then(steps.front()), next);
       Record(steps.front(), next);
@@ -53,7 +65,7 @@ void Session::Apply(std::span<const std::string> steps, std::span<const View> vi
       service_->Remember(ViewKey(state(), views[i]), views_[views[i]]);
     }
   };
-  Call(work, [&] { return steps.empty() ? "" : steps.front(); });
+  Call(work, [&] { return caught_up && !steps.empty() ? steps.front() : ""; });
 }
 
 const std::string& Session::Read(View view) {
@@ -141,8 +153,9 @@ bool Session::RecallStep(const std::string& step) {
 bool Session::RecallView(View view) {
   if (views_.contains(view)) return true;
   std::optional<Service::Fact> known = service_->Recall(ViewKey(state(), view));
-  if (known) views_[view] = std::get<std::string>(*std::move(known));
-  return known.has_value();
+  if (!known) return false;
+  views_[view] = std::get<std::string>(*std::move(known));
+  return true;
 }
 
 void Session::Send(Connection& connection, proto::Request& request) {

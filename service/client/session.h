@@ -41,6 +41,9 @@ class Session {
   void Apply(std::span<const std::string> steps, std::span<const View> views = {});
   void Apply(const std::string& step) { Apply({&step, 1}); }
 
+  // As one step, the way `opt` runs it, with as much time as its steps would have had.
+  void ApplyInOneRun(const Pipeline& pipeline);
+
   // Count vectors come as the bytes of their int64 values. Valid until the next step.
   const std::string& Read(View view);
 
@@ -67,6 +70,7 @@ class Session {
     size_t steps_taken = 0;
   };
 
+  void Take(std::span<const std::string> steps, std::span<const View> views, size_t deadlines);
   void Record(const std::string& step, const State& state);
   bool RecallStep(const std::string& step);
   bool RecallView(View view);

@@ -3,7 +3,7 @@
 #include <format>
 
 #include "service/proto/wire.h"
-#include "service/support/errors.h"
+#include "service/support/text.h"
 #include "unit.pb.h"
 
 namespace passgym {
@@ -17,7 +17,7 @@ size_t Unit::HeapBytes() const {
   size_t bytes = sizeof(Unit) + bitcode.size() + baseline.size();
   if (program.text) bytes += program.text->size();
   for (const auto* list : {&program.flags, &clang_flags, &cc1_args, &opt_args, &externals}) {
-    for (const std::string& word : *list) bytes += sizeof(std::string) + word.size();
+    bytes += passgym::HeapBytes(*list);
   }
   return bytes;
 }

@@ -22,7 +22,8 @@ std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machin
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
   passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(new llvm::TargetLibraryInfoWrapperPass(triple));
+  passes.add(
+      new llvm::TargetLibraryInfoWrapperPass(llvm::TargetLibraryInfoImpl(triple, options.VecLib)));
   passes.add(new llvm::RuntimeLibraryInfoWrapper(triple, options.ExceptionModel,
                                                  options.FloatABIType, options.EABIVersion,
                                                  options.MCOptions.ABIName, options.VecLib));

@@ -52,7 +52,7 @@ void Verify(llvm::Module& module, const std::string& name, std::vector<std::stri
 
 }  // namespace
 
-InspectedIr InspectIr(std::string_view ir, const std::string& name) {
+std::vector<std::string> InspectIr(std::string_view ir, const std::string& name) {
   RefuseNewerBitcode(ir, name);
   const OwnedModule module(ir, name);
   if (module->global_values().empty() && module->getModuleInlineAsm().empty()) {
@@ -60,19 +60,20 @@ InspectedIr InspectIr(std::string_view ir, const std::string& name) {
   }
   CheckInstructionLimit(module->getInstructionCount(), name);
 
-  InspectedIr inspected{.triple = module->getTargetTriple().str()};
+  const std::string triple = module->getTargetTriple().str();
+  std::vector<std::string> flags;
   std::string error;
-  if (!inspected.triple.empty()) {
+  if (!triple.empty()) {
     if (llvm::TargetRegistry::lookupTarget(module->getTargetTriple(), error) == nullptr) {
-      throw InputError(name + ": LLVM has no back end for the target " + inspected.triple);
+      throw InputError(name + ": LLVM has no back end for the target " + triple);
     }
-    inspected.clang_flags.push_back("--target=" + inspected.triple);
+    flags.push_back("--target=" + triple);
   }
   if (module->getPICLevel() != llvm::PICLevel::NotPIC && !module->getTargetTriple().isOSWindows()) {
     const bool executable = module->getPIELevel() != llvm::PIELevel::Default;
-    inspected.clang_flags.emplace_back(executable ? "-fPIE" : "-fPIC");
+    flags.emplace_back(executable ? "-fPIE" : "-fPIC");
   }
-  return inspected;
+  return flags;
 }
 
 PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1) {
@@ -92,8 +93,8 @@ PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args
   Append(prepared.opt_args, AddMissingCpu(*module, cc1));
   if (const int lifted = PrepareModule(*module); lifted > 0) {
     prepared.notes.push_back(
-        std::format("lifted optnone and noinline (from -O0) on {} function{}, or no pass would run",
-                    lifted, lifted == 1 ? "" : "s"));
+        std::format("lifted optnone and noinline, as -O0 sets them, on {} function{}", lifted,
+                    lifted == 1 ? "" : "s"));
   }
   prepared.bitcode = module.Bitcode();
   return prepared;

@@ -9,12 +9,8 @@
 
 namespace passgym {
 
-struct InspectedIr {
-  std::string triple;                    // Empty if the module has none.
-  std::vector<std::string> clang_flags;  // Make clang generate the code that the module asks for.
-};
-
-InspectedIr InspectIr(std::string_view ir, const std::string& name);
+// The flags that make clang generate the code that users' IR asks for.
+std::vector<std::string> InspectIr(std::string_view ir, const std::string& name);
 
 struct PreparedIr {
   std::string bitcode;

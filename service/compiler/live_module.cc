@@ -22,19 +22,23 @@ std::string Bytes(const Value& value) {
 }  // namespace
 
 LiveModule::LiveModule(const Snapshot& snapshot, Digest program)
-    : module_(snapshot.bitcode, "module"), program_(program), fingerprinter_(*module_) {
+    : module_(snapshot.bitcode, "module"),
+      program_(program),
+      has_profile_summary_(snapshot.has_profile_summary),
+      fingerprinter_(*module_) {
   snapshot.Complete(*module_);
   Refresh();
 }
 
 void LiveModule::Replay(const std::string& step, PassRunner& runner) {
-  runner.Run(step, *module_);
+  has_profile_summary_ = runner.Run(step, *module_, has_profile_summary_);
   module_.CheckDiagnostics();
 }
 
 void LiveModule::Refresh() {
   fingerprint_ = fingerprinter_.Take();
-  const Digest key = program_.Then(Bytes(std::array{fingerprint_.content, fingerprint_.hidden}));
+  const Digest key = program_.Then(Bytes(std::array{fingerprint_.content, fingerprint_.hidden}) +
+                                   Bytes(has_profile_summary_));
   if (key != state_.key) views_.clear();
   state_ = {key, fingerprint_.content, fingerprint_.instructions};
 }
@@ -92,6 +96,10 @@ std::string LiveModule::Compute(View view) {
   throw InputError("unknown view");
 }
 
-Snapshot LiveModule::Save() { return Snapshot::Of(*module_, Read(View::kBitcode)); }
+Snapshot LiveModule::Save() {
+  Snapshot snapshot = Snapshot::Of(*module_, Read(View::kBitcode));
+  snapshot.has_profile_summary = has_profile_summary_;
+  return snapshot;
+}
 
 }  // namespace passgym

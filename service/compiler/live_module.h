@@ -40,6 +40,7 @@ class LiveModule {
 
   OwnedModule module_;
   Digest program_;
+  bool has_profile_summary_;
   Fingerprinter fingerprinter_;
   Fingerprint fingerprint_;
   State state_;

@@ -4,6 +4,7 @@
 #include <format>
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
@@ -11,7 +12,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "service/api/pipeline.h"
-#include "service/support/errors.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -24,6 +25,16 @@ std::string LowercaseNames(std::string passes) {
     if (depth == 0) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
   return passes;
+}
+
+// Among other kinds of pass, opt would give these a loop manager that makes them a fatal error.
+std::string WithMemorySsa(const std::string& passes) {
+  std::vector<std::string> elements = SplitPasses(passes);
+  for (std::string& element : elements) {
+    const std::string name = element.substr(0, element.find('<'));
+    if (name == "licm" || name == "lnicm") element = "function(loop-mssa(" + element + "))";
+  }
+  return Join(elements, ",");
 }
 
 }  // namespace
@@ -46,15 +57,14 @@ struct PassRunner::Impl {
   std::string Nest(const std::string& passes) {
     if (!Parses(passes)) {
       // Function passes that module passes follow, as in "sroa,globaldce".
-      const std::string mixed = "module(" + passes + ")";
+      const std::string mixed = "module(" + WithMemorySsa(passes) + ")";
       return Parses("no-op-module," + passes) && Parses(mixed) ? mixed : "";
     }
     const std::string first = SplitPasses(passes).front();
-    if (Parses(first + ",no-op-module")) return passes;
-    if (Parses(first + ",no-op-cgscc")) return "cgscc(" + passes + ")";
-    if (Parses(first + ",no-op-function")) return "function(" + passes + ")";
-    const bool needs_memory_ssa =
-        passes.find("licm") != std::string::npos || passes.find("lnicm") != std::string::npos;
+    if (Parses(first + ",no-op-module")) return WithMemorySsa(passes);
+    if (Parses(first + ",no-op-cgscc")) return "cgscc(" + WithMemorySsa(passes) + ")";
+    if (Parses(first + ",no-op-function")) return "function(" + WithMemorySsa(passes) + ")";
+    const bool needs_memory_ssa = WithMemorySsa(passes) != passes;
     return std::format("function({}({}))", needs_memory_ssa ? "loop-mssa" : "loop", passes);
   }
 
@@ -78,6 +88,9 @@ PassRunner::PassRunner(std::unique_ptr<llvm::TargetMachine> machine,
     if (!plugin) throw InputError(llvm::toString(plugin.takeError()));
     plugin->registerPassBuilderCallbacks(builder);
   }
+  const llvm::TargetLibraryInfoImpl library(impl_->machine->getTargetTriple(),
+                                            impl_->machine->Options.VecLib);
+  impl_->function_analyses.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
   builder.registerModuleAnalyses(impl_->module_analyses);
   builder.registerCGSCCAnalyses(impl_->cgscc_analyses);
   builder.registerFunctionAnalyses(impl_->function_analyses);
@@ -99,18 +112,20 @@ std::string PassRunner::Nest(const std::string& passes) {
   throw InputError(std::format("'{:.200}': {:.300}", passes, impl_->Parse(compact, manager)));
 }
 
-void PassRunner::Run(const std::string& passes, llvm::Module& module) {
+bool PassRunner::Run(const std::string& passes, llvm::Module& module, bool has_profile_summary) {
   llvm::ModulePassManager manager;
   if (const std::string complaint = impl_->Parse(passes, manager); !complaint.empty()) {
     throw InputError(complaint);
   }
-  // No barrier can take this from a later step in one run of opt, so every step gets it.
-  impl_->module_analyses.getResult<llvm::ProfileSummaryAnalysis>(module);
+  using Summary = llvm::ProfileSummaryAnalysis;
+  if (has_profile_summary) impl_->module_analyses.getResult<Summary>(module);
   manager.run(module, impl_->module_analyses);
+  has_profile_summary = impl_->module_analyses.getCachedResult<Summary>(module) != nullptr;
   impl_->module_analyses.clear();
   impl_->cgscc_analyses.clear();
   impl_->function_analyses.clear();
   impl_->loop_analyses.clear();
+  return has_profile_summary;
 }
 
 }  // namespace passgym

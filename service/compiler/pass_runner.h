@@ -23,8 +23,10 @@ class PassRunner {
   // nesting from its first pass, so "sroa,gvn" becomes "function(sroa,gvn)". Throws InputError.
   std::string Nest(const std::string& passes);
 
-  // Starts and ends with no cached analyses. Throws InputError if `passes` does not parse.
-  void Run(const std::string& passes, llvm::Module& module);
+  // Starts with no cached analyses but one: nothing can invalidate the profile summary, so in one
+  // run of opt a step has it if any earlier step asked for it. Returns whether the next step does.
+  // Throws InputError if `passes` does not parse.
+  bool Run(const std::string& passes, llvm::Module& module, bool has_profile_summary = false);
 
  private:
   struct Impl;

@@ -64,11 +64,9 @@ class Server {
         return response.set_text(LLVM_VERSION_STRING);
       case proto::Request::kCheck:
         return response.set_text(checker_->Nest(request.check().passes()));
-      case proto::Request::kInspect: {
-        const InspectedIr inspected = InspectIr(request.inspect().ir(), request.inspect().name());
-        response.mutable_inspected()->set_triple(inspected.triple);
-        return ToProto(inspected.clang_flags, response.mutable_inspected()->mutable_clang_flags());
-      }
+      case proto::Request::kInspect:
+        return ToProto(InspectIr(request.inspect().ir(), request.inspect().name()),
+                       response.mutable_inspected()->mutable_clang_flags());
       case proto::Request::kLoad:
         return Load(request.load(), response);
       case proto::Request::kSizeObject:

@@ -1,4 +1,4 @@
-// Enough to rebuild a module exactly: its bitcode, and the two things that bitcode loses.
+// Enough to rebuild a module exactly: its bitcode, and what bitcode loses.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +31,7 @@ struct Snapshot {
   std::string bitcode;
   uint32_t name_counter = 0;
   std::vector<IntrinsicAttribute> intrinsic_attributes;
+  bool has_profile_summary = false;  // See PassRunner::Run.
 };
 
 }  // namespace passgym

@@ -1,6 +1,7 @@
 #include "service/compiler/target.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include <llvm/ADT/StringSwitch.h>
@@ -41,6 +42,30 @@ llvm::ExceptionHandling ExceptionModel(const Cc1Args& cc1) {
       .Default(llvm::ExceptionHandling::None);
 }
 
+struct VectorLibrary {
+  std::string_view clang_name;
+  std::string_view opt_name;
+  llvm::VectorLibrary value;
+};
+
+const VectorLibrary& VectorLibraryOf(const Cc1Args& cc1) {
+  using enum llvm::VectorLibrary;
+  static constexpr auto kLibraries = std::to_array<VectorLibrary>({
+      {"none", "", NoLibrary},
+      {"Accelerate", "Accelerate", Accelerate},
+      {"AMDLIBM", "AMDLIBM", AMDLIBM},
+      {"ArmPL", "ArmPL", ArmPL},
+      {"Darwin_libsystem_m", "Darwin_libsystem_m", DarwinLibSystemM},
+      {"libmvec", "LIBMVEC", LIBMVEC},
+      {"MASSV", "MASSV", MASSV},
+      {"SLEEF", "sleefgnuabi", SLEEFGNUABI},
+      {"SVML", "SVML", SVML},
+  });
+  const auto* found =
+      std::ranges::find(kLibraries, cc1.Value("-fveclib="), &VectorLibrary::clang_name);
+  return found != kLibraries.end() ? *found : kLibraries.front();
+}
+
 // The settings that clang keeps outside the module.
 llvm::TargetOptions ClangOptions(const Cc1Args& cc1) {
   llvm::TargetOptions options;
@@ -54,6 +79,7 @@ llvm::TargetOptions ClangOptions(const Cc1Args& cc1) {
                                .Case("sce", llvm::DebuggerKind::SCE)
                                .Default(llvm::DebuggerKind::Default);
   if (cc1.Value("-mthread-model") == "single") options.ThreadModel = llvm::ThreadModel::Single;
+  options.VecLib = VectorLibraryOf(cc1).value;
   options.ExceptionModel = ExceptionModel(cc1);
   options.UseInitArray = !cc1.Has("-fno-use-init-array");
   options.NoZerosInBSS = cc1.Has("-fno-zero-initialized-in-bss");
@@ -111,13 +137,17 @@ std::string Cc1Args::features() const {
 
 std::unique_ptr<llvm::TargetMachine> CreateOptMachine(const llvm::Triple& triple,
                                                       const Cc1Args& cc1) {
+  llvm::TargetOptions options;
+  options.VecLib = VectorLibraryOf(cc1).value;
   return std::unique_ptr<llvm::TargetMachine>(FindTarget(triple).createTargetMachine(
-      triple, "", "", {}, RelocationModel(cc1), CodeModel(cc1), llvm::CodeGenOptLevel::None));
+      triple, "", "", options, RelocationModel(cc1), CodeModel(cc1), llvm::CodeGenOptLevel::None));
 }
 
 std::vector<std::string> OptArgs(const Cc1Args& cc1) {
   std::vector<std::string> args = {"-relocation-model=" + cc1.Value("-mrelocation-model")};
   if (CodeModel(cc1)) args.push_back("-code-model=" + cc1.Value("-mcmodel="));
+  const std::string library(VectorLibraryOf(cc1).opt_name);
+  if (!library.empty()) args.push_back("-vector-library=" + library);
   Append(args, cc1.llvm_options());
   return args;
 }

@@ -1,6 +1,5 @@
 // Our passes as a plugin, so that stock `opt` can replay any result.
 
-#include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 
@@ -10,10 +9,9 @@ namespace passgym {
 namespace {
 
 struct PreparePass : llvm::PassInfoMixin<PreparePass> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+  static llvm::PreservedAnalyses run(llvm::Module& module,
+                                     llvm::ModuleAnalysisManager& /*analyses*/) {
     PrepareModule(module);
-    // Once computed this stays cached, so every step sees it, as every step of a session does.
-    analyses.getResult<llvm::ProfileSummaryAnalysis>(module);
     return llvm::PreservedAnalyses::none();
   }
 };

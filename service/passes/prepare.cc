@@ -14,6 +14,15 @@ void DropLocalNames(llvm::Function& function) {
   }
 }
 
+// What -O0 leaves even with -disable-O0-optnone: a frame pointer and noinline on every function.
+bool IsFromO0(const llvm::Module& module) {
+  return llvm::all_of(module, [](const llvm::Function& function) {
+    return function.isDeclaration() || function.hasFnAttribute(llvm::Attribute::AlwaysInline) ||
+           (function.hasFnAttribute(llvm::Attribute::NoInline) && !function.hasOptSize() &&
+            function.hasFnAttribute("frame-pointer"));
+  });
+}
+
 }  // namespace
 
 int PrepareModule(llvm::Module& module) {
@@ -21,6 +30,7 @@ int PrepareModule(llvm::Module& module) {
   // The bitcode reader does this by itself, but the text parser does not.
   module.setDataLayout(
       llvm::UpgradeDataLayoutString(module.getDataLayoutStr(), module.getTargetTriple().str()));
+  const bool from_o0 = IsFromO0(module);
   int lifted = 0;
   for (llvm::Function& function : module) {
     DropLocalNames(function);
@@ -29,7 +39,8 @@ int PrepareModule(llvm::Module& module) {
       function.removeFnAttr("target-features");
       continue;
     }
-    if (function.hasOptNone()) {
+    if (function.hasOptNone() ||
+        (from_o0 && !function.isDeclaration() && function.hasFnAttribute(Attribute::NoInline))) {
       function.removeFnAttr(Attribute::OptimizeNone);
       function.removeFnAttr(Attribute::NoInline);
       ++lifted;

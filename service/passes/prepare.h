@@ -6,7 +6,7 @@
 namespace passgym {
 
 // Lifts -O0's optnone and noinline, adds the size attributes, and drops the names of local values
-// for good. Returns the number of functions that had optnone.
+// for good. Returns the number of functions on which it lifted any.
 int PrepareModule(llvm::Module& module);
 
 }  // namespace passgym

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <format>
@@ -74,6 +76,21 @@ std::string ReadFile(const fs::path& path, size_t max_bytes) {
         std::format("{}: larger than the limit of {} MiB", path.string(), max_bytes >> 20));
   }
   return ReadAll(file);
+}
+
+Stamp StampOf(const std::vector<std::string>& files) {
+  Stamp stamp;
+  for (const std::string& file : files) {
+    struct stat status{};
+    if (stat(file.c_str(), &status) < 0) return {.latest_change = std::chrono::nanoseconds::max()};
+    const auto changed = std::chrono::seconds(status.st_ctim.tv_sec) +
+                         std::chrono::nanoseconds(status.st_ctim.tv_nsec);
+    const std::array<int64_t, 3> facts = {static_cast<int64_t>(status.st_ino), status.st_size,
+                                          changed.count()};
+    stamp.digest = stamp.digest.Then({reinterpret_cast<const char*>(facts.data()), sizeof facts});
+    stamp.latest_change = std::max(stamp.latest_change, changed);
+  }
+  return stamp;
 }
 
 void CheckWritable(const fs::path& path) {

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#include "service/support/digest.h"
 
 namespace passgym {
 
@@ -37,6 +41,14 @@ std::string ReadAll(const Fd& file);
 
 // Throws InputError unless `path` is a readable regular file of at most `max_bytes`.
 std::string ReadFile(const std::filesystem::path& path, size_t max_bytes);
+
+struct Stamp {
+  Digest digest;  // Of the files' identities, sizes and times.
+  std::chrono::nanoseconds
+      latest_change{};  // Since the epoch; the largest value if one is missing.
+};
+
+Stamp StampOf(const std::vector<std::string>& files);
 
 // Throws InputError if WriteFileAtomically would plainly fail, so that long work need not start.
 void CheckWritable(const std::filesystem::path& path);

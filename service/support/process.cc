@@ -58,7 +58,7 @@ pid_t Start(Launch& launch) {
   sigset_t previous;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &previous);
-  const pid_t pid = vfork();
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions): posix_spawn cannot call prctl.
   if (pid == 0) Execute(launch);
   if (pid < 0) launch.error = errno;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
@@ -81,9 +81,14 @@ std::string ExitStatus::Describe() const {
   return signal != 0 ? strsignal(signal) : std::format("exit status {}", code);
 }
 
-Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, int orphan_signal)
-    : owner_(getpid()) {
-  Launch launch{.fds = fds, .owner = owner_, .orphan_signal = orphan_signal};
+Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, int orphan_signal) {
+  struct sigaction on_child{};
+  sigaction(SIGCHLD, nullptr, &on_child);
+  if (on_child.sa_handler == SIG_IGN) {
+    throw ToolchainError(
+        "SIGCHLD is ignored in this process, so no child's exit status can be had");
+  }
+  Launch launch{.fds = fds, .owner = getpid(), .orphan_signal = orphan_signal};
   for (const std::string& word : argv) launch.argv.push_back(const_cast<char*>(word.c_str()));
   launch.argv.push_back(nullptr);
   pid_ = Start(launch);
@@ -95,7 +100,10 @@ Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, 
 
 void Child::Reap(int options) {
   int status = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(pid_, &status, options)) == 0) return;
+  const auto reaped = TEMP_FAILURE_RETRY(waitpid(pid_, &status, options));
+  if (reaped == 0) return;
+  if (reaped < 0)
+    status = W_EXITCODE(255, 0);  // Someone else took it, so it is not a known success.
   status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
                                 : ExitStatus{.code = WEXITSTATUS(status)};
 }
@@ -106,14 +114,12 @@ std::optional<ExitStatus> Child::Poll() {
 }
 
 ExitStatus Child::Stop() {
-  if (!status_ && IsOurs()) {
+  if (!status_) {
     kill(-pid_, SIGKILL);
     Reap(0);
   }
-  return status_.value_or(ExitStatus{});
+  return *status_;
 }
-
-bool Child::IsOurs() const { return getpid() == owner_; }
 
 size_t Child::ResidentBytes() const {
   size_t mapped = 0;

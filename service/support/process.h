@@ -49,16 +49,12 @@ class Child {
   // Kills the child's group unless the child has ended, and says how it ended.
   ExitStatus Stop();
 
-  // False in a fork of the process that started the child, which must leave it alone.
-  bool IsOurs() const;
-
   size_t ResidentBytes() const;
   pid_t pid() const { return pid_; }
 
  private:
   void Reap(int options);
 
-  pid_t owner_;
   pid_t pid_ = -1;
   std::optional<ExitStatus> status_;
 };

@@ -81,6 +81,12 @@ std::vector<std::string> SplitQuoted(std::string_view text) {
   return words;
 }
 
+size_t HeapBytes(const std::vector<std::string>& strings) {
+  size_t bytes = strings.capacity() * sizeof(std::string);
+  for (const std::string& text : strings) bytes += text.size();
+  return bytes;
+}
+
 void Append(std::vector<std::string>& words, const std::vector<std::string>& more) {
   words.insert(words.end(), more.begin(), more.end());
 }

@@ -25,12 +25,16 @@ std::string ShellCommand(const std::vector<std::string>& words);
 // lines and dependency lists this way.
 std::vector<std::string> SplitQuoted(std::string_view text);
 
+// For the caches, which count bytes.
+size_t HeapBytes(const std::vector<std::string>& strings);
+
 void Append(std::vector<std::string>& words, const std::vector<std::string>& more);
 
 // The `name` of every row of a table.
 template <typename Table>
 std::vector<std::string> Names(const Table& table) {
   std::vector<std::string> names;
+  names.reserve(std::size(table));
   for (const auto& row : table) names.emplace_back(row.name);
   return names;
 }

@@ -38,6 +38,7 @@ TEST(Actions, UsersPassesAreNestedAsOptWould) {
            {" SROA, gvn ", "function(sroa,gvn)"},
            {"loop-rotate", "function(loop(loop-rotate))"},
            {"loop-rotate,licm", "function(loop-mssa(loop-rotate,licm))"},
+           {"sroa,licm", "function(sroa,function(loop-mssa(licm)))"},
            {"sroa,globaldce", "module(sroa,globaldce)"},
            {"Default<Oz>", "default<Oz>"}}) {
     EXPECT_EQ(service.CheckPasses(given), nested);

@@ -88,6 +88,46 @@ def test_a_busy_service_ends_with_a_killed_client_whose_fork_holds_the_socket():
         assert wait_until(lambda: not is_alive(service))
 
 
+PREAMBLE = f"""import os, pickle, signal, sys, threading, time, passgym
+env = passgym.PassEnv(actions=["test-hang", "sroa"], plugins=[{str(FAULTY_PLUGIN)!r}], timeout=3)
+env.reset(options={{"program": {str(DATA / "clamp.c")!r}}})
+"""
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        # A forked child uses an inherited environment while a thread of the parent is in a call.
+        """threading.Thread(target=env.fork().step, args=[0]).start()
+time.sleep(0.2)
+if os.fork() == 0:
+    print(env.step(1)[4]["changed"], flush=True)
+    os._exit(0)
+os.wait()""",
+        # A signal handler saves a checkpoint.
+        """signal.signal(signal.SIGALRM, lambda *_: print(len(pickle.dumps(env)) > 0))
+signal.alarm(1)
+env.step(0)""",
+        # The interpreter exits under a daemon thread.
+        """def play():
+    while True:
+        env.observe("ir")
+threading.Thread(target=play, daemon=True).start()
+time.sleep(0.2)
+print(True)""",
+        # Exit statuses cannot be had.
+        """signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+try:
+    env.reset(seed=0)
+except passgym.ToolchainError as error:
+    print("SIGCHLD" in str(error))""",
+    ],
+    ids=["fork", "handler", "daemon", "sigchld"],
+)
+def test_threads_and_signals_neither_hang_nor_abort(script):
+    assert output(sys.executable, "-c", PREAMBLE + script) == "True\n"
+
+
 def test_the_stubs_match_the_extension():
     command = [sys.executable, "-m", "mypy.stubtest", "passgym._core", "--concise"]
     allowed = ["--allowlist", ROOT / "tests/python/stubtest_allowlist.txt"]

@@ -108,6 +108,15 @@ TEST(Tune, AnInterruptEndsEvenAHangingCandidate) {
   EXPECT_THAT(report.failures, testing::IsEmpty());
 }
 
+TEST(Tune, TheTimeEndsEvenAHangingCandidate) {
+  const Report report =
+      Tune({.job = {.program = DataFile("clamp.c"), .service = WithFaultyPlugin()},
+            .time = Seconds(0.2),
+            .actions = Entries({"test-hang"})});
+  EXPECT_FALSE(report.interrupted);
+  EXPECT_THAT(report.failures, testing::IsEmpty());  // It did not wait for the timeout.
+}
+
 TEST(Evaluator, CountsDistinctCandidatesAndStopsAtTheBudget) {
   Evaluator evaluator = MakeEvaluator(Open(DataFile("clamp.c")), {"sroa", "globaldce"}, 2);
   EXPECT_EQ(evaluator.Evaluate(evaluator.baseline()), evaluator.baseline_cost());

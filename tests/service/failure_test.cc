@@ -105,7 +105,7 @@ TEST(Failure, OfTheBackEndComesWithAReproducerThatFailsToo) {
 
 TEST(Failure, AStoppedServiceRunsIntoTheDeadline) {
   Session session = Open(DataFile("clamp.c"), {}, {.timeout = Seconds(2)});
-  kill(session.service()->statistics().pid, SIGSTOP);
+  Signal(session, SIGSTOP);
   EXPECT_EQ(FailureOf([&] { session.Apply("function(sroa)"); }).kind, Kind::kTimeout);
   session.Apply("function(sroa)");
   EXPECT_TRUE(session.history().back().changed);
@@ -131,10 +131,12 @@ TEST(Lifetime, TheServiceOutlivesTheThreadThatStartedIt) {
 TEST(Lifetime, AForkedClientGetsItsOwnService) {
   Session session = Open(DataFile("clamp.c"));
   session.Apply("function(sroa)");
+  const pid_t parents = session.service()->statistics().pid;
   const pid_t child = fork();
   if (child == 0) {
     session.Apply("cgscc(inline)");
-    _exit(session.history().back().changed && session.service()->statistics().starts == 2 ? 0 : 1);
+    _exit(session.history().back().changed && session.service()->statistics().pid != parents ? 0
+                                                                                             : 1);
   }
   int status = -1;
   waitpid(child, &status, 0);

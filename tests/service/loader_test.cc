@@ -38,8 +38,9 @@ class LoaderTest : public testing::Test {
 };
 
 TEST_F(LoaderTest, LiftsWhatO0AddsAndSaysSo) {
-  for (const char* name : {"plain.ll", "plain.bc"}) {
-    Session session = Open(Emit(name));
+  for (const std::string& file :
+       {Emit("plain.ll"), Emit("plain.bc"), Emit("open.ll", {"-Xclang", "-disable-O0-optnone"})}) {
+    Session session = Open(file);
     EXPECT_THAT(session.unit()->notes, ElementsAre(HasSubstr("lifted optnone and noinline")));
     EXPECT_THAT(session.Read(View::kIr), HasSubstr("minsize nounwind optsize"));
     session.Apply(session.unit()->baseline);
@@ -171,6 +172,16 @@ TEST_F(LoaderTest, RemembersAProgramUntilAHeaderChanges) {
     scratch.Write(header, "#define VALUE 2\n");
     EXPECT_NE(loader.Load(program)->start.content, first->start.content);
   }
+}
+
+TEST_F(LoaderTest, NoticesAChangedResponseFile) {
+  const Program program = Program::FromFile(scratch.Write("a.c", "int x = N;"),
+                                            {"@" + scratch.Write("flags", "-DN=1").string()});
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  Loader loader(std::make_shared<Service>());
+  const auto first = loader.Load(program);
+  scratch.Write("flags", "-DN=2");
+  EXPECT_NE(loader.Load(program)->start.content, first->start.content);
 }
 
 TEST_F(LoaderTest, RestoresAStoredUnitWithoutItsFile) {

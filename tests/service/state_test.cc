@@ -14,8 +14,8 @@ constexpr int kSteps = 30;
 // Everything that a user can tell about a state.
 std::vector<std::string> Describe(Session& session) {
   std::vector<std::string> facts = {session.state().key.Hex(), session.Measure().object.Hex()};
-  for (const View view :
-       {View::kIr, View::kIrHash, View::kAutophase, View::kInstCount, View::kFeatures}) {
+  for (const View view : {View::kIr, View::kBitcode, View::kIrHash, View::kAutophase,
+                          View::kInstCount, View::kFeatures}) {
     facts.push_back(session.Read(view));
   }
   return facts;
@@ -75,8 +75,7 @@ TEST_P(StateTest, SurvivesKilledServicesAndATinyCache) {
   ExpectSameState([&](std::span<const std::string> steps, Rng& rng) {
     Session session = Restart(start);
     for (const std::string& step : steps) {
-      const pid_t service = session.service()->statistics().pid;
-      if (rng.Chance(0.1)) kill(service, SIGKILL);
+      if (rng.Chance(0.1)) Signal(session, SIGKILL);
       session.Apply(step);
     }
     return session;
@@ -115,7 +114,7 @@ TEST(State, FollowsTheServiceWhenAPassIsNotDeterministic) {
   Session session = Open(DataFile("clamp.c"), {}, WithFaultyPlugin());
   session.Apply("test-mark-process");
   const Digest first = session.state().key;
-  kill(session.service()->statistics().pid, SIGKILL);
+  Signal(session, SIGKILL);
   const std::string ir = session.Read(View::kIr);
   EXPECT_THAT(ir, testing::HasSubstr("i64 " + std::to_string(session.service()->statistics().pid)));
   EXPECT_NE(session.state().key, first);

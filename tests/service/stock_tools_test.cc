@@ -1,6 +1,7 @@
 // Stock opt and clang reproduce every state, and the baseline is plain clang's, byte for byte.
 
 #include <regex>
+#include <set>
 
 #include <gtest/gtest.h>
 
@@ -106,6 +107,35 @@ TEST(Baseline, OfIrIsClangsObjectForThePreparedIr) {
   const std::string prepared = scratch.Write("prepared.bc", start.Export(Format::kBitcode));
   EXPECT_EQ(BaselineSession(start.service(), start.unit()).Measure().object,
             Digest::Of(PlainClang(prepared, {"--target=x86_64-pc-linux-gnu"})));
+}
+
+TEST(Baseline, UsesTheVectorLibrary) {
+  const TempDir scratch;
+  const std::string source = scratch.Write("waves.c", R"(double sin(double);
+    void f(double* a) { a[0] = sin(a[0]); a[1] = sin(a[1]); a[2] = sin(a[2]); a[3] = sin(a[3]); })");
+  const std::vector<std::string> flags = {"-fveclib=libmvec", "-ffast-math", "-march=haswell"};
+  ExpectPlainClang(source, flags);
+  const Session start = Open(source, flags);
+  EXPECT_THAT(Replay(BaselineSession(start.service(), start.unit()), "out.s"),
+              testing::HasSubstr("_ZGV"));
+}
+
+// The inliner is warier of a cold function once some pass has asked for the profile summary.
+TEST(StockTools, AgreeOnWhetherTheProfileSummaryIsCached) {
+  const TempDir scratch;
+  const Session start = Open(scratch.Write("cold.c", R"(int g(int);
+    __attribute__((cold)) static int rare(int a) { return g(g(g(g(a) + 1) * 3) + a); }
+    int f(int a) { return rare(a); })"));
+  std::set<std::string> outcomes;
+  for (const char* first : {"no-op-module", "require<profile-summary>"}) {
+    Session parent = Restart(start);
+    parent.Apply(first);
+    Session session = parent.Fork();
+    session.Apply("cgscc(inline)");
+    EXPECT_EQ(Body(session.Read(View::kIr)), Body(Replay(session, "out.ll")));
+    outcomes.insert(session.Read(View::kIr));
+  }
+  EXPECT_EQ(outcomes.size(), 2);
 }
 
 TEST(Baseline, LeavesAloneWhatTheSourceMarksOptnone) {

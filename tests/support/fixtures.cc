@@ -57,6 +57,11 @@ std::vector<std::string> RandomSteps(const Session& session, Rng& rng, int count
 
 ServiceOptions WithFaultyPlugin() { return {.plugins = {InstalledFile("lib/faulty-plugin.so")}}; }
 
+void Signal(const Session& session, int signal) {
+  const pid_t pid = session.service()->statistics().pid;
+  if (pid > 0) kill(pid, signal);
+}
+
 RunResult RunShell(const std::string& command) {
   return RunProcess({"/bin/bash", "-o", "pipefail", "-c", command});
 }

@@ -40,6 +40,9 @@ std::vector<std::string> RandomSteps(const Session& session, Rng& rng, int count
 // Options that load faulty_plugin.cc.
 ServiceOptions WithFaultyPlugin();
 
+// Sends the signal to the service, if one is running.
+void Signal(const Session& session, int signal);
+
 // With pipefail.
 RunResult RunShell(const std::string& command);
 
