@@ -30,6 +30,8 @@ int Run(int argc, char** argv) {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::RuntimeError&) {
     return kFailed;
+  } catch (const CLI::ExtrasError& error) {
+    throw InputError(std::string(error.what()) + "\nFlags for clang go after --. See --help.");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   }

@@ -14,7 +14,7 @@ namespace option = indicators::option;
 ProgressBar::ProgressBar() {
   if (isatty(STDERR_FILENO) == 0) return;
   bar_ = std::make_unique<indicators::ProgressBar>(
-      option::BarWidth{24}, option::ShowPercentage{true}, option::Stream{std::cerr});
+      option::BarWidth{12}, option::ShowPercentage{true}, option::Stream{std::cerr});
 }
 
 ProgressBar::~ProgressBar() {

@@ -1,9 +1,12 @@
 // `tune` and `apply`, which share their options and their report.
 
+#include <unistd.h>
+
 #include <csignal>
 #include <format>
 #include <iostream>
 #include <memory>
+#include <tuple>
 
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
@@ -17,6 +20,8 @@ volatile std::sig_atomic_t interrupted = 0;
 
 // A second Ctrl-C ends the program at once.
 void NoteInterrupt(int signal) {
+  constexpr std::string_view kNote = "\npassgym: finishing; Ctrl-C again quits at once\n";
+  std::ignore = write(STDERR_FILENO, kNote.data(), kNote.size());
   interrupted = 1;
   std::signal(signal, SIG_DFL);
 }
@@ -135,7 +140,7 @@ void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags) {
   CLI::App& command = *app.add_subcommand("apply", "Run one pipeline on the unoptimised program");
   const auto arguments = std::make_shared<Arguments>();
   AddJobOptions(command, *arguments);
-  command.add_option("--passes", arguments->passes, "As for opt -passes, or 'baseline'")
+  command.add_option("--passes", arguments->passes, "As for opt -passes, or the names of actions")
       ->required();
   command.callback([arguments, &flags] {
     arguments->options.job.flags = flags;

@@ -100,7 +100,7 @@ void Dataset::Add(const std::string& name) {
     for (const fs::path& file : ProgramFilesIn(name)) {
       members_.emplace_back(Program::FromFile(file, flags_));
     }
-  } else if (!path && !LanguageOf(name) && !fs::exists(name)) {
+  } else if (!path && !fs::exists(name)) {
     throw InputError(std::format("{}: not a file, a directory or a dataset ({})", name,
                                  Join(Names(BuiltInDatasets()), ", ")));
   } else {

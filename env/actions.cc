@@ -7,6 +7,7 @@
 
 #include "env/baseline_stages.h"
 #include "env/curated_passes.h"
+#include "service/api/pipeline.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -21,40 +22,65 @@ struct ActionSet {
 
 constexpr std::array<ActionSet, 2> kSets = {{{"default", true}, {"passes", false}}};
 
-// The built-in actions that `name` stands for, if any.
-std::vector<Action> BuiltIn(const std::string& name) {
-  const std::string wanted = Lowercase(Trim(name));
-  const auto* set = std::ranges::find(kSets, wanted, &ActionSet::name);
+const ActionSet* FindSet(std::string_view name) {
+  const auto* set = std::ranges::find(kSets, Lowercase(Trim(name)), &ActionSet::name);
+  return set != kSets.end() ? set : nullptr;
+}
+
+const BaselineStage* FindStage(std::string_view name) {
+  const auto stage = std::ranges::find(BaselineStages(), name, &BaselineStage::name);
+  return stage != BaselineStages().end() ? &*stage : nullptr;
+}
+
+std::vector<Action> ActionsOf(const ActionSet& set) {
   std::vector<Action> actions;
-  if (set != kSets.end()) {
-    for (const CuratedPass& pass : CuratedPasses()) actions.push_back({pass.name, pass.passes});
-  }
+  for (const CuratedPass& pass : CuratedPasses()) actions.push_back({pass.name, pass.passes});
+  if (!set.has_baseline) return actions;
   for (const BaselineStage& stage : BaselineStages()) {
-    if (set != kSets.end() ? set->has_baseline : stage.name == wanted) {
-      actions.push_back({.name = std::string(stage.name)});
-    }
+    actions.push_back({std::string(stage.name), std::string(stage.name)});
   }
   return actions;
 }
 
-std::vector<Action> Expand(const ActionEntry& entry, Service& service) {
-  if (entry.passes.empty()) throw InputError("an action is an empty list");
-  if (entry.passes.size() == 1) {
-    if (std::vector<Action> actions = BuiltIn(entry.passes[0]); !actions.empty()) {
-      if (!entry.name.empty()) throw InputError(entry.passes[0] + " cannot be given another name");
-      return actions;
-    }
+// The passes of the built-in action that has this name and is not one of LLVM's own, or empty.
+std::string OurPasses(std::string_view given) {
+  const std::string name = Lowercase(Trim(given));
+  if (FindStage(name) != nullptr) return name;
+  const auto pass = std::ranges::find(CuratedPasses(), name, &CuratedPass::name);
+  if (pass == CuratedPasses().end()) return "";
+  return std::string_view(pass->passes).find(name) == std::string_view::npos ? pass->passes : "";
+}
+
+// A list of LLVM's own passes stays whole, so that it runs exactly as in `opt`.
+std::string Resolve(const std::string& passes, Service& service) {
+  std::vector<std::string> elements = SplitPasses(passes);
+  if (std::ranges::all_of(elements, &std::string::empty, OurPasses)) {
+    return service.CheckPasses(passes);
   }
-  std::vector<std::string> nested;
-  nested.reserve(entry.passes.size());
-  for (const std::string& passes : entry.passes) nested.push_back(service.CheckPasses(passes));
-  return {{entry.name.empty() ? Join(entry.passes, ",") : entry.name, Join(nested, ",")}};
+  for (std::string& element : elements) {
+    const std::string ours = OurPasses(element);
+    element = ours.empty() ? service.CheckPasses(element) : ours;
+  }
+  return Join(elements, ",");
+}
+
+std::vector<Action> Expand(const ActionEntry& entry, Service& service) {
+  if (const ActionSet* set = entry.passes.size() == 1 ? FindSet(entry.passes[0]) : nullptr) {
+    if (!entry.name.empty()) throw InputError(entry.passes[0] + " is a set, not one action");
+    return ActionsOf(*set);
+  }
+  std::vector<std::string> resolved;
+  for (const std::string& text : entry.passes) {
+    for (const std::string& passes : SplitSteps(text)) resolved.push_back(Resolve(passes, service));
+  }
+  if (resolved.empty()) throw InputError("an action has no passes");
+  return {{entry.name.empty() ? Join(entry.passes, ",") : entry.name, Join(resolved, ",")}};
 }
 
 }  // namespace
 
 std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
-  if (!BuiltIn(set_or_file).empty()) return {{.passes = {set_or_file}}};
+  if (FindSet(set_or_file) != nullptr) return {{.passes = {set_or_file}}};
   if (!std::filesystem::exists(set_or_file)) {
     throw InputError(
         std::format("{}: not a file or an action set ({})", set_or_file, Join(Names(kSets), ", ")));
@@ -97,9 +123,11 @@ std::vector<std::string> StepsFor(std::span<const Action> actions, const Unit& u
   std::vector<std::string> steps;
   steps.reserve(actions.size());
   for (const Action& action : actions) {
-    steps.push_back(action.passes.empty()
-                        ? FindByName(BaselineStages(), action.name, "stage").cut(unit.baseline)
-                        : action.passes);
+    std::vector<std::string> elements = SplitPasses(action.passes);
+    for (std::string& element : elements) {
+      if (const BaselineStage* stage = FindStage(element)) element = stage->cut(unit.baseline);
+    }
+    steps.push_back(Join(elements, ","));
   }
   return steps;
 }

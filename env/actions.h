@@ -13,11 +13,13 @@ namespace passgym {
 
 struct Action {
   std::string name;
-  // A list of module passes. Empty for the baseline and its stages, which depend on the flags.
+  // A list of module passes. The baseline and its stages, which depend on the flags, are in it by
+  // name.
   std::string passes;
 };
 
-// A built-in set, an action of the baseline, or one or more pass lists that make up one action.
+// A built-in set, or one or more pass lists that make up one action. Their elements are LLVM's
+// passes or the names of built-in actions.
 struct ActionEntry {
   std::vector<std::string> passes;
   std::string name;    // If empty, the action is named after its passes.
@@ -27,7 +29,7 @@ struct ActionEntry {
 // A set's name, or the path of a file with an entry on each line. Throws InputError.
 std::vector<ActionEntry> ReadActions(const std::string& set_or_file);
 
-// Checks every pass with the service, unless all are built in. Throws InputError.
+// Checks every pass with the service, unless it comes from a built-in set. Throws InputError.
 std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service);
 
 // The step that each action takes on this program.

@@ -11,7 +11,7 @@
 namespace passgym {
 
 struct CuratedPass {
-  const char* name;
+  const char* name;  // LLVM's own only if it means the same there.
   const char* passes;
 };
 

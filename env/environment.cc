@@ -125,7 +125,18 @@ void Environment::Take(std::span<const int> actions) {
 void Environment::Pay(StepResult& result) {
   if (!progress_.paid_cost) {
     Session start = StartingSession();
-    progress_.paid_cost = rules_->objective.cost(start);
+    try {
+      progress_.paid_cost = rules_->objective.cost(start);
+    } catch (const CompilerFailure& error) {
+      if (rules_->starts_at_baseline) throw;
+      // Coroutines, and inline assembly that needs constants, cannot do without some passes.
+      Failure failure = error.failure();
+      failure.message =
+          "the unoptimised program has no cost to start from, so try "
+          "start=\"baseline\": " +
+          failure.message;
+      throw CompilerFailure(failure);
+    }
   }
   result.cost = Cost();
   result.reward = (*progress_.paid_cost - *result.cost) / std::max(BaselineCost(), 1.0);
@@ -145,6 +156,7 @@ std::vector<bool> Environment::ActionMasks() const {
        action != progress_.actions.rend() && !step->changed; ++action, ++step) {
     masks[*action] = false;
   }
+  if (std::ranges::count(masks, true) == 0) masks.flip();
   return masks;
 }
 

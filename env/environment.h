@@ -63,7 +63,8 @@ class Environment {
   Observation Observe(const ObservationSpec& spec);
 
   // False for the actions that changed nothing since the IR last changed. It depends on this
-  // episode alone, so that it repeats under a seed whatever is cached.
+  // episode alone, so that it repeats under a seed whatever is cached. A sampler needs a choice, so
+  // if that is all of them, none is hidden.
   std::vector<bool> ActionMasks() const;
 
   double Cost();

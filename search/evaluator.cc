@@ -17,11 +17,10 @@ Evaluator::Evaluator(std::shared_ptr<Service> service, std::shared_ptr<const Uni
       objective_(objective),
       actions_(std::move(actions)),
       options_(std::move(options)) {
-  const auto is_baseline = [](const Action& action) {
-    return action.name == kBaselineAction && action.passes.empty();
-  };
-  baseline_ = {static_cast<int>(std::ranges::find_if(actions_, is_baseline) - actions_.begin())};
-  if (baseline_[0] == action_count()) actions_.push_back({.name = std::string(kBaselineAction)});
+  const std::string name(kBaselineAction);
+  baseline_ = {
+      static_cast<int>(std::ranges::find(actions_, name, &Action::passes) - actions_.begin())};
+  if (baseline_[0] == action_count()) actions_.push_back({name, name});
   steps_ = StepsFor(actions_, *unit_);
 
   Session session = BaselineSession(service_, unit_);

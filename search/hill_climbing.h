@@ -1,4 +1,4 @@
-// Hill climbing from the baseline: edit the best pipeline so far, and keep the edit if it is
+// Hill climbing: edit the best pipeline so far, and keep the edit if it is
 // better.
 #pragma once
 

@@ -86,12 +86,12 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) const {
 Report Apply(const JobOptions& options, const std::string& passes) {
   const Job job(options);
   Pipeline pipeline;
-  if (!Trim(passes).empty()) {
-    pipeline.steps = StepsFor(MakeActions({{.passes = {passes}}}, *job.service()), *job.unit());
+  for (const std::string& step : SplitSteps(passes)) {
+    const std::vector<Action> action = MakeActions({{{step}, step}}, *job.service());
+    Append(pipeline.steps, StepsFor(action, *job.unit()));
   }
-  if (pipeline.steps.size() > 1) throw InputError("'" + passes + "' is a set, not a pipeline");
-  const Job::Outcome outcome = job.Replay(pipeline);
-  Report report = job.Finish(outcome, job.Baseline());
+  const Job::Outcome baseline = job.Baseline();
+  Report report = job.Finish(job.Replay(pipeline), baseline);
   report.evaluations = 1;
   return report;
 }

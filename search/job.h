@@ -58,7 +58,8 @@ class Job {
   std::shared_ptr<const Unit> unit_;
 };
 
-// Runs exactly `passes` on the unoptimised IR, for better or worse. Throws CompilerFailure.
+// Runs exactly `passes` on the unoptimised IR, for better or worse. White space separates steps.
+// Throws CompilerFailure.
 Report Apply(const JobOptions& options, const std::string& passes);
 
 }  // namespace passgym

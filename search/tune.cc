@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "search/openings.h"
 #include "search/prune.h"
 #include "service/support/text.h"
 
@@ -33,21 +34,23 @@ Report Tune(const TuneOptions& options) {
     stop_if_asked();
   };
   const Job job(job_options);
+  std::vector<Action> actions = MakeActions(options.actions, *job.service());
+  const Job::Outcome baseline = job.Baseline();
   Evaluator evaluator(
-      job.service(), job.unit(), job.objective(), MakeActions(options.actions, *job.service()),
+      job.service(), job.unit(), job.objective(), std::move(actions),
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
        .time = options.time,
        .on_progress = [&](const SearchProgress& progress) {
          if (options.on_progress) options.on_progress(progress);
          stop_if_asked();
        }});
-  const Job::Outcome baseline = job.Baseline();
 
   bool interrupted = false;
   try {
     searching_since = Clock::now();
     Rng rng(options.seed);
     evaluator.HoldBack(kPruningShare);
+    TryOpenings(evaluator);
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
     Prune(evaluator);

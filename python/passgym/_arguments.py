@@ -1,5 +1,6 @@
 """The forms that users' arguments may take, and their conversion for the C++ core."""
 
+import operator
 import os
 import shlex
 from collections.abc import Mapping, Sequence
@@ -21,6 +22,19 @@ def as_list(values: Paths) -> list[str]:
 
 def as_flags(flags: Flags) -> list[str]:
     return shlex.split(flags) if isinstance(flags, str) else as_list(flags)
+
+
+def as_seed(seed: int) -> int:
+    return operator.index(seed) % 2**64
+
+
+def as_limits(
+    plugins: Paths, cache_mb: int, memory_mb: int, timeout: float, max_growth: float
+) -> tuple[list[str], int, int, float, float]:
+    """The arguments of `_core.ServiceOptions`, as values that can be pickled."""
+    files = [os.path.abspath(plugin) for plugin in as_list(plugins)]
+    megabytes = operator.index(cache_mb), operator.index(memory_mb)
+    return files, *megabytes, float(timeout), float(max_growth)
 
 
 def as_actions(actions: Actions) -> list[_core.ActionEntry]:

@@ -33,7 +33,7 @@ class ServiceOptions:
 class JobOptions:
     def __init__(
         self,
-        program: str,
+        program: bytes,
         flags: Sequence[str],
         objective: str,
         output: str | PathLike[str] | None,
@@ -56,7 +56,7 @@ class Environment:
         /,
     ) -> None: ...
     def reset(
-        self, seed: int | None, program: str | None, flags: Sequence[str], /
+        self, seed: int | None, program: bytes | None, flags: Sequence[str], /
     ) -> tuple[Any, str, list[str]]: ...
     def step(self, actions: Sequence[int], /) -> tuple[Any, float, bool, bool, dict[str, Any]]: ...
     def cost(self) -> float: ...

@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passgym import _core
-from passgym._arguments import Actions, Flags, Paths, StrPath, as_actions, as_flags, as_list
+from passgym._arguments import (
+    Actions,
+    Flags,
+    Paths,
+    StrPath,
+    as_actions,
+    as_flags,
+    as_limits,
+    as_list,
+    as_seed,
+)
 from passgym._errors import InputError, warn_about
 
 StepResult = tuple[Any, float, bool, bool, dict[str, Any]]
@@ -72,11 +82,20 @@ class PassEnv(gymnasium.Env[Any, Any]):
     ) -> None:
         if render_mode is not None:
             raise InputError("there are no render modes; use observe('ir')")
+        # The engine draws programs itself, and is seeded anew when np_random is replaced.
+        self._seeded_by: np.random.Generator | None = None
         self._flags = as_flags(flags)
         seen = as_list(observation)
-        self._rules = (objective, as_list(dataset), self._flags, seen, horizon, start, reward)
-        libraries = [os.path.abspath(plugin) for plugin in as_list(plugins)]
-        self._service = (libraries, cache_mb, memory_mb, timeout, max_growth)
+        self._rules = (
+            objective,
+            as_list(dataset),
+            self._flags,
+            seen,
+            operator.index(horizon),
+            start,
+            reward,
+        )
+        self._service = as_limits(plugins, cache_mb, memory_mb, timeout, max_growth)
         self._native: _core.Environment | None = self._create(as_actions(actions))
         # Spelled out, so that a pickle depends on no file and on no release's built-in sets.
         self._actions = self._native.actions()
@@ -95,10 +114,13 @@ class PassEnv(gymnasium.Env[Any, Any]):
         flags = as_flags(rest.pop("flags", ())) if program is not None else []
         if rest:
             raise InputError(f"reset takes a 'program' and its 'flags', not {list(rest)}")
-        super().reset(seed=seed)
+        super().reset(seed=None if seed is None else operator.index(seed))
+        if seed is None and self._seeded_by is not self.np_random:
+            seed = int(self.np_random.integers(2**63))
+        self._seeded_by = self.np_random
         observation, name, notes = self._engine.reset(
-            None if seed is None else seed % 2**64,
-            None if program is None else os.fspath(program),
+            None if seed is None else as_seed(seed),
+            None if program is None else os.fsencode(program),
             self._flags + flags,
         )
         warn_about(name, notes)
@@ -144,12 +166,12 @@ class PassEnv(gymnasium.Env[Any, Any]):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _native=self._engine.fork())
         twin.action_space = copy.deepcopy(self.action_space)
-        twin._np_random = copy.deepcopy(self._np_random)
+        twin._np_random, twin._seeded_by = copy.deepcopy((self._np_random, self._seeded_by))
         return twin
 
     def close(self) -> None:
         """Ends the episode, and the service unless a fork still uses it."""
-        self._native = None
+        self._native = self._seeded_by = None
 
     def __getstate__(self) -> dict[str, Any]:
         saved = None if self._native is None else self._native.save()
@@ -167,12 +189,8 @@ class PassEnv(gymnasium.Env[Any, Any]):
     def _engine(self) -> _core.Environment:
         """Made anew after `close`, so that a closed environment can be reset."""
         if self._native is None:
-            self._native = self._create(
-                [
-                    _core.ActionEntry([passes], name) if passes else _core.ActionEntry([name], "")
-                    for name, passes in self._actions
-                ]
-            )
+            entries = [_core.ActionEntry([passes], name) for name, passes in self._actions]
+            self._native = self._create(entries)
         return self._native
 
     def _create(self, actions: list[_core.ActionEntry]) -> _core.Environment:

@@ -1,9 +1,19 @@
 import dataclasses
 import json
+import operator
 import os
 
 from passgym import _core
-from passgym._arguments import Actions, Flags, Paths, StrPath, as_actions, as_flags, as_list
+from passgym._arguments import (
+    Actions,
+    Flags,
+    Paths,
+    StrPath,
+    as_actions,
+    as_flags,
+    as_limits,
+    as_seed,
+)
 from passgym._errors import warn_about
 
 
@@ -50,9 +60,10 @@ def tune(
     It tries `budget` pipelines or for `time` seconds, whichever ends first, or 200 pipelines if
     neither is given. `output` ends in .o, .s, .ll or .bc.
     """
-    service = _core.ServiceOptions(as_list(plugins), cache_mb, memory_mb, timeout, max_growth)
-    job = _core.JobOptions(os.fspath(program), as_flags(flags), objective, output, service)
-    report = json.loads(_core.tune(job, strategy, budget, time, seed % 2**64, as_actions(actions)))
+    service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
+    job = _core.JobOptions(os.fsencode(program), as_flags(flags), objective, output, service)
+    budget = None if budget is None else operator.index(budget)
+    report = json.loads(_core.tune(job, strategy, budget, time, as_seed(seed), as_actions(actions)))
     result = TuneResult(**{f.name: report[f.name] for f in dataclasses.fields(TuneResult)})
     warn_about(result.program, result.notes)
     return result

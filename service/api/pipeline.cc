@@ -1,6 +1,7 @@
 #include "service/api/pipeline.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "service/support/text.h"
 
@@ -21,6 +22,23 @@ std::string Pipeline::Text() const {
     if (!HasOnlyFunctionPasses(step)) parts.emplace_back("invalidate<globals-aa>");
   }
   return parts.empty() ? "no-op-module" : Join(parts, ",");
+}
+
+std::vector<std::string> SplitSteps(std::string_view text) {
+  std::vector<std::string> steps;
+  std::istringstream words{std::string(text)};
+  const auto is_open = [](const std::string& step) {
+    return step.ends_with(',') || std::ranges::count(step, '(') > std::ranges::count(step, ')') ||
+           std::ranges::count(step, '<') > std::ranges::count(step, '>');
+  };
+  for (std::string word; words >> word;) {
+    if (!steps.empty() && (is_open(steps.back()) || word.find_first_of(",(<") == 0)) {
+      steps.back() += word;
+    } else {
+      steps.push_back(word);
+    }
+  }
+  return steps;
 }
 
 std::vector<std::string> SplitPasses(std::string_view text) {

@@ -17,6 +17,10 @@ struct Pipeline {
 
 bool HasOnlyFunctionPasses(std::string_view step);
 
+// Splits at white space between passes, but not after or before a comma: "a, b c" gives "a,b" and
+// "c".
+std::vector<std::string> SplitSteps(std::string_view text);
+
 // The elements of a pass list: "a,b(c,d)" gives "a" and "b(c,d)".
 std::vector<std::string> SplitPasses(std::string_view text);
 

@@ -25,6 +25,17 @@ constexpr std::array<Spelling, 7> kExtensions = {{{".c", Language::kC},
 constexpr std::array<Spelling, 3> kClangLanguages = {
     {{"c", Language::kC}, {"c++", Language::kCxx}, {"ir", Language::kTextIr}}};
 
+// Flags that ask for files beside the object. Passed on, they would litter or overwrite a build's.
+constexpr auto kSideFileOptions =
+    std::to_array<std::string_view>({"-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics"});
+constexpr auto kSideFilePrefixes = std::to_array<std::string_view>(
+    {"-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ", "-MJ", "-Wp,-MD", "-Wp,-MMD", "-save-temps",
+     "--save-temps", "-save-stats", "-ftime-trace", "-fstack-usage", "-fsave-optimization-record",
+     "-foptimization-record"});
+
+constexpr auto kNoObject =
+    std::to_array<std::string_view>({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm"});
+
 }  // namespace
 
 std::optional<Language> LanguageOf(const std::filesystem::path& path) {
@@ -42,9 +53,11 @@ Program Program::FromFile(const std::filesystem::path& path,
   for (size_t i = 0; i < flags.size(); ++i) {
     const std::string& flag = flags[i];
     const bool has_next = i + 1 < flags.size();
-    if (flag == "-c" || flag == "-MD" || flag == "-MMD" || flag == "-MP") continue;
-    if (has_next && (flag == "-MF" || flag == "-MT" || flag == "-MQ")) {
+    const auto is_prefix = [&](std::string_view prefix) { return flag.starts_with(prefix); };
+    if (has_next && std::ranges::count(kSideFileOptions, flag) > 0) {
       ++i;
+    } else if (flag == "-c" || std::ranges::any_of(kSideFilePrefixes, is_prefix)) {
+      continue;
     } else if (has_next && (flag == "-Xclang" || flag == "-mllvm")) {
       Append(program.flags, {flag, flags[++i]});
     } else if (flag.starts_with("-x")) {
@@ -52,6 +65,9 @@ Program Program::FromFile(const std::filesystem::path& path,
       language = FindByName(kClangLanguages, name, "language").language;
     } else if (flag == "-o") {
       throw InputError(program.name + ": -o is not a flag to pass on to clang; give it to passgym");
+    } else if (std::ranges::count(kNoObject, flag) > 0) {
+      throw InputError(program.name + ": with " + flag +
+                       " clang does not compile to an object file");
     } else {
       program.flags.push_back(flag);
     }

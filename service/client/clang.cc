@@ -129,8 +129,9 @@ Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::str
   Plan plan{.cc1_args = Cc1ArgsIn(result.err)};
   for (const std::string& arg : plan.cc1_args) {
     if (std::ranges::any_of(kUnsupported, [&](auto prefix) { return arg.starts_with(prefix); })) {
-      throw InputError(std::format(
-          "{}: {} is not supported, because a tuned pipeline would leave out its work", name, arg));
+      throw InputError(
+          std::format("{}: {} is not supported, because a tuned pipeline would leave out its work",
+                      name, arg.substr(0, arg.find('='))));
     }
   }
   if (!result.status.ok()) Run({argv.begin() + 1, argv.end()}, {}, name);  // For its diagnostics.

@@ -103,13 +103,11 @@ PassRunner::PassRunner(PassRunner&&) noexcept = default;
 PassRunner::~PassRunner() = default;
 
 std::string PassRunner::Nest(const std::string& passes) {
-  std::string compact = passes;
-  std::erase_if(compact, llvm::isSpace);
-  for (const std::string& spelling : {compact, LowercaseNames(compact)}) {
+  for (const std::string& spelling : {passes, LowercaseNames(passes)}) {
     if (std::string nested = impl_->Nest(spelling); !nested.empty()) return nested;
   }
   llvm::ModulePassManager manager;
-  throw InputError(std::format("'{:.200}': {:.300}", passes, impl_->Parse(compact, manager)));
+  throw InputError(std::format("'{:.200}': {:.300}", passes, impl_->Parse(passes, manager)));
 }
 
 bool PassRunner::Run(const std::string& passes, llvm::Module& module, bool has_profile_summary) {

@@ -78,6 +78,8 @@ def test_what_a_plugin_prints_stays_out_of_the_json():
         (["tune"], "PROGRAM"),
         (["tune", "absent.c"], "absent.c: cannot read"),
         (["tune", "broken.c"], "broken.c:1:9: error"),
+        (["tune", "assembly.c"], "assembly.c: clang failed"),
+        (["tune", SOURCE, "-DNDEBUG"], "go after --"),
         (["tune", "same.ll", "-o", "./same.ll"], "would replace the program"),
         (["tune", SOURCE, "--budget=-1"], "negative"),
         (["tune", SOURCE, "--seed=-1"], "--seed"),
@@ -95,6 +97,7 @@ def test_what_a_plugin_prints_stays_out_of_the_json():
 )
 def test_wrong_usage_exits_2_and_names_the_cause(arguments, message, tmp_path):
     (tmp_path / "broken.c").write_text("int x = ;")
+    (tmp_path / "assembly.c").write_text('void f(void) { __asm__("nonsense"); }')
     (tmp_path / "same.ll").write_text("@x = global i8 0")
     result = run("passgym", *arguments, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (2, "")

@@ -39,6 +39,7 @@ TEST(Dataset, ADirectoryGivesItsPrograms) {
 
 TEST(Dataset, WrongNamesAreRefused) {
   EXPECT_THAT([] { Draws({"kernels"}); }, Refuses("kernels:", "kernels-v0"));
+  EXPECT_THAT([] { Draws({"absent.c"}); }, Refuses("absent.c"));
   EXPECT_THAT([] { Draws({"dataset://cbench"}); }, Refuses("unknown dataset"));
   EXPECT_THAT([] { Draws({"kernels-v0/fft"}); }, Refuses("fft", "matmul"));
   EXPECT_THAT([] { FindProgram("dataset://kernels-v0/matmul/-1"); }, Refuses("seed"));

@@ -24,10 +24,21 @@ TEST(Actions, BuiltInOnesAreDistinctAndAlreadyNested) {
   EXPECT_EQ(MakeActions(ReadActions("passes"), *session.service()).size() + 5, actions.size());
 }
 
+TEST(Actions, EveryBuiltInNameMeansTheSameWhenUsersGiveIt) {
+  Service service;
+  for (const Action& action : MakeActions(ReadActions("default"), service)) {
+    EXPECT_THAT(MakeActions({{{action.name}}}, service),
+                ElementsAre(FieldsAre(action.name, action.passes)));
+  }
+  EXPECT_EQ(MakeActions({{{"gvn-no-pre, dce"}}}, service)[0].passes,
+            "function(gvn<no-pre;no-load-pre>),function(dce)");
+}
+
 TEST(Actions, ThreeStagesMakeUpTheBaseline) {
   const Session session = Open(DataFile("clamp.c"));
-  const std::vector<Action> stages = {{"baseline-early"}, {"baseline-inline"}, {"baseline-late"}};
-  EXPECT_EQ(Join(StepsFor(stages, *session.unit()), ","), session.unit()->baseline);
+  const std::vector<Action> stages =
+      MakeActions({{{"baseline-early,baseline-inline baseline-late"}}}, *session.service());
+  EXPECT_THAT(StepsFor(stages, *session.unit()), ElementsAre(session.unit()->baseline));
 }
 
 TEST(Actions, UsersPassesAreNestedAsOptWould) {
@@ -35,7 +46,7 @@ TEST(Actions, UsersPassesAreNestedAsOptWould) {
   for (const auto& [given, nested] : std::vector<std::pair<std::string, std::string>>{
            {"globaldce,sroa", "globaldce,sroa"},
            {"inline,sroa", "cgscc(inline,sroa)"},
-           {" SROA, gvn ", "function(sroa,gvn)"},
+           {"SROA,gvn", "function(sroa,gvn)"},
            {"loop-rotate", "function(loop(loop-rotate))"},
            {"loop-rotate,licm", "function(loop-mssa(loop-rotate,licm))"},
            {"sroa,licm", "function(sroa,function(loop-mssa(licm)))"},
@@ -56,7 +67,7 @@ TEST(Actions, ComeFromAFileAsPeopleSaveIt) {
                                          "tidy = instcombine<max-iterations=2>, dce\r\n"
                                          "simplifycfg<bonus-inst-threshold=3>");
   EXPECT_THAT(MakeActions(ReadActions(path), service),
-              ElementsAre(FieldsAre("sroa", "function(sroa)"), FieldsAre("baseline", ""),
+              ElementsAre(FieldsAre("sroa", "function(sroa)"), FieldsAre("Baseline", "baseline"),
                           FieldsAre("tidy", "function(instcombine<max-iterations=2>,dce)"),
                           FieldsAre("simplifycfg<bonus-inst-threshold=3>",
                                     "function(simplifycfg<bonus-inst-threshold=3>)")));

@@ -88,6 +88,28 @@ TEST(Environment, MasksHideStepsThatDidNothingUntilSomethingChanges) {
   EXPECT_THAT(environment.ActionMasks(), Each(true));
 }
 
+TEST(Environment, MasksAlwaysLeaveAChoice) {
+  Environment environment(Options({"constmerge", "no-op-module"}));
+  environment.Reset();
+  environment.Step(std::vector{0, 1});
+  EXPECT_THAT(environment.ActionMasks(), Each(true));
+}
+
+TEST(Environment, SaysWhatToDoIfOnlyOptimisedCodeCompiles) {
+  const TempDir scratch;
+  EnvironmentOptions options = Options({"baseline"});
+  options.dataset = {scratch.Write("constant.c", R"(
+    static inline void mark(int n) { __asm__ volatile(".if %c0\n.endif" :: "i"(n)); }
+    void f(void) { mark(3); })")};
+  Environment unoptimized(options);
+  unoptimized.Reset();
+  EXPECT_THAT(Step(unoptimized, 0).failure.value().message, testing::HasSubstr("start=\"baseline"));
+  options.start = "baseline";
+  Environment optimized(options);
+  optimized.Reset();
+  EXPECT_FALSE(Step(optimized, 0).failure);
+}
+
 TEST(Environment, EveryObservationFitsItsTypeAndLabels) {
   Environment environment({});
   environment.Reset(1);

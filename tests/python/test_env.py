@@ -94,6 +94,18 @@ def test_a_copy_goes_on_alike_without_the_source_file(clone, tmp_path):
         assert (play(twin, [80, 41, 7]), twin.reset()[1]) == expected
 
 
+def test_draws_follow_np_random_and_survive_close():
+    def draws(seed):
+        env = passgym.PassEnv()
+        env.reset(seed=np.int64(seed))
+        env.close()
+        after_close = env.reset()[1]
+        env.np_random = np.random.default_rng(seed)
+        return after_close, env.reset()[1], env.reset()[1]
+
+    assert draws(1) == draws(1) != draws(2)
+
+
 def test_close_ends_the_service_unless_a_fork_needs_it():
     before = set(children(os.getpid()))
     env = passgym.PassEnv()
@@ -162,7 +174,7 @@ def test_mistakes_raise_typed_errors(tmp_path, monkeypatch):
 
 def test_tune_equals_the_command_line(tmp_path):
     source = DATA / "inventory.c"
-    result = passgym.tune(source, budget=20, seed=3, output=tmp_path / "out.o")
+    result = passgym.tune(source, budget=20, seed=np.int64(3), output=tmp_path / "out.o")
     expected = report("tune", source, "--budget=20", "--seed=3")
     assert (result.passes, result.cost) == (expected["passes"], size(tmp_path / "out.o"))
     assert pickle.loads(pickle.dumps(result)) == result

@@ -45,6 +45,7 @@ TEST_P(StrategyTest, KeepsItsBudgetRepeatsAndReplays) {
   ASSERT_TRUE(RunShell(report.command).status.ok());
   EXPECT_EQ(Digest::Of(Read(scratch / "tuned.o")), Digest::Of(object));
   EXPECT_EQ(Apply(options.job, report.passes).cost, report.cost);
+  EXPECT_EQ(Apply(options.job, Join(report.actions, " ")).passes, report.passes);
 
   const auto output_of = [&](const std::string& input) {
     MustRun({Tool("clang"), input, "-o", scratch / "program"});
@@ -79,6 +80,14 @@ TEST(Tune, IsNeverWorseThanPlainClang) {
     EXPECT_EQ(report.cost, StockSize(Read(scratch / "out.o")));
     EXPECT_LE(report.cost, report.baseline);
   }
+}
+
+TEST(Tune, GetsAwayFromForcedInliningAtOnce) {
+  const TempDir scratch;
+  const std::string source = scratch.Write("forced.c", R"(
+    static inline __attribute__((always_inline)) int mix(int a) { return (a * 123 ^ a >> 7) % 1001 / 3; }
+    int f(int a) { return mix(mix(mix(mix(mix(mix(mix(mix(a)))))))); })");
+  EXPECT_GT(Tune({.job = {.program = source}, .budget = 2}).Saving(), 0.2);
 }
 
 TEST(Tune, WithNoBudgetGivesTheBaseline) {

@@ -144,6 +144,7 @@ TEST_F(LoaderTest, RefusesFlagsThatItCannotHonour) {
                                     {"--coverage", "not supported"},
                                     {"-fprofile-generate", "not supported"},
                                     {"-E", "object file"},
+                                    {"-fsyntax-only", "object file"},
                                     {"-o", "give it to passgym"},
                                     {"--no-such-flag", "unknown argument"}}) {
     EXPECT_THAT(Opening("a.c", "int x;", {flag}), Refuses("a.c", cause)) << flag;
@@ -152,9 +153,10 @@ TEST_F(LoaderTest, RefusesFlagsThatItCannotHonour) {
 }
 
 TEST_F(LoaderTest, TakesFlagsAsABuildWouldPassThem) {
-  const Session session = Open(scratch.Write("a.inc", "class A {}; int x = VALUE;"),
-                               {"-c", "-MD", "-MF", scratch / "a.d", "-x", "c++", "-DVALUE=1",
-                                "-O2", "-Wall", "-Werror", "-pedantic"});
+  const Session session =
+      Open(scratch.Write("a.inc", "class A {}; int x = VALUE;"),
+           {"-c", "-MD", "-MF", scratch / "a.d", "-Wp,-MD," + (scratch / "a.d").string(), "-x",
+            "c++", "-DVALUE=1", "-O2", "-Wall", "-Werror", "-pedantic"});
   EXPECT_THAT(session.unit()->notes, ElementsAre(HasSubstr("-O2 is overridden")));
   EXPECT_FALSE(std::filesystem::exists(scratch / "a.d"));
   EXPECT_THAT(Open(DataFile("clamp.c"), {"-Oz"}).unit()->notes, IsEmpty());

@@ -124,10 +124,11 @@ TEST(Baseline, UsesTheVectorLibrary) {
 TEST(StockTools, AgreeOnWhetherTheProfileSummaryIsCached) {
   const TempDir scratch;
   const Session start = Open(scratch.Write("cold.c", R"(int g(int);
-    __attribute__((cold)) static int rare(int a) { return g(g(g(g(a) + 1) * 3) + a); }
-    int f(int a) { return rare(a); })"));
+    __attribute__((cold)) static int rare(int a) { return g(g(g(g(g(g(a) + 1) * 3) + a) + 5) + a); }
+    int f(int a) { return rare(a); })"),
+                             {"-mllvm", "-force-remove-attribute=minsize"});
   std::set<std::string> outcomes;
-  for (const char* first : {"no-op-module", "require<profile-summary>"}) {
+  for (const char* first : {"forceattrs", "forceattrs,require<profile-summary>"}) {
     Session parent = Restart(start);
     parent.Apply(first);
     Session session = parent.Fork();
