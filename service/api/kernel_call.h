@@ -25,6 +25,7 @@ struct Argument {
   // Buffers, outputs too, start with arbitrary values in [low, high].
   double low = -1;
   double high = 1;
+  bool null = false;  // A pointer that is passed as null. It has no shape, and no value in a case.
 };
 
 // The value of every scalar argument, by name.
@@ -35,6 +36,8 @@ struct KernelCall {
   std::vector<Argument> arguments;
   std::optional<ScalarType> returns;
   std::vector<Case> cases;
+  // Other legal sizes to compare results at. Empty means that any nearby size is legal.
+  std::vector<Case> check_cases;
 };
 
 }  // namespace passgym

@@ -78,17 +78,19 @@ HARNESS static void run(void (*call)(const double *, void **), int count, const 
 }
 )";
 
-// Renames a kernel's functions, and undefines its macros afterwards, so that many fit in one file.
+// Renames a kernel's functions and types, and undefines its macros afterwards, so that many fit in
+// one file.
 std::string Isolate(const Kernel& kernel, int id) {
   static const std::regex macro(R"(^#define (\w+))");
   static const std::regex definition(R"(^\w[^(\[=]*\b(\w+) ?[(\[=])");
+  static const std::regex type(R"(^(?:struct|enum) (\w+) \{)");
   std::string before;
   std::string after;
   std::istringstream lines(kernel.source);
   std::smatch match;
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with(' ')) continue;
-    if (std::regex_search(line, match, definition)) {
+    if (std::regex_search(line, match, type) || std::regex_search(line, match, definition)) {
       before += std::format("#define {0} {0}_{1}\n", match.str(1), id);
     } else if (!std::regex_search(line, match, macro)) {
       continue;
@@ -103,7 +105,7 @@ std::vector<std::pair<Case, std::string>> Trials(const KernelCall& call, Rng& rn
   const auto resized = [&](const auto& resize) {
     Case values = call.cases.front();
     for (const Argument& argument : call.arguments) {
-      if (!argument.shape.empty() || IsFloat(argument.type)) continue;
+      if (argument.null || !argument.shape.empty() || IsFloat(argument.type)) continue;
       values.at(argument.name) = resize(static_cast<int>(values.at(argument.name)));
     }
     return values;
@@ -111,6 +113,10 @@ std::vector<std::pair<Case, std::string>> Trials(const KernelCall& call, Rng& rn
   std::vector<std::pair<Case, std::string>> trials;
   trials.reserve(call.cases.size());
   for (const Case& values : call.cases) trials.emplace_back(values, "RANDOM");
+  for (const Case& values : call.check_cases) {
+    for (const char* fill : {"LOWEST", "HIGHEST", "EXTREMES"}) trials.emplace_back(values, fill);
+  }
+  if (!call.check_cases.empty()) return trials;
   trials.emplace_back(resized([](int size) { return 2 * size; }), "HIGHEST");
   trials.emplace_back(resized([&](int size) { return rng.Between(1, 2 * size); }), "LOWEST");
   trials.emplace_back(resized([](int) { return 1; }), "RANDOM");
@@ -122,6 +128,7 @@ std::vector<std::pair<Case, std::string>> Trials(const KernelCall& call, Rng& rn
 }
 
 double ValueOrLength(const Argument& argument, const Case& values) {
+  if (argument.null) return 0;
   if (argument.shape.empty()) return values.at(argument.name);
   double length = 1;
   for (const Extent& extent : argument.shape) {
@@ -140,6 +147,7 @@ std::string Checker(const KernelCall& call, int id) {
     const bool scalar = argument.shape.empty();
     arguments.push_back(scalar ? std::format("({})values[{}]", type, arguments.size())
                                : std::format("data[{}]", arguments.size()));
+    if (argument.null) arguments.back() = "NULL";
     buffers.push_back(std::format("{{{:d} * sizeof({}), {:d}, {:d}, {}, {}}}", !scalar, type,
                                   IsFloat(argument.type), argument.output, argument.low,
                                   argument.high));

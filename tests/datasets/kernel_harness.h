@@ -8,9 +8,10 @@
 
 namespace passgym::test {
 
-// One translation unit that calls each kernel at its cases and at sizes from 1 to twice theirs, on
-// exactly sized heap buffers of random and of extreme values. It prints a line per kernel: its
-// label and a hash of all its results. It fails if an input changes or a result is not finite.
+// One translation unit that calls each kernel at its cases and at its check cases (or, with none,
+// at sizes from 1 to twice theirs), on exactly sized heap buffers of random and of extreme values.
+// It prints a line per kernel: its label and a hash of all its results. It fails if an input
+// changes or a result is not finite.
 std::string KernelHarness(const std::map<std::string, Kernel>& kernels);
 
 }  // namespace passgym::test
