@@ -1,5 +1,6 @@
 #include "datasets/kernels/c_syntax.h"
 
+#include <cctype>
 #include <cstdlib>
 #include <format>
 
@@ -62,6 +63,20 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+bool Mentions(std::string_view text, std::string_view name) {
+  const auto in_word = [&](size_t at) {
+    return at < text.size() && (std::isalnum(text[at]) != 0 || text[at] == '_');
+  };
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    if ((at == 0 || !in_word(at - 1)) && !in_word(at + name.size())) return true;
+  }
+  return false;
+}
+
+std::string Grouped(const std::string& expression) {
+  return expression.find(' ') == std::string::npos ? expression : std::format("({})", expression);
+}
+
 std::string Array::At(const Offsets& offsets) const {
   std::vector<std::string> indices;
   indices.reserve(axes.size());
@@ -73,8 +88,8 @@ std::string Array::Element(const std::vector<std::string>& indices) const {
   if (!flat) return std::format("{}[{}]", name, Join(indices, "]["));
   std::string index = indices[0];
   for (size_t d = 1; d < indices.size(); ++d) {
-    const bool is_call = d == 1 && index.ends_with(')');
-    if (index.find(' ') != std::string::npos && !is_call) index = std::format("({})", index);
+    const bool is_call = d == 1 && index.ends_with(')') && index.find('(') < index.find(' ');
+    if (!is_call) index = Grouped(index);
     index += " * " + axes[d].end;
     if (indices[d] != "0") index += " + " + indices[d];
   }

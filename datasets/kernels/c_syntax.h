@@ -42,6 +42,11 @@ std::string Index(const Loop& loop, const Offsets& offsets);
 
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 
+// Whether `name` occurs in `text` as a whole identifier.
+bool Mentions(std::string_view text, std::string_view name);
+// In parentheses, unless it is a single term.
+std::string Grouped(const std::string& expression);
+
 // A row-major buffer.
 struct Array {
   std::string name;

@@ -7,16 +7,6 @@
 namespace passgym::kernels {
 namespace {
 
-bool Mentions(std::string_view text, std::string_view name) {
-  const auto in_word = [&](size_t at) {
-    return at < text.size() && (std::isalnum(text[at]) != 0 || text[at] == '_');
-  };
-  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-    if ((at == 0 || !in_word(at - 1)) && !in_word(at + name.size())) return true;
-  }
-  return false;
-}
-
 std::string Definition(const std::string& head, const std::vector<std::string>& parameters,
                        const std::string& body) {
   std::string list = Join(parameters, ", ");
@@ -28,7 +18,7 @@ std::string Definition(const std::string& head, const std::vector<std::string>& 
 
 }  // namespace
 
-Writer::Writer(Rng& rng, Indices indices) : rng_(rng) {
+Writer::Style Writer::PickStyle(Rng& rng, Indices indices) {
   using enum ScalarType;
   static constexpr std::pair<ScalarType, std::string_view> kIndexTypes[] = {
       {kI32, "int"},       {kI32, "int"},    {kI32, "int"},    {kI64, "int64_t"},
@@ -38,11 +28,11 @@ Writer::Writer(Rng& rng, Indices indices) : rng_(rng) {
   const auto [type, name] = indices == Indices::kSigned
                                 ? rng.Pick(std::span(kIndexTypes, kSignedTypes))
                                 : rng.Pick(kIndexTypes);
-  index_type_ = type;
-  index_name_ = name;
-  restrict_ = rng.Chance(0.5);
-  flat_ = rng.Chance(0.7);
-  fixed_chance_ = rng.Pick(std::array{0.0, 0.0, 0.5, 1.0});
+  // Braces evaluate left to right, so the draws in them have a fixed order.
+  return {type, name, rng.Chance(0.5), rng.Chance(0.7), rng.Pick(std::array{0.0, 0.0, 0.5, 1.0})};
+}
+
+Writer::Writer(Rng& rng, Style style) : rng_(rng), style_(style) {
   call_.entry = "kernel";
   call_.cases.resize(rng.Between(1, 3));
 }
@@ -50,14 +40,14 @@ Writer::Writer(Rng& rng, Indices indices) : rng_(rng) {
 Loop Writer::Size(const std::string& name, const std::string& var, int value) {
   // Real sizes are often a multiple of the vector width, which leaves no remainder loop to run.
   if (rng_.Chance(0.3) && value > 16) value -= value % 8;
-  if (rng_.Chance(fixed_chance_)) {
+  if (rng_.Chance(style_.fixed_chance)) {
     std::string macro = name;
     for (char& letter : macro) letter = static_cast<char>(std::toupper(letter));
     macros_[macro] = value;
     return {var, "0", macro};
   }
-  call_.arguments.push_back({.name = name, .type = index_type_, .shape = {}});
-  parameters_[name] = std::format("{} {}", index_name_, name);
+  call_.arguments.push_back({.name = name, .type = style_.index_type, .shape = {}});
+  parameters_[name] = std::format("{} {}", style_.index_name, name);
   for (Case& values : call_.cases) {
     values[name] = value;
     value -= value / 5;
@@ -69,6 +59,11 @@ void Writer::Scalar(const std::string& name, ScalarType type, double value) {
   call_.arguments.push_back({.name = name, .type = type, .shape = {}});
   parameters_[name] = std::format("{} {}", CType(type), name);
   for (Case& values : call_.cases) values[name] = value;
+}
+
+void Writer::Null(const std::string& name) {
+  call_.arguments.push_back({.name = name, .shape = {}, .null = true});
+  parameters_[name] = "void *" + name;
 }
 
 Array Writer::Input(const std::string& name, ScalarType type, const std::vector<Loop>& axes,
@@ -92,13 +87,13 @@ Array Writer::Buffer(Argument argument, const std::vector<Loop>& axes) {
     }
     sizes.push_back(axis.end);
   }
-  const std::string_view qualifier = restrict_ ? "restrict " : "";
+  const std::string_view qualifier = style_.restricted ? "restrict " : "";
   const std::string declarator =
-      flat_ ? std::format("*{}{}", qualifier, argument.name)
-            : std::format("{}[{}{}]", argument.name, qualifier, Join(sizes, "]["));
+      style_.flat ? std::format("*{}{}", qualifier, argument.name)
+                  : std::format("{}[{}{}]", argument.name, qualifier, Join(sizes, "]["));
   parameters_[argument.name] =
       std::format("{}{} {}", argument.output ? "" : "const ", CType(argument.type), declarator);
-  Array array{argument.name, argument.type, axes, flat_};
+  Array array{argument.name, argument.type, axes, style_.flat};
   call_.arguments.push_back(std::move(argument));
   return array;
 }
@@ -113,6 +108,14 @@ void Writer::Append(std::string_view text) {
   function_.text += '\n';
 }
 
+void Writer::Lines(std::initializer_list<std::string_view> lines) {
+  for (const std::string_view line : lines) {
+    if (line.starts_with('}')) function_.scopes.pop_back();
+    Append(line);
+    if (line.ends_with('{')) function_.scopes.emplace_back();
+  }
+}
+
 void Writer::Else(const std::string& condition) {
   function_.scopes.pop_back();
   Open("}} else{}", condition.empty() ? "" : std::format(" if ({})", condition));
@@ -125,7 +128,7 @@ void Writer::Close() {
 
 void Writer::For(const std::vector<Loop>& loops, const Body& body) {
   for (const Loop& loop : loops) {
-    Open("for ({0} {1} = {2}; {3} < {4}; {1}++)", index_name_, loop.var, loop.begin,
+    Open("for ({0} {1} = {2}; {3} < {4}; {1}++)", style_.index_name, loop.var, loop.begin,
          Plus(loop.var, loop.margin), loop.end);
   }
   body();
@@ -137,10 +140,10 @@ void Writer::Nest(std::vector<Loop> loops, Schedule schedule, const LoopBody& bo
   for (Loop& loop : std::span(loops).last(tiled)) {
     const std::string start = loop.var + "_start";
     const std::string end = loop.var + "_end";
-    Open("for ({0} {1} = {2}; {3} < {4}; {1} += {5})", index_name_, start, loop.begin,
+    Open("for ({0} {1} = {2}; {3} < {4}; {1} += {5})", style_.index_name, start, loop.begin,
          Plus(start, loop.margin), loop.end, schedule.tile);
-    Line("const {0} {1} = {2} < {3} ? {2} : {3};", index_name_, end, Plus(start, schedule.tile),
-         Plus(loop.end, -loop.margin));
+    Line("const {0} {1} = {2} < {3} ? {2} : {3};", style_.index_name, end,
+         Plus(start, schedule.tile), Plus(loop.end, -loop.margin));
     loop = {loop.var, start, end};
   }
   const Loop inner = loops.back();
@@ -159,7 +162,7 @@ void Writer::Strided(const Loop& loop, int step, const std::function<void(int)>&
     return;
   }
   const bool is_new = function_.scopes.back().insert(loop.var).second;
-  Line("{}{} = {};", is_new ? std::format("{} ", index_name_) : "", loop.var, loop.begin);
+  Line("{}{} = {};", is_new ? std::format("{} ", style_.index_name) : "", loop.var, loop.begin);
   Open("for (; {} <= {}; {} += {})", Plus(loop.var, loop.margin + step), loop.end, loop.var, step);
   body(step);
   Close();
@@ -174,8 +177,12 @@ std::string Writer::Capture(const Body& body) {
   return std::exchange(function_, std::move(outer)).text;
 }
 
+void Writer::Declare(const std::string& text) {
+  if (declared_.insert(text).second) helpers_ += text + "\n\n";
+}
+
 void Writer::Helper(const std::string& signature, const Body& body) {
-  if (!helper_signatures_.insert(signature).second) return;
+  if (!declared_.insert(signature).second) return;
   const std::string text = Capture(body);
   helpers_ += std::format("static {} {{\n{}}}\n\n", signature, text);
 }

@@ -6,6 +6,7 @@
 
 #include <format>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <set>
 #include <string>
@@ -29,14 +30,27 @@ class Writer {
     int unroll = 1;  // Of the innermost loop. The body is written once more, for the remainder.
   };
 
-  explicit Writer(Rng& rng, Indices indices = Indices::kAny);
+  struct Style {
+    ScalarType index_type;
+    std::string_view index_name;
+    bool restricted;
+    bool flat;
+    double fixed_chance;  // That a size is a macro.
+  };
 
-  std::string_view index_type() const { return index_name_; }
+  static Style PickStyle(Rng& rng, Indices indices = Indices::kAny);
+
+  Writer(Rng& rng, Style style);
+  explicit Writer(Rng& rng, Indices indices = Indices::kAny)
+      : Writer(rng, PickStyle(rng, indices)) {}
+
+  std::string_view index_type() const { return style_.index_name; }
 
   // Declares a size, as an argument or a macro, and returns a loop of `var` over it. `value` is
   // that of the first case; later cases are smaller. No local may share an argument's name.
   Loop Size(const std::string& name, const std::string& var, int value);
   void Scalar(const std::string& name, ScalarType type, double value);
+  void Null(const std::string& name);
   // Each axis ends at a Size() or at a number.
   Array Input(const std::string& name, ScalarType type, const std::vector<Loop>& axes, double low,
               double high);
@@ -54,6 +68,8 @@ class Writer {
     Append(std::format(format, std::forward<Args>(args)...) + " {");
     function_.scopes.emplace_back();
   }
+  // Literal lines, indented by the braces that they end or start with.
+  void Lines(std::initializer_list<std::string_view> lines);
   void Else(const std::string& condition = "");
   void Close();
 
@@ -64,6 +80,8 @@ class Writer {
   // body is told how many iterations to cover.
   void Strided(const Loop& loop, int step, const std::function<void(int)>& body);
 
+  // Puts a macro, a struct or a table above the current function, unless it is already there.
+  void Declare(const std::string& text);
   // Defines `static SIGNATURE` above the current function, unless it is already defined.
   void Helper(const std::string& signature, const Body& body);
   // Defines `static void NAME`, taking those of the kernel's arguments that `body` mentions, and
@@ -86,16 +104,12 @@ class Writer {
   std::string Capture(const Body& body);
 
   Rng& rng_;
-  ScalarType index_type_;
-  std::string_view index_name_;
-  bool restrict_;
-  bool flat_;
-  double fixed_chance_;
+  Style style_;
 
   KernelCall call_;
   std::map<std::string, std::string> parameters_;  // The C declaration of each argument.
   std::map<std::string, int> macros_;
-  std::set<std::string> helper_signatures_;
+  std::set<std::string> declared_;  // Declarations, and the signatures of helpers.
   std::string helpers_;
   Function function_;
 };
