@@ -20,11 +20,17 @@ struct KernelFamily {
   std::string_view name;
   std::string_view description;
   Kernel (*generate)(Rng& rng);
+  bool test_only = false;  // Held out of training, to measure how a policy generalises.
 };
 
 std::span<const KernelFamily> KernelFamilies();
 
 // The same kernel on every machine.
 Kernel GenerateKernel(const KernelFamily& family, uint64_t seed);
+
+enum class KernelSplit { kTrain, kValidation, kTest };
+
+// Fixed for good, since trained policies and recorded results depend on it.
+KernelSplit SplitOf(const KernelFamily& family, uint64_t seed);
 
 }  // namespace passgym

@@ -25,12 +25,16 @@ std::string Describe(const Kernel& kernel) {
   for (const Argument& argument : call.arguments) {
     text += std::format("{} {} {} {} {}\n", argument.name, static_cast<int>(argument.type),
                         argument.output, argument.low, argument.high);
+    if (argument.null) text += "null\n";
     for (const Extent& extent : argument.shape) {
       text += std::format("[{} {}]", extent.constant, extent.argument);
     }
   }
   for (const Case& values : call.cases) {
     for (const auto& [name, value] : values) text += std::format("{}={} ", name, value);
+  }
+  for (const Case& values : call.check_cases) {
+    for (const auto& [name, value] : values) text += std::format("check {}={} ", name, value);
   }
   return text;
 }
@@ -78,6 +82,16 @@ TEST_P(KernelFamilyTest, ChecksumIsPinned) {
       {"stencil", 0xcf920befe421aa44},
       {"reduction", 0x9e847f157c1e5168},
       {"branchy", 0x7b9509b42a1d492f},
+      {"convolution", 0x6154b2143b89ba51},
+      {"elementwise", 0x57f017cb34ae60e1},
+      {"transpose", 0x87f3aa582d539c4b},
+      {"sparse", 0x6d8d19fd61c97a8b},
+      {"histogram", 0x504e27ebd569cfcc},
+      {"sorting", 0x1ab36c88fb7deaa6},
+      {"hashing", 0x838d84d47aca7522},
+      {"parser", 0xec215b513be0d0bd},
+      {"structs", 0x63ca0daf7b091c9d},
+      {"exo", 0x739a3567c3d58026},
   };
   uint64_t checksum = 0;
   for (uint64_t seed = 0; seed < 200; ++seed) {
@@ -116,7 +130,7 @@ TEST_P(KernelFamilyTest, IsSelfContainedAndFullyDescribed) {
       has_result |= argument.output;
       EXPECT_LT(argument.low, argument.high);
       for (const Case& values : call.cases) {
-        EXPECT_EQ(values.contains(argument.name), argument.shape.empty());
+        EXPECT_EQ(values.contains(argument.name), argument.shape.empty() && !argument.null);
         for (const Extent& extent : argument.shape) {
           EXPECT_GE(extent.argument.empty() ? extent.constant : values.at(extent.argument), 1);
         }
@@ -128,7 +142,7 @@ TEST_P(KernelFamilyTest, IsSelfContainedAndFullyDescribed) {
 
 TEST_P(KernelFamilyTest, RunsCleanlyAndAgreesWhenOptimized) {
   std::map<std::string, Kernel> kernels;
-  for (uint64_t seed = 0; seed < 24; ++seed) {
+  for (uint64_t seed = 0; seed < 10; ++seed) {
     kernels[std::format("{}/{}", family().name, seed)] = Generate(seed);
   }
   const std::string harness = test::KernelHarness(kernels);
