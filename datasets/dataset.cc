@@ -6,7 +6,6 @@
 #include <format>
 #include <optional>
 
-#include "datasets/kernels/kernel.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -17,8 +16,25 @@ namespace fs = std::filesystem;
 constexpr std::string_view kScheme = "dataset://";
 constexpr std::string_view kKernels = "kernels-v0";
 
-// The parts of kernels-v0[/FAMILY[/SEED]].
+struct NamedSplit {
+  std::string_view name;
+  std::string_view description;
+  KernelSplit split;
+};
+
+constexpr NamedSplit kSplits[] = {
+    {"train", "Seeds that end in 0 to 7, of families that are not test-only", KernelSplit::kTrain},
+    {"validation", "Seeds that end in 8, of the same families", KernelSplit::kValidation},
+    {"test", "Seeds that end in 9, and every seed of the test-only families", KernelSplit::kTest},
+};
+
+bool HasSeedsIn(const KernelFamily& family, std::optional<KernelSplit> split) {
+  return !family.test_only || !split || split == KernelSplit::kTest;
+}
+
+// The parts of kernels-v0[/FAMILY[/SEED]] or kernels-v0/SPLIT[/FAMILY].
 struct KernelPath {
+  std::optional<KernelSplit> split;
   const KernelFamily* family = nullptr;
   std::optional<uint64_t> seed;
 };
@@ -33,8 +49,24 @@ std::optional<KernelPath> ParseKernelPath(const std::string& name) {
     throw InputError(std::format("{}: unknown dataset; there is {}{}", name, kScheme, kKernels));
   }
   KernelPath path;
-  if (parts.size() > 1) path.family = &FindByName(KernelFamilies(), parts[1], "kernel family");
+  if (parts.size() > 1) {
+    const auto* named = std::ranges::find(kSplits, Lowercase(parts[1]), &NamedSplit::name);
+    if (named != std::end(kSplits)) {
+      path.split = named->split;
+      parts.erase(parts.begin() + 1);
+    }
+  }
+  if (parts.size() > 1) {
+    path.family = &FindByName(KernelFamilies(), parts[1], "kernel family");
+    if (!HasSeedsIn(*path.family, path.split)) {
+      throw InputError(std::format("{}: {} is a test-only family", name, path.family->name));
+    }
+  }
   if (parts.size() > 2) {
+    if (path.split) {
+      throw InputError(std::format("{}: a kernel's URI names no split, as in {}{}/matmul/17", name,
+                                   kScheme, kKernels));
+    }
     const char* end = parts[2].data() + parts[2].size();
     const auto [stop, error] = std::from_chars(parts[2].data(), end, path.seed.emplace());
     if (error != std::errc() || stop != end || parts.size() > 3) {
@@ -76,10 +108,15 @@ Program FindProgram(const std::string& name, const std::vector<std::string>& fla
 }
 
 std::vector<DatasetSummary> BuiltInDatasets() {
-  std::vector<DatasetSummary> datasets = {{std::string(kKernels), "generated C of every family"}};
+  std::vector<DatasetSummary> datasets = {{std::string(kKernels), "Generated C of every family"}};
+  for (const NamedSplit& split : kSplits) {
+    datasets.push_back(
+        {std::format("{}/{}", kKernels, split.name), std::string(split.description)});
+  }
   for (const KernelFamily& family : KernelFamilies()) {
     datasets.push_back(
-        {std::format("{}/{}", kKernels, family.name), std::string(family.description)});
+        {std::format("{}/{}", kKernels, family.name),
+         std::format("{}{}", family.description, family.test_only ? " (test-only)" : "")});
   }
   return datasets;
 }
@@ -94,7 +131,8 @@ void Dataset::Add(const std::string& name) {
   const std::optional<KernelPath> path = ParseKernelPath(name);
   if (path && !path->seed) {
     for (const KernelFamily& family : KernelFamilies()) {
-      if (path->family == nullptr || path->family == &family) members_.emplace_back(&family);
+      if (path->family != nullptr && path->family != &family) continue;
+      if (HasSeedsIn(family, path->split)) members_.emplace_back(Kernels{&family, path->split});
     }
   } else if (!path && fs::is_directory(name)) {
     for (const fs::path& file : ProgramFilesIn(name)) {
@@ -111,7 +149,10 @@ void Dataset::Add(const std::string& name) {
 Program Dataset::Sample(Rng& rng) const {
   const auto& member = members_[rng.Below(members_.size())];
   if (const auto* program = std::get_if<Program>(&member)) return *program;
-  return KernelProgram(*std::get<const KernelFamily*>(member), rng.Next() >> 32, flags_);
+  const auto& [family, split] = std::get<Kernels>(member);
+  uint64_t seed = rng.Next() >> 32;
+  while (split && SplitOf(*family, seed) != split) seed = rng.Next() >> 32;
+  return KernelProgram(*family, seed, flags_);
 }
 
 }  // namespace passgym

@@ -1,16 +1,16 @@
 // Programs by name, and sets of them to draw episodes from.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "datasets/kernels/kernel.h"
 #include "service/api/program.h"
 #include "service/support/rng.h"
 
 namespace passgym {
-
-struct KernelFamily;
 
 // A file, or a URI such as dataset://kernels-v0/matmul/17. Throws InputError.
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags = {});
@@ -32,9 +32,14 @@ class Dataset {
   Program Sample(Rng& rng) const;
 
  private:
+  struct Kernels {
+    const KernelFamily* family;
+    std::optional<KernelSplit> split;  // Empty for every seed.
+  };
+
   void Add(const std::string& name);
 
-  std::vector<std::variant<Program, const KernelFamily*>> members_;
+  std::vector<std::variant<Program, Kernels>> members_;
   std::vector<std::string> flags_;
 };
 

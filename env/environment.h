@@ -19,7 +19,7 @@ namespace passgym {
 
 struct EnvironmentOptions {
   std::string objective = "size";
-  std::vector<std::string> dataset = {"kernels-v0"};
+  std::vector<std::string> dataset = {"kernels-v0/train"};
   std::vector<std::string> flags;
   std::vector<ActionEntry> actions = ReadActions("default");
   std::vector<std::string> observation = {"default"};

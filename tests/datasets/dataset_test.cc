@@ -1,5 +1,7 @@
 #include "datasets/dataset.h"
 
+#include <format>
+#include <map>
 #include <set>
 
 #include <gtest/gtest.h>
@@ -9,11 +11,11 @@
 namespace passgym::test {
 namespace {
 
-std::set<std::string> Draws(const std::vector<std::string>& names) {
+std::set<std::string> Draws(const std::vector<std::string>& names, int count = 30) {
   const Dataset dataset(names, {});
   Rng rng(0);
   std::set<std::string> draws;
-  for (int i = 0; i < 30; ++i) draws.insert(dataset.Sample(rng).name);
+  for (int i = 0; i < count; ++i) draws.insert(dataset.Sample(rng).name);
   return draws;
 }
 
@@ -21,10 +23,53 @@ TEST(Dataset, ADrawnKernelIsFoundAgainByItsUri) {
   for (const DatasetSummary& summary : BuiltInDatasets()) {
     Rng rng(0);
     const Program drawn = Dataset({summary.name}, {}).Sample(rng);
-    EXPECT_THAT(drawn.name, testing::StartsWith("dataset://" + summary.name));
+    EXPECT_THAT(drawn.name, testing::StartsWith("dataset://kernels-v0/"));
     EXPECT_EQ(FindProgram(drawn.name).text, drawn.text);
     EXPECT_EQ(Draws({"dataset://" + summary.name}).size(), 30);
   }
+}
+
+std::set<std::string> FamiliesOf(const std::set<std::string>& uris) {
+  std::set<std::string> families;
+  for (const std::string& uri : uris) {
+    families.insert(std::filesystem::path(uri).parent_path().filename());
+  }
+  return families;
+}
+
+TEST(Dataset, AFamilyGivesOnlyItsOwnKernels) {
+  for (const KernelFamily& family : KernelFamilies()) {
+    const std::string name(family.name);
+    EXPECT_THAT(FamiliesOf(Draws({"kernels-v0/" + name})), testing::ElementsAre(name));
+    EXPECT_THAT(FamiliesOf(Draws({"kernels-v0/test/" + name})), testing::ElementsAre(name));
+  }
+}
+
+TEST(Dataset, SplitsAreDisjoint) {
+  const std::map<std::string, std::string> last_digits = {
+      {"train", "01234567"}, {"validation", "8"}, {"test", "9"}};
+  for (const KernelFamily& family : KernelFamilies()) {
+    if (family.test_only) continue;
+    for (const auto& [split, digits] : last_digits) {
+      std::set<char> drawn;
+      for (const std::string& uri :
+           Draws({std::format("kernels-v0/{}/{}", split, family.name)}, 100)) {
+        drawn.insert(uri.back());
+      }
+      EXPECT_THAT(drawn, testing::ElementsAreArray(digits)) << split << '/' << family.name;
+    }
+  }
+}
+
+TEST(Dataset, TestOnlyFamiliesAreOnlyInTest) {
+  std::set<std::string> families = FamiliesOf(Draws({"kernels-v0/test"}, 300));
+  EXPECT_EQ(families.size(), KernelFamilies().size());
+  for (const char* held_out : {"convolution", "parser", "sparse"}) {
+    EXPECT_EQ(families.erase(held_out), 1);
+  }
+  EXPECT_EQ(FamiliesOf(Draws({"kernels-v0/train"}, 300)), families);
+  EXPECT_EQ(FamiliesOf(Draws({"kernels-v0/validation"}, 300)), families);
+  EXPECT_THAT([] { Draws({"kernels-v0/train/sparse"}); }, Refuses("test-only"));
 }
 
 TEST(Dataset, ADirectoryGivesItsPrograms) {
@@ -43,6 +88,8 @@ TEST(Dataset, WrongNamesAreRefused) {
   EXPECT_THAT([] { Draws({"dataset://cbench"}); }, Refuses("unknown dataset"));
   EXPECT_THAT([] { Draws({"kernels-v0/fft"}); }, Refuses("fft", "matmul"));
   EXPECT_THAT([] { FindProgram("dataset://kernels-v0/matmul/-1"); }, Refuses("seed"));
+  EXPECT_THAT([] { FindProgram("dataset://kernels-v0/train/matmul/9"); }, Refuses("no split"));
+  EXPECT_THAT([] { FindProgram("dataset://kernels-v0/train"); }, Refuses("not one program"));
   EXPECT_THAT([] { FindProgram("dataset://kernels-v0/matmul"); }, Refuses("not one program"));
 }
 
