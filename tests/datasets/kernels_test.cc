@@ -78,20 +78,13 @@ TEST_P(KernelFamilyTest, SameSeedGivesSameKernel) {
 // change what those names mean.
 TEST_P(KernelFamilyTest, ChecksumIsPinned) {
   const std::map<std::string_view, uint64_t> pinned = {
-      {"matmul", 0xe4b3607cba79b85b},
-      {"stencil", 0xcf920befe421aa44},
-      {"reduction", 0x9e847f157c1e5168},
-      {"branchy", 0x7b9509b42a1d492f},
-      {"convolution", 0x6154b2143b89ba51},
-      {"elementwise", 0x57f017cb34ae60e1},
-      {"transpose", 0x87f3aa582d539c4b},
-      {"sparse", 0x6d8d19fd61c97a8b},
-      {"histogram", 0x504e27ebd569cfcc},
-      {"sorting", 0x1ab36c88fb7deaa6},
-      {"hashing", 0x838d84d47aca7522},
-      {"parser", 0xec215b513be0d0bd},
-      {"structs", 0x63ca0daf7b091c9d},
-      {"exo", 0x739a3567c3d58026},
+      {"matmul", 0xe4b3607cba79b85b},      {"stencil", 0xcf920befe421aa44},
+      {"reduction", 0x9e847f157c1e5168},   {"branchy", 0x7b9509b42a1d492f},
+      {"convolution", 0x6154b2143b89ba51}, {"elementwise", 0x57f017cb34ae60e1},
+      {"transpose", 0x87f3aa582d539c4b},   {"sparse", 0x6d8d19fd61c97a8b},
+      {"histogram", 0x504e27ebd569cfcc},   {"sorting", 0x1ab36c88fb7deaa6},
+      {"hashing", 0x838d84d47aca7522},     {"parser", 0xec215b513be0d0bd},
+      {"structs", 0x63ca0daf7b091c9d},     {"exo", 0x739a3567c3d58026},
   };
   uint64_t checksum = 0;
   for (uint64_t seed = 0; seed < 200; ++seed) {
