@@ -44,7 +44,7 @@ std::vector<Action> ActionsOf(const ActionSet& set) {
 
 // The passes of the built-in action that has this name and is not one of LLVM's own, or empty.
 std::string OurPasses(std::string_view given) {
-  const std::string name = Lowercase(Trim(given));
+  std::string name = Lowercase(Trim(given));
   if (FindStage(name) != nullptr) return name;
   const auto pass = std::ranges::find(CuratedPasses(), name, &CuratedPass::name);
   if (pass == CuratedPasses().end()) return "";

@@ -111,15 +111,4 @@ void WriteFileAtomically(const fs::path& path, std::string_view content) {
   }
 }
 
-TemporaryDirectory::TemporaryDirectory() {
-  std::string pattern = fs::temp_directory_path() / "passgym-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) CheckSystemCall(-1, pattern);
-  path_ = pattern;
-}
-
-TemporaryDirectory::~TemporaryDirectory() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 }  // namespace passgym

@@ -56,18 +56,4 @@ void CheckWritable(const std::filesystem::path& path);
 // Leaves either the old file or the whole new one. Throws InputError.
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content);
 
-// A new directory, removed with its content.
-class TemporaryDirectory {
- public:
-  TemporaryDirectory();
-  TemporaryDirectory(const TemporaryDirectory&) = delete;
-  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
-  ~TemporaryDirectory();
-
-  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
-
 }  // namespace passgym

@@ -66,6 +66,19 @@ def test_apply_may_be_worse_and_fails_with_a_reproducer(tmp_path):
     assert "Running pass" in run("sh", "-c", result.stderr.split("To reproduce:")[1]).stderr
 
 
+def test_a_baseline_that_opt_cannot_match_is_noted(tmp_path, monkeypatch):
+    assert report("apply", SOURCE, "--passes", "baseline")["notes"] == []
+    clang = tmp_path / "clang"
+    clang.write_text("""#!/bin/sh
+case "$*" in *-disable-llvm-passes*) ;; *) set -- "$@" -fstack-protector-all ;; esac
+exec clang "$@"
+""")
+    clang.chmod(0o755)
+    monkeypatch.setenv("PASSGYM_CLANG", str(clang))
+    (note,) = report("apply", SOURCE, "--passes", "baseline")["notes"]
+    assert "in plain clang" in note
+
+
 def test_what_a_plugin_prints_stays_out_of_the_json():
     assert report("apply", SOURCE, "--plugin", FAULTY_PLUGIN, "--passes", "test-print")["cost"] > 0
 

@@ -120,6 +120,19 @@ TEST(State, FollowsTheServiceWhenAPassIsNotDeterministic) {
   EXPECT_NE(session.state().key, first);
 }
 
+TEST(State, IsForgottenWhenARestartFindsAPluginRebuilt) {
+  const TempDir scratch;
+  const std::string library = Read(WithFaultyPlugin().plugins.front());
+  Session session = Open(DataFile("clamp.c"), {}, {.plugins = {scratch.Write("a.so", library)}});
+  session.Apply("test-mark");
+  for (const bool rebuilt : {false, true}) {
+    if (rebuilt) scratch.Write("a.so", library + "x");
+    Signal(session, SIGKILL);
+    session.service()->CheckPasses("test-mark");
+    EXPECT_EQ(session.service()->statistics().remembered_bytes == 0, rebuilt);
+  }
+}
+
 TEST(State, ManyStepsAndViewsTakeOneRoundTrip) {
   Session session = Open(DataFile("inventory.c"));
   Rng rng(0);

@@ -1,12 +1,25 @@
 #include "tests/support/tools.h"
 
 #include <cstdint>
+#include <cstdlib>
 #include <stdexcept>
 
+#include "service/support/files.h"
 #include "service/support/process.h"
 #include "service/support/text.h"
 
 namespace passgym::test {
+
+TempDir::TempDir() {
+  std::string pattern = std::filesystem::temp_directory_path() / "passgym-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) CheckSystemCall(-1, pattern);
+  path_ = pattern;
+}
+
+TempDir::~TempDir() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
 
 std::filesystem::path TempDir::Write(const std::string& name, std::string_view content) const {
   std::filesystem::path path = *this / name;

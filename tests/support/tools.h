@@ -6,13 +6,21 @@
 #include <string_view>
 #include <vector>
 
-#include "service/support/files.h"
-
 namespace passgym::test {
 
-class TempDir : public TemporaryDirectory {
+// A new directory, removed with its content.
+class TempDir {
  public:
+  TempDir();
+  TempDir(const TempDir&) = delete;
+  TempDir& operator=(const TempDir&) = delete;
+  ~TempDir();
+
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
   std::filesystem::path Write(const std::string& name, std::string_view content) const;
+
+ private:
+  std::filesystem::path path_;
 };
 
 // The path of a program of the toolchain, such as "opt".
