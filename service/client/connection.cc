@@ -105,9 +105,4 @@ proto::Response Connection::Receive(size_t steps) {
   throw CompilerFailure(std::move(failure));
 }
 
-proto::Response Connection::Call(proto::Request& request) {
-  Send(request);
-  return Receive();
-}
-
 }  // namespace passgym

@@ -34,8 +34,6 @@ class Connection {
   // CompilerFailure for a failure, and ServiceLost.
   proto::Response Receive(size_t steps = 1);
 
-  proto::Response Call(proto::Request& request);
-
   // Session ids are unique within the client, so a session knows when its service has changed.
   static uint64_t NewSessionId();
   void Hold(uint64_t session) { held_.insert(session); }

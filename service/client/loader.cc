@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "service/client/clang.h"
-#include "service/client/connection.h"
 #include "service/client/stock_tools.h"
+#include "service/proto/wire.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -127,8 +127,7 @@ std::vector<std::string> Loader::LoadIr(std::string_view ir, Unit& unit) {
   proto::Request request;
   request.mutable_inspect()->set_name(unit.program.name);
   request.mutable_inspect()->set_ir(ir);
-  proto::Response response;
-  service_->WithConnection([&](Connection& connection) { response = connection.Call(request); });
+  const proto::Response response = service_->Call(request);
   PlanWith(clang, FromProto(response.inspected().clang_flags()), unit);
   Register(unit, ir);
   if (unit.program.text) return {};
@@ -142,8 +141,7 @@ void Loader::Register(Unit& unit, std::string_view users_ir) {
   load.set_prepare(!users_ir.empty());
   load.set_ir(load.prepare() ? users_ir : unit.bitcode);
   ToProto(unit.cc1_args, load.mutable_cc1_args());
-  proto::Response response;
-  service_->WithConnection([&](Connection& connection) { response = connection.Call(request); });
+  const proto::Response response = service_->Call(request);
 
   const proto::Loaded& loaded = response.loaded();
   if (load.prepare()) unit.bitcode = loaded.bitcode();

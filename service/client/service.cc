@@ -61,8 +61,9 @@ void Service::WithConnection(const std::function<void(Connection&)>& work) {
       if (link_->connection == nullptr) Connect();
       {
         const std::scoped_lock memory_lock(memory_->mutex);
-        for (const uint64_t session : std::exchange(memory_->released, {}))
+        for (const uint64_t session : std::exchange(memory_->released, {})) {
           link_->connection->Release(session);
+        }
       }
       ++link_->statistics.round_trips;
       return work(*link_->connection);
@@ -74,11 +75,20 @@ void Service::WithConnection(const std::function<void(Connection&)>& work) {
     } catch (const InputError&) {
       throw;
     } catch (...) {
-      link_->connection
-          .reset();  // The wait was given up, and its answer would be taken for the next.
+      // The wait was given up, and its answer would be taken for the next.
+      link_->connection.reset();
       throw;
     }
   }
+}
+
+proto::Response Service::Call(proto::Request& request) {
+  proto::Response response;
+  WithConnection([&](Connection& connection) {
+    connection.Send(request);
+    response = connection.Receive();
+  });
+  return response;
 }
 
 void Service::Release(uint64_t session) {
@@ -101,22 +111,17 @@ void Service::Remember(const Digest& key, Fact fact) {
 std::string Service::CheckPasses(const std::string& passes) {
   proto::Request request;
   request.mutable_check()->set_passes(passes);
-  std::string nested;
   try {
-    WithConnection([&](Connection& connection) { nested = connection.Call(request).text(); });
+    return Call(request).text();
   } catch (const CompilerFailure& error) {
     throw InputError("'" + passes + "': " + error.failure().message);
   }
-  return nested;
 }
 
 int64_t Service::ObjectSize(const std::string& object) {
   proto::Request request;
   request.mutable_size_object()->set_object(object);
-  int64_t size = 0;
-  WithConnection(
-      [&](Connection& connection) { size = connection.Call(request).measurement().size(); });
-  return size;
+  return Call(request).measurement().size();
 }
 
 std::string Service::LlvmVersion() {

@@ -23,6 +23,11 @@ namespace passgym {
 
 class Connection;
 
+namespace proto {
+class Request;
+class Response;
+}  // namespace proto
+
 class Service {
  public:
   // Starts nothing. Throws InputError for a limit out of range or a missing plugin.
@@ -54,6 +59,9 @@ class Service {
   // Runs `work`, which makes one round trip, with the process to itself. If the process is lost it
   // may run `work` again on a new one, and in the end throws CompilerFailure.
   void WithConnection(const std::function<void(Connection&)>& work);
+
+  // For a request that belongs to no session.
+  proto::Response Call(proto::Request& request);
 
   // Closes the session along with the next request. Never waits for one that is under way.
   void Release(uint64_t session);

@@ -19,10 +19,6 @@
 
 namespace passgym {
 
-namespace proto {
-class Request;
-}  // namespace proto
-
 class Session {
  public:
   struct Step {
