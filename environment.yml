@@ -21,6 +21,7 @@ dependencies:
   - pybind11
   - cli11
   - nlohmann_json
+  - tomlplusplus
   - indicators
   - xxhash
   - mimalloc

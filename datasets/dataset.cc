@@ -78,9 +78,11 @@ std::optional<KernelPath> ParseKernelPath(const std::string& name) {
 
 Program KernelProgram(const KernelFamily& family, uint64_t seed,
                       const std::vector<std::string>& flags) {
+  Kernel kernel = GenerateKernel(family, seed);
   return {.name = std::format("{}{}/{}/{}", kScheme, kKernels, family.name, seed),
-          .text = GenerateKernel(family, seed).source,
-          .flags = flags};
+          .text = std::move(kernel.source),
+          .flags = flags,
+          .kernel = std::move(kernel.call)};
 }
 
 std::vector<fs::path> ProgramFilesIn(const fs::path& directory) {

@@ -6,7 +6,7 @@ passgym_library(passgym_support
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/pipeline.cc api/program.cc
+  SOURCES api/failure.cc api/formula.cc api/kernel_call.cc api/pipeline.cc api/program.cc
   PUBLIC passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)

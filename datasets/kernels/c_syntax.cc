@@ -34,7 +34,7 @@ std::string_view CType(ScalarType type) {
   std::abort();
 }
 
-bool IsFloat(ScalarType type) { return type == kF32 || type == kF64; }
+bool IsFloat(ScalarType type) { return TraitsOf(type).is_float; }
 
 Numbers PickNumbers(Rng& rng) {
   static constexpr Numbers kFloats[] = {{kF32, kF32, -1, 1}, {kF64, kF64, -1, 1}};

@@ -79,12 +79,8 @@ Array Writer::Output(const std::string& name, ScalarType type, const std::vector
 Array Writer::Buffer(Argument argument, const std::vector<Loop>& axes) {
   std::vector<std::string> sizes;
   for (const Loop& axis : axes) {
-    Extent& extent = argument.shape.emplace_back();
-    if (parameters_.contains(axis.end)) {
-      extent.argument = axis.end;
-    } else {
-      extent.constant = macros_.contains(axis.end) ? macros_[axis.end] : std::stoi(axis.end);
-    }
+    const bool is_macro = !parameters_.contains(axis.end) && macros_.contains(axis.end);
+    argument.shape.push_back(is_macro ? Formula(macros_[axis.end]) : Formula(axis.end));
     sizes.push_back(axis.end);
   }
   const std::string_view qualifier = style_.restricted ? "restrict " : "";

@@ -1,4 +1,5 @@
-// What to compile: source or IR, from a file or from memory, with the user's clang flags.
+// What to compile: source or IR, from a file or from memory, with the user's clang flags. And, if
+// it can run, how.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,9 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "service/api/kernel_call.h"
+#include "service/api/main_call.h"
 
 namespace passgym {
 
@@ -24,9 +28,20 @@ struct Program {
   std::optional<std::string> text;  // The content, if `name` is not a file.
   std::vector<std::string> flags;
 
+  std::string manifest;                   // Its path, if the program comes from one.
+  std::vector<std::string> more_sources;  // Files that are linked with `name` into one module.
+
+  // How to run it. At most one of the two is set.
+  std::optional<KernelCall> kernel;
+  std::optional<MainCall> main;
+  std::vector<std::string> link_flags;
+
   // Takes the language from `-x` among the flags, or else from the extension. Drops the flags that
   // only say where a build puts its files. Throws InputError; does not open the file.
   static Program FromFile(const std::filesystem::path& path, const std::vector<std::string>& flags);
+
+  // What the user calls it.
+  const std::string& Label() const { return manifest.empty() ? name : manifest; }
 
   bool IsIr() const { return language == Language::kTextIr || language == Language::kBitcode; }
 };

@@ -131,10 +131,7 @@ double ValueOrLength(const Argument& argument, const Case& values) {
   if (argument.null) return 0;
   if (argument.shape.empty()) return values.at(argument.name);
   double length = 1;
-  for (const Extent& extent : argument.shape) {
-    length *=
-        extent.argument.empty() ? static_cast<double>(extent.constant) : values.at(extent.argument);
-  }
+  for (const Formula& extent : argument.shape) length *= extent.Evaluate(values);
   return length;
 }
 
@@ -149,8 +146,8 @@ std::string Checker(const KernelCall& call, int id) {
                                : std::format("data[{}]", arguments.size()));
     if (argument.null) arguments.back() = "NULL";
     buffers.push_back(std::format("{{{:d} * sizeof({}), {:d}, {:d}, {}, {}}}", !scalar, type,
-                                  IsFloat(argument.type), argument.output, argument.low,
-                                  argument.high));
+                                  IsFloat(argument.type), argument.output, argument.low.text(),
+                                  argument.high.text()));
   }
   std::string statement = std::format("{}_{}({});", call.entry, id, Join(arguments, ", "));
   if (call.returns) {

@@ -24,10 +24,10 @@ std::string Describe(const Kernel& kernel) {
                                  call.returns ? static_cast<int>(*call.returns) : -1);
   for (const Argument& argument : call.arguments) {
     text += std::format("{} {} {} {} {}\n", argument.name, static_cast<int>(argument.type),
-                        argument.output, argument.low, argument.high);
+                        argument.output, argument.low.text(), argument.high.text());
     if (argument.null) text += "null\n";
-    for (const Extent& extent : argument.shape) {
-      text += std::format("[{} {}]", extent.constant, extent.argument);
+    for (const Formula& extent : argument.shape) {
+      text += extent.names().empty() ? "[" + extent.text() + " ]" : "[0 " + extent.text() + "]";
     }
   }
   for (const Case& values : call.cases) {
@@ -121,12 +121,11 @@ TEST_P(KernelFamilyTest, IsSelfContainedAndFullyDescribed) {
     bool has_result = call.returns.has_value();
     for (const Argument& argument : call.arguments) {
       has_result |= argument.output;
-      EXPECT_LT(argument.low, argument.high);
+      EXPECT_LT(argument.low.Evaluate({}), argument.high.Evaluate({}));
       for (const Case& values : call.cases) {
         EXPECT_EQ(values.contains(argument.name), argument.shape.empty() && !argument.null);
-        for (const Extent& extent : argument.shape) {
-          EXPECT_GE(extent.argument.empty() ? extent.constant : values.at(extent.argument), 1);
-        }
+        for (const Formula& extent : argument.shape) EXPECT_GE(extent.Evaluate(values), 1);
+        EXPECT_EQ(call.Objection(values), "");
       }
     }
     EXPECT_TRUE(has_result);
