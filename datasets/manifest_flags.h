@@ -1,0 +1,19 @@
+// A manifest's flags, with the relative paths in them made to start from `directory`.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "datasets/toml_field.h"
+
+namespace passgym {
+
+std::vector<std::string> ReadCompileFlags(const TomlField& list,
+                                          const std::filesystem::path& directory);
+
+// These may also name files outright, such as libfoo.a.
+std::vector<std::string> ReadLinkFlags(const TomlField& list,
+                                       const std::filesystem::path& directory);
+
+}  // namespace passgym

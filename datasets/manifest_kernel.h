@@ -1,0 +1,12 @@
+// A manifest's [kernel] table.
+#pragma once
+
+#include "datasets/toml_field.h"
+#include "service/api/kernel_call.h"
+
+namespace passgym {
+
+// There is at least one case. Each has every scalar, and KernelCall::Objection accepts it.
+KernelCall ReadKernelCall(const TomlField& table);
+
+}  // namespace passgym

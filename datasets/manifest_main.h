@@ -1,0 +1,13 @@
+// A manifest's [program] table.
+#pragma once
+
+#include <filesystem>
+
+#include "datasets/toml_field.h"
+#include "service/api/main_call.h"
+
+namespace passgym {
+
+MainCall ReadMainCall(const TomlField& table, const std::filesystem::path& directory);
+
+}  // namespace passgym
