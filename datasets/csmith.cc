@@ -1,0 +1,82 @@
+#include "datasets/csmith.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <format>
+#include <utility>
+
+#include "service/support/errors.h"
+#include "service/support/process.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+
+// They are part of what a URI means: other options need a new version of the dataset. Pointers into
+// packed structs are misaligned, which is undefined behaviour. Jumps cause most endless loops.
+constexpr std::string_view kOptions =
+    "--concise --no-packed-struct --no-jumps --max-funcs 5 --max-block-depth 3 --max-block-size 6 "
+    "--max-array-len-per-dim 5 --max-expr-complexity 6";
+
+// Csmith reads platform.info in its working directory, or else tries to write it. In /proc it can
+// do neither.
+constexpr std::string_view kRunInProc = R"(cd /proc && exec "$@")";
+
+constexpr Seconds kTimeout{60};
+
+std::optional<fs::path> HeadersBeside(const fs::path& executable) {
+  const fs::path include = fs::canonical(executable).parent_path().parent_path() / "include";
+  std::vector<fs::path> candidates = {include / "csmith"};
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(include, ignored)) {
+    if (entry.path().filename().native().starts_with("csmith-")) candidates.push_back(entry);
+  }
+  std::ranges::sort(candidates);
+  for (const fs::path& candidate : candidates) {
+    if (fs::exists(candidate / "csmith.h", ignored)) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Csmith::Csmith(std::string executable, std::string headers)
+    : executable_(std::move(executable)), headers_(std::move(headers)) {}
+
+std::optional<Csmith> Csmith::Find() {
+  const std::optional<std::string> executable = FindExecutable("csmith");
+  const std::optional<fs::path> headers = executable ? HeadersBeside(*executable) : std::nullopt;
+  return headers ? std::optional(Csmith(*executable, *headers)) : std::nullopt;
+}
+
+Csmith Csmith::Require() {
+  if (std::optional<Csmith> csmith = Find()) return *std::move(csmith);
+  throw ToolchainError(
+      std::format("{} needs csmith on PATH, and its headers; on Debian and Ubuntu, install csmith "
+                  "and libcsmith-dev",
+                  kCsmithDataset));
+}
+
+Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) const {
+  // Unlike -w, -Wno-everything also covers the warnings that clang makes errors by default.
+  Program program{.name = std::format("dataset://{}/{}", kCsmithDataset, seed),
+                  .flags = {"-I" + headers_, "-Wno-everything"},
+                  .main = MainCall()};
+  Append(program.flags, flags);
+
+  std::vector<std::string> argv = {"/bin/sh", "-c", std::string(kRunInProc), "sh"};
+  Append(argv, {executable_, "--seed", std::to_string(seed)});
+  Append(argv, Split(kOptions, ' '));
+  RunResult result = RunProcess(argv, {.timeout = kTimeout});
+  if (!result.status.ok()) {
+    throw ToolchainError(std::format("{}: {} failed ({}): {}", program.name, executable_,
+                                     result.timed_out ? "timed out" : result.status.Describe(),
+                                     Trim(result.err)));
+  }
+  program.text = std::move(result.out);
+  return program;
+}
+
+}  // namespace passgym
