@@ -17,7 +17,8 @@ void AddDatasetCommand(CLI::App& app) {
       *app.add_subcommand("dataset", "Look at the built-in programs")->require_subcommand(1);
   dataset.add_subcommand("list", "Name the built-in datasets")->callback([] {
     for (const DatasetSummary& summary : BuiltInDatasets()) {
-      std::cout << std::format("{:<24} {}\n", summary.name, summary.description);
+      std::cout << std::format("{:<24} {}{}\n", summary.name, summary.description,
+                               summary.installed ? "" : " (not installed)");
     }
   });
 

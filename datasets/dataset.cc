@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <format>
 #include <optional>
+#include <set>
 
+#include "datasets/manifest.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -32,6 +34,29 @@ bool HasSeedsIn(const KernelFamily& family, std::optional<KernelSplit> split) {
   return !family.test_only || !split || split == KernelSplit::kTest;
 }
 
+// The parts of a name between its slashes, the first being a built-in dataset's in lower case.
+// Empty if `name` is not meant as one.
+std::vector<std::string> BuiltInPath(const std::string& name) {
+  const bool has_scheme = Lowercase(name).starts_with(kScheme);
+  std::vector<std::string> parts = Split(name.substr(has_scheme ? kScheme.size() : 0), '/');
+  std::erase(parts, "");
+  if (!parts.empty()) {
+    parts[0] = Lowercase(parts[0]);
+    if (parts[0] == kKernels || parts[0] == kCsmithDataset) return parts;
+  }
+  if (!has_scheme) return {};
+  throw InputError(std::format("{0}: unknown dataset; there are {1}{2} and {1}{3}", name, kScheme,
+                               kKernels, kCsmithDataset));
+}
+
+template <typename Seed>
+std::optional<Seed> ParseSeed(const std::string& text) {
+  Seed seed = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, seed);
+  return error == std::errc() && stop == end ? std::optional(seed) : std::nullopt;
+}
+
 // The parts of kernels-v0[/FAMILY[/SEED]] or kernels-v0/SPLIT[/FAMILY].
 struct KernelPath {
   std::optional<KernelSplit> split;
@@ -39,15 +64,7 @@ struct KernelPath {
   std::optional<uint64_t> seed;
 };
 
-// Empty if `name` is not meant as one.
-std::optional<KernelPath> ParseKernelPath(const std::string& name) {
-  const bool has_scheme = Lowercase(name).starts_with(kScheme);
-  std::vector<std::string> parts = Split(name.substr(has_scheme ? kScheme.size() : 0), '/');
-  std::erase(parts, "");
-  if (parts.empty() || Lowercase(parts[0]) != kKernels) {
-    if (!has_scheme) return std::nullopt;
-    throw InputError(std::format("{}: unknown dataset; there is {}{}", name, kScheme, kKernels));
-  }
+KernelPath ParseKernelPath(const std::string& name, std::vector<std::string> parts) {
   KernelPath path;
   if (parts.size() > 1) {
     const auto* named = std::ranges::find(kSplits, Lowercase(parts[1]), &NamedSplit::name);
@@ -67,9 +84,8 @@ std::optional<KernelPath> ParseKernelPath(const std::string& name) {
       throw InputError(std::format("{}: a kernel's URI names no split, as in {}{}/matmul/17", name,
                                    kScheme, kKernels));
     }
-    const char* end = parts[2].data() + parts[2].size();
-    const auto [stop, error] = std::from_chars(parts[2].data(), end, path.seed.emplace());
-    if (error != std::errc() || stop != end || parts.size() > 3) {
+    path.seed = ParseSeed<uint64_t>(parts[2]);
+    if (!path.seed || parts.size() > 3) {
       throw InputError(name + ": a kernel's URI ends in its seed, a whole number below 2^64");
     }
   }
@@ -85,28 +101,67 @@ Program KernelProgram(const KernelFamily& family, uint64_t seed,
           .kernel = std::move(kernel.call)};
 }
 
+Program CsmithProgram(const std::string& name, const std::vector<std::string>& parts,
+                      const std::vector<std::string>& flags) {
+  if (parts.size() == 1) {
+    throw InputError(std::format("{}: a dataset, not one program such as {}{}/17", name, kScheme,
+                                 kCsmithDataset));
+  }
+  const std::optional<uint32_t> seed = ParseSeed<uint32_t>(parts[1]);
+  if (!seed || parts.size() > 2) {
+    throw InputError(name + ": a Csmith program's URI ends in its seed, a whole number below 2^32");
+  }
+  return Csmith::Require().Generate(*seed, flags);
+}
+
+Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
+  return HasManifestExtension(path) ? ReadManifest(path, flags) : Program::FromFile(path, flags);
+}
+
 std::vector<fs::path> ProgramFilesIn(const fs::path& directory) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(directory, fs::directory_options::skip_permission_denied)) {
-    const bool hidden = entry.path().filename().native().starts_with('.');
-    if (!hidden && entry.is_regular_file() && LanguageOf(entry)) files.push_back(entry);
+    if (entry.path().filename().native().starts_with('.') || !entry.is_regular_file()) continue;
+    if (LanguageOf(entry) || (HasManifestExtension(entry) && IsMeantAsManifest(entry))) {
+      files.push_back(entry);
+    }
   }
-  if (files.empty()) throw InputError(directory.string() + ": no C, C++ or LLVM IR files in it");
+  if (files.empty()) {
+    throw InputError(directory.string() + ": no C, C++ or LLVM IR files or manifests in it");
+  }
   std::ranges::sort(files);
   return files;
+}
+
+// A source that a manifest lists is not a program by itself as well.
+std::vector<Program> ProgramsIn(const fs::path& directory, const std::vector<std::string>& flags) {
+  std::vector<Program> programs;
+  std::set<fs::path> listed;
+  for (const fs::path& file : ProgramFilesIn(directory)) {
+    const Program& program = programs.emplace_back(FileProgram(file, flags));
+    if (program.manifest.empty()) continue;
+    listed.insert(fs::canonical(program.name));
+    for (const std::string& source : program.more_sources) listed.insert(fs::canonical(source));
+  }
+  std::erase_if(programs, [&](const Program& program) {
+    return program.manifest.empty() && listed.contains(fs::canonical(program.name));
+  });
+  return programs;
 }
 
 }  // namespace
 
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags) {
-  const std::optional<KernelPath> path = ParseKernelPath(name);
-  if (!path) return Program::FromFile(name, flags);
-  if (!path->seed) {
+  const std::vector<std::string> parts = BuiltInPath(name);
+  if (parts.empty()) return FileProgram(name, flags);
+  if (parts[0] == kCsmithDataset) return CsmithProgram(name, parts, flags);
+  const KernelPath path = ParseKernelPath(name, parts);
+  if (!path.seed) {
     throw InputError(std::format("{}: a dataset, not one program such as {}{}/matmul/17", name,
                                  kScheme, kKernels));
   }
-  return KernelProgram(*path->family, *path->seed, flags);
+  return KernelProgram(*path.family, *path.seed, flags);
 }
 
 std::vector<DatasetSummary> BuiltInDatasets() {
@@ -120,37 +175,66 @@ std::vector<DatasetSummary> BuiltInDatasets() {
         {std::format("{}/{}", kKernels, family.name),
          std::format("{}{}", family.description, family.test_only ? " (test-only)" : "")});
   }
+  datasets.push_back(
+      {std::string(kCsmithDataset), "Random C programs from Csmith", Csmith::Find().has_value()});
   return datasets;
 }
 
-Dataset::Dataset(const std::vector<std::string>& names, std::vector<std::string> flags)
+Dataset::Dataset(const std::vector<std::string>& names, std::vector<std::string> flags,
+                 bool runnable_only)
     : flags_(std::move(flags)) {
   if (names.empty()) throw InputError("the dataset is an empty list");
-  for (const std::string& name : names) Add(name);
+  for (const std::string& name : names) Add(name, runnable_only);
 }
 
-void Dataset::Add(const std::string& name) {
-  const std::optional<KernelPath> path = ParseKernelPath(name);
-  if (path && !path->seed) {
-    for (const KernelFamily& family : KernelFamilies()) {
-      if (path->family != nullptr && path->family != &family) continue;
-      if (HasSeedsIn(family, path->split)) members_.emplace_back(Kernels{&family, path->split});
-    }
-  } else if (!path && fs::is_directory(name)) {
-    for (const fs::path& file : ProgramFilesIn(name)) {
-      members_.emplace_back(Program::FromFile(file, flags_));
-    }
-  } else if (!path && !fs::exists(name)) {
+void Dataset::Add(const std::string& name, bool runnable_only) {
+  const std::vector<std::string> parts = BuiltInPath(name);
+  if (parts.empty()) {
+    AddFiles(name, runnable_only);
+  } else if (parts[0] == kKernels) {
+    AddKernels(name, parts);
+  } else if (parts.size() == 1) {
+    members_.emplace_back(Csmith::Require());
+  } else {
+    members_.emplace_back(CsmithProgram(name, parts, flags_));
+  }
+}
+
+void Dataset::AddKernels(const std::string& name, const std::vector<std::string>& parts) {
+  const KernelPath path = ParseKernelPath(name, parts);
+  if (path.seed) {
+    members_.emplace_back(KernelProgram(*path.family, *path.seed, flags_));
+    return;
+  }
+  for (const KernelFamily& family : KernelFamilies()) {
+    if (path.family != nullptr && path.family != &family) continue;
+    if (HasSeedsIn(family, path.split)) members_.emplace_back(Kernels{&family, path.split});
+  }
+}
+
+void Dataset::AddFiles(const std::string& name, bool runnable_only) {
+  if (!fs::exists(name)) {
     throw InputError(std::format("{}: not a file, a directory or a dataset ({})", name,
                                  Join(Names(BuiltInDatasets()), ", ")));
-  } else {
-    members_.emplace_back(FindProgram(name, flags_));
   }
+  std::vector<Program> programs =
+      fs::is_directory(name) ? ProgramsIn(name, flags_) : std::vector{FileProgram(name, flags_)};
+  if (runnable_only) {
+    std::erase_if(programs,
+                  [](const Program& program) { return !program.kernel && !program.main; });
+  }
+  if (programs.empty()) {
+    throw InputError(name + ": nothing to run; a manifest with [kernel] or [program] is needed");
+  }
+  for (Program& program : programs) members_.emplace_back(std::move(program));
 }
 
 Program Dataset::Sample(Rng& rng) const {
   const auto& member = members_[rng.Below(members_.size())];
   if (const auto* program = std::get_if<Program>(&member)) return *program;
+  if (const auto* csmith = std::get_if<Csmith>(&member)) {
+    return csmith->Generate(rng.Next() >> 32, flags_);
+  }
   const auto& [family, split] = std::get<Kernels>(member);
   uint64_t seed = rng.Next() >> 32;
   while (split && SplitOf(*family, seed) != split) seed = rng.Next() >> 32;

@@ -6,18 +6,21 @@
 #include <variant>
 #include <vector>
 
+#include "datasets/csmith.h"
 #include "datasets/kernels/kernel.h"
 #include "service/api/program.h"
 #include "service/support/rng.h"
 
 namespace passgym {
 
-// A file, or a URI such as dataset://kernels-v0/matmul/17. Throws InputError.
+// A source or IR file, a manifest, or a URI such as dataset://kernels-v0/matmul/17. Throws
+// InputError, or ToolchainError for a dataset that is not installed.
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags = {});
 
 struct DatasetSummary {
   std::string name;
   std::string description;
+  bool installed = true;
 };
 
 std::vector<DatasetSummary> BuiltInDatasets();
@@ -25,10 +28,12 @@ std::vector<DatasetSummary> BuiltInDatasets();
 class Dataset {
  public:
   // Each name is a built-in dataset (with or without dataset://), a program, or a directory that
-  // is searched for programs. Throws InputError.
-  Dataset(const std::vector<std::string>& names, std::vector<std::string> flags);
+  // is searched for programs. With `runnable_only`, programs that do not say how they run are left
+  // out, and each name must still give one. Throws as FindProgram does.
+  Dataset(const std::vector<std::string>& names, std::vector<std::string> flags,
+          bool runnable_only = false);
 
-  // Every file and every kernel family is equally likely.
+  // Every program, every kernel family and Csmith are equally likely.
   Program Sample(Rng& rng) const;
 
  private:
@@ -37,9 +42,11 @@ class Dataset {
     std::optional<KernelSplit> split;  // Empty for every seed.
   };
 
-  void Add(const std::string& name);
+  void Add(const std::string& name, bool runnable_only);
+  void AddKernels(const std::string& name, const std::vector<std::string>& parts);
+  void AddFiles(const std::string& name, bool runnable_only);
 
-  std::vector<std::variant<Program, Kernels>> members_;
+  std::vector<std::variant<Program, Kernels, Csmith>> members_;
   std::vector<std::string> flags_;
 };
 
