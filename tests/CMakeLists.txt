@@ -6,6 +6,7 @@ passgym_plugin(faulty-plugin support/faulty_plugin.cc)
 
 add_executable(passgym-tests
   datasets/dataset_test.cc datasets/kernel_harness.cc datasets/kernels_test.cc
+  datasets/csmith_test.cc datasets/manifest_test.cc service/formula_test.cc
   env/actions_test.cc env/environment_test.cc
   search/tune_test.cc
   service/counts_test.cc service/failure_test.cc service/fingerprint_test.cc

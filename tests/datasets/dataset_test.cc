@@ -11,16 +11,18 @@
 namespace passgym::test {
 namespace {
 
-std::set<std::string> Draws(const std::vector<std::string>& names, int count = 30) {
-  const Dataset dataset(names, {});
+std::set<std::string> Draws(const std::vector<std::string>& names, int count = 30,
+                            bool runnable_only = false) {
+  const Dataset dataset(names, {}, runnable_only);
   Rng rng(0);
   std::set<std::string> draws;
-  for (int i = 0; i < count; ++i) draws.insert(dataset.Sample(rng).name);
+  for (int i = 0; i < count; ++i) draws.insert(dataset.Sample(rng).Label());
   return draws;
 }
 
 TEST(Dataset, ADrawnKernelIsFoundAgainByItsUri) {
   for (const DatasetSummary& summary : BuiltInDatasets()) {
+    if (summary.name == kCsmithDataset) continue;
     Rng rng(0);
     const Program drawn = Dataset({summary.name}, {}).Sample(rng);
     EXPECT_THAT(drawn.name, testing::StartsWith("dataset://kernels-v0/"));
@@ -80,6 +82,41 @@ TEST(Dataset, ADirectoryGivesItsPrograms) {
   scratch.Write("a.h", "");
   scratch.Write("._a.c", "");
   EXPECT_EQ(Draws({scratch / ""}), programs);
+}
+
+TEST(Dataset, AManifestStandsForItsSources) {
+  const TempDir scratch;
+  std::filesystem::create_directory(scratch / "deeper");
+  scratch.Write("a.c", "");
+  scratch.Write("b.c", "");
+  scratch.Write("pyproject.toml", "[project]\nname = 'other'");
+  const std::set<std::string> programs = {
+      scratch.Write("alone.c", ""),
+      scratch.Write("deeper/m.toml", "sources = ['../a.c', '../b.c']"),
+      scratch.Write("again.TOML", "sources = 'a.c'")};
+  EXPECT_EQ(Draws({scratch / ""}), programs);
+
+  scratch.Write("broken.toml", "[program]");
+  EXPECT_THAT([&] { Draws({scratch / ""}); }, Refuses("broken.toml:1: sources: missing"));
+}
+
+TEST(Dataset, MayKeepOnlyWhatRuns) {
+  const TempDir scratch;
+  const auto runnable = [](const std::vector<std::string>& names) {
+    return Draws(names, 30, true);
+  };
+  const std::string source = scratch.Write("a.c", "");
+  scratch.Write("alone.c", "");
+  scratch.Write("plain.toml", "sources = 'a.c'");
+  const auto needs_manifest = Refuses("a manifest with [kernel] or [program] is needed");
+  EXPECT_THAT([&] { runnable({"kernels-v0", scratch / ""}); }, needs_manifest);
+  EXPECT_THAT([&] { runnable({source}); }, needs_manifest);
+
+  const std::set<std::string> programs = {
+      scratch.Write("main.toml", "sources = 'a.c'\n[program]"),
+      scratch.Write("kernel.toml", "sources = 'a.c'\n[kernel]\nentry = 'f'\nreturns = 'i32'")};
+  EXPECT_EQ(runnable({scratch / ""}), programs);
+  EXPECT_EQ(runnable({"kernels-v0/train"}).size(), 30);
 }
 
 TEST(Dataset, WrongNamesAreRefused) {
