@@ -69,10 +69,10 @@ double TruthOdds(llvm::Value* condition, const KnownValues& values, int depth = 
     return 1 - (1 - odds(a)) * (1 - odds(b));
   }
   if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(condition)) {
-    // Unoptimised code merges the last test of `a && b` with a constant.
+    // Unoptimised code merges the last test of `a && b` with a constant, which would be known.
     const auto is_test = [](const llvm::Value* value) { return llvm::isa<llvm::CmpInst>(value); };
     const auto* test = llvm::find_if(phi->incoming_values(), is_test);
-    if (test != phi->incoming_values().end()) return std::clamp(odds(*test), kEqualOdds, 0.5);
+    if (test != phi->incoming_values().end()) return odds(*test);
   }
   const auto* compare = llvm::dyn_cast<llvm::CmpInst>(condition);
   return compare != nullptr ? ComparisonOdds(*compare) : 0.5;

@@ -1,5 +1,7 @@
 #include "service/cycles/control_slice.h"
 
+#include <algorithm>
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -79,6 +81,19 @@ std::vector<std::pair<llvm::Value*, llvm::Value*>> ExitTests(const llvm::Loop& l
   return tests;
 }
 
+std::optional<size_t> TestedPhi(const llvm::BasicBlock& block,
+                                const std::vector<llvm::PHINode*>& phis) {
+  const llvm::Value* tested = ConditionOf(*block.getTerminator());
+  while (
+      llvm::isa_and_nonnull<llvm::CmpInst, llvm::CastInst, llvm::FreezeInst, llvm::BinaryOperator>(
+          tested)) {
+    tested = llvm::cast<llvm::User>(tested)->getOperand(0);
+  }
+  const auto found = std::ranges::find(phis, tested);
+  if (found == phis.end()) return std::nullopt;
+  return found - phis.begin();
+}
+
 }  // namespace
 
 llvm::Function* DefinedCallee(llvm::Value* callee) {
@@ -114,6 +129,7 @@ ControlSlice::ControlSlice(llvm::Function& function) {
         sliced.steps.push_back(&instruction);
       }
     }
+    if (!loops_.isLoopHeader(block)) sliced.flag = TestedPhi(*block, sliced.phis);
   }
 
   const auto outer_first = loops_.getLoopsInPreorder();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,9 @@ class ControlSlice {
   struct Block {
     std::vector<llvm::PHINode*> phis;
     std::vector<llvm::Instruction*> steps;  // What conditions and arguments need, and the calls.
+    // Which phi the block's branch tests, if one. Such a flag carries an earlier decision, as for a
+    // `break` out of a scope, so the ways into the block are followed apart.
+    std::optional<size_t> flag;
   };
 
   // A loop, or the whole function.

@@ -27,11 +27,29 @@ double Scatter(uint64_t i) {
   return std::fmod(0.5 + static_cast<double>(i) * std::numbers::phi, 1.0);
 }
 
+void KeepAgreed(Constants& kept, const Constants& other) {
+  for (size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i] != other[i]) kept[i] = nullptr;
+  }
+}
+
 template <typename Flow>
 void Normalize(Flow& flow) {
   double sum = 0;
-  for (const auto& [block, arrival] : flow) sum += arrival.share;
-  for (auto& [block, arrival] : flow) arrival.share /= sum;
+  for (const auto& arrival : flow) sum += arrival.share;
+  for (auto& arrival : flow) arrival.share /= sum;
+}
+
+// Removes and returns the arrivals at a block.
+template <typename Flow>
+Flow Take(Flow& flow, const llvm::BasicBlock* block) {
+  Flow taken;
+  for (auto& arrival : flow) {
+    if (arrival.block == block)
+      taken.push_back({arrival.block, arrival.share, std::move(arrival.phis)});
+  }
+  std::erase_if(flow, [&](const auto& arrival) { return arrival.block == block; });
+  return taken;
 }
 
 }  // namespace
@@ -61,16 +79,24 @@ void FunctionWalk::Record(double count, double budget, FunctionProfile& profile)
 }
 
 llvm::Constant* FunctionWalk::Result() {
-  const Constants returned = Pass(nullptr, {}, 0, 0).lookup(nullptr).phis;
-  return returned.empty() ? nullptr : returned.front();
+  Flow flow = Pass(nullptr, {}, 0, 0);
+  const Flow returned = Take(flow, nullptr);
+  return returned.empty() ? nullptr : returned.front().phis.front();
 }
 
-void FunctionWalk::Merge(Arrival& into, double share, const Constants& phis) {
-  if (into.share == 0) into.phis = phis;
-  into.share += share;
-  for (size_t i = 0; i < phis.size(); ++i) {
-    if (into.phis[i] != phis[i]) into.phis[i] = nullptr;
+void FunctionWalk::Merge(Flow& flow, Arrival arrival) const {
+  if (arrival.share == 0) return;
+  const std::optional<size_t> flag =
+      arrival.block != nullptr ? plan_.slice.block(arrival.block).flag : std::nullopt;
+  const auto same = std::ranges::find_if(flow, [&](const Arrival& other) {
+    return other.block == arrival.block && (!flag || other.phis[*flag] == arrival.phis[*flag]);
+  });
+  if (same == flow.end()) {
+    flow.push_back(std::move(arrival));
+    return;
   }
+  same->share += arrival.share;
+  KeepAgreed(same->phis, arrival.phis);
 }
 
 Constants FunctionWalk::Incoming(const llvm::BasicBlock* from, const llvm::BasicBlock* to) const {
@@ -121,22 +147,22 @@ void FunctionWalk::Step(llvm::Instruction& instruction, double count) {
   values_.Set(&instruction, result != nullptr ? result : Assume(instruction));
 }
 
-void FunctionWalk::Visit(llvm::BasicBlock* block, const Arrival& arrival, double count,
-                         Flow& flow) {
+void FunctionWalk::Visit(const Arrival& arrival, double count, Flow& flow) {
+  const llvm::BasicBlock* block = arrival.block;
   const ControlSlice::Block& sliced = plan_.slice.block(block);
   for (size_t i = 0; i < sliced.phis.size(); ++i) values_.Set(sliced.phis[i], arrival.phis[i]);
   for (llvm::Instruction* step : sliced.steps) Step(*step, count);
 
   const llvm::Instruction& terminator = *block->getTerminator();
   if (llvm::isa<llvm::ReturnInst>(terminator) && terminator.getNumOperands() == 1) {
-    Merge(flow[nullptr], arrival.share, {values_.Get(terminator.getOperand(0))});
+    Merge(flow, {nullptr, arrival.share, {values_.Get(terminator.getOperand(0))}});
   }
   const BranchOdds odds = OddsOf(terminator, values_);
   for (unsigned i = 0; i < odds.successors.size(); ++i) {
     const double share = arrival.share * odds.successors[i];
     if (share == 0) continue;
     llvm::BasicBlock* successor = terminator.getSuccessor(i);
-    Merge(flow[successor], share, Incoming(block, successor));
+    Merge(flow, {successor, share, Incoming(block, successor)});
     if (count > 0) RecordEdge(block, i, count * odds.successors[i]);
   }
   // A predictor learns a condition that stays the same throughout the loop.
@@ -148,34 +174,49 @@ void FunctionWalk::Visit(llvm::BasicBlock* block, const Arrival& arrival, double
   }
 }
 
+void FunctionWalk::VisitApart(const Flow& arrivals, double count, Flow& flow) {
+  const ControlSlice::Block& sliced = plan_.slice.block(arrivals.front().block);
+  std::vector<llvm::Value*> defined(sliced.phis.begin(), sliced.phis.end());
+  llvm::append_range(defined, sliced.steps);
+  Constants agreed;
+  for (const Arrival& arrival : arrivals) {
+    Visit(arrival, count * arrival.share, flow);
+    Constants found;
+    for (llvm::Value* value : defined) found.push_back(values_.Get(value));
+    if (agreed.empty()) agreed = found;
+    KeepAgreed(agreed, found);
+  }
+  for (size_t i = 0; i < defined.size(); ++i) values_.Set(defined[i], agreed[i]);
+}
+
 FunctionWalk::Flow FunctionWalk::Pass(const llvm::Loop* loop, const Constants& phis, double count,
                                       double budget) {
   const std::vector<llvm::BasicBlock*>& blocks = plan_.slice.region(loop).blocks;
-  Flow flow;
-  flow[blocks.front()] = {1, phis};
+  Flow flow = {{blocks.front(), 1, phis}};
   for (llvm::BasicBlock* block : blocks) {
-    auto* found = flow.find(block);
-    if (found == flow.end()) continue;
-    const Arrival arrival = std::exchange(found->second, {});
+    const Flow arrivals = Take(flow, block);
+    if (arrivals.size() > 1) VisitApart(arrivals, count, flow);
+    if (arrivals.size() != 1) continue;
+    const Arrival& arrival = arrivals.front();
     const double visits = count * arrival.share;
     const llvm::Loop* inner = plan_.slice.loops().getLoopFor(block);
     if (inner == loop) {
-      Visit(block, arrival, visits, flow);
+      Visit(arrival, visits, flow);
       continue;
     }
     const Flow exits =
         visits > 0 ? WalkLoop(*inner, arrival.phis, visits, budget) : SkimLoop(*inner);
-    for (const auto& [exit, leaving] : exits) {
-      const double share = arrival.share * leaving.share;
-      if (share > 0) Merge(flow[exit], share, leaving.phis);
-    }
+    for (const Arrival& exit : exits)
+      Merge(flow, {exit.block, arrival.share * exit.share, exit.phis});
   }
-  flow.remove_if([](const auto& entry) { return entry.second.share == 0; });
   return flow;
 }
 
 Trial FunctionWalk::Try(const llvm::Loop& loop, const Constants& phis) {
-  Arrival back = Pass(&loop, phis, 0, 0).lookup(loop.getHeader());
+  Flow flow = Pass(&loop, phis, 0, 0);
+  Flow again = Take(flow, loop.getHeader());
+  if (again.empty()) return {};
+  Arrival& back = again.front();
   Trial trial{.repeats = back.share > kCertain ? 1 : back.share, .next = std::move(back.phis)};
   for (const auto& [left, right] : plan_.slice.region(&loop).exit_tests) {
     const llvm::ConstantInt* a = values_.GetInteger(left);
@@ -202,9 +243,8 @@ FunctionWalk::Flow FunctionWalk::WalkLoop(const llvm::Loop& loop, const Constant
   const auto walk = [&](uint64_t iteration, double weight) {
     if (weight == 0) return;
     const Flow flow = Pass(&loop, trips.At(iteration), count * weight, inner_budget);
-    for (const auto& [block, arrival] : flow) {
-      const double share = weight * arrival.share;
-      if (share > 0 && !loop.contains(block)) Merge(exits[block], share, arrival.phis);
+    for (const auto& [block, share, phis] : flow) {
+      if (!loop.contains(block)) Merge(exits, {block, weight * share, phis});
     }
   };
   for (uint64_t i = 0; i < samples; ++i) {
@@ -222,9 +262,9 @@ FunctionWalk::Flow FunctionWalk::WalkLoop(const llvm::Loop& loop, const Constant
   // What the loop computed is known afterwards only if it is known when it ended.
   if (!walks_last || repeats < 1) {
     const Flow unknown = SkimLoop(loop);
-    for (auto& [block, arrival] : exits) {
-      const auto* found = unknown.find(block);
-      if (found != unknown.end()) arrival.phis = found->second.phis;
+    for (Arrival& exit : exits) {
+      const auto found = std::ranges::find(unknown, exit.block, &Arrival::block);
+      if (found != unknown.end() && !plan_.slice.block(exit.block).flag) exit.phis = found->phis;
     }
   }
   Normalize(exits);
@@ -233,12 +273,12 @@ FunctionWalk::Flow FunctionWalk::WalkLoop(const llvm::Loop& loop, const Constant
 
 FunctionWalk::Flow FunctionWalk::SkimLoop(const llvm::Loop& loop) {
   Flow exits = Pass(&loop, Constants(plan_.slice.block(loop.getHeader()).phis.size()), 0, 0);
-  exits.remove_if([&](const auto& entry) { return loop.contains(entry.first); });
+  std::erase_if(exits, [&](const Arrival& arrival) { return loop.contains(arrival.block); });
   // Leaving the outer loop too is the rare case.
-  const auto leaves_outer = [&](const auto& entry) {
-    return loop.getParentLoop() != nullptr && !loop.getParentLoop()->contains(entry.first);
+  const auto leaves_outer = [&](const Arrival& exit) {
+    return loop.getParentLoop() != nullptr && !loop.getParentLoop()->contains(exit.block);
   };
-  if (!llvm::all_of(exits, leaves_outer)) exits.remove_if(leaves_outer);
+  if (!llvm::all_of(exits, leaves_outer)) std::erase_if(exits, leaves_outer);
   if (exits.empty()) exits = ForceExits(loop, 0);
   Normalize(exits);
   return exits;
@@ -257,7 +297,7 @@ FunctionWalk::Flow FunctionWalk::ForceExits(const llvm::Loop& loop, double count
   for (const auto& [from, successor] : edges) {
     const double share = 1 / static_cast<double>(edges.size());
     llvm::BasicBlock* to = from->getTerminator()->getSuccessor(successor);
-    Merge(exits[to], share, Constants(plan_.slice.block(to).phis.size()));
+    Merge(exits, {to, share, Constants(plan_.slice.block(to).phis.size())});
     if (count > 0) RecordEdge(from, successor, count * share);
   }
   return exits;

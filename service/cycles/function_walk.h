@@ -2,7 +2,8 @@
 // is walked for its last iteration and for a few that stand for the rest.
 #pragma once
 
-#include <llvm/ADT/MapVector.h>
+#include <vector>
+
 #include <llvm/IR/InstrTypes.h>
 
 #include "service/cycles/control_slice.h"
@@ -44,17 +45,19 @@ class FunctionWalk {
  private:
   // The share of a pass that reaches a block, and the values of the phis that all of it agrees on.
   struct Arrival {
+    llvm::BasicBlock* block = nullptr;  // Null stands for returning.
     double share = 0;
     Constants phis;
   };
-  // The null block stands for returning.
-  using Flow = llvm::SmallMapVector<llvm::BasicBlock*, Arrival, 4>;
+  using Flow = std::vector<Arrival>;
 
-  static void Merge(Arrival& into, double share, const Constants& phis);
+  // A block has one arrival, or one for each value of its flag.
+  void Merge(Flow& flow, Arrival arrival) const;
   Constants Incoming(const llvm::BasicBlock* from, const llvm::BasicBlock* to) const;
   llvm::Constant* Assume(const llvm::Value& value) const;
   void Step(llvm::Instruction& instruction, double count);
-  void Visit(llvm::BasicBlock* block, const Arrival& arrival, double count, Flow& flow);
+  void Visit(const Arrival& arrival, double count, Flow& flow);
+  void VisitApart(const Flow& arrivals, double count, Flow& flow);
 
   // Goes through a region once, as `count` passes, and returns what leaves it or comes back to its
   // header. With a count of 0 it records nothing and skims inner loops.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <numeric>
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CallGraph.h>
