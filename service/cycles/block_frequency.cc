@@ -4,6 +4,8 @@
 #include <set>
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 #include "service/cycles/guessed_sizes.h"
 
@@ -19,6 +21,35 @@ struct Node {
   std::map<int, double> visits_per;
   double rounds = 1;
 };
+
+bool GoesStraightToReturn(const llvm::BasicBlock* block) {
+  for (int hops = 0; hops < 4 && block != nullptr; ++hops, block = block->getSingleSuccessor()) {
+    if (llvm::isa<llvm::ReturnInst>(block->getTerminator())) return true;
+  }
+  return false;
+}
+
+// Where a target has conditional returns, making one drops the edge and its probability. The
+// branch in the IR still has it.
+double EarlyReturnOdds(const llvm::MachineBasicBlock& block) {
+  const bool returns =
+      llvm::any_of(block, [](const llvm::MachineInstr& one) { return one.isReturn(); });
+  if (!returns || block.getBasicBlock() == nullptr) return 0;
+  const llvm::Instruction* branch = block.getBasicBlock()->getTerminator();
+  llvm::SmallVector<uint32_t> weights;
+  if (branch == nullptr || !llvm::extractBranchWeights(*branch, weights)) return 0;
+  double total = 0;
+  double returning = 0;
+  for (unsigned i = 0; i < branch->getNumSuccessors(); ++i) {
+    const llvm::BasicBlock* to = branch->getSuccessor(i);
+    const bool is_kept = llvm::any_of(block.successors(), [&](const llvm::MachineBasicBlock* next) {
+      return next->getBasicBlock() == to;
+    });
+    total += weights[i];
+    if (!is_kept && GoesStraightToReturn(to)) returning += weights[i];
+  }
+  return total > 0 ? returning / total : 0;
+}
 
 }  // namespace
 
@@ -43,9 +74,11 @@ std::vector<double> BlockFrequencies(const llvm::MachineFunction& function) {
       connect(block->getNumber(), outside, 1);
       continue;
     }
+    const double returns = EarlyReturnOdds(*block);
+    connect(block->getNumber(), outside, returns);
     for (auto next = block->succ_begin(); next != block->succ_end(); ++next) {
       connect(block->getNumber(), (*next)->getNumber(),
-              block->getSuccProbability(next).getNumerator() / total);
+              (1 - returns) * block->getSuccProbability(next).getNumerator() / total);
     }
   }
 
