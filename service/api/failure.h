@@ -10,11 +10,19 @@ namespace passgym {
 
 struct Failure {
   // The numbers travel in the protocol.
-  enum class Kind { kCrash, kFatalError, kTimeout, kMemoryLimit, kGrowthLimit, kInvalidIr };
+  enum class Kind {
+    kCrash,
+    kFatalError,
+    kTimeout,
+    kMemoryLimit,
+    kGrowthLimit,
+    kInvalidIr,
+    kWrongOutput
+  };
 
   Kind kind = Kind::kCrash;
   std::string message;
-  std::string step;        // Empty if the failure came while measuring or observing.
+  std::string step;        // Empty if the failure came while measuring, observing or running.
   std::string reproducer;  // A shell command that does the same with stock tools.
 
   // Of time or memory, which depend on what else is going on.

@@ -1,11 +1,59 @@
 #include "service/api/pipeline.h"
 
 #include <algorithm>
+#include <format>
+#include <map>
 #include <sstream>
 
 #include "service/support/text.h"
 
 namespace passgym {
+namespace {
+
+constexpr std::string_view kOptionOpening = "passgym-option<";
+constexpr std::string_view kLoopHintsOpening = "passgym-loops<";
+
+// Without it, LLVM takes a forced vector width as leave to reorder floating-point sums.
+constexpr const char* kKeepOrder = "-hints-allow-reordering=false";
+
+}  // namespace
+
+std::string OptionPass(std::string_view option) {
+  const std::string_view bare =
+      option.substr(std::min(option.find_first_not_of('-'), option.size()));
+  if (bare.empty() || bare.find_first_of("(),<> \t") != std::string_view::npos) {
+    throw InputError(std::format(
+        "'{}' cannot stand in a pipeline; give it as a flag for clang, after -mllvm", option));
+  }
+  return std::format("{}{}>", kOptionOpening, bare);
+}
+
+bool MayAskForOptions(std::string_view step) { return step.find("passgym-") != step.npos; }
+
+std::vector<std::string> SettleOptions(const std::vector<std::string>& options) {
+  std::map<std::string, std::string> by_name;
+  for (const std::string& option : options) by_name[option.substr(0, option.find('='))] = option;
+  std::vector<std::string> settled;
+  settled.reserve(by_name.size());
+  for (const auto& [name, option] : by_name) settled.push_back(option);
+  return settled;
+}
+
+std::vector<std::string> Pipeline::Options() const {
+  std::vector<std::string> options;
+  bool forces_width = false;
+  for (const std::string& step : steps) {
+    forces_width = forces_width || step.find(kLoopHintsOpening) != std::string::npos;
+    for (size_t at = step.find(kOptionOpening); at != std::string::npos;
+         at = step.find(kOptionOpening, at)) {
+      at += kOptionOpening.size();
+      options.push_back("-" + step.substr(at, step.find('>', at) - at));
+      forces_width = forces_width || options.back().starts_with("-force-vector-width");
+    }
+  }
+  if (forces_width) options.emplace_back(kKeepOrder);
+  return SettleOptions(options);
+}
 
 bool HasOnlyFunctionPasses(std::string_view step) {
   return std::ranges::all_of(SplitPasses(step),

@@ -13,7 +13,20 @@ struct Pipeline {
 
   // For one run of `opt`. Every step starts with no cached analyses, there as in a session.
   std::string Text() const;
+
+  // The LLVM options that the steps ask for, such as "-enable-ipra". Wherever one stands, it holds
+  // for all the passes and the back end. Of two with one name, the later holds.
+  std::vector<std::string> Options() const;
 };
+
+// The pass that asks for an option such as "-unroll-count=4". Throws InputError.
+std::string OptionPass(std::string_view option);
+
+// A quick test, which may also be true of a step that asks for none.
+bool MayAskForOptions(std::string_view step);
+
+// Sorted by name, with only the last of each name.
+std::vector<std::string> SettleOptions(const std::vector<std::string>& options);
 
 bool HasOnlyFunctionPasses(std::string_view step);
 

@@ -45,6 +45,12 @@ std::optional<Language> LanguageOf(const std::filesystem::path& path) {
   return found == kExtensions.end() ? std::nullopt : std::optional(found->language);
 }
 
+std::vector<Program> Program::Parts() const {
+  std::vector<Program> parts = {{.name = name, .language = language, .text = text, .flags = flags}};
+  for (const std::string& source : more_sources) parts.push_back(FromFile(source, flags));
+  return parts;
+}
+
 Program Program::FromFile(const std::filesystem::path& path,
                           const std::vector<std::string>& flags) {
   // A leading dash would make the name an option to clang.
@@ -73,8 +79,8 @@ Program Program::FromFile(const std::filesystem::path& path,
     }
   }
   if (!language) {
-    throw InputError(program.name + ": not a dataset URI or a file that ends in " +
-                     Join(Names(kExtensions), ", "));
+    throw InputError(program.name + ": not a source file that ends in " +
+                     Join(Names(kExtensions), ", ") + "; nor a .toml manifest or a dataset URI");
   }
   program.language = *language;
   return program;

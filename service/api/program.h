@@ -43,7 +43,14 @@ struct Program {
   // What the user calls it.
   const std::string& Label() const { return manifest.empty() ? name : manifest; }
 
-  bool IsIr() const { return language == Language::kTextIr || language == Language::kBitcode; }
+  // The first source, and then the others with the same flags.
+  std::vector<Program> Parts() const;
+
+  // Whether clang's last run takes IR: the user's own, or several sources joined.
+  bool IsIr() const {
+    return language == Language::kTextIr || language == Language::kBitcode || !more_sources.empty();
+  }
+  bool CanRun() const { return kernel || main; }
 };
 
 }  // namespace passgym

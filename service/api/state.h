@@ -16,6 +16,13 @@ struct State {
   // Within one program, equal for two modules that print alike.
   Digest content;
   int64_t instructions = 0;
+
+  // The same module in a session with these LLVM options.
+  State Under(const std::vector<std::string>& options) const {
+    State state = *this;
+    for (const std::string& option : options) state.key = state.key.Then(option);
+    return state;
+  }
 };
 
 // The object file that a module compiles to.

@@ -25,7 +25,7 @@ bool IsFromO0(const llvm::Module& module) {
 
 }  // namespace
 
-int PrepareModule(llvm::Module& module) {
+int PrepareModule(llvm::Module& module, Goal goal) {
   using llvm::Attribute;
   // The bitcode reader does this by itself, but the text parser does not.
   module.setDataLayout(
@@ -46,11 +46,23 @@ int PrepareModule(llvm::Module& module) {
       ++lifted;
     }
     function.removeFnAttr(Attribute::OptimizeForDebugging);
+    if (goal != Goal::kSize) continue;
     function.addFnAttr(Attribute::MinSize);
     function.addFnAttr(Attribute::OptimizeForSize);
   }
   module.getContext().setDiscardValueNames(true);
   return lifted;
+}
+
+std::optional<PreparePass> PreparePass::Parse(llvm::StringRef parameters) {
+  if (parameters == "speed") return PreparePass{.goal = Goal::kSpeed};
+  return parameters.empty() ? std::optional(PreparePass()) : std::nullopt;
+}
+
+llvm::PreservedAnalyses PreparePass::run(llvm::Module& module,
+                                         llvm::ModuleAnalysisManager& /*analyses*/) const {
+  PrepareModule(module, goal);
+  return llvm::PreservedAnalyses::none();
 }
 
 }  // namespace passgym

@@ -1,12 +1,25 @@
-// Leaves users' IR as `clang -Oz` would have before its first pass. Running it twice does no harm.
+// Leaves users' IR as clang would have before its first pass. Running it twice does no harm.
 #pragma once
 
+#include <optional>
+
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassManager.h>
+
+#include "service/api/goal.h"
 
 namespace passgym {
 
-// Lifts -O0's optnone and noinline, adds the size attributes, and drops the names of local values
-// for good. Returns the number of functions on which it lifted any.
-int PrepareModule(llvm::Module& module);
+// Lifts -O0's optnone and noinline, adds the size attributes if that is the goal, and drops the
+// names of local values for good. Returns the number of functions on which it lifted any.
+int PrepareModule(llvm::Module& module, Goal goal);
+
+// passgym-prepare, or passgym-prepare<speed>.
+struct PreparePass : llvm::PassInfoMixin<PreparePass> {
+  static std::optional<PreparePass> Parse(llvm::StringRef parameters);
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+
+  Goal goal = Goal::kSize;
+};
 
 }  // namespace passgym

@@ -1,0 +1,63 @@
+#include "service/passes/reach.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+namespace passgym {
+namespace {
+
+// Library functions that LLVM knows touch only what they are given, and state of their own.
+bool IsSelfContained(const llvm::Function& declaration) {
+  const llvm::TargetLibraryInfoImpl library(declaration.getParent()->getTargetTriple());
+  llvm::LibFunc known{};
+  return declaration.isIntrinsic() || declaration.onlyAccessesArgMemory() ||
+         declaration.getName() == "__assert_fail" || library.getLibFunc(declaration, known);
+}
+
+}  // namespace
+
+bool HoldsPointer(const llvm::Type* type) {
+  return type->isPointerTy() || llvm::any_of(type->subtypes(), HoldsPointer);
+}
+
+std::optional<Variables> VariablesInReach(llvm::Function& function) {
+  Variables variables;
+  llvm::SetVector<llvm::Constant*> reached;
+  const auto reach_operands = [&](llvm::User& user) {
+    for (llvm::Value* operand : user.operands()) {
+      if (auto* constant = llvm::dyn_cast<llvm::Constant>(operand)) reached.insert(constant);
+    }
+  };
+  reached.insert(&function);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    llvm::Constant* constant = reached[i];
+    if (auto* callee = llvm::dyn_cast<llvm::Function>(constant)) {
+      if (callee->isDeclaration() ? !IsSelfContained(*callee) : callee->isInterposable()) return {};
+      for (llvm::Instruction& instruction : llvm::instructions(*callee)) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        if (llvm::isa<llvm::IntToPtrInst>(instruction) ||
+            (call != nullptr && call->isInlineAsm())) {
+          return {};
+        }
+        reach_operands(instruction);
+      }
+    } else if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(constant)) {
+      if (!variable->hasDefinitiveInitializer()) return {};
+      if (variable->isConstant()) {
+        reach_operands(*variable);
+      } else if (variable->isThreadLocal() || HoldsPointer(variable->getValueType())) {
+        return {};
+      } else {
+        variables.push_back(variable);
+      }
+    } else {
+      reach_operands(*constant);
+    }
+  }
+  return variables;
+}
+
+}  // namespace passgym
