@@ -6,24 +6,27 @@ passgym_library(passgym_support
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/formula.cc api/kernel_call.cc api/pipeline.cc api/program.cc
+  SOURCES api/failure.cc api/formula.cc api/kernel_call.cc api/pipeline.cc api/profile.cc
+          api/program.cc api/timing.cc
   PUBLIC passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 protobuf_generate(
-  PROTOS proto/service.proto proto/unit.proto
+  PROTOS proto/call.proto proto/service.proto proto/unit.proto
   APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
 add_custom_target(passgym_proto_sources DEPENDS ${generated_sources})
 passgym_library(passgym_proto
-  SOURCES proto/wire.cc ${generated_sources}
+  SOURCES proto/calls.cc proto/wire.cc ${generated_sources}
   PUBLIC passgym_api protobuf::libprotobuf-lite)
 add_dependencies(passgym_proto passgym_proto_sources)
 target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 
 passgym_library(passgym_client
-  SOURCES client/clang.cc client/connection.cc client/installation.cc client/loader.cc
-          client/service.cc client/session.cc client/stock_tools.cc client/unit.cc
+  SOURCES client/clang.cc client/connection.cc client/installation.cc client/kernel_runner.cc
+          client/linker.cc client/loader.cc client/machine_lock.cc client/main_runner.cc
+          client/runner.cc client/service.cc client/session.cc client/stock_tools.cc
+          client/text_difference.cc client/unit.cc
   PUBLIC passgym_api
   PRIVATE passgym_proto ${CMAKE_DL_LIBS})
 set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
@@ -31,8 +34,14 @@ set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
              PASSGYM_CLANG_PATH="${PASSGYM_CLANG_PATH}")
 
-set(pass_sources passes/prepare.cc)
-passgym_plugin(passgym-plugin passes/plugin.cc ${pass_sources})
+# Built once for the plugin and the service, and so without sanitizers, like the plugin.
+add_library(passgym_passes OBJECT
+  passes/fast_math.cc passes/loop_hints.cc passes/prepare.cc passes/profile.cc passes/reach.cc
+  passes/registry.cc passes/sanitize.cc passes/specialize.cc)
+target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(passgym_passes PRIVATE llvm_headers)
+target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
+passgym_plugin(passgym-plugin passes/plugin.cc $<TARGET_OBJECTS:passgym_passes>)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 
 passgym_library(passgym_compiler
@@ -40,7 +49,9 @@ passgym_library(passgym_compiler
           compiler/held_session.cc compiler/input.cc compiler/live_module.cc
           compiler/llvm_options.cc compiler/owned_module.cc compiler/snapshot.cc
           compiler/pass_runner.cc compiler/server.cc compiler/target.cc compiler/value_hasher.cc
-          ${pass_sources}
+          compiler/benches.cc runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
+          runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
+          $<TARGET_OBJECTS:passgym_passes>
   PUBLIC $<$<BOOL:${PASSGYM_MIMALLOC}>:mimalloc> passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 

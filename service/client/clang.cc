@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "service/client/installation.h"
+#include "service/client/machine_lock.h"
 #include "service/support/errors.h"
 #include "service/support/per_process.h"
 #include "service/support/text.h"
@@ -150,6 +151,7 @@ std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& o
                        const std::string& name) const {
   std::vector<std::string> argv = {path_};
   Append(argv, args);
+  const MachineLock lock(MachineLock::kWork, options.heartbeat);
   RunResult result = RunProcess(argv, options);
   if (result.status.ok()) return std::move(result.out);
   if (result.timed_out) {
@@ -160,8 +162,8 @@ std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& o
       std::format("{}: clang failed ({})\n{}", name, result.status.Describe(), Trim(result.err)));
 }
 
-std::string Clang::OptPath() const {
-  return FindExecutable(std::filesystem::canonical(path_).replace_filename("opt")).value_or("opt");
+std::string Clang::ToolPath(const std::string& name) const {
+  return FindExecutable(std::filesystem::canonical(path_).replace_filename(name)).value_or(name);
 }
 
 }  // namespace passgym

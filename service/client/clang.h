@@ -36,8 +36,8 @@ class Clang {
   // Make it see the system's headers, where it would not by itself.
   const std::vector<std::string>& system_flags() const { return system_flags_; }
 
-  // The `opt` that comes with it, or just "opt".
-  std::string OptPath() const;
+  // The tool that comes with it, such as "opt", or else just that name.
+  std::string ToolPath(const std::string& name) const;
 
  private:
   std::string path_;

@@ -93,8 +93,8 @@ void Connection::Send(proto::Request& request) {
   if (!channel_->Send(request)) ThrowEnded();
 }
 
-proto::Response Connection::Receive(size_t steps) {
-  patience_ = options_.timeout * steps;
+proto::Response Connection::Receive(size_t steps, Seconds at_most) {
+  patience_ = std::min<Seconds>(options_.timeout * steps, at_most);
   proto::Response response;
   if (!channel_->Receive(response)) ThrowEnded();
   if (response.has_refusal()) throw InputError(response.refusal());

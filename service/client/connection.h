@@ -30,9 +30,9 @@ class Connection {
   // Also closes the sessions that were released.
   void Send(proto::Request& request);
 
-  // Waits for one frame, for as long as `steps` steps may take. Throws InputError for a refusal,
-  // CompilerFailure for a failure, and ServiceLost.
-  proto::Response Receive(size_t steps = 1);
+  // Waits for one frame, for as long as `steps` steps may take, or `at_most`. Throws InputError for
+  // a refusal, CompilerFailure for a failure, and ServiceLost.
+  proto::Response Receive(size_t steps = 1, Seconds at_most = Seconds::max());
 
   // Session ids are unique within the client, so a session knows when its service has changed.
   static uint64_t NewSessionId();

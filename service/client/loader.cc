@@ -3,22 +3,23 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <format>
 #include <utility>
 
 #include "service/client/clang.h"
 #include "service/client/stock_tools.h"
+#include "service/proto/calls.h"
 #include "service/proto/wire.h"
 #include "service/support/text.h"
 
 namespace passgym {
 namespace {
 
-constexpr const char* kBaselineLevel = "-Oz";
-
 Digest KeyOf(const Program& program) {
   Digest key = Digest::Of(program.name).Then(std::to_string(static_cast<int>(program.language)));
   key = key.Then(program.text ? *program.text : std::filesystem::current_path().native());
   for (const std::string& flag : program.flags) key = key.Then(flag);
+  if (!program.manifest.empty()) key = key.Then(Unit{.program = program}.Serialize());
   for (const char* variable : {"PASSGYM_CLANG", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     const char* value = std::getenv(variable);
     key = key.Then(value != nullptr ? value : "");
@@ -38,28 +39,54 @@ std::vector<std::string> FilesIn(const std::string& rule) {
   return files;
 }
 
+// Printed passes lose the inliner's threshold, so LLVM's own name for them is better if it fits.
+bool IsDefaultO3(const Clang& clang, const Clang::Plan& plan, const std::string& name) {
+  std::vector<std::string> flags = clang.system_flags();
+  flags.emplace_back("-O3");
+  for (size_t i = 0; i + 1 < plan.cc1_args.size(); ++i) {
+    const std::string& value = plan.cc1_args[i + 1];
+    if (plan.cc1_args[i] == "-triple") flags.push_back("--target=" + value);
+    if (plan.cc1_args[i] == "-mllvm") Append(flags, {"-mllvm", value});
+  }
+  return clang.PlanFor(flags, name).passes == plan.passes;
+}
+
 void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
   unit.clang_flags = clang.system_flags();
   Append(unit.clang_flags, target_flags);
   Append(unit.clang_flags, unit.program.flags);
-  unit.clang_flags.emplace_back(kBaselineLevel);
-  Clang::Plan plan = clang.PlanFor(unit.clang_flags, unit.program.name);
+  unit.clang_flags.emplace_back(BaselineLevel(unit.goal));
+  const std::string& name = unit.program.Label();
+  Clang::Plan plan = clang.PlanFor(unit.clang_flags, name);
+  const bool is_default = unit.goal == Goal::kSpeed && IsDefaultO3(clang, plan, name);
+  unit.baseline = is_default ? "default<O3>" : plan.passes;
   unit.cc1_args = std::move(plan.cc1_args);
-  unit.baseline = std::move(plan.passes);
+  unit.baseline_passes = std::move(plan.passes);
+}
+
+std::string Obstacle(const Program& program, const proto::Loaded& loaded) {
+  if (!program.CanRun()) return "no manifest with [kernel] or [program] says how to run it";
+  if (!loaded.is_for_this_machine()) return "it is compiled for another kind of machine";
+  const std::string& mismatch = loaded.signature_mismatch();
+  // Flags can change the types of a generated kernel, but nobody can correct its description.
+  if (mismatch.empty() || program.manifest.empty()) return mismatch;
+  throw InputError(program.manifest + ": " + mismatch);
 }
 
 void NoteOverriddenLevel(Unit& unit) {
   for (const std::string& flag : unit.program.flags) {
-    if (flag.starts_with("-O") && flag != kBaselineLevel) {
-      unit.notes.push_back(flag + " is overridden: the baseline is clang " + kBaselineLevel);
+    if (flag.starts_with("-O") && flag != BaselineLevel(unit.goal)) {
+      unit.notes.push_back(std::format("{} is overridden: the baseline is clang {}", flag,
+                                       BaselineLevel(unit.goal)));
     }
   }
 }
 
 }  // namespace
 
-Loader::Loader(std::shared_ptr<Service> service)
+Loader::Loader(std::shared_ptr<Service> service, Goal goal)
     : service_(std::move(service)),
+      goal_(goal),
       cache_([this] { return Cache{LruCache<Entry>(service_->options().cache_quarter_bytes())}; }) {
 }
 
@@ -75,11 +102,15 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
   const std::string file = program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes);
   const std::string_view content = WithoutByteOrderMark(file);
   if (Trim(content).empty()) throw InputError(program.name + ": the file is empty");
-  auto unit = std::make_shared<Unit>(Unit{.program = program});
+  auto unit = std::make_shared<Unit>(Unit{.program = program, .goal = goal_});
   unit->has_byte_order_mark = content.size() < file.size();
   std::vector<std::string> files;
   try {
-    files = program.IsIr() ? LoadIr(content, *unit) : LoadSource(content, *unit);
+    if (!program.more_sources.empty()) {
+      files = LoadSeveral(*unit);
+    } else {
+      files = program.IsIr() ? LoadIr(content, *unit) : LoadSource(content, *unit);
+    }
   } catch (const CompilerFailure& error) {
     const Failure& failure = error.failure();
     throw InputError(program.name +
@@ -110,16 +141,50 @@ std::shared_ptr<const Unit> Loader::Restore(std::string_view stored) {
 }
 
 std::vector<std::string> Loader::LoadSource(std::string_view text, Unit& unit) {
+  PlanWith(Clang::Find(), {}, unit);
+  std::vector<std::string> files;
+  unit.bitcode = RunFrontEnd(unit, unit.program, text, files);
+  Register(unit);
+  return files;
+}
+
+std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
   const Clang clang = Clang::Find();
+  const std::optional<std::string> linker = FindExecutable(clang.ToolPath("llvm-link"));
+  if (!linker) throw ToolchainError("llvm-link was not found; several sources need LLVM's tools");
   PlanWith(clang, {}, unit);
+  const TempDir scratch;
+  std::vector<std::string> files;
+  std::vector<std::string> command = {*linker};
+  for (const Program& part : unit.program.Parts()) {
+    files.push_back(part.name);
+    const std::string ir =
+        part.IsIr() ? ReadFile(part.name, kMaxProgramBytes) : RunFrontEnd(unit, part, "", files);
+    const std::string name = std::filesystem::path(part.name).filename();
+    command.push_back(
+        scratch.Write(std::format("{}/{}", command.size(), name), WithoutByteOrderMark(ir)));
+  }
+  const ServiceOptions& options = service_->options();
+  const RunResult joined =
+      RunProcess(command, {.timeout = options.timeout, .heartbeat = options.heartbeat});
+  if (!joined.status.ok()) {
+    throw InputError(
+        std::format("{}: the sources do not link: {}", unit.program.Label(), Trim(joined.err)));
+  }
+  LoadIr(joined.out, unit);
+  return files;
+}
+
+std::string Loader::RunFrontEnd(const Unit& unit, const Program& part, std::string_view text,
+                                std::vector<std::string>& files) {
   const Fd dependencies = MemoryFile();
-  std::vector<std::string> args = FrontEndArgs(unit);
+  std::vector<std::string> args = FrontEndArgs(unit, part);
   Append(args, {"-MD", "-MT", "unit", "-MF", "/dev/fd/3"});
   const ServiceOptions& options = service_->options();
-  unit.bitcode =
-      clang.Run(args, {text, options.timeout, options.heartbeat, &dependencies}, unit.program.name);
-  Register(unit);
-  return FilesIn(ReadAll(dependencies));
+  std::string bitcode = Clang::Find().Run(
+      args, {text, options.timeout, options.heartbeat, {dependencies.get()}}, part.name);
+  Append(files, FilesIn(ReadAll(dependencies)));
+  return bitcode;
 }
 
 std::vector<std::string> Loader::LoadIr(std::string_view ir, Unit& unit) {
@@ -137,7 +202,9 @@ std::vector<std::string> Loader::LoadIr(std::string_view ir, Unit& unit) {
 void Loader::Register(Unit& unit, std::string_view users_ir) {
   proto::Request request;
   proto::Load& load = *request.mutable_load();
-  load.set_name(unit.program.name);
+  load.set_name(unit.program.Label());
+  load.set_goal(static_cast<int>(unit.goal));
+  if (unit.program.kernel) ToProto(*unit.program.kernel, load.mutable_kernel());
   load.set_prepare(!users_ir.empty());
   load.set_ir(load.prepare() ? users_ir : unit.bitcode);
   ToProto(unit.cc1_args, load.mutable_cc1_args());
@@ -146,6 +213,8 @@ void Loader::Register(Unit& unit, std::string_view users_ir) {
   const proto::Loaded& loaded = response.loaded();
   if (load.prepare()) unit.bitcode = loaded.bitcode();
   unit.start = FromProto(response.state());
+  unit.obstacle = Obstacle(unit.program, loaded);
+  unit.has_restrict = loaded.has_restrict();
   unit.opt_args = FromProto(loaded.opt_args());
   unit.externals = FromProto(loaded.externals());
   std::ranges::sort(unit.externals);

@@ -14,7 +14,7 @@ namespace passgym {
 
 class Loader {
  public:
-  explicit Loader(std::shared_ptr<Service> service);
+  explicit Loader(std::shared_ptr<Service> service, Goal goal = Goal::kSize);
 
   // Throws InputError, naming the program and the cause, or ToolchainError.
   std::shared_ptr<const Unit> Load(const Program& program);
@@ -39,11 +39,17 @@ class Loader {
   // These return the files that they read.
   std::vector<std::string> LoadSource(std::string_view text, Unit& unit);
   std::vector<std::string> LoadIr(std::string_view ir, Unit& unit);
+  std::vector<std::string> LoadSeveral(Unit& unit);
+
+  // Returns the bitcode of one source, and adds to `files`.
+  std::string RunFrontEnd(const Unit& unit, const Program& part, std::string_view text,
+                          std::vector<std::string>& files);
 
   // Has the service check the unit's bitcode, or prepare `users_ir` in its place if there is any.
   void Register(Unit& unit, std::string_view users_ir = {});
 
   std::shared_ptr<Service> service_;
+  Goal goal_;
   PerProcess<Cache> cache_;
 };
 

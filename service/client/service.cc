@@ -26,6 +26,7 @@ ServiceOptions Checked(ServiceOptions options) {
 }
 
 size_t HeapBytes(const State& /*state*/) { return 0; }
+size_t HeapBytes(double /*cycles*/) { return 0; }
 size_t HeapBytes(const std::string& view) { return view.capacity(); }
 
 size_t HeapBytes(const Measurement& measurement) { return passgym::HeapBytes(measurement.imports); }
@@ -54,8 +55,9 @@ void Service::Connect() {
   ++link_->statistics.starts;
 }
 
-void Service::WithConnection(const std::function<void(Connection&)>& work) {
+void Service::WithConnection(const std::function<void(Connection&)>& work, MachineLock::Use use) {
   const std::scoped_lock lock(link_->mutex);
+  const MachineLock machine(use, options_.heartbeat);
   for (int tries = 1;; ++tries) {
     try {
       if (link_->connection == nullptr) Connect();

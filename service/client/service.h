@@ -15,6 +15,7 @@
 
 #include "service/api/failure.h"
 #include "service/api/state.h"
+#include "service/client/machine_lock.h"
 #include "service/client/service_options.h"
 #include "service/support/lru_cache.h"
 #include "service/support/per_process.h"
@@ -53,21 +54,24 @@ class Service {
   Statistics statistics();
 
  private:
+  friend class KernelRunner;
   friend class Loader;
   friend class Session;
 
   // Runs `work`, which makes one round trip, with the process to itself. If the process is lost it
   // may run `work` again on a new one, and in the end throws CompilerFailure.
-  void WithConnection(const std::function<void(Connection&)>& work);
+  void WithConnection(const std::function<void(Connection&)>& work,
+                      MachineLock::Use use = MachineLock::kWork);
 
   // For a request that belongs to no session.
   proto::Response Call(proto::Request& request);
 
-  // Closes the session along with the next request. Never waits for one that is under way.
+  // Closes the session or bench along with the next request. Never waits for one that is under way.
   void Release(uint64_t session);
 
   // A transition, a view or a measurement of a state, or the failure to get it.
-  using Fact = std::variant<State, std::string, Measurement, std::shared_ptr<const Failure>>;
+  using Fact =
+      std::variant<State, std::string, double, Measurement, std::shared_ptr<const Failure>>;
   std::optional<Fact> Recall(const Digest& key);
   void Remember(const Digest& key, Fact fact);
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "service/client/connection.h"
+#include "service/proto/calls.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -25,16 +27,39 @@ bool IsLasting(const Failure& failure) {
 
 }  // namespace
 
-Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit)
-    : service_(std::move(service)), unit_(std::move(unit)) {}
+Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
+                 std::vector<std::string> options)
+    : service_(std::move(service)),
+      unit_(std::move(unit)),
+      options_(std::move(options)),
+      start_(unit_->start.Under(options_)) {}
 
 void Session::Apply(std::span<const std::string> steps, std::span<const View> views) {
+  for (auto special = std::ranges::find_if(steps, MayAskForOptions); special != steps.end();
+       special = std::ranges::find_if(steps, MayAskForOptions)) {
+    Take({steps.begin(), special}, {}, 1);
+    TakeWithOptions(*special, 1);
+    steps = {special + 1, steps.end()};
+  }
   Take(steps, views, 1);
 }
 
 void Session::ApplyInOneRun(const Pipeline& pipeline) {
-  const std::string text = pipeline.Text();
-  Take({&text, 1}, {}, std::max<size_t>(pipeline.steps.size(), 1));
+  TakeWithOptions(pipeline.Text(), std::max<size_t>(pipeline.steps.size(), 1));
+}
+
+void Session::TakeWithOptions(const std::string& step, size_t deadlines) {
+  std::vector<std::string> options = options_;
+  Append(options, Pipeline{{step}}.Options());
+  options = SettleOptions(options);
+  if (options == options_) return Take({&step, 1}, {}, deadlines);
+  Session again(service_, unit_, std::move(options));
+  again.allowance_ = allowance_;
+  again.time_taken_ = time_taken_;
+  again.Take(pipeline().steps, {}, 1);
+  again.Take({&step, 1}, {}, deadlines);
+  again.history_.back().changed = again.state().content != state().content;
+  *this = std::move(again);
 }
 
 void Session::Take(std::span<const std::string> steps, std::span<const View> views,
@@ -52,9 +77,9 @@ void Session::Take(std::span<const std::string> steps, std::span<const View> vie
     Send(connection, request);
     caught_up = true;
     proto::Response response;
-    if (steps.empty()) response = connection.Receive();
+    if (steps.empty()) response = Receive(connection);
     for (; !steps.empty(); steps = steps.subspan(1)) {
-      response = connection.Receive(deadlines);
+      response = Receive(connection, deadlines);
       const State next = FromProto(response.state());
       service_->Remember(state().key.Then(steps.front()), next);
       Record(steps.front(), next);
@@ -77,12 +102,40 @@ Measurement Session::Measure() {
   if (std::optional<Service::Fact> known = service_->Recall(MeasurementKey(state()))) {
     return std::get<Measurement>(*std::move(known));
   }
+  return Generate(nullptr);
+}
+
+std::string Session::Object() {
+  std::string object;
+  Generate(&object);
+  return object;
+}
+
+double Session::EstimateCycles() {
+  proto::Request request;
+  proto::EstimateCycles& estimate = *request.mutable_estimate_cycles();
+  if (unit_->program.kernel) ToProto(*unit_->program.kernel, estimate.mutable_kernel());
+  const Digest key = state().key.Then(" cycles" + estimate.SerializeAsString());
+  if (const std::optional<Service::Fact> known = service_->Recall(key))
+    return std::get<double>(*known);
+  double cycles = 0;
+  Call([&](Connection& connection) {
+    proto::Request attempt = request;
+    Send(connection, attempt);
+    cycles = Receive(connection).cycles();
+  });
+  service_->Remember(key, cycles);
+  return cycles;
+}
+
+Measurement Session::Generate(std::string* object) {
   Measurement measurement;
   Call([&](Connection& connection) {
     proto::Request request;
-    request.mutable_measure();
+    request.mutable_measure()->set_wants_object(object != nullptr);
     Send(connection, request);
-    const proto::Measurement reply = connection.Receive().measurement();
+    const proto::Measurement reply = Receive(connection).measurement();
+    if (object != nullptr) *object = reply.content();
     measurement = {.size = reply.size(), .object = FromProto(reply.object())};
     for (const std::string& symbol : reply.undefined_symbols()) {
       if (std::ranges::binary_search(unit_->externals, symbol))
@@ -101,18 +154,18 @@ std::string Session::Export(Format format) {
     proto::Request request;
     request.mutable_export_();
     Send(connection, request);
-    bitcode = connection.Receive().text();
+    bitcode = Receive(connection).text();
   });
   if (format == Format::kBitcode) return bitcode;
   try {
-    return GenerateCode(*unit_, bitcode, format, service_->options());
+    return GenerateCode(*unit_, pipeline(), bitcode, format, service_->options());
   } catch (const InputError& error) {
-    Fail({Failure::Kind::kFatalError, error.what()}, "");
+    throw CompilerFailure(Explain({Failure::Kind::kFatalError, error.what()}));
   }
 }
 
 Session Session::Fork() {
-  Session fork(service_, unit_);
+  Session fork(service_, unit_, options_);
   // Where the service is behind, both sessions will catch up from what it holds.
   if (remote_ != nullptr && remote_->steps_taken == history_.size()) {
     Call([&](Connection& connection) {
@@ -120,7 +173,7 @@ Session Session::Fork() {
       proto::Request request;
       request.mutable_fork()->set_new_session(fork.remote_->id);
       Send(connection, request);
-      connection.Receive();
+      Receive(connection);
       connection.Hold(fork.remote_->id);
     });
   }
@@ -144,7 +197,7 @@ bool Session::RecallStep(const std::string& step) {
   const std::optional<Service::Fact> known = service_->Recall(state().key.Then(step));
   if (!known) return false;
   if (const auto* failure = std::get_if<std::shared_ptr<const Failure>>(&*known)) {
-    Fail(**failure, step);
+    throw CompilerFailure(Explain(**failure, step));
   }
   Record(step, std::get<State>(*known));
   return true;
@@ -167,11 +220,12 @@ void Session::Send(Connection& connection, proto::Request& request) {
     proto::Open& open = *request.mutable_open();
     open.set_bitcode(unit_->bitcode);
     ToProto(unit_->cc1_args, open.mutable_cc1_args());
+    ToProto(options_, open.mutable_options());
     open.set_max_instructions(static_cast<int64_t>(growth * base));
   }
   request.set_session(remote_->id);
   for (size_t i = remote_->steps_taken; i < history_.size(); ++i) {
-    const Digest& before = (i == 0 ? unit_->start : history_[i - 1].state).key;
+    const Digest& before = (i == 0 ? start_ : history_[i - 1].state).key;
     if (history_[i].state.key == before) continue;
     proto::KnownStep& step = *request.add_catch_up();
     step.set_text(history_[i].text);
@@ -180,11 +234,18 @@ void Session::Send(Connection& connection, proto::Request& request) {
   connection.Send(request);
   if (!request.catch_up().empty()) {
     // A pass that is not deterministic may have led elsewhere this time. The service is right.
-    const State reached = FromProto(connection.Receive(request.catch_up_size()).state());
+    const State reached = FromProto(Receive(connection, request.catch_up_size()).state());
     if (reached.key != state().key) views_.clear();
     history_.back().state = reached;
   }
   remote_->steps_taken = history_.size();
+}
+
+proto::Response Session::Receive(Connection& connection, size_t steps) {
+  const Clock::time_point start = Clock::now();
+  proto::Response response = connection.Receive(steps, allowance_ - time_taken_);
+  time_taken_ += Clock::now() - start;
+  return response;
 }
 
 void Session::Call(const std::function<void(Connection&)>& work,
@@ -198,14 +259,14 @@ void Session::Call(const std::function<void(Connection&)>& work,
       service_->Remember(state().key.Then(failed),
                          std::make_shared<const Failure>(error.failure()));
     }
-    Fail(error.failure(), failed);
+    throw CompilerFailure(Explain(error.failure(), failed));
   } catch (...) {
     remote_.reset();
     throw;
   }
 }
 
-void Session::Fail(Failure failure, const std::string& step) const {
+Failure Session::Explain(Failure failure, const std::string& step) const {
   Pipeline failing = pipeline();
   std::optional<std::filesystem::path> output;
   if (step.empty()) {
@@ -213,9 +274,15 @@ void Session::Fail(Failure failure, const std::string& step) const {
   } else {
     failing.steps.push_back(step);
   }
+  // Steps that were still to come have had their say already.
+  for (const std::string& option : options_) {
+    if (std::ranges::count(failing.Options(), option) == 0) {
+      failing.steps.insert(failing.steps.begin(), OptionPass(option));
+    }
+  }
   failure.step = step;
   failure.reproducer = ReplayCommand(*unit_, failing, service_->options(), output);
-  throw CompilerFailure(std::move(failure));
+  return failure;
 }
 
 }  // namespace passgym

@@ -55,7 +55,7 @@ std::string Piped(const Program& program, std::vector<Args> commands) {
 std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
                      const ServiceOptions& options) {
   return Clang::Find().Run(Concatenate({args, {"-o", "-"}}),
-                           {input, options.timeout, options.heartbeat}, unit.program.name);
+                           {input, options.timeout, options.heartbeat}, unit.program.Label());
 }
 
 }  // namespace
@@ -69,11 +69,11 @@ Format FormatOf(const std::filesystem::path& path) {
   throw InputError(path.string() + ": the output's name must end in .o, .s, .ll or .bc");
 }
 
-Args FrontEndArgs(const Unit& unit) {
+Args FrontEndArgs(const Unit& unit, const Program& part) {
   return Concatenate({unit.clang_flags,
                       {"-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists"},
                       FormatArgs(Format::kBitcode),
-                      InputArgs(unit.program),
+                      InputArgs(part),
                       {"-o", "-"}});
 }
 
@@ -81,17 +81,20 @@ Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& o
   Args args;
   std::string passes = pipeline.Text();
   if (unit.program.IsIr()) {
-    args.push_back("-load-pass-plugin=" + PluginPath());
-    passes = "passgym-prepare," + passes;
+    passes = (unit.goal == Goal::kSize ? "passgym-prepare," : "passgym-prepare<speed>,") + passes;
   } else {
     args.emplace_back("-discard-value-names");
   }
+  if (passes.find("passgym-") != std::string::npos)
+    args.push_back("-load-pass-plugin=" + PluginPath());
   for (const std::string& plugin : options.plugins) args.push_back("-load-pass-plugin=" + plugin);
-  return Concatenate({args, unit.opt_args, {"-passes=" + passes}});
+  return Concatenate({args, unit.opt_args, pipeline.Options(), {"-passes=" + passes}});
 }
 
-Args CodegenArgs(const Unit& unit) {
-  return Concatenate({unit.clang_flags, {"-Xclang", "-disable-llvm-passes"}, kQuietOnIr});
+Args CodegenArgs(const Unit& unit, const Pipeline& pipeline) {
+  Args args = Concatenate({unit.clang_flags, {"-Xclang", "-disable-llvm-passes"}, kQuietOnIr});
+  for (const std::string& option : pipeline.Options()) Append(args, {"-mllvm", option});
+  return args;
 }
 
 std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
@@ -99,9 +102,19 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
   const Clang clang = Clang::Find();
   const Program& program = unit.program;
   std::vector<Args> commands;
-  Args opt = Concatenate({{clang.OptPath()}, OptArgs(unit, pipeline, options)});
-  if (!program.IsIr()) {
-    commands.push_back(Concatenate({{clang.path()}, FrontEndArgs(unit)}));
+  Args opt = Concatenate({{clang.ToolPath("opt")}, OptArgs(unit, pipeline, options)});
+  std::string first;
+  if (!program.more_sources.empty()) {
+    Args& link = commands.emplace_back(Args{clang.ToolPath("llvm-link")});
+    for (const Program& part : program.Parts()) {
+      link.push_back(part.IsIr() ? part.name : std::format("part-{}.bc", link.size()));
+      if (part.IsIr()) continue;
+      first += std::format("{} > {} &&\n",
+                           ShellCommand(Concatenate({{clang.path()}, FrontEndArgs(unit, part)})),
+                           link.back());
+    }
+  } else if (!program.IsIr()) {
+    commands.push_back(Concatenate({{clang.path()}, FrontEndArgs(unit, program)}));
   } else if (unit.has_byte_order_mark) {
     commands.push_back({"tail", "-c", "+4", program.name});
   } else if (!program.text) {
@@ -116,10 +129,12 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
     commands.push_back(Concatenate({opt, {"-o", *output}}));
   } else {
     commands.push_back(opt);
-    commands.push_back(Concatenate(
-        {{clang.path()}, CodegenArgs(unit), FormatArgs(format), {"-x", "ir", "-", "-o", *output}}));
+    commands.push_back(Concatenate({{clang.path()},
+                                    CodegenArgs(unit, pipeline),
+                                    FormatArgs(format),
+                                    {"-x", "ir", "-", "-o", *output}}));
   }
-  return Piped(program, commands);
+  return first + Piped(program, commands);
 }
 
 std::string PlainCommand(const Unit& unit, const std::filesystem::path& output) {
@@ -130,9 +145,10 @@ std::string PlainCommand(const Unit& unit, const std::filesystem::path& output) 
                                            {"-o", output}})});
 }
 
-std::string GenerateCode(const Unit& unit, const std::string& bitcode, Format format,
-                         const ServiceOptions& options) {
-  return RunClang(unit, Concatenate({CodegenArgs(unit), FormatArgs(format), {"-x", "ir", "-"}}),
+std::string GenerateCode(const Unit& unit, const Pipeline& pipeline, const std::string& bitcode,
+                         Format format, const ServiceOptions& options) {
+  return RunClang(unit,
+                  Concatenate({CodegenArgs(unit, pipeline), FormatArgs(format), {"-x", "ir", "-"}}),
                   bitcode, options);
 }
 
@@ -141,6 +157,11 @@ std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions
   return RunClang(
       unit, Concatenate({unit.clang_flags, kQuietOnIr, FormatArgs(format), InputArgs(program)}),
       program.IsIr() ? unit.bitcode : program.text.value_or(""), options);
+}
+
+std::string CompileBaseline(const Unit& unit, const ServiceOptions& options) {
+  return RunClang(unit, Concatenate({unit.clang_flags, kQuietOnIr, {"-c", "-x", "ir", "-"}}),
+                  unit.bitcode, options);
 }
 
 }  // namespace passgym

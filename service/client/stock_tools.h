@@ -17,15 +17,15 @@ enum class Format { kObject, kAssembly, kTextIr, kBitcode };
 // From the extension: .o, .s, .ll or .bc. Throws InputError.
 Format FormatOf(const std::filesystem::path& path);
 
-// For clang, to write a source's unoptimised bitcode to standard output.
-std::vector<std::string> FrontEndArgs(const Unit& unit);
+// For clang, to write one source's unoptimised bitcode to standard output.
+std::vector<std::string> FrontEndArgs(const Unit& unit, const Program& part);
 
 // For `opt ARGS in.bc`, where in.bc is that bitcode, or the user's own IR.
 std::vector<std::string> OptArgs(const Unit& unit, const Pipeline& pipeline,
                                  const ServiceOptions& options);
 
 // For `clang ARGS -c out.bc`, to generate code and run no passes.
-std::vector<std::string> CodegenArgs(const Unit& unit);
+std::vector<std::string> CodegenArgs(const Unit& unit, const Pipeline& pipeline);
 
 // One shell command that takes the program through `pipeline` to `output`. Without an output it
 // stops after the passes.
@@ -35,11 +35,14 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
 // The shell command for CompilePlainly, if the program is source.
 std::string PlainCommand(const Unit& unit, const std::filesystem::path& output);
 
-// Has clang generate an object file or assembly from a state's bitcode.
-std::string GenerateCode(const Unit& unit, const std::string& bitcode, Format format,
-                         const ServiceOptions& options);
+// Has clang generate an object file or assembly from the bitcode that `pipeline` gave.
+std::string GenerateCode(const Unit& unit, const Pipeline& pipeline, const std::string& bitcode,
+                         Format format, const ServiceOptions& options);
 
 // What the user has today: plain clang's output for the program.
 std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions& options);
+
+// The same object file from the unit's bitcode, so that the sources need not exist any more.
+std::string CompileBaseline(const Unit& unit, const ServiceOptions& options);
 
 }  // namespace passgym

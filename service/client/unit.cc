@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "service/proto/calls.h"
 #include "service/proto/wire.h"
 #include "service/support/text.h"
 #include "unit.pb.h"
@@ -9,17 +10,35 @@
 namespace passgym {
 namespace {
 
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 2;
 
 }  // namespace
 
 size_t Unit::HeapBytes() const {
-  size_t bytes = sizeof(Unit) + bitcode.size() + baseline.size();
+  size_t bytes = sizeof(Unit) + bitcode.size() + baseline.size() + baseline_passes.size();
+  if (program.kernel) {
+    for (const Argument& argument : program.kernel->arguments) {
+      bytes += sizeof argument + (argument.content ? argument.content->size() : 0);
+    }
+  }
+  if (program.main) {
+    for (const auto* list : {&program.main->cases, &program.main->check_cases}) {
+      for (const Invocation& invocation : *list) bytes += invocation.input.size();
+    }
+  }
   if (program.text) bytes += program.text->size();
   for (const auto* list : {&program.flags, &clang_flags, &cc1_args, &opt_args, &externals}) {
     bytes += passgym::HeapBytes(*list);
   }
   return bytes;
+}
+
+bool Unit::IsPositionIndependent() const {
+  return std::ranges::count(opt_args, "-relocation-model=static") == 0;
+}
+
+bool Unit::IsSameAs(const Unit& other) const {
+  return this == &other || (start.key == other.start.key && Serialize() == other.Serialize());
 }
 
 std::string Unit::Serialize() const {
@@ -36,23 +55,39 @@ std::string Unit::Serialize() const {
   ToProto(opt_args, stored.mutable_opt_args());
   ToProto(notes, stored.mutable_notes());
   stored.set_has_byte_order_mark(has_byte_order_mark);
+  stored.set_goal(static_cast<int>(goal));
+  stored.set_baseline_passes(baseline_passes);
+  stored.set_manifest(program.manifest);
+  ToProto(program.more_sources, stored.mutable_more_sources());
+  if (program.kernel) ToProto(*program.kernel, stored.mutable_kernel());
+  if (program.main) ToProto(*program.main, stored.mutable_main());
+  ToProto(program.link_flags, stored.mutable_link_flags());
   return stored.SerializeAsString();
 }
 
 Unit Unit::Parse(std::string_view bytes) {
   proto::Unit stored;
   if (!stored.ParseFromString(bytes)) throw InputError("the stored program is corrupt");
-  if (stored.format_version() != kFormatVersion) {
-    throw InputError(std::format("the stored program has format version {}; this passgym reads {}",
-                                 stored.format_version(), kFormatVersion));
+  if (stored.format_version() < 1 || stored.format_version() > kFormatVersion) {
+    throw InputError(
+        std::format("the stored program has format version {}; this passgym reads 1 to {}",
+                    stored.format_version(), kFormatVersion));
   }
   Program program{.name = stored.name(),
                   .language = static_cast<Language>(stored.language()),
-                  .flags = FromProto(stored.flags())};
+                  .flags = FromProto(stored.flags()),
+                  .manifest = stored.manifest(),
+                  .more_sources = FromProto(stored.more_sources()),
+                  .link_flags = FromProto(stored.link_flags())};
+  if (stored.has_kernel()) program.kernel = FromProto(stored.kernel());
+  if (stored.has_main()) program.main = FromProto(stored.main());
+  if (stored.format_version() == 1) stored.set_baseline_passes(stored.baseline());
   if (stored.has_text()) program.text = stored.text();
   return {.program = std::move(program),
+          .goal = static_cast<Goal>(stored.goal()),
           .bitcode = stored.bitcode(),
           .baseline = stored.baseline(),
+          .baseline_passes = stored.baseline_passes(),
           .clang_flags = FromProto(stored.clang_flags()),
           .cc1_args = FromProto(stored.cc1_args()),
           .opt_args = FromProto(stored.opt_args()),

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "service/api/goal.h"
 #include "service/api/program.h"
 #include "service/api/state.h"
 
@@ -12,20 +13,29 @@ namespace passgym {
 
 struct Unit {
   Program program;
+  Goal goal = Goal::kSize;
   std::string bitcode;
   State start;
-  std::string baseline;                  // The passes of `clang -Oz` with these flags, as one step.
-  std::vector<std::string> clang_flags;  // The user's, with what we add: target, headers, -Oz.
+  std::string baseline;         // The passes of plain clang with these flags, as one step.
+  std::string baseline_passes;  // The same spelled out, which at -O3 loses the inliner's threshold.
+  std::vector<std::string> clang_flags;  // The user's, with what we add: target, headers, level.
   std::vector<std::string> cc1_args;     // What clang's driver makes of them.
   std::vector<std::string> opt_args;     // Make `opt` set itself up as the service does.
   std::vector<std::string> externals;    // Sorted. See Measurement::imports.
   std::vector<std::string> notes;        // For the user: what was assumed or changed.
   bool has_byte_order_mark = false;
+  std::string obstacle;  // Why it cannot be run here, as far as that shows without a try.
+  bool has_restrict = false;
 
   size_t HeapBytes() const;
 
-  // Self-contained: the program's files need not exist where it is read. `start` and `externals`
-  // are left out, for Loader::Restore to work out again. Parse throws InputError.
+  bool IsPositionIndependent() const;
+
+  // Whether it compiles and runs alike, although it may have been loaded again.
+  bool IsSameAs(const Unit& other) const;
+
+  // Self-contained: the program's files need not exist where it is read. What the service found
+  // out is left out, for Loader::Restore to ask again. Parse throws InputError.
   std::string Serialize() const;
   static Unit Parse(std::string_view bytes);
 };

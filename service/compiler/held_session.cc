@@ -17,7 +17,8 @@ HeldSession::HeldSession(std::shared_ptr<const Origin> origin, LruCache<Snapshot
     : origin_(std::move(origin)), snapshots_(snapshots) {}
 
 LiveModule& HeldSession::live() {
-  if (live_ == nullptr) live_ = std::make_unique<LiveModule>(origin_->start, origin_->digest);
+  if (live_ == nullptr)
+    live_ = std::make_unique<LiveModule>(origin_->start, origin_->digest, origin_->options);
   return *live_;
 }
 
@@ -25,7 +26,7 @@ bool HeldSession::Restore(const Digest& key) {
   if (live_ != nullptr && live_->state().key == key) return true;
   const Snapshot* snapshot = snapshots_.Find(key);
   if (snapshot == nullptr) return false;
-  auto restored = std::make_unique<LiveModule>(*snapshot, origin_->digest);
+  auto restored = std::make_unique<LiveModule>(*snapshot, origin_->digest, origin_->options);
   if (restored->state().key != key) {  // Bitcode did not keep everything, so replay instead.
     snapshots_.Erase(key);
     return false;
@@ -61,9 +62,12 @@ void HeldSession::Apply(const std::string& step) {
   }
 }
 
-std::string HeldSession::GenerateObject() {
+const std::string& HeldSession::GenerateObject() {
+  if (object_state_ == live().state().key) return object_;
   Remember();
-  return passgym::GenerateObject(live().Read(View::kBitcode), *origin_->tools->back_end);
+  object_ = passgym::GenerateObject(live().Read(View::kBitcode), *origin_->tools->back_end);
+  object_state_ = live().state().key;
+  return object_;
 }
 
 HeldSession HeldSession::Fork() {

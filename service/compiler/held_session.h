@@ -23,7 +23,8 @@ struct Toolset {
 // What a session starts from.
 struct Origin {
   Snapshot start;
-  Digest digest;  // Of the bitcode and the flags.
+  Digest digest;                     // Of the bitcode and the flags.
+  std::vector<std::string> options;  // The pipeline's.
   std::shared_ptr<Toolset> tools;
   int64_t max_instructions = 0;
 };
@@ -42,7 +43,7 @@ class HeldSession {
   void CatchUp(std::span<const KnownStep> steps);
 
   void Apply(const std::string& step);
-  std::string GenerateObject();
+  const std::string& GenerateObject();  // Valid until the next step.
 
   // A session of the same program, which can catch up with this one without running a pass.
   HeldSession Fork();
@@ -57,6 +58,8 @@ class HeldSession {
   std::shared_ptr<const Origin> origin_;
   LruCache<Snapshot>& snapshots_;
   std::unique_ptr<LiveModule> live_;
+  std::string object_;
+  Digest object_state_;
 };
 
 }  // namespace passgym

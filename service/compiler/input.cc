@@ -8,6 +8,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/TargetParser/Host.h>
 
 #include "service/api/program.h"
 #include "service/compiler/owned_module.h"
@@ -76,7 +77,7 @@ std::vector<std::string> InspectIr(std::string_view ir, const std::string& name)
   return flags;
 }
 
-PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1) {
+PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1, Goal goal) {
   const std::unique_ptr<llvm::TargetMachine> machine = CreateClangMachine(cc1);
   const llvm::Triple& triple = machine->getTargetTriple();
   const OwnedModule module(ir, name, machine->createDataLayout().getStringRepresentation());
@@ -91,10 +92,9 @@ PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args
   }
   Verify(*module, name, prepared.notes);
   Append(prepared.opt_args, AddMissingCpu(*module, cc1));
-  if (const int lifted = PrepareModule(*module); lifted > 0) {
-    prepared.notes.push_back(
-        std::format("lifted optnone and noinline, as -O0 sets them, on {} function{}", lifted,
-                    lifted == 1 ? "" : "s"));
+  if (const int lifted = PrepareModule(*module, goal); lifted > 0) {
+    prepared.notes.push_back("lifted optnone and noinline, as -O0 sets them, on " +
+                             Count(lifted, "function"));
   }
   prepared.bitcode = module.Bitcode();
   return prepared;
@@ -110,6 +110,21 @@ std::vector<std::string> Externals(const llvm::Module& module) {
     }
   }
   return names;
+}
+
+bool IsForThisMachine(const llvm::Module& module) {
+  const llvm::Triple host(llvm::sys::getProcessTriple());
+  const llvm::Triple& target = module.getTargetTriple();
+  return target.getArch() == host.getArch() && target.getOS() == host.getOS() &&
+         target.isX32() == host.isX32() && target.isAndroid() == host.isAndroid();
+}
+
+bool HasRestrict(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& function) {
+    return function.isIntrinsic()
+               ? function.getIntrinsicID() == llvm::Intrinsic::experimental_noalias_scope_decl
+               : llvm::any_of(function.args(), std::mem_fn(&llvm::Argument::hasNoAliasAttr));
+  });
 }
 
 void CheckInstructionLimit(int64_t instructions, const std::string& name) {

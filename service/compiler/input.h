@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "service/api/goal.h"
 #include "service/compiler/target.h"
 
 namespace passgym {
@@ -19,10 +20,15 @@ struct PreparedIr {
 };
 
 // Verifies users' IR and leaves it as clang would have before its first pass.
-PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1);
+PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1, Goal goal);
 
 // The symbols that the module expects from elsewhere, apart from library functions that LLVM knows.
 std::vector<std::string> Externals(const llvm::Module& module);
+
+bool IsForThisMachine(const llvm::Module& module);
+
+// Whether any function takes a `restrict` pointer.
+bool HasRestrict(const llvm::Module& module);
 
 void CheckInstructionLimit(int64_t instructions, const std::string& name);
 

@@ -21,9 +21,10 @@ std::string Bytes(const Value& value) {
 
 }  // namespace
 
-LiveModule::LiveModule(const Snapshot& snapshot, Digest program)
+LiveModule::LiveModule(const Snapshot& snapshot, Digest program, std::vector<std::string> options)
     : module_(snapshot.bitcode, "module"),
       program_(program),
+      options_(std::move(options)),
       has_profile_summary_(snapshot.has_profile_summary),
       fingerprinter_(*module_) {
   snapshot.Complete(*module_);
@@ -39,8 +40,9 @@ void LiveModule::Refresh() {
   fingerprint_ = fingerprinter_.Take();
   const Digest key = program_.Then(Bytes(std::array{fingerprint_.content, fingerprint_.hidden}) +
                                    Bytes(has_profile_summary_));
-  if (key != state_.key) views_.clear();
-  state_ = {key, fingerprint_.content, fingerprint_.instructions};
+  const State next = State{key, fingerprint_.content, fingerprint_.instructions}.Under(options_);
+  if (next.key != state_.key) views_.clear();
+  state_ = next;
 }
 
 void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_instructions) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "service/api/state.h"
 #include "service/compiler/fingerprint.h"
@@ -16,8 +17,8 @@ class PassRunner;
 
 class LiveModule {
  public:
-  // `program` stands for the input and its flags in every key.
-  LiveModule(const Snapshot& snapshot, Digest program);
+  // `program` stands for the input and its flags in every key. `options` are the pipeline's.
+  LiveModule(const Snapshot& snapshot, Digest program, std::vector<std::string> options = {});
 
   // Runs a step that is known to work, and leaves the state stale until Refresh.
   void Replay(const std::string& step, PassRunner& runner);
@@ -40,6 +41,7 @@ class LiveModule {
 
   OwnedModule module_;
   Digest program_;
+  std::vector<std::string> options_;
   bool has_profile_summary_;
   Fingerprinter fingerprinter_;
   Fingerprint fingerprint_;

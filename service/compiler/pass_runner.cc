@@ -9,9 +9,11 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "service/api/pipeline.h"
+#include "service/passes/registry.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -83,6 +85,10 @@ PassRunner::PassRunner(std::unique_ptr<llvm::TargetMachine> machine,
     : impl_(std::make_unique<Impl>(std::move(machine))) {
   llvm::PassBuilder& builder = impl_->builder;
   impl_->skip_optnone.registerCallbacks(impl_->instrumentation);
+  // A session is opened with the options that its steps ask for, so there is nothing to set.
+  RegisterOurPasses(builder, [](llvm::StringRef option) {
+    return llvm::cl::getRegisteredOptions().contains(option.split('=').first);
+  });
   for (const std::string& path : plugins) {
     llvm::Expected<llvm::PassPlugin> plugin = llvm::PassPlugin::Load(path);
     if (!plugin) throw InputError(llvm::toString(plugin.takeError()));

@@ -8,10 +8,15 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "service/api/pipeline.h"
+#include "service/compiler/benches.h"
 #include "service/compiler/codegen.h"
 #include "service/compiler/held_session.h"
 #include "service/compiler/input.h"
 #include "service/compiler/llvm_options.h"
+#include "service/cycles/estimate.h"
+#include "service/proto/calls.h"
+#include "service/runner/caller.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -32,12 +37,27 @@ void Describe(std::string_view object, proto::Measurement& measurement) {
   ToProto(summary.undefined_symbols, measurement.mutable_undefined_symbols());
 }
 
+std::vector<AssumedCall> AssumedCalls(const KernelCall& kernel) {
+  std::vector<AssumedCall> calls;
+  for (const Case& values : kernel.cases) {
+    AssumedCall& call = calls.emplace_back(kernel.entry);
+    for (unsigned i = 0; i < kernel.arguments.size(); ++i) {
+      const Argument& argument = kernel.arguments[i];
+      if (argument.IsInteger()) call.arguments[i] = static_cast<int64_t>(values.at(argument.name));
+    }
+  }
+  return calls;
+}
+
 class Server {
  public:
   explicit Server(Channel& channel) : channel_(channel) {}
 
   void Answer(const proto::Request& request) {
-    for (const uint64_t id : request.close()) sessions_.erase(id);
+    for (const uint64_t id : request.close()) {
+      sessions_.erase(id);
+      benches_.Close(id);
+    }
     proto::Response response;
     try {
       if (request.has_open()) Open(request.session(), request.open());
@@ -63,6 +83,7 @@ class Server {
         Configure(request.configure());
         return response.set_text(LLVM_VERSION_STRING);
       case proto::Request::kCheck:
+        UseLlvmOptions(Pipeline{{request.check().passes()}}.Options());
         return response.set_text(checker_->Nest(request.check().passes()));
       case proto::Request::kInspect:
         return ToProto(InspectIr(request.inspect().ir(), request.inspect().name()),
@@ -71,6 +92,11 @@ class Server {
         return Load(request.load(), response);
       case proto::Request::kSizeObject:
         return Describe(request.size_object().object(), *response.mutable_measurement());
+      case proto::Request::kOpenBench:
+        UseLlvmOptions({});
+        return benches_.Open(request.bench(), request.open_bench(), *response.mutable_ran());
+      case proto::Request::kRun:
+        return benches_.Run(request.bench(), request.run(), *response.mutable_ran());
       default:
         throw InputError("this request needs a session");
     }
@@ -93,7 +119,14 @@ class Server {
         sessions_.emplace(request.fork().new_session(), session.Fork());
         return;
       case proto::Request::kMeasure:
+        if (request.measure().wants_object()) {
+          response.mutable_measurement()->set_content(session.GenerateObject());
+        }
         return Describe(session.GenerateObject(), *response.mutable_measurement());
+      case proto::Request::kEstimateCycles:
+        return response.set_cycles(
+            EstimateCycles(session.live().Read(View::kBitcode), *session.tools().back_end,
+                           AssumedCalls(FromProto(request.estimate_cycles().kernel()))));
       case proto::Request::kExport:
         return response.set_text(session.live().Read(View::kBitcode));
       default:
@@ -118,7 +151,7 @@ class Server {
     proto::Loaded& loaded = *response.mutable_loaded();
     std::vector<std::string> opt_args = OptArgs(cc1);
     if (load.prepare()) {
-      PreparedIr prepared = PrepareIr(load.ir(), load.name(), cc1);
+      PreparedIr prepared = PrepareIr(load.ir(), load.name(), cc1, static_cast<Goal>(load.goal()));
       loaded.set_bitcode(std::move(prepared.bitcode));
       ToProto(prepared.notes, loaded.mutable_notes());
       Append(opt_args, prepared.opt_args);
@@ -126,29 +159,36 @@ class Server {
     const std::string& bitcode = load.prepare() ? loaded.bitcode() : load.ir();
     const LiveModule module({bitcode}, ProgramDigest(bitcode, load.cc1_args()));
     CheckInstructionLimit(module.state().instructions, load.name());
+    if (load.has_kernel()) {
+      loaded.set_signature_mismatch(SignatureMismatch(module.module(), FromProto(load.kernel())));
+    }
+    loaded.set_is_for_this_machine(IsForThisMachine(module.module()));
+    loaded.set_has_restrict(HasRestrict(module.module()));
     ToProto(opt_args, loaded.mutable_opt_args());
     ToProto(Externals(module.module()), loaded.mutable_externals());
     ToProto(module.state(), response.mutable_state());
   }
 
   void Open(uint64_t id, const proto::Open& open) {
-    auto origin = std::make_shared<const Origin>(Snapshot{open.bitcode()},
-                                                 ProgramDigest(open.bitcode(), open.cc1_args()),
-                                                 ToolsetFor(open), open.max_instructions());
+    auto origin = std::make_shared<const Origin>(
+        Snapshot{open.bitcode()}, ProgramDigest(open.bitcode(), open.cc1_args()),
+        FromProto(open.options()), ToolsetFor(open), open.max_instructions());
     sessions_.try_emplace(id, std::move(origin), snapshots_);
   }
 
   std::shared_ptr<Toolset> ToolsetFor(const proto::Open& open) {
     const std::string triple =
         llvm::cantFail(llvm::getBitcodeTargetTriple({llvm::StringRef(open.bitcode()), "module"}));
-    const Digest key = ProgramDigest(triple, open.cc1_args());
+    // A back end reads some options only once, so each set of them gets its own.
+    const Digest key = ProgramDigest(ProgramDigest(triple, open.cc1_args()).Hex(), open.options());
     if (const auto found = toolsets_.find(key); found != toolsets_.end()) return found->second;
     if (toolsets_.size() == kToolsetsKept) toolsets_.clear();
     const Cc1Args cc1(FromProto(open.cc1_args()));
-    UseLlvmOptions(cc1.llvm_options());
+    std::vector<std::string> options = cc1.llvm_options();
+    Append(options, FromProto(open.options()));
+    UseLlvmOptions(options);
     return toolsets_[key] = std::make_shared<Toolset>(
-               cc1.llvm_options(),
-               PassRunner(CreateOptMachine(llvm::Triple(triple), cc1), plugins_),
+               options, PassRunner(CreateOptMachine(llvm::Triple(triple), cc1), plugins_),
                CreateClangMachine(cc1));
   }
 
@@ -175,6 +215,7 @@ class Server {
   LruCache<Snapshot> snapshots_{0};
   std::unordered_map<Digest, std::shared_ptr<Toolset>, Digest::Hash> toolsets_;
   std::unordered_map<uint64_t, HeldSession> sessions_;
+  Benches benches_;
 };
 
 }  // namespace

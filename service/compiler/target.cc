@@ -79,6 +79,8 @@ llvm::TargetOptions ClangOptions(const Cc1Args& cc1) {
                                .Case("sce", llvm::DebuggerKind::SCE)
                                .Default(llvm::DebuggerKind::Default);
   if (cc1.Value("-mthread-model") == "single") options.ThreadModel = llvm::ThreadModel::Single;
+  if (cc1.Value("-ffp-contract=") == "fast") options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
+  llvm::StringRef(cc1.Value("-falign-loops=")).getAsInteger(10, options.LoopAlignment);
   options.VecLib = VectorLibraryOf(cc1).value;
   options.ExceptionModel = ExceptionModel(cc1);
   options.UseInitArray = !cc1.Has("-fno-use-init-array");
@@ -172,7 +174,7 @@ std::unique_ptr<llvm::TargetMachine> CreateClangMachine(const Cc1Args& cc1) {
   const llvm::Triple triple(cc1.Value("-triple"));
   std::unique_ptr<llvm::TargetMachine> machine(FindTarget(triple).createTargetMachine(
       triple, cc1.cpu(), cc1.features(), ClangOptions(cc1), RelocationModel(cc1), CodeModel(cc1),
-      llvm::CodeGenOptLevel::Default));
+      cc1.Has("-O3") ? llvm::CodeGenOptLevel::Aggressive : llvm::CodeGenOptLevel::Default));
   const std::string threshold = cc1.Value("-mlarge-data-threshold=");
   if (!threshold.empty()) machine->setLargeDataThreshold(std::stoull(threshold));
   return machine;

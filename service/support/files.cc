@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <format>
 
@@ -57,10 +58,14 @@ Fd MemoryFile(std::string_view content) {
   return file;
 }
 
-std::string ReadAll(const Fd& file) {
+size_t SizeOf(const Fd& file) {
   struct stat status{};
   CheckSystemCall(fstat(file.get(), &status), "fstat");
-  std::string content(status.st_size, '\0');
+  return status.st_size;
+}
+
+std::string ReadAll(const Fd& file) {
+  std::string content(SizeOf(file), '\0');
   const ssize_t count = pread(file.get(), content.data(), content.size(), 0);
   content.resize(CheckSystemCall(static_cast<int>(count), "read"));
   return content;
@@ -76,6 +81,25 @@ std::string ReadFile(const fs::path& path, size_t max_bytes) {
         std::format("{}: larger than the limit of {} MiB", path.string(), max_bytes >> 20));
   }
   return ReadAll(file);
+}
+
+TempDir::TempDir() {
+  std::string pattern = fs::temp_directory_path() / "passgym-XXXXXX";
+  CheckSystemCall(mkdtemp(pattern.data()) != nullptr ? 0 : -1, "create " + pattern);
+  path_ = pattern;
+}
+
+TempDir::~TempDir() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path TempDir::Write(const std::string& name, std::string_view content) const {
+  const fs::path path = path_ / name;
+  fs::create_directories(path.parent_path());
+  const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0 || !WriteAll(file, content)) CheckSystemCall(-1, "write " + path.string());
+  return path;
 }
 
 Stamp StampOf(const std::vector<std::string>& files) {

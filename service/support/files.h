@@ -36,11 +36,30 @@ int CheckSystemCall(int result, std::string_view what);
 // A file without a name that lives in memory, positioned at its start.
 Fd MemoryFile(std::string_view content = {});
 
+size_t SizeOf(const Fd& file);
+
 // The whole content of a seekable file.
 std::string ReadAll(const Fd& file);
 
 // Throws InputError unless `path` is a readable regular file of at most `max_bytes`.
 std::string ReadFile(const std::filesystem::path& path, size_t max_bytes);
+
+// A new directory, removed with its content.
+class TempDir {
+ public:
+  TempDir();
+  TempDir(const TempDir&) = delete;
+  TempDir& operator=(const TempDir&) = delete;
+  ~TempDir();
+
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+  // Creates the directories in `name` too, and returns the file's path.
+  std::filesystem::path Write(const std::string& name, std::string_view content) const;
+
+ private:
+  std::filesystem::path path_;
+};
 
 struct Stamp {
   Digest digest;  // Of the files' identities, sizes and times.

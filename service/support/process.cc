@@ -22,12 +22,14 @@ namespace passgym {
 namespace {
 
 constexpr int kHeartbeatMilliseconds = 20;
+constexpr Seconds kLongestExit{1e-3};
 
 struct Launch {
   std::vector<char*> argv;
   std::vector<int> fds;
   pid_t owner;
   int orphan_signal;
+  const char* directory;
   volatile int error = 0;
 };
 
@@ -47,7 +49,9 @@ struct Launch {
   sigemptyset(&blocked);
   sigaddset(&blocked, SIGTTOU);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
-  execv(launch.argv[0], launch.argv.data());
+  if (*launch.directory == '\0' || chdir(launch.directory) == 0) {
+    execv(launch.argv[0], launch.argv.data());
+  }
   launch.error = errno;
   _exit(1);
 }
@@ -77,18 +81,27 @@ bool WaitUntilReady(const Fd& fd, short events, Seconds timeout, const Heartbeat
   return true;
 }
 
+ExitStatus ExitStatus::FromWait(int status) {
+  return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                             : ExitStatus{.code = WEXITSTATUS(status)};
+}
+
 std::string ExitStatus::Describe() const {
   return signal != 0 ? strsignal(signal) : std::format("exit status {}", code);
 }
 
-Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, int orphan_signal) {
+Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, int orphan_signal,
+             const std::string& directory) {
   struct sigaction on_child{};
   sigaction(SIGCHLD, nullptr, &on_child);
   if (on_child.sa_handler == SIG_IGN) {
     throw ToolchainError(
         "SIGCHLD is ignored in this process, so no child's exit status can be had");
   }
-  Launch launch{.fds = fds, .owner = getpid(), .orphan_signal = orphan_signal};
+  Launch launch{.fds = fds,
+                .owner = getpid(),
+                .orphan_signal = orphan_signal,
+                .directory = directory.c_str()};
   for (const std::string& word : argv) launch.argv.push_back(const_cast<char*>(word.c_str()));
   launch.argv.push_back(nullptr);
   pid_ = Start(launch);
@@ -104,8 +117,7 @@ void Child::Reap(int options) {
   if (reaped == 0) return;
   if (reaped < 0)
     status = W_EXITCODE(255, 0);  // Someone else took it, so it is not a known success.
-  status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
-                                : ExitStatus{.code = WEXITSTATUS(status)};
+  status_ = ExitStatus::FromWait(status);
 }
 
 std::optional<ExitStatus> Child::Poll() {
@@ -138,18 +150,31 @@ RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& opt
   CheckSystemCall(pipe2(ends.data(), O_CLOEXEC), "pipe");
   const Fd ended(ends[0]);
   Fd alive(ends[1]);
-  const int extra = options.extra != nullptr ? options.extra->get() : in.get();
-  Child child(argv, {in.get(), out.get(), err.get(), extra, alive.get()});
+  std::vector<int> fds = {in.get(), out.get(), err.get()};
+  fds.insert(fds.end(), options.extra.begin(), options.extra.end());
+  fds.push_back(alive.get());
+  const Clock::time_point start = Clock::now();
+  Child child(argv, fds, SIGKILL, options.directory);
   alive = {};
 
   RunResult result;
-  const Clock::time_point start = Clock::now();
-  WaitUntilReady(ended, POLLIN, options.timeout, options.heartbeat);
+  WaitUntilReady(ended, POLLIN, options.timeout, [&] {
+    if (options.heartbeat) options.heartbeat();
+    if (child.ResidentBytes() + SizeOf(out) + SizeOf(err) <= options.max_bytes) return;
+    result.ran_out_of_memory = true;
+    child.Stop();
+  });
+  result.elapsed = Clock::now() - start;
   while (!child.Poll() && !result.timed_out) {
     std::this_thread::sleep_for(std::chrono::microseconds(50));
     result.timed_out = Clock::now() - start > options.timeout;
   }
+  // A program that closed the pipe itself has run on since.
+  if (const Seconds all = Clock::now() - start; all - result.elapsed > kLongestExit) {
+    result.elapsed = all;
+  }
   result.status = child.Stop();
+  if (result.timed_out || result.ran_out_of_memory) return result;
   result.out = ReadAll(out);
   result.err = ReadAll(err);
   return result;

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <csignal>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct ExitStatus {
   int code = 0;
   int signal = 0;
 
+  static ExitStatus FromWait(int status);
+
   bool ok() const { return code == 0 && signal == 0; }
   std::string Describe() const;
 };
@@ -38,7 +41,7 @@ class Child {
   // The child's descriptor i is `fds[i]`. It gets `orphan_signal` when the calling thread ends.
   // Throws ToolchainError if the program cannot be started.
   Child(const std::vector<std::string>& argv, const std::vector<int>& fds,
-        int orphan_signal = SIGKILL);
+        int orphan_signal = SIGKILL, const std::string& directory = "");
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { Stop(); }
@@ -63,12 +66,17 @@ struct RunOptions {
   std::string_view input;
   Seconds timeout{600};
   Heartbeat heartbeat;
-  const Fd* extra = nullptr;  // Becomes the child's /dev/fd/3.
+  std::vector<int> extra;  // Become the child's descriptors from 3 on.
+  std::string directory;   // To run in, if not the caller's.
+  // Of resident memory and output together. Past it, the child is killed.
+  size_t max_bytes = std::numeric_limits<size_t>::max();
 };
 
 struct RunResult {
   ExitStatus status;
   bool timed_out = false;
+  bool ran_out_of_memory = false;
+  Seconds elapsed{};
   std::string out;
   std::string err;
 };

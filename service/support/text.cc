@@ -52,6 +52,10 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
+std::string Count(size_t count, std::string_view noun) {
+  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string ShellCommand(const std::vector<std::string>& words) {
   std::vector<std::string> quoted(words.size());
   std::ranges::transform(words, quoted.begin(), ShellQuote);

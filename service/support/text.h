@@ -18,6 +18,9 @@ std::string_view WithoutByteOrderMark(std::string_view text);
 std::vector<std::string> Split(std::string_view text, char separator);
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 
+// Such as "1 case" or "2 cases".
+std::string Count(size_t count, std::string_view noun);
+
 // A command line that a POSIX shell reads back as exactly these words.
 std::string ShellCommand(const std::vector<std::string>& words);
 

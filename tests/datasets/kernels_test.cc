@@ -40,7 +40,7 @@ std::string Describe(const Kernel& kernel) {
 }
 
 std::string CompileAndRun(const std::string& source, const std::vector<std::string>& flags) {
-  test::TempDir directory;
+  TempDir directory;
   const std::string program = directory / "harness";
   std::vector<std::string> command = {test::Tool("clang"),
                                       "-std=c11",
@@ -160,7 +160,7 @@ TEST(KernelsTest, FamiliesDrawDifferentNumbersFromOneSeed) {
 TEST(KernelsTest, HarnessCatchesFaultyKernels) {
   const KernelCall call = {
       .entry = "kernel",
-      .arguments = {{"n", ScalarType::kI32, {}}, {"x", ScalarType::kF32, {{0, "n"}}}},
+      .arguments = {{"n", ScalarType::kI32, {}}, {"x", ScalarType::kF32, {Formula("n")}}},
       .returns = ScalarType::kF32,
       .cases = {{{"n", 8}}}};
   const std::map<std::string, std::string> faults = {

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "datasets/kernels/kernel.h"
 #include "env/objective.h"
 #include "service/support/text.h"
 #include "tests/support/fixtures.h"
@@ -17,7 +18,8 @@ std::string Replay(const Session& session, const std::string& output) {
   const RunResult result = RunShell(ReplayCommand(*session.unit(), session.pipeline(),
                                                   session.service()->options(), scratch / output));
   EXPECT_TRUE(result.status.ok());
-  EXPECT_EQ(result.err, "");
+  // LLVM warns of a loop hint that it could not follow.
+  if (!MayAskForOptions(session.pipeline().Text())) EXPECT_EQ(result.err, "");
   return Read(scratch / output);
 }
 
@@ -43,13 +45,37 @@ TEST_P(StockToolsTest, GiveTheSameIrAndObject) {
   }
 }
 
+// With options, hints, versions and a profile among the steps.
+TEST_P(StockToolsTest, GiveTheSameIrAndObjectForSpeed) {
+  std::vector<std::string> flags = GetParam().flags;
+  if (flags.empty()) flags = {"-march=native"};
+  const Session start = OpenForSpeed(GetParam().name, flags, {.max_growth = 200});
+  Problem problem = ProblemOf(start);
+  for (int round = 0; round < (Rounds() + 1) / 2; ++round) {
+    SCOPED_TRACE(round);
+    Rng rng(Digest::Of(GetParam().label).low + round);
+    Session session = Restart(start);
+    if (rng.Chance(0.5)) session.Apply(problem.StepFor({.passes = "profile"}));
+    if (rng.Chance(0.5)) session.Apply(problem.StepFor({.passes = "specialize"}));
+    session.Apply(problem.StepFor({.passes = "baseline-early,baseline-inline"}));
+    session.Apply(RandomSteps(session, rng, 8));
+    session.Apply(problem.StepFor({.passes = "baseline-late"}));
+    ASSERT_EQ(Body(session.Read(View::kIr)), Body(Replay(session, "out.ll")));
+    const Digest object = Digest::Of(Replay(session, "out.o"));
+    EXPECT_EQ(Digest::Of(session.Export(Format::kObject)), object);
+    if (std::ranges::count(flags, "-g") == 0) EXPECT_EQ(session.Measure().object, object);
+    EXPECT_EQ(problem.Check(session), start.unit()->program.CanRun());
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, StockToolsTest, testing::ValuesIn(Samples()),
                          testing::PrintToStringParamName());
 
-std::string PlainClang(const std::string& file, const std::vector<std::string>& flags) {
+std::string PlainClang(const std::string& file, const std::vector<std::string>& flags,
+                       Goal goal = Goal::kSize) {
   std::vector<std::string> command = {Tool("clang"), "--no-default-config", "--sysroot=/", "-w"};
   Append(command, flags);
-  Append(command, {"-Oz", "-c", file, "-o", "-"});
+  Append(command, {goal == Goal::kSize ? "-Oz" : "-O3", "-c", file, "-o", "-"});
   return MustRun(command);
 }
 
@@ -61,11 +87,12 @@ std::string WithoutLabelNumbers(const std::string& object) {
          std::regex_replace(listing, std::regex(R"(\.Lstr\.\d+)"), ".Lstr");
 }
 
-void ExpectPlainClang(const std::string& file, const std::vector<std::string>& flags) {
+void ExpectPlainClang(const std::string& file, const std::vector<std::string>& flags,
+                      Goal goal = Goal::kSize) {
   SCOPED_TRACE(file + " " + Join(flags, " "));
-  const Session start = Open(file, flags);
+  const Session start = goal == Goal::kSize ? Open(file, flags) : OpenForSpeed(file, flags);
   Session baseline = BaselineSession(start.service(), start.unit());
-  const std::string object = PlainClang(file, flags);
+  const std::string object = PlainClang(file, flags, goal);
   EXPECT_EQ(baseline.Measure().size, StockSize(object));
   EXPECT_EQ(Digest::Of(CompilePlainly(*start.unit(), Format::kObject, {})), Digest::Of(object));
   const std::string replayed = baseline.Export(Format::kObject);
@@ -91,6 +118,19 @@ TEST(Baseline, IsPlainClangsObjectUnderRandomFlags) {
       if (rng.Chance(0.4)) flags.push_back(rng.Pick(choice));
     }
     ExpectPlainClang(DataFile(round % 3 == 0 ? "shapes.cpp" : "inventory.c"), flags);
+  }
+}
+
+TEST(Baseline, ForSpeedIsPlainClangsObjectAtO3) {
+  const TempDir scratch;
+  ExpectPlainClang(DataFile("shapes.cpp"), {"-fPIC"}, Goal::kSpeed);
+  ExpectPlainClang(DataFile("inventory.c"), {"-ffp-contract=fast", "-falign-loops=32"},
+                   Goal::kSpeed);
+  ExpectPlainClang(DataFile("clamp.c"), {"--target=aarch64-linux-gnu"}, Goal::kSpeed);
+  ExpectPlainClang(DataFile("clamp.c"), {"-fno-vectorize", "-fno-unroll-loops"}, Goal::kSpeed);
+  for (const KernelFamily& family : KernelFamilies()) {
+    ExpectPlainClang(scratch.Write("kernel.c", GenerateKernel(family, 3).source), {"-march=znver4"},
+                     Goal::kSpeed);
   }
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -52,7 +52,31 @@ void Break(llvm::Module& module) {
   new llvm::UnreachableInst(module.getContext(), FirstBlock(module).begin());
 }
 
+// Gives the first function, which returns nothing, a body of one empty block.
+llvm::IRBuilder<> Gut(llvm::Module& module) {
+  llvm::Function& function = *FirstBlock(module).getParent();
+  function.dropAllReferences();
+  return llvm::IRBuilder<>(llvm::BasicBlock::Create(module.getContext(), "", &function));
+}
+
+void Trap(llvm::Module& module) {
+  llvm::IRBuilder<> builder = Gut(module);
+  builder.CreateIntrinsic(llvm::Intrinsic::trap, {});
+  builder.CreateUnreachable();
+}
+
+void Spin(llvm::Module& module) {
+  llvm::IRBuilder<> builder = Gut(module);
+  auto* loop =
+      llvm::BasicBlock::Create(module.getContext(), "", builder.GetInsertBlock()->getParent());
+  builder.CreateBr(loop);
+  llvm::IRBuilder<>(loop).CreateBr(loop);
+}
+
 const std::map<std::string, Action> kActions = {
+    {"test-return", [](llvm::Module& module) { Gut(module).CreateRetVoid(); }},
+    {"test-trap", Trap},
+    {"test-spin", Spin},
     {"test-crash", [](llvm::Module&) { std::abort(); }},
     {"test-exit", [](llvm::Module&) { _exit(0); }},
     {"test-fatal", [](llvm::Module&) { llvm::report_fatal_error("out of ideas"); }},

@@ -47,9 +47,28 @@ Session Open(const std::string& name, const std::vector<std::string>& flags,
 
 Session Restart(const Session& session) { return {session.service(), session.unit()}; }
 
+Session OpenForSpeed(const std::string& name, const std::vector<std::string>& flags,
+                     const ServiceOptions& options) {
+  const auto service = std::make_shared<Service>(options);
+  return {service, Loader(service, Goal::kSpeed).Load(FindProgram(name, flags))};
+}
+
+Problem ProblemOf(const Session& session, const Liberties& liberties) {
+  return {FindObjective(session.unit()->goal == Goal::kSize ? "size" : "runtime"),
+          session.service(), session.unit(), liberties};
+}
+
+std::vector<std::string> StepsOf(const std::vector<Action>& actions, const Session& session) {
+  Problem problem = ProblemOf(session);
+  std::vector<std::string> steps;
+  steps.reserve(actions.size());
+  for (const Action& action : actions) steps.push_back(problem.StepFor(action));
+  return steps;
+}
+
 std::vector<std::string> RandomSteps(const Session& session, Rng& rng, int count) {
-  const std::vector<std::string> all =
-      StepsFor(MakeActions(ReadActions("default"), *session.service()), *session.unit());
+  const std::vector<std::string> all = StepsOf(
+      MakeActions(ReadActions("default"), *session.service(), session.unit()->goal), session);
   std::vector<std::string> steps(count);
   for (std::string& step : steps) step = rng.Pick(all);
   return steps;

@@ -8,6 +8,7 @@
 
 #include <gmock/gmock.h>
 
+#include "env/problem.h"
 #include "service/client/session.h"
 #include "service/support/rng.h"
 #include "tests/support/tools.h"
@@ -30,6 +31,15 @@ int Rounds();
 
 Session Open(const std::string& name, const std::vector<std::string>& flags = {},
              const ServiceOptions& options = {});
+
+// With `clang -O3` as the baseline.
+Session OpenForSpeed(const std::string& name, const std::vector<std::string>& flags = {},
+                     const ServiceOptions& options = {});
+
+// Under the size or the runtime objective, as the session was opened.
+Problem ProblemOf(const Session& session, const Liberties& liberties = {});
+
+std::vector<std::string> StepsOf(const std::vector<Action>& actions, const Session& session);
 
 // A new session at the start of the same program, on the same service.
 Session Restart(const Session& session);

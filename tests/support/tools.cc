@@ -1,7 +1,6 @@
 #include "tests/support/tools.h"
 
 #include <cstdint>
-#include <cstdlib>
 #include <stdexcept>
 
 #include "service/support/files.h"
@@ -9,23 +8,6 @@
 #include "service/support/text.h"
 
 namespace passgym::test {
-
-TempDir::TempDir() {
-  std::string pattern = std::filesystem::temp_directory_path() / "passgym-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) CheckSystemCall(-1, pattern);
-  path_ = pattern;
-}
-
-TempDir::~TempDir() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::filesystem::path TempDir::Write(const std::string& name, std::string_view content) const {
-  std::filesystem::path path = *this / name;
-  WriteFileAtomically(path, content);
-  return path;
-}
 
 std::string Tool(const std::string& name) { return PASSGYM_TOOLS_DIR "/" + name; }
 

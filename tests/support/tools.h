@@ -1,4 +1,4 @@
-// Stock LLVM tools, which are the tests' oracles, and scratch files for them.
+// Stock LLVM tools, which are the tests' oracles, and their input files.
 #pragma once
 
 #include <filesystem>
@@ -6,22 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "service/support/files.h"
+
 namespace passgym::test {
-
-// A new directory, removed with its content.
-class TempDir {
- public:
-  TempDir();
-  TempDir(const TempDir&) = delete;
-  TempDir& operator=(const TempDir&) = delete;
-  ~TempDir();
-
-  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
-  std::filesystem::path Write(const std::string& name, std::string_view content) const;
-
- private:
-  std::filesystem::path path_;
-};
 
 // The path of a program of the toolchain, such as "opt".
 std::string Tool(const std::string& name);

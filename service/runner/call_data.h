@@ -1,0 +1,66 @@
+// The arguments of one trial in memory. Each buffer is 64-byte aligned and has pages of its own,
+// with marked margins and then pages that fault on both sides.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/runner/mapping.h"
+#include "service/runner/trials.h"
+#include "service/support/rng.h"
+
+namespace passgym {
+
+class CallData {
+ public:
+  // A buffer or the return value, as it is now.
+  struct Result {
+    std::string_view name;  // Empty for the return value.
+    ScalarType type;
+    std::string_view bytes;
+  };
+
+  CallData(const KernelCall& call, const Trial& trial);
+
+  uint64_t* slots() { return slots_.data(); }  // For a Caller.
+  std::vector<Result> Results() const;
+
+  // Puts back the starting content and the margins.
+  void Reset();
+
+  // Resets, with each buffer at a new offset in its page.
+  void Move(Rng& rng);
+
+  // Makes Restore put back the buffers that differ from their starting content now.
+  void NoteChanges();
+  void Restore();
+
+  // Gives those buffers other legal content. Returns false if there is none to give.
+  bool Scramble();
+
+  // Throws CompilerFailure if a margin was written.
+  void CheckMargins() const;
+
+ private:
+  struct Buffer {
+    size_t position;
+    std::string start;  // Its content before a call.
+    Mapping mapping;
+    size_t room;    // Between the pages that fault.
+    size_t offset;  // In the room.
+    bool is_written = false;
+
+    char Margin() const;
+    char* Room() const;
+    char* Data() const { return Room() + offset; }
+  };
+
+  const KernelCall& call_;
+  Trial trial_;
+  std::vector<Buffer> buffers_;
+  std::vector<uint64_t> slots_;
+};
+
+}  // namespace passgym

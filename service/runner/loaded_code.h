@@ -1,0 +1,37 @@
+// An object file linked into this process, with its code at a chosen offset in a page.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "service/support/rng.h"
+
+namespace passgym {
+
+// For disposable children only: what it registers with the C++ run time is never taken back.
+class LoadedCode {
+ public:
+  // Takes the rest of the address from `rng`, and runs the static constructors. Other symbols come
+  // from `libraries`, a handle from dlopen or null, or else from the process. Throws
+  // CompilerFailure.
+  LoadedCode(std::string_view object, size_t offset, void* libraries, Rng& rng);
+  LoadedCode(LoadedCode&&) noexcept;
+  ~LoadedCode();
+
+  // Throws CompilerFailure.
+  void* Find(const std::string& symbol) const;
+
+  void RunDestructors() const;
+
+ private:
+  class Linker;
+  std::unique_ptr<Linker> linker_;
+};
+
+// The handle for LoadedCode, given the content of a shared library or nothing. Throws
+// CompilerFailure.
+void* OpenLibraries(std::string_view library);
+
+}  // namespace passgym

@@ -1,0 +1,96 @@
+#include "service/runner/stopwatch.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+
+#include "service/api/tolerance.h"
+#include "service/runner/comparison.h"
+
+namespace passgym {
+namespace {
+
+struct Plan {
+  double sample_seconds;
+  int pairs;
+};
+
+double Env(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
+const std::array<Plan, 2> kPlans = {
+    {{Env("QS", 150e-6), int(Env("QP", 3))}, {Env("TS", 1e-3), int(Env("TP", 5))}}};  // By Effort.
+
+// A call that takes this long is past caring about a cold start, and is its own average.
+constexpr double kLongCall = 10e-3;
+constexpr double kShortestCall = 1e-9;
+
+double Since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
+
+double ClockCost() {
+  std::array<double, 33> readings{};
+  for (double& reading : readings) reading = Since(Clock::now());
+  std::ranges::sort(readings);
+  return readings[readings.size() / 2];
+}
+
+}  // namespace
+
+Stopwatch::Stopwatch(Caller caller, CallData& data, Watch& watch, void* baseline, void* candidate)
+    : caller_(caller), data_(data), watch_(watch), clock_cost_(ClockCost()) {
+  watch_.Allow(Seconds::max());
+  Sample(baseline, 1);
+  data_.NoteChanges();
+  // A kernel that overwrites its outputs without reading them can be called back to back.
+  const Expectation first(data_);
+  needs_restoring_ = !data_.Scramble();
+  rough_.baseline = Sample(baseline, 1);
+  needs_restoring_ = needs_restoring_ || !first.FirstDifference(data_).empty();
+  watch_.Allow(PatienceFor(Seconds(rough_.baseline)));
+  rough_.candidate = Sample(candidate, 1);
+}
+
+double Stopwatch::Sample(void* function, int64_t calls) {
+  const int64_t batch = needs_restoring_ ? 1 : calls;
+  double seconds = 0;
+  for (int64_t done = 0; done < calls; done += batch) {
+    if (needs_restoring_) data_.Restore();
+    const Clock::time_point start = Clock::now();
+    caller_(function, data_.slots(), batch);
+    seconds += Since(start) - clock_cost_;
+  }
+  return std::max(seconds / static_cast<double>(calls), kShortestCall);
+}
+
+Pair Stopwatch::Time(void* baseline, void* candidate, Effort effort) {
+  const Plan& plan = kPlans.at(static_cast<size_t>(effort));
+  const auto sample = [&](void* function, double& rough) {
+    const double each = rough + (needs_restoring_ ? 2 * clock_cost_ : 0);
+    const double calls = std::ceil(plan.sample_seconds / each);
+    watch_.Allow(PatienceFor(Seconds(std::max(rough_.baseline, plan.sample_seconds))));
+    return rough = Sample(function, static_cast<int64_t>(calls));
+  };
+  const bool is_long = std::max(rough_.baseline, rough_.candidate) > kLongCall;
+  std::vector<Pair> pairs(is_long ? 1 : plan.pairs + 1);
+  for (Pair& pair : pairs) {
+    baseline_first_ = !baseline_first_;
+    if (baseline_first_) pair.baseline = sample(baseline, rough_.baseline);
+    pair.candidate = sample(candidate, rough_.candidate);
+    if (!baseline_first_) pair.baseline = sample(baseline, rough_.baseline);
+  }
+  if (!is_long) pairs.erase(pairs.begin());  // It warmed the caches and the predictors.
+  return MedianOf(pairs);
+}
+
+void StayOnThisCore() {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+}
+
+}  // namespace passgym
