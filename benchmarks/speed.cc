@@ -50,7 +50,7 @@ void Play(Environment& environment, const Episode& episode) {
 // Each of these returns the seconds that all the workload's episodes take.
 
 double TimeOpt(const Workload& workload) {
-  std::vector<std::string> command = {Clang::Find().OptPath(), "-discard-value-names"};
+  std::vector<std::string> command = {Clang::Find().ToolPath("opt"), "-discard-value-names"};
   Append(command, workload.unit->opt_args);
   command.emplace_back();
   const Clock::time_point start = Clock::now();
@@ -141,7 +141,9 @@ Workload MakeWorkload(const SpeedOptions& options, const std::string& program, R
   Environment environment(workload.environment);
   environment.Reset({}, FindProgram(program, options.flags));
   workload.unit = environment.session().unit();
-  workload.steps = StepsFor(environment.actions(), *workload.unit);
+  for (const Action& action : environment.actions()) {
+    workload.steps.push_back(environment.problem().StepFor(action));
+  }
   workload.llvm = environment.session().service()->LlvmVersion();
   workload.episodes.assign(options.episodes, Episode(workload.environment.horizon));
   for (Episode& episode : workload.episodes) {

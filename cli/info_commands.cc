@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "datasets/dataset.h"
+#include "datasets/manifest_writer.h"
 #include "env/doctor.h"
 #include "service/client/installation.h"
 #include "service/support/errors.h"
@@ -25,10 +26,13 @@ void AddDatasetCommand(CLI::App& app) {
   CLI::App& show = *dataset.add_subcommand("show", "Print a program's source");
   const auto uri = std::make_shared<std::string>();
   show.add_option("URI", *uri, "Such as dataset://kernels-v0/matmul/17")->required();
-  show.callback([uri] {
+  const CLI::Option* manifest =
+      show.add_flag("--manifest", "Print a kernel's manifest instead, for the source as kernel.c");
+  show.callback([uri, manifest] {
     const Program program = FindProgram(*uri);
     if (!program.text) throw InputError(*uri + ": not a dataset URI");
-    std::cout << *program.text;
+    if (*manifest && !program.kernel) throw InputError(*uri + ": not a kernel");
+    std::cout << (*manifest ? ManifestText(*program.kernel) : *program.text);
   });
 }
 

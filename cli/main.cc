@@ -18,7 +18,7 @@ int Run(int argc, char** argv) {
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   const std::vector<std::string> flags(std::min(dashes + 1, argv + argc), argv + argc);
 
-  CLI::App app("Finds LLVM pass pipelines that beat clang -Oz.", "passgym");
+  CLI::App app("Finds LLVM pass pipelines that beat clang -Oz and -O3.", "passgym");
   app.set_version_flag("--version", "passgym " + std::string(Version()));
   app.require_subcommand(0, 1);
   AddTuneCommand(app, flags);

@@ -1,16 +1,18 @@
-// `tune` and `apply`, which share their options and their report.
+// `tune` and `apply`, which share most of their options.
 
 #include <unistd.h>
 
 #include <csignal>
 #include <format>
-#include <iostream>
 #include <memory>
 #include <tuple>
 
 #include "cli/commands.h"
+#include "cli/print_report.h"
 #include "cli/progress_bar.h"
+#include "search/apply.h"
 #include "search/tune.h"
+#include "service/api/tolerance.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -37,7 +39,9 @@ void AddJobOptions(CLI::App& command, Arguments& arguments) {
   JobOptions& job = arguments.options.job;
   ServiceOptions& service = job.service;
   command.footer("Words after -- go to clang, as in: -- -Iinclude -DNDEBUG");
-  command.add_option("PROGRAM", job.program, "A .c, .cpp, .ll or .bc file, or a dataset URI")
+  command
+      .add_option("PROGRAM", job.program,
+                  "A .c, .cpp, .ll or .bc file, a .toml manifest, or a dataset URI")
       ->required();
   command.add_option("--objective", job.objective, "One of " + Join(Names(Objectives()), ", "))
       ->capture_default_str();
@@ -48,11 +52,21 @@ void AddJobOptions(CLI::App& command, Arguments& arguments) {
       ->type_name("FILE")
       ->allow_extra_args(false);
 
+  Liberties& liberties = job.liberties;
+  command.add_flag("--specialize,!--no-specialize", liberties.specialize,
+                   "Use the cases' argument values and a profile of their runs (on for speed)");
+  command.add_flag("--fast-math{fast}", liberties.fast_math,
+                   "Let floats change; --fast-math=reassoc,nsz picks among LLVM's flags");
+  command
+      .add_option("--tolerance", liberties.tolerance,
+                  "How far floats may then be from the baseline's")
+      ->default_str(std::format("{}", kDefaultTolerance));
+
   const std::string limits = "Limits";
   command
       .add_option_function<double>(
           "--timeout", [&service](double seconds) { service.timeout = Seconds(seconds); },
-          "Seconds for one step")
+          "Seconds for one step, or one run of the program")
       ->default_str(std::format("{}", service.timeout.count()))
       ->group(limits);
   command.add_option("--memory-mb", service.memory_mb, "Memory for the compiler service")
@@ -66,44 +80,13 @@ void AddJobOptions(CLI::App& command, Arguments& arguments) {
       ->group(limits);
 }
 
-void Print(const Report& report, const Arguments& arguments) {
-  for (const std::string& note : report.notes) {
-    std::cerr << std::format("passgym: note: {}: {}\n", report.program, note);
-  }
-  for (const Failure& failure : report.failures) {
-    std::cerr << std::format("passgym: note: rejected a candidate: {}\n", failure.Summary());
-  }
-  if (arguments.json) {
-    std::cout << report.ToJson() << '\n';
-    return;
-  }
-  // The command fills a screen, so it goes first and the result stays in sight.
-  std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
-  const auto row = [](std::string_view label, const std::string& text) {
-    std::cout << std::format("{:<10} {}\n", label, text);
-  };
-  const std::string_view unit = report.objective->unit;
-  const double saving = 100 * report.Saving();
-  row("program", report.program);
-  if (!report.actions.empty()) {
-    row("pipeline", Join(report.actions, " "));
-    row("searched", std::format("{} candidates{}", report.evaluations,
-                                report.interrupted ? ", until interrupted" : ""));
-  }
-  row("clang -Oz", std::format("{} {}", report.baseline, unit));
-  row("passgym", std::format("{} {} ({})", report.cost, unit,
-                             saving == 0 ? "the same"
-                                         : std::format("{:.1f}% {}", std::abs(saving),
-                                                       saving > 0 ? "smaller" : "larger")));
-  row("checked", report.checked ? "yes" : "no: the result was not run");
-  if (const auto& output = arguments.options.job.output) row("wrote", *output);
-}
-
 Report TuneWithProgress(TuneOptions options) {
   ProgressBar bar;
-  options.on_progress = [&bar](const SearchProgress& progress) {
+  options.on_progress = [&bar, &objective = FindObjective(options.job.objective)](
+                            const SearchProgress& progress) {
     bar.Show(progress.fraction_done, std::format("{} tried, {} down to {}", progress.evaluations,
-                                                 progress.baseline, progress.best));
+                                                 CostText(progress.baseline, objective),
+                                                 CostText(progress.best, objective)));
   };
   options.interrupted = [] { return interrupted != 0; };
   std::signal(SIGINT, NoteInterrupt);
@@ -118,7 +101,8 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   TuneOptions& options = arguments->options;
   AddJobOptions(command, *arguments);
   command.add_option("--strategy", options.strategy, "One of " + Join(Names(Strategies()), ", "))
-      ->capture_default_str();
+      ->default_str(std::format("{} for size, {} for speed", DefaultStrategy(Goal::kSize),
+                                DefaultStrategy(Goal::kSpeed)));
   command.add_option("--budget", options.budget, "Pipelines to try; unlimited with only --time")
       ->default_str(std::to_string(TuneOptions::kDefaultBudget));
   command.add_option_function<double>(
@@ -132,7 +116,7 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command.callback([arguments, &flags] {
     arguments->options.job.flags = flags;
     arguments->options.actions = ReadActions(arguments->actions);
-    Print(TuneWithProgress(arguments->options), *arguments);
+    PrintReport(TuneWithProgress(arguments->options), arguments->options.job, arguments->json);
   });
 }
 
@@ -144,7 +128,8 @@ void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags) {
       ->required();
   command.callback([arguments, &flags] {
     arguments->options.job.flags = flags;
-    Print(Apply(arguments->options.job, arguments->passes), *arguments);
+    PrintReport(Apply(arguments->options.job, arguments->passes), arguments->options.job,
+                arguments->json);
   });
 }
 

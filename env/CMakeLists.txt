@@ -1,4 +1,4 @@
 passgym_library(passgym_env
   SOURCES actions.cc baseline_stages.cc curated_passes.cc doctor.cc environment.cc
-          objective.cc observation.cc
+          knobs.cc objective.cc observation.cc problem.cc test_bed.cc
   PUBLIC passgym_client passgym_datasets)

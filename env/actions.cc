@@ -7,6 +7,7 @@
 
 #include "env/baseline_stages.h"
 #include "env/curated_passes.h"
+#include "env/knobs.h"
 #include "service/api/pipeline.h"
 #include "service/support/text.h"
 
@@ -27,17 +28,17 @@ const ActionSet* FindSet(std::string_view name) {
   return set != kSets.end() ? set : nullptr;
 }
 
-const BaselineStage* FindStage(std::string_view name) {
-  const auto stage = std::ranges::find(BaselineStages(), name, &BaselineStage::name);
-  return stage != BaselineStages().end() ? &*stage : nullptr;
-}
-
-std::vector<Action> ActionsOf(const ActionSet& set) {
+std::vector<Action> ActionsOf(const ActionSet& set, Goal goal) {
   std::vector<Action> actions;
   for (const CuratedPass& pass : CuratedPasses()) actions.push_back({pass.name, pass.passes});
   if (!set.has_baseline) return actions;
   for (const BaselineStage& stage : BaselineStages()) {
     actions.push_back({std::string(stage.name), std::string(stage.name)});
+  }
+  if (goal != Goal::kSpeed) return actions;
+  for (const Knob& knob : Knobs()) {
+    for (const Knob::Setting& setting : knob.settings)
+      actions.push_back({setting.name, setting.passes});
   }
   return actions;
 }
@@ -45,7 +46,11 @@ std::vector<Action> ActionsOf(const ActionSet& set) {
 // The passes of the built-in action that has this name and is not one of LLVM's own, or empty.
 std::string OurPasses(std::string_view given) {
   std::string name = Lowercase(Trim(given));
-  if (FindStage(name) != nullptr) return name;
+  if (FindBaselineStage(name) != nullptr || name == kFastMathAction) return name;
+  for (const Knob& knob : Knobs()) {
+    const auto setting = std::ranges::find(knob.settings, name, &Knob::Setting::name);
+    if (setting != knob.settings.end()) return setting->passes;
+  }
   const auto pass = std::ranges::find(CuratedPasses(), name, &CuratedPass::name);
   if (pass == CuratedPasses().end()) return "";
   return std::string_view(pass->passes).find(name) == std::string_view::npos ? pass->passes : "";
@@ -54,20 +59,33 @@ std::string OurPasses(std::string_view given) {
 // A list of LLVM's own passes stays whole, so that it runs exactly as in `opt`.
 std::string Resolve(const std::string& passes, Service& service) {
   std::vector<std::string> elements = SplitPasses(passes);
-  if (std::ranges::all_of(elements, &std::string::empty, OurPasses)) {
-    return service.CheckPasses(passes);
-  }
+  const auto is_llvms = [](const std::string& element) {
+    return !element.starts_with('-') && OurPasses(element).empty();
+  };
+  if (std::ranges::all_of(elements, is_llvms)) return service.CheckPasses(passes);
   for (std::string& element : elements) {
+    if (element.starts_with('-')) element = OptionPass(element);
     const std::string ours = OurPasses(element);
     element = ours.empty() ? service.CheckPasses(element) : ours;
   }
   return Join(elements, ",");
 }
 
-std::vector<Action> Expand(const ActionEntry& entry, Service& service) {
+// The place of the equals sign in "NAME = PASSES". Parameters, options and hints have them too.
+size_t NamingSign(std::string_view line) {
+  const size_t sign = line.find('=');
+  const std::string_view name = Trim(line.substr(0, sign));
+  const bool is_name = name.find_first_of("<,") == name.npos && name.find(" -") == name.npos &&
+                       !name.starts_with('-');
+  const std::string_view first = line.substr(0, line.find_first_of(" \t,", sign));
+  const std::string_view word = first.substr(first.find_last_of(" \t") + 1);
+  return is_name && OurPasses(word).empty() ? sign : line.npos;
+}
+
+std::vector<Action> Expand(const ActionEntry& entry, Service& service, Goal goal) {
   if (const ActionSet* set = entry.passes.size() == 1 ? FindSet(entry.passes[0]) : nullptr) {
     if (!entry.name.empty()) throw InputError(entry.passes[0] + " is a set, not one action");
-    return ActionsOf(*set);
+    return ActionsOf(*set, goal);
   }
   std::vector<std::string> resolved;
   for (const std::string& text : entry.passes) {
@@ -94,8 +112,7 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
     ActionEntry entry{.origin = std::format("{}:{}: ", set_or_file, ++number)};
     std::string_view passes = Trim(std::string_view(line).substr(0, line.find('#')));
     if (passes.empty()) continue;
-    // An equals sign after a '<' belongs to a parameter.
-    if (const size_t sign = passes.find('='); sign < passes.find('<')) {
+    if (const size_t sign = NamingSign(passes); sign != std::string_view::npos) {
       entry.name = Trim(passes.substr(0, sign));
       passes = Trim(passes.substr(sign + 1));
     }
@@ -106,30 +123,18 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
   return entries;
 }
 
-std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service) {
+std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service,
+                                Goal goal) {
   if (entries.empty()) throw InputError("the list of actions is empty");
   std::vector<Action> actions;
   for (const ActionEntry& entry : entries) {
     try {
-      std::ranges::move(Expand(entry, service), std::back_inserter(actions));
+      std::ranges::move(Expand(entry, service, goal), std::back_inserter(actions));
     } catch (const InputError& error) {
       throw InputError(entry.origin + error.what());
     }
   }
   return actions;
-}
-
-std::vector<std::string> StepsFor(std::span<const Action> actions, const Unit& unit) {
-  std::vector<std::string> steps;
-  steps.reserve(actions.size());
-  for (const Action& action : actions) {
-    std::vector<std::string> elements = SplitPasses(action.passes);
-    for (std::string& element : elements) {
-      if (const BaselineStage* stage = FindStage(element)) element = stage->cut(unit.baseline);
-    }
-    steps.push_back(Join(elements, ","));
-  }
-  return steps;
 }
 
 }  // namespace passgym

@@ -13,8 +13,8 @@ namespace {
 
 // The module passes before the inliner's, those of the inliner, and those after it.
 template <int Part>
-std::string Third(const std::string& baseline) {
-  const std::vector<std::string> passes = SplitPasses(baseline);
+std::string Third(const Unit& unit) {
+  const std::vector<std::string> passes = SplitPasses(unit.baseline_passes);
   const auto inliner = std::ranges::find_if(
       passes, [](const std::string& pass) { return pass.starts_with("cgscc(devirt"); });
   const std::array bounds = {passes.begin(), std::find(passes.begin(), inliner, "always-inline"),
@@ -24,7 +24,8 @@ std::string Third(const std::string& baseline) {
 }
 
 // What the inliner runs on each function once it has inlined into it.
-std::string Simplification(const std::string& baseline) {
+std::string Simplification(const Unit& unit) {
+  const std::string& baseline = unit.baseline_passes;
   constexpr std::string_view kOpening = "function<eager-inv;no-rerun>(";
   const size_t start = baseline.find(kOpening);
   if (start == std::string::npos) return Pipeline().Text();
@@ -33,7 +34,7 @@ std::string Simplification(const std::string& baseline) {
 }
 
 constexpr std::array<BaselineStage, 5> kStages = {{
-    {kBaselineAction, [](const std::string& baseline) { return baseline; }},
+    {kBaselineAction, [](const Unit& unit) { return unit.baseline; }},
     {"baseline-early", Third<0>},
     {"baseline-inline", Third<1>},
     {"baseline-late", Third<2>},
@@ -43,5 +44,10 @@ constexpr std::array<BaselineStage, 5> kStages = {{
 }  // namespace
 
 std::span<const BaselineStage> BaselineStages() { return kStages; }
+
+const BaselineStage* FindBaselineStage(std::string_view name) {
+  const auto* stage = std::ranges::find(kStages, name, &BaselineStage::name);
+  return stage != kStages.end() ? stage : nullptr;
+}
 
 }  // namespace passgym

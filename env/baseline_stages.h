@@ -5,13 +5,18 @@
 #include <string>
 #include <string_view>
 
+#include "service/client/unit.h"
+
 namespace passgym {
 
 struct BaselineStage {
   std::string_view name;
-  std::string (*cut)(const std::string& baseline);
+  std::string (*cut)(const Unit& unit);
 };
 
 std::span<const BaselineStage> BaselineStages();
+
+// Null if there is none.
+const BaselineStage* FindBaselineStage(std::string_view name);
 
 }  // namespace passgym

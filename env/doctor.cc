@@ -32,7 +32,7 @@ std::string CheckClang() {
 }
 
 std::string CheckOpt() {
-  const std::optional<std::string> opt = FindExecutable(Clang::Find().OptPath());
+  const std::optional<std::string> opt = FindExecutable(Clang::Find().ToolPath("opt"));
   if (!opt) throw ToolchainError("opt was not found; install LLVM's tools to replay results");
   const RunResult result = RunProcess(
       {*opt, "-load-pass-plugin=" + PluginPath(), "-passes=passgym-prepare", "-disable-output"});

@@ -21,24 +21,29 @@ struct Choice {
 constexpr std::array<Choice, 2> kStarts = {{{"unoptimized", false}, {"baseline", true}}};
 constexpr std::array<Choice, 2> kRewards = {{{"step", true}, {"final", false}}};
 
+constexpr int kMostDraws = 10;
+
 }  // namespace
 
 // The same for an environment and its forks.
 struct Environment::Rules {
   explicit Rules(const EnvironmentOptions& options)
       : objective(FindObjective(options.objective)),
-        dataset(options.dataset, options.flags),
+        liberties(options.liberties),
+        dataset(options.dataset, options.flags, /*runnable_only=*/objective.IsTimed()),
         observation(options.observation),
         horizon(options.horizon),
         starts_at_baseline(FindByName(kStarts, options.start, "start").value),
         pays_each_step(FindByName(kRewards, options.reward, "reward").value),
-        loader(std::make_shared<Service>(options.service)),
-        actions(MakeActions(options.actions, *loader.service())) {
+        loader(std::make_shared<Service>(options.service), objective.goal),
+        actions(MakeActions(options.actions, *loader.service(), objective.goal)) {
+    liberties.Validate();
     if (horizon < 1) throw InputError("the horizon must be at least 1");
     if (!options.service.plugins.empty()) loader.service()->LlvmVersion();  // Do they load?
   }
 
   const Objective& objective;
+  const Liberties liberties;
   const Dataset dataset;
   const ObservationSpec observation;
   const int horizon;
@@ -57,27 +62,37 @@ Environment::Environment(std::shared_ptr<Rules> rules, Rng rng)
 Observation Environment::Reset(std::optional<uint64_t> seed,
                                const std::optional<Program>& program) {
   if (seed) rng_ = Rng(*seed);
-  Begin(rules_->loader.Load(program ? *program : rules_->dataset.Sample(rng_)));
+  // A generated program that never ends has no time, and another takes its place.
+  for (int draws = 1;; ++draws) {
+    Begin(rules_->loader.Load(program ? *program : rules_->dataset.Sample(rng_)));
+    if (!rules_->objective.IsTimed()) break;
+    if (program || draws == kMostDraws || stage_.problem->bed().Obstacle().empty()) {
+      BaselineCost();
+      break;
+    }
+  }
   return Observe(rules_->observation);
 }
 
 void Environment::Begin(std::shared_ptr<const Unit> unit) {
   session_.reset();
-  if (stage_.unit == nullptr || stage_.unit->baseline != unit->baseline) {
-    stage_.steps = std::make_shared<std::vector<std::string>>(StepsFor(rules_->actions, *unit));
-    stage_.baseline_cost.reset();
-  } else if (stage_.unit->start.key != unit->start.key) {
-    stage_.baseline_cost.reset();
+  if (stage_.problem == nullptr || !stage_.problem->unit()->IsSameAs(*unit)) {
+    stage_ = {std::make_shared<Problem>(rules_->objective, rules_->loader.service(),
+                                        std::move(unit), rules_->liberties)};
+    stage_.steps.resize(rules_->actions.size());
   }
-  stage_.unit = std::move(unit);
   progress_ = {};
   session_ = StartingSession();
 }
 
 Session Environment::StartingSession() const {
-  const std::shared_ptr<Service>& service = rules_->loader.service();
-  return rules_->starts_at_baseline ? BaselineSession(service, stage_.unit)
-                                    : Session(service, stage_.unit);
+  Problem& problem = *stage_.problem;
+  Session session(problem.service(), problem.unit());
+  if (!rules_->liberties.fast_math.empty()) {
+    session.Apply(problem.StepFor({.passes = std::string(kFastMathAction)}));
+  }
+  if (rules_->starts_at_baseline) session.Apply(problem.unit()->baseline);
+  return session;
 }
 
 StepResult Environment::Step(std::span<const int> actions) {
@@ -106,7 +121,10 @@ void Environment::Take(std::span<const int> actions) {
       throw InputError(
           std::format("action {} is not in the range 0 to {}", action, rules_->actions.size() - 1));
     }
-    steps.push_back((*stage_.steps)[action]);
+    std::shared_ptr<const std::string>& step = stage_.steps[action];
+    if (!step)
+      step = std::make_shared<std::string>(stage_.problem->StepFor(rules_->actions[action]));
+    steps.push_back(*step);
   }
   const size_t first = session_->history().size();
   const auto note_taken = [&] {
@@ -126,7 +144,7 @@ void Environment::Pay(StepResult& result) {
   if (!progress_.paid_cost) {
     Session start = StartingSession();
     try {
-      progress_.paid_cost = rules_->objective.cost(start);
+      progress_.paid_cost = stage_.problem->Cost(start);
     } catch (const CompilerFailure& error) {
       if (rules_->starts_at_baseline) throw;
       // Coroutines, and inline assembly that needs constants, cannot do without some passes.
@@ -139,7 +157,8 @@ void Environment::Pay(StepResult& result) {
     }
   }
   result.cost = Cost();
-  result.reward = (*progress_.paid_cost - *result.cost) / std::max(BaselineCost(), 1.0);
+  const double baseline = BaselineCost();
+  result.reward = (*progress_.paid_cost - *result.cost) / (baseline > 0 ? baseline : 1);
   progress_.paid_cost = result.cost;
 }
 
@@ -160,18 +179,19 @@ std::vector<bool> Environment::ActionMasks() const {
   return masks;
 }
 
-double Environment::Cost() { return rules_->objective.cost(session()); }
+double Environment::Cost() { return problem().Cost(session()); }
 
 double Environment::BaselineCost() {
-  if (!stage_.baseline_cost) {
-    Session baseline = BaselineSession(session().service(), stage_.unit);
-    stage_.baseline_cost = rules_->objective.cost(baseline);
-  }
+  if (!session_ || !stage_.baseline_cost) stage_.baseline_cost = problem().BaselineCost();
   return *stage_.baseline_cost;
 }
 
+bool Environment::Check() { return problem().Check(session()); }
+
 void Environment::Write(const std::filesystem::path& path) {
-  WriteFileAtomically(path, session().Export(FormatOf(path)));
+  const Format format = FormatOf(path);
+  Check();
+  WriteFileAtomically(path, session().Export(format));
 }
 
 Environment Environment::Fork() {
@@ -184,7 +204,7 @@ Environment Environment::Fork() {
 
 SavedEnvironment Environment::Save() const {
   return {.rng = rng_.state(),
-          .unit = session_ ? stage_.unit->Serialize() : "",
+          .unit = session_ ? session_->unit()->Serialize() : "",
           .actions = progress_.actions,
           .paid_cost = progress_.paid_cost,
           .total_reward = progress_.total_reward,
@@ -202,6 +222,11 @@ void Environment::Restore(const SavedEnvironment& saved) {
 const std::vector<Action>& Environment::actions() const { return rules_->actions; }
 
 const ObservationSpec& Environment::observation_spec() const { return rules_->observation; }
+
+Problem& Environment::problem() {
+  session();
+  return *stage_.problem;
+}
 
 Session& Environment::session() {
   if (!session_) throw InputError("there is no episode; call reset first");

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "env/actions.h"
-#include "env/objective.h"
 #include "env/observation.h"
+#include "env/problem.h"
 #include "service/client/session.h"
 #include "service/support/rng.h"
 
@@ -27,6 +27,7 @@ struct EnvironmentOptions {
   std::string start = "unoptimized";  // Or "baseline".
   std::string reward = "step";        // Or "final": all of it at the horizon.
   ServiceOptions service;
+  Liberties liberties;  // Fast math applies before the first action.
 };
 
 struct StepResult {
@@ -70,7 +71,11 @@ class Environment {
   double Cost();
   double BaselineCost();
 
-  // The extension picks .o, .s, .ll or .bc.
+  // Runs the state and compares it with the baseline, or throws CompilerFailure. Returns false if
+  // the program cannot run here.
+  bool Check();
+
+  // Checks first. The extension picks .o, .s, .ll or .bc.
   void Write(const std::filesystem::path& path);
 
   // Shares this one's service and cache.
@@ -82,14 +87,15 @@ class Environment {
   const std::vector<Action>& actions() const;
   const ObservationSpec& observation_spec() const;
   Session& session();
+  Problem& problem();
 
  private:
   struct Rules;
 
   // What is known about a program, kept while episodes stay on it.
   struct Stage {
-    std::shared_ptr<const Unit> unit;
-    std::shared_ptr<const std::vector<std::string>> steps;  // Of each action.
+    std::shared_ptr<Problem> problem;
+    std::vector<std::shared_ptr<const std::string>> steps;  // Of each action, once it is taken.
     std::optional<double> baseline_cost;
   };
 

@@ -7,12 +7,21 @@
 namespace passgym {
 namespace {
 
-constexpr std::array<Objective, 2> kObjectives = {{
-    {"size", "passgym/Size-v0", "bytes", true,
-     [](Session& session) { return static_cast<double>(session.Measure().size); }},
-    {"instcount", "passgym/InstCount-v0", "instructions", false,
-     [](Session& session) { return static_cast<double>(session.state().instructions); }},
-}};
+using enum Objective::Source;
+using Rival = std::optional<double>;
+
+constexpr auto kObjectives = std::to_array<Objective>({
+    {"size", "passgym/Size-v0", "bytes", Goal::kSize, kObjectSize,
+     [](Session& session, TestBed&, Rival) { return static_cast<double>(session.Measure().size); }},
+    {"instcount", "passgym/InstCount-v0", "instructions", Goal::kSize, kState,
+     [](Session& session, TestBed&, Rival) {
+       return static_cast<double>(session.state().instructions);
+     }},
+    {"runtime", "passgym/Runtime-v0", "seconds", Goal::kSpeed, kTiming,
+     [](Session& session, TestBed& bed, Rival to_beat) { return bed.Time(session, to_beat); }},
+    {"cycles", "passgym/Cycles-v0", "cycles", Goal::kSpeed, kState,
+     [](Session& session, TestBed&, Rival) { return session.EstimateCycles(); }},
+});
 
 }  // namespace
 

@@ -2,20 +2,27 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
-#include "service/client/session.h"
+#include "env/test_bed.h"
 
 namespace passgym {
 
 struct Objective {
+  // What a cost is read from, and so what settles a result's cost in the end.
+  enum class Source { kState, kObjectSize, kTiming };
+
   std::string_view name;
   std::string_view environment_id;
   std::string_view unit;
-  // Whether the cost is that of the object file, so that clang's own object settles it.
-  bool measures_object;
-  double (*cost)(Session& session);
+  Goal goal;
+  Source source;
+  // A noisy cost may be rough if it is clearly over `to_beat`.
+  double (*cost)(Session& session, TestBed& bed, std::optional<double> to_beat);
+
+  bool IsTimed() const { return source == Source::kTiming; }
 };
 
 std::span<const Objective> Objectives();
@@ -23,7 +30,7 @@ std::span<const Objective> Objectives();
 // Throws InputError.
 const Objective& FindObjective(std::string_view name);
 
-// The program after the passes of `clang -Oz`.
+// The program after plain clang's passes.
 Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit);
 
 }  // namespace passgym

@@ -62,7 +62,8 @@ py::tuple Reset(SharedEnvironment& self, std::optional<uint64_t> seed,
         seed, program ? std::optional(FindProgram(*program, flags)) : std::nullopt);
     return std::pair(std::move(first), environment.session().unit());
   });
-  return py::make_tuple(std::visit(ToPython(), observation), Text(unit->program.name), unit->notes);
+  return py::make_tuple(std::visit(ToPython(), observation), Text(unit->program.Label()),
+                        unit->notes);
 }
 
 py::tuple Step(SharedEnvironment& self, const std::vector<int>& actions) {
@@ -89,15 +90,17 @@ void BindEnvironment(py::module_& module) {
       .def(py::init([](const std::vector<ActionEntry>& actions, const ServiceOptions& service,
                        const std::string& objective, const Strings& dataset, const Strings& flags,
                        const Strings& observation, int horizon, const std::string& start,
-                       const std::string& reward) {
+                       const std::string& reward, const Liberties& liberties) {
         const GilReleased released;
-        return std::make_unique<SharedEnvironment>(Environment(
-            {objective, dataset, flags, actions, observation, horizon, start, reward, service}));
+        return std::make_unique<SharedEnvironment>(
+            Environment({objective, dataset, flags, actions, observation, horizon, start, reward,
+                         service, liberties}));
       }))
       .def("reset", Reset)
       .def("step", Step)
       .def("cost", Method(&Environment::Cost))
       .def("baseline_cost", Method(&Environment::BaselineCost))
+      .def("check", Method(&Environment::Check))
       .def("write", Method(&Environment::Write))
       .def("observe",
            [](SharedEnvironment& self, const Strings& names) {
@@ -158,6 +161,8 @@ void BindOptions(py::module_& module) {
         return ServiceOptions{plugins,          cache_mb,   memory_mb,
                               Seconds(timeout), max_growth, RaiseOnCtrlC};
       }));
+  py::class_<Liberties>(module, "Liberties")
+      .def(py::init<bool, std::string, std::optional<double>>());
   const ServiceOptions service;
   module.attr("DEFAULT_CACHE_MB") = service.cache_mb;
   module.attr("DEFAULT_MEMORY_MB") = service.memory_mb;
@@ -169,7 +174,8 @@ void BindOptions(py::module_& module) {
   module.attr("STRATEGIES") = Names(Strategies());
   py::dict environments;
   for (const Objective& objective : Objectives()) {
-    environments[Text(objective.environment_id)] = objective.name;
+    environments[Text(objective.environment_id)] =
+        py::make_tuple(objective.name, objective.IsTimed());
   }
   module.attr("ENVIRONMENTS") = environments;
 }
@@ -177,7 +183,7 @@ void BindOptions(py::module_& module) {
 void BindTuning(py::module_& module) {
   py::class_<JobOptions>(module, "JobOptions")
       .def(py::init<std::string, Strings, std::string, std::optional<std::filesystem::path>,
-                    ServiceOptions>());
+                    ServiceOptions, Liberties>());
   module.def(
       "tune",
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "env/actions.h"
-#include "env/objective.h"
+#include "env/problem.h"
+#include "search/compile_pace.h"
 
 namespace passgym {
 
@@ -34,11 +34,12 @@ class Evaluator {
     std::function<void(const SearchProgress&)> on_progress;
   };
 
-  // Adds the baseline to `actions` if they lack it, and prices it. Throws CompilerFailure.
-  Evaluator(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
-            const Objective& objective, std::vector<Action> actions, Options options);
+  // Adds the baseline to `actions` if they lack it, and fast math if it is allowed. Leaves out
+  // those that have nothing to do on this program. Prices the baseline, or throws CompilerFailure.
+  Evaluator(Problem& problem, std::vector<Action> actions, Options options);
 
-  // The cost, or kRejected if the candidate fails or would go past the budget.
+  // The cost, or kRejected if the candidate fails or would go past the budget. A candidate is run
+  // and compared before it becomes the best.
   double Evaluate(const Candidate& candidate);
 
   // Also true once a strategy has done nothing but repeat itself for a long time.
@@ -52,30 +53,40 @@ class Evaluator {
   const Candidate& best() const { return best_; }
   double best_cost() const { return best_cost_; }
 
+  // The best candidate and the next best that have other costs, in order.
+  std::vector<Candidate> Leaders(size_t count) const;
+
+  // The action of this name.
+  std::optional<int> Find(std::string_view name) const;
+
   const Candidate& baseline() const { return baseline_; }
   double baseline_cost() const { return baseline_cost_; }
   const std::vector<Action>& actions() const { return actions_; }
   int action_count() const { return static_cast<int>(actions_.size()); }
   int evaluations() const { return evaluations_; }
 
-  // The first failure of each step, with its reproducer.
+  // The first failure of each kind and step, with its reproducer.
   const std::vector<Failure>& failures() const { return failures_; }
 
   Pipeline PipelineOf(const Candidate& candidate) const;
+  Session SessionAfter(const Candidate& candidate) const;
 
  private:
+  // Takes the steps, and returns those that did something.
+  Candidate Walk(const Candidate& candidate, Session& session) const;
+  // Generates code too. Returns nothing if all that takes too long.
+  std::optional<Candidate> WalkAtPace(const Candidate& candidate, Session& session);
   double Price(const Candidate& candidate);
   bool LinksLikeBaseline(Session& session);
   double FractionDone() const;
 
-  std::shared_ptr<Service> service_;
-  std::shared_ptr<const Unit> unit_;
-  const Objective& objective_;
+  Problem& problem_;
   std::vector<Action> actions_;
   std::vector<std::string> steps_;
   Options options_;
   Clock::time_point start_ = Clock::now();
   double held_back_ = 0;
+  std::optional<CompilePace> pace_;
 
   std::map<Candidate, double> costs_;
   int evaluations_ = 0;
@@ -85,6 +96,8 @@ class Evaluator {
   std::optional<std::vector<std::string>> baseline_imports_;
   Candidate best_;
   double best_cost_ = kRejected;
+  std::map<double, Candidate>
+      by_cost_;  // The shortest of each cost, less the steps that did nothing.
   std::vector<Failure> failures_;
 };
 

@@ -4,95 +4,145 @@
 #include <format>
 
 #include "datasets/dataset.h"
-#include "env/actions.h"
 #include "service/client/loader.h"
 #include "service/support/text.h"
 
 namespace passgym {
+namespace {
 
-Job::Job(const JobOptions& options)
-    : objective_(FindObjective(options.objective)),
-      output_(options.output),
-      service_(std::make_shared<Service>(options.service)) {
-  if (output_) {
-    FormatOf(*output_);
-    CheckWritable(*output_);
+constexpr double kReportedPrecision = 0.01;
+constexpr Seconds kReportPatience{3};
+// Two placements of the same code can differ by this much in a way that no more rounds average out.
+constexpr double kSmallestRealSpeedup = 1.01;
+
+void CheckOutput(const std::filesystem::path& output, const Program& program) {
+  FormatOf(output);
+  CheckWritable(output);
+  std::vector<std::string> inputs = Names(program.Parts());
+  Append(inputs, program.link_flags);
+  for (const std::string& input : inputs) {
     std::error_code absent;
-    if (std::filesystem::equivalent(*output_, options.program, absent)) {
-      throw InputError(output_->string() + ": the output would replace the program");
+    if (std::filesystem::equivalent(output, input, absent)) {
+      throw InputError(output.string() + ": the output would replace the program");
     }
   }
-  unit_ = Loader(service_).Load(FindProgram(options.program, options.flags));
 }
 
-Job::Outcome Job::Replay(const Pipeline& pipeline) const {
-  Session session(service_, unit_);
+Problem LoadProblem(const JobOptions& options) {
+  const Objective& objective = FindObjective(options.objective);
+  options.liberties.Validate();
+  const auto service = std::make_shared<Service>(options.service);
+  const Program program = FindProgram(options.program, options.flags);
+  if (options.output) CheckOutput(*options.output, program);
+  return {objective, service, Loader(service, objective.goal).Load(program), options.liberties};
+}
+
+}  // namespace
+
+bool Job::Outcome::Beats(const Outcome& baseline) const {
+  return timing ? timing->Overall().low > kSmallestRealSpeedup : cost < baseline.cost;
+}
+
+Job::Job(const JobOptions& options) : output_(options.output), problem_(LoadProblem(options)) {}
+
+Job::Outcome Job::Replay(const Pipeline& pipeline) {
+  Session session(problem_.service(), problem_.unit());
   session.ApplyInOneRun(pipeline);
-  return Settle(session, [&](Format format) { return session.Export(format); });
+  const bool runs = problem_.bed().Obstacle().empty();
+  return Settle(session, [&](Format format) { return session.Export(format); }, runs);
 }
 
-Job::Outcome Job::Baseline() const {
-  Session session = BaselineSession(service_, unit_);
-  Outcome outcome = Settle(
-      session, [&](Format format) { return CompilePlainly(*unit_, format, service_->options()); });
+Job::Outcome Job::Baseline() {
+  const Objective& objective = problem_.objective();
+  Session session = BaselineSession(problem_.service(), problem_.unit());
+  const auto emit = [&](Format format) {
+    return CompilePlainly(*problem_.unit(), format, problem_.service()->options());
+  };
+  Outcome outcome = Settle(session, emit, /*runs=*/false);
   outcome.is_plain_clang = true;
   // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
-  if (objective_.cost(session) != outcome.cost) {
+  if (objective.source == Objective::Source::kObjectSize &&
+      problem_.Cost(session) != outcome.cost) {
     const double replayed = Replay(session.pipeline()).cost;
     if (replayed != outcome.cost) {
       outcome.doubt = std::format(
           "with these flags, clang's own passes give {} {} through opt but {} in plain clang, so "
           "some of any difference is not the pipeline's doing",
-          replayed, objective_.unit, outcome.cost);
+          replayed, objective.unit, outcome.cost);
     }
   }
   return outcome;
 }
 
-Job::Outcome Job::Settle(Session& session, const std::function<std::string(Format)>& emit) const {
+Job::Outcome Job::Settle(Session& session, const std::function<std::string(Format)>& emit,
+                         bool runs) {
+  const Objective& objective = problem_.objective();
   Outcome outcome{.pipeline = session.pipeline()};
+  std::string object;
   if (output_) outcome.output = emit(FormatOf(*output_));
-  if (!objective_.measures_object) {
-    outcome.cost = objective_.cost(session);
-  } else {
-    const bool have_object = output_ && FormatOf(*output_) == Format::kObject;
-    outcome.cost = static_cast<double>(
-        service_->ObjectSize(have_object ? outcome.output : emit(Format::kObject)));
+  if (runs || objective.source == Objective::Source::kObjectSize) {
+    object =
+        output_ && FormatOf(*output_) == Format::kObject ? outcome.output : emit(Format::kObject);
+  }
+  try {
+    if (runs && objective.IsTimed()) {
+      outcome.timing = problem_.bed().Measure(object, kReportedPrecision, kReportPatience);
+    } else if (runs) {
+      problem_.bed().Check(object);
+    }
+  } catch (const CompilerFailure& error) {
+    throw Misbehaviour(session.Explain(error.failure()));
+  }
+  switch (objective.source) {
+    case Objective::Source::kState:
+      outcome.cost = problem_.Cost(session);
+      break;
+    case Objective::Source::kObjectSize:
+      outcome.cost = static_cast<double>(problem_.service()->ObjectSize(object));
+      break;
+    case Objective::Source::kTiming:
+      outcome.cost = runs ? outcome.timing->Overall().seconds.candidate : problem_.BaselineCost();
+      break;
   }
   return outcome;
 }
 
-Report Job::Finish(const Outcome& outcome, const Outcome& baseline) const {
-  const ServiceOptions& options = service_->options();
-  const std::filesystem::path name = unit_->program.text ? "kernel" : unit_->program.name;
+Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
+  const Unit& unit = *problem_.unit();
+  TestBed& bed = problem_.bed();
+  const ServiceOptions& options = problem_.service()->options();
+  const std::filesystem::path name = unit.program.text ? "kernel" : unit.program.Label();
   const std::filesystem::path output = output_.value_or(name.filename().replace_extension(".o"));
-  Report report{.program = unit_->program.name,
-                .objective = &objective_,
+  Report report{.program = unit.program.Label(),
+                .objective = &problem_.objective(),
                 .baseline = baseline.cost,
                 .cost = outcome.cost,
                 .passes = outcome.pipeline.Text(),
-                .opt_args = OptArgs(*unit_, outcome.pipeline, options),
-                .codegen_args = CodegenArgs(*unit_),
-                .command = outcome.is_plain_clang && !unit_->program.IsIr()
-                               ? PlainCommand(*unit_, output)
-                               : ReplayCommand(*unit_, outcome.pipeline, options, output),
-                .llvm = service_->LlvmVersion(),
-                .notes = unit_->notes};
+                .opt_args = OptArgs(unit, outcome.pipeline, options),
+                .codegen_args = CodegenArgs(unit, outcome.pipeline),
+                .command = outcome.is_plain_clang && !unit.program.IsIr()
+                               ? PlainCommand(unit, output)
+                               : ReplayCommand(unit, outcome.pipeline, options, output),
+                .checked = bed.Obstacle().empty(),
+                .check = bed.Obstacle().empty() ? bed.Coverage() : bed.Obstacle(),
+                .tolerance = problem_.tolerance(),
+                .llvm = problem_.service()->LlvmVersion(),
+                .notes = unit.notes};
+  if (problem_.objective().IsTimed()) {
+    const Timing timing = outcome.timing.value_or(bed.BaselineTiming());
+    // The baseline is exactly as fast as itself.
+    const auto reported = [&](const Speedup& speedup) {
+      const double seconds = speedup.seconds.baseline;
+      return outcome.timing ? speedup : Speedup{{seconds, seconds}, 1, 1};
+    };
+    report.speedup = reported(timing.Overall());
+    report.baseline = report.speedup->seconds.baseline;
+    for (const std::string& label : bed.CaseNames()) {
+      report.cases.push_back({label, reported(timing.OfCase(report.cases.size()))});
+    }
+  }
   if (!baseline.doubt.empty()) report.notes.push_back(baseline.doubt);
   if (output_) WriteFileAtomically(*output_, outcome.output);
-  return report;
-}
-
-Report Apply(const JobOptions& options, const std::string& passes) {
-  const Job job(options);
-  Pipeline pipeline;
-  for (const std::string& step : SplitSteps(passes)) {
-    const std::vector<Action> action = MakeActions({{{step}, step}}, *job.service());
-    Append(pipeline.steps, StepsFor(action, *job.unit()));
-  }
-  const Job::Outcome baseline = job.Baseline();
-  Report report = job.Finish(job.Replay(pipeline), baseline);
-  report.evaluations = 1;
   return report;
 }
 

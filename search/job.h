@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "env/problem.h"
 #include "search/report.h"
-#include "service/client/session.h"
 
 namespace passgym {
 
@@ -19,6 +19,13 @@ struct JobOptions {
   std::string objective = "size";
   std::optional<std::filesystem::path> output;  // Ends in .o, .s, .ll or .bc.
   ServiceOptions service;
+  Liberties liberties;
+};
+
+// A pipeline ran to its end, but the program then crashed, hung or gave other results.
+class Misbehaviour : public CompilerFailure {
+ public:
+  using CompilerFailure::CompilerFailure;
 };
 
 class Job {
@@ -28,38 +35,34 @@ class Job {
   struct Outcome {
     Pipeline pipeline;
     double cost = 0;
-    std::string output;  // The content for the output file, if one is wanted.
+    std::optional<Timing> timing;  // Beside the baseline, if the objective is timed.
+    std::string output;            // The content for the output file, if one is wanted.
     bool is_plain_clang = false;
     std::string doubt;  // For the user, if replays cannot be compared with this.
+
+    // By more than noise.
+    bool Beats(const Outcome& baseline) const;
   };
 
   // Checks the options and loads the program. Throws InputError.
   explicit Job(const JobOptions& options);
 
-  // Throws CompilerFailure.
-  Outcome Replay(const Pipeline& pipeline) const;
+  // Runs and compares the object too, if the program can run. Throws CompilerFailure.
+  Outcome Replay(const Pipeline& pipeline);
 
   // Plain clang's.
-  Outcome Baseline() const;
+  Outcome Baseline();
 
   // Writes the output file.
-  Report Finish(const Outcome& outcome, const Outcome& baseline) const;
+  Report Finish(const Outcome& outcome, const Outcome& baseline);
 
-  const Objective& objective() const { return objective_; }
-  const std::shared_ptr<Service>& service() const { return service_; }
-  const std::shared_ptr<const Unit>& unit() const { return unit_; }
+  Problem& problem() { return problem_; }
 
  private:
-  Outcome Settle(Session& session, const std::function<std::string(Format)>& emit) const;
+  Outcome Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs);
 
-  const Objective& objective_;
   std::optional<std::filesystem::path> output_;
-  std::shared_ptr<Service> service_;
-  std::shared_ptr<const Unit> unit_;
+  Problem problem_;
 };
-
-// Runs exactly `passes` on the unoptimised IR, for better or worse. White space separates steps.
-// Throws CompilerFailure.
-Report Apply(const JobOptions& options, const std::string& passes);
 
 }  // namespace passgym

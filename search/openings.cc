@@ -1,20 +1,17 @@
 #include "search/openings.h"
 
-#include <algorithm>
-
 namespace passgym {
 
 void TryOpenings(Evaluator& evaluator) {
   const std::vector<std::vector<std::string_view>> openings = {
       {"baseline-early", "baseline-simplify", "baseline-late"},
       {"sroa", "simplifycfg", "early-cse"},
+      {kFastMathAction, kBaselineAction},
   };
-  const std::vector<Action>& actions = evaluator.actions();
   for (const std::vector<std::string_view>& names : openings) {
     Candidate candidate;
     for (const std::string_view name : names) {
-      const auto action = std::ranges::find(actions, name, &Action::name);
-      if (action != actions.end()) candidate.push_back(static_cast<int>(action - actions.begin()));
+      if (const std::optional<int> action = evaluator.Find(name)) candidate.push_back(*action);
     }
     if (candidate.size() == names.size()) evaluator.Evaluate(candidate);
   }

@@ -15,6 +15,8 @@ Json Number(double value) {
   return value == std::floor(value) ? Json(static_cast<int64_t>(value)) : Json(value);
 }
 
+Json Interval(const Speedup& speedup) { return {speedup.low, speedup.high}; }
+
 }  // namespace
 
 std::string Report::ToJson() const {
@@ -25,12 +27,23 @@ std::string Report::ToJson() const {
                         {"step", failure.step},
                         {"reproducer", failure.reproducer}});
   }
+  Json by_case = Json::array();
+  for (const auto& [name, each] : cases) {
+    by_case.push_back({{"case", name},
+                       {"baseline", each.seconds.baseline},
+                       {"cost", each.seconds.candidate},
+                       {"speedup", each.value()},
+                       {"speedup_interval", Interval(each)}});
+  }
   const Json json = {{"format_version", kFormatVersion},
                      {"program", program},
                      {"objective", objective->name},
                      {"baseline", Number(baseline)},
                      {"cost", Number(cost)},
                      {"saving", Saving()},
+                     {"speedup", speedup ? Json(speedup->value()) : Json()},
+                     {"speedup_interval", speedup ? Interval(*speedup) : Json()},
+                     {"cases", by_case},
                      {"actions", actions},
                      {"passes", passes},
                      {"opt_args", opt_args},
@@ -38,6 +51,8 @@ std::string Report::ToJson() const {
                      {"command", command},
                      {"evaluations", evaluations},
                      {"checked", checked},
+                     {"check", check},
+                     {"tolerance", tolerance ? Json(*tolerance) : Json()},
                      {"interrupted", interrupted},
                      {"llvm", llvm},
                      {"notes", notes},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,17 +12,26 @@
 namespace passgym {
 
 struct Report {
+  struct Case {
+    std::string name;
+    Speedup speedup;
+  };
+
   std::string program;
   const Objective* objective = nullptr;
   double baseline = 0;
   double cost = 0;
+  std::optional<Speedup> speedup;    // If the objective is timed,
+  std::vector<Case> cases;           // and then for each case too.
   std::string passes;                // In `opt -passes` syntax.
   std::vector<std::string> actions;  // The same by name, if a search found it.
   std::vector<std::string> opt_args;
   std::vector<std::string> codegen_args;
   std::string command;  // Reproduces the result with stock tools.
   int evaluations = 0;
-  bool checked = false;  // Whether the result was run and compared with the baseline.
+  bool checked = false;             // Whether the result was run and compared with the baseline.
+  std::string check;                // What that covered, or why it was not run.
+  std::optional<double> tolerance;  // For floats, if they need not be equal bit for bit.
   bool interrupted = false;
   std::string llvm;
   std::vector<std::string> notes;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "search/hill_climbing.h"
+#include "search/knob_search.h"
 #include "search/random_search.h"
 
 namespace passgym {
@@ -15,11 +16,16 @@ std::unique_ptr<Strategy> Make() {
 
 constexpr auto kStrategies = std::to_array<StrategyEntry>({
     {"hill-climbing", Make<HillClimbing>},
+    {"knobs", Make<KnobSearch>},
     {"random", Make<RandomSearch>},
 });
 
 }  // namespace
 
 std::span<const StrategyEntry> Strategies() { return kStrategies; }
+
+std::string_view DefaultStrategy(Goal goal) {
+  return goal == Goal::kSize ? "hill-climbing" : "knobs";
+}
 
 }  // namespace passgym

@@ -22,7 +22,8 @@ struct StrategyEntry {
   std::unique_ptr<Strategy> (*make)();
 };
 
-// The first is the default.
 std::span<const StrategyEntry> Strategies();
+
+std::string_view DefaultStrategy(Goal goal);
 
 }  // namespace passgym

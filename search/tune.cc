@@ -1,6 +1,7 @@
 #include "search/tune.h"
 
 #include <climits>
+#include <format>
 
 #include "search/openings.h"
 #include "search/prune.h"
@@ -15,10 +16,33 @@ struct Stopped {
   bool by_user;
 };
 
+constexpr size_t kFinalists = 4;
+constexpr double kPlayOffPrecision = 0.025;
+constexpr Seconds kPlayOffPatience{0.6};
+
+// The best of many quick timings is partly the luckiest, so the leaders are timed again,
+// thoroughly.
+Candidate PlayOff(const Evaluator& evaluator, TestBed& bed) {
+  Candidate winner = evaluator.baseline();
+  double best = 0;
+  for (const Candidate& candidate : evaluator.Leaders(kFinalists)) {
+    if (candidate == evaluator.baseline()) break;
+    const Timing timing = bed.Measure(evaluator.SessionAfter(candidate).Object(), kPlayOffPrecision,
+                                      kPlayOffPatience);
+    if (timing.Overall().value() <= best) continue;
+    best = timing.Overall().value();
+    winner = candidate;
+  }
+  return winner;
+}
+
 }  // namespace
 
 Report Tune(const TuneOptions& options) {
-  const auto strategy = FindByName(Strategies(), options.strategy, "strategy").make();
+  const Objective& objective = FindObjective(options.job.objective);
+  const std::string_view name =
+      options.strategy.empty() ? DefaultStrategy(objective.goal) : options.strategy;
+  const auto strategy = FindByName(Strategies(), name, "strategy").make();
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 
@@ -33,11 +57,13 @@ Report Tune(const TuneOptions& options) {
     if (options.job.service.heartbeat) options.job.service.heartbeat();
     stop_if_asked();
   };
-  const Job job(job_options);
-  std::vector<Action> actions = MakeActions(options.actions, *job.service());
+  Job job(job_options);
+  Problem& problem = job.problem();
+  std::vector<Action> actions = MakeActions(options.actions, *problem.service(), objective.goal);
   const Job::Outcome baseline = job.Baseline();
+  problem.bed().Obstacle();  // A baseline that fails is refused before any search.
   Evaluator evaluator(
-      job.service(), job.unit(), job.objective(), std::move(actions),
+      problem, std::move(actions),
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
        .time = options.time,
        .on_progress = [&](const SearchProgress& progress) {
@@ -50,7 +76,7 @@ Report Tune(const TuneOptions& options) {
     searching_since = Clock::now();
     Rng rng(options.seed);
     evaluator.HoldBack(kPruningShare);
-    TryOpenings(evaluator);
+    if (objective.goal == Goal::kSize) TryOpenings(evaluator);
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
     Prune(evaluator);
@@ -61,18 +87,25 @@ Report Tune(const TuneOptions& options) {
 
   std::vector<Failure> failures = evaluator.failures();
   std::optional<Job::Outcome> tuned;
+  Candidate winner = evaluator.best();
   try {
-    if (evaluator.best() != evaluator.baseline()) {
-      tuned = job.Replay(evaluator.PipelineOf(evaluator.best()));
-    }
+    if (objective.IsTimed()) winner = PlayOff(evaluator, problem.bed());
+    if (winner != evaluator.baseline()) tuned = job.Replay(evaluator.PipelineOf(winner));
   } catch (const CompilerFailure& error) {
     failures.push_back(error.failure());
   }
-  const bool wins = tuned && tuned->cost < baseline.cost;
+  const bool wins = tuned && tuned->Beats(baseline);
 
   Report report = job.Finish(wins ? *tuned : baseline, baseline);
-  for (const int action : wins ? evaluator.best() : evaluator.baseline()) {
+  for (const int action : wins ? winner : evaluator.baseline()) {
     report.actions.push_back(evaluator.actions()[action].name);
+  }
+  if (tuned && tuned->timing && !wins) {
+    const Speedup speedup = tuned->timing->Overall();
+    report.notes.push_back(
+        std::format("the best candidate's speed-up, {:.3f}x ({:.3f} to {:.3f}), is within noise, "
+                    "so this is the baseline",
+                    speedup.value(), speedup.low, speedup.high));
   }
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;

@@ -16,7 +16,7 @@ struct TuneOptions {
   static constexpr int kDefaultBudget = 200;
 
   JobOptions job;
-  std::string strategy{Strategies().front().name};
+  std::string strategy;       // If empty, the default for the objective.
   std::optional<int> budget;  // If absent: unlimited with a time, or else the default.
   std::optional<Seconds> time;
   uint64_t seed = 0;

@@ -1,6 +1,7 @@
 """A reinforcement-learning gym and tuner for LLVM pass ordering.
 
-Importing it registers `passgym/Size-v0` and `passgym/InstCount-v0` with Gymnasium.
+Importing it registers `passgym/Size-v0`, `InstCount-v0`, `Runtime-v0` and `Cycles-v0` with
+Gymnasium.
 """
 
 import gymnasium
@@ -27,5 +28,10 @@ __version__ = _core.VERSION
 OBSERVATIONS = tuple(_core.OBSERVATIONS)
 STRATEGIES = tuple(_core.STRATEGIES)
 
-for _id, _objective in _core.ENVIRONMENTS.items():
-    gymnasium.register(_id, entry_point="passgym:PassEnv", kwargs={"objective": _objective})
+for _id, (_objective, _is_timed) in _core.ENVIRONMENTS.items():
+    gymnasium.register(
+        _id,
+        entry_point="passgym:PassEnv",
+        kwargs={"objective": _objective},
+        nondeterministic=_is_timed,
+    )

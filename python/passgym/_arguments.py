@@ -10,6 +10,7 @@ from passgym import _core
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Sequence[StrPath]
 Flags = str | Sequence[StrPath]
+FastMath = bool | str | Sequence[str]
 Passes = str | Sequence[str]
 Actions = StrPath | Sequence[Passes] | Mapping[str, Passes]
 
@@ -35,6 +36,14 @@ def as_limits(
     files = [os.path.abspath(plugin) for plugin in as_list(plugins)]
     megabytes = operator.index(cache_mb), operator.index(memory_mb)
     return files, *megabytes, float(timeout), float(max_growth)
+
+
+def as_liberties(
+    specialize: bool, fast_math: FastMath, tolerance: float | None
+) -> tuple[bool, str, float | None]:
+    """The arguments of `_core.Liberties`, as values that can be pickled."""
+    flags = "fast" if fast_math is True else ",".join(as_list(fast_math or ()))
+    return bool(specialize), flags, None if tolerance is None else float(tolerance)
 
 
 def as_actions(actions: Actions) -> list[_core.ActionEntry]:

@@ -12,7 +12,7 @@ DEFAULT_HORIZON: int
 DEFAULT_MAX_GROWTH: float
 DEFAULT_MEMORY_MB: int
 DEFAULT_TIMEOUT: float
-ENVIRONMENTS: dict[str, str]
+ENVIRONMENTS: dict[str, tuple[str, bool]]
 OBSERVATIONS: list[str]
 STRATEGIES: list[str]
 
@@ -30,6 +30,9 @@ class ServiceOptions:
         /,
     ) -> None: ...
 
+class Liberties:
+    def __init__(self, specialize: bool, fast_math: str, tolerance: float | None, /) -> None: ...
+
 class JobOptions:
     def __init__(
         self,
@@ -38,6 +41,7 @@ class JobOptions:
         objective: str,
         output: str | PathLike[str] | None,
         service: ServiceOptions,
+        liberties: Liberties,
         /,
     ) -> None: ...
 
@@ -53,6 +57,7 @@ class Environment:
         horizon: int,
         start: str,
         reward: str,
+        liberties: Liberties,
         /,
     ) -> None: ...
     def reset(
@@ -61,6 +66,7 @@ class Environment:
     def step(self, actions: Sequence[int], /) -> tuple[Any, float, bool, bool, dict[str, Any]]: ...
     def cost(self) -> float: ...
     def baseline_cost(self) -> float: ...
+    def check(self) -> bool: ...
     def write(self, path: str | PathLike[str], /) -> None: ...
     def observe(self, names: Sequence[str], /) -> Any: ...
     def action_masks(self) -> NDArray[np.bool_]: ...

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from passgym import _core
 from passgym._arguments import (
     Actions,
+    FastMath,
     Flags,
     Paths,
     StrPath,
     as_actions,
     as_flags,
+    as_liberties,
     as_limits,
     as_list,
     as_seed,
@@ -24,7 +26,7 @@ from passgym._errors import InputError, warn_about
 
 StepResult = tuple[Any, float, bool, bool, dict[str, Any]]
 
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
 
 
 class _Blobs(gymnasium.Space[Any]):
@@ -73,6 +75,9 @@ class PassEnv(gymnasium.Env[Any, Any]):
         horizon: int = _core.DEFAULT_HORIZON,
         start: str = "unoptimized",
         reward: str = "step",
+        specialize: bool = True,
+        fast_math: FastMath = False,
+        tolerance: float | None = None,
         plugins: Paths = (),
         cache_mb: int = _core.DEFAULT_CACHE_MB,
         memory_mb: int = _core.DEFAULT_MEMORY_MB,
@@ -95,6 +100,7 @@ class PassEnv(gymnasium.Env[Any, Any]):
             start,
             reward,
         )
+        self._liberties = as_liberties(specialize, fast_math, tolerance)
         self._service = as_limits(plugins, cache_mb, memory_mb, timeout, max_growth)
         self._native: _core.Environment | None = self._create(as_actions(actions))
         # Spelled out, so that a pickle depends on no file and on no release's built-in sets.
@@ -154,11 +160,18 @@ class PassEnv(gymnasium.Env[Any, Any]):
         return self._engine.cost()
 
     def baseline_cost(self) -> float:
-        """The cost after `clang -Oz`."""
+        """The cost with plain `clang -Oz`, or `-O3` for speed."""
         return self._engine.baseline_cost()
 
+    def check(self) -> bool:
+        """Runs the state and raises CompilerError unless it does what the baseline does.
+
+        Returns False if the program cannot be run.
+        """
+        return self._engine.check()
+
     def write(self, path: StrPath) -> None:
-        """Writes the current state as .o, .s, .ll or .bc."""
+        """Checks the current state, and writes it as .o, .s, .ll or .bc."""
         self._engine.write(path)
 
     def fork(self) -> "PassEnv":
@@ -179,7 +192,9 @@ class PassEnv(gymnasium.Env[Any, Any]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         version, saved = state.pop("_pickle_version"), state["_native"]
-        if version != _PICKLE_VERSION:
+        if version == 1:
+            state["_liberties"] = as_liberties(True, False, None)
+        elif version != _PICKLE_VERSION:
             raise InputError(f"this pickle has format version {version}; upgrade passgym")
         vars(self).update(state, _native=None)
         if saved is not None:
@@ -195,4 +210,4 @@ class PassEnv(gymnasium.Env[Any, Any]):
 
     def _create(self, actions: list[_core.ActionEntry]) -> _core.Environment:
         service = _core.ServiceOptions(*self._service)
-        return _core.Environment(actions, service, *self._rules)
+        return _core.Environment(actions, service, *self._rules, _core.Liberties(*self._liberties))

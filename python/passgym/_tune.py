@@ -2,15 +2,18 @@ import dataclasses
 import json
 import operator
 import os
+from typing import Any
 
 from passgym import _core
 from passgym._arguments import (
     Actions,
+    FastMath,
     Flags,
     Paths,
     StrPath,
     as_actions,
     as_flags,
+    as_liberties,
     as_limits,
     as_seed,
 )
@@ -36,6 +39,11 @@ class TuneResult:
     command: str = dataclasses.field(repr=False)
     notes: list[str] = dataclasses.field(repr=False)
     failures: list[dict[str, str]] = dataclasses.field(repr=False)
+    speedup: float | None = None
+    speedup_interval: list[float] | None = None
+    cases: list[dict[str, Any]] = dataclasses.field(default_factory=list, repr=False)
+    check: str = dataclasses.field(default="", repr=False)
+    tolerance: float | None = dataclasses.field(default=None, repr=False)
 
 
 def tune(
@@ -43,27 +51,35 @@ def tune(
     *,
     objective: str = "size",
     flags: Flags = (),
-    strategy: str = _core.STRATEGIES[0],
+    strategy: str | None = None,
     budget: int | None = None,
     time: float | None = None,
     seed: int = 0,
     actions: Actions = "default",
     output: StrPath | None = None,
+    specialize: bool = True,
+    fast_math: FastMath = False,
+    tolerance: float | None = None,
     plugins: Paths = (),
     cache_mb: int = _core.DEFAULT_CACHE_MB,
     memory_mb: int = _core.DEFAULT_MEMORY_MB,
     timeout: float = _core.DEFAULT_TIMEOUT,
     max_growth: float = _core.DEFAULT_MAX_GROWTH,
 ) -> TuneResult:
-    """Searches for a pipeline that beats `clang -Oz`. The result is never worse than that.
+    """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed, and is never worse.
 
     It tries `budget` pipelines or for `time` seconds, whichever ends first, or 200 pipelines if
     neither is given. `output` ends in .o, .s, .ll or .bc.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
-    job = _core.JobOptions(os.fsencode(program), as_flags(flags), objective, output, service)
+    liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
+    job = _core.JobOptions(
+        os.fsencode(program), as_flags(flags), objective, output, service, liberties
+    )
     budget = None if budget is None else operator.index(budget)
-    report = json.loads(_core.tune(job, strategy, budget, time, as_seed(seed), as_actions(actions)))
+    report = json.loads(
+        _core.tune(job, strategy or "", budget, time, as_seed(seed), as_actions(actions))
+    )
     result = TuneResult(**{f.name: report[f.name] for f in dataclasses.fields(TuneResult)})
     warn_about(result.program, result.notes)
     return result

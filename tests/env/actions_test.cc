@@ -17,7 +17,7 @@ TEST(Actions, BuiltInOnesAreDistinctAndAlreadyNested) {
   const Session session = Open(DataFile("clamp.c"));
   const std::vector<Action> actions = MakeActions(ReadActions("default"), *session.service());
   const std::vector<std::string> names = Names(actions);
-  const std::vector<std::string> steps = StepsFor(actions, *session.unit());
+  const std::vector<std::string> steps = StepsOf(actions, session);
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), actions.size());
   EXPECT_EQ(std::set(steps.begin(), steps.end()).size(), actions.size());
   for (const std::string& step : steps) EXPECT_EQ(session.service()->CheckPasses(step), step);
@@ -38,7 +38,7 @@ TEST(Actions, ThreeStagesMakeUpTheBaseline) {
   const Session session = Open(DataFile("clamp.c"));
   const std::vector<Action> stages =
       MakeActions({{{"baseline-early,baseline-inline baseline-late"}}}, *session.service());
-  EXPECT_THAT(StepsFor(stages, *session.unit()), ElementsAre(session.unit()->baseline));
+  EXPECT_THAT(StepsOf(stages, session), ElementsAre(session.unit()->baseline));
 }
 
 TEST(Actions, UsersPassesAreNestedAsOptWould) {

@@ -45,6 +45,25 @@ TEST(Environment, RewardsAddUpToTheDropOverTheBaselineInBothModes) {
   }
 }
 
+TEST(Environment, WrongOutputEndsATimedEpisodeAndIsNeverWritten) {
+  const TempDir scratch;
+  EnvironmentOptions options = Options({"newgvn"});
+  options.dataset = {DataFile("faults/wrong-newgvn.toml")};
+  Environment sized(options);
+  sized.Reset();
+  EXPECT_TRUE(sized.Check());
+  EXPECT_FALSE(Step(sized, 0).failure);
+  EXPECT_THROW(sized.Write(scratch / "out.o"), CompilerFailure);
+  EXPECT_FALSE(std::filesystem::exists(scratch / "out.o"));
+
+  options.objective = "runtime";
+  Environment timed(options);
+  timed.Reset();
+  const StepResult result = Step(timed, 0);
+  EXPECT_EQ(result.failure.value().kind, Failure::Kind::kWrongOutput);
+  EXPECT_EQ(result.reward, 0);
+}
+
 TEST(Environment, GeneratesNoCodeAndNoBaselineUntilARewardNeedsThem) {
   EnvironmentOptions options = Options({"sroa", "inline", "gvn"});
   options.reward = "final";

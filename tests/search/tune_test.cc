@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "search/apply.h"
 #include "search/prune.h"
 #include "service/support/text.h"
 #include "tests/support/fixtures.h"
@@ -18,13 +19,8 @@ std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
   return entries;
 }
 
-Evaluator MakeEvaluator(const Session& session, const std::vector<std::string>& actions,
-                        int budget) {
-  return {session.service(),
-          session.unit(),
-          FindObjective("size"),
-          MakeActions(Entries(actions), *session.service()),
-          {.budget = budget}};
+Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions, int budget) {
+  return {problem, MakeActions(Entries(actions), *problem.service()), {.budget = budget}};
 }
 
 class StrategyTest : public testing::TestWithParam<std::string> {};
@@ -127,7 +123,8 @@ TEST(Tune, TheTimeEndsEvenAHangingCandidate) {
 }
 
 TEST(Evaluator, CountsDistinctCandidatesAndStopsAtTheBudget) {
-  Evaluator evaluator = MakeEvaluator(Open(DataFile("clamp.c")), {"sroa", "globaldce"}, 2);
+  Problem problem = ProblemOf(Open(DataFile("clamp.c")));
+  Evaluator evaluator = MakeEvaluator(problem, {"sroa", "globaldce"}, 2);
   EXPECT_EQ(evaluator.Evaluate(evaluator.baseline()), evaluator.baseline_cost());
   const double cost = evaluator.Evaluate({0});
   EXPECT_EQ(evaluator.Evaluate({0}), cost);
@@ -145,7 +142,8 @@ TEST(Evaluator, RejectsASmallerObjectThatWouldNotLink) {
     int f(int a) { return mix(a); })"));
   Session not_inlined = Restart(session);
   not_inlined.Apply("function(sroa,tailcallelim)");
-  Evaluator evaluator = MakeEvaluator(session, {"sroa,tailcallelim"}, 5);
+  Problem problem = ProblemOf(session);
+  Evaluator evaluator = MakeEvaluator(problem, {"sroa,tailcallelim"}, 5);
   ASSERT_LT(not_inlined.Measure().size, evaluator.baseline_cost());
   EXPECT_EQ(evaluator.Evaluate({0}), kRejected);
   EXPECT_EQ(evaluator.best(), evaluator.baseline());
@@ -157,7 +155,8 @@ TEST(Prune, DropsStepsThatDoNotPay) {
     int a(int x) { return x * x % 1001 + x / 77; }
     int b(int x) { return x * x % 1001 + x / 77; }
     int c(int x) { int total = 0; for (int i = 0; i < 50; i++) total += x; return total; })"));
-  Evaluator evaluator = MakeEvaluator(session, {"sroa", "mergefunc", "baseline"}, 10);
+  Problem problem = ProblemOf(session);
+  Evaluator evaluator = MakeEvaluator(problem, {"sroa", "mergefunc", "baseline"}, 10);
   const double cost = evaluator.Evaluate({0, 2, 1});
   ASSERT_THAT(evaluator.best(), ElementsAre(0, 2, 1));
   Prune(evaluator);

@@ -1,0 +1,83 @@
+#include "cli/print_report.h"
+
+#include <cmath>
+#include <format>
+#include <iostream>
+
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+void Row(std::string_view label, const std::string& text) {
+  std::cout << std::format("{:<10} {}\n", label, text);
+}
+
+std::string SpeedupText(const Speedup& speedup) {
+  if (speedup.low == speedup.high) return "the same";
+  return std::format("{:.2f}x as fast; 95% interval {:.2f} to {:.2f}", speedup.value(), speedup.low,
+                     speedup.high);
+}
+
+std::string GainText(const Report& report) {
+  if (report.speedup) return SpeedupText(*report.speedup);
+  const double saving = 100 * report.Saving();
+  if (saving == 0) return "the same";
+  if (report.objective->goal == Goal::kSpeed) {
+    return std::format("{:.2f}x as fast, by estimate", report.baseline / report.cost);
+  }
+  return std::format("{:.1f}% {}", std::abs(saving), saving > 0 ? "smaller" : "larger");
+}
+
+std::string CheckText(const Report& report) {
+  if (!report.checked) return "no: the result was not run: " + report.check;
+  return std::format(
+      "yes: {}, {}",
+      report.tolerance ? std::format("floats within {}", *report.tolerance) : "bit for bit",
+      report.check);
+}
+
+}  // namespace
+
+std::string CostText(double cost, const Objective& objective) {
+  if (!objective.IsTimed()) return std::format("{:.0f} {}", cost, objective.unit);
+  for (const char* unit : {"s", "ms", "us"}) {
+    if (cost >= 1) return std::format("{:.4g} {}", cost, unit);
+    cost *= 1000;
+  }
+  return std::format("{:.4g} ns", cost);
+}
+
+void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
+  for (const std::string& note : report.notes) {
+    std::cerr << std::format("passgym: note: {}: {}\n", report.program, note);
+  }
+  for (const Failure& failure : report.failures) {
+    std::cerr << std::format("passgym: note: rejected a candidate: {}\n", failure.Summary());
+  }
+  if (as_json) {
+    std::cout << report.ToJson() << '\n';
+    return;
+  }
+  // The command fills a screen, so it goes first and the result stays in sight.
+  std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
+  const Objective& objective = *report.objective;
+  Row("program", report.program);
+  if (!report.actions.empty()) {
+    Row("pipeline", Join(report.actions, " "));
+    Row("searched", std::format("{} candidates{}", report.evaluations,
+                                report.interrupted ? ", until interrupted" : ""));
+  }
+  Row(std::format("clang {}", BaselineLevel(objective.goal)), CostText(report.baseline, objective));
+  Row("passgym", std::format("{} ({})", CostText(report.cost, objective), GainText(report)));
+  for (const auto& [name, speedup] : report.cases) {
+    if (report.cases.size() == 1) break;
+    Row("  case",
+        std::format("{}: {} to {} ({})", name, CostText(speedup.seconds.baseline, objective),
+                    CostText(speedup.seconds.candidate, objective), SpeedupText(speedup)));
+  }
+  Row("checked", CheckText(report));
+  if (job.output) Row("wrote", *job.output);
+}
+
+}  // namespace passgym

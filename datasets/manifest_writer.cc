@@ -1,0 +1,60 @@
+#include "datasets/manifest_writer.h"
+
+#include <cmath>
+#include <format>
+
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+// Names and formulas hold nothing that TOML would escape.
+std::string Quoted(std::string_view text) { return std::format("\"{}\"", text); }
+
+std::string Number(double value) {
+  return value == std::trunc(value) && std::abs(value) < 0x1p53 ? std::format("{:.0f}", value)
+                                                                : std::format("{}", value);
+}
+
+std::string Value(const Formula& formula) {
+  return formula.names().empty() ? Number(formula.Evaluate({})) : Quoted(formula.text());
+}
+
+std::string Row(const Argument& argument) {
+  std::string row = "name = " + Quoted(argument.name);
+  row += argument.null ? ", null = true" : ", type = " + Quoted(TraitsOf(argument.type).name);
+  if (argument.IsBuffer()) {
+    std::vector<std::string> extents(argument.shape.size());
+    std::ranges::transform(argument.shape, extents.begin(), Value);
+    row +=
+        std::format(", shape = [{}], range = [{}, {}]{}", Join(extents, ", "), Value(argument.low),
+                    Value(argument.high), argument.output ? ", output = true" : "");
+  }
+  return row;
+}
+
+std::string Row(const Case& values) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : values) pairs.push_back(name + " = " + Number(value));
+  return Join(pairs, ", ");
+}
+
+template <typename Item>
+std::string List(std::string_view key, const std::vector<Item>& items) {
+  if (items.empty()) return "";
+  std::string text = std::format("{} = [\n", key);
+  for (const Item& item : items) text += "  { " + Row(item) + " },\n";
+  return text + "]\n";
+}
+
+}  // namespace
+
+std::string ManifestText(const KernelCall& call) {
+  std::string text = std::format("format_version = 1\nsources = [{}]\n\n[kernel]\nentry = {}\n",
+                                 Quoted("kernel.c"), Quoted(call.entry));
+  if (call.returns) text += "returns = " + Quoted(TraitsOf(*call.returns).name) + "\n";
+  return text + List("args", call.arguments) + List("cases", call.cases) +
+         List("check_cases", call.check_cases);
+}
+
+}  // namespace passgym

@@ -1,0 +1,95 @@
+#include "env/problem.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "env/baseline_stages.h"
+#include "service/api/profile.h"
+#include "service/api/tolerance.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+struct FastMathFlag {
+  std::string_view name;
+};
+
+constexpr auto kFastMathFlags = std::to_array<FastMathFlag>(
+    {{"fast"}, {"reassoc"}, {"nnan"}, {"ninf"}, {"nsz"}, {"arcp"}, {"contract"}, {"afn"}});
+
+std::string FastMathStep(const std::string& flags) {
+  if (flags.empty()) return "";
+  std::vector<std::string> names = Split(flags, ',');
+  for (std::string& name : names)
+    name = FindByName(kFastMathFlags, Trim(name), "fast-math flag").name;
+  return "passgym-fast-math<" + Join(names, ";") + ">";
+}
+
+// Flags for clang can opt in as well, and then the baseline's own results are only one of many.
+std::optional<double> ToleranceFor(const Unit& unit, const Liberties& liberties) {
+  const bool is_inexact = std::ranges::any_of(unit.cc1_args, [](const std::string& arg) {
+    return arg == "-mreassociate" || arg == "-freciprocal-math" || arg == "-fapprox-func" ||
+           arg == "-ffp-contract=fast";
+  });
+  if (liberties.fast_math.empty() && !is_inexact) return liberties.tolerance;
+  return liberties.tolerance.value_or(kDefaultTolerance);
+}
+
+}  // namespace
+
+void Liberties::Validate() const {
+  FastMathStep(fast_math);
+  if (tolerance && !(*tolerance >= 0 && *tolerance < 1)) {
+    throw InputError("the tolerance must be at least 0 and below 1");
+  }
+}
+
+Problem::Problem(const Objective& objective, std::shared_ptr<Service> service,
+                 std::shared_ptr<const Unit> unit, const Liberties& liberties)
+    : objective_(objective),
+      service_(std::move(service)),
+      unit_(std::move(unit)),
+      liberties_(liberties),
+      tolerance_(ToleranceFor(*unit_, liberties)),
+      bed_(service_, unit_, tolerance_) {}
+
+std::string Problem::StepFor(const Action& action) {
+  std::vector<std::string> elements = SplitPasses(action.passes);
+  for (std::string& element : elements) element = Expand(element);
+  std::erase(elements, "");
+  return elements.empty() ? Pipeline().Text() : Join(elements, ",");
+}
+
+std::string Problem::Expand(const std::string& name) {
+  if (const BaselineStage* stage = FindBaselineStage(name)) return stage->cut(*unit_);
+  if (name == kFastMathAction) return FastMathStep(liberties_.fast_math);
+  if (name != kSpecializeAction && name != kProfileAction) return name;
+  if (!liberties_.specialize) return "";
+  const std::optional<KernelCall>& kernel = unit_->program.kernel;
+  if (name == kSpecializeAction && kernel) return SpecializeStep(*kernel);
+  // The estimate is to be the same on machines that can and cannot run the program.
+  const bool is_estimate = objective_.goal == Goal::kSpeed && !objective_.IsTimed();
+  if (is_estimate || !bed_.Obstacle().empty()) return "";
+  const std::vector<std::string> runs = bed_.ProfileRuns();
+  return name == kProfileAction ? ProfileStep(runs) : SpecializeStep(runs);
+}
+
+double Problem::Cost(Session& session, std::optional<double> to_beat) {
+  return objective_.cost(session, bed_, to_beat);
+}
+
+double Problem::BaselineCost() {
+  if (objective_.IsTimed()) return bed_.BaselineTiming().Overall().seconds.baseline;
+  Session session = BaselineSession(service_, unit_);
+  return Cost(session);
+}
+
+bool Problem::Check(Session& session) {
+  if (!bed_.Obstacle().empty()) return false;
+  bed_.Check(session);
+  return true;
+}
+
+}  // namespace passgym

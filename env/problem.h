@@ -1,0 +1,63 @@
+// One program under one objective: what actions do to it, what its states cost, and whether they
+// are right. Threads may share it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "env/actions.h"
+#include "env/objective.h"
+
+namespace passgym {
+
+// What the user lets a pipeline do.
+struct Liberties {
+  bool specialize = true;  // Use the cases, and a profile of their runs.
+  // LLVM's fast-math flags with commas between them, or empty to keep every result exact.
+  std::string fast_math;
+  std::optional<double> tolerance;  // With fast math, if not the default.
+
+  // Throws InputError.
+  void Validate() const;
+};
+
+class Problem {
+ public:
+  Problem(const Objective& objective, std::shared_ptr<Service> service,
+          std::shared_ptr<const Unit> unit, const Liberties& liberties);
+
+  // The step that the action takes on this program. That of `profile` costs a run.
+  std::string StepFor(const Action& action);
+
+  // Throw CompilerFailure. A timed cost includes the check.
+  double Cost(Session& session, std::optional<double> to_beat = {});
+  double BaselineCost();
+
+  // Runs the state and compares it with the baseline, or throws CompilerFailure. Returns false if
+  // the program cannot run here.
+  bool Check(Session& session);
+
+  // Empty if floats are compared bit for bit.
+  std::optional<double> tolerance() const { return tolerance_; }
+
+  const Objective& objective() const { return objective_; }
+  const Liberties& liberties() const { return liberties_; }
+  const std::shared_ptr<Service>& service() const { return service_; }
+  const std::shared_ptr<const Unit>& unit() const { return unit_; }
+  TestBed& bed() { return bed_; }
+
+ private:
+  // Empty if the action has nothing to do here.
+  std::string Expand(const std::string& name);
+
+  const Objective& objective_;
+  std::shared_ptr<Service> service_;
+  std::shared_ptr<const Unit> unit_;
+  Liberties liberties_;
+  std::optional<double> tolerance_;
+  TestBed bed_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,72 @@
+// Running one program: checks, times and profiles, each done once for each piece of machine code.
+// Nothing is compiled or run until it is first needed. Threads may share it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "service/client/runner.h"
+#include "service/client/session.h"
+
+namespace passgym {
+
+// All but Obstacle throw InputError if the program cannot run here. All throw it if the baseline
+// fails. Those that take code throw CompilerFailure if it misbehaves.
+class TestBed {
+ public:
+  TestBed(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
+          std::optional<double> tolerance);
+
+  // Why the program cannot run here. Empty if it can.
+  std::string Obstacle();
+
+  void Check(Session& session);
+  void Check(const std::string& object);
+
+  // The baseline's time over the speed-up that interleaved pairs show, so that times compare
+  // although the machine's speed drifts. Code that is clearly over `to_beat` gets only one round.
+  double Time(Session& session, std::optional<double> to_beat);
+
+  // Checks and times it afresh and thoroughly, until the confidence interval is within `precision`
+  // (0.01 for 1%) or `patience` runs out.
+  Timing Measure(const std::string& object, double precision, Seconds patience);
+
+  Timing BaselineTiming();
+
+  // Of the unoptimised program. Empty if that fails.
+  std::vector<std::string> ProfileRuns();
+
+  std::vector<std::string> CaseNames();
+  std::string Coverage();
+
+ private:
+  struct Verdict {
+    std::optional<Failure> failure;
+    std::optional<double> seconds;
+  };
+
+  struct Held {
+    std::recursive_mutex mutex;
+    std::string baseline;
+    std::unique_ptr<Runner> runner;
+    std::optional<std::string> obstacle;
+    std::optional<Timing> baseline_timing;
+    std::optional<std::vector<std::string>> profile_runs;
+    std::unordered_map<Digest, Verdict, Digest::Hash> verdicts;  // By object file.
+  };
+
+  Runner& runner();
+
+  // Checks the session's object if it is new, and then lets `more` add to the verdict on it.
+  template <typename More>
+  const Verdict& Judge(Session& session, const More& more);
+
+  Runner::Setup setup_;
+  PerProcess<Held> held_{[] { return Held(); }};
+};
+
+}  // namespace passgym
