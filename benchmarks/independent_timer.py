@@ -124,7 +124,7 @@ def compare(manifest: Path, baseline: Path, tuned: Path, alignment: int) -> tupl
     pad, first, second, timer = (folder / f"{name}.o" for name in ("pad", "1", "2", "timer"))
     for code, name, renamed in ((baseline, "first", first), (tuned, "second", second)):
         renaming = f"--redefine-sym={kernel['entry']}={name}"
-        run("llvm-objcopy", renaming, f"--keep-global-symbol={name}", code, renamed)
+        run("llvm-objcopy", renaming, code, renamed)
     (folder / "timer.c").write_text(timer_source(kernel, alignment))
     run(*CLANG, "-O1", "-w", "-c", folder / "timer.c", "-o", timer)
     ratios, errors = [], []

@@ -76,8 +76,10 @@ Pair Stopwatch::Time(void* baseline, void* candidate, Effort effort) {
   };
   const bool is_long = std::max(rough_.baseline, rough_.candidate) > kLongCall;
   std::vector<Pair> pairs(is_long ? 1 : plan.pairs + 1);
+  // Each sample follows one of the other function. One that followed its own would find the branch
+  // predictor better trained, by 2% on branchy code.
+  baseline_first_ = !baseline_first_;
   for (Pair& pair : pairs) {
-    baseline_first_ = !baseline_first_;
     if (baseline_first_) pair.baseline = sample(baseline, rough_.baseline);
     pair.candidate = sample(candidate, rough_.candidate);
     if (!baseline_first_) pair.baseline = sample(baseline, rough_.baseline);

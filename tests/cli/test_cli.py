@@ -10,6 +10,7 @@ from helpers import (
     CLANG,
     DATA,
     FAULTY_PLUGIN,
+    ROOT,
     children,
     is_alive,
     output,
@@ -64,6 +65,42 @@ def test_apply_may_be_worse_and_fails_with_a_reproducer(tmp_path):
     result = run("passgym", "apply", program, "--passes", "unify-loop-exits", "-o", kept, "--json")
     assert (result.returncode, result.stdout, kept.read_text()) == (1, "", "old")
     assert "Running pass" in run("sh", "-c", result.stderr.split("To reproduce:")[1]).stderr
+
+
+def test_apply_exits_1_on_a_mismatch_and_names_the_shortest_pipeline(tmp_path):
+    manifest = DATA / "faults/wrong-newgvn.toml"
+    result = run("passgym", "apply", manifest, "--passes", "dce newgvn dse", "-o", tmp_path / "x.o")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.splitlines()[:2] == [
+        line for line in (ROOT / "docs/checking.md").read_text().splitlines() if line in result.stderr and line
+    ]
+    assert not (tmp_path / "x.o").exists()
+
+
+def test_a_shown_kernel_and_its_manifest_are_the_same_program(tmp_path):
+    for family in ("exo/8", "reduction/8", "matmul/3"):
+        uri = f"dataset://kernels-v0/{family}"
+        (tmp_path / "kernel.c").write_text(output("passgym", "dataset", "show", uri))
+        (tmp_path / "k.toml").write_text(output("passgym", "dataset", "show", "--manifest", uri))
+        ours, saved = (
+            report("apply", name, "--objective", "cycles", "--passes", "specialize baseline")
+            for name in (uri, tmp_path / "k.toml")
+        )
+        assert all(ours[key] == saved[key] for key in ("passes", "cost", "check", "checked"))
+
+
+def test_a_timed_report_has_an_interval_for_each_case():
+    arguments = ["apply", ROOT / "examples/gemm.toml", "--objective", "runtime", "--fast-math=nsz"]
+    result = report(*arguments, "--passes", "-disable-lsr baseline")
+    assert [case["case"] for case in result["cases"]] == ["n=24", "n=61"]
+    for row in (result, *result["cases"]):
+        low, high = row["speedup_interval"]
+        assert low < row["speedup"] == pytest.approx(row["baseline"] / row["cost"])
+        assert row["speedup"] < high
+    assert (result["checked"], result["tolerance"]) == (True, 1e-4)
+    assert result["passes"].startswith("passgym-fast-math<nsz>")
+    assert "-disable-lsr" in result["opt_args"]
+    assert "-disable-lsr" in result["codegen_args"]
 
 
 def test_a_baseline_that_opt_cannot_match_is_noted(tmp_path, monkeypatch):

@@ -42,7 +42,7 @@ def test_the_quick_start_beats_clang():
 
 
 def test_the_docs_name_every_action_and_observation():
-    env = passgym.PassEnv()
+    env = passgym.PassEnv(objective="runtime")
     for page, names in [
         ("actions.md", env.action_names),
         ("observations.md", [*passgym.OBSERVATIONS, *env.labels("features")]),

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import CLANG, DATA, FAULTY_PLUGIN, children, output, report, run, size
+from helpers import CLANG, DATA, FAULTY_PLUGIN, ROOT, children, output, report, run, size
 
 import passgym
 
@@ -19,7 +19,8 @@ def play(env, actions):
 
 
 def test_there_is_an_id_for_each_objective():
-    assert IDS == ["passgym/Size-v0", "passgym/InstCount-v0"]
+    assert IDS == [f"passgym/{name}-v0" for name in ("Size", "InstCount", "Runtime", "Cycles")]
+    assert [name for name in IDS if gym.spec(name).nondeterministic] == ["passgym/Runtime-v0"]
 
 
 @pytest.mark.parametrize("name", IDS)
@@ -92,6 +93,22 @@ def test_a_copy_goes_on_alike_without_the_source_file(clone, tmp_path):
     expected = (play(env, [80, 41, 7]), env.reset()[1])
     for twin in twins:
         assert (play(twin, [80, 41, 7]), twin.reset()[1]) == expected
+
+
+def test_a_timed_episode_pickles_without_its_files_and_writes_checked_code(tmp_path):
+    for name in ("gemm.c", "gemm.toml"):
+        shutil.copy(ROOT / "examples" / name, tmp_path)
+    (tmp_path / "no-manifest.c").write_text("int f(void) { return 1; }")
+    env = gym.make("passgym/Runtime-v0", dataset=tmp_path, fast_math=["reassoc"]).unwrapped
+    assert {env.reset(seed=seed)[1]["program"] for seed in range(5)} == {f"{tmp_path}/gemm.toml"}
+    env.multistep(map(env.action_names.index, ["profile", "-disable-lsr", "specialize"]))
+    stored = pickle.dumps(env)
+    shutil.rmtree(tmp_path)
+    twin = pickle.loads(stored)
+    assert twin.observe("ir") == env.observe("ir")
+    assert "call reassoc float" in twin.observe("ir")
+    assert twin.step(twin.action_names.index("baseline"))[4]["cost"] > 0
+    assert twin.check()
 
 
 def test_draws_follow_np_random_and_survive_close():
