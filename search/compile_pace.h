@@ -10,8 +10,9 @@ namespace passgym {
 
 class CompilePace {
  public:
-  // `baseline` is how long the baseline would take to compile, with all its versions.
-  explicit CompilePace(Seconds baseline) : share_(std::max(kSmallestShare, 2 * baseline)) {}
+  // `baseline` is how long the baseline took to compile. A candidate may hold this many `copies`.
+  CompilePace(Seconds baseline, size_t copies)
+      : share_(std::max<Seconds>({kSmallestShare, 2 * baseline, copies * baseline})) {}
 
   // For the next candidate: its own share, and a part of what earlier ones left of theirs.
   Seconds Allowance() const { return share_ + saved_ / 8; }
@@ -21,7 +22,7 @@ class CompilePace {
   static constexpr Seconds kSmallestShare{0.25};
 
   Seconds share_;
-  Seconds saved_ = 30 * share_;
+  Seconds saved_ = 20 * share_;
 };
 
 }  // namespace passgym

@@ -33,7 +33,7 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
   // Each case may get a version of its own.
   const size_t copies =
       1 + (Find(kSpecializeAction) && unit.program.kernel ? unit.program.kernel->cases.size() : 0);
-  pace_.emplace(Seconds(Clock::now() - start) * copies);
+  pace_.emplace(Clock::now() - start, copies);
 }
 
 double Evaluator::Evaluate(const Candidate& candidate) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 
 #include "service/api/tolerance.h"
 #include "service/runner/comparison.h"
@@ -18,12 +17,7 @@ struct Plan {
   int pairs;
 };
 
-double Env(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
-const std::array<Plan, 2> kPlans = {
-    {{Env("QS", 150e-6), int(Env("QP", 3))}, {Env("TS", 1e-3), int(Env("TP", 5))}}};  // By Effort.
+constexpr std::array<Plan, 2> kPlans = {{{150e-6, 3}, {1e-3, 5}}};  // By Effort.
 
 // A call that takes this long is past caring about a cold start, and is its own average.
 constexpr double kLongCall = 10e-3;

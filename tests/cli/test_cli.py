@@ -72,7 +72,9 @@ def test_apply_exits_1_on_a_mismatch_and_names_the_shortest_pipeline(tmp_path):
     result = run("passgym", "apply", manifest, "--passes", "dce newgvn dse", "-o", tmp_path / "x.o")
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.splitlines()[:2] == [
-        line for line in (ROOT / "docs/checking.md").read_text().splitlines() if line in result.stderr and line
+        line
+        for line in (ROOT / "docs/checking.md").read_text().splitlines()
+        if line in result.stderr and line
     ]
     assert not (tmp_path / "x.o").exists()
 

@@ -111,6 +111,21 @@ def test_a_timed_episode_pickles_without_its_files_and_writes_checked_code(tmp_p
     assert twin.check()
 
 
+def test_a_pickle_of_format_1_still_opens():
+    env = passgym.PassEnv(dataset=DATA / "clamp.c")
+    env.reset()
+    env.step(env.action_names.index("sroa"))
+    state = env.__getstate__()
+    del state["_liberties"]
+    rng, unit, *rest = state["_native"]
+    # The version is the first field, and the baseline's passes once more are the last.
+    unit = b"\x08\x01" + unit[2 : unit.rindex(b"memprof-remove-attributes") - 3]
+    old = object.__new__(passgym.PassEnv)
+    old.__setstate__({**state, "_native": (rng, unit, *rest), "_pickle_version": 1})
+    late = env.action_names.index("baseline-late")
+    assert old.step(late)[1:] == env.step(late)[1:]
+
+
 def test_draws_follow_np_random_and_survive_close():
     def draws(seed):
         env = passgym.PassEnv()
