@@ -7,10 +7,11 @@ of 4 ms each. A turn's time is that of its median call, with the outputs put bac
 import math
 import statistics
 import subprocess
-import tomllib
 from array import array
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 CLANG = ["clang", "--no-default-config", "--sysroot=/"]
 OFFSETS = [0, 16, 32, 48]
@@ -127,7 +128,8 @@ def compare(manifest: Path, baseline: Path, tuned: Path, alignment: int) -> tupl
         run("llvm-objcopy", renaming, code, renamed)
     (folder / "timer.c").write_text(timer_source(kernel, alignment))
     run(*CLANG, "-O1", "-w", "-c", folder / "timer.c", "-o", timer)
-    ratios, errors = [], []
+    ratios: list[float] = []
+    errors: list[float] = []
     for offset in OFFSETS:
         # A profile moves hot code to a section of its own, which the linker puts elsewhere.
         sections = "".join(

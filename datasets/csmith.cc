@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "service/support/errors.h"
+#include "service/support/machine_lock.h"
 #include "service/support/process.h"
 #include "service/support/text.h"
 
@@ -69,6 +70,7 @@ Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) c
   std::vector<std::string> argv = {"/bin/sh", "-c", std::string(kRunInProc), "sh"};
   Append(argv, {executable_, "--seed", std::to_string(seed)});
   Append(argv, Split(kOptions, ' '));
+  const MachineLock lock(MachineLock::kWork, {});
   RunResult result = RunProcess(argv, {.timeout = kTimeout});
   if (!result.status.ok()) {
     throw ToolchainError(std::format("{}: {} failed ({}): {}", program.name, executable_,

@@ -92,7 +92,14 @@ Program ReadManifest(const fs::path& path, const std::vector<std::string>& flags
   Program program = ReadSources(manifest, path.parent_path(), flags);
   program.manifest = path.string();
   const fs::path directory = fs::canonical(fs::absolute(path).parent_path());
-  if (kernel) program.kernel = ReadKernelCall(*kernel);
+  if (kernel) {
+    program.kernel = ReadKernelCall(*kernel);
+    for (const std::string key : {"entry", "args", "returns"}) {
+      program.lines["kernel." + key] = kernel->Find(key).value_or(*kernel).Line();
+    }
+    for (const TomlField& argument : kernel->ItemsOf("args"))
+      program.lines[argument.key()] = argument.Line();
+  }
   if (main) program.main = ReadMainCall(*main, directory);
   for (const std::optional<TomlField>& table : {std::optional(manifest), kernel, main}) {
     // Absolute paths, since a shared library's is looked up again wherever the program runs.

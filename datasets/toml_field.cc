@@ -119,9 +119,12 @@ std::string TomlField::FileContent(size_t max_bytes) const {
   return Blame([&] { return ReadFile(path, max_bytes); });
 }
 
+int TomlField::Line() const {
+  return std::max(static_cast<int>(node_->source().begin.line), 1);  // 0 if it is empty.
+}
+
 void TomlField::Refuse(std::string_view why) const {
-  const toml::source_index line = std::max(node_->source().begin.line, 1U);  // 0 if it is empty.
-  throw InputError(std::format("{}:{}: {}: {}", file_.string(), line, key_, why));
+  throw InputError(std::format("{}:{}: {}: {}", file_.string(), Line(), key_, why));
 }
 
 TomlField TomlField::Child(const toml::node& node, std::string key) const {

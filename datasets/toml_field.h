@@ -49,6 +49,9 @@ class TomlField {
   std::filesystem::path Path() const;
   std::string FileContent(size_t max_bytes) const;
 
+  const std::string& key() const { return key_; }
+  int Line() const;
+
   [[noreturn]] void Refuse(std::string_view why) const;
 
   // Calls `function`, and lays an InputError that it throws to this field.

@@ -3,6 +3,7 @@
 #include <array>
 #include <format>
 
+#include "datasets/dataset.h"
 #include "env/objective.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
@@ -59,6 +60,17 @@ std::string CheckBaseline(Language language, const char* source) {
   return "the system's headers compile, and the baseline equals clang -Oz";
 }
 
+std::string CheckRunning() {
+  const auto service = std::make_shared<Service>();
+  const Program sample{
+      .name = "a sample", .text = "int main(void) { return 0; }", .main = MainCall()};
+  for (const Program& program : {sample, FindProgram("dataset://kernels-v0/matmul/0")}) {
+    const std::string obstacle = TestBed(service, Loader(service).Load(program), {}).Obstacle();
+    if (!obstacle.empty()) throw ToolchainError(obstacle);
+  }
+  return "a program links and runs, and so does a kernel";
+}
+
 struct Check {
   const char* subject;
   std::string (*run)();
@@ -70,6 +82,7 @@ constexpr auto kChecks = std::to_array<Check>({
     {"opt", CheckOpt},
     {"C", [] { return CheckBaseline(Language::kC, kCSample); }},
     {"C++", [] { return CheckBaseline(Language::kCxx, kCxxSample); }},
+    {"running", CheckRunning},
 });
 
 }  // namespace

@@ -46,7 +46,8 @@ Failure WithShortestPipeline(Problem& problem, const Pipeline& pipeline, Failure
   });
   failure.message += shortest.empty()
                          ? "\nThe shortest failing pipeline has no pass at all: the program has "
-                           "undefined behaviour, or it is the baseline that is wrong."
+                           "undefined behaviour, or the baseline is wrong, or a pragma lets it "
+                           "reorder floats and --tolerance is needed."
                          : "\nThe shortest failing pipeline: " + shortest;
   return failure;
 }
@@ -59,15 +60,21 @@ Report Apply(const JobOptions& options, const std::string& passes) {
   std::vector<std::string> steps = SplitSteps(passes);
   if (!options.liberties.fast_math.empty()) steps.emplace(steps.begin(), kFastMathAction);
   Pipeline pipeline;
+  std::vector<std::string> notes;
   for (const std::string& step : steps) {
     for (const Action& action : MakeActions({{{step}, step}}, *problem.service())) {
       pipeline.steps.push_back(problem.StepFor(action));
+      if (pipeline.steps.back() != Pipeline().Text() || action.passes == Pipeline().Text())
+        continue;
+      notes.push_back(step + (action.passes == kFastMathAction ? " does nothing without --fast-math"
+                                                               : " has nothing to do here"));
     }
   }
   const Job::Outcome baseline = job.Baseline();
   try {
     Report report = job.Finish(job.Replay(pipeline), baseline);
     report.evaluations = 1;
+    Append(report.notes, notes);
     return report;
   } catch (const Misbehaviour& error) {
     throw CompilerFailure(WithShortestPipeline(problem, pipeline, error.failure()));

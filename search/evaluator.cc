@@ -66,7 +66,8 @@ Candidate Evaluator::Walk(const Candidate& candidate, Session& session) const {
   for (const int action : candidate) {
     const Digest before = session.state().key;
     session.Apply(steps_.at(action));
-    if (session.state().key != before || steps_[action].starts_with("passgym-option")) {
+    if (session.state().key != before ||
+        steps_[action].find("passgym-option") != std::string::npos) {
       effective.push_back(action);
     }
   }
@@ -96,8 +97,10 @@ double Evaluator::Price(const Candidate& candidate) {
   if (!walked) return kRejected;
   Candidate& effective = *walked;
   const double cost = problem_.Cost(session, best_cost_);
-  if (std::pair(cost, effective.size()) < std::pair(best_cost_, best_.size())) {
-    if (!LinksLikeBaseline(session)) return kRejected;
+  const bool is_best = std::pair(cost, effective.size()) < std::pair(best_cost_, best_.size());
+  // In a timed search any of the leaders may win in the end.
+  if ((is_best || problem_.objective().IsTimed()) && !LinksLikeBaseline(session)) return kRejected;
+  if (is_best) {
     problem_.Check(session);
     best_cost_ = cost;
     best_ = effective;

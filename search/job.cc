@@ -135,6 +135,9 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
       const double seconds = speedup.seconds.baseline;
       return outcome.timing ? speedup : Speedup{{seconds, seconds}, 1, 1};
     };
+    if (MachineLock::WasForced()) {
+      report.notes.emplace_back("other passgym work would not make way, so times may be disturbed");
+    }
     report.speedup = reported(timing.Overall());
     report.baseline = report.speedup->seconds.baseline;
     for (const std::string& label : bed.CaseNames()) {

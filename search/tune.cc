@@ -20,18 +20,21 @@ constexpr size_t kFinalists = 4;
 constexpr double kPlayOffPrecision = 0.025;
 constexpr Seconds kPlayOffPatience{0.6};
 
-// The best of many quick timings is partly the luckiest, so the leaders are timed again,
-// thoroughly.
-Candidate PlayOff(const Evaluator& evaluator, TestBed& bed) {
+// The best of many quick timings is partly the luckiest, so the leaders are timed again, with care.
+Candidate PlayOff(const Evaluator& evaluator, TestBed& bed, std::vector<Failure>& failures) {
   Candidate winner = evaluator.baseline();
   double best = 0;
   for (const Candidate& candidate : evaluator.Leaders(kFinalists)) {
     if (candidate == evaluator.baseline()) break;
-    const Timing timing = bed.Measure(evaluator.SessionAfter(candidate).Object(), kPlayOffPrecision,
-                                      kPlayOffPatience);
-    if (timing.Overall().value() <= best) continue;
-    best = timing.Overall().value();
-    winner = candidate;
+    try {
+      const std::string object = evaluator.SessionAfter(candidate).Object();
+      const double speedup =
+          bed.Measure(object, kPlayOffPrecision, kPlayOffPatience).Overall().value();
+      if (speedup > best) winner = candidate;
+      best = std::max(best, speedup);
+    } catch (const CompilerFailure& error) {
+      failures.push_back(error.failure());
+    }
   }
   return winner;
 }
@@ -87,9 +90,9 @@ Report Tune(const TuneOptions& options) {
 
   std::vector<Failure> failures = evaluator.failures();
   std::optional<Job::Outcome> tuned;
-  Candidate winner = evaluator.best();
+  const Candidate winner =
+      objective.IsTimed() ? PlayOff(evaluator, problem.bed(), failures) : evaluator.best();
   try {
-    if (objective.IsTimed()) winner = PlayOff(evaluator, problem.bed());
     if (winner != evaluator.baseline()) tuned = job.Replay(evaluator.PipelineOf(winner));
   } catch (const CompilerFailure& error) {
     failures.push_back(error.failure());
@@ -103,8 +106,8 @@ Report Tune(const TuneOptions& options) {
   if (tuned && tuned->timing && !wins) {
     const Speedup speedup = tuned->timing->Overall();
     report.notes.push_back(
-        std::format("the best candidate's speed-up, {:.3f}x ({:.3f} to {:.3f}), is within noise, "
-                    "so this is the baseline",
+        std::format("the best candidate's {:.3f}x ({:.3f} to {:.3f}) is no gain beyond noise, so "
+                    "this is the baseline",
                     speedup.value(), speedup.low, speedup.high));
   }
   report.evaluations = evaluator.evaluations();

@@ -1,13 +1,14 @@
 set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
-  SOURCES support/digest.cc support/files.cc support/per_process.cc support/process.cc
+  SOURCES support/digest.cc support/files.cc support/machine_lock.cc support/per_process.cc
+          support/process.cc
           support/text.cc)
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/formula.cc api/kernel_call.cc api/pipeline.cc api/profile.cc
-          api/program.cc api/timing.cc
+  SOURCES api/failure.cc api/formula.cc api/kernel_call.cc api/llvm_options.cc api/pipeline.cc
+          api/profile.cc api/program.cc api/timing.cc
   PUBLIC passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -24,7 +25,7 @@ target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 
 passgym_library(passgym_client
   SOURCES client/clang.cc client/connection.cc client/installation.cc client/kernel_runner.cc
-          client/linker.cc client/loader.cc client/machine_lock.cc client/main_runner.cc
+          client/linker.cc client/loader.cc client/main_runner.cc
           client/runner.cc client/service.cc client/session.cc client/stock_tools.cc
           client/text_difference.cc client/unit.cc
   PUBLIC passgym_api
@@ -37,7 +38,7 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
   passes/fast_math.cc passes/loop_hints.cc passes/prepare.cc passes/profile.cc passes/reach.cc
-  passes/registry.cc passes/sanitize.cc passes/specialize.cc)
+  passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/unfuse.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)

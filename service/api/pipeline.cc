@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <format>
-#include <map>
 #include <sstream>
 
+#include "service/api/llvm_options.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -29,15 +29,6 @@ std::string OptionPass(std::string_view option) {
 }
 
 bool MayAskForOptions(std::string_view step) { return step.find("passgym-") != step.npos; }
-
-std::vector<std::string> SettleOptions(const std::vector<std::string>& options) {
-  std::map<std::string, std::string> by_name;
-  for (const std::string& option : options) by_name[option.substr(0, option.find('='))] = option;
-  std::vector<std::string> settled;
-  settled.reserve(by_name.size());
-  for (const auto& [name, option] : by_name) settled.push_back(option);
-  return settled;
-}
 
 std::vector<std::string> Pipeline::Options() const {
   std::vector<std::string> options;

@@ -25,9 +25,6 @@ std::string OptionPass(std::string_view option);
 // A quick test, which may also be true of a step that asks for none.
 bool MayAskForOptions(std::string_view step);
 
-// Sorted by name, with only the last of each name.
-std::vector<std::string> SettleOptions(const std::vector<std::string>& options);
-
 bool HasOnlyFunctionPasses(std::string_view step);
 
 // Splits at white space between passes, but not after or before a comma: "a, b c" gives "a,b" and

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ struct Program {
   std::vector<std::string> flags;
 
   std::string manifest;                   // Its path, if the program comes from one.
+  std::map<std::string, int> lines;       // Of its keys that only compiling can find fault with.
   std::vector<std::string> more_sources;  // Files that are linked with `name` into one module.
 
   // How to run it. At most one of the two is set.

@@ -8,8 +8,8 @@
 #include <mutex>
 
 #include "service/client/installation.h"
-#include "service/client/machine_lock.h"
 #include "service/support/errors.h"
+#include "service/support/machine_lock.h"
 #include "service/support/per_process.h"
 #include "service/support/text.h"
 
@@ -61,6 +61,7 @@ RunResult Ask(const std::vector<std::string>& argv) {
   const auto found = answers->by_question.find(argv);
   if (found != answers->by_question.end()) return found->second;
   lock.unlock();
+  const MachineLock machine(MachineLock::kWork, {});
   RunResult result = RunProcess(argv);
   lock.lock();
   if (result.status.ok() && !Clang::ReadsOptionFiles(argv)) answers->by_question[argv] = result;

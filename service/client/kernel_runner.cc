@@ -38,7 +38,7 @@ KernelRunner::KernelRunner(Setup setup)
     : setup_(std::move(setup)),
       sanitized_(SanitizedObject(setup_)),
       libraries_(LinkLibraries(*setup_.unit, setup_.service->options())) {
-  setup_.service->WithConnection([this](Connection& connection) { Open(connection); });
+  setup_.service->WithConnection([this](Connection& connection) { Open(connection); }, {});
 }
 
 KernelRunner::~KernelRunner() { setup_.service->Release(bench_); }
@@ -73,7 +73,7 @@ proto::Ran KernelRunner::Run(proto::Request& request, MachineLock::Use use) {
     connection.Send(request);
     reply = connection.Receive(kDeadlinesPerRequest).ran();
   };
-  setup_.service->WithConnection(work, use);
+  setup_.service->WithConnection(work, {use});
   return reply;
 }
 

@@ -35,6 +35,11 @@ std::string Link(const Unit& unit, const Args& inputs, const TempDir& scratch,
         flags[i] == "-L" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(2);
     Append(args, {"-Xlinker", "-rpath", "-Xlinker", folder});
   }
+  if (std::ranges::count(args, "-fopenmp") > 0) {
+    const auto libraries =
+        std::filesystem::canonical(Clang::Find().path()).parent_path() / "../lib";
+    Append(args, {"-Xlinker", "-rpath", "-Xlinker", libraries});
+  }
   Append(args, {"-lm", "-Qunused-arguments", "-o", scratch / "linked"});
   Clang::Find().Run(args, {.timeout = options.timeout, .heartbeat = options.heartbeat},
                     unit.program.Label() + ": linking");

@@ -70,7 +70,9 @@ std::string Obstacle(const Program& program, const proto::Loaded& loaded) {
   const std::string& mismatch = loaded.signature_mismatch();
   // Flags can change the types of a generated kernel, but nobody can correct its description.
   if (mismatch.empty() || program.manifest.empty()) return mismatch;
-  throw InputError(program.manifest + ": " + mismatch);
+  const auto line = program.lines.find(mismatch.substr(0, mismatch.find(':')));
+  throw InputError(std::format("{}:{}: {}", program.manifest,
+                               line != program.lines.end() ? line->second : 1, mismatch));
 }
 
 void NoteOverriddenLevel(Unit& unit) {
@@ -165,8 +167,10 @@ std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
         scratch.Write(std::format("{}/{}", command.size(), name), WithoutByteOrderMark(ir)));
   }
   const ServiceOptions& options = service_->options();
+  std::optional<MachineLock> lock(std::in_place, MachineLock::kWork, options.heartbeat);
   const RunResult joined =
       RunProcess(command, {.timeout = options.timeout, .heartbeat = options.heartbeat});
+  lock.reset();
   if (!joined.status.ok()) {
     throw InputError(
         std::format("{}: the sources do not link: {}", unit.program.Label(), Trim(joined.err)));
@@ -208,7 +212,7 @@ void Loader::Register(Unit& unit, std::string_view users_ir) {
   load.set_prepare(!users_ir.empty());
   load.set_ir(load.prepare() ? users_ir : unit.bitcode);
   ToProto(unit.cc1_args, load.mutable_cc1_args());
-  const proto::Response response = service_->Call(request);
+  const proto::Response response = service_->Call(request, unit.LlvmOptions());
 
   const proto::Loaded& loaded = response.loaded();
   if (load.prepare()) unit.bitcode = loaded.bitcode();

@@ -171,6 +171,15 @@ std::vector<std::string> MainRunner::CaseNames() const {
   return names;
 }
 
-std::string MainRunner::Coverage() const { return "in " + Count(references_.size(), "run"); }
+std::string MainRunner::Coverage() const {
+  std::string text = "in " + Count(references_.size(), "run");
+  const RunResult& first = references_.front().result;
+  if (!first.status.ok()) text += "; but even the baseline ends with " + first.status.Describe();
+  if ((!call_.compares_stdout || first.out.empty()) &&
+      (!call_.compares_stderr || first.err.empty())) {
+    text += "; but there is no output to compare";
+  }
+  return text;
+}
 
 }  // namespace passgym

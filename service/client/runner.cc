@@ -18,7 +18,7 @@ void Runner::RefuseBaseline(const Unit& unit, const std::string& why, int signal
   // Nobody can correct a generated program, and some of Csmith's never end.
   if (unit.program.manifest.empty()) throw CannotRunHere(text);
   const bool may_overrun = unit.program.kernel && (signal == SIGSEGV || signal == SIGBUS);
-  if (may_overrun && !unit.IsPositionIndependent()) {
+  if (may_overrun && why.find(" outside ") == std::string::npos && !unit.IsPositionIndependent()) {
     throw CannotRunHere(text + "; a kernel that refers to a library's data needs -fPIE or -fPIC");
   }
   throw InputError(unit.program.Label() + ": " + text +

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "service/api/llvm_options.h"
+#include "service/api/pipeline.h"
 #include "service/client/connection.h"
 #include "service/support/text.h"
 
@@ -55,9 +57,16 @@ void Service::Connect() {
   ++link_->statistics.starts;
 }
 
-void Service::WithConnection(const std::function<void(Connection&)>& work, MachineLock::Use use) {
+void Service::WithConnection(const std::function<void(Connection&)>& work, const Needs& needs) {
   const std::scoped_lock lock(link_->mutex);
-  const MachineLock machine(use, options_.heartbeat);
+  const MachineLock machine(needs.use, options_.heartbeat);
+  if (needs.options) {
+    std::vector<std::string> lasting = LastingOptions(*needs.options);
+    if (lasting != link_->lasting_options) link_->connection.reset();
+    link_->lasting_options = std::move(lasting);
+  } else if (link_->connection == nullptr) {
+    link_->lasting_options.clear();
+  }
   for (int tries = 1;; ++tries) {
     try {
       if (link_->connection == nullptr) Connect();
@@ -84,12 +93,15 @@ void Service::WithConnection(const std::function<void(Connection&)>& work, Machi
   }
 }
 
-proto::Response Service::Call(proto::Request& request) {
+proto::Response Service::Call(proto::Request& request,
+                              std::optional<std::vector<std::string>> options) {
   proto::Response response;
-  WithConnection([&](Connection& connection) {
-    connection.Send(request);
-    response = connection.Receive();
-  });
+  WithConnection(
+      [&](Connection& connection) {
+        connection.Send(request);
+        response = connection.Receive();
+      },
+      {.options = std::move(options)});
   return response;
 }
 
@@ -114,7 +126,8 @@ std::string Service::CheckPasses(const std::string& passes) {
   proto::Request request;
   request.mutable_check()->set_passes(passes);
   try {
-    return Call(request).text();
+    const std::vector<std::string> options = Pipeline{{passes}}.Options();
+    return Call(request, options.empty() ? std::nullopt : std::optional(options)).text();
   } catch (const CompilerFailure& error) {
     throw InputError("'" + passes + "': " + error.failure().message);
   }
@@ -128,7 +141,7 @@ int64_t Service::ObjectSize(const std::string& object) {
 
 std::string Service::LlvmVersion() {
   std::string version;
-  WithConnection([&](Connection& connection) { version = connection.llvm_version(); });
+  WithConnection([&](Connection& connection) { version = connection.llvm_version(); }, {});
   return version;
 }
 

@@ -15,9 +15,9 @@
 
 #include "service/api/failure.h"
 #include "service/api/state.h"
-#include "service/client/machine_lock.h"
 #include "service/client/service_options.h"
 #include "service/support/lru_cache.h"
+#include "service/support/machine_lock.h"
 #include "service/support/per_process.h"
 
 namespace passgym {
@@ -58,13 +58,19 @@ class Service {
   friend class Loader;
   friend class Session;
 
+  struct Needs {
+    MachineLock::Use use = MachineLock::kWork;
+    // The LLVM options that the request works under. Absent if it runs no pass and no back end.
+    std::optional<std::vector<std::string>> options;
+  };
+
   // Runs `work`, which makes one round trip, with the process to itself. If the process is lost it
   // may run `work` again on a new one, and in the end throws CompilerFailure.
-  void WithConnection(const std::function<void(Connection&)>& work,
-                      MachineLock::Use use = MachineLock::kWork);
+  void WithConnection(const std::function<void(Connection&)>& work, const Needs& needs);
 
   // For a request that belongs to no session.
-  proto::Response Call(proto::Request& request);
+  proto::Response Call(proto::Request& request,
+                       std::optional<std::vector<std::string>> options = {});
 
   // Closes the session or bench along with the next request. Never waits for one that is under way.
   void Release(uint64_t session);
@@ -80,7 +86,8 @@ class Service {
   struct Link {
     std::mutex mutex;
     std::unique_ptr<Connection> connection;
-    Digest plugins;  // Of their files, when the process started.
+    std::vector<std::string> lasting_options;  // The only ones that the process has seen.
+    Digest plugins;                            // Of their files, when the process started.
     Statistics statistics;
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "service/api/llvm_options.h"
 #include "service/client/connection.h"
 #include "service/proto/calls.h"
 #include "service/support/text.h"
@@ -49,8 +50,10 @@ void Session::ApplyInOneRun(const Pipeline& pipeline) {
 }
 
 void Session::TakeWithOptions(const std::string& step, size_t deadlines) {
+  Pipeline longer = pipeline();
+  longer.steps.push_back(step);
   std::vector<std::string> options = options_;
-  Append(options, Pipeline{{step}}.Options());
+  Append(options, longer.Options());
   options = SettleOptions(options);
   if (options == options_) return Take({&step, 1}, {}, deadlines);
   Session again(service_, unit_, std::move(options));
@@ -251,7 +254,9 @@ proto::Response Session::Receive(Connection& connection, size_t steps) {
 void Session::Call(const std::function<void(Connection&)>& work,
                    const std::function<std::string()>& step) {
   try {
-    service_->WithConnection(work);
+    std::vector<std::string> options = unit_->LlvmOptions();
+    Append(options, options_);
+    service_->WithConnection(work, {.options = std::move(options)});
   } catch (const CompilerFailure& error) {
     remote_.reset();
     const std::string failed = step ? step() : "";

@@ -33,6 +33,14 @@ size_t Unit::HeapBytes() const {
   return bytes;
 }
 
+std::vector<std::string> Unit::LlvmOptions() const {
+  std::vector<std::string> options;
+  for (size_t i = 0; i + 1 < cc1_args.size(); ++i) {
+    if (cc1_args[i] == "-mllvm") options.push_back(cc1_args[++i]);
+  }
+  return options;
+}
+
 bool Unit::IsPositionIndependent() const {
   return std::ranges::count(opt_args, "-relocation-model=static") == 0;
 }

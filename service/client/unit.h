@@ -29,6 +29,7 @@ struct Unit {
 
   size_t HeapBytes() const;
 
+  std::vector<std::string> LlvmOptions() const;  // Those among the flags.
   bool IsPositionIndependent() const;
 
   // Whether it compiles and runs alike, although it may have been loaded again.

@@ -11,9 +11,19 @@
 
 namespace passgym {
 
-std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine) {
+void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine) {
   const llvm::Triple& triple = machine.getTargetTriple();
   const llvm::TargetOptions& options = machine.Options;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(
+      new llvm::TargetLibraryInfoWrapperPass(llvm::TargetLibraryInfoImpl(triple, options.VecLib)));
+  passes.add(new llvm::RuntimeLibraryInfoWrapper(triple, options.ExceptionModel,
+                                                 options.FloatABIType, options.EABIVersion,
+                                                 options.MCOptions.ABIName, options.VecLib));
+}
+
+std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine) {
+  const llvm::Triple& triple = machine.getTargetTriple();
   const OwnedModule module(bitcode, "module");
   module->setTargetTriple(triple);
   module->setDataLayout(machine.createDataLayout());
@@ -21,12 +31,7 @@ std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machin
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(
-      new llvm::TargetLibraryInfoWrapperPass(llvm::TargetLibraryInfoImpl(triple, options.VecLib)));
-  passes.add(new llvm::RuntimeLibraryInfoWrapper(triple, options.ExceptionModel,
-                                                 options.FloatABIType, options.EABIVersion,
-                                                 options.MCOptions.ABIName, options.VecLib));
+  AddTargetAnalyses(passes, machine);
   if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no object files"});
   }

@@ -5,12 +5,16 @@
 #include <string_view>
 #include <vector>
 
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace passgym {
 
 // The object file that clang makes of this bitcode when it runs no passes. Throws CompilerFailure.
 std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine);
+
+// What clang tells its back end about the target and its libraries.
+void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine);
 
 struct ObjectSummary {
   int64_t size = 0;                            // Text plus data, as llvm-size prints them.

@@ -93,7 +93,6 @@ class Server {
       case proto::Request::kSizeObject:
         return Describe(request.size_object().object(), *response.mutable_measurement());
       case proto::Request::kOpenBench:
-        UseLlvmOptions({});
         return benches_.Open(request.bench(), request.open_bench(), *response.mutable_ran());
       case proto::Request::kRun:
         return benches_.Run(request.bench(), request.run(), *response.mutable_ran());

@@ -1,8 +1,5 @@
 #include "service/cycles/machine_code.h"
 
-#include <llvm/Analysis/RuntimeLibcallInfo.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/AsmPrinter.h>
 #include <llvm/CodeGen/AsmPrinterHandler.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
@@ -13,6 +10,7 @@
 #include <llvm/MC/TargetRegistry.h>
 
 #include "service/api/failure.h"
+#include "service/compiler/codegen.h"
 
 namespace passgym::cycles {
 namespace {
@@ -79,19 +77,13 @@ class Tracker final : public llvm::AsmPrinterHandler {
 void VisitMachineCode(const OwnedModule& module, llvm::TargetMachine& machine,
                       const Visitor& visit) {
   const llvm::Triple& triple = machine.getTargetTriple();
-  const llvm::TargetOptions& options = machine.Options;
   const auto fail = [&] {
     return CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no machine code"});
   };
 
   Recording recording;
   llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(
-      new llvm::TargetLibraryInfoWrapperPass(llvm::TargetLibraryInfoImpl(triple, options.VecLib)));
-  passes.add(new llvm::RuntimeLibraryInfoWrapper(triple, options.ExceptionModel,
-                                                 options.FloatABIType, options.EABIVersion,
-                                                 options.MCOptions.ABIName, options.VecLib));
+  AddTargetAnalyses(passes, machine);
   llvm::TargetPassConfig* config = machine.createPassConfig(passes);
   if (config == nullptr) throw fail();
   config->setDisableVerify(true);

@@ -2,13 +2,17 @@
 
 #include <array>
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "service/passes/parameters.h"
 #include "service/passes/specialize.h"
+#include "service/passes/unfuse.h"
 
 namespace passgym {
 namespace {
@@ -28,6 +32,45 @@ struct Site {
   }
 };
 
+bool IsExactFloat(const llvm::Value& value) {
+  const auto* operation = llvm::dyn_cast<llvm::FPMathOperator>(&value);
+  return operation != nullptr && !operation->hasAllowReassoc() &&
+         !llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::FCmpInst>(value);
+}
+
+bool FeedsItself(const llvm::PHINode& phi, const llvm::Loop& loop) {
+  llvm::SetVector<const llvm::User*> users(phi.user_begin(), phi.user_end());
+  for (size_t i = 0; i < users.size(); ++i) {
+    if (loop.contains(llvm::cast<llvm::Instruction>(users[i])))
+      users.insert_range(users[i]->users());
+  }
+  return users.contains(&phi);
+}
+
+// LLVM takes a width as leave to reorder a float sum. A hint that is not followed stays in the IR,
+// where a later compiler may find it, so such a loop must get none. In memory, a sum is any float
+// store that does not move with the loop.
+bool MayHoldExactSum(const Site& site) {
+  bool is_exact = false;
+  bool may_carry = llvm::any_of(site.loop.getHeader()->phis(), [&](const llvm::PHINode& phi) {
+    return phi.getType()->isFPOrFPVectorTy() && FeedsItself(phi, site.loop);
+  });
+  for (llvm::BasicBlock* block : site.loop.blocks()) {
+    for (llvm::Instruction& instruction : *block) {
+      if (llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction) &&
+          instruction.mayWriteToMemory()) {
+        return true;
+      }
+      is_exact = is_exact || IsExactFloat(instruction);
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      if (store == nullptr || !store->getValueOperand()->getType()->isFPOrFPVectorTy()) continue;
+      may_carry = may_carry || !site.evolution.hasComputableLoopEvolution(
+                                   site.evolution.getSCEV(store->getPointerOperand()), &site.loop);
+    }
+  }
+  return is_exact && may_carry;
+}
+
 // As -mno-gather -mno-scatter do.
 void AvoidGathers(llvm::Function& function) {
   const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
@@ -44,7 +87,10 @@ struct Hint {
 };
 
 constexpr auto kHints = std::to_array<Hint>({
-    {"width", [](const Site& s, unsigned n) { s.MarkIfInnermost("llvm.loop.vectorize.width", n); }},
+    {"width",
+     [](const Site& s, unsigned n) {
+       if (n == 1 || !MayHoldExactSum(s)) s.MarkIfInnermost("llvm.loop.vectorize.width", n);
+     }},
     {"interleave",
      [](const Site& s, unsigned n) { s.MarkIfInnermost("llvm.loop.interleave.count", n); }},
     {"fold-tail", [](const Site& s,
@@ -102,6 +148,7 @@ llvm::PreservedAnalyses LoopHintsPass::run(llvm::Function& function,
   if (only.empty() ? function.hasFnAttribute(kHasVersions) : function.getName() != only) {
     return llvm::PreservedAnalyses::all();
   }
+  SplitUnfusedMultiplyAdds(function);  // Unrolling makes constants of induction variables.
   auto& evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function);
   for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
     for (const auto& [name, value] : hints) FindHint(name)->apply({*loop, evolution}, value);

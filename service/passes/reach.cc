@@ -17,6 +17,13 @@ bool IsSelfContained(const llvm::Function& declaration) {
          declaration.getName() == "__assert_fail" || library.getLibFunc(declaration, known);
 }
 
+// A union's type shows only one of its members, and an array of bytes can be made to hold anything.
+bool HoldsOnlyNumbers(const llvm::Type* type) {
+  if (!type->isArrayTy()) return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy();
+  return !type->getArrayElementType()->isIntegerTy(8) &&
+         HoldsOnlyNumbers(type->getArrayElementType());
+}
+
 }  // namespace
 
 bool HoldsPointer(const llvm::Type* type) {
@@ -48,7 +55,7 @@ std::optional<Variables> VariablesInReach(llvm::Function& function) {
       if (!variable->hasDefinitiveInitializer()) return {};
       if (variable->isConstant()) {
         reach_operands(*variable);
-      } else if (variable->isThreadLocal() || HoldsPointer(variable->getValueType())) {
+      } else if (variable->isThreadLocal() || !HoldsOnlyNumbers(variable->getValueType())) {
         return {};
       } else {
         variables.push_back(variable);

@@ -10,6 +10,7 @@
 
 #include "service/passes/parameters.h"
 #include "service/passes/reach.h"
+#include "service/passes/unfuse.h"
 
 namespace passgym {
 namespace {
@@ -58,6 +59,7 @@ llvm::Function* PrivateCopy(llvm::Function& function, const std::string& suffix)
   copy->setName(function.getName() + suffix);
   copy->setLinkage(llvm::GlobalValue::InternalLinkage);
   copy->setComdat(nullptr);
+  SplitUnfusedMultiplyAdds(*copy);
   return copy;
 }
 

@@ -71,10 +71,9 @@ CallData::CallData(const KernelCall& call, const Trial& trial)
       buffers_.push_back({i, std::move(start), std::move(mapping), room, offset});
     }
   }
-  Reset();
 }
 
-std::vector<CallData::Result> CallData::Results() const {
+std::vector<CallData::Result> CallData::View() const {
   std::vector<Result> results;
   for (const Buffer& buffer : buffers_) {
     const Argument& argument = call_.arguments[buffer.position];
@@ -104,15 +103,36 @@ void CallData::Move(Rng& rng) {
   Reset();
 }
 
+void CallData::MoveToEdge(bool is_end) {
+  for (Buffer& buffer : buffers_) buffer.offset = is_end ? buffer.room - buffer.start.size() : 0;
+}
+
+std::string_view CallData::BufferNear(const void* address) const {
+  for (const Buffer& buffer : buffers_) {
+    if (address >= buffer.mapping.data() &&
+        address < buffer.Room() + buffer.room + kFaultingBytes) {
+      return call_.arguments[buffer.position].name;
+    }
+  }
+  return "";
+}
+
 void CallData::NoteChanges() {
   for (Buffer& buffer : buffers_) {
-    buffer.is_written = buffer.start != std::string_view(buffer.Data(), buffer.start.size());
+    const std::string_view now(buffer.Data(), buffer.start.size());
+    const auto first = std::ranges::mismatch(buffer.start, now).in1;
+    const auto last =
+        std::mismatch(buffer.start.rbegin(), std::make_reverse_iterator(first), now.rbegin())
+            .first.base();
+    buffer.written = {first, last};
   }
 }
 
 void CallData::Restore() {
   for (const Buffer& buffer : buffers_) {
-    if (buffer.is_written) std::ranges::copy(buffer.start, buffer.Data());
+    if (buffer.written.empty()) continue;
+    std::ranges::copy(buffer.written,
+                      buffer.Data() + (buffer.written.data() - buffer.start.data()));
   }
 }
 
@@ -120,7 +140,7 @@ bool CallData::Scramble() {
   Trial other = trial_;
   ++other.seed;
   return std::ranges::all_of(buffers_, [&](const Buffer& buffer) {
-    if (!buffer.is_written) return true;
+    if (buffer.written.empty()) return true;
     const std::string content =
         StartingContent(call_.arguments[buffer.position], buffer.position, other);
     std::ranges::copy(content, buffer.Data());

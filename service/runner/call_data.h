@@ -22,10 +22,11 @@ class CallData {
     std::string_view bytes;
   };
 
+  // Call Reset or Move before anything else.
   CallData(const KernelCall& call, const Trial& trial);
 
   uint64_t* slots() { return slots_.data(); }  // For a Caller.
-  std::vector<Result> Results() const;
+  std::vector<Result> View() const;
 
   // Puts back the starting content and the margins.
   void Reset();
@@ -33,11 +34,18 @@ class CallData {
   // Resets, with each buffer at a new offset in its page.
   void Move(Rng& rng);
 
-  // Makes Restore put back the buffers that differ from their starting content now.
+  // Puts each buffer right against the pages that fault, before or after it, whatever that does to
+  // its alignment.
+  void MoveToEdge(bool is_end);
+
+  // The name of the buffer that has the address in its pages, or nothing.
+  std::string_view BufferNear(const void* address) const;
+
+  // Makes Restore put back the bytes that differ from the starting content now.
   void NoteChanges();
   void Restore();
 
-  // Gives those buffers other legal content. Returns false if there is none to give.
+  // Gives their buffers other legal content. Returns false if there is none to give.
   bool Scramble();
 
   // Throws CompilerFailure if a margin was written.
@@ -48,9 +56,9 @@ class CallData {
     size_t position;
     std::string start;  // Its content before a call.
     Mapping mapping;
-    size_t room;    // Between the pages that fault.
-    size_t offset;  // In the room.
-    bool is_written = false;
+    size_t room;               // Between the pages that fault.
+    size_t offset;             // In the room.
+    std::string_view written;  // The part of `start` that a call changes.
 
     char Margin() const;
     char* Room() const;

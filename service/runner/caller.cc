@@ -40,8 +40,12 @@ std::string MissingEntry(const llvm::Module& module, const std::string& entry) {
       names.push_back(function.getName().str());
     }
   }
-  return std::format("kernel.entry: the sources define no external function {}; they have: {:.300}",
-                     entry, names.empty() ? "none" : Join(names, ", "));
+  const bool is_mangled =
+      llvm::any_of(names, [](const std::string& name) { return name.starts_with("_Z"); });
+  return std::format(
+      "kernel.entry: the sources define no external function {}; they have: {:.300}{}", entry,
+      names.empty() ? "none" : Join(names, ", "),
+      is_mangled ? ". In C++, declare it extern \"C\"" : "");
 }
 
 }  // namespace
@@ -99,8 +103,11 @@ std::string SignatureMismatch(const llvm::Module& module, const KernelCall& call
     const bool is_struct = parameter.hasByValAttr() || parameter.hasStructRetAttr();
     const std::string type = is_struct ? "a struct by value" : IrType(*parameter.getType());
     if (type != IrType(argument)) {
-      return std::format("kernel.args[{}]: {} is passed as {}, but {} takes {} there",
-                         parameter.getArgNo(), argument.name, IrType(argument), call.entry, type);
+      return std::format(
+          "kernel.args[{}]: {} is passed as {}, but {} takes {} there{}", parameter.getArgNo(),
+          argument.name, IrType(argument), call.entry, type,
+          is_struct ? "; add a function that builds it from scalars and pointers, and name that"
+                    : "");
     }
   }
   const std::string returned = IrType(*entry->getReturnType());

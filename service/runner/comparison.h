@@ -1,4 +1,4 @@
-// Whether a call left what the baseline's did.
+// Whether two calls left the same behind.
 #pragma once
 
 #include <optional>
@@ -11,16 +11,17 @@
 namespace passgym {
 
 // A copy of a call's results.
-class Expectation {
+class Results {
  public:
-  explicit Expectation(const CallData& data);
+  explicit Results(const CallData& data);
 
-  // The largest finite magnitude in each result.
+  // The largest finite magnitude in each.
   std::vector<double> Magnitudes() const;
 
-  // Empty if there is none. Without a tolerance, results must be equal bit for bit. With one, a
-  // float may be off by that fraction of its result's magnitude, here or in `magnitudes`.
-  std::string FirstDifference(const CallData& data, std::optional<double> tolerance = {},
+  // Empty if there is none. Without a tolerance, results
+  // must be equal bit for bit. With one, a float may be off by that fraction of the magnitude of
+  // the baseline's result, or of its entry in `magnitudes`.
+  std::string FirstDifference(const CallData& baseline, std::optional<double> tolerance = {},
                               std::span<const double> magnitudes = {}) const;
 
  private:

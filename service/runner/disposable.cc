@@ -29,6 +29,7 @@ struct Watch::Board {
   double allowed_seconds;
   bool finished;
   bool failed;
+  Text overrun;  // The buffer beside a fault.
   Failure::Kind kind;
   Text message;
   size_t count;
@@ -106,6 +107,10 @@ void Isolate(Board& board, pid_t service, const Fd& errors, const Fd& profile) {
 
 Failure Diagnose(const Board& board, const ExitStatus& status, const RunLimits& limits) {
   if (board.failed) return {board.kind, board.message.data()};
+  if (board.overrun.front() != '\0') {
+    return {Failure::Kind::kCrash,
+            std::format("{} outside {}", status.Describe(), board.overrun.data())};
+  }
   if (status.signal != SIGPROF && status.signal != SIGALRM) {
     return {Failure::Kind::kCrash, status.Describe()};
   }
@@ -116,6 +121,19 @@ Failure Diagnose(const Board& board, const ExitStatus& status, const RunLimits& 
 }  // namespace
 
 void Watch::Begin(const std::string& activity) { Write(activity, board_.activity); }
+
+void Watch::OnFault(Blame blame) {
+  static Blame current;
+  static Board* board = nullptr;
+  current = std::move(blame);
+  board = &board_;
+  struct sigaction action{};
+  action.sa_flags = SA_SIGINFO | SA_RESETHAND;  // The fault then comes again, and ends the child.
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* fault, void* /*context*/) {
+    if (current) Write(current(fault->si_addr), board->overrun);
+  };
+  sigaction(SIGSEGV, &action, nullptr);
+}
 
 void Watch::Allow(Seconds time) {
   board_.allowed_seconds = time.count();
@@ -148,7 +166,7 @@ ChildOutput RunDisposable(const RunLimits& limits,
   if (!board.failed && pread(errors.get(), said.data(), kQuotedErrorBytes, 0) > 0) {
     failure.message += std::format(", after: {}", Trim(said.data()));
   }
-  throw ChildFailure(std::move(failure), status.signal);
+  throw ChildFailure(std::move(failure), status.signal, board.overrun.front() != '\0');
 }
 
 }  // namespace passgym

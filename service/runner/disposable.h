@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "service/api/failure.h"
@@ -28,6 +29,11 @@ class Watch {
   // Restarts the clocks: this much processor time, and never more than the timeout.
   void Allow(Seconds time);
 
+  // Until it is called again, `blame` says what a segmentation fault at an address means, or
+  // returns nothing.
+  using Blame = std::function<std::string_view(const void* address)>;
+  void OnFault(Blame blame);
+
  private:
   Board& board_;
   const RunLimits& limits_;
@@ -35,9 +41,11 @@ class Watch {
 
 class ChildFailure : public CompilerFailure {
  public:
-  ChildFailure(Failure failure, int signal) : CompilerFailure(std::move(failure)), signal(signal) {}
+  ChildFailure(Failure failure, int signal, bool is_overrun)
+      : CompilerFailure(std::move(failure)), signal(signal), is_overrun(is_overrun) {}
 
-  int signal;  // That ended the child, or 0.
+  int signal;       // That ended the child, or 0.
+  bool is_overrun;  // Whether a Blame knew the address.
 };
 
 struct ChildOutput {

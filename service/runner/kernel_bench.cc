@@ -16,8 +16,14 @@ namespace {
 
 constexpr size_t kLineBytes = 64;
 constexpr size_t kLinesPerPage = 64;
-// For a guessed size, at which a kernel may never end.
-constexpr Seconds kGuessTimeout{2};
+// More for unoptimised code at a guessed size, which may be larger.
+constexpr Seconds kGuessPatience{0.5};
+constexpr size_t kMostVariables = 256;
+
+void RequireEqual(std::string_view lead, const std::string& difference) {
+  if (difference.empty()) return;
+  throw CompilerFailure({Failure::Kind::kWrongOutput, std::string(lead) + difference});
+}
 
 // What every child sets up first.
 class Stage {
@@ -34,7 +40,10 @@ class Stage {
     return Load(object, offset).Find(entry_);
   }
 
-  Seconds Call(void* entry, CallData& data) const {
+  // From the starting content.
+  Seconds Call(const LoadedCode& code, CallData& data) const {
+    void* entry = code.Find(entry_);
+    data.Reset();
     const Clock::time_point start = Clock::now();
     caller_(entry, data.slots(), 1);
     const Seconds time = Clock::now() - start;
@@ -58,57 +67,127 @@ KernelBench::KernelBench(Setup setup)
     : setup_(std::move(setup)),
       caller_(CompileCaller(setup_.call)),
       trials_(StatedTrials(setup_.call)) {
-  magnitudes_ = Compare(setup_.baseline, trials_, /*is_guess=*/false);
-  if (setup_.sanitized.empty()) return;
+  CheckShapes();
+  Survey();
+  const size_t stated = trials_.size();
+  std::ranges::copy_if(Guesses(), std::back_inserter(trials_), [&](const Trial& guess) {
+    try {
+      Compare(setup_.sanitized, {&guess, 1}, kGuessPatience + PatienceFor(slowest_), {});
+      return true;
+    } catch (const ChildFailure&) {
+      return false;
+    }
+  });
+  if (trials_.size() > stated) Survey();
+}
+
+void KernelBench::CheckShapes() const {
+  const auto work = [&](Watch& watch) {
+    Stage stage(setup_, caller_);
+    const LoadedCode baseline = stage.Load(setup_.baseline);
+    for (const bool is_end : {false, true}) {
+      for (const Case& values : setup_.call.cases) {
+        const Trial trial{values};
+        watch.Begin(trial.Describe(setup_.call));
+        watch.Allow(Seconds::max());
+        CallData data(setup_.call, trial);
+        data.MoveToEdge(is_end);
+        watch.OnFault([&](const void* address) { return data.BufferNear(address); });
+        stage.Call(baseline, data);
+        watch.OnFault({});
+      }
+    }
+    return std::vector<double>();
+  };
+  try {
+    RunDisposable(setup_.limits, work);
+  } catch (const ChildFailure& error) {
+    // A kernel may rely on alignment, and then faults at no address.
+    if (error.is_overrun || error.failure().kind != Failure::Kind::kCrash) throw;
+  }
+}
+
+std::vector<Trial> KernelBench::Guesses() const {
+  if (setup_.sanitized.empty()) return {};
   std::vector<Trial> guesses = NearbyTrials(setup_.call);
   // Rounding breaks ties, and a choice between two tied values is past any tolerance.
   if (!setup_.tolerance) guesses.push_back(TrialWithTies(setup_.call));
   if (const auto trial = OverlappingTrial(setup_.call); trial && setup_.may_overlap) {
     guesses.push_back(*trial);
   }
-  std::ranges::copy_if(guesses, std::back_inserter(trials_), [&](const Trial& guess) {
-    try {
-      Compare(setup_.sanitized, {&guess, 1}, /*is_guess=*/true);
-      return true;
-    } catch (const ChildFailure&) {
-      return false;
+  return guesses;
+}
+
+void KernelBench::Survey() {
+  // Nothing says which bytes of a variable are floats, so a tolerance cannot be applied to them.
+  std::vector<Variable> variables = ExternalVariables(setup_.baseline);
+  variables.resize(setup_.tolerance ? 0 : std::min(variables.size(), kMostVariables));
+  // Returns the slowest call, whether each variable repeats, and the magnitudes.
+  const auto work = [&](Watch& watch) {
+    Stage stage(setup_, caller_);
+    const LoadedCode first = stage.Load(setup_.baseline);
+    const LoadedCode second = stage.Load(setup_.baseline);
+    Seconds slowest{};
+    std::vector<double> largest;
+    for (const Trial& trial : trials_) {
+      watch.Begin(trial.Describe(setup_.call));
+      watch.Allow(Seconds::max());
+      CallData data(setup_.call, trial);
+      slowest = std::max(slowest, stage.Call(first, data));
+      const Results results(data);
+      stage.Call(second, data);
+      RequireEqual("it does not repeat itself: ", results.FirstDifference(data, setup_.tolerance));
+      const std::vector<double> found = results.Magnitudes();
+      largest.resize(found.size());
+      std::ranges::transform(largest, found, largest.begin(), std::ranges::max);
     }
-  });
+    std::vector<double> numbers = {slowest.count()};
+    for (const Variable& variable : variables) {
+      numbers.push_back(first.Read(variable) == second.Read(variable) ? 1 : 0);
+    }
+    numbers.insert(numbers.end(), largest.begin(), largest.end());
+    return numbers;
+  };
+  const std::vector<double> numbers = RunDisposable(setup_.limits, work).numbers;
+  auto next = numbers.begin();
+  slowest_ = Seconds(*next++);
+  variables_.clear();
+  for (const Variable& variable : variables) {
+    if (*next++ != 0) variables_.push_back(variable);
+  }
+  if (magnitudes_.empty()) magnitudes_.assign(next, numbers.end());
 }
 
 void KernelBench::Check(std::string_view object) const {
-  Compare(object, trials_, /*is_guess=*/false);
+  Compare(object, trials_, PatienceFor(slowest_), variables_);
 }
 
-std::vector<double> KernelBench::Compare(std::string_view object, std::span<const Trial> trials,
-                                         bool is_guess) const {
+void KernelBench::Compare(std::string_view object, std::span<const Trial> trials, Seconds patience,
+                          std::span<const Variable> variables) const {
   const auto work = [&](Watch& watch) {
     Stage stage(setup_, caller_);
-    void* baseline = stage.Entry(setup_.baseline);
-    void* candidate = stage.Entry(object);
-    std::vector<double> largest = magnitudes_;
+    const LoadedCode baseline = stage.Load(setup_.baseline);
+    const LoadedCode candidate = stage.Load(object);
     for (const Trial& trial : trials) {
       watch.Begin(trial.Describe(setup_.call));
-      watch.Allow(is_guess ? kGuessTimeout : Seconds::max());
       CallData data(setup_.call, trial);
-      const Seconds time = stage.Call(baseline, data);
-      const Expectation expected(data);
-      if (magnitudes_.empty()) {
-        const std::vector<double> found = expected.Magnitudes();
-        largest.resize(found.size());
-        std::ranges::transform(largest, found, largest.begin(), std::ranges::max);
-      }
-      data.Reset();
-      watch.Allow(PatienceFor(time));
+      // The candidate goes first, or its stack and heap would hold the baseline's right answers.
+      watch.Allow(patience);
       stage.Call(candidate, data);
-      std::string difference = expected.FirstDifference(data, setup_.tolerance, magnitudes_);
-      if (difference.empty()) continue;
-      if (object == setup_.baseline) difference.insert(0, "it does not repeat itself: ");
-      throw CompilerFailure({Failure::Kind::kWrongOutput, difference});
+      const Results results(data);
+      watch.Allow(patience);
+      stage.Call(baseline, data);
+      watch.Allow(Seconds::max());
+      RequireEqual("", results.FirstDifference(data, setup_.tolerance, magnitudes_));
     }
-    return largest;
+    for (const Variable& variable : variables) {
+      if (candidate.Read(variable) == baseline.Read(variable)) continue;
+      watch.Begin("after all the calls");
+      RequireEqual("the variable ", variable.name + " differs from the baseline's");
+    }
+    return std::vector<double>();
   };
-  return RunDisposable(setup_.limits, work).numbers;
+  RunDisposable(setup_.limits, work);
 }
 
 Round KernelBench::Time(std::string_view object, Effort effort) const {
@@ -151,7 +230,7 @@ std::string KernelBench::Profile(std::string_view object) const {
       watch.Begin(trial.Describe(setup_.call));
       watch.Allow(Seconds::max());
       CallData data(setup_.call, trial);
-      stage.Call(code.Find(setup_.call.entry), data);
+      stage.Call(code, data);
     }
     code.RunDestructors();
     return std::vector<double>();

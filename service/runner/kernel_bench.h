@@ -10,6 +10,7 @@
 
 #include "service/api/timing.h"
 #include "service/runner/disposable.h"
+#include "service/runner/loaded_code.h"
 #include "service/runner/trials.h"
 
 namespace passgym {
@@ -39,14 +40,23 @@ class KernelBench {
   int OtherSizes() const;
 
  private:
-  // Returns the largest magnitude in each of the baseline's results.
-  std::vector<double> Compare(std::string_view object, std::span<const Trial> trials,
-                              bool is_guess) const;
+  // Specialisation relies on the shapes, so they are held to the byte.
+  void CheckShapes() const;
+
+  std::vector<Trial> Guesses() const;
+
+  // Runs the baseline twice on the trials, for the members below them.
+  void Survey();
+
+  void Compare(std::string_view object, std::span<const Trial> trials, Seconds patience,
+               std::span<const Variable> variables) const;
 
   Setup setup_;
   std::string caller_;
   std::vector<Trial> trials_;
-  std::vector<double> magnitudes_;
+  Seconds slowest_{};
+  std::vector<double> magnitudes_;   // The largest of each result, in the stated trials.
+  std::vector<Variable> variables_;  // Those that repeat, which one with an address in it does not.
 };
 
 }  // namespace passgym

@@ -11,7 +11,7 @@
 
 #include <llvm/ExecutionEngine/RTDyldMemoryManager.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/ELFObjectFile.h>
 
 #include "service/api/failure.h"
 #include "service/runner/mapping.h"
@@ -35,6 +35,22 @@ size_t thread_area_used = 0;
 }
 
 }  // namespace
+
+std::vector<Variable> ExternalVariables(std::string_view object) {
+  const auto file = llvm::cantFail(
+      llvm::object::ObjectFile::createObjectFile({llvm::StringRef(object), "object"}));
+  std::vector<Variable> variables;
+  for (const llvm::object::ELFSymbolRef symbol : file->symbols()) {
+    const auto section = llvm::cantFail(symbol.getSection());
+    if (symbol.getELFType() != llvm::ELF::STT_OBJECT ||
+        symbol.getBinding() != llvm::ELF::STB_GLOBAL || section == file->section_end() ||
+        (llvm::object::ELFSectionRef(*section).getFlags() & llvm::ELF::SHF_WRITE) == 0) {
+      continue;
+    }
+    variables.push_back({llvm::cantFail(symbol.getName()).str(), symbol.getSize()});
+  }
+  return variables;
+}
 
 class LoadedCode::Linker : public llvm::RTDyldMemoryManager {
  public:

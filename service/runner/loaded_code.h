@@ -5,10 +5,19 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "service/support/rng.h"
 
 namespace passgym {
+
+struct Variable {
+  std::string name;
+  size_t bytes = 0;
+};
+
+// The writable ones that an object file defines for other code to see.
+std::vector<Variable> ExternalVariables(std::string_view object);
 
 // For disposable children only: what it registers with the C++ run time is never taken back.
 class LoadedCode {
@@ -22,6 +31,10 @@ class LoadedCode {
 
   // Throws CompilerFailure.
   void* Find(const std::string& symbol) const;
+
+  std::string_view Read(const Variable& variable) const {
+    return {static_cast<const char*>(Find(variable.name)), variable.bytes};
+  }
 
   void RunDestructors() const;
 

@@ -37,14 +37,21 @@ double ClockCost() {
 Stopwatch::Stopwatch(Caller caller, CallData& data, Watch& watch, void* baseline, void* candidate)
     : caller_(caller), data_(data), watch_(watch), clock_cost_(ClockCost()) {
   watch_.Allow(Seconds::max());
+  data_.Reset();
   Sample(baseline, 1);
   data_.NoteChanges();
   // A kernel that overwrites its outputs without reading them can be called back to back.
-  const Expectation first(data_);
+  const Results first(data_);
   needs_restoring_ = !data_.Scramble();
   rough_.baseline = Sample(baseline, 1);
   needs_restoring_ = needs_restoring_ || !first.FirstDifference(data_).empty();
-  watch_.Allow(PatienceFor(Seconds(rough_.baseline)));
+  data_.Reset();
+  if (needs_restoring_) {
+    const Clock::time_point start = Clock::now();
+    data_.Restore();
+    overhead_ = Since(start) + clock_cost_;
+  }
+  watch_.Allow(PatienceFor(Seconds(rough_.baseline + overhead_)));
   rough_.candidate = Sample(candidate, 1);
 }
 
@@ -63,9 +70,8 @@ double Stopwatch::Sample(void* function, int64_t calls) {
 Pair Stopwatch::Time(void* baseline, void* candidate, Effort effort) {
   const Plan& plan = kPlans.at(static_cast<size_t>(effort));
   const auto sample = [&](void* function, double& rough) {
-    const double each = rough + (needs_restoring_ ? 2 * clock_cost_ : 0);
-    const double calls = std::ceil(plan.sample_seconds / each);
-    watch_.Allow(PatienceFor(Seconds(std::max(rough_.baseline, plan.sample_seconds))));
+    const double calls = std::ceil(plan.sample_seconds / (rough + overhead_));
+    watch_.Allow(PatienceFor(Seconds(std::max(rough_.baseline + overhead_, plan.sample_seconds))));
     return rough = Sample(function, static_cast<int64_t>(calls));
   };
   const bool is_long = std::max(rough_.baseline, rough_.candidate) > kLongCall;

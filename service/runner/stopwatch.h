@@ -27,6 +27,7 @@ class Stopwatch {
   bool needs_restoring_ = false;
   bool baseline_first_ = false;
   double clock_cost_ = 0;
+  double overhead_ = 0;  // Of each call, outside the clock.
   Pair rough_;
 };
 

@@ -69,7 +69,8 @@ def test_apply_may_be_worse_and_fails_with_a_reproducer(tmp_path):
 
 def test_apply_exits_1_on_a_mismatch_and_names_the_shortest_pipeline(tmp_path):
     manifest = DATA / "faults/wrong-newgvn.toml"
-    result = run("passgym", "apply", manifest, "--passes", "dce newgvn dse", "-o", tmp_path / "x.o")
+    arguments = ["--passes", "adce newgvn dse", "-o", tmp_path / "x.o"]
+    result = run("passgym", "apply", manifest, *arguments)
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.splitlines()[:2] == [
         line

@@ -19,7 +19,7 @@ def play(env, actions):
 
 
 def test_there_is_an_id_for_each_objective():
-    assert IDS == [f"passgym/{name}-v0" for name in ("Size", "InstCount", "Runtime", "Cycles")]
+    assert [f"passgym/{name}-v0" for name in ("Size", "InstCount", "Runtime", "Cycles")] == IDS
     assert [name for name in IDS if gym.spec(name).nondeterministic] == ["passgym/Runtime-v0"]
 
 

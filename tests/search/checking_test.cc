@@ -24,7 +24,7 @@ TEST_P(CheckingTest, RealMiscompilesAreRejectedAndReduced) {
                  .objective = GetParam(),
                  .output = scratch / "out.o"};
   EXPECT_THAT(
-      [&] { Apply(job, "dce function(newgvn,dse) globaldce"); },
+      [&] { Apply(job, "adce function(newgvn,dse) globaldce"); },
       Rejects("wrong_output", "'10'", "'34'", "shortest failing pipeline: function(newgvn)\n"));
   job.program = DataFile("faults/wrong-attributor.toml");
   EXPECT_THAT([&] { Apply(job, "cgscc(attributor-cgscc),scc-oz-module-inliner,globaldce"); },

@@ -65,6 +65,31 @@ TEST(KernelRunner, ComparesOnSeveralInputs) {
       Rejects("n=24: out[0]"));
 }
 
+TEST(KernelRunner, TheBaselinesScratchMemoryDoesNotMakeACandidateRight) {
+  const auto through_heap = [](const std::string& fill) {
+    return MapKernel("volatile int* t = malloc(4 * n + 64); for (int i = 0; i < n; i++) " + fill +
+                     "; for (int i = 0; i < n; i++) out[i] = t[16 + i]; free((void*)t);");
+  };
+  Bench bench(through_heap("t[16 + i] = in[i]"));
+  EXPECT_THAT([&] { bench.Check(through_heap("")); }, Rejects("wrong_output"));
+}
+
+TEST(KernelRunner, ComparesExternalVariablesThatHoldNoAddress) {
+  const auto counting = [](const std::string& amount) {
+    return "long total; void* last;\n" + MapKernel("last = &total; total += " + amount + ";");
+  };
+  Bench bench(counting("n"));
+  bench.Check(counting("n"));
+  EXPECT_THAT([&] { bench.Check(counting("1")); }, Rejects("the variable total"));
+}
+
+TEST(KernelRunner, TimesAShortCallOnALargeTable) {
+  Bench bench("void f(int* table) { table[0]++; table[999999]++; }", R"([kernel]
+    entry = "f"
+    args = [{ name = "table", type = "i32", shape = [1000000], output = true }])");
+  EXPECT_GT(bench.problem.BaselineCost(), 0);
+}
+
 TEST(KernelRunner, LeavesOutTheSizesThatASanitizedBaselineRejects) {
   const std::string blocks =
       "for (int i = 0; i < n; i += 8) for (int j = i; j < i + 8; j++) out[j] = in[j];";
@@ -73,7 +98,7 @@ TEST(KernelRunner, LeavesOutTheSizesThatASanitizedBaselineRejects) {
        {blocks, "__builtin_assume(n % 8 == 0);" + copy,
         "if (n % 8) __builtin_unreachable();" + copy, "if (n % 8) abort();" + copy,
         "volatile int big = 2147483647; big += n % 8;" + copy,
-        "volatile int slot[1]; slot[n % 8] = 0;" + copy}) {
+        "int slot[1] = {0}; out[0] = slot[n % 8];" + copy}) {
     Bench bench(MapKernel(body));
     EXPECT_THAT(bench.problem.bed().Coverage(), HasSubstr("1 case and 3 other sizes")) << body;
     bench.Check(MapKernel("if (n % 8) abort();" + copy));
@@ -184,23 +209,35 @@ TEST(KernelRunner, TakesSymbolsFromTheLinkFlags) {
 }
 
 TEST(KernelRunner, ABaselineThatFailsIsTheUsersToCorrect) {
-  for (const auto& [body, words] : std::vector<std::array<std::string, 2>>{
-           {"for (int i = 0; i < n * n; i++) out[i] = in[i];", "shapes and ranges"},
-           {"out[n] = 1;", "a write outside out"},
-           {"out[0] = rand();", "does not repeat itself"}}) {
+  for (const auto& [body, words] :
+       std::vector<std::array<std::string, 2>>{{"out[0] = in[n * n];", "shapes and ranges"},
+                                               {"out[n] = 1;", "outside out"},
+                                               {"out[0] = in[n];", "outside in"},
+                                               {"out[0] = in[-1];", "outside in"},
+                                               {"out[0] = rand();", "does not repeat itself"}}) {
     EXPECT_THAT([&] { Bench(MapKernel(body)).problem.bed().Obstacle(); },
                 Refuses("code.toml", "n=24", words));
   }
 }
 
+TEST(KernelRunner, AKernelMayRelyOnAlignment) {
+  Bench bench("typedef int four __attribute__((vector_size(16)));\nvoid f(four* v) { *v *= 3; }",
+              R"([kernel]
+    entry = "f"
+    args = [{ name = "v", type = "i32", shape = [5], output = true }])");
+  EXPECT_EQ(bench.problem.bed().Obstacle(), "");
+}
+
 TEST(KernelRunner, TheManifestMustFitTheFunction) {
   for (const auto& [source, words] : std::vector<std::array<std::string, 2>>{
-           {"void g(void) {}", "no external function f; they have: g"},
-           {"void f(int n, int* in) {}", "there are 3, but f takes 2"},
+           {"void g(void) {}",
+            "code.toml:3: kernel.entry: the sources define no external function f; they have: g"},
+           {"void f(int n, int* in) {}", "code.toml:4: kernel.args: there are 3, but f takes 2"},
            {"void f(long n, int* in, int* out) {}", "args[0]: n is passed as i32, but f takes i64"},
            {"void f(int n, int in, int* out) {}", "args[1]: in is passed as ptr"},
+           {"void f(int n, int* in, float out) {}", "code.toml:5: kernel.args[2]"},
            {"float f(int n, int* in, int* out) { return 0; }", "f returns float"}}) {
-    EXPECT_THAT([&] { Bench bench(source); }, Refuses("code.toml", words));
+    EXPECT_THAT([&] { Bench bench(source); }, Refuses(words));
   }
 }
 

@@ -35,6 +35,8 @@ TEST(MainRunner, ComparesOutputAndStatusOfEveryRun) {
   const auto check = [&](const std::string& more) {
     problem.bed().Check(ObjectOf(Main(kEcho + more)));
   };
+  EXPECT_THAT(problem.bed().Coverage(),
+              HasSubstr("2 runs; but even the baseline ends with exit status 3"));
   check("fputs(\"not compared\", stderr); return 3;");
   for (const auto& [fault, kind, detail] : std::vector<std::array<std::string, 3>>{
            {"return 0;", "wrong_output", "exit status is 0, but the baseline's is 3"},

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "env/knobs.h"
+#include "service/api/llvm_options.h"
 #include "tests/support/runnable.h"
 
 namespace passgym::test {
@@ -65,6 +67,9 @@ TEST(Specialize, KeepsEveryCallRightAndRestrictsOnlyWhatItCanTest) {
            {"pointer in a variable", R"(int* where = table; void f(int n, int* a, int* b) {
              for (int i = 0; i < n; i++) b[i] = where[i] + a[i]; })",
             false},
+           {"pointer in a union", R"(union { long bits; int* p; } where = {.p = table};
+             void f(int n, int* a, int* b) { for (int i = 0; i < n; i++) b[i] = where.p[i] + a[i]; })",
+            false},
            {"replaceable callee", R"(__attribute__((weak)) int at(int i) { return table[i]; }
              void f(int n, int* a, int* b) { for (int i = 0; i < n; i++) b[i] = at(i) + a[i]; })",
             false}}) {
@@ -91,6 +96,19 @@ TEST(Specialize, TakesTheVersionExactlyWhenTheBuffersAreApart) {
       printf(" %d", f(4, m, m + 8));
     })"),
             "11000011 0");
+}
+
+TEST(Specialize, RoundsNewConstantsAsTheProcessorWould) {
+  const std::string source =
+      "void f(int n, float* y) { for (int i = 0; i < n; i++) y[i] = i * 0.1f + 0.3f; }";
+  const std::string main = R"(#include <stdio.h>
+    void f(int, float*);
+    int main(void) { float y[61]; f(61, y); for (int i = 0; i < 61; i++) printf("%a ", y[i]); })";
+  for (const char* march : {"-march=x86-64", "-march=native"}) {
+    Session session = After(source, {"passgym-specialize<f|0=61>", "baseline"}, {march});
+    EXPECT_EQ(RunWith(session.Export(Format::kObject), main),
+              RunWith(ObjectOf(source, {"-xc", "-O3", march}), main));
+  }
 }
 
 TEST(Specialize, LeavesAloneWhatDoesNotFit) {
@@ -136,6 +154,21 @@ TEST(LoopHints, AForcedWidthNeverReordersAFloatSum) {
     session.Apply(std::vector<std::string>{step, "default<O3>"});
     EXPECT_THAT(session.Read(View::kIr), Not(HasSubstr("x float>"))) << step;
   }
+}
+
+TEST(LoopHints, LeaveNoLeaveToReorderInTheIr) {
+  const std::string sums = R"(
+    float f(int n, float* a) { float s = 0; while (n--) s += a[n]; return s; }
+    void g(int n, float* restrict a, float* restrict s) { while (n--) *s += a[n]; })";
+  for (const char* first : {"dce", "baseline-early", "baseline"}) {
+    EXPECT_THAT(IrAfter(sums, {first, "width=8"}), Not(HasSubstr("vectorize.width"))) << first;
+  }
+  EXPECT_THAT(IrAfter(sums, {"passgym-fast-math<reassoc>", "baseline-early", "width=8"}),
+              HasSubstr("vectorize.width"));
+  EXPECT_THAT(IrWithHint("void f(int n, float* restrict a, float* b) { for (int i = 0; i < n; i++) "
+                         "a[i] = b[i] + b[i + 1]; }",
+                         "width=2"),
+              HasSubstr("fadd <2 x float>"));
 }
 
 TEST(Profile, GivesTheBranchWeightsOfTheCases) {
@@ -196,10 +229,37 @@ TEST(Options, NeverLeakIntoAnotherSession) {
   };
   const Digest plain = object({""});
   for (const char* option :
-       {"-disable-lsr", "-force-vector-interleave=1", "-align-all-functions=8"}) {
+       {"-disable-lsr", "-force-vector-interleave=1", "-align-all-functions=8", "-regalloc=fast"}) {
     EXPECT_NE(object({option}), plain) << option;
     EXPECT_EQ(object({option, ""}), plain) << option;
     EXPECT_EQ(object({"", option}), object({option})) << option;
+  }
+}
+
+TEST(Options, OfTheKnobsResetWithoutANewProcess) {
+  for (const char* kernel : {"stencil/1", "branchy/1", "matmul/1"}) {
+    const Session start = OpenForSpeed(std::string("dataset://kernels-v0/") + kernel,
+                                       {"-march=znver4"}, {.cache_mb = 0});
+    const auto object = [&](const std::vector<std::string>& options) {
+      Session session(start.service(), start.unit(), options);
+      session.Apply(
+          "function(sroa,loop(loop-rotate,indvars),simplifycfg,loop(loop-interchange)),default<"
+          "O3>");
+      return session.Measure().object;
+    };
+    const Digest plain = object({});
+    Pipeline all;
+    for (const Knob& knob : Knobs()) {
+      for (const Knob::Setting& setting : knob.settings) {
+        if (LastingOptions(Pipeline{{setting.passes}}.Options()).empty())
+          all.steps.push_back(setting.passes);
+      }
+    }
+    const Digest turned = object(all.Options());
+    EXPECT_NE(turned, plain);
+    EXPECT_EQ(object({}), plain);
+    EXPECT_EQ(object(all.Options()), turned);
+    EXPECT_EQ(start.service()->statistics().starts, 1);
   }
 }
 

@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/client/machine_lock.h"
+#include "service/support/machine_lock.h"
 
 namespace passgym::test {
 namespace {

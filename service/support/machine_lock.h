@@ -18,6 +18,9 @@ class MachineLock {
   MachineLock& operator=(const MachineLock&) = delete;
   ~MachineLock();
 
+  // Whether this process has ever timed without the lock.
+  static bool WasForced();
+
  private:
   Fd file_;
 };

@@ -1,4 +1,4 @@
-#include "service/client/machine_lock.h"
+#include "service/support/machine_lock.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -17,6 +17,8 @@ constexpr std::chrono::microseconds kPause{500};
 // Bytes of the file. Timing holds the gate while it waits, so that work cannot starve it.
 constexpr off_t kGate = 0;
 constexpr off_t kMachine = 1;
+
+std::atomic<bool> was_forced = false;
 
 // Also true where the file cannot be locked at all.
 bool TryLock(const Fd& file, short type, off_t start, off_t length) {
@@ -42,6 +44,7 @@ MachineLock::MachineLock(Use use, const Heartbeat& heartbeat) : file_(OpenLockFi
   for (const Clock::time_point start = Clock::now(); !acquire();) {
     if (gave_up || Clock::now() - start > kPatience) {
       gave_up = true;
+      if (use == kTiming) was_forced = true;
       return;
     }
     std::this_thread::sleep_for(kPause);
@@ -50,6 +53,8 @@ MachineLock::MachineLock(Use use, const Heartbeat& heartbeat) : file_(OpenLockFi
   gave_up = false;
   TryLock(file_, F_UNLCK, kGate, 1);
 }
+
+bool MachineLock::WasForced() { return was_forced; }
 
 // Closing is not enough if another thread has forked meanwhile.
 MachineLock::~MachineLock() { TryLock(file_, F_UNLCK, kGate, kMachine + 1); }
