@@ -81,7 +81,8 @@ class Evolution {
     if (const std::optional<int> fast_math = evaluator_.Find(kFastMathAction)) {
       Genome inexact = opening;
       inexact.passes.front() = {*fast_math};
-      if ((inexact.cost = Try(inexact)) != kRejected) opening = inexact;
+      inexact.cost = Try(inexact);
+      if (inexact.cost != kRejected) opening = inexact;
     }
     for (const std::string_view name : {kSpecializeAction, kProfileAction}) {
       const auto setting = std::ranges::find(settings_, evaluator_.Find(name), &Setting::action);

@@ -72,6 +72,7 @@ class Versions {
 
   std::string Step() const {
     std::vector<std::string> passes;
+    passes.reserve(by_function_.size());
     for (const auto& [function, lists] : by_function_) {
       passes.push_back(std::format("passgym-specialize<{}|{}>", function, Join(lists, "|")));
     }

@@ -39,7 +39,7 @@ std::optional<Variables> VariablesInReach(llvm::Function& function) {
     }
   };
   reached.insert(&function);
-  for (size_t i = 0; i < reached.size(); ++i) {
+  for (size_t i = 0; i < reached.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
     llvm::Constant* constant = reached[i];
     if (auto* callee = llvm::dyn_cast<llvm::Function>(constant)) {
       if (callee->isDeclaration() ? !IsSelfContained(*callee) : callee->isInterposable()) return {};

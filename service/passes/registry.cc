@@ -27,8 +27,9 @@ template <typename Pass, typename Manager>
 bool Add(llvm::StringRef text, llvm::StringRef name, Manager& manager) {
   const std::optional<llvm::StringRef> parameters = ParametersOf(text, name);
   std::optional<Pass> pass = parameters ? Pass::Parse(*parameters) : std::nullopt;
-  if (pass) manager.addPass(*std::move(pass));
-  return pass.has_value();
+  if (!pass) return false;
+  manager.addPass(*std::move(pass));
+  return true;
 }
 
 }  // namespace

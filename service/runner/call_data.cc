@@ -18,6 +18,9 @@ constexpr uint64_t kTiedValues = 8;
 
 template <typename Number>
 void Fill(std::string& bytes, double low, double high, bool has_ties, Rng rng) {
+  const auto first = static_cast<__int128_t>(std::is_integral_v<Number> ? low : 0);
+  const __uint128_t count =
+      static_cast<__int128_t>(std::is_integral_v<Number> ? high : 0) - first + 1;
   for (size_t at = 0; at < bytes.size(); at += sizeof(Number)) {
     const uint64_t bits = rng.Next();
     Number value{};
@@ -27,9 +30,7 @@ void Fill(std::string& bytes, double low, double high, bool has_ties, Rng rng) {
     } else if constexpr (std::is_floating_point_v<Number>) {
       value = static_cast<Number>(std::lerp(low, high, static_cast<double>(bits >> 11) * 0x1p-53));
     } else {
-      const auto first = static_cast<uint64_t>(static_cast<Number>(low));
-      const auto count = __uint128_t{static_cast<uint64_t>(static_cast<Number>(high)) - first} + 1;
-      value = static_cast<Number>(first + static_cast<uint64_t>(bits * count >> 64));
+      value = static_cast<Number>(first + static_cast<__int128_t>(bits * count >> 64));
     }
     std::memcpy(&bytes[at], &value, sizeof value);
   }

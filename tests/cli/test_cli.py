@@ -162,7 +162,7 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_keeps_the_best(tmp_path):
     command = ["passgym", "tune", SOURCE, "--time=600", "--json", "-o", tmp_path / "best.o"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, process_group=0) as tune:
         shown = b""
-        while not any(a != b for a, b in re.findall(rb"(\d+) down to (\d+)\D", shown)):
+        while not any(a != b for a, b in re.findall(rb"(\d+) bytes down to (\d+)\D", shown)):
             shown += os.read(ours, 4096)
         os.killpg(tune.pid, signal.SIGINT)
         result = json.load(tune.stdout)

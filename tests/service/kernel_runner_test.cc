@@ -98,7 +98,7 @@ TEST(KernelRunner, LeavesOutTheSizesThatASanitizedBaselineRejects) {
        {blocks, "__builtin_assume(n % 8 == 0);" + copy,
         "if (n % 8) __builtin_unreachable();" + copy, "if (n % 8) abort();" + copy,
         "volatile int big = 2147483647; big += n % 8;" + copy,
-        "int slot[1] = {0}; out[0] = slot[n % 8];" + copy}) {
+        "int slot[1] = {0}; n += slot[n % 8];" + copy}) {
     Bench bench(MapKernel(body));
     EXPECT_THAT(bench.problem.bed().Coverage(), HasSubstr("1 case and 3 other sizes")) << body;
     bench.Check(MapKernel("if (n % 8) abort();" + copy));
