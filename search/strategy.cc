@@ -16,8 +16,8 @@ std::unique_ptr<Strategy> Make() {
 
 constexpr auto kStrategies = std::to_array<StrategyEntry>({
     {"hill-climbing", Make<HillClimbing>},
-    {"knobs", Make<KnobSearch>},
     {"random", Make<RandomSearch>},
+    {"knobs", Make<KnobSearch>},
 });
 
 }  // namespace

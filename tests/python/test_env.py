@@ -99,8 +99,10 @@ def test_a_timed_episode_pickles_without_its_files_and_writes_checked_code(tmp_p
     for name in ("gemm.c", "gemm.toml"):
         shutil.copy(ROOT / "examples" / name, tmp_path)
     (tmp_path / "no-manifest.c").write_text("int f(void) { return 1; }")
-    env = gym.make("passgym/Runtime-v0", dataset=tmp_path, fast_math=["reassoc"]).unwrapped
+    env = gym.make("passgym/Runtime-v0", dataset=tmp_path)
     assert {env.reset(seed=seed)[1]["program"] for seed in range(5)} == {f"{tmp_path}/gemm.toml"}
+    env = gym.make("passgym/Runtime-v0", fast_math=["reassoc"]).unwrapped
+    env.reset(options={"program": tmp_path / "gemm.toml"})
     env.multistep(map(env.action_names.index, ["profile", "-disable-lsr", "specialize"]))
     stored = pickle.dumps(env)
     shutil.rmtree(tmp_path)
