@@ -54,15 +54,6 @@ std::string Index(const Loop& loop, const Offsets& offsets) {
   return Plus(loop.var, offsets.contains(loop.var) ? offsets.at(loop.var) : 0);
 }
 
-std::string Join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
-}
-
 bool Mentions(std::string_view text, std::string_view name) {
   const auto in_word = [&](size_t at) {
     return at < text.size() && (std::isalnum(text[at]) != 0 || text[at] == '_');

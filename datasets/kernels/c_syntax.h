@@ -8,6 +8,7 @@
 
 #include "service/api/kernel_call.h"
 #include "service/support/rng.h"
+#include "service/support/text.h"
 
 namespace passgym::kernels {
 
@@ -39,8 +40,6 @@ using Offsets = std::map<std::string, int>;
 // "i", "i + 2" or "i - 2".
 std::string Plus(const std::string& term, int offset);
 std::string Index(const Loop& loop, const Offsets& offsets);
-
-std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 
 // Whether `name` occurs in `text` as a whole identifier.
 bool Mentions(std::string_view text, std::string_view name);

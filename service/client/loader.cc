@@ -40,15 +40,12 @@ std::vector<std::string> FilesIn(const std::string& rule) {
 }
 
 // Printed passes lose the inliner's threshold, so LLVM's own name for them is better if it fits.
-bool IsDefaultO3(const Clang& clang, const Clang::Plan& plan, const std::string& name) {
+bool IsDefaultO3(const Clang& clang, const Unit& unit) {
   std::vector<std::string> flags = clang.system_flags();
   flags.emplace_back("-O3");
-  for (size_t i = 0; i + 1 < plan.cc1_args.size(); ++i) {
-    const std::string& value = plan.cc1_args[i + 1];
-    if (plan.cc1_args[i] == "-triple") flags.push_back("--target=" + value);
-    if (plan.cc1_args[i] == "-mllvm") Append(flags, {"-mllvm", value});
-  }
-  return clang.PlanFor(flags, name).passes == plan.passes;
+  flags.push_back("--target=" + unit.cc1_args.at(1));  // They start with -triple.
+  for (const std::string& option : unit.LlvmOptions()) Append(flags, {"-mllvm", option});
+  return clang.PlanFor(flags, unit.program.Label()).passes == unit.baseline_passes;
 }
 
 void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
@@ -56,12 +53,11 @@ void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, 
   Append(unit.clang_flags, target_flags);
   Append(unit.clang_flags, unit.program.flags);
   unit.clang_flags.emplace_back(BaselineLevel(unit.goal));
-  const std::string& name = unit.program.Label();
-  Clang::Plan plan = clang.PlanFor(unit.clang_flags, name);
-  const bool is_default = unit.goal == Goal::kSpeed && IsDefaultO3(clang, plan, name);
-  unit.baseline = is_default ? "default<O3>" : plan.passes;
+  Clang::Plan plan = clang.PlanFor(unit.clang_flags, unit.program.Label());
   unit.cc1_args = std::move(plan.cc1_args);
   unit.baseline_passes = std::move(plan.passes);
+  const bool is_default = unit.goal == Goal::kSpeed && IsDefaultO3(clang, unit);
+  unit.baseline = is_default ? "default<O3>" : unit.baseline_passes;
 }
 
 std::string Obstacle(const Program& program, const proto::Loaded& loaded) {

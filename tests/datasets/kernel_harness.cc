@@ -13,7 +13,6 @@ namespace {
 
 using kernels::CType;
 using kernels::IsFloat;
-using kernels::Join;
 
 // Comes after the kernels, so that its headers cannot hide a missing declaration. It is neither
 // instrumented nor optimised, to keep the test quick.
