@@ -23,6 +23,8 @@ dependencies:
   - nlohmann_json
   - tomlplusplus
   - indicators
+  - eigen
+  - sqlitecpp
   - xxhash
   - mimalloc
   - gtest

@@ -110,6 +110,8 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
       "Seconds to search for");
   command.add_option("--seed", options.seed, "The same seed gives the same search")
       ->capture_default_str();
+  command.add_option("--jobs", options.jobs, "Candidates to compile side by side")
+      ->capture_default_str();
   command.add_option("--actions", arguments->actions, "default, passes, or a file of pipelines")
       ->type_name("SET|FILE")
       ->capture_default_str();

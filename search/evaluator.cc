@@ -8,10 +8,23 @@ namespace {
 
 constexpr int kMaxRepeatsInARow = 10'000;
 
+Candidate Effective(const Candidate& candidate, const Session& session) {
+  Candidate effective;
+  Digest before = session.start().key;
+  for (size_t i = 0; i < candidate.size(); ++i) {
+    const Session::Step& step = session.history().at(i);
+    if (std::exchange(before, step.state.key) != step.state.key ||
+        step.text.find("passgym-option") != std::string::npos) {
+      effective.push_back(candidate[i]);
+    }
+  }
+  return effective;
+}
+
 }  // namespace
 
 Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options options)
-    : problem_(problem), options_(std::move(options)) {
+    : problem_(problem), options_(std::move(options)), workshop_(problem, options_.jobs) {
   for (const std::string_view name : {kBaselineAction, kFastMathAction}) {
     if (std::ranges::count(actions, name, &Action::passes) == 0) {
       actions.push_back({std::string(name), std::string(name)});
@@ -24,90 +37,81 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
     actions_.push_back(std::move(action));
     steps_.push_back(std::move(step));
   }
-  best_cost_ = baseline_cost_ = costs_[baseline_] = problem_.BaselineCost();
+  best_cost_ = baseline_cost_ = problem_.BaselineCost();
   best_ = by_cost_[best_cost_] = baseline_;
+  trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).state().key};
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
-  const Unit& unit = *problem_.unit();
-  const Clock::time_point start = Clock::now();
-  CompileBaseline(unit, problem_.service()->options());
   // Each case may get a version of its own.
-  const size_t copies =
-      1 + (Find(kSpecializeAction) && unit.program.kernel ? unit.program.kernel->cases.size() : 0);
-  pace_.emplace(Clock::now() - start, copies);
+  const std::optional<KernelCall>& kernel = problem_.unit()->program.kernel;
+  workshop_.KeepPace(1 + (Find(kSpecializeAction) && kernel ? kernel->cases.size() : 0));
 }
 
-double Evaluator::Evaluate(const Candidate& candidate) {
-  if (const auto known = costs_.find(candidate); known != costs_.end()) {
+const Trial& Evaluator::Try(const Candidate& candidate) {
+  static const auto& out_of_budget = *new Trial();
+  if (const auto known = trials_.find(candidate); known != trials_.end()) {
     ++repeats_;
     return known->second;
   }
-  if (Exhausted()) return kRejected;
+  if (Exhausted()) return out_of_budget;
   repeats_ = 0;
   ++evaluations_;
-  double cost = kRejected;
+  Trial& trial = trials_[candidate];
   try {
-    cost = Price(candidate);
+    trial = Price(candidate);
   } catch (const CompilerFailure& error) {
     const auto is_like = [&](const Failure& failure) {
       return failure.step == error.failure().step && failure.kind == error.failure().kind;
     };
     if (std::ranges::none_of(failures_, is_like)) failures_.push_back(error.failure());
   }
-  costs_[candidate] = cost;
   if (options_.on_progress) {
     options_.on_progress({evaluations_, best_cost_, baseline_cost_, FractionDone()});
   }
-  return cost;
+  return trial;
 }
 
-Candidate Evaluator::Walk(const Candidate& candidate, Session& session) const {
-  Candidate effective;
-  // One step at a time: after an edit, a candidate often falls back onto a remembered path.
-  for (const int action : candidate) {
-    const Digest before = session.state().key;
-    session.Apply(steps_.at(action));
-    if (session.state().key != before ||
-        steps_[action].find("passgym-option") != std::string::npos) {
-      effective.push_back(action);
-    }
+std::vector<Trial> Evaluator::TryAll(std::span<const Candidate> candidates) {
+  std::vector<Trial> trials;
+  for (; !candidates.empty(); candidates = candidates.subspan(1)) {
+    Foresee(candidates);
+    trials.push_back(Try(candidates.front()));
   }
-  return effective;
+  return trials;
 }
 
-std::optional<Candidate> Evaluator::WalkAtPace(const Candidate& candidate, Session& session) {
-  const Seconds allowance = pace_->Allowance();
-  session.set_allowance(allowance);
-  try {
-    Candidate effective = Walk(candidate, session);
-    session.Measure();
-    pace_->Spend(session.time_taken());
-    session.set_allowance(Seconds::max());
-    return effective;
-  } catch (const CompilerFailure& error) {
-    if (error.failure().kind != Failure::Kind::kTimeout) throw;
-    pace_->Spend(allowance);
-    return std::nullopt;
+void Evaluator::Foresee(std::span<const Candidate> candidates) {
+  if (workshop_.appetite() == 0 || Exhausted()) return;
+  std::vector<Pipeline> pipelines;
+  for (const Candidate& candidate : candidates) {
+    if (pipelines.size() == workshop_.appetite()) break;
+    if (!trials_.contains(candidate)) pipelines.push_back(PipelineOf(candidate));
   }
+  workshop_.Prepare(pipelines);
 }
 
-double Evaluator::Price(const Candidate& candidate) {
-  Session session(problem_.service(), problem_.unit(), PipelineOf(candidate).Options());
-  std::optional<Candidate> walked =
-      pace_ ? WalkAtPace(candidate, session) : Walk(candidate, session);
-  if (!walked) return kRejected;
-  Candidate& effective = *walked;
-  const double cost = problem_.Cost(session, best_cost_);
-  const bool is_best = std::pair(cost, effective.size()) < std::pair(best_cost_, best_.size());
+void Evaluator::Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng) {
+  std::vector<Candidate> candidates(workshop_.appetite());
+  for (Candidate& candidate : candidates) candidate = draw(rng);
+  Foresee(candidates);
+}
+
+Trial Evaluator::Price(const Candidate& candidate) {
+  std::optional<Session> session = workshop_.Compile(PipelineOf(candidate));
+  if (!session) return {};
+  Trial trial{problem_.Cost(*session, best_cost_), Effective(candidate, *session),
+              session->state().key};
+  const bool is_best =
+      std::pair(trial.cost, trial.effective.size()) < std::pair(best_cost_, best_.size());
   // In a timed search any of the leaders may win in the end.
-  if ((is_best || problem_.objective().IsTimed()) && !LinksLikeBaseline(session)) return kRejected;
+  if ((is_best || problem_.objective().IsTimed()) && !LinksLikeBaseline(*session)) return {};
   if (is_best) {
-    problem_.Check(session);
-    best_cost_ = cost;
-    best_ = effective;
+    problem_.Check(*session);
+    best_cost_ = trial.cost;
+    best_ = trial.effective;
   }
-  Candidate& shortest = by_cost_.try_emplace(cost, effective).first->second;
-  if (effective.size() < shortest.size()) shortest = std::move(effective);
-  return cost;
+  Candidate& shortest = by_cost_.try_emplace(trial.cost, trial.effective).first->second;
+  if (trial.effective.size() < shortest.size()) shortest = trial.effective;
+  return trial;
 }
 
 // Programs rely on the optimiser to remove references that nothing defines: calls to C99 inline

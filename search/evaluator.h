@@ -6,11 +6,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "env/problem.h"
-#include "search/compile_pace.h"
+#include "search/workshop.h"
+#include "service/support/rng.h"
 
 namespace passgym {
 
@@ -26,11 +28,19 @@ struct SearchProgress {
   double fraction_done = 0;  // Of the budget or the time, whichever is further along.
 };
 
+// What became of a candidate.
+struct Trial {
+  double cost = kRejected;
+  Candidate effective;  // Less the steps that did nothing, so it ends in the same state.
+  Digest state;         // Equal for two candidates that end in the same IR, under the same options.
+};
+
 class Evaluator {
  public:
   struct Options {
     int budget = 0;  // Distinct candidates, cached or not. The baseline is free.
     std::optional<Seconds> time;
+    int jobs = 1;  // Workers for the candidates that are foreseen.
     std::function<void(const SearchProgress&)> on_progress;
   };
 
@@ -40,10 +50,23 @@ class Evaluator {
 
   // The cost, or kRejected if the candidate fails or would go past the budget. A candidate is run
   // and compared before it becomes the best.
-  double Evaluate(const Candidate& candidate);
+  double Evaluate(const Candidate& candidate) { return Try(candidate).cost; }
+  const Trial& Try(const Candidate& candidate);
+
+  // The same as one after another, but with several jobs they compile side by side.
+  std::vector<Trial> TryAll(std::span<const Candidate> candidates);
+
+  // Says which candidates will probably be tried next, in order, so that spare workers can compile
+  // them. It changes no result and costs no budget.
+  void Foresee(std::span<const Candidate> candidates);
+  // Those that `draw` will give, if nothing that it looks at changes.
+  void Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng);
 
   // Also true once a strategy has done nothing but repeat itself for a long time.
   bool Exhausted() const;
+
+  // Of the budget or the time, whichever is further along.
+  double FractionDone() const;
 
   // Keeps this fraction of the budget and the time out of reach until it is set lower again.
   void HoldBack(double fraction);
@@ -72,13 +95,8 @@ class Evaluator {
   Session SessionAfter(const Candidate& candidate) const;
 
  private:
-  // Takes the steps, and returns those that did something.
-  Candidate Walk(const Candidate& candidate, Session& session) const;
-  // Generates code too. Returns nothing if all that takes too long.
-  std::optional<Candidate> WalkAtPace(const Candidate& candidate, Session& session);
-  double Price(const Candidate& candidate);
+  Trial Price(const Candidate& candidate);
   bool LinksLikeBaseline(Session& session);
-  double FractionDone() const;
 
   Problem& problem_;
   std::vector<Action> actions_;
@@ -86,9 +104,9 @@ class Evaluator {
   Options options_;
   Clock::time_point start_ = Clock::now();
   double held_back_ = 0;
-  std::optional<CompilePace> pace_;
+  Workshop workshop_;
 
-  std::map<Candidate, double> costs_;
+  std::map<Candidate, Trial> trials_;
   int evaluations_ = 0;
   int repeats_ = 0;
   Candidate baseline_;
@@ -96,8 +114,7 @@ class Evaluator {
   std::optional<std::vector<std::string>> baseline_imports_;
   Candidate best_;
   double best_cost_ = kRejected;
-  std::map<double, Candidate>
-      by_cost_;  // The shortest of each cost, less the steps that did nothing.
+  std::map<double, Candidate> by_cost_;  // The shortest effective candidate of each cost.
   std::vector<Failure> failures_;
 };
 

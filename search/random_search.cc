@@ -8,15 +8,19 @@ constexpr int kMaxActionsPerSide = 15;
 }  // namespace
 
 void RandomSearch::Search(Evaluator& evaluator, Rng& rng) {
-  while (!evaluator.Exhausted()) {
+  const auto next = [&](Rng& dice) {
     Candidate candidate = evaluator.baseline();
     for (const bool before : {true, false}) {
-      for (int count = rng.Between(0, kMaxActionsPerSide); count > 0; --count) {
+      for (int count = dice.Between(0, kMaxActionsPerSide); count > 0; --count) {
         candidate.insert(before ? candidate.begin() : candidate.end(),
-                         rng.Between(0, evaluator.action_count() - 1));
+                         dice.Between(0, evaluator.action_count() - 1));
       }
     }
-    evaluator.Evaluate(candidate);
+    return candidate;
+  };
+  while (!evaluator.Exhausted()) {
+    evaluator.Foresee(next, rng);
+    evaluator.Evaluate(next(rng));
   }
 }
 

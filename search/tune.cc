@@ -45,7 +45,9 @@ Report Tune(const TuneOptions& options) {
   const Objective& objective = FindObjective(options.job.objective);
   const std::string_view name =
       options.strategy.empty() ? DefaultStrategy(objective.goal) : options.strategy;
-  const auto strategy = FindByName(Strategies(), name, "strategy").make();
+  const std::shared_ptr<Strategy> strategy =
+      options.own_strategy ? options.own_strategy
+                           : FindByName(Strategies(), name, "strategy").make();
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 
@@ -69,6 +71,7 @@ Report Tune(const TuneOptions& options) {
       problem, std::move(actions),
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
        .time = options.time,
+       .jobs = options.jobs,
        .on_progress = [&](const SearchProgress& progress) {
          if (options.on_progress) options.on_progress(progress);
          stop_if_asked();

@@ -16,10 +16,12 @@ struct TuneOptions {
   static constexpr int kDefaultBudget = 200;
 
   JobOptions job;
-  std::string strategy;       // If empty, the default for the objective.
-  std::optional<int> budget;  // If absent: unlimited with a time, or else the default.
+  std::string strategy;                    // If empty, the default for the objective.
+  std::shared_ptr<Strategy> own_strategy;  // The caller's, in place of a named one.
+  std::optional<int> budget;               // If absent: unlimited with a time, or else the default.
   std::optional<Seconds> time;
   uint64_t seed = 0;
+  int jobs = 1;  // Workers that compile. The result does not depend on it, unless it is timed.
   std::vector<ActionEntry> actions = ReadActions("default");
   std::function<void(const SearchProgress&)> on_progress;
   // Asked between candidates and during them. True ends the search with the best so far.

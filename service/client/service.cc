@@ -42,16 +42,25 @@ size_t HeapBytes(const std::shared_ptr<const Failure>& failure) {
 Service::Service(ServiceOptions options)
     : options_(Checked(std::move(options))),
       link_([] { return Link(); }),
-      memory_([this] { return Memory{LruCache<Fact>(options_.cache_quarter_bytes())}; }) {}
+      memory_(std::make_shared<PerProcess<Memory>>(
+          [bytes = options_.cache_quarter_bytes()] { return Memory{LruCache<Fact>(bytes)}; })) {}
 
 Service::~Service() = default;
+
+std::shared_ptr<Service> Service::Sibling(Heartbeat heartbeat) {
+  ServiceOptions options = options_;
+  options.heartbeat = std::move(heartbeat);
+  auto sibling = std::make_shared<Service>(std::move(options));
+  sibling->memory_ = memory_;
+  return sibling;
+}
 
 void Service::Connect() {
   // A plugin that was rebuilt since the last process makes what is remembered worthless.
   const Digest plugins = StampOf(options_.plugins).digest;
-  if (std::exchange(link_->plugins, plugins) != plugins) {
-    const std::scoped_lock lock(memory_->mutex);
-    memory_->facts = LruCache<Fact>(options_.cache_quarter_bytes());
+  if (const std::scoped_lock lock(memory().mutex);
+      std::exchange(memory().plugins, plugins) != plugins) {
+    memory().facts = LruCache<Fact>(options_.cache_quarter_bytes());
   }
   link_->connection = std::make_unique<Connection>(options_);
   ++link_->statistics.starts;
@@ -71,8 +80,8 @@ void Service::WithConnection(const std::function<void(Connection&)>& work, const
     try {
       if (link_->connection == nullptr) Connect();
       {
-        const std::scoped_lock memory_lock(memory_->mutex);
-        for (const uint64_t session : std::exchange(memory_->released, {})) {
+        const std::scoped_lock released_lock(released_->mutex);
+        for (const uint64_t session : std::exchange(released_->ids, {})) {
           link_->connection->Release(session);
         }
       }
@@ -106,20 +115,20 @@ proto::Response Service::Call(proto::Request& request,
 }
 
 void Service::Release(uint64_t session) {
-  const std::scoped_lock lock(memory_->mutex);
-  memory_->released.push_back(session);
+  const std::scoped_lock lock(released_->mutex);
+  released_->ids.push_back(session);
 }
 
 std::optional<Service::Fact> Service::Recall(const Digest& key) {
-  const std::scoped_lock lock(memory_->mutex);
-  const Fact* fact = memory_->facts.Find(key);
+  const std::scoped_lock lock(memory().mutex);
+  const Fact* fact = memory().facts.Find(key);
   return fact != nullptr ? std::optional(*fact) : std::nullopt;
 }
 
 void Service::Remember(const Digest& key, Fact fact) {
   const size_t bytes = std::visit([](const auto& value) { return HeapBytes(value); }, fact);
-  const std::scoped_lock lock(memory_->mutex);
-  memory_->facts.Put(key, std::move(fact), bytes);
+  const std::scoped_lock lock(memory().mutex);
+  memory().facts.Put(key, std::move(fact), bytes);
 }
 
 std::string Service::CheckPasses(const std::string& passes) {
@@ -146,10 +155,10 @@ std::string Service::LlvmVersion() {
 }
 
 Service::Statistics Service::statistics() {
-  const std::scoped_lock lock(link_->mutex, memory_->mutex);
+  const std::scoped_lock lock(link_->mutex, memory().mutex);
   Statistics statistics = link_->statistics;
   if (link_->connection != nullptr) statistics.pid = link_->connection->process().pid();
-  statistics.remembered_bytes = memory_->facts.bytes();
+  statistics.remembered_bytes = memory().facts.bytes();
   return statistics;
 }
 

@@ -35,6 +35,9 @@ class Service {
   explicit Service(ServiceOptions options = {});
   ~Service();
 
+  // Another process, with the same options but for the heartbeat. What either learns, both know.
+  std::shared_ptr<Service> Sibling(Heartbeat heartbeat);
+
   // A user's pass list as a step that can be joined to others. Throws InputError for unknown ones.
   std::string CheckPasses(const std::string& passes);
 
@@ -87,20 +90,27 @@ class Service {
     std::mutex mutex;
     std::unique_ptr<Connection> connection;
     std::vector<std::string> lasting_options;  // The only ones that the process has seen.
-    Digest plugins;                            // Of their files, when the process started.
     Statistics statistics;
   };
 
-  // Its lock is never held during a wait.
+  // The locks of these two are never held during a wait.
   struct Memory {
     LruCache<Fact> facts;
-    std::vector<uint64_t> released;
+    Digest plugins;  // Of their files, when a process last started.
     std::mutex mutex;
   };
 
+  struct Released {
+    std::vector<uint64_t> ids;
+    std::mutex mutex;
+  };
+
+  Memory& memory() { return *memory_->operator->(); }
+
   ServiceOptions options_;
   PerProcess<Link> link_;
-  PerProcess<Memory> memory_;
+  PerProcess<Released> released_{[] { return Released(); }};
+  std::shared_ptr<PerProcess<Memory>> memory_;
 };
 
 }  // namespace passgym

@@ -68,6 +68,7 @@ class Session {
   // object file.
   Failure Explain(Failure failure, const std::string& step = "") const;
 
+  const State& start() const { return start_; }
   const State& state() const { return history_.empty() ? start_ : history_.back().state; }
   const std::vector<Step>& history() const { return history_; }
   Pipeline pipeline() const;

@@ -24,9 +24,10 @@ class Rng {
   // In [low, high].
   int Between(int low, int high) { return low + static_cast<int>(Below(high - low + 1)); }
 
-  bool Chance(double probability) {
-    return static_cast<double>(Next() >> 11) * 0x1p-53 < probability;
-  }
+  // In [0, 1).
+  double Uniform() { return static_cast<double>(Next() >> 11) * 0x1p-53; }
+
+  bool Chance(double probability) { return Uniform() < probability; }
 
   template <typename Range>
   auto Pick(const Range& range) {
