@@ -61,6 +61,10 @@ add_executable(passgym-service main.cc)
 target_link_libraries(passgym-service PRIVATE passgym_compiler)
 
 target_sources(passgym_compiler PRIVATE
+  compiler/change_verifier.cc compiler/counter.cc compiler/plain_function.cc
+  compiler/plain_instruction.cc compiler/tracked_body.cc compiler/wiring.cc)
+
+target_sources(passgym_compiler PRIVATE
   cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc cycles/estimate.cc
   cycles/fixed_places.cc cycles/function_cost.cc cycles/function_walk.cc cycles/guessed_sizes.cc
   cycles/known_values.cc cycles/machine_code.cc cycles/profile.cc cycles/throughput.cc

@@ -121,26 +121,20 @@ void CopyOpcodeCounts(const InstCounts& opcodes, AutophaseCounts& counts) {
 
 }  // namespace
 
-InstCounts CountInstructions(const llvm::Module& module) {
+InstCounts CountInstructions(const llvm::Function& function) {
   InstCounts counts;
-  for (const llvm::Function& function : module) {
-    ++counts["TotalFuncs"];
-    for (const llvm::BasicBlock& block : function) CountBlockOpcodes(block, counts);
-  }
+  for (const llvm::BasicBlock& block : function) CountBlockOpcodes(block, counts);
   return counts;
 }
 
-AutophaseCounts CountAutophase(const llvm::Module& module) {
+AutophaseCounts CountAutophase(const llvm::Function& function) {
   AutophaseCounts counts;
   InstCounts opcodes;
-  for (const llvm::Function& function : module) {
-    ++counts["TotalFuncs"];
-    for (const llvm::BasicBlock& block : function) {
-      const int64_t before = opcodes["TotalInsts"];
-      CountBlockOpcodes(block, opcodes);
-      CountBlockShape(block, opcodes["TotalInsts"] - before, counts);
-      for (const Instruction& instruction : block) CountOperands(instruction, counts);
-    }
+  for (const llvm::BasicBlock& block : function) {
+    const int64_t before = opcodes["TotalInsts"];
+    CountBlockOpcodes(block, opcodes);
+    CountBlockShape(block, opcodes["TotalInsts"] - before, counts);
+    for (const Instruction& instruction : block) CountOperands(instruction, counts);
   }
   CopyOpcodeCounts(opcodes, counts);
   return counts;

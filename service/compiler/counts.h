@@ -1,17 +1,30 @@
-// The count vectors. Each is summed over the module, unreachable blocks included.
+// The count vectors. Each is counted by function, unreachable blocks included.
 #pragma once
 
-#include <llvm/IR/Module.h>
+#include <llvm/IR/Function.h>
 
 #include "service/api/feature_names.h"
 
+namespace llvm {
+class TargetLibraryInfoImpl;
+}  // namespace llvm
+
 namespace passgym {
 
-// These two mean what they do in CompilerGym 0.2.5, wherever LLVM has changed since.
-InstCounts CountInstructions(const llvm::Module& module);
-AutophaseCounts CountAutophase(const llvm::Module& module);
+// These two mean what they do in CompilerGym 0.2.5, wherever LLVM has changed since. They
+// leave TotalFuncs, which includes declarations, to the caller.
+InstCounts CountInstructions(const llvm::Function& function);
+AutophaseCounts CountAutophase(const llvm::Function& function);
 
 // Ours: loops, memory access patterns, floating-point and vector work, and calls.
-FeatureCounts CountFeatures(llvm::Module& module);
+FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryInfoImpl& library);
+
+template <typename Vector>
+void AddCounts(const Vector& counts, Vector& total) {
+  for (size_t i = 0; i < total.values.size(); ++i) total.values[i] += counts.values[i];
+}
+
+// Some features are maxima, and one depends on the function's callers.
+void AddFeatures(const llvm::Function& function, const FeatureCounts& counts, FeatureCounts& total);
 
 }  // namespace passgym

@@ -35,7 +35,6 @@ class FunctionCounter {
   void Count() {
     ++counts_["DefinedFunctions"];
     counts_["LocalFunctions"] += function_.hasLocalLinkage();
-    counts_["SingleUseFunctions"] += function_.hasLocalLinkage() && function_.hasOneLiveUse();
     KeepLargest(counts_["LargestFunction"], function_.getInstructionCount());
     for (const llvm::Argument& argument : function_.args()) {
       counts_["PointerArguments"] += argument.getType()->isPointerTy();
@@ -165,13 +164,20 @@ class FunctionCounter {
 
 }  // namespace
 
-FeatureCounts CountFeatures(llvm::Module& module) {
-  const llvm::TargetLibraryInfoImpl library(module.getTargetTriple());
+FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryInfoImpl& library) {
   FeatureCounts counts;
-  for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) FunctionCounter(function, library, counts).Count();
-  }
+  FunctionCounter(function, library, counts).Count();
   return counts;
+}
+
+void AddFeatures(const llvm::Function& function, const FeatureCounts& counts, FeatureCounts& total) {
+  const FeatureCounts before = total;
+  AddCounts(counts, total);
+  for (const auto slot : std::to_array<FeatureCounts::Slot>(
+           {"LargestFunction", "MaxLoopDepth", "MaxVectorBits"})) {
+    total[slot] = std::max(before[slot], counts[slot]);
+  }
+  total["SingleUseFunctions"] += function.hasLocalLinkage() && function.hasOneLiveUse();
 }
 
 }  // namespace passgym

@@ -16,18 +16,24 @@
 namespace passgym {
 
 struct Fingerprint {
-  struct Body {
-    const llvm::Function* function;
-    uint64_t hash;  // Does not depend on other functions' bodies, unless they share metadata.
+  struct Function {
+    llvm::Function* function;
+    llvm::AttributeList attributes;
+    // Zero for a declaration. Does not depend on other bodies, unless they share metadata. Of the
+    // globals that it names, it covers the names, kinds and types.
+    Digest body;
+    Digest hidden;  // The order in which its own values are used.
   };
 
-  Digest content;  // What shows in printed IR.
-  Digest hidden;   // What does not, but steers passes: use-list order and the name counter.
-  std::vector<Body> bodies;
+  Digest content;    // What shows in printed IR.
+  Digest hidden;     // What does not, but steers passes: use-list order and the name counter.
+  Digest globals;    // The content outside the bodies.
+  Digest structure;  // The same, less the attributes of functions.
+  std::vector<Function> functions;
   int64_t instructions = 0;
 };
 
-// Serves one module, whose types and attributes it remembers between calls.
+// Serves one module, and hashes again only the bodies that were touched since the last call.
 class Fingerprinter {
  public:
   explicit Fingerprinter(llvm::Module& module);

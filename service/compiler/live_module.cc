@@ -2,12 +2,8 @@
 
 #include <format>
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/IR/Verifier.h>
-
 #include "service/api/failure.h"
 #include "service/api/pipeline.h"
-#include "service/compiler/counts.h"
 #include "service/compiler/pass_runner.h"
 #include "service/support/text.h"
 
@@ -46,6 +42,7 @@ void LiveModule::Refresh() {
 }
 
 void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_instructions) {
+  if (!verifier_) verifier_.emplace(*module_);
   Replay(step, runner);
   const Fingerprint before = std::move(fingerprint_);
   Refresh();
@@ -54,23 +51,9 @@ void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_
                            std::format("the module grew to {} instructions, over the limit of {}",
                                        state_.instructions, max_instructions)});
   }
-  if (before.content != fingerprint_.content) Verify(step, before);
-}
-
-void LiveModule::Verify(const std::string& step, const Fingerprint& before) const {
-  std::string complaint;
-  llvm::raw_string_ostream stream(complaint);
-  bool broken = false;
-  if (HasOnlyFunctionPasses(step)) {
-    llvm::DenseSet<uint64_t> verified;
-    for (const Fingerprint::Body& body : before.bodies) verified.insert(body.hash);
-    broken = llvm::any_of(fingerprint_.bodies, [&](const Fingerprint::Body& body) {
-      return !verified.contains(body.hash) && llvm::verifyFunction(*body.function, &stream);
-    });
-  } else {
-    broken = llvm::verifyModule(*module_, &stream);
-  }
-  if (broken) {
+  const std::string complaint =
+      verifier_->Complaint(before, fingerprint_, HasOnlyFunctionPasses(step));
+  if (!complaint.empty()) {
     throw CompilerFailure({Failure::Kind::kInvalidIr, std::format("{:.1000}", Trim(complaint))});
   }
 }
@@ -83,11 +66,11 @@ const std::string& LiveModule::Read(View view) {
 std::string LiveModule::Compute(View view) {
   switch (view) {
     case View::kAutophase:
-      return Bytes(CountAutophase(*module_));
+      return Bytes(counter_.Autophase(fingerprint_));
     case View::kInstCount:
-      return Bytes(CountInstructions(*module_));
+      return Bytes(counter_.Instructions(fingerprint_));
     case View::kFeatures:
-      return Bytes(CountFeatures(*module_));
+      return Bytes(counter_.Features(fingerprint_, *module_));
     case View::kIr:
       return module_.Text();
     case View::kBitcode:

@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "service/api/state.h"
+#include "service/compiler/change_verifier.h"
+#include "service/compiler/counter.h"
 #include "service/compiler/fingerprint.h"
 #include "service/compiler/owned_module.h"
 #include "service/compiler/snapshot.h"
@@ -36,7 +39,6 @@ class LiveModule {
   const llvm::Module& module() const { return *module_; }
 
  private:
-  void Verify(const std::string& step, const Fingerprint& before) const;
   std::string Compute(View view);
 
   OwnedModule module_;
@@ -45,6 +47,8 @@ class LiveModule {
   bool has_profile_summary_;
   Fingerprinter fingerprinter_;
   Fingerprint fingerprint_;
+  std::optional<ChangeVerifier> verifier_;  // From the first step that needs it.
+  Counter counter_;
   State state_;
   std::map<View, std::string> views_;
 };

@@ -4,6 +4,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Operator.h>
 
+#include "service/compiler/places.h"
 #include "service/support/digest.h"
 
 namespace passgym {
@@ -11,18 +12,6 @@ namespace {
 
 using llvm::dyn_cast;
 using llvm::isa;
-
-// Folds values into `hash`, in order. Each round is a bijection of both of its inputs.
-template <typename... Values>
-uint64_t Mix(uint64_t hash, Values... values) {
-  const auto round = [&hash](uint64_t value) {
-    hash = (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15 + 0x632be59bd9b4e019;
-    hash = ((hash ^ (hash >> 32)) + value) * 0xd6e8feb86659fd93;
-    hash ^= hash >> 32;
-  };
-  (round(static_cast<uint64_t>(values)), ...);
-  return hash;
-}
 
 uint64_t HashBits(uint64_t hash, const llvm::APInt& bits) {
   for (unsigned i = 0; i < bits.getNumWords(); ++i) hash = Mix(hash, bits.getRawData()[i]);
@@ -61,52 +50,35 @@ uint64_t HashDebugFields(const llvm::MDNode& node) {
 
 uint64_t HashText(llvm::StringRef text) { return text.empty() ? 0 : Digest::Of(text).low; }
 
-int64_t ValueHasher::Number() {
+void ValueHasher::Start() {
   values_.clear();
-  first_places_.clear();
   metadata_.clear();
   composites_.clear();
   visits_.clear();
   uint64_t unnamed = 0;
   for (const llvm::GlobalValue& global : module_.global_values()) {
-    values_[&global] = global.hasName() ? HashText(global.getName()) : Mix(1, ++unnamed);
+    values_[&global] = Mix(global.hasName() ? HashText(global.getName()) : ++unnamed,
+                           Of(global.getValueType()) + global.getValueID());
   }
-  uint64_t place = 0;
-  int64_t instructions = 0;
-  for (const llvm::Function& function : module_) {
-    if (function.isDeclaration()) continue;
-    first_places_[&function] = place;
-    for (const llvm::Argument& argument : function.args()) values_[&argument] = ++place;
-    for (const llvm::BasicBlock& block : function) {
-      values_[&block] = ++place;
-      for (const llvm::Instruction& instruction : block) {
-        values_[&instruction] = ++place;
-        ++instructions;
-      }
-    }
-  }
-  return instructions;
 }
 
 void ValueHasher::Enter(const llvm::GlobalValue* owner) {
-  first_place_ = first_places_.lookup(owner);
   next_identity_ = Mix(values_.lookup(owner), ++visits_[owner]);
 }
 
-uint64_t ValueHasher::OfNonLocal(const llvm::Value& value) {
-  if (const auto* wrapper = dyn_cast<llvm::MetadataAsValue>(&value)) {
-    return Of(wrapper->getMetadata());
-  }
-  if (const auto found = values_.find(&value); found != values_.end()) return found->second;
-  const uint64_t hash = OfUnseen(value);
-  return values_[&value] = hash;
+uint64_t ValueHasher::Of(const llvm::Value* value) {
+  if (const auto found = values_.find(value); found != values_.end()) return found->second;
+  const uint64_t hash = OfUnseen(*value);
+  return values_[value] = hash;
+}
+
+uint64_t ValueHasher::Of(const llvm::ConstantInt& integer) {
+  return HashBits(Of(integer.getType()), integer.getValue());
 }
 
 uint64_t ValueHasher::OfUnseen(const llvm::Value& value) {
+  if (const auto* integer = dyn_cast<llvm::ConstantInt>(&value)) return Of(*integer);
   uint64_t hash = Mix(Of(value.getType()), value.getValueID(), value.getRawSubclassOptionalData());
-  if (const auto* integer = dyn_cast<llvm::ConstantInt>(&value)) {
-    return HashBits(hash, integer->getValue());
-  }
   if (const auto* real = dyn_cast<llvm::ConstantFP>(&value)) {
     return HashBits(hash, real->getValue().bitcastToAPInt());
   }
@@ -118,9 +90,7 @@ uint64_t ValueHasher::OfUnseen(const llvm::Value& value) {
                code->hasSideEffects(), code->isAlignStack(), code->getDialect(), code->canThrow());
   }
   if (const auto* address = dyn_cast<llvm::BlockAddress>(&value)) {
-    const llvm::Function* function = address->getFunction();
-    return Mix(hash, Of(function),
-               values_.lookup(address->getBasicBlock()) - first_places_.lookup(function));
+    return Mix(hash, Of(address->getFunction()), PlaceOf(*address->getBasicBlock()));
   }
   if (const auto* expression = dyn_cast<llvm::ConstantExpr>(&value)) {
     hash = Mix(hash, expression->getOpcode());
@@ -131,14 +101,14 @@ uint64_t ValueHasher::OfUnseen(const llvm::Value& value) {
       hash = HashBits(HashBits(hash, range->getLower()), range->getUpper());
     }
   }
-  const auto& constant = llvm::cast<llvm::Constant>(value);
-  if (constant.getNumOperands() > 0) composites_.push_back(&constant);
-  for (const llvm::Value* operand : constant.operand_values()) hash = Mix(hash, Of(operand));
+  const auto* constant = dyn_cast<llvm::Constant>(&value);
+  if (constant == nullptr) return hash;  // Only in invalid IR.
+  if (constant->getNumOperands() > 0) composites_.push_back(constant);
+  for (const llvm::Value* operand : constant->operand_values()) hash = Mix(hash, Of(operand));
   return hash;
 }
 
-uint64_t ValueHasher::Of(const llvm::Type* type) {
-  if (const auto found = immutable_.find(type); found != immutable_.end()) return found->second;
+uint64_t ValueHasher::OfUnseen(const llvm::Type* type) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   if (const auto* record = dyn_cast<llvm::StructType>(type)) {

@@ -11,30 +11,37 @@
 
 namespace passgym {
 
+// Folds values into `hash`, in order. Each round is a bijection of both of its inputs.
+template <typename... Values>
+uint64_t Mix(uint64_t hash, Values... values) {
+  const auto round = [&hash](uint64_t value) {
+    hash = (hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15 + 0x632be59bd9b4e019;
+    hash = ((hash ^ (hash >> 32)) + value) * 0xd6e8feb86659fd93;
+    hash ^= hash >> 32;
+  };
+  (round(static_cast<uint64_t>(values)), ...);
+  return hash;
+}
+
 uint64_t HashText(llvm::StringRef text);
 
 class ValueHasher {
  public:
   explicit ValueHasher(const llvm::Module& module) : module_(module) {}
 
-  // Starts a walk: forgets what passes can change, and numbers every global, argument, block and
-  // instruction. Returns the number of instructions.
-  int64_t Number();
+  // Starts a walk: forgets what passes can change. Instructions must have their places.
+  void Start();
 
-  // Says whose operands come next. Local values and distinct metadata are numbered within it, so
-  // that its hash stays when another global changes.
+  // Says whose operands come next. Distinct metadata is numbered within it, so that its hash stays
+  // when another global changes.
   void Enter(const llvm::GlobalValue* owner);
 
-  // A local value's position in the module, counted from the start of the current owner.
-  uint64_t PlaceOf(const llvm::Value& value) const { return values_.lookup(&value) - first_place_; }
-
-  uint64_t Of(const llvm::Value* value) {
-    if (llvm::isa<llvm::Instruction, llvm::Argument, llvm::BasicBlock>(value)) {
-      return PlaceOf(*value);
-    }
-    return OfNonLocal(*value);
+  uint64_t Of(const llvm::Value* value);  // Not a local one.
+  uint64_t Of(const llvm::ConstantInt& integer);
+  uint64_t Of(const llvm::Type* type) {
+    const auto found = immutable_.find(type);
+    return found != immutable_.end() ? found->second : OfUnseen(type);
   }
-  uint64_t Of(const llvm::Type* type);
   uint64_t Of(llvm::AttributeList attributes);
   uint64_t Of(llvm::AttributeSet attributes);
   uint64_t Of(const llvm::Metadata* metadata);
@@ -45,7 +52,7 @@ class ValueHasher {
   const std::vector<const llvm::Constant*>& composite_constants() const { return composites_; }
 
  private:
-  uint64_t OfNonLocal(const llvm::Value& value);
+  uint64_t OfUnseen(const llvm::Type* type);
   uint64_t OfUnseen(const llvm::Value& value);
   uint64_t OfNode(const llvm::MDNode& node);
   uint64_t OfOperands(const llvm::MDNode& node);
@@ -53,12 +60,9 @@ class ValueHasher {
   const llvm::Module& module_;
   // Types and attributes live as long as the context and never change.
   llvm::DenseMap<const void*, uint64_t> immutable_;
-  // The place of each local value, and the hash of any other.
   llvm::DenseMap<const llvm::Value*, uint64_t> values_;
-  llvm::DenseMap<const llvm::GlobalValue*, uint64_t> first_places_;
   llvm::DenseMap<const llvm::Metadata*, uint64_t> metadata_;
   std::vector<const llvm::Constant*> composites_;
-  uint64_t first_place_ = 0;
   uint64_t next_identity_ = 0;
   llvm::DenseMap<const llvm::GlobalValue*, uint64_t> visits_;
 };

@@ -1,0 +1,13 @@
+// The rules that tie a function's blocks and instructions together, whatever each of them does.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace passgym {
+
+// Whether terminators and phis stand where they must, phis match their predecessors, and every
+// local operand belongs to the function and dominates its use. It has no invoke or callbr, and its
+// instructions have their places.
+bool IsWellWired(const llvm::Function& function);
+
+}  // namespace passgym
