@@ -62,7 +62,8 @@ target_link_libraries(passgym-service PRIVATE passgym_compiler)
 
 target_sources(passgym_compiler PRIVATE
   compiler/change_verifier.cc compiler/counter.cc compiler/plain_function.cc
-  compiler/plain_instruction.cc compiler/tracked_body.cc compiler/wiring.cc)
+  compiler/plain_instruction.cc compiler/preconditions.cc compiler/tracked_body.cc
+  compiler/wiring.cc)
 
 target_sources(passgym_compiler PRIVATE
   cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc cycles/estimate.cc

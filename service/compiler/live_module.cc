@@ -28,7 +28,7 @@ LiveModule::LiveModule(const Snapshot& snapshot, Digest program, std::vector<std
 }
 
 void LiveModule::Replay(const std::string& step, PassRunner& runner) {
-  has_profile_summary_ = runner.Run(step, *module_, has_profile_summary_);
+  has_profile_summary_ = runner.RunWhereNeeded(step, *module_, has_profile_summary_);
   module_.CheckDiagnostics();
 }
 

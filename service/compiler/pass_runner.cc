@@ -13,6 +13,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "service/api/pipeline.h"
+#include "service/compiler/preconditions.h"
 #include "service/passes/registry.h"
 #include "service/support/text.h"
 
@@ -38,6 +39,25 @@ std::string WithMemorySsa(const std::string& passes) {
   }
   return Join(elements, ",");
 }
+
+// "sroa" of "function(sroa)". Empty for any other form of step.
+std::string OnlyFunctionPass(const std::string& step) {
+  constexpr std::string_view kOpening = "function(";
+  if (!step.starts_with(kOpening) || !step.ends_with(')') || SplitPasses(step).size() > 1) return "";
+  const std::string inner = step.substr(kOpening.size(), step.size() - kOpening.size() - 1);
+  return SplitPasses(inner).size() == 1 ? inner : "";
+}
+
+struct ConditionalPass : llvm::PassInfoMixin<ConditionalPass> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    return precondition(function) ? passes.run(function, analyses) : llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
+
+  Precondition precondition = nullptr;
+  llvm::FunctionPassManager passes;
+};
 
 }  // namespace
 
@@ -68,6 +88,18 @@ struct PassRunner::Impl {
     if (Parses(first + ",no-op-function")) return "function(" + WithMemorySsa(passes) + ")";
     const bool needs_memory_ssa = WithMemorySsa(passes) != passes;
     return std::format("function({}({}))", needs_memory_ssa ? "loop-mssa" : "loop", passes);
+  }
+
+  bool Run(llvm::ModulePassManager& manager, llvm::Module& module, bool has_profile_summary) {
+    using Summary = llvm::ProfileSummaryAnalysis;
+    if (has_profile_summary) module_analyses.getResult<Summary>(module);
+    manager.run(module, module_analyses);
+    has_profile_summary = module_analyses.getCachedResult<Summary>(module) != nullptr;
+    module_analyses.clear();
+    cgscc_analyses.clear();
+    function_analyses.clear();
+    loop_analyses.clear();
+    return has_profile_summary;
   }
 
   std::unique_ptr<llvm::TargetMachine> machine;
@@ -121,15 +153,21 @@ bool PassRunner::Run(const std::string& passes, llvm::Module& module, bool has_p
   if (const std::string complaint = impl_->Parse(passes, manager); !complaint.empty()) {
     throw InputError(complaint);
   }
-  using Summary = llvm::ProfileSummaryAnalysis;
-  if (has_profile_summary) impl_->module_analyses.getResult<Summary>(module);
-  manager.run(module, impl_->module_analyses);
-  has_profile_summary = impl_->module_analyses.getCachedResult<Summary>(module) != nullptr;
-  impl_->module_analyses.clear();
-  impl_->cgscc_analyses.clear();
-  impl_->function_analyses.clear();
-  impl_->loop_analyses.clear();
-  return has_profile_summary;
+  return impl_->Run(manager, module, has_profile_summary);
+}
+
+bool PassRunner::RunWhereNeeded(const std::string& passes, llvm::Module& module,
+                                bool has_profile_summary) {
+  const std::string only = OnlyFunctionPass(passes);
+  ConditionalPass pass;
+  pass.precondition = PreconditionOf(only);
+  if (pass.precondition == nullptr ||
+      llvm::errorToBool(impl_->builder.parsePassPipeline(pass.passes, only))) {
+    return Run(passes, module, has_profile_summary);
+  }
+  llvm::ModulePassManager manager;
+  manager.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(pass)));
+  return impl_->Run(manager, module, has_profile_summary);
 }
 
 }  // namespace passgym

@@ -28,6 +28,10 @@ class PassRunner {
   // Throws InputError if `passes` does not parse.
   bool Run(const std::string& passes, llvm::Module& module, bool has_profile_summary = false);
 
+  // The same, but a step of one function pass leaves out the functions that fail its precondition.
+  // In a longer step, what a pass leaves cached could steer the next.
+  bool RunWhereNeeded(const std::string& passes, llvm::Module& module, bool has_profile_summary);
+
  private:
   struct Impl;
   std::unique_ptr<Impl> impl_;

@@ -4,7 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "service/api/feature_names.h"
-#include "tests/support/fixtures.h"
+#include "service/compiler/counter.h"
+#include "tests/support/in_process.h"
 
 namespace passgym::test {
 namespace {
@@ -67,6 +68,30 @@ TEST(Counts, AgreeWithEachOtherAndIgnoreDebugInfo) {
     }
   }
 }
+
+class CounterTest : public testing::TestWithParam<Sample> {};
+
+TEST_P(CounterTest, GivesTheSameStepByStepAsFromScratch) {
+  const Session start = Open(GetParam().name, GetParam().flags);
+  for (int round = 0; round < Rounds(); ++round) {
+    Rng rng(2000 + round);
+    auto [module, runner] = InProcess(start);
+    Fingerprinter fingerprinter(*module);
+    Counter counter;
+    for (const std::string& step : RandomSteps(start, rng, 45)) {
+      runner.Run(step, *module);
+      const Fingerprint print = fingerprinter.Take();
+      if (rng.Chance(0.2)) continue;
+      ASSERT_EQ(counter.Instructions(print).values, Counter().Instructions(print).values) << step;
+      ASSERT_EQ(counter.Autophase(print).values, Counter().Autophase(print).values) << step;
+      ASSERT_EQ(counter.Features(print, *module).values, Counter().Features(print, *module).values)
+          << step;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CounterTest, testing::ValuesIn(Samples()),
+                         testing::PrintToStringParamName());
 
 TEST(Features, DescribeLoopsAccessesArithmeticAndCalls) {
   const TempDir scratch;

@@ -5,13 +5,10 @@
 #include <map>
 
 #include <gtest/gtest.h>
+#include <llvm/IR/Instructions.h>
 
-#include "service/compiler/llvm_options.h"
-#include "service/compiler/owned_module.h"
-#include "service/compiler/pass_runner.h"
 #include "service/compiler/snapshot.h"
-#include "service/compiler/target.h"
-#include "tests/support/fixtures.h"
+#include "tests/support/in_process.h"
 
 namespace passgym::test {
 namespace {
@@ -19,14 +16,11 @@ namespace {
 class FingerprintTest : public testing::TestWithParam<Sample> {};
 
 TEST_P(FingerprintTest, ChangesWhenThePrintedIrDoesAndSurvivesASnapshot) {
-  InitializeLlvm();
   const Session start = Open(GetParam().name, GetParam().flags);
   std::map<std::string, std::string> text_by_content;
   for (int round = 0; round < Rounds(); ++round) {
     Rng rng(round);
-    const OwnedModule module(start.unit()->bitcode, "module");
-    PassRunner runner(CreateOptMachine(module->getTargetTriple(), Cc1Args(start.unit()->cc1_args)),
-                      {});
+    auto [module, runner] = InProcess(start);
     Fingerprinter fingerprinter(*module);
     std::string text = module.Text();
     Digest content = fingerprinter.Take().content;
@@ -43,6 +37,26 @@ TEST_P(FingerprintTest, ChangesWhenThePrintedIrDoesAndSurvivesASnapshot) {
     const Fingerprint restored = Fingerprinter(*copy).Take();
     EXPECT_EQ(restored.content, content);
     EXPECT_EQ(restored.hidden, fingerprinter.Take().hidden);
+  }
+}
+
+// Also shows that leaving out functions by their preconditions changes nothing.
+TEST_P(FingerprintTest, IsTheSameStepByStepAsFromScratch) {
+  const Session start = Open(GetParam().name, GetParam().flags);
+  for (int round = 0; round < Rounds(); ++round) {
+    Rng rng(1000 + round);
+    InProcess sparing(start);
+    InProcess plain(start);
+    Fingerprinter fingerprinter(*sparing.module);
+    for (const std::string& step : RandomSteps(start, rng, 60)) {
+      sparing.runner.RunWhereNeeded(step, *sparing.module, false);
+      plain.runner.Run(step, *plain.module);
+      const Fingerprint actual = fingerprinter.Take();
+      const Fingerprint expected = Fingerprinter(*plain.module).Take();
+      ASSERT_EQ(actual.content, expected.content) << step;
+      ASSERT_EQ(actual.hidden, expected.hidden) << step;
+      ASSERT_EQ(actual.instructions, plain.module->getInstructionCount()) << step;
+    }
   }
 }
 
@@ -126,6 +140,31 @@ TEST(Fingerprint, SeesEveryField) {
     std::string edited(kModule);
     edited.replace(edited.find(from), from.size(), to);
     EXPECT_NE(FingerprintOf(edited).content, original) << from << " -> " << to;
+  }
+}
+
+TEST(Fingerprint, SeesWhatChangesUnderABodyThatWasNotTouched) {
+  std::string text(kModule);
+  text.replace(text.find("!0 = "), 5, "!0 = distinct ");
+  const OwnedModule module(text, "module");
+  llvm::Function& function = *module->getFunction("f");
+  const auto load = llvm::find_if(function.front(), llvm::IsaPred<llvm::LoadInst>);
+  llvm::MDNode* range = load->getMetadata(llvm::LLVMContext::MD_range);
+  const std::vector<std::function<void()>> edits = {
+      [&] { module->getFunction("callee")->setName("renamed"); },
+      [&] { range->replaceOperandWith(1, range->getOperand(0)); },
+      [&] { function.getArg(1)->reverseUseList(); },
+      [&] { load->setMetadata(llvm::LLVMContext::MD_range, nullptr); },
+  };
+  Fingerprinter fingerprinter(*module);
+  for (const auto& edit : edits) {
+    const Fingerprint::Function before = fingerprinter.Take().functions.back();
+    edit();
+    const Fingerprint::Function after = fingerprinter.Take().functions.back();
+    EXPECT_TRUE(after.body != before.body || after.hidden != before.hidden);
+    const Fingerprint::Function fresh = Fingerprinter(*module).Take().functions.back();
+    EXPECT_EQ(after.body, fresh.body);
+    EXPECT_EQ(after.hidden, fresh.hidden);
   }
 }
 

@@ -6,7 +6,9 @@
 #include <gtest/gtest.h>
 
 #include "datasets/kernels/kernel.h"
+#include "env/curated_passes.h"
 #include "env/objective.h"
+#include "service/compiler/preconditions.h"
 #include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
@@ -42,6 +44,27 @@ TEST_P(StockToolsTest, GiveTheSameIrAndObject) {
     if (std::ranges::count(GetParam().flags, "-g") == 0) {
       EXPECT_EQ(session.Measure().object, Digest::Of(object));
     }
+  }
+}
+
+TEST_P(StockToolsTest, GiveTheSameIrWherePassesAreLeftOut) {
+  const Session start = Open(GetParam().name, GetParam().flags);
+  std::vector<std::string> guarded;
+  for (const CuratedPass& pass : CuratedPasses()) {
+    const std::string_view step = pass.passes;
+    if (PreconditionOf(step.substr(step.find('(') + 1, step.rfind(')') - step.find('(') - 1))) {
+      guarded.emplace_back(step);
+    }
+  }
+  ASSERT_GT(guarded.size(), 10U);
+  for (int round = 0; round < (Rounds() + 2) / 3; ++round) {
+    Rng rng(200 + round);
+    Session session = Restart(start);
+    for (const std::string& step : guarded) {
+      session.Apply(step);
+      session.Apply(RandomSteps(session, rng, 1));
+    }
+    ASSERT_EQ(Body(session.Read(View::kIr)), Body(Replay(session, "out.ll"))) << round;
   }
 }
 
