@@ -10,13 +10,27 @@ namespace {
 using enum Objective::Source;
 using Rival = std::optional<double>;
 
+FunctionCosts SizeByFunction(Session& session, const FunctionList& functions) {
+  std::vector<std::string> names;
+  for (const auto& [name, facts] : functions) names.push_back(name);
+  return session.SizeFunctions(names);
+}
+
+FunctionCosts InstructionsByFunction(Session& /*session*/, const FunctionList& functions) {
+  FunctionCosts costs;
+  for (const auto& [name, facts] : functions) {
+    costs[name] = static_cast<double>(facts.instructions);
+  }
+  return costs;
+}
+
 constexpr auto kObjectives = std::to_array<Objective>({
     {"size", "passgym/Size-v0", "bytes", Goal::kSize, kObjectSize,
-     [](Session& session, TestBed&, Rival) { return static_cast<double>(session.Measure().size); }},
+     [](Session& session, TestBed&, Rival) { return static_cast<double>(session.Measure().size); }, SizeByFunction},
     {"instcount", "passgym/InstCount-v0", "instructions", Goal::kSize, kState,
      [](Session& session, TestBed&, Rival) {
        return static_cast<double>(session.state().instructions);
-     }},
+     }, InstructionsByFunction},
     {"runtime", "passgym/Runtime-v0", "seconds", Goal::kSpeed, kTiming,
      [](Session& session, TestBed& bed, Rival to_beat) { return bed.Time(session, to_beat); }},
     {"cycles", "passgym/Cycles-v0", "cycles", Goal::kSpeed, kState,

@@ -21,6 +21,8 @@ struct Objective {
   Source source;
   // A noisy cost may be rough if it is clearly over `to_beat`.
   double (*cost)(Session& session, TestBed& bed, std::optional<double> to_beat);
+  // These functions' parts of the cost. Null where that is not known.
+  FunctionCosts (*function_costs)(Session& session, const FunctionList& functions) = nullptr;
 
   bool IsTimed() const { return source == Source::kTiming; }
 };

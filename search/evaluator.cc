@@ -1,24 +1,29 @@
 #include "search/evaluator.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace passgym {
 namespace {
 
 constexpr int kMaxRepeatsInARow = 10'000;
+constexpr size_t kMostFailures = 20;
+// Linux takes no longer argument than 128 KiB, and `opt` has to be given the pipeline as one.
+constexpr size_t kLongestPipeline = 120'000;
 
-Candidate Effective(const Candidate& candidate, const Session& session) {
-  Candidate effective;
+// The places of the steps that did something.
+std::vector<size_t> EffectiveSteps(const Session& session) {
+  std::vector<size_t> places;
   Digest before = session.start().key;
-  for (size_t i = 0; i < candidate.size(); ++i) {
-    const Session::Step& step = session.history().at(i);
+  for (size_t i = 0; i < session.history().size(); ++i) {
+    const Session::Step& step = session.history()[i];
     if (std::exchange(before, step.state.key) != step.state.key ||
         step.text.find("passgym-option") != std::string::npos) {
-      effective.push_back(candidate[i]);
+      places.push_back(i);
     }
   }
-  return effective;
+  return places;
 }
 
 }  // namespace
@@ -39,7 +44,7 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
   }
   best_cost_ = baseline_cost_ = problem_.BaselineCost();
   best_ = by_cost_[best_cost_] = baseline_;
-  trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).state().key};
+  trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
   // Each case may get a version of its own.
   const std::optional<KernelCall>& kernel = problem_.unit()->program.kernel;
@@ -53,21 +58,67 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
     return known->second;
   }
   if (Exhausted()) return out_of_budget;
+  const Pipeline pipeline = PipelineOf(candidate);
+  Trial trial;
+  try {
+    std::optional<Session> session = workshop_.Compile({pipeline}).session;
+    if (session) trial.cost = Price(*session, [&](size_t step) { return candidate[step]; });
+    if (trial.cost != kRejected) {
+      for (const size_t step : EffectiveSteps(*session)) trial.effective.push_back(candidate[step]);
+      trial.state = session->CodeKey();
+    }
+  } catch (const CompilerFailure& error) {
+    Note(error.failure());
+  }
+  const Trial& kept = trials_[candidate] = std::move(trial);
+  Count(pipeline, kept.cost);
+  return kept;
+}
+
+std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> queries) {
+  std::vector<Appraisal> appraisals;
+  for (; !queries.empty(); queries = queries.subspan(1)) {
+    if (!Exhausted()) workshop_.Prepare(queries);
+    const Query& query = queries.front();
+    const Digest key = Digest::Of(query.pipeline.Text());
+    const auto known = has_failed_.find(key);
+    const bool is_new = known == has_failed_.end();
+    repeats_ += is_new ? 0 : 1;
+    Appraisal& appraisal = appraisals.emplace_back();
+    if (is_new ? Exhausted() : known->second) continue;
+    appraisal = Appraise(query);
+    has_failed_[key] = appraisal.failed;
+    if (!is_new) continue;
+    Count(query.pipeline, query.wants_cost || appraisal.failed ? std::optional(appraisal.cost) : std::nullopt);
+  }
+  workshop_.EndBatch();
+  return appraisals;
+}
+
+Appraisal Evaluator::Appraise(const Query& query) try {
+  if (query.pipeline.Text().size() > kLongestPipeline) return {};
+  Workshop::Product product = workshop_.Compile(query);
+  if (!product.session) return {};
+  if (!query.wants_cost) return {.failed = false, .functions = std::move(product.functions)};
+  const double cost = Price(*product.session, [&](size_t step) { return ActionFor(query.pipeline.steps[step]); });
+  return {cost == kRejected, cost, std::move(product.functions)};
+} catch (const CompilerFailure& error) {
+  Note(error.failure());
+  return {};
+}
+
+void Evaluator::Count(const Pipeline& pipeline, std::optional<double> cost) {
   repeats_ = 0;
   ++evaluations_;
-  Trial& trial = trials_[candidate];
-  try {
-    trial = Price(candidate);
-  } catch (const CompilerFailure& error) {
-    const auto is_like = [&](const Failure& failure) {
-      return failure.step == error.failure().step && failure.kind == error.failure().kind;
-    };
-    if (std::ranges::none_of(failures_, is_like)) failures_.push_back(error.failure());
-  }
+  if (options_.on_trial) options_.on_trial(pipeline, cost);
   if (options_.on_progress) {
     options_.on_progress({evaluations_, best_cost_, baseline_cost_, FractionDone()});
   }
-  return trial;
+}
+
+void Evaluator::Note(const Failure& failure) {
+  const auto is_like = [&](const Failure& other) { return other.step == failure.step && other.kind == failure.kind; };
+  if (failures_.size() < kMostFailures && std::ranges::none_of(failures_, is_like)) failures_.push_back(failure);
 }
 
 std::vector<Trial> Evaluator::TryAll(std::span<const Candidate> candidates) {
@@ -81,12 +132,12 @@ std::vector<Trial> Evaluator::TryAll(std::span<const Candidate> candidates) {
 
 void Evaluator::Foresee(std::span<const Candidate> candidates) {
   if (workshop_.appetite() == 0 || Exhausted()) return;
-  std::vector<Pipeline> pipelines;
+  std::vector<Query> queries;
   for (const Candidate& candidate : candidates) {
-    if (pipelines.size() == workshop_.appetite()) break;
-    if (!trials_.contains(candidate)) pipelines.push_back(PipelineOf(candidate));
+    if (queries.size() == workshop_.appetite()) break;
+    if (!trials_.contains(candidate)) queries.push_back({PipelineOf(candidate)});
   }
-  workshop_.Prepare(pipelines);
+  workshop_.Prepare(queries);
 }
 
 void Evaluator::Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng) {
@@ -95,23 +146,31 @@ void Evaluator::Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng) {
   Foresee(candidates);
 }
 
-Trial Evaluator::Price(const Candidate& candidate) {
-  std::optional<Session> session = workshop_.Compile(PipelineOf(candidate));
-  if (!session) return {};
-  Trial trial{problem_.Cost(*session, best_cost_), Effective(candidate, *session),
-              session->state().key};
-  const bool is_best =
-      std::pair(trial.cost, trial.effective.size()) < std::pair(best_cost_, best_.size());
+double Evaluator::Price(Session& session, const std::function<int(size_t)>& spell) {
+  const double cost = problem_.Cost(session, best_cost_);
+  const std::vector<size_t> steps = EffectiveSteps(session);
+  const bool is_best = std::pair(cost, steps.size()) < std::pair(best_cost_, best_.size());
   // In a timed search any of the leaders may win in the end.
-  if ((is_best || problem_.objective().IsTimed()) && !LinksLikeBaseline(*session)) return {};
+  if (!is_best && !objective().IsTimed()) return cost;
+  if (!LinksLikeBaseline(session)) return kRejected;
+  if (is_best) problem_.Check(session);
+  Candidate effective(steps.size());
+  std::ranges::transform(steps, effective.begin(), spell);
+  Candidate& shortest = by_cost_.try_emplace(cost, effective).first->second;
+  if (effective.size() < shortest.size()) shortest = effective;
   if (is_best) {
-    problem_.Check(*session);
-    best_cost_ = trial.cost;
-    best_ = trial.effective;
+    best_cost_ = cost;
+    best_ = std::move(effective);
   }
-  Candidate& shortest = by_cost_.try_emplace(trial.cost, trial.effective).first->second;
-  if (trial.effective.size() < shortest.size()) shortest = trial.effective;
-  return trial;
+  return cost;
+}
+
+int Evaluator::ActionFor(const std::string& step) {
+  const auto known = std::ranges::find(steps_, step);
+  if (known != steps_.end()) return static_cast<int>(known - steps_.begin());
+  actions_.push_back({step, step});
+  steps_.push_back(step);
+  return action_count() - 1;
 }
 
 // Programs rely on the optimiser to remove references that nothing defines: calls to C99 inline
@@ -126,6 +185,12 @@ bool Evaluator::LinksLikeBaseline(Session& session) {
 double Evaluator::FractionDone() const {
   const double spent = options_.budget == 0 ? 1 : 1.0 * evaluations_ / options_.budget;
   return std::max(spent, options_.time ? (Clock::now() - start_) / *options_.time : 0);
+}
+
+int Evaluator::Remaining() const {
+  const double done = FractionDone();
+  if (!options_.time || done == 0) return options_.budget - evaluations_;
+  return static_cast<int>(std::clamp(std::round((evaluations_ + 1) * (1 - done) / done), 0.0, 1.0 * options_.budget - evaluations_));
 }
 
 bool Evaluator::Exhausted() const {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "env/problem.h"
@@ -35,6 +36,12 @@ struct Trial {
   Digest state;         // Equal for two candidates that end in the same IR, under the same options.
 };
 
+struct Appraisal {
+  bool failed = true;       // Or would have gone past the budget.
+  double cost = kRejected;  // If it was wanted.
+  FunctionCosts functions;  // If they were wanted, and the objective can tell.
+};
+
 class Evaluator {
  public:
   struct Options {
@@ -42,6 +49,8 @@ class Evaluator {
     std::optional<Seconds> time;
     int jobs = 1;  // Workers for the candidates that are foreseen.
     std::function<void(const SearchProgress&)> on_progress;
+    // For each candidate that the budget counts. One that was priced by function has no cost.
+    std::function<void(const Pipeline&, std::optional<double> cost)> on_trial;
   };
 
   // Adds the baseline to `actions` if they lack it, and fast math if it is allowed. Leaves out
@@ -56,6 +65,10 @@ class Evaluator {
   // The same as one after another, but with several jobs they compile side by side.
   std::vector<Trial> TryAll(std::span<const Candidate> candidates);
 
+  // For pipelines that the actions cannot spell. Each counts as a candidate, whatever is asked
+  // about it. One whose whole cost is asked for may become the best, and its steps then become actions.
+  std::vector<Appraisal> Appraise(std::span<const Query> queries);
+
   // Says which candidates will probably be tried next, in order, so that spare workers can compile
   // them. It changes no result and costs no budget.
   void Foresee(std::span<const Candidate> candidates);
@@ -64,6 +77,9 @@ class Evaluator {
 
   // Also true once a strategy has done nothing but repeat itself for a long time.
   bool Exhausted() const;
+
+  // The candidates left in the budget or, at the pace so far, in the time.
+  int Remaining() const;
 
   // Of the budget or the time, whichever is further along.
   double FractionDone() const;
@@ -76,12 +92,13 @@ class Evaluator {
   const Candidate& best() const { return best_; }
   double best_cost() const { return best_cost_; }
 
-  // The best candidate and the next best that have other costs, in order.
+  // Of a timed search: the best candidate and the next best that have other costs, in order.
   std::vector<Candidate> Leaders(size_t count) const;
 
   // The action of this name.
   std::optional<int> Find(std::string_view name) const;
 
+  const Objective& objective() const { return problem_.objective(); }
   const Candidate& baseline() const { return baseline_; }
   double baseline_cost() const { return baseline_cost_; }
   const std::vector<Action>& actions() const { return actions_; }
@@ -95,7 +112,12 @@ class Evaluator {
   Session SessionAfter(const Candidate& candidate) const;
 
  private:
-  Trial Price(const Candidate& candidate);
+  Appraisal Appraise(const Query& query);
+  void Count(const Pipeline& pipeline, std::optional<double> cost);
+  void Note(const Failure& failure);
+  // `spell` gives the session's steps as actions, and is called only if they are kept.
+  double Price(Session& session, const std::function<int(size_t step)>& spell);
+  int ActionFor(const std::string& step);
   bool LinksLikeBaseline(Session& session);
 
   Problem& problem_;
@@ -107,6 +129,7 @@ class Evaluator {
   Workshop workshop_;
 
   std::map<Candidate, Trial> trials_;
+  std::unordered_map<Digest, bool, Digest::Hash> has_failed_;  // Of the appraised pipelines.
   int evaluations_ = 0;
   int repeats_ = 0;
   Candidate baseline_;

@@ -4,6 +4,7 @@
 
 #include "search/hill_climbing.h"
 #include "search/knob_search.h"
+#include "search/per_function/per_function.h"
 #include "search/random_search.h"
 
 namespace passgym {
@@ -15,6 +16,7 @@ std::unique_ptr<Strategy> Make() {
 }
 
 constexpr auto kStrategies = std::to_array<StrategyEntry>({
+    {"per-function", Make<PerFunctionSearch>},
     {"hill-climbing", Make<HillClimbing>},
     {"random", Make<RandomSearch>},
     {"knobs", Make<KnobSearch>},

@@ -82,7 +82,7 @@ Report Tune(const TuneOptions& options) {
     searching_since = Clock::now();
     Rng rng(options.seed);
     evaluator.HoldBack(kPruningShare);
-    if (objective.goal == Goal::kSize) TryOpenings(evaluator);
+    if (getenv("OPENINGS")) TryOpenings(evaluator);
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
     Prune(evaluator);

@@ -1,10 +1,18 @@
 #include "search/workshop.h"
 
+#include <format>
 #include <utility>
 
 namespace passgym {
+namespace {
 
-Workshop::Workshop(Problem& problem, int jobs) : problem_(problem) {
+std::string KeyOf(const Query& query) {
+  return std::format("{:d}{:d}{}", query.wants_cost, query.wants_functions, query.pipeline.Text());
+}
+
+}  // namespace
+
+Workshop::Workshop(Problem& problem, int jobs) : problem_(problem), pricer_(problem.objective()) {
   if (jobs != 1) pool_.emplace(*problem.service(), jobs);
 }
 
@@ -14,48 +22,52 @@ void Workshop::KeepPace(size_t copies) {
   pace_.emplace(Clock::now() - start, copies);
 }
 
-void Workshop::Prepare(const std::vector<Pipeline>& pipelines) {
+void Workshop::Prepare(std::span<const Query> queries) {
+  if (!pool_) return;
   auto earlier = std::exchange(orders_, {});
-  for (const Pipeline& pipeline : pipelines) {
-    orders_.insert(earlier.extract(pipeline.steps));
-    const auto [place, is_new] = orders_.try_emplace(pipeline.steps);
+  for (const Query& query : queries) {
+    const std::string key = KeyOf(query);
+    orders_.insert(earlier.extract(key));
+    const auto [place, is_new] = orders_.try_emplace(key);
     if (!is_new) continue;
     Order& order = place->second;
     order.wanted = std::make_shared<bool>();
-    order.product = pool_->Submit([this, pipeline, allowance = Allowance(),
+    order.product = pool_->Submit([this, query, allowance = Allowance(),
                                    wanted = std::weak_ptr(order.wanted)](const auto& service) {
-      return wanted.expired() ? Product() : Make(pipeline, service, allowance);
+      return wanted.expired() ? Product() : Make(query, service, allowance);
     });
   }
 }
 
-std::optional<Session> Workshop::Compile(const Pipeline& pipeline) {
-  const auto order = orders_.extract(pipeline.steps);
-  Product product = order ? pool_->Await(order.mapped().product)
-                          : Make(pipeline, problem_.service(), Allowance());
+Workshop::Product Workshop::Compile(const Query& query) {
+  const auto order = orders_.extract(pool_ ? KeyOf(query) : "");
+  Product product = order ? pool_->Await(order.mapped().product) : Make(query, problem_.service(), Allowance());
   if (pace_) pace_->Spend(product.time);
-  return std::move(product.session);
+  return product;
 }
 
-Workshop::Product Workshop::Make(const Pipeline& pipeline, std::shared_ptr<Service> service,
-                                 std::optional<Seconds> allowance) const {
-  Session session(std::move(service), problem_.unit(), pipeline.Options());
+Workshop::Product Workshop::Make(const Query& query, std::shared_ptr<Service> service,
+                                 std::optional<Seconds> allowance) {
+  Session session(std::move(service), problem_.unit(), query.pipeline.Options());
   if (allowance) session.set_allowance(*allowance);
+  Product product;
   try {
     // One step at a time: after an edit, a candidate often falls back onto a remembered path.
-    for (const std::string& step : pipeline.steps) session.Apply(step);
+    for (const std::string& step : query.pipeline.steps) session.Apply(step);
     if (problem_.objective().IsTimed()) {
       session.Measure();
-    } else {
+    } else if (query.wants_cost) {
       problem_.Cost(session);
     }
+    if (query.wants_functions) product.functions = pricer_.Price(session);
   } catch (const CompilerFailure& error) {
     if (!allowance || error.failure().kind != Failure::Kind::kTimeout) throw;
     return {.time = *allowance};
   }
   session.set_allowance(Seconds::max());
-  const Seconds time = session.time_taken();
-  return {std::move(session), time};
+  product.time = session.time_taken();
+  product.session = std::move(session);
+  return product;
 }
 
 std::optional<Seconds> Workshop::Allowance() const {

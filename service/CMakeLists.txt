@@ -7,7 +7,8 @@ passgym_library(passgym_support
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/formula.cc api/kernel_call.cc api/llvm_options.cc api/pipeline.cc
+  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc
+          api/llvm_options.cc api/pipeline.cc
           api/profile.cc api/program.cc api/timing.cc
   PUBLIC passgym_support)
 
@@ -38,6 +39,7 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
+  passes/attribute.cc passes/inline_hints.cc
   passes/fast_math.cc passes/loop_hints.cc passes/prepare.cc passes/profile.cc passes/reach.cc
   passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/unfuse.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
@@ -54,6 +56,7 @@ passgym_library(passgym_compiler
           compiler/benches.cc runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           $<TARGET_OBJECTS:passgym_passes>
+          compiler/function_sizes.cc compiler/list_functions.cc
   PUBLIC $<$<BOOL:${PASSGYM_MIMALLOC}>:mimalloc> passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 

@@ -14,4 +14,7 @@ std::vector<std::string> SettleOptions(const std::vector<std::string>& options);
 // that has been reset keeps its defaults beside the next value.
 std::vector<std::string> LastingOptions(const std::vector<std::string>& options);
 
+// Whether it is known that no pass on IR reads it, so that states are the same without it.
+bool IsForBackEndAlone(const std::string& option);
+
 }  // namespace passgym

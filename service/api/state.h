@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "service/api/llvm_options.h"
 #include "service/support/digest.h"
 
 namespace passgym {
@@ -20,7 +21,9 @@ struct State {
   // The same module in a session with these LLVM options.
   State Under(const std::vector<std::string>& options) const {
     State state = *this;
-    for (const std::string& option : options) state.key = state.key.Then(option);
+    for (const std::string& option : options) {
+ if (!IsForBackEndAlone(option)) state.key = state.key.Then(option);
+}
     return state;
   }
 };
@@ -35,6 +38,6 @@ struct Measurement {
 };
 
 // What the service can read off a module. The numbers travel in the protocol.
-enum class View { kAutophase, kInstCount, kFeatures, kIr, kBitcode, kIrHash };
+enum class View { kAutophase, kInstCount, kFeatures, kIr, kBitcode, kIrHash, kFunctions };
 
 }  // namespace passgym

@@ -19,7 +19,6 @@ Digest ViewKey(const State& state, View view) {
   return state.key.Then({label.data(), label.size()});
 }
 
-Digest MeasurementKey(const State& state) { return state.key.Then(" measure"); }
 
 // Whether it is sure to come again. A crash may have been a kill from outside.
 bool IsLasting(const Failure& failure) {
@@ -102,7 +101,7 @@ const std::string& Session::Read(View view) {
 }
 
 Measurement Session::Measure() {
-  if (std::optional<Service::Fact> known = service_->Recall(MeasurementKey(state()))) {
+  if (std::optional<Service::Fact> known = service_->Recall(CodeKey())) {
     return std::get<Measurement>(*std::move(known));
   }
   return Generate(nullptr);
@@ -114,11 +113,24 @@ std::string Session::Object() {
   return object;
 }
 
+FunctionCosts Session::SizeFunctions(const std::vector<std::string>& names) {
+  FunctionCosts sizes;
+  Call([&](Connection& connection) {
+    proto::Request request;
+    ToProto(names, request.mutable_size_functions()->mutable_names());
+    Send(connection, request);
+    const proto::Response reply = Receive(connection);
+    sizes.insert(reply.function_sizes().sizes().begin(), reply.function_sizes().sizes().end());
+    remote_->steps_taken = 0;
+  });
+  return sizes;
+}
+
 double Session::EstimateCycles() {
   proto::Request request;
   proto::EstimateCycles& estimate = *request.mutable_estimate_cycles();
   if (unit_->program.kernel) ToProto(*unit_->program.kernel, estimate.mutable_kernel());
-  const Digest key = state().key.Then(" cycles" + estimate.SerializeAsString());
+  const Digest key = CodeKey().Then( estimate.SerializeAsString());
   if (const std::optional<Service::Fact> known = service_->Recall(key))
     return std::get<double>(*known);
   double cycles = 0;
@@ -146,7 +158,7 @@ Measurement Session::Generate(std::string* object) {
     }
   });
   std::ranges::sort(measurement.imports);
-  service_->Remember(MeasurementKey(state()), measurement);
+  service_->Remember(CodeKey(), measurement);
   return measurement;
 }
 
@@ -189,6 +201,12 @@ Pipeline Session::pipeline() const {
   Pipeline pipeline;
   for (const Step& step : history_) pipeline.steps.push_back(step.text);
   return pipeline;
+}
+
+Digest Session::CodeKey() const {
+  Digest key = state().key.Then(" code");
+  for (const std::string& option : options_) key = key.Then(option);
+  return key;
 }
 
 void Session::Record(const std::string& step, const State& next) {

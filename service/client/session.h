@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "service/api/function_list.h"
 #include "service/api/pipeline.h"
 #include "service/client/service.h"
 #include "service/client/stock_tools.h"
@@ -52,6 +53,9 @@ class Session {
   // The object file that Measure describes, from the service's own back end.
   std::string Object();
 
+  // Generates code for these alone. See service/compiler/function_sizes.h.
+  FunctionCosts SizeFunctions(const std::vector<std::string>& names);
+
   // For the kernel's cases if there are any. See service/cycles/estimate.h.
   double EstimateCycles();
 
@@ -72,6 +76,9 @@ class Session {
   const State& state() const { return history_.empty() ? start_ : history_.back().state; }
   const std::vector<Step>& history() const { return history_; }
   Pipeline pipeline() const;
+  const std::vector<std::string>& options() const { return options_; }
+  // Equal for two sessions that give the same machine code.
+  Digest CodeKey() const;
   const std::shared_ptr<const Unit>& unit() const { return unit_; }
   const std::shared_ptr<Service>& service() const { return service_; }
 

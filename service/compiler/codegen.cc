@@ -23,10 +23,16 @@ void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& m
 }
 
 std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine) {
-  const llvm::Triple& triple = machine.getTargetTriple();
   const OwnedModule module(bitcode, "module");
-  module->setTargetTriple(triple);
-  module->setDataLayout(machine.createDataLayout());
+  std::string object = GenerateObject(*module, machine);
+  module.CheckDiagnostics();
+  return object;
+}
+
+std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
+  const llvm::Triple& triple = machine.getTargetTriple();
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine.createDataLayout());
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
@@ -35,8 +41,7 @@ std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machin
   if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no object files"});
   }
-  passes.run(*module);
-  module.CheckDiagnostics();
+  passes.run(module);
   return std::string(object);
 }
 

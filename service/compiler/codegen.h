@@ -13,6 +13,9 @@ namespace passgym {
 // The object file that clang makes of this bitcode when it runs no passes. Throws CompilerFailure.
 std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine);
 
+// Changes the module, and leaves errors to its context's handler.
+std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine);
+
 // What clang tells its back end about the target and its libraries.
 void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "service/compiler/codegen.h"
+#include "service/compiler/function_sizes.h"
 
 namespace passgym {
 namespace {
@@ -68,6 +69,14 @@ const std::string& HeldSession::GenerateObject() {
   object_ = passgym::GenerateObject(live().Read(View::kBitcode), *origin_->tools->back_end);
   object_state_ = live().state().key;
   return object_;
+}
+
+FunctionCosts HeldSession::SizeFunctions(const std::vector<std::string>& names) {
+  const OwnedModule& module = live().Surrender();
+  const std::unique_ptr<LiveModule> ruined = std::move(live_);
+  FunctionCosts sizes = GenerateFunctionSizes(*module, names, *origin_->tools->back_end);
+  module.CheckDiagnostics();
+  return sizes;
 }
 
 HeldSession HeldSession::Fork() {

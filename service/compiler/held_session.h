@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "service/api/function_list.h"
 #include "service/compiler/live_module.h"
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/target.h"
@@ -44,6 +45,9 @@ class HeldSession {
 
   void Apply(const std::string& step);
   const std::string& GenerateObject();  // Valid until the next step.
+
+  // See GenerateFunctionSizes. The session is back at its start afterwards.
+  FunctionCosts SizeFunctions(const std::vector<std::string>& names);
 
   // A session of the same program, which can catch up with this one without running a pass.
   HeldSession Fork();

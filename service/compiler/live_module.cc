@@ -4,6 +4,7 @@
 
 #include "service/api/failure.h"
 #include "service/api/pipeline.h"
+#include "service/compiler/list_functions.h"
 #include "service/compiler/pass_runner.h"
 #include "service/support/text.h"
 
@@ -75,6 +76,8 @@ std::string LiveModule::Compute(View view) {
       return module_.Text();
     case View::kBitcode:
       return module_.Bitcode();
+    case View::kFunctions:
+      return SerializeFunctions(ListFunctions(fingerprint_));
     case View::kIrHash:
       return Digest::Of(Read(View::kIr)).Hex();
   }

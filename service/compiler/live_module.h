@@ -35,6 +35,9 @@ class LiveModule {
 
   Snapshot Save();
 
+  // For a last use that changes it. Only the destructor may follow.
+  const OwnedModule& Surrender() { return module_; }
+
   const State& state() const { return state_; }
   const llvm::Module& module() const { return *module_; }
 

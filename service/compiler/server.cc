@@ -122,6 +122,10 @@ class Server {
           response.mutable_measurement()->set_content(session.GenerateObject());
         }
         return Describe(session.GenerateObject(), *response.mutable_measurement());
+      case proto::Request::kSizeFunctions: {
+        const FunctionCosts sizes = session.SizeFunctions(FromProto(request.size_functions().names()));
+        return response.mutable_function_sizes()->mutable_sizes()->insert(sizes.begin(), sizes.end());
+      }
       case proto::Request::kEstimateCycles:
         return response.set_cycles(
             EstimateCycles(session.live().Read(View::kBitcode), *session.tools().back_end,

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <iterator>
+#include <numeric>
+#include <span>
 
 namespace passgym {
 
@@ -28,6 +30,17 @@ class Rng {
   double Uniform() { return static_cast<double>(Next() >> 11) * 0x1p-53; }
 
   bool Chance(double probability) { return Uniform() < probability; }
+
+  // An index, in proportion to its weight. At least one is above 0.
+  size_t Weighted(std::span<const double> weights) {
+    double left = Uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
+    size_t drawn = 0;
+    for (size_t i = 0; i < weights.size() && left >= 0; ++i) {
+      if (weights[i] > 0) drawn = i;
+      left -= weights[i];
+    }
+    return drawn;
+  }
 
   template <typename Range>
   auto Pick(const Range& range) {

@@ -1,0 +1,82 @@
+#include "search/per_function/ideas.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+namespace passgym {
+namespace {
+
+using enum Idea::Kind;
+
+struct Rated {
+  std::string_view name;
+  double promise;
+};
+
+constexpr auto kAttributes = std::to_array<Rated>({
+    {"frame-pointer", 4}, {"no-minsize", 3}, {"no-jump-tables", 4}, {"no-tail-calls", 4}, {"no-red-zone", 1}, {"no-float", 3}, {"tune=k8", 3}, {"tune=slm", 2},
+});
+
+// The baseline's passes that are worth leaving out.
+constexpr auto kOmissions = std::to_array<Rated>({
+{"licm",16},{"indvars",8},{"instcombine",3},{"jump-threading",6},{"simplifycfg",3},{"gvn",6},{"early-cse",5},{"loop-unroll-full",4},{"correlated-propagation",4},{"vector-combine",2},{"sroa",1},{"tailcallelim",2},{"slp-vectorizer",3},{"mldst-motion",2},{"aggressive-instcombine",1},{"reassociate",3},{"constraint-elimination",1},{"loop-rotate",3},{"simple-loop-unswitch",2},{"loop-idiom",2},{"bdce",1},{"memcpyopt",1},{"dse",1},{"lower-expect",1},{"div-rem-pairs",1},{"loop-unroll",1},
+});
+
+// Of the actions. Those that are not listed have 1.
+constexpr auto kInsertions = std::to_array<Rated>({
+{"gvn-hoist", 4}, {"sink", 3}, {"lower-switch", 2}, {"gvn", 2}, {"loop-reduce", 4}, {"baseline-simplify", 1},
+});
+
+double PromiseOf(const Action& action) {
+  const auto* rated = std::ranges::find(kInsertions, action.name, &Rated::name);
+  return rated != kInsertions.end() ? rated->promise : 1;
+}
+
+// What is inside "function(...)", if that is the whole of the action.
+std::optional<std::string> FunctionPassesOf(const Evaluator& evaluator, int action) {
+  const std::string step = evaluator.PipelineOf({action}).steps.front();
+  if (SplitPasses(step).size() > 1 || !HasOnlyFunctionPasses(step)) return std::nullopt;
+  const size_t open = step.find('(');
+  return step.substr(open + 1, step.size() - open - 2);
+}
+
+}  // namespace
+
+bool MayGoBeyondActions(const Evaluator& evaluator) {
+  return evaluator.Find("baseline-inline") && evaluator.Find("sroa");
+}
+
+bool MayTuneBackEnd(const Evaluator& evaluator) {
+  return MayGoBeyondActions(evaluator) && evaluator.objective().source == Objective::Source::kObjectSize;
+}
+
+std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
+  std::vector<Idea> ideas;
+  for (int action = 0; action < evaluator.action_count(); ++action) {
+    const std::optional<std::string> passes = FunctionPassesOf(evaluator, action);
+    if (!passes) continue;
+    ideas.push_back({kAppend, PromiseOf(evaluator.actions()[action]), *passes});
+    ideas.push_back({kInsert, PromiseOf(evaluator.actions()[action]), *passes});
+  }
+  if (!MayGoBeyondActions(evaluator)) return ideas;
+  for (const auto& [name, promise] : kOmissions) {
+    ideas.push_back({kOmitEvery, promise, std::string(name)});
+    ideas.push_back({kOmitOne, name == "instcombine" || name == "simplifycfg" ? 20 : promise / 2, std::string(name)});
+  }
+  if (!MayTuneBackEnd(evaluator)) return ideas;
+  for (const auto& [name, promise] : kAttributes) {
+    ideas.push_back({kAttribute, promise, std::format("passgym-attribute<{}>", name)});
+  }
+  return ideas;
+}
+
+std::vector<std::string> ModuleSteps(const Evaluator& evaluator) {
+  std::vector<std::string> steps;
+  for (int action = 0; action < evaluator.action_count(); ++action) {
+    if (!FunctionPassesOf(evaluator, action)) steps.push_back(evaluator.PipelineOf({action}).steps.front());
+  }
+  return steps;
+}
+
+}  // namespace passgym

@@ -1,0 +1,40 @@
+// The kinds of change that the per-function search makes, and how promising each is.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "search/evaluator.h"
+
+namespace passgym {
+
+struct Idea {
+  enum class Kind {
+    kAppend,     // Run `passes` last.
+    kAttribute,  // The same, but never twice.
+    kInsert,     // Run them anywhere.
+    kOmitEvery,  // Never run the pass of this name.
+    kOmitOne,    // Leave out one of its runs.
+  };
+
+  Kind kind;
+  double promise;  // Roughly in proportion to what a try saved on validation code.
+  std::string passes;
+
+  bool IsLast() const { return kind <= Kind::kAttribute; }
+};
+
+inline constexpr const char* kFramePointer = "passgym-attribute<frame-pointer>";
+
+// With actions of the user's own choosing, the search keeps to them and to the baseline's passes.
+bool MayGoBeyondActions(const Evaluator& evaluator);
+bool MayTuneBackEnd(const Evaluator& evaluator);
+
+std::vector<Idea> FunctionIdeas(const Evaluator& evaluator);
+
+// The actions that are not just function passes.
+std::vector<std::string> ModuleSteps(const Evaluator& evaluator);
+
+}  // namespace passgym

@@ -1,0 +1,224 @@
+#include "search/per_function/per_function.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <list>
+
+#include "search/per_function/credit.h"
+#include "search/per_function/function_moves.h"
+#include "search/per_function/module_moves.h"
+
+namespace passgym {
+double Param(const char* name, double usual);
+namespace {
+
+const int kRoundSize = Param("ROUND", 8);
+const double kLastListShare = Param("LAST", 0.4);
+// Rounds for the module come early, as options decide what the other moves are worth.
+const int kModuleRoundEvery = Param("EVERY", 6);
+
+// Where to start from. Code that forces much inlining is far smaller without the inliner.
+std::vector<Candidate> Openings(const Evaluator& evaluator) {
+  if (!MayGoBeyondActions(evaluator)) return {evaluator.baseline()};
+  std::vector<Candidate> openings;
+  for (const char* middle : {"baseline-inline", "baseline-simplify"}) {
+    Candidate& opening = openings.emplace_back();
+    for (const std::string_view name : {kFastMathAction.data(), "baseline-early", middle, "baseline-late"}) {
+      if (const std::optional<int> action = evaluator.Find(name)) opening.push_back(*action);
+    }
+  }
+  return openings;
+}
+
+Blueprint With(Blueprint blueprint, const Change& change) {
+  blueprint.Apply(change);
+  return blueprint;
+}
+
+Blueprint With(Blueprint blueprint, const std::vector<Move>& moves) {
+  for (const Move& move : moves) blueprint.Apply(move.change);
+  return blueprint;
+}
+
+class Climb {
+ public:
+  Climb(Evaluator& evaluator, Rng& rng)
+      : evaluator_(evaluator), rng_(rng),
+        graph_(ParseFunctions(evaluator.SessionAfter({}).Read(View::kFunctions))),
+        function_moves_(evaluator, graph_, rng), module_moves_(evaluator, graph_, rng),
+        best_(evaluator.PipelineOf(evaluator.baseline())), base_(best_) {}
+
+  void Run() {
+    evaluator_.HoldBack(0);
+    Open();
+    int reserve = 1;
+    for (const std::vector<Change>& settings : module_moves_.closing()) reserve += static_cast<int>(settings.size());
+    for (int round = 0; !evaluator_.Exhausted() && evaluator_.Remaining() > reserve + 1; ++round) {
+      const int variants = std::min(kRoundSize, evaluator_.Remaining() - reserve) - 1;
+      const bool is_modules_turn = round == 1 || round == 3 || round % kModuleRoundEvery == kModuleRoundEvery - 1;
+      if (is_modules_turn || !FunctionRound(variants)) ModuleRound(variants);
+    }
+    Close();
+  }
+
+ private:
+  std::vector<double> Costs(const std::vector<Blueprint>& blueprints) {
+    std::vector<Query> queries;
+    queries.reserve(blueprints.size());
+    for (const Blueprint& blueprint : blueprints) queries.push_back({blueprint.Spell()});
+    std::vector<double> costs;
+    for (const Appraisal& appraisal : evaluator_.Appraise(queries)) {
+      Consider(blueprints[costs.size()], appraisal.cost);
+      costs.push_back(appraisal.cost);
+    }
+    return costs;
+  }
+
+  void Consider(const Blueprint& blueprint, double cost) {
+    if (cost > best_cost_ || cost == kRejected) return;
+    best_ = blueprint;
+    best_cost_ = cost;
+  }
+
+  void Open() {
+    std::vector<Blueprint> blueprints;
+    for (const Candidate& opening : Openings(evaluator_)) {
+      blueprints.push_back(With(Blueprint(evaluator_.PipelineOf(opening)), module_moves_.Usual()));
+    }
+    Costs(blueprints);
+    base_ = best_;
+    if (!MayTuneBackEnd(evaluator_) || !KnowFunctions()) return;
+    Judge({function_moves_.Appending(kFramePointer)});
+  }
+
+  void Close() {
+    Costs({base_});
+    if (getenv("LOG")) fprintf(stderr, "O %g\n", best_cost_);
+    for (const std::vector<Change>& settings : module_moves_.closing()) {
+      std::vector<Blueprint> blueprints;
+      blueprints.reserve(settings.size());
+      for (const Change& change : settings) blueprints.push_back(With(best_, change));
+      Costs(blueprints);
+    }
+    // A search that ends on time may have more left than it expected.
+    while (!evaluator_.Exhausted()) Costs({With(best_, module_moves_.Draw(best_))});
+  }
+
+  // Changes that pay one by one are taken together.
+  void ModuleRound(int variants) {
+    std::vector<Change> changes;
+    std::vector<Blueprint> blueprints = {base_};
+    for (int i = 0; i < variants; ++i) blueprints.push_back(With(base_, changes.emplace_back(module_moves_.Draw(base_))));
+    const std::vector<double> costs = Costs(blueprints);
+    std::multimap<double, const Change*, std::greater<>> winners;
+    for (int i = 0; i < variants; ++i) {
+      if (getenv("LOG")) fprintf(stderr, "G %g %s\n", costs[0] - costs[i+1], changes[i].options.empty() ? "steps" : std::string(SizeOptions()[changes[i].options.begin()->first].settings[0].options).c_str());
+      if (costs[i + 1] < costs[0]) winners.emplace(costs[i + 1], &changes[i]);
+    }
+    for (const auto& [cost, change] : winners) base_.Apply(*change);
+    if (winners.size() > 1) Costs({base_});
+    if (!winners.empty() || costs[0] > best_cost_) {
+      base_ = best_;
+      left_.clear();
+    }
+  }
+
+  // Prices the base's functions ahead of its variants, which then need not.
+  bool KnowFunctions() {
+    if (left_.empty()) left_ = evaluator_.Appraise(std::array{Query{base_.Spell(), false, true}}).front().functions;
+    function_moves_.SetBase(base_, left_);
+    return !left_.empty();
+  }
+
+  // False if there is nothing to try.
+  bool FunctionRound(int variants) {
+    if (!KnowFunctions()) return false;
+    std::vector<std::vector<Move>> plans;
+    for (int i = 0; i < variants; ++i) {
+      // The slow ones go first, so that workers finish together.
+      const bool only_last_list = i + rng_.Uniform() > variants * (1 - kLastListShare);
+      std::vector<Move> moves = SecondChances(only_last_list);
+      function_moves_.Fill(moves, only_last_list);
+      if (!moves.empty()) plans.push_back(std::move(moves));
+    }
+    if (!plans.empty()) Judge(plans);
+    return !plans.empty();
+  }
+
+  std::vector<Move> SecondChances(bool only_last_list) {
+    std::vector<Move> moves;
+    Functions taken;
+    second_chances_.remove_if([&](const Move& move) {
+      if ((move.purpose == Move::Purpose::kLastPasses) != only_last_list || Overlap(move.reach, taken)) return false;
+      taken.insert(move.reach.begin(), move.reach.end());
+      moves.push_back(move);
+      return true;
+    });
+    return moves;
+  }
+
+  // The base is priced along with its variants, so that workers need not wait for it.
+  void Judge(const std::vector<std::vector<Move>>& plans) {
+    std::vector<Query> queries = {{base_.Spell(), true, true}};
+    for (const std::vector<Move>& moves : plans) queries.push_back({With(base_, moves).Spell(), false, true});
+    const std::vector<Appraisal> appraisals = evaluator_.Appraise(queries);
+    const Appraisal& base = appraisals.front();
+    Consider(base_, base.cost);
+    if (getenv("LOG")) fprintf(stderr, "R %d %g %g %g\n", evaluator_.evaluations(), expected_, base.cost, best_cost_);
+    std::vector<Credit> winners;
+    for (size_t i = 0; i < plans.size(); ++i) {
+      if (base.failed || appraisals[i + 1].failed) continue;
+      for (Credit& credit : ShareOut(plans[i], base.functions, appraisals[i + 1].functions, graph_)) {
+        for (const Move& move : credit.moves) function_moves_.Learn(move, credit.gain);
+        const bool is_tidier = credit.moves.size() == 1 && credit.moves.front().purpose == Move::Purpose::kTidying;
+        if (credit.gain > 0 || (credit.gain == 0 && is_tidier)) winners.push_back(std::move(credit));
+      }
+    }
+    left_ = base.functions;
+    expected_ = base.cost - Adopt(std::move(winners));
+    if (expected_ <= best_cost_ * (1 + Param("DRIFT", 0.002))) return;
+    base_ = best_;
+    left_.clear();
+  }
+
+  // Takes the best move for each function, and returns the gain that they promise.
+  double Adopt(std::vector<Credit> winners) {
+    std::ranges::stable_sort(winners, std::greater(), [](const Credit& credit) {
+      return std::pair(credit.gain, credit.gain > 0 ? 0 : credit.moves.front().change.edits.size());
+    });
+    double gain = 0;
+    Functions taken;
+    for (Credit& winner : winners) {
+      if (Overlap(winner.reach, taken)) {
+        if (winner.gain > 0 && winner.moves.size() == 1) second_chances_.push_back(winner.moves.front());
+        continue;
+      }
+      taken.merge(winner.reach);
+      gain += winner.gain;
+      for (const Move& move : winner.moves) {
+        base_.Apply(move.change);
+        function_moves_.NoteAdopted(move);
+        if (move.purpose == Move::Purpose::kInlining) left_.clear();
+      }
+    }
+    return gain;
+  }
+
+  Evaluator& evaluator_;
+  Rng& rng_;
+  CallGraph graph_;
+  FunctionMoves function_moves_;
+  ModuleMoves module_moves_;
+  Blueprint best_;
+  double best_cost_ = kRejected;
+  Blueprint base_;
+  FunctionCosts left_;  // The functions that the base leaves. Empty if that is not known.
+  double expected_ = 0;
+  std::list<Move> second_chances_;  // Moves that paid, but less than another on the same function.
+};
+
+}  // namespace
+
+void PerFunctionSearch::Search(Evaluator& evaluator, Rng& rng) { Climb(evaluator, rng).Run(); }
+
+}  // namespace passgym

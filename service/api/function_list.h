@@ -1,0 +1,31 @@
+// The functions that a module defines and would emit, and which of them call which.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "service/support/digest.h"
+
+namespace passgym {
+
+struct FunctionFacts {
+  Digest digest;  // Of its name, attributes and body.
+  int64_t instructions = 0;
+  bool is_preemptible = false;  // The dynamic linker may put another in its place.
+  bool has_loop = false;
+  std::vector<std::string> callees;  // That the module defines.
+};
+
+// Maps of functions are keyed by PipelineName.
+using FunctionList = std::map<std::string, FunctionFacts>;
+
+// Each function's part of a cost.
+using FunctionCosts = std::map<std::string, double>;
+
+// The form in which View::kFunctions travels.
+std::string SerializeFunctions(const FunctionList& functions);
+FunctionList ParseFunctions(const std::string& text);
+
+}  // namespace passgym

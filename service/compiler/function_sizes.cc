@@ -1,0 +1,114 @@
+#include "service/compiler/function_sizes.h"
+
+#include <optional>
+#include <set>
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/SymbolSize.h>
+
+#include "service/api/function_names.h"
+#include "service/compiler/codegen.h"
+
+namespace passgym {
+namespace {
+
+using llvm::expectedToOptional;
+using llvm::object::ObjectFile;
+using llvm::object::SectionRef;
+using llvm::object::SymbolRef;
+
+// Bytes besides code, by the index of the function's section.
+using Extras = std::map<uint64_t, uint64_t>;
+
+void KeepOnly(llvm::Module& module, const std::set<std::string>& names) {
+  std::set<const llvm::GlobalObject*> needed;
+  for (const llvm::GlobalAlias& alias : module.aliases()) needed.insert(alias.getAliaseeObject());
+  for (const llvm::GlobalIFunc& ifunc : module.ifuncs()) needed.insert(ifunc.getResolverFunction());
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || needed.contains(&function) ||
+        names.contains(PipelineName(function.getName()))) {
+      continue;
+    }
+    function.deleteBody();
+    function.setComdat(nullptr);
+  }
+  llvm::StripDebugInfo(module);
+}
+
+std::optional<SectionRef> SectionOf(const SymbolRef& symbol) {
+  const auto section = expectedToOptional(symbol.getSection());
+  if (!section || *section == symbol.getObject()->section_end()) return std::nullopt;
+  return **section;
+}
+
+// `address` is where the entry names its function. The last entry has more padding than the others.
+uint64_t UnwindEntrySize(const SectionRef& table, uint64_t address) {
+  constexpr uint64_t kHeader = 8;
+  const llvm::StringRef entry = llvm::cantFail(table.getContents()).substr(address - kHeader);
+  const uint32_t length = llvm::support::endian::read32(
+      entry.data(), table.getObject()->isLittleEndian() ? llvm::endianness::little : llvm::endianness::big);
+  constexpr size_t kShortest = 17;
+  return llvm::alignTo(std::max(entry.take_front(4 + length).rtrim('\0').size(), kShortest), 4);
+}
+
+// Nothing for what other code may need as well: strings, variables and exported constants.
+uint64_t DataSize(const SymbolRef& symbol, const llvm::object::ELFSectionRef& section) {
+  constexpr uint64_t kNotOurs = llvm::ELF::SHF_STRINGS | llvm::ELF::SHF_WRITE | llvm::ELF::SHF_EXECINSTR;
+  if ((section.getFlags() & kNotOurs) != 0 ||
+      llvm::object::ELFSymbolRef(symbol).getBinding() != llvm::ELF::STB_LOCAL) {
+    return 0;
+  }
+  const bool is_pool = (section.getFlags() & llvm::ELF::SHF_MERGE) != 0;
+  return is_pool ? section.getAlignment().value() : section.getSize();
+}
+
+void AddExtras(const SectionRef& relocations, const SectionRef& section, Extras& extras) {
+  const bool is_unwind_table = expectedToOptional(section.getName()) == ".eh_frame";
+  std::set<SymbolRef> seen;
+  for (const llvm::object::RelocationRef& relocation : relocations.relocations()) {
+    const auto symbol = relocation.getSymbol();
+    if (symbol == section.getObject()->symbol_end() || !seen.insert(*symbol).second) continue;
+    const std::optional<SectionRef> target = SectionOf(*symbol);
+    if (target && is_unwind_table && target->isText()) {
+      extras[target->getIndex()] += UnwindEntrySize(section, relocation.getOffset());
+    } else if (target && section.isText()) {
+      extras[section.getIndex()] += DataSize(*symbol, *target);
+    }
+  }
+}
+
+FunctionCosts SizesIn(const ObjectFile& file) {
+  Extras extras;
+  for (const SectionRef& relocations : file.sections()) {
+    const auto section = expectedToOptional(relocations.getRelocatedSection());
+    if (file.isELF() && section && *section != file.section_end()) AddExtras(relocations, **section, extras);
+  }
+  FunctionCosts sizes;
+  for (const auto& [symbol, size] : llvm::object::computeSymbolSizes(file)) {
+    if (symbol.getObject() == nullptr || expectedToOptional(symbol.getType()) != SymbolRef::ST_Function) continue;
+    const std::optional<SectionRef> section = SectionOf(symbol);
+    if (!section) continue;
+    llvm::StringRef name = expectedToOptional(symbol.getName()).value_or("");
+    if (file.isMachO()) name.consume_front("_");
+    sizes[PipelineName(name)] = static_cast<double>(size + extras[section->getIndex()]);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
+                                    llvm::TargetMachine& machine) {
+  KeepOnly(module, {names.begin(), names.end()});
+  const llvm::scope_exit restore([&machine, options = machine.Options] { machine.Options = options; });
+  machine.Options.FunctionSections = machine.Options.DataSections = true;
+  const std::string object = GenerateObject(module, machine);
+  const FunctionCosts all = SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
+  FunctionCosts sizes;
+  for (const std::string& name : names) sizes[name] = all.contains(name) ? all.at(name) : 0;
+  return sizes;
+}
+
+}  // namespace passgym

@@ -1,0 +1,46 @@
+#include "service/compiler/list_functions.h"
+
+#include <set>
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+
+#include "service/api/function_names.h"
+
+namespace passgym {
+
+namespace {
+
+Digest DigestOf(const Fingerprint::Function& entry) {
+  Digest digest = entry.body.Then(std::to_string(entry.function->getCallingConv()));
+  for (const llvm::AttributeSet attributes : entry.attributes) digest = digest.Then(attributes.getAsString());
+  return digest;
+}
+
+}  // namespace
+
+FunctionList ListFunctions(const Fingerprint& fingerprint) {
+  FunctionList functions;
+  for (const Fingerprint::Function& entry : fingerprint.functions) {
+    const llvm::Function& function = *entry.function;
+    if (function.isDeclarationForLinker()) continue;
+    FunctionFacts& facts = functions[PipelineName(function.getName())];
+    facts.digest = DigestOf(entry);
+    std::set<std::string> callees;
+    for (const llvm::Instruction& instruction : instructions(function)) {
+      ++facts.instructions;
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee != nullptr && !callee->isDeclarationForLinker()) callees.insert(PipelineName(callee->getName()));
+    }
+    facts.callees.assign(callees.begin(), callees.end());
+    facts.is_preemptible = !function.isDSOLocal();
+    llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+    llvm::FindFunctionBackedges(function, back_edges);
+    facts.has_loop = !back_edges.empty();
+  }
+  return functions;
+}
+
+}  // namespace passgym

@@ -1,0 +1,17 @@
+// passgym-attribute<NAME> changes how the back end treats a function, but not what it does.
+#pragma once
+
+#include <optional>
+
+#include <llvm/IR/PassManager.h>
+
+namespace passgym {
+
+struct AttributePass : llvm::PassInfoMixin<AttributePass> {
+  static std::optional<AttributePass> Parse(llvm::StringRef name);
+  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) const;
+
+  void (*change)(llvm::Function&);
+};
+
+}  // namespace passgym

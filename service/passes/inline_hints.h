@@ -1,0 +1,29 @@
+// passgym-always-inline<f;g> and passgym-never-inline<f;g> settle whether later inliners inline the
+// calls to these functions.
+#pragma once
+
+#include <optional>
+
+#include <llvm/IR/PassManager.h>
+
+#include "service/passes/scope.h"
+
+namespace passgym {
+
+// Leaves the calls that the source forbids to inline, or that need other CPU features.
+struct AlwaysInlinePass : llvm::PassInfoMixin<AlwaysInlinePass> {
+  static std::optional<AlwaysInlinePass> Parse(llvm::StringRef names);
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+
+  FunctionSet callees;
+};
+
+// Overrides `always_inline` only where nothing can depend on it but speed.
+struct NeverInlinePass : llvm::PassInfoMixin<NeverInlinePass> {
+  static std::optional<NeverInlinePass> Parse(llvm::StringRef names);
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+
+  FunctionSet callees;
+};
+
+}  // namespace passgym
