@@ -4,7 +4,7 @@
 
 #include "benchmarks/speed.h"
 #include "cli/commands.h"
-#include "cli/progress_bar.h"
+#include "service/support/progress_bar.h"
 
 namespace passgym {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "cli/commands.h"
 #include "cli/print_report.h"
-#include "cli/progress_bar.h"
 #include "search/apply.h"
 #include "search/tune.h"
 #include "service/api/tolerance.h"
+#include "service/support/progress_bar.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "datasets/corpus/corpus.h"
 #include "datasets/manifest.h"
 #include "service/support/text.h"
 
@@ -42,11 +43,12 @@ std::vector<std::string> BuiltInPath(const std::string& name) {
   std::erase(parts, "");
   if (!parts.empty()) {
     parts[0] = Lowercase(parts[0]);
-    if (parts[0] == kKernels || parts[0] == kCsmithDataset) return parts;
+    if (parts[0] == kKernels || parts[0] == kCsmithDataset || parts[0] == kCorpusDataset)
+      return parts;
   }
   if (!has_scheme) return {};
-  throw InputError(std::format("{0}: unknown dataset; there are {1}{2} and {1}{3}", name, kScheme,
-                               kKernels, kCsmithDataset));
+  throw InputError(std::format("{0}: unknown dataset; there are {1}{2}, {1}{3} and {1}{4}", name,
+                               kScheme, kKernels, kCorpusDataset, kCsmithDataset));
 }
 
 template <typename Seed>
@@ -118,6 +120,14 @@ Program CsmithProgram(const std::string& name, const std::vector<std::string>& p
   return Csmith::Require().Generate(*seed, flags);
 }
 
+// Empty unless `name` is of the built-in corpus, or starts with a corpus manifest's path.
+std::optional<CorpusName> AsCorpusName(const std::string& name,
+                                       const std::vector<std::string>& parts) {
+  if (parts.empty()) return CorpusName::FromPath(name);
+  if (parts[0] != kCorpusDataset) return std::nullopt;
+  return CorpusName::BuiltIn({parts.begin() + 1, parts.end()});
+}
+
 Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
   return HasManifestExtension(path) ? ReadManifest(path, flags) : Program::FromFile(path, flags);
 }
@@ -154,10 +164,15 @@ std::vector<Program> ProgramsIn(const fs::path& directory, const std::vector<std
   return programs;
 }
 
+[[noreturn]] void RefuseUnrunnable(const std::string& name) {
+  throw InputError(name + ": nothing to run; a manifest with [kernel] or [program] is needed");
+}
+
 }  // namespace
 
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags) {
   const std::vector<std::string> parts = BuiltInPath(name);
+  if (const auto corpus = AsCorpusName(name, parts)) return corpus->FindProgram(flags);
   if (parts.empty()) return FileProgram(name, flags);
   if (parts[0] == kCsmithDataset) return CsmithProgram(name, parts, flags);
   const KernelPath path = ParseKernelPath(name, parts);
@@ -183,8 +198,9 @@ std::vector<DatasetSummary> BuiltInDatasets() {
         {std::format("{}/{}", kKernels, family.name),
          std::format("{}{}", family.description, family.test_only ? " (test-only)" : "")});
   }
-  datasets.push_back(
-      {std::string(kCsmithDataset), "Random C programs from Csmith", Csmith::Find().has_value()});
+  std::ranges::move(CorpusDatasets(), std::back_inserter(datasets));
+  datasets.push_back({std::string(kCsmithDataset), "Random C programs from Csmith",
+                      Csmith::Find() ? "" : "not installed"});
   return datasets;
 }
 
@@ -197,7 +213,10 @@ Dataset::Dataset(const std::vector<std::string>& names, std::vector<std::string>
 
 void Dataset::Add(const std::string& name, bool runnable_only) {
   const std::vector<std::string> parts = BuiltInPath(name);
-  if (parts.empty()) {
+  if (const auto corpus = AsCorpusName(name, parts)) {
+    if (runnable_only) RefuseUnrunnable(name);
+    std::ranges::move(corpus->Programs(flags_), std::back_inserter(members_));
+  } else if (parts.empty()) {
     AddFiles(name, runnable_only);
   } else if (parts[0] == kKernels) {
     AddKernels(name, parts);
@@ -231,9 +250,7 @@ void Dataset::AddFiles(const std::string& name, bool runnable_only) {
     std::erase_if(programs,
                   [](const Program& program) { return !program.kernel && !program.main; });
   }
-  if (programs.empty()) {
-    throw InputError(name + ": nothing to run; a manifest with [kernel] or [program] is needed");
-  }
+  if (programs.empty()) RefuseUnrunnable(name);
   for (Program& program : programs) members_.emplace_back(std::move(program));
 }
 

@@ -8,32 +8,28 @@
 
 #include "datasets/csmith.h"
 #include "datasets/kernels/kernel.h"
+#include "datasets/summary.h"
 #include "service/api/program.h"
 #include "service/support/rng.h"
 
 namespace passgym {
 
-// A source or IR file, a manifest, or a URI such as dataset://kernels-v0/matmul/17. Throws
-// InputError, or ToolchainError for a dataset that is not installed.
+// A source or IR file, a manifest, or a URI such as dataset://kernels-v0/matmul/17. A corpus
+// is fetched on first use. Throws InputError, or ToolchainError for a dataset that cannot be had.
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags = {});
 
 // The programs of a built-in dataset or a directory, or a single one, as names for FindProgram and
 // in a fixed order. An endless dataset gives its first `limit_for_generated`, spread over families.
 std::vector<std::string> ListPrograms(const std::string& name, size_t limit_for_generated);
 
-struct DatasetSummary {
-  std::string name;
-  std::string description;
-  bool installed = true;
-};
-
+// Downloads nothing.
 std::vector<DatasetSummary> BuiltInDatasets();
 
 class Dataset {
  public:
-  // Each name is a built-in dataset (with or without dataset://), a program, or a directory that
-  // is searched for programs. With `runnable_only`, programs that do not say how they run are left
-  // out, and each name must still give one. Throws as FindProgram does.
+  // Each name is a built-in dataset (with or without dataset://), a corpus manifest, a program, or
+  // a directory that is searched for programs. With `runnable_only`, programs that do not say how
+  // they run are left out, and each name must still give one. Throws as FindProgram does.
   Dataset(const std::vector<std::string>& names, std::vector<std::string> flags,
           bool runnable_only = false);
 

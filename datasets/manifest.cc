@@ -1,11 +1,11 @@
 #include "datasets/manifest.h"
 
-#include <format>
 #include <optional>
 #include <set>
 
 #include "datasets/manifest_flags.h"
 #include "datasets/manifest_kernel.h"
+#include "datasets/manifest_limits.h"
 #include "datasets/manifest_main.h"
 #include "datasets/toml_field.h"
 #include "service/support/text.h"
@@ -14,18 +14,6 @@ namespace passgym {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kMaxManifestBytes = size_t{1} << 20;
-constexpr int kFormatVersion = 1;
-
-void CheckVersion(const TomlField& field) {
-  const int64_t version = field.Whole();
-  if (version > kFormatVersion) {
-    field.Refuse(std::format("version {} needs a newer passgym; this one reads version {}", version,
-                             kFormatVersion));
-  }
-  if (version < 1) field.Refuse("versions start at 1");
-}
 
 Program ReadSource(const TomlField& source, const std::vector<std::string>& flags) {
   const fs::path path = source.Path();
@@ -82,8 +70,7 @@ bool IsMeantAsManifest(const fs::path& path) {
 
 Program ReadManifest(const fs::path& path, const std::vector<std::string>& flags) {
   const TomlField manifest = TomlField::Read(path, kMaxManifestBytes);
-  // First, since a newer version may have keys that this one does not know.
-  if (const auto version = manifest.Find("format_version")) CheckVersion(*version);
+  manifest.CheckFormatVersion(kManifestFormatVersion);
   manifest.AllowOnly({"format_version", "sources", "flags", "link_flags", "kernel", "program"});
   const std::optional<TomlField> kernel = manifest.Find("kernel");
   const std::optional<TomlField> main = manifest.Find("program");

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "service/support/text.h"
+
 namespace passgym {
 namespace {
 
@@ -24,13 +26,35 @@ constexpr auto kPathOptions = std::to_array<PathOption>({
     {"-include-pch"},
     {"-include", true},
     {"-imacros", true},
+    {"-isysroot"},
+    {"--sysroot="},
+    {"--sysroot"},
     {"-L"},
     {"@"},
 });
 
 // The word after one of these is neither an option to clang nor a file.
-constexpr auto kOtherOptions = std::to_array<std::string_view>(
-    {"-D", "-U", "-l", "-u", "-e", "-x", "-z", "-target", "-mllvm", "-Xclang", "-Xlinker"});
+constexpr auto kOtherOptions = std::to_array<std::string_view>({"-D",
+                                                                "-U",
+                                                                "-l",
+                                                                "-u",
+                                                                "-e",
+                                                                "-x",
+                                                                "-z",
+                                                                "-o",
+                                                                "-MF",
+                                                                "-MT",
+                                                                "-MQ",
+                                                                "-MJ",
+                                                                "-target",
+                                                                "-arch",
+                                                                "-mllvm",
+                                                                "-Xclang",
+                                                                "-Xlinker",
+                                                                "-Xassembler",
+                                                                "-Xpreprocessor",
+                                                                "--param",
+                                                                "--serialize-diagnostics"});
 
 constexpr auto kLinkedExtensions = std::to_array<std::string_view>({".a", ".o", ".so"});
 
@@ -39,10 +63,21 @@ bool Exists(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
+const PathOption* FindPathOption(const std::string& flag) {
+  const auto* option = std::ranges::find_if(
+      kPathOptions, [&](const PathOption& option) { return flag.starts_with(option.name); });
+  return option != kPathOptions.end() ? option : nullptr;
+}
+
 std::string Rebase(const PathOption& option, const std::string& value, const fs::path& directory) {
   const bool in_sysroot = value.starts_with('=') || value.starts_with("$SYSROOT");
   const fs::path path = directory / value;
   return in_sysroot || (option.searched && !Exists(path)) ? value : path.string();
+}
+
+bool TakesValue(const std::string& flag) {
+  const PathOption* option = FindPathOption(flag);
+  return option != nullptr ? flag == option->name : std::ranges::count(kOtherOptions, flag) > 0;
 }
 
 std::string RebaseLinkedFile(const TomlField& item, const fs::path& directory) {
@@ -64,27 +99,38 @@ std::vector<std::string> ReadFlags(const TomlField& list, const fs::path& direct
   for (size_t i = 0; i < items.size(); ++i) {
     const std::string flag = items[i].Text();
     if (flag.empty()) continue;
-    const auto* option = std::ranges::find_if(
-        kPathOptions, [&](const PathOption& option) { return flag.starts_with(option.name); });
-    const bool has_path = option != kPathOptions.end();
-    if (has_path ? flag == option->name : std::ranges::count(kOtherOptions, flag) > 0) {
+    Option option = {flag};
+    if (TakesValue(flag)) {
       if (i + 1 == items.size()) items[i].Refuse(flag + " needs a value after it");
-      const std::string value = items[++i].Text();
-      flags.push_back(flag);
-      flags.push_back(has_path ? Rebase(*option, value, directory) : value);
-    } else if (has_path) {
-      flags.push_back(std::string(option->name) +
-                      Rebase(*option, flag.substr(option->name.size()), directory));
-    } else if (links && !flag.starts_with('-')) {
+      option.push_back(items[++i].Text());
+    }
+    if (links && option.size() == 1 && !flag.starts_with('-') && !flag.starts_with('@')) {
       flags.push_back(RebaseLinkedFile(items[i], directory));
     } else {
-      flags.push_back(flag);
+      Append(flags, RebaseOption(option, directory));
     }
   }
   return flags;
 }
 
 }  // namespace
+
+std::vector<Option> OptionsIn(const std::vector<std::string>& flags) {
+  std::vector<Option> options;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    Option& option = options.emplace_back(Option{flags[i]});
+    if (TakesValue(flags[i]) && i + 1 < flags.size()) option.push_back(flags[++i]);
+  }
+  return options;
+}
+
+Option RebaseOption(const Option& option, const fs::path& directory) {
+  const PathOption* known = FindPathOption(option[0]);
+  if (known == nullptr) return option;
+  if (option.size() > 1) return {option[0], Rebase(*known, option[1], directory)};
+  return {std::string(known->name) +
+          Rebase(*known, option[0].substr(known->name.size()), directory)};
+}
 
 std::vector<std::string> ReadCompileFlags(const TomlField& list, const fs::path& directory) {
   return ReadFlags(list, directory, /*links=*/false);

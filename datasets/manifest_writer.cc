@@ -1,8 +1,12 @@
 #include "datasets/manifest_writer.h"
 
+#include <toml++/toml.h>
+
 #include <cmath>
 #include <format>
+#include <sstream>
 
+#include "datasets/manifest_limits.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -55,6 +59,20 @@ std::string ManifestText(const KernelCall& call) {
   if (call.returns) text += "returns = " + Quoted(TraitsOf(*call.returns).name) + "\n";
   return text + List("args", call.arguments) + List("cases", call.cases) +
          List("check_cases", call.check_cases);
+}
+
+std::string ManifestText(const Program& program) {
+  toml::array flags;
+  if (LanguageOf(program.name) != program.language) {
+    flags.push_back(program.language == Language::kC ? "-xc" : "-xc++");
+  }
+  flags.insert(flags.end(), program.flags.begin(), program.flags.end());
+  std::ostringstream text;
+  text << toml::table{{"format_version", kManifestFormatVersion},
+                      {"sources", toml::array{program.name}},
+                      {"flags", flags}}
+       << '\n';
+  return text.str();
 }
 
 }  // namespace passgym

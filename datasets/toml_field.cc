@@ -30,7 +30,10 @@ TomlField::TomlField(std::shared_ptr<const toml::node> node, std::filesystem::pa
     : node_(std::move(node)), file_(std::move(file)), key_(std::move(key)) {}
 
 TomlField TomlField::Read(const std::filesystem::path& path, size_t max_bytes) {
-  const std::string text = ReadFile(path, max_bytes);
+  return Parse(ReadFile(path, max_bytes), path);
+}
+
+TomlField TomlField::Parse(std::string_view text, const std::filesystem::path& path) {
   try {
     return {std::make_shared<toml::table>(toml::parse(text)), path, ""};
   } catch (const toml::parse_error& error) {
@@ -117,6 +120,17 @@ std::filesystem::path TomlField::Path() const {
 std::string TomlField::FileContent(size_t max_bytes) const {
   const std::filesystem::path path = Path();
   return Blame([&] { return ReadFile(path, max_bytes); });
+}
+
+void TomlField::CheckFormatVersion(int newest) const {
+  const std::optional<TomlField> field = Find("format_version");
+  if (!field) return;
+  const int64_t version = field->Whole();
+  if (version > newest) {
+    field->Refuse(std::format("version {} needs a newer passgym; this one reads version {}",
+                              version, newest));
+  }
+  if (version < 1) field->Refuse("versions start at 1");
 }
 
 int TomlField::Line() const {

@@ -26,6 +26,7 @@ class TomlField {
  public:
   // The file's top-level table.
   static TomlField Read(const std::filesystem::path& path, size_t max_bytes);
+  static TomlField Parse(std::string_view text, const std::filesystem::path& path);
 
   bool IsText() const;
   bool IsWhole() const;
@@ -48,6 +49,10 @@ class TomlField {
   // A path that the file gives from its own directory, as seen from the current one.
   std::filesystem::path Path() const;
   std::string FileContent(size_t max_bytes) const;
+
+  // Refuses a `format_version` after `newest`. Call it first, since a newer version may have keys
+  // that this one does not know.
+  void CheckFormatVersion(int newest) const;
 
   const std::string& key() const { return key_; }
   int Line() const;

@@ -9,6 +9,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "datasets/dataset.h"
+#include "datasets/long_task.h"
 #include "env/environment.h"
 #include "python/gil.h"
 #include "search/tune.h"
@@ -224,6 +225,7 @@ void TranslateErrors(std::exception_ptr thrown) {  // NOLINT(performance-unneces
 PYBIND11_MODULE(_core, module) {
   module.attr("VERSION") = passgym::Version();
   pybind11::register_local_exception_translator(passgym::TranslateErrors);
+  passgym::LongTask::Watch([] { return passgym::RaiseOnCtrlC; });
   passgym::BindOptions(module);
   passgym::BindEnvironment(module);
   passgym::BindTuning(module);

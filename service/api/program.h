@@ -29,8 +29,8 @@ struct Program {
   std::optional<std::string> text;  // The content, if `name` is not a file.
   std::vector<std::string> flags;
 
-  std::string manifest;                   // Its path, if the program comes from one.
-  std::map<std::string, int> lines;       // Of its keys that only compiling can find fault with.
+  std::string manifest;              // Its path if there is one, or a corpus's name for `name`.
+  std::map<std::string, int> lines;  // Of its keys that only compiling can find fault with.
   std::vector<std::string> more_sources;  // Files that are linked with `name` into one module.
 
   // How to run it. At most one of the two is set.

@@ -22,7 +22,7 @@ std::set<std::string> Draws(const std::vector<std::string>& names, int count = 3
 
 TEST(Dataset, ADrawnKernelIsFoundAgainByItsUri) {
   for (const DatasetSummary& summary : BuiltInDatasets()) {
-    if (summary.name == kCsmithDataset) continue;
+    if (!summary.name.starts_with("kernels-v0")) continue;
     Rng rng(0);
     const Program drawn = Dataset({summary.name}, {}).Sample(rng);
     EXPECT_THAT(drawn.name, testing::StartsWith("dataset://kernels-v0/"));

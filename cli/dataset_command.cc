@@ -1,0 +1,147 @@
+#include <csignal>
+#include <format>
+#include <iostream>
+#include <memory>
+#include <mutex>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "datasets/dataset.h"
+#include "datasets/import.h"
+#include "datasets/long_task.h"
+#include "datasets/manifest_writer.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr int kListFormatVersion = 1;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+// While there is one, Ctrl-C lets a download or an import clear up after itself.
+class CtrlCDeferred {
+ public:
+  CtrlCDeferred() : previous_(std::signal(SIGINT, [](int) { interrupted = 1; })) {}
+  CtrlCDeferred(const CtrlCDeferred&) = delete;
+  CtrlCDeferred& operator=(const CtrlCDeferred&) = delete;
+  ~CtrlCDeferred() { std::signal(SIGINT, previous_); }
+
+ private:
+  void (*previous_)(int);
+};
+
+Heartbeat ThrowOnCtrlC() {
+  static std::mutex mutex;
+  static std::weak_ptr<CtrlCDeferred> current;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<CtrlCDeferred> deferred = current.lock();
+  if (deferred == nullptr) current = deferred = std::make_shared<CtrlCDeferred>();
+  return [deferred] {
+    if (interrupted != 0) throw Error("interrupted");
+  };
+}
+
+void PrintDatasets() {
+  for (const DatasetSummary& summary : BuiltInDatasets()) {
+    std::cout << std::format("{:<24} {}{}\n", summary.name, summary.description,
+                             summary.lack.empty() ? "" : " (" + summary.lack + ")");
+  }
+}
+
+void PrintAsJson(const std::vector<std::string>& names) {
+  nlohmann::json programs = nlohmann::json::array();
+  for (const std::string& name : names) {
+    const Program program = FindProgram(name);
+    programs.push_back({{"name", name},
+                        {"file", program.text ? nlohmann::json() : nlohmann::json(program.name)},
+                        {"flags", program.flags}});
+  }
+  const nlohmann::json list = {{"format_version", kListFormatVersion}, {"programs", programs}};
+  std::cout << list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+void AddList(CLI::App& dataset) {
+  struct Arguments {
+    std::string name;
+    size_t limit = 20;
+    bool json = false;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& list =
+      *dataset.add_subcommand("list", "Name the built-in datasets, or the programs of one");
+  CLI::Option* name =
+      list.add_option("DATASET", arguments->name, "Such as corpus-v0/test; fetched if need be");
+  list.add_option("--limit", arguments->limit, "Programs to name of an endless dataset")
+      ->check(CLI::Range(1, 1'000'000))
+      ->capture_default_str()
+      ->needs(name);
+  list.add_flag("--json", arguments->json, "Print one JSON object, with files and flags")
+      ->needs(name);
+  list.callback([arguments, name] {
+    if (!*name) return PrintDatasets();
+    const std::vector<std::string> names = ListPrograms(arguments->name, arguments->limit);
+    if (arguments->json) return PrintAsJson(names);
+    for (const std::string& program : names) std::cout << program << '\n';
+  });
+}
+
+void AddShow(CLI::App& dataset) {
+  CLI::App& show = *dataset.add_subcommand("show", "Print a program's source");
+  const auto uri = std::make_shared<std::string>();
+  show.add_option("URI", *uri, "Such as dataset://kernels-v0/matmul/17")->required();
+  const CLI::Option* manifest =
+      show.add_flag("--manifest", "Print a kernel's manifest instead, for the source as kernel.c");
+  show.callback([uri, manifest] {
+    const Program program = FindProgram(*uri);
+    if (!program.text && program.manifest.empty()) throw InputError(*uri + ": not a dataset URI");
+    if (*manifest) {
+      if (!program.text || !program.kernel) throw InputError(*uri + ": not a generated kernel");
+      std::cout << ManifestText(*program.kernel);
+    } else if (program.language == Language::kBitcode) {
+      throw InputError(std::format("{}: bitcode has no source to show; try: {}", *uri,
+                                   ShellCommand({"llvm-dis", program.name, "-o", "-"})));
+    } else {
+      std::cout << (program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes));
+    }
+  });
+}
+
+void AddImport(CLI::App& dataset) {
+  struct Arguments {
+    std::string commands;
+    std::string output = "passgym-dataset";
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *dataset.add_subcommand("import", "Make a dataset of your own build");
+  command.add_option("FILE", arguments->commands, "A compile_commands.json, or its directory")
+      ->required();
+  command.add_option("-o,--output", arguments->output, "The directory to create")
+      ->type_name("DIR")
+      ->capture_default_str();
+  command.callback([arguments] {
+    const ImportReport report = ImportBuild(arguments->commands, arguments->output);
+    for (const std::string& entry : report.skipped) std::cerr << "skipped " << entry << '\n';
+    if (!report.dropped_flags.empty()) {
+      std::cerr << "dropped flags that clang or passgym refuses: "
+                << Join(report.dropped_flags, " ") << '\n';
+    }
+    if (report.programs == 0) throw InputError(arguments->commands + ": no entry gives a program");
+    std::cout << std::format("{}: {}, {} skipped\n", arguments->output,
+                             Count(report.programs, "program"), report.skipped.size());
+  });
+}
+
+}  // namespace
+
+void AddDatasetCommand(CLI::App& app) {
+  LongTask::Watch(ThrowOnCtrlC);  // For every command, since each may be the first to use a corpus.
+  CLI::App& dataset =
+      *app.add_subcommand("dataset", "List, show and import programs")->require_subcommand(1);
+  AddList(dataset);
+  AddShow(dataset);
+  AddImport(dataset);
+}
+
+}  // namespace passgym

@@ -1,0 +1,23 @@
+#include <format>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "env/doctor.h"
+#include "service/client/installation.h"
+
+namespace passgym {
+
+void AddDoctorCommand(CLI::App& app) {
+  app.add_subcommand("doctor", "Check the installation")->callback([] {
+    std::cout << "passgym " << Version() << '\n';
+    bool ok = true;
+    for (const Finding& finding : Diagnose()) {
+      std::cout << std::format("{:<7} {:<8} {}\n", finding.ok ? "ok" : "FAILED", finding.subject,
+                               finding.detail);
+      ok = ok && finding.ok;
+    }
+    if (!ok) throw CLI::RuntimeError();
+  });
+}
+
+}  // namespace passgym

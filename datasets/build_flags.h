@@ -1,0 +1,30 @@
+// Turns a build's compile commands, which may be meant for gcc, into programs for clang.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "datasets/compile_commands.h"
+#include "datasets/manifest_flags.h"
+#include "service/api/program.h"
+
+namespace passgym {
+
+class BuildFlags {
+ public:
+  // The program compiles from any directory. Throws InputError unless it is C or C++.
+  Program ProgramFor(const CompileCommand& command);
+
+  // Flags that clang does not know, or that a pipeline cannot honour, such as -flto.
+  const std::set<std::string>& dropped() const { return dropped_; }
+
+ private:
+  const std::set<Option>& Refused(const std::vector<Option>& options);
+
+  std::map<std::vector<Option>, std::set<Option>> refused_among_;
+  std::set<std::string> dropped_;
+};
+
+}  // namespace passgym

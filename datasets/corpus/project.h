@@ -1,0 +1,49 @@
+// A corpus manifest: where one project's sources come from, and how they compile.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "datasets/toml_field.h"
+#include "service/support/digest.h"
+
+namespace passgym {
+
+enum class CorpusSplit { kTrain, kValidation, kTest };
+
+struct CorpusProject {
+  struct Header {
+    std::string path;
+    std::string text;
+  };
+
+  // Throws InputError, naming the line.
+  static CorpusProject Read(const std::filesystem::path& manifest);
+
+  std::string name;  // Of its Debian source package, if it has one.
+  std::string version;
+  std::string release;  // The Debian release that has the package; empty if none does.
+  std::string tarball;
+  std::string sha256;
+  std::string licence;
+  CorpusSplit split = CorpusSplit::kTest;
+
+  // Paths start inside the tarball's top directory.
+  std::vector<TomlField> files;  // Patterns.
+  std::vector<TomlField> exclude;
+  std::vector<std::string> flags;
+  std::vector<Header> headers;
+
+  std::vector<std::string> reference;  // Names of programs.
+  std::filesystem::path manifest;      // Empty for a built-in project.
+  Digest digest;                       // Of the manifest's text.
+};
+
+// By name.
+const std::vector<CorpusProject>& BuiltInProjects();
+
+std::string_view NameOf(CorpusSplit split);
+
+}  // namespace passgym

@@ -1,0 +1,31 @@
+// A source file's unoptimised IR: how much code it has, and its division into small modules.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "service/api/program.h"
+#include "service/support/process.h"
+
+namespace passgym {
+
+// Bitcode from clang's front end, run in `directory`. `level` is such as -Oz. Throws InputError
+// with clang's diagnostics.
+std::string CompileToBitcode(const Program& program, const std::vector<std::string>& level,
+                             const std::filesystem::path& directory, const Heartbeat& heartbeat);
+
+int64_t CountInstructions(const std::string& bitcode, const Heartbeat& heartbeat);
+
+struct SplitModule {
+  std::filesystem::path file;
+  std::string shape;  // Equal for modules that differ in no more than names, types and constants.
+};
+
+// Writes a small file as STEM.bc, and a large one's functions as STEM/FUNCTION.bc, each with the
+// local functions that it calls. Trivial modules are left out.
+std::vector<SplitModule> SplitBitcode(const std::string& bitcode, const std::filesystem::path& stem,
+                                      const Heartbeat& heartbeat);
+
+}  // namespace passgym
