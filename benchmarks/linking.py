@@ -96,7 +96,7 @@ class Project(NamedTuple):
 
 
 PROJECTS = [
-    Project("lua5.4", ["lua", "luac"], ["lctype"], try_lua),
+    Project("lua5.4", ["lua", "luac"], ["lctype", "lopcodes"], try_lua),
     Project("bzip2", ["bzip2", "bzip2recover"], ["crctable", "randtable"], try_bzip2),
 ]
 

@@ -20,7 +20,7 @@ int64_t CountInstructions(const std::string& bitcode, const Heartbeat& heartbeat
 
 struct SplitModule {
   std::filesystem::path file;
-  std::string shape;  // Equal for modules that differ in no more than names, types and constants.
+  std::string shape;  // Equal for modules with the same operations in the same order.
 };
 
 // Writes a small file as STEM.bc, and a large one's functions as STEM/FUNCTION.bc, each with the

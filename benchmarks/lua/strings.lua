@@ -21,7 +21,7 @@ for _, bad in ipairs { "(", "%", "[a", "%f", "%1", "%b(", ("(.)"):rep(33) } do p
 for _, spec in ipairs { "%d", "%5d", "%-5d|", "%+05d", "%x", "%#X", "%o", "%e", "%.3f", "%10.4g", "%a", "%q", "%s" } do
   print(spec:format(0), spec:format(255), spec:format(-7), pcall(string.format, spec, 2.5))
 end
-print(("%q %.3s %c%% %10s"):format(text, text, 65, true), ("%q"):format(math.mininteger))
+print(("%q %.3s %c%% %10s"):format(text, "truncated", 65, true), ("%q"):format(math.mininteger))
 
 for _, format in ipairs { "b", "<h", ">i3", "!8 i8", "<i16", "j", "f", ">d", "n", "!4 x Xi4 i4" } do
   local packed = format:pack(-100)
