@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "datasets/corpus/corpus.h"
 #include "datasets/manifest.h"
 #include "service/support/text.h"
 
@@ -42,11 +43,12 @@ std::vector<std::string> BuiltInPath(const std::string& name) {
   std::erase(parts, "");
   if (!parts.empty()) {
     parts[0] = Lowercase(parts[0]);
-    if (parts[0] == kKernels || parts[0] == kCsmithDataset) return parts;
+    if (parts[0] == kKernels || parts[0] == kCsmithDataset || parts[0] == kCorpusDataset)
+      return parts;
   }
   if (!has_scheme) return {};
-  throw InputError(std::format("{0}: unknown dataset; there are {1}{2} and {1}{3}", name, kScheme,
-                               kKernels, kCsmithDataset));
+  throw InputError(std::format("{0}: unknown dataset; there are {1}{2}, {1}{3} and {1}{4}", name,
+                               kScheme, kKernels, kCorpusDataset, kCsmithDataset));
 }
 
 template <typename Seed>
@@ -92,10 +94,14 @@ KernelPath ParseKernelPath(const std::string& name, std::vector<std::string> par
   return path;
 }
 
+std::string KernelUri(const KernelFamily& family, uint64_t seed) {
+  return std::format("{}{}/{}/{}", kScheme, kKernels, family.name, seed);
+}
+
 Program KernelProgram(const KernelFamily& family, uint64_t seed,
                       const std::vector<std::string>& flags) {
   Kernel kernel = GenerateKernel(family, seed);
-  return {.name = std::format("{}{}/{}/{}", kScheme, kKernels, family.name, seed),
+  return {.name = KernelUri(family, seed),
           .text = std::move(kernel.source),
           .flags = flags,
           .kernel = std::move(kernel.call)};
@@ -112,6 +118,14 @@ Program CsmithProgram(const std::string& name, const std::vector<std::string>& p
     throw InputError(name + ": a Csmith program's URI ends in its seed, a whole number below 2^32");
   }
   return Csmith::Require().Generate(*seed, flags);
+}
+
+// Empty unless `name` is of the built-in corpus, or starts with a corpus manifest's path.
+std::optional<CorpusName> AsCorpusName(const std::string& name,
+                                       const std::vector<std::string>& parts) {
+  if (parts.empty()) return CorpusName::FromPath(name);
+  if (parts[0] != kCorpusDataset) return std::nullopt;
+  return CorpusName::BuiltIn({parts.begin() + 1, parts.end()});
 }
 
 Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
@@ -150,10 +164,15 @@ std::vector<Program> ProgramsIn(const fs::path& directory, const std::vector<std
   return programs;
 }
 
+[[noreturn]] void RefuseUnrunnable(const std::string& name) {
+  throw InputError(name + ": nothing to run; a manifest with [kernel] or [program] is needed");
+}
+
 }  // namespace
 
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags) {
   const std::vector<std::string> parts = BuiltInPath(name);
+  if (const auto corpus = AsCorpusName(name, parts)) return corpus->FindProgram(flags);
   if (parts.empty()) return FileProgram(name, flags);
   if (parts[0] == kCsmithDataset) return CsmithProgram(name, parts, flags);
   const KernelPath path = ParseKernelPath(name, parts);
@@ -162,6 +181,10 @@ Program FindProgram(const std::string& name, const std::vector<std::string>& fla
                                  kScheme, kKernels));
   }
   return KernelProgram(*path.family, *path.seed, flags);
+}
+
+std::vector<std::string> ListPrograms(const std::string& name, size_t limit_for_generated) {
+  return Dataset({name}, {}).List(limit_for_generated);
 }
 
 std::vector<DatasetSummary> BuiltInDatasets() {
@@ -175,8 +198,9 @@ std::vector<DatasetSummary> BuiltInDatasets() {
         {std::format("{}/{}", kKernels, family.name),
          std::format("{}{}", family.description, family.test_only ? " (test-only)" : "")});
   }
-  datasets.push_back(
-      {std::string(kCsmithDataset), "Random C programs from Csmith", Csmith::Find().has_value()});
+  std::ranges::move(CorpusDatasets(), std::back_inserter(datasets));
+  datasets.push_back({std::string(kCsmithDataset), "Random C programs from Csmith",
+                      Csmith::Find() ? "" : "not installed"});
   return datasets;
 }
 
@@ -189,7 +213,10 @@ Dataset::Dataset(const std::vector<std::string>& names, std::vector<std::string>
 
 void Dataset::Add(const std::string& name, bool runnable_only) {
   const std::vector<std::string> parts = BuiltInPath(name);
-  if (parts.empty()) {
+  if (const auto corpus = AsCorpusName(name, parts)) {
+    if (runnable_only) RefuseUnrunnable(name);
+    std::ranges::move(corpus->Programs(flags_), std::back_inserter(members_));
+  } else if (parts.empty()) {
     AddFiles(name, runnable_only);
   } else if (parts[0] == kKernels) {
     AddKernels(name, parts);
@@ -223,9 +250,7 @@ void Dataset::AddFiles(const std::string& name, bool runnable_only) {
     std::erase_if(programs,
                   [](const Program& program) { return !program.kernel && !program.main; });
   }
-  if (programs.empty()) {
-    throw InputError(name + ": nothing to run; a manifest with [kernel] or [program] is needed");
-  }
+  if (programs.empty()) RefuseUnrunnable(name);
   for (Program& program : programs) members_.emplace_back(std::move(program));
 }
 
@@ -239,6 +264,32 @@ Program Dataset::Sample(Rng& rng) const {
   uint64_t seed = rng.Next() >> 32;
   while (split && SplitOf(*family, seed) != split) seed = rng.Next() >> 32;
   return KernelProgram(*family, seed, flags_);
+}
+
+std::vector<std::string> Dataset::List(size_t limit_for_generated) const {
+  struct Generator {
+    const Kernels* kernels;  // Null for Csmith.
+    uint64_t next_seed = 0;
+  };
+  std::vector<std::string> names;
+  std::vector<Generator> generators;
+  for (const auto& member : members_) {
+    if (const auto* program = std::get_if<Program>(&member)) {
+      names.push_back(program->Label());
+    } else {
+      generators.push_back({std::get_if<Kernels>(&member)});
+    }
+  }
+  for (size_t i = 0; i < limit_for_generated && !generators.empty(); ++i) {
+    auto& [kernels, seed] = generators[i % generators.size()];
+    if (kernels == nullptr) {
+      names.push_back(std::format("{}{}/{}", kScheme, kCsmithDataset, seed++));
+      continue;
+    }
+    while (kernels->split && SplitOf(*kernels->family, seed) != kernels->split) ++seed;
+    names.push_back(KernelUri(*kernels->family, seed++));
+  }
+  return names;
 }
 
 }  // namespace passgym
