@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "search/hill_climbing.h"
-#include "search/knob_search.h"
-#include "search/random_search.h"
+#include "search/strategies/hill_climbing.h"
+#include "search/strategies/knob_search.h"
+#include "search/strategies/random_search.h"
 
 namespace passgym {
 namespace {

@@ -1,4 +1,4 @@
-#include "search/random_search.h"
+#include "search/strategies/random_search.h"
 
 namespace passgym {
 namespace {

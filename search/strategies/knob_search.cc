@@ -1,4 +1,4 @@
-#include "search/knob_search.h"
+#include "search/strategies/knob_search.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "search/hill_climbing.h"
+#include "search/strategies/hill_climbing.h"
 
 #include "search/edits.h"
 
