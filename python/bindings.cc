@@ -187,12 +187,14 @@ void BindTuning(py::module_& module) {
   module.def(
       "tune",
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
-         std::optional<double> time, uint64_t seed, const std::vector<ActionEntry>& actions) {
+         std::optional<double> time, uint64_t seed, int jobs,
+         const std::vector<ActionEntry>& actions) {
         return Tune({.job = job,
                      .strategy = strategy,
                      .budget = budget,
                      .time = time ? std::optional(Seconds(*time)) : std::nullopt,
                      .seed = seed,
+                     .jobs = jobs,
                      .actions = actions,
                      .on_progress = [](const SearchProgress&) { RunSignalHandlers(); }})
             .ToJson();

@@ -95,6 +95,7 @@ def tune(
     budget: int | None,
     time: float | None,
     seed: int,
+    jobs: int,
     actions: Sequence[ActionEntry],
     /,
 ) -> str: ...

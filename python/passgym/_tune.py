@@ -55,6 +55,7 @@ def tune(
     budget: int | None = None,
     time: float | None = None,
     seed: int = 0,
+    jobs: int = 1,
     actions: Actions = "default",
     output: StrPath | None = None,
     specialize: bool = True,
@@ -69,7 +70,8 @@ def tune(
     """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed, and is never worse.
 
     It tries `budget` pipelines or for `time` seconds, whichever ends first, or 200 pipelines if
-    neither is given. `output` ends in .o, .s, .ll or .bc.
+    neither is given. `jobs` of them compile side by side, which does not change the result unless
+    it is timed. `output` ends in .o, .s, .ll or .bc.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
@@ -77,8 +79,9 @@ def tune(
         os.fsencode(program), as_flags(flags), objective, output, service, liberties
     )
     budget = None if budget is None else operator.index(budget)
+    jobs = operator.index(jobs)
     report = json.loads(
-        _core.tune(job, strategy or "", budget, time, as_seed(seed), as_actions(actions))
+        _core.tune(job, strategy or "", budget, time, as_seed(seed), jobs, as_actions(actions))
     )
     result = TuneResult(**{f.name: report[f.name] for f in dataclasses.fields(TuneResult)})
     warn_about(result.program, result.notes)

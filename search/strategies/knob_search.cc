@@ -39,6 +39,11 @@ struct Genome {
   double cost = kRejected;
 };
 
+struct Offspring {
+  Genome genome;               // Its cost is still its parent's.
+  std::vector<size_t> turned;  // The settings that its parent lacks.
+};
+
 class Evolution {
  public:
   Evolution(Evaluator& evaluator, Rng& rng) : evaluator_(evaluator), rng_(rng) {
@@ -62,14 +67,17 @@ class Evolution {
   void Run() {
     const Genome opening = BestOpening();
     if (settings_.empty() && passes_.empty()) return;
-    for (int i = 0; i < kFirstVariations && !evaluator_.Exhausted(); ++i) Vary(opening, opening);
-    while (!evaluator_.Exhausted()) {
-      const Genome parent = Leader();
-      if (rng_.Chance(kCrossoverChance)) {
-        Try(Cross(parent, Leader()));
-      } else {
-        Vary(parent, rng_.Chance(kDropChance) ? WithOneLess(parent) : parent);
-      }
+    for (int turn = 0; !evaluator_.Exhausted(); ++turn) {
+      // One outcome seldom changes the next few draws.
+      evaluator_.Foresee(
+          [&, settings = settings_, next = turn](Rng& dice) mutable {
+            const Offspring offspring = Breed(next++, opening, settings, dice);
+            Reweigh(settings, offspring, kRejected);
+            return Spell(offspring.genome);
+          },
+          rng_);
+      const Offspring offspring = Breed(turn, opening, settings_, rng_);
+      Reweigh(settings_, offspring, Try(offspring.genome));
     }
   }
 
@@ -95,65 +103,77 @@ class Evolution {
     return opening;
   }
 
-  void Vary(const Genome& parent, Genome child) {
-    std::vector<Setting*> turned;
-    if (settings_.empty() || (!passes_.empty() && rng_.Chance(kPassChance))) {
-      for (int count = rng_.Between(1, kMostPasses); count > 0; --count) {
-        Candidate& passes = child.passes.at(rng_.Below(kStages));
-        const int place = rng_.Between(0, static_cast<int>(passes.size()));
-        passes.insert(passes.begin() + place, rng_.Pick(passes_));
+  Offspring Breed(int turn, const Genome& opening, std::vector<Setting>& settings, Rng& rng) const {
+    if (turn < kFirstVariations) return Vary(opening, settings, rng);
+    const Genome& parent = Leader(rng);
+    if (rng.Chance(kCrossoverChance)) return {Cross(parent, Leader(rng), rng)};
+    return Vary(rng.Chance(kDropChance) ? WithOneLess(parent, rng) : parent, settings, rng);
+  }
+
+  Offspring Vary(Genome child, std::vector<Setting>& settings, Rng& rng) const {
+    std::vector<size_t> turned;
+    if (settings.empty() || (!passes_.empty() && rng.Chance(kPassChance))) {
+      for (int count = rng.Between(1, kMostPasses); count > 0; --count) {
+        Candidate& passes = child.passes.at(rng.Below(kStages));
+        const int place = rng.Between(0, static_cast<int>(passes.size()));
+        passes.insert(passes.begin() + place, rng.Pick(passes_));
       }
     } else {
-      for (int count = rng_.Between(1, kMostTurns); count > 0; --count) {
-        Setting& setting = Draw();
+      for (int count = rng.Between(1, kMostTurns); count > 0; --count) {
+        const size_t drawn = Draw(settings, rng);
+        const Setting& setting = settings[drawn];
         const auto [place, is_new] = child.settings.try_emplace(setting.knob, setting.action);
         if (is_new || std::exchange(place->second, setting.action) != setting.action) {
-          turned.push_back(&setting);
+          turned.push_back(drawn);
         }
       }
     }
-    const double cost = Try(child);
-    for (Setting* setting : turned) {
-      if (cost == parent.cost) {
-        setting->weight *= kAfterNoChange;
+    return {std::move(child), std::move(turned)};
+  }
+
+  static void Reweigh(std::vector<Setting>& settings, const Offspring& offspring, double cost) {
+    const double parent_cost = offspring.genome.cost;
+    for (const size_t turned : offspring.turned) {
+      if (cost == parent_cost) {
+        settings[turned].weight *= kAfterNoChange;
       } else {
-        setting->weight *= cost < kClearGain * parent.cost ? kAfterGain : kAfterLoss;
+        settings[turned].weight *= cost < kClearGain * parent_cost ? kAfterGain : kAfterLoss;
       }
     }
   }
 
-  Setting& Draw() {
+  static size_t Draw(std::vector<Setting>& settings, Rng& rng) {
     double total = 0;
-    for (const Setting& setting : settings_) total += setting.weight;
-    for (Setting& setting : settings_) setting.weight /= total;
+    for (const Setting& setting : settings) total += setting.weight;
+    for (Setting& setting : settings) setting.weight /= total;
     double left = 1;
-    for (Setting& setting : settings_) {
-      if (rng_.Chance(setting.weight / left)) return setting;
-      left -= setting.weight;
+    for (size_t i = 0; i < settings.size(); ++i) {
+      if (rng.Chance(settings[i].weight / left)) return i;
+      left -= settings[i].weight;
     }
-    return settings_.back();
+    return settings.size() - 1;
   }
 
-  Genome WithOneLess(Genome genome) {
+  static Genome WithOneLess(Genome genome, Rng& rng) {
     if (genome.settings.empty()) return genome;
-    genome.settings.erase(rng_.Pick(genome.settings).first);
+    genome.settings.erase(rng.Pick(genome.settings).first);
     return genome;
   }
 
   // Takes most of what only one of the two has.
-  Genome Cross(Genome first, const Genome& second) {
+  static Genome Cross(Genome first, const Genome& second, Rng& rng) {
     std::erase_if(first.settings, [&](const auto& setting) {
-      return !second.settings.contains(setting.first) && rng_.Chance(0.25);
+      return !second.settings.contains(setting.first) && rng.Chance(0.25);
     });
     for (const auto& [knob, action] : second.settings) {
-      if (rng_.Chance(first.settings.contains(knob) ? 0.5 : 0.75)) first.settings[knob] = action;
+      if (rng.Chance(first.settings.contains(knob) ? 0.5 : 0.75)) first.settings[knob] = action;
     }
     return first;
   }
 
-  Genome Leader() {
+  const Genome& Leader(Rng& rng) const {
     auto leader = by_cost_.begin();
-    while (std::next(leader) != by_cost_.end() && rng_.Chance(kNextLeaderChance)) ++leader;
+    while (std::next(leader) != by_cost_.end() && rng.Chance(kNextLeaderChance)) ++leader;
     return leader->second;
   }
 

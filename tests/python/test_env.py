@@ -208,7 +208,9 @@ def test_mistakes_raise_typed_errors(tmp_path, monkeypatch):
 
 def test_tune_equals_the_command_line(tmp_path):
     source = DATA / "inventory.c"
-    result = passgym.tune(source, budget=20, seed=np.int64(3), output=tmp_path / "out.o")
+    result = passgym.tune(source, budget=20, seed=np.int64(3), jobs=2, output=tmp_path / "out.o")
     expected = report("tune", source, "--budget=20", "--seed=3")
     assert (result.passes, result.cost) == (expected["passes"], size(tmp_path / "out.o"))
     assert pickle.loads(pickle.dumps(result)) == result
+    with pytest.raises(passgym.InputError, match="workers"):
+        passgym.tune(source, jobs=0)
