@@ -2,9 +2,15 @@
 
 #include <array>
 
+#include "search/strategies/annealing.h"
+#include "search/strategies/beam.h"
+#include "search/strategies/genetic.h"
+#include "search/strategies/greedy.h"
 #include "search/strategies/hill_climbing.h"
 #include "search/strategies/knob_search.h"
+#include "search/strategies/mcts.h"
 #include "search/strategies/random_search.h"
+#include "search/strategies/surrogate.h"
 
 namespace passgym {
 namespace {
@@ -18,6 +24,12 @@ constexpr auto kStrategies = std::to_array<StrategyEntry>({
     {"hill-climbing", Make<HillClimbing>},
     {"random", Make<RandomSearch>},
     {"knobs", Make<KnobSearch>},
+    {"greedy", Make<Greedy>},
+    {"beam", Make<Beam>},
+    {"annealing", Make<Annealing>},
+    {"genetic", Make<Genetic>},
+    {"mcts", Make<Mcts>},
+    {"surrogate", Make<Surrogate>},
 });
 
 }  // namespace

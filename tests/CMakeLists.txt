@@ -9,6 +9,7 @@ add_executable(passgym-tests
   datasets/csmith_test.cc datasets/manifest_test.cc service/formula_test.cc
   env/actions_test.cc env/environment_test.cc
   search/checking_test.cc search/speed_test.cc search/tune_test.cc
+  search/conformance_test.cc search/strategy_parts_test.cc support/searches.cc
   service/kernel_runner_test.cc service/main_runner_test.cc service/passes_test.cc
   service/timing_test.cc
   service/counts_test.cc service/failure_test.cc service/fingerprint_test.cc

@@ -46,7 +46,7 @@ def test_the_docs_name_every_action_and_observation():
     for page, names in [
         ("actions.md", env.action_names),
         ("observations.md", [*passgym.OBSERVATIONS, *env.labels("features")]),
-        ("cli.md", passgym.STRATEGIES),
+        ("strategies.md", passgym.STRATEGIES),
     ]:
         text = (ROOT / "docs" / page).read_text()
         assert [name for name in names if f"`{name}`" not in text] == []

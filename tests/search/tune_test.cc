@@ -4,64 +4,13 @@
 
 #include "search/apply.h"
 #include "search/prune.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/searches.h"
 
 namespace passgym::test {
 namespace {
 
 using testing::ElementsAre;
-
-std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
-  std::vector<ActionEntry> entries;
-  entries.reserve(actions.size());
-  for (const std::string& passes : actions) entries.push_back({.passes = {passes}});
-  return entries;
-}
-
-Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions, int budget) {
-  return {problem, MakeActions(Entries(actions), *problem.service()), {.budget = budget}};
-}
-
-class StrategyTest : public testing::TestWithParam<std::string> {};
-
-TEST_P(StrategyTest, KeepsItsBudgetRepeatsAndReplays) {
-  const TempDir scratch;
-  TuneOptions options{.job = {.program = DataFile("inventory.c"), .output = scratch / "tuned.o"},
-                      .strategy = GetParam(),
-                      .budget = 40};
-  const Report report = Tune(options);
-  EXPECT_LE(report.evaluations, 40);
-  EXPECT_GE(report.evaluations, 36);
-  EXPECT_LT(report.cost, report.baseline);
-
-  const std::string object = Read(scratch / "tuned.o");
-  EXPECT_EQ(StockSize(object), report.cost);
-  std::filesystem::remove(scratch / "tuned.o");
-  ASSERT_TRUE(RunShell(report.command).status.ok());
-  EXPECT_EQ(Digest::Of(Read(scratch / "tuned.o")), Digest::Of(object));
-  EXPECT_EQ(Apply(options.job, report.passes).cost, report.cost);
-  EXPECT_EQ(Apply(options.job, Join(report.actions, " ")).passes, report.passes);
-
-  const auto output_of = [&](const std::string& input) {
-    MustRun({Tool("clang"), input, "-o", scratch / "program"});
-    return MustRun({scratch / "program"});
-  };
-  EXPECT_EQ(output_of(scratch / "tuned.o"), output_of(DataFile("inventory.c")));
-
-  options.job.service.cache_mb = 0;
-  EXPECT_EQ(Tune(options).ToJson(), report.ToJson());
-}
-
-TEST_P(StrategyTest, EndsWhenThereIsLittleToTry) {
-  const Report report = Tune({.job = {.program = DataFile("clamp.c"), .objective = "instcount"},
-                              .strategy = GetParam(),
-                              .budget = 300,
-                              .actions = Entries({"baseline"})});
-  EXPECT_LE(report.cost, report.baseline);
-}
-
-INSTANTIATE_TEST_SUITE_P(, StrategyTest, testing::ValuesIn(Names(Strategies())));
 
 TEST(Tune, IsNeverWorseThanPlainClang) {
   uint64_t seed = 0;

@@ -1,0 +1,32 @@
+#include "tests/support/searches.h"
+
+#include <cstdint>
+
+namespace passgym::test {
+
+std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
+  std::vector<ActionEntry> entries;
+  entries.reserve(actions.size());
+  for (const std::string& passes : actions) entries.push_back({.passes = {passes}});
+  return entries;
+}
+
+Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions, int budget) {
+  return {problem, MakeActions(Entries(actions), *problem.service()), {.budget = budget}};
+}
+
+SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup) {
+  Job job(setup.job);
+  Problem& problem = job.problem();
+  Evaluator evaluator(problem,
+                      MakeActions(setup.actions, *problem.service(), problem.objective().goal),
+                      {.budget = setup.budget, .time = setup.time, .jobs = setup.jobs});
+  Rng rng(setup.seed);
+  strategy.Search(evaluator, rng);
+  SearchRecord record{evaluator.evaluations(), evaluator.FractionDone(), evaluator.baseline_cost(),
+                      evaluator.best_cost(), evaluator.Leaders(SIZE_MAX)};
+  for (const Failure& failure : evaluator.failures()) record.failed_steps.push_back(failure.step);
+  return record;
+}
+
+}  // namespace passgym::test

@@ -1,0 +1,41 @@
+// Runs a strategy on an evaluator, without the pruning and the replay of `tune`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "search/job.h"
+#include "search/strategy.h"
+#include "tests/support/tools.h"
+
+namespace passgym::test {
+
+// An action for each pass list.
+std::vector<ActionEntry> Entries(const std::vector<std::string>& actions);
+
+Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions, int budget);
+
+struct SearchSetup {
+  JobOptions job{.program = DataFile("clamp.c"), .objective = "instcount"};
+  std::vector<ActionEntry> actions = ReadActions("default");
+  int budget = 0;
+  std::optional<Seconds> time;
+  uint64_t seed = 0;
+  int jobs = 1;
+};
+
+struct SearchRecord {
+  int evaluations;
+  double fraction_done;
+  double baseline;
+  double cost;
+  std::vector<Candidate> leaders;  // One for every cost that was seen.
+  std::vector<std::string> failed_steps;
+
+  bool operator==(const SearchRecord&) const = default;
+};
+
+SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup);
+
+}  // namespace passgym::test
