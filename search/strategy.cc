@@ -2,10 +2,16 @@
 
 #include <array>
 
-#include "search/hill_climbing.h"
-#include "search/knob_search.h"
-#include "search/per_function/per_function.h"
-#include "search/random_search.h"
+#include "search/strategies/annealing.h"
+#include "search/strategies/beam.h"
+#include "search/strategies/genetic.h"
+#include "search/strategies/greedy.h"
+#include "search/strategies/hill_climbing.h"
+#include "search/strategies/knob_search.h"
+#include "search/strategies/mcts.h"
+#include "search/strategies/per_function.h"
+#include "search/strategies/random_search.h"
+#include "search/strategies/surrogate.h"
 
 namespace passgym {
 namespace {
@@ -16,10 +22,16 @@ std::unique_ptr<Strategy> Make() {
 }
 
 constexpr auto kStrategies = std::to_array<StrategyEntry>({
-    {"per-function", Make<PerFunctionSearch>},
     {"hill-climbing", Make<HillClimbing>},
     {"random", Make<RandomSearch>},
     {"knobs", Make<KnobSearch>},
+    {"greedy", Make<Greedy>},
+    {"beam", Make<Beam>},
+    {"annealing", Make<Annealing>},
+    {"genetic", Make<Genetic>},
+    {"mcts", Make<Mcts>},
+    {"surrogate", Make<Surrogate>},
+    {"per-function", Make<PerFunctionSearch>},
 });
 
 }  // namespace
@@ -27,7 +39,7 @@ constexpr auto kStrategies = std::to_array<StrategyEntry>({
 std::span<const StrategyEntry> Strategies() { return kStrategies; }
 
 std::string_view DefaultStrategy(Goal goal) {
-  return goal == Goal::kSize ? "hill-climbing" : "knobs";
+  return goal == Goal::kSize ? "per-function" : "knobs";
 }
 
 }  // namespace passgym

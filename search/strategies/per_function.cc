@@ -1,4 +1,4 @@
-#include "search/per_function/per_function.h"
+#include "search/strategies/per_function.h"
 
 #include <algorithm>
 #include <cstdio>
