@@ -1,6 +1,6 @@
 passgym_library(passgym_benchmarks
-  SOURCES speed.cc
-  PUBLIC passgym_env
+  SOURCES measuring.cc memory.cc scale.cc search_speed.cc speed.cc workload.cc
+  PUBLIC passgym_search
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(passgym-floor floor_main.cc)

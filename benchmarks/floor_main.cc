@@ -1,5 +1,8 @@
 // passgym-floor: the time that LLVM alone takes over the episodes of `passgym bench speed`, with no
-// verifying, hashing, observing or messaging. Reads a CBOR request and prints the seconds.
+// verifying, hashing, observing or messaging. Reads a CBOR request and prints the seconds,
+// and then its peak memory in bytes.
+
+#include <unistd.h>
 
 #include <chrono>
 #include <iostream>
@@ -10,6 +13,7 @@
 #include "service/compiler/owned_module.h"
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/target.h"
+#include "service/support/process.h"
 
 int main() try {
   const nlohmann::json request = nlohmann::json::from_cbor(std::cin);
@@ -33,7 +37,7 @@ int main() try {
     for (const size_t action : episode) summary = runner.Run(steps.at(action), *module, summary);
     total += std::chrono::steady_clock::now() - start;
   }
-  std::cout << total.count() << '\n';
+  std::cout << total.count() << ' ' << passgym::PeakResidentBytes(getpid()) << '\n';
 } catch (const std::exception& error) {
   std::cerr << "passgym-floor is started by `passgym bench speed`: " << error.what() << '\n';
   return 2;

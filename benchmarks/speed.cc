@@ -1,51 +1,24 @@
 #include "benchmarks/speed.h"
 
 #include <array>
-#include <cmath>
 #include <format>
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/dataset.h"
+#include "benchmarks/measuring.h"
+#include "benchmarks/workload.h"
 #include "datasets/kernels/kernel.h"
 #include "env/environment.h"
 #include "service/client/clang.h"
-#include "service/client/installation.h"
 #include "service/support/text.h"
 
 namespace passgym {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Episode = std::vector<int>;
 
 // Remembered episodes take microseconds, so they are timed several times over.
 constexpr int kRepeats = 20;
-
-struct Workload {
-  EnvironmentOptions environment;
-  std::string actions;
-  std::string python;
-  std::shared_ptr<const Unit> unit;
-  std::vector<std::string> steps;  // Of each action.
-  std::vector<Episode> episodes;
-  std::string llvm;
-};
-
-double SecondsSince(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
-
-std::string Output(const std::vector<std::string>& argv, std::string_view input) {
-  RunResult result = RunProcess(argv, {.input = input, .timeout = std::chrono::hours(1)});
-  if (result.status.ok()) return std::move(result.out);
-  throw Error(std::format("{} failed ({})\n{}", argv[0], result.status.Describe(), result.err));
-}
-
-void Play(Environment& environment, const Episode& episode) {
-  for (const int action : episode) {
-    if (const auto failure = environment.Step({&action, 1}).failure)
-      throw CompilerFailure(*failure);
-  }
-}
 
 // Each of these returns the seconds that all the workload's episodes take.
 
@@ -64,32 +37,9 @@ double TimeOpt(const Workload& workload) {
   return SecondsSince(start);
 }
 
-double TimeFloor(const Workload& workload) {
-  Json request = {
-      {"bitcode", Json::binary({workload.unit->bitcode.begin(), workload.unit->bitcode.end()})},
-      {"cc1_args", workload.unit->cc1_args},
-      {"baseline", workload.unit->baseline},
-      {"steps", workload.steps},
-      {"episodes", workload.episodes}};
-  std::string input;
-  Json::to_cbor(request, input);
-  return std::stod(Output({InstalledFile("bin/passgym-floor")}, input));
-}
+double TimeFloor(const Workload& workload) { return RunFloor(workload).seconds; }
 
-double TimeUncached(const Workload& workload) {
-  EnvironmentOptions options = workload.environment;
-  options.service.cache_mb = 0;
-  Environment environment(options);
-  double seconds = 0;
-  for (const Episode& episode : workload.episodes) {
-    environment.Reset();
-    environment.BaselineCost();
-    const Clock::time_point start = Clock::now();
-    Play(environment, episode);
-    seconds += SecondsSince(start);
-  }
-  return seconds;
-}
+double TimeUncached(const Workload& workload) { return RunUncached(workload).seconds; }
 
 double TimeRepeated(const Workload& workload) {
   Environment environment(workload.environment);
@@ -132,36 +82,10 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"python_repeated", "passgym from Python, episode repeated", true, TimePython<true>},
 });
 
-Workload MakeWorkload(const SpeedOptions& options, const std::string& program, Rng& rng) {
-  Workload workload{.environment = {.objective = "instcount",
-                                    .dataset = {program},
-                                    .flags = options.flags,
-                                    .actions = ReadActions(options.actions)},
-                    .actions = options.actions};
-  Environment environment(workload.environment);
-  environment.Reset({}, FindProgram(program, options.flags));
-  workload.unit = environment.session().unit();
-  for (const Action& action : environment.actions()) {
-    workload.steps.push_back(environment.problem().StepFor(action));
-  }
-  workload.llvm = environment.session().service()->LlvmVersion();
-  workload.episodes.assign(options.episodes, Episode(workload.environment.horizon));
-  for (Episode& episode : workload.episodes) {
-    for (int& action : episode) action = static_cast<int>(rng.Below(workload.steps.size()));
-  }
-  return workload;
-}
-
 std::string FindPython(const std::string& name) {
   const std::optional<std::string> python = FindExecutable(name);
   if (python && RunProcess({*python, "-c", "import passgym"}).status.ok()) return *python;
   throw ToolchainError(name + " cannot import passgym; choose another Python, or leave it out");
-}
-
-double GeometricMean(const std::vector<double>& values) {
-  double sum = 0;
-  for (const double value : values) sum += std::log(value);
-  return std::exp(sum / static_cast<double>(values.size()));
 }
 
 }  // namespace

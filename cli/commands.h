@@ -12,6 +12,9 @@ namespace passgym {
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flags);
+void AddBenchScaleCommand(CLI::App& bench);
+void AddBenchMemoryCommand(CLI::App& bench);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

@@ -64,6 +64,7 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
     };
     if (std::ranges::none_of(failures_, is_like)) failures_.push_back(error.failure());
   }
+  if (options_.on_trial) options_.on_trial(PipelineOf(candidate), trial.cost);
   if (options_.on_progress) {
     options_.on_progress({evaluations_, best_cost_, baseline_cost_, FractionDone()});
   }

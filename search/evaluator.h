@@ -42,6 +42,7 @@ class Evaluator {
     std::optional<Seconds> time;
     int jobs = 1;  // Workers for the candidates that are foreseen.
     std::function<void(const SearchProgress&)> on_progress;
+    std::function<void(const Pipeline&, double cost)> on_trial;  // For each that the budget counts.
   };
 
   // Adds the baseline to `actions` if they lack it, and fast math if it is allowed. Leaves out

@@ -72,10 +72,12 @@ Report Tune(const TuneOptions& options) {
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
        .time = options.time,
        .jobs = options.jobs,
-       .on_progress = [&](const SearchProgress& progress) {
-         if (options.on_progress) options.on_progress(progress);
-         stop_if_asked();
-       }});
+       .on_progress =
+           [&](const SearchProgress& progress) {
+             if (options.on_progress) options.on_progress(progress);
+             stop_if_asked();
+           },
+       .on_trial = options.on_trial});
 
   bool interrupted = false;
   try {

@@ -24,6 +24,7 @@ struct TuneOptions {
   int jobs = 1;  // Workers that compile. The result does not depend on it, unless it is timed.
   std::vector<ActionEntry> actions = ReadActions("default");
   std::function<void(const SearchProgress&)> on_progress;
+  std::function<void(const Pipeline&, double cost)> on_trial;  // See Evaluator::Options.
   // Asked between candidates and during them. True ends the search with the best so far.
   std::function<bool()> interrupted;
 };

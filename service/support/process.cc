@@ -133,12 +133,20 @@ ExitStatus Child::Stop() {
   return *status_;
 }
 
-size_t Child::ResidentBytes() const {
+size_t ResidentBytes(pid_t pid) {
   size_t mapped = 0;
   size_t resident = 0;
   size_t file_backed = 0;
-  std::ifstream(std::format("/proc/{}/statm", pid_)) >> mapped >> resident >> file_backed;
+  std::ifstream(std::format("/proc/{}/statm", pid)) >> mapped >> resident >> file_backed;
   return (resident - file_backed) * getpagesize();
+}
+
+size_t PeakResidentBytes(pid_t pid) {
+  std::ifstream status(std::format("/proc/{}/status", pid));
+  for (std::string word; status >> word && word != "VmHWM:";) continue;
+  size_t kilobytes = 0;
+  status >> kilobytes;
+  return kilobytes << 10;
 }
 
 RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& options) {

@@ -35,6 +35,12 @@ struct ExitStatus {
   std::string Describe() const;
 };
 
+// Less what is backed by files, such as code.
+size_t ResidentBytes(pid_t pid);
+
+// The most that was ever resident, files included.
+size_t PeakResidentBytes(pid_t pid);
+
 // Runs in a process group of its own, so Ctrl-C reaches only its owner.
 class Child {
  public:
@@ -52,7 +58,7 @@ class Child {
   // Kills the child's group unless the child has ended, and says how it ended.
   ExitStatus Stop();
 
-  size_t ResidentBytes() const;
+  size_t ResidentBytes() const { return passgym::ResidentBytes(pid_); }
   pid_t pid() const { return pid_; }
 
  private:

@@ -1,0 +1,19 @@
+// What the benchmarks of speed share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/support/process.h"
+
+namespace passgym {
+
+double SecondsSince(Clock::time_point start);
+
+// What a command prints. Throws Error if it fails.
+std::string Output(const std::vector<std::string>& argv, std::string_view input);
+
+double GeometricMean(const std::vector<double>& values);
+
+}  // namespace passgym
