@@ -136,7 +136,9 @@ def summarize_instructions(by_program: Mapping[str, list[list[Reply]]]) -> dict[
 
 
 def measure(programs: Mapping[Path, Sequence[str]], options: argparse.Namespace) -> dict[str, Any]:
-    sources = [{"program": str(file), "flags": list(flags)} for file, flags in programs.items()]
+    sources: list[Trial] = [
+        {"program": str(file), "flags": list(flags)} for file, flags in programs.items()
+    ]
     rng = random.Random(options.seed)
     results: dict[str, dict[str, list[list[Reply]]]] = defaultdict(lambda: defaultdict(list))
     failures = []
@@ -192,7 +194,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=CACHE, help="to install CompilerGym in")
     parser.add_argument("--episodes", type=positive, default=3, help="for each program and row")
-    parser.add_argument("--size-steps", type=positive, default=20, help="on each program")
+    parser.add_argument("--size-steps", type=positive, default=HORIZON, help="on each program")
     parser.add_argument("--seed", type=int, default=0, help="picks the actions")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser

@@ -13,7 +13,7 @@ struct MemoryOptions {
   int steps = 1'000'000;
   std::string objective = "instcount";
   std::string actions = "passes";
-  int64_t cache_mb = 4;  // Small, so that it is full before the warm-up ends.
+  int64_t cache_mb = 2;  // Small, so that it is full before the warm-up ends.
   uint64_t seed = 0;
   std::function<void(double fraction_done)> on_progress;
 };
