@@ -1,5 +1,5 @@
 passgym_library(passgym_search
-  SOURCES apply.cc edits.cc evaluator.cc function_pricer.cc job.cc openings.cc prune.cc reduce.cc
+  SOURCES apply.cc edits.cc evaluator.cc function_pricer.cc job.cc prune.cc reduce.cc
           report.cc strategy.cc tune.cc workshop.cc cost_model.cc logbook.cc population.cc
           strategies/annealing.cc strategies/beam.cc strategies/genetic.cc strategies/greedy.cc
           strategies/hill_climbing.cc strategies/knob_search.cc strategies/mcts.cc

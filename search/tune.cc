@@ -3,7 +3,6 @@
 #include <climits>
 #include <format>
 
-#include "search/openings.h"
 #include "search/prune.h"
 #include "service/support/text.h"
 
@@ -72,17 +71,18 @@ Report Tune(const TuneOptions& options) {
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
        .time = options.time,
        .jobs = options.jobs,
-       .on_progress = [&](const SearchProgress& progress) {
-         if (options.on_progress) options.on_progress(progress);
-         stop_if_asked();
-       }});
+       .on_progress =
+           [&](const SearchProgress& progress) {
+             if (options.on_progress) options.on_progress(progress);
+             stop_if_asked();
+           },
+       .on_trial = options.on_trial});
 
   bool interrupted = false;
   try {
     searching_since = Clock::now();
     Rng rng(options.seed);
     evaluator.HoldBack(kPruningShare);
-    if (getenv("OPENINGS")) TryOpenings(evaluator);
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
     Prune(evaluator);

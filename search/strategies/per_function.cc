@@ -20,10 +20,18 @@ const int kModuleRoundEvery = Param("EVERY", 6);
 // Where to start from. Code that forces much inlining is far smaller without the inliner.
 std::vector<Candidate> Openings(const Evaluator& evaluator) {
   if (!MayGoBeyondActions(evaluator)) return {evaluator.baseline()};
+  const std::vector<std::vector<std::string_view>> plans = {
+      {"baseline-early", "baseline-inline", "baseline-late"},
+      {"baseline-early", "baseline-simplify", "baseline-late"},
+      {"baseline-early", "baseline-inline"},
+      {"baseline-early", "inline", "baseline-late"},
+      {"baseline-early", "baseline-late"},
+  };
   std::vector<Candidate> openings;
-  for (const char* middle : {"baseline-inline", "baseline-simplify"}) {
+  for (std::vector<std::string_view> names : plans) {
+    names.insert(names.begin(), kFastMathAction);
     Candidate& opening = openings.emplace_back();
-    for (const std::string_view name : {kFastMathAction.data(), "baseline-early", middle, "baseline-late"}) {
+    for (const std::string_view name : names) {
       if (const std::optional<int> action = evaluator.Find(name)) opening.push_back(*action);
     }
   }
@@ -85,7 +93,8 @@ class Climb {
     for (const Candidate& opening : Openings(evaluator_)) {
       blueprints.push_back(With(Blueprint(evaluator_.PipelineOf(opening)), module_moves_.Usual()));
     }
-    Costs(blueprints);
+    const auto cs = Costs(blueprints);
+    if (getenv("LOG")) for (double c : cs) fprintf(stderr, "S %g\n", c);
     base_ = best_;
     if (!MayTuneBackEnd(evaluator_) || !KnowFunctions()) return;
     Judge({function_moves_.Appending(kFramePointer)});
