@@ -65,7 +65,7 @@ class BodyWalk {
   void AddFields(const Instruction& instruction) {
     const auto add_access = [&](const auto& access) {
       sink_.Add(llvm::Log2(access.getAlign()) | access.isVolatile() << 8 |
-                 static_cast<int>(access.getOrdering()) << 16 | access.getSyncScopeID() << 24);
+                static_cast<int>(access.getOrdering()) << 16 | access.getSyncScopeID() << 24);
     };
     const auto add_all = [&](const auto& numbers) {
       sink_.Add(numbers.size());
@@ -82,8 +82,8 @@ class BodyWalk {
       case Instruction::AtomicCmpXchg: {
         const auto& exchange = llvm::cast<llvm::AtomicCmpXchgInst>(instruction);
         return sink_.Add(llvm::Log2(exchange.getAlign()), exchange.isVolatile(), exchange.isWeak(),
-                          exchange.getSuccessOrdering(), exchange.getFailureOrdering(),
-                          exchange.getSyncScopeID());
+                         exchange.getSuccessOrdering(), exchange.getFailureOrdering(),
+                         exchange.getSyncScopeID());
       }
       case Instruction::Fence: {
         const auto& fence = llvm::cast<llvm::FenceInst>(instruction);
@@ -91,7 +91,8 @@ class BodyWalk {
       }
       case Instruction::Alloca: {
         const auto& slot = llvm::cast<llvm::AllocaInst>(instruction);
-        return sink_.Add(sink_.Of(slot.getAllocatedType()), llvm::Log2(slot.getAlign()), slot.isUsedWithInAlloca(), slot.isSwiftError());
+        return sink_.Add(sink_.Of(slot.getAllocatedType()), llvm::Log2(slot.getAlign()),
+                         slot.isUsedWithInAlloca(), slot.isSwiftError());
       }
       case Instruction::GetElementPtr:
         return sink_.Add(
@@ -129,7 +130,7 @@ class BodyWalk {
   void AddCallFields(const llvm::CallBase& call) {
     const auto* plain = llvm::dyn_cast<llvm::CallInst>(&call);
     sink_.Add(sink_.Of(call.getFunctionType()), sink_.Of(call.getAttributes()),
-               call.getCallingConv() << 8 | (plain != nullptr ? plain->getTailCallKind() : 0));
+              call.getCallingConv() << 8 | (plain != nullptr ? plain->getTailCallKind() : 0));
     for (const llvm::CallBase::BundleOpInfo& bundle : call.bundle_op_infos()) {
       sink_.Add(HashText(bundle.Tag->getKey()), bundle.Begin, bundle.End);
     }

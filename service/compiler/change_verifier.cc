@@ -7,19 +7,20 @@ namespace {
 
 using Function = Fingerprint::Function;
 
-// Whether a function that was not touched itself may have become invalid. Equal structures have
-// the same functions in the same order.
-bool MayBreakOthers(const Fingerprint& before, const Fingerprint& after) {
-  if (before.structure != after.structure) return true;
-  return !std::ranges::equal(before.functions, after.functions, [](const auto& a, const auto& b) {
-    return a.attributes == b.attributes || (!BindsCalls(a.attributes) && !BindsCalls(b.attributes));
-  });
+// Whether the change may be at odds with something outside the function. `was` is null if the
+// function is new.
+bool ReachesOutside(const Function* was, const Function& now) {
+  if (was == nullptr) return !now.function->isDeclaration() || now.function->hasComdat();
+  return was->header != now.header || (was->attributes != now.attributes &&
+                                       (BindsCalls(was->attributes) || BindsCalls(now.attributes)));
 }
 
 }  // namespace
 
-ChangeVerifier::ChangeVerifier(const llvm::Module& module) : module_(module) {
-  for (const llvm::Function& function : module) plain_.Learn(function);
+ChangeVerifier::ChangeVerifier(const llvm::Module& module) : module_(module) { LearnAll(); }
+
+void ChangeVerifier::LearnAll() {
+  for (const llvm::Function& function : module_) plain_.Learn(function);
 }
 
 std::string ChangeVerifier::Complaint(const Fingerprint& before, const Fingerprint& after,
@@ -27,17 +28,21 @@ std::string ChangeVerifier::Complaint(const Fingerprint& before, const Fingerpri
   std::string complaint;
   if (before.content == after.content) return complaint;
   llvm::raw_string_ostream stream(complaint);
-  if (!only_function_passes && MayBreakOthers(before, after)) {
-    llvm::verifyModule(module_, &stream);
-    return complaint;
-  }
   llvm::DenseMap<const llvm::Function*, const Function*> earlier(before.functions.size());
   for (const Function& was : before.functions) earlier[was.function] = &was;
+  const auto reaches_outside = [&](const Function& now) {
+    return ReachesOutside(earlier.lookup(now.function), now);
+  };
+  if (!only_function_passes &&
+      (before.variables != after.variables || llvm::any_of(after.functions, reaches_outside))) {
+    if (!llvm::verifyModule(module_, &stream)) LearnAll();
+    return complaint;
+  }
   for (const Function& now : after.functions) {
     const Function* was = earlier.lookup(now.function);
-    if (was != nullptr && was->attributes == now.attributes) {
-      if (was->body == now.body) continue;
-      if (before.structure == after.structure && plain_.IsValid(*now.function)) continue;
+    if (was != nullptr && was->header == now.header && was->attributes == now.attributes &&
+        (was->body == now.body || plain_.IsValid(*now.function))) {
+      continue;
     }
     if (llvm::verifyFunction(*now.function, &stream)) break;
     plain_.Learn(*now.function);

@@ -19,6 +19,8 @@ class ChangeVerifier {
                         bool only_function_passes);
 
  private:
+  void LearnAll();
+
   const llvm::Module& module_;
   PlainFunctions plain_;
 };

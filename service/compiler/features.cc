@@ -170,11 +170,12 @@ FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryI
   return counts;
 }
 
-void AddFeatures(const llvm::Function& function, const FeatureCounts& counts, FeatureCounts& total) {
+void AddFeatures(const llvm::Function& function, const FeatureCounts& counts,
+                 FeatureCounts& total) {
   const FeatureCounts before = total;
   AddCounts(counts, total);
-  for (const auto slot : std::to_array<FeatureCounts::Slot>(
-           {"LargestFunction", "MaxLoopDepth", "MaxVectorBits"})) {
+  for (const auto slot :
+       std::to_array<FeatureCounts::Slot>({"LargestFunction", "MaxLoopDepth", "MaxVectorBits"})) {
     total[slot] = std::max(before[slot], counts[slot]);
   }
   total["SingleUseFunctions"] += function.hasLocalLinkage() && function.hasOneLiveUse();

@@ -1,5 +1,7 @@
 #include "service/compiler/fingerprint.h"
 
+#include <utility>
+
 #include "service/compiler/places.h"
 #include "service/compiler/snapshot.h"
 #include "service/compiler/tracked_body.h"
@@ -19,22 +21,26 @@ class Fingerprinter::Walk {
     print.functions.reserve(module_.size());
     UpdateBodies();
     hash_.Start();
-    for (const llvm::GlobalValue& global : module_.global_values()) AddGlobal(global);
+    for (const llvm::GlobalValue& global : module_.global_values()) {
+      if (!llvm::isa<llvm::Function>(global)) AddGlobal(global);
+    }
     AddModuleFields();
-    print.structure = words_.Finish();
+    content_.Add(print.variables = words_.Finish());
 
-    for (const llvm::Function& function : module_) words_.Add(hash_.Of(function.getAttributes()));
-    words_.Add(print.structure);
-    print.globals = words_.Finish();
-
-    content_.Add(print.globals);
     for (llvm::Function& function : module_) {
-      print.functions.push_back({&function, function.getAttributes()});
-      if (function.isDeclaration()) continue;
-      const TrackedBody& body = *bodies_.find(&function)->second;
+      AddGlobal(function);
+      print.functions.push_back({&function, function.getAttributes(), words_.Finish()});
+      content_.Add(print.functions.back().header);
+      content_.Add(hash_.Of(function.getAttributes()));
+    }
+    content_.Add(print.globals = content_.Finish());
+
+    for (Fingerprint::Function& entry : print.functions) {
+      if (entry.function->isDeclaration()) continue;
+      const TrackedBody& body = *bodies_.find(entry.function)->second;
       print.instructions += body.instructions();
-      content_.Add(print.functions.back().body = body.Hash(function, hash_, words_));
-      hidden_.Add(print.functions.back().hidden = body.use_order());
+      content_.Add(entry.body = body.Hash(*entry.function, hash_, words_));
+      hidden_.Add(entry.hidden = body.use_order());
     }
     for (const llvm::Constant* constant : hash_.composite_constants()) AddUsers(*constant);
     hidden_.Add(NameCounter(module_));

@@ -19,6 +19,7 @@ struct Fingerprint {
   struct Function {
     llvm::Function* function;
     llvm::AttributeList attributes;
+    Digest header;  // Less the attributes.
     // Zero for a declaration. Does not depend on other bodies, unless they share metadata. Of the
     // globals that it names, it covers the names, kinds and types.
     Digest body;
@@ -28,7 +29,7 @@ struct Fingerprint {
   Digest content;    // What shows in printed IR.
   Digest hidden;     // What does not, but steers passes: use-list order and the name counter.
   Digest globals;    // The content outside the bodies.
-  Digest structure;  // The same, less the attributes of functions.
+  Digest variables;  // The content outside the functions.
   std::vector<Function> functions;
   int64_t instructions = 0;
 };

@@ -43,7 +43,8 @@ std::string WithMemorySsa(const std::string& passes) {
 // "sroa" of "function(sroa)". Empty for any other form of step.
 std::string OnlyFunctionPass(const std::string& step) {
   constexpr std::string_view kOpening = "function(";
-  if (!step.starts_with(kOpening) || !step.ends_with(')') || SplitPasses(step).size() > 1) return "";
+  if (!step.starts_with(kOpening) || !step.ends_with(')') || SplitPasses(step).size() > 1)
+    return "";
   const std::string inner = step.substr(kOpening.size(), step.size() - kOpening.size() - 1);
   return SplitPasses(inner).size() == 1 ? inner : "";
 }

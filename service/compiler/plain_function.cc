@@ -46,7 +46,8 @@ uint64_t FormOf(const llvm::CallInst& call) {
     if (!IsPlainIntrinsic(*intrinsic)) return kNoForm;
     form = Mix(form, HashText(callee->getName()), Address(callee->getAttributes().getRawPointer()));
   } else if (BindsCalls(call.getAttributes()) ||
-             (callee != nullptr && (callee->isIntrinsic() || BindsCalls(callee->getAttributes())))) {
+             (callee != nullptr &&
+              (callee->isIntrinsic() || BindsCalls(callee->getAttributes())))) {
     return kNoForm;
   }
   const bool is_marker = llvm::isa<llvm::LifetimeIntrinsic>(call);
@@ -66,8 +67,8 @@ uint64_t FormOf(const llvm::CallInst& call) {
 uint64_t FormOf(const Instruction& instruction, unsigned kind, const llvm::MDNode& node) {
   using Context = llvm::LLVMContext;
   static constexpr std::array kPlainKinds = {
-      Context::MD_tbaa,    Context::MD_loop,        Context::MD_tbaa_struct, Context::MD_range,
-      Context::MD_nonnull, Context::MD_noundef,     Context::MD_align,       Context::MD_noalias,
+      Context::MD_tbaa,    Context::MD_loop,       Context::MD_tbaa_struct, Context::MD_range,
+      Context::MD_nonnull, Context::MD_noundef,    Context::MD_align,       Context::MD_noalias,
       Context::MD_prof,    Context::MD_alias_scope};
   if (!llvm::is_contained(kPlainKinds, kind) || !node.isResolved()) return kNoForm;
   const uint64_t form = Mix(Address(&node), kind);
@@ -75,7 +76,8 @@ uint64_t FormOf(const Instruction& instruction, unsigned kind, const llvm::MDNod
     return form | 1;
   }
   return Mix(form, instruction.getOpcode(), instruction.getNumOperands(),
-             Address(instruction.getType())) | 1;
+             Address(instruction.getType())) |
+         1;
 }
 
 // Stops at the first form that `visit` refuses.

@@ -33,8 +33,9 @@ bool IsPlainOperand(const llvm::Value* value, const llvm::Module& module) {
     return global->getParent() == &module && (function == nullptr || !function->isIntrinsic());
   }
   const auto* expression = dyn_cast<llvm::ConstantExpr>(value);
-  const bool is_plain = expression != nullptr ? expression->getOpcode() == Instruction::GetElementPtr
-                                              : isa<llvm::ConstantVector>(value);
+  const bool is_plain = expression != nullptr
+                            ? expression->getOpcode() == Instruction::GetElementPtr
+                            : isa<llvm::ConstantVector>(value);
   return is_plain && llvm::all_of(cast<llvm::User>(value)->operand_values(),
                                   [&](const auto* part) { return IsPlainOperand(part, module); });
 }
@@ -89,7 +90,8 @@ bool IsValid(const llvm::GetElementPtrInst& address) {
 bool IsValid(const llvm::CmpInst& comparison) {
   const Type* type = comparison.getOperand(0)->getType();
   if (!AllOperandsAre(comparison, type)) return false;
-  if (isa<llvm::FCmpInst>(comparison)) return type->isFPOrFPVectorTy() && comparison.isFPPredicate();
+  if (isa<llvm::FCmpInst>(comparison))
+    return type->isFPOrFPVectorTy() && comparison.isFPPredicate();
   return (type->isIntOrIntVectorTy() || type->isPtrOrPtrVectorTy()) && comparison.isIntPredicate();
 }
 
@@ -97,7 +99,8 @@ bool IsValid(const llvm::SwitchInst& choice) {
   const Type* type = choice.getCondition()->getType();
   llvm::SmallPtrSet<const llvm::Value*, 32> seen;
   return type->isIntegerTy() && llvm::all_of(choice.cases(), [&](const auto& entry) {
-           return entry.getCaseValue()->getType() == type && seen.insert(entry.getCaseValue()).second;
+           return entry.getCaseValue()->getType() == type &&
+                  seen.insert(entry.getCaseValue()).second;
          });
 }
 

@@ -58,7 +58,8 @@ constexpr auto kRules = std::to_array<Rule>({
 }  // namespace
 
 Precondition PreconditionOf(std::string_view pass) {
-  const auto* rule = std::ranges::find(kRules, pass.substr(0, pass.find_first_of("(<")), &Rule::pass);
+  const auto* rule =
+      std::ranges::find(kRules, pass.substr(0, pass.find_first_of("(<")), &Rule::pass);
   return rule != kRules.end() ? rule->precondition : nullptr;
 }
 

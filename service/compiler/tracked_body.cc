@@ -1,5 +1,7 @@
 #include "service/compiler/tracked_body.h"
 
+#include <utility>
+
 #include "service/compiler/body_walk.h"
 #include "service/compiler/places.h"
 
@@ -21,18 +23,21 @@ class TrackedBody::TraceSink {
     if (end_ - next_ < static_cast<ptrdiff_t>(sizeof...(numbers))) [[unlikely]] {
       Grow();
     }
-    const auto put = [this](uint64_t number) {
-      same_ &= *next_ == number;
-      *next_++ = number;
+    uint64_t* next = next_;
+    uint64_t differences = differences_;
+    const auto put = [&](uint64_t number) {
+      differences |= std::exchange(*next++, number) ^ number;
     };
     (put(static_cast<uint64_t>(numbers)), ...);
+    next_ = next;
+    differences_ = differences;
   }
 
   static uint64_t Of(const void* address) { return reinterpret_cast<uintptr_t>(address); }
   static uint64_t Of(llvm::AttributeList attributes) { return Of(attributes.getRawPointer()); }
-  // Of the referents, only an integer is part of the skeleton, and so must be told from the rest.
+  // With its kind: an integer, which is part of the skeleton, may lie where a referent once did.
   static uint64_t Of(const llvm::Value* value) {
-    return Of(static_cast<const void*>(value)) ^ uint64_t{value->getValueID()} << 56;
+    return Of(static_cast<const void*>(value)) ^ uint64_t { value->getValueID() } << 56;
   }
 
   void Meet(const llvm::Value& value) { Add(Of(&value)); }
@@ -48,7 +53,7 @@ class TrackedBody::TraceSink {
   // Whether the trace is as it was.
   bool Finish() {
     trace_.resize(next_ - trace_.data());
-    return same_ && next_ == end_;
+    return differences_ == 0 && next_ == end_;
   }
 
   unsigned instructions() const { return instructions_; }
@@ -59,14 +64,14 @@ class TrackedBody::TraceSink {
     trace_.resize(trace_.size() + trace_.size() / 2 + 64);
     next_ = trace_.data() + used;
     end_ = trace_.data() + trace_.size();
-    same_ = false;
+    differences_ = 1;
   }
 
   std::vector<uint64_t>& trace_;
   uint64_t* next_;
   uint64_t* end_;
   unsigned instructions_ = 0;
-  bool same_ = true;
+  uint64_t differences_ = 0;
 };
 
 // Names local values by their places, and referents by the order in which they first appear.

@@ -54,7 +54,8 @@ class Wiring {
       among_phis = phi != nullptr;
       if (instruction.isTerminator() && &instruction != &block.back()) return false;
       for (const llvm::Use& use : instruction.operands()) {
-        if (!Reaches(use, phi != nullptr ? *phi->getIncomingBlock(use)->getTerminator() : instruction))
+        if (!Reaches(use,
+                     phi != nullptr ? *phi->getIncomingBlock(use)->getTerminator() : instruction))
           return false;
       }
       if (!HasOnlyOwnUsers(instruction)) return false;

@@ -40,7 +40,7 @@ class Vandal {
     const size_t at = rng_.Below(instructions_.size());
     Instruction& victim = *instructions_[at];
     Instruction& near = *instructions_[(at + rng_.Below(12)) % instructions_.size()];
-    switch (rng_.Below(8)) {
+    switch (rng_.Below(9)) {
       case 0:
         return SetOperand(victim, rng_.Pick(values_));
       case 1:
@@ -55,6 +55,8 @@ class Vandal {
         return Duplicate(victim, near);
       case 6:
         return Retype(victim, near.getType());
+      case 7:
+        return Relink(*victim.getFunction());
       default:
         return AddAttribute(victim);
     }
@@ -67,7 +69,8 @@ class Vandal {
     llvm::Value* old = use.get();
     // LLVM's verifier takes these for granted.
     const auto* call = dyn_cast<llvm::CallBase>(&victim);
-    if (isa<llvm::BasicBlock, llvm::MetadataAsValue>(old) || (call && call->isCallee(&use))) return {};
+    if (isa<llvm::BasicBlock, llvm::MetadataAsValue>(old) || (call && call->isCallee(&use)))
+      return {};
     use.set(value);
     return [&use, old] { use.set(old); };
   }
@@ -120,6 +123,15 @@ class Vandal {
     return [&victim, old] { victim.mutateType(old); };
   }
 
+  Undo Relink(llvm::Function& function) {
+    using llvm::GlobalValue;
+    const GlobalValue::LinkageTypes old = function.getLinkage();
+    function.setLinkage(
+        rng_.Pick(std::vector{GlobalValue::CommonLinkage, GlobalValue::WeakAnyLinkage,
+                              GlobalValue::AvailableExternallyLinkage}));
+    return [&function, old] { function.setLinkage(old); };
+  }
+
   // To a call or to its callee.
   Undo AddAttribute(Instruction& victim) {
     using llvm::Attribute;
@@ -148,7 +160,8 @@ TEST_P(VerifierTest, ObjectsExactlyWhenLlvmsDoes) {
   for (int round = 0; round < Rounds(); ++round) {
     Rng rng(round);
     auto [module, runner] = InProcess(start);
-    for (const std::string& step : RandomSteps(start, rng, round % 4 * 8)) runner.Run(step, *module);
+    for (const std::string& step : RandomSteps(start, rng, round % 4 * 8))
+      runner.Run(step, *module);
     Fingerprinter fingerprinter(*module);
     ChangeVerifier verifier(*module);
     Vandal vandal(*module, rng);
@@ -171,19 +184,17 @@ TEST_P(VerifierTest, ObjectsExactlyWhenLlvmsDoes) {
 INSTANTIATE_TEST_SUITE_P(, VerifierTest, testing::ValuesIn(Samples()),
                          testing::PrintToStringParamName());
 
-TEST(PlainFunctions, VouchForOrdinaryCOnceTheyKnowItsCalls) {
-  auto [module, runner] = InProcess(Open(DataFile("inventory.c")));
+TEST(PlainFunctions, VouchForOrdinaryCodeOnceTheyKnowItsCallsAndAttachments) {
+  auto [module, runner] = InProcess(Open("dataset://kernels-v0/matmul/1"));
   runner.Run("function(sroa,simplifycfg)", *module);
   Fingerprinter(*module).Take();
-  const auto doubts = [&](const PlainFunctions& plain) {
-    return llvm::count_if(*module, [&](const llvm::Function& function) {
-      return !function.isDeclaration() && !plain.IsValid(function);
-    });
-  };
-  PlainFunctions plain;
-  const auto at_first = doubts(plain);
-  for (const llvm::Function& function : *module) plain.Learn(function);
-  EXPECT_LT(doubts(plain) * 3, at_first);
+  for (const llvm::Function& function : *module) {
+    if (function.isDeclaration()) continue;
+    PlainFunctions plain;
+    EXPECT_FALSE(plain.IsValid(function));
+    plain.Learn(function);
+    EXPECT_TRUE(plain.IsValid(function));
+  }
 }
 
 }  // namespace
