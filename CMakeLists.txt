@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.25)
 project(passgym VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PASSGYM_PYTHON "Build the Python package" ON)
-option(PASSGYM_MIMALLOC "Give LLVM a faster allocator" ON)
 option(PASSGYM_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)

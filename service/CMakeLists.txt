@@ -54,7 +54,7 @@ passgym_library(passgym_compiler
           compiler/benches.cc runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           $<TARGET_OBJECTS:passgym_passes>
-  PUBLIC $<$<BOOL:${PASSGYM_MIMALLOC}>:mimalloc> passgym_proto llvm_headers LLVM)
+  PUBLIC passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)
