@@ -58,7 +58,7 @@ passgym_library(passgym_compiler
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           $<TARGET_OBJECTS:passgym_passes>
           compiler/function_sizes.cc compiler/list_functions.cc
-  PUBLIC $<$<BOOL:${PASSGYM_MIMALLOC}>:mimalloc> passgym_proto llvm_headers LLVM)
+  PUBLIC passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)
