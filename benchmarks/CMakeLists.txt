@@ -1,5 +1,5 @@
 passgym_library(passgym_benchmarks
-  SOURCES speed.cc
+  SOURCES speed.cc workers.cc
   PUBLIC passgym_env
   PRIVATE nlohmann_json::nlohmann_json)
 

@@ -166,14 +166,17 @@ double GeometricMean(const std::vector<double>& values) {
 
 }  // namespace
 
+std::vector<std::string> ProgramsOrKernels(std::vector<std::string> programs) {
+  if (!programs.empty()) return programs;
+  for (const KernelFamily& family : KernelFamilies()) {
+    programs.push_back(std::format("dataset://kernels-v0/{}/0", family.name));
+  }
+  return programs;
+}
+
 SpeedReport BenchmarkSpeed(const SpeedOptions& options) {
   if (options.episodes < 1) throw InputError("there must be at least one episode");
-  SpeedReport report{.programs = options.programs};
-  if (report.programs.empty()) {
-    for (const KernelFamily& family : KernelFamilies()) {
-      report.programs.push_back(std::format("dataset://kernels-v0/{}/0", family.name));
-    }
-  }
+  SpeedReport report{.programs = ProgramsOrKernels(options.programs)};
   const std::string python = options.python.empty() ? "" : FindPython(options.python);
   Rng rng(options.seed);
   std::vector<Workload> workloads;

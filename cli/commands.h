@@ -12,6 +12,7 @@ namespace passgym {
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

@@ -24,6 +24,7 @@ int Run(int argc, char** argv) {
   AddTuneCommand(app, flags);
   AddApplyCommand(app, flags);
   AddBenchCommand(app, flags);
+  AddBenchWorkersCommand(*app.get_subcommand("bench"), flags);
   AddDatasetCommand(app);
   AddDoctorCommand(app);
   try {

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "datasets/dataset.h"
-#include "service/client/loader.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -23,11 +22,13 @@ constexpr std::array<Choice, 2> kRewards = {{{"step", true}, {"final", false}}};
 
 constexpr int kMostDraws = 10;
 
+Rng Unseeded() { return Rng(std::random_device()()); }
+
 }  // namespace
 
-// The same for an environment and its forks.
+// The same for an environment and its forks and siblings.
 struct Environment::Rules {
-  explicit Rules(const EnvironmentOptions& options)
+  Rules(const EnvironmentOptions& options, Service& service)
       : objective(FindObjective(options.objective)),
         liberties(options.liberties),
         dataset(options.dataset, options.flags, /*runnable_only=*/objective.IsTimed()),
@@ -35,11 +36,10 @@ struct Environment::Rules {
         horizon(options.horizon),
         starts_at_baseline(FindByName(kStarts, options.start, "start").value),
         pays_each_step(FindByName(kRewards, options.reward, "reward").value),
-        loader(std::make_shared<Service>(options.service), objective.goal),
-        actions(MakeActions(options.actions, *loader.service(), objective.goal)) {
+        actions(MakeActions(options.actions, service, objective.goal)) {
     liberties.Validate();
     if (horizon < 1) throw InputError("the horizon must be at least 1");
-    if (!options.service.plugins.empty()) loader.service()->LlvmVersion();  // Do they load?
+    if (!options.service.plugins.empty()) service.LlvmVersion();  // Do they load?
   }
 
   const Objective& objective;
@@ -49,22 +49,23 @@ struct Environment::Rules {
   const int horizon;
   const bool starts_at_baseline;
   const bool pays_each_step;
-  Loader loader;
   const std::vector<Action> actions;
 };
 
 Environment::Environment(const EnvironmentOptions& options)
-    : Environment(std::make_shared<Rules>(options), Rng(std::random_device()())) {}
+    : loader_(std::make_shared<Service>(options.service), FindObjective(options.objective).goal),
+      rules_(std::make_shared<Rules>(options, *service())),
+      rng_(Unseeded()) {}
 
-Environment::Environment(std::shared_ptr<Rules> rules, Rng rng)
-    : rules_(std::move(rules)), rng_(rng) {}
+Environment::Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng)
+    : loader_(std::move(loader)), rules_(std::move(rules)), rng_(rng) {}
 
 Observation Environment::Reset(std::optional<uint64_t> seed,
                                const std::optional<Program>& program) {
   if (seed) rng_ = Rng(*seed);
   // A generated program that never ends has no time, and another takes its place.
   for (int draws = 1;; ++draws) {
-    Begin(rules_->loader.Load(program ? *program : rules_->dataset.Sample(rng_)));
+    Begin(loader_.Load(program ? *program : rules_->dataset.Sample(rng_)));
     if (!rules_->objective.IsTimed()) break;
     if (program || draws == kMostDraws || stage_.problem->bed().Obstacle().empty()) {
       BaselineCost();
@@ -77,8 +78,8 @@ Observation Environment::Reset(std::optional<uint64_t> seed,
 void Environment::Begin(std::shared_ptr<const Unit> unit) {
   session_.reset();
   if (stage_.problem == nullptr || !stage_.problem->unit()->IsSameAs(*unit)) {
-    stage_ = {std::make_shared<Problem>(rules_->objective, rules_->loader.service(),
-                                        std::move(unit), rules_->liberties)};
+    stage_ = {std::make_shared<Problem>(rules_->objective, service(), std::move(unit),
+                                        rules_->liberties)};
     stage_.steps.resize(rules_->actions.size());
   }
   progress_ = {};
@@ -101,7 +102,7 @@ StepResult Environment::Step(std::span<const int> actions) {
   StepResult result;
   try {
     Take(actions);
-    result.truncated = std::ssize(progress_.actions) >= rules_->horizon;
+    result.truncated = HasEnded();
     if (rules_->pays_each_step || result.truncated) Pay(result);
   } catch (const CompilerFailure& error) {
     result = {.reward = std::min(-progress_.total_reward, 0.0), .failure = error.failure()};
@@ -114,14 +115,25 @@ StepResult Environment::Step(std::span<const int> actions) {
   return result;
 }
 
+int Environment::CheckedAction(int64_t action) const {
+  if (action >= 0 && action < std::ssize(rules_->actions)) return static_cast<int>(action);
+  throw InputError(
+      std::format("action {} is not in the range 0 to {}", action, rules_->actions.size() - 1));
+}
+
+bool Environment::Remembers(int action) {
+  const Session& current = session();
+  // Most steps are their action's own text, and working out another may cost a run.
+  const std::shared_ptr<const std::string>& step = stage_.steps[CheckedAction(action)];
+  return current.Remembers(step ? *step : rules_->actions[action].passes);
+}
+
+bool Environment::HasEnded() const { return progress_.failed || steps_taken() >= rules_->horizon; }
+
 void Environment::Take(std::span<const int> actions) {
   std::vector<std::string> steps;
   for (const int action : actions) {
-    if (action < 0 || action >= std::ssize(rules_->actions)) {
-      throw InputError(
-          std::format("action {} is not in the range 0 to {}", action, rules_->actions.size() - 1));
-    }
-    std::shared_ptr<const std::string>& step = stage_.steps[action];
+    std::shared_ptr<const std::string>& step = stage_.steps[CheckedAction(action)];
     if (!step)
       step = std::make_shared<std::string>(stage_.problem->StepFor(rules_->actions[action]));
     steps.push_back(*step);
@@ -195,11 +207,15 @@ void Environment::Write(const std::filesystem::path& path) {
 }
 
 Environment Environment::Fork() {
-  Environment fork(rules_, rng_);
+  Environment fork(loader_, rules_, rng_);
   fork.stage_ = stage_;
   fork.progress_ = progress_;
   if (session_) fork.session_ = session_->Fork();
   return fork;
+}
+
+Environment Environment::Sibling(std::shared_ptr<Service> service) const {
+  return {loader_.Sibling(std::move(service)), rules_, Unseeded()};
 }
 
 SavedEnvironment Environment::Save() const {
@@ -214,7 +230,7 @@ SavedEnvironment Environment::Save() const {
 void Environment::Restore(const SavedEnvironment& saved) {
   rng_ = Rng(saved.rng);
   if (saved.unit.empty()) return session_.reset();
-  Begin(rules_->loader.Restore(saved.unit));
+  Begin(loader_.Restore(saved.unit));
   Take(saved.actions);
   progress_ = {saved.actions, saved.paid_cost, saved.total_reward, saved.failed};
 }

@@ -12,6 +12,7 @@
 #include "env/actions.h"
 #include "env/observation.h"
 #include "env/problem.h"
+#include "service/client/loader.h"
 #include "service/client/session.h"
 #include "service/support/rng.h"
 
@@ -61,6 +62,16 @@ class Environment {
   // Takes the actions in one round trip. Each counts towards the horizon.
   StepResult Step(std::span<const int> actions);
 
+  // Throws InputError unless there is such an action.
+  int CheckedAction(int64_t action) const;
+
+  // Whether the action's next state is known without the service. A hint: it may be wrong.
+  bool Remembers(int action);
+
+  bool HasEpisode() const { return session_.has_value(); }
+  bool HasEnded() const;  // In a failure or at the horizon.
+  int steps_taken() const { return static_cast<int>(progress_.actions.size()); }
+
   Observation Observe(const ObservationSpec& spec);
 
   // False for the actions that changed nothing since the IR last changed. It depends on this
@@ -81,11 +92,15 @@ class Environment {
   // Shares this one's service and cache.
   Environment Fork();
 
+  // An environment with the same rules and no episode, on a sibling of this one's service.
+  Environment Sibling(std::shared_ptr<Service> service) const;
+
   SavedEnvironment Save() const;
   void Restore(const SavedEnvironment& saved);
 
   const std::vector<Action>& actions() const;
   const ObservationSpec& observation_spec() const;
+  const std::shared_ptr<Service>& service() const { return loader_.service(); }
   Session& session();
   Problem& problem();
 
@@ -106,14 +121,15 @@ class Environment {
     bool failed = false;
   };
 
-  Environment(std::shared_ptr<Rules> rules, Rng rng);
+  Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng);
 
   void Begin(std::shared_ptr<const Unit> unit);
   Session StartingSession() const;
   void Take(std::span<const int> actions);
   void Pay(StepResult& result);
 
-  std::shared_ptr<Rules> rules_;
+  Loader loader_;
+  std::shared_ptr<const Rules> rules_;
   Rng rng_;
   Stage stage_;
   std::optional<Session> session_;

@@ -1,7 +1,5 @@
 // passgym._core. Every call that may wait for the service lets go of the GIL first.
 
-#include <mutex>
-
 #include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
@@ -10,7 +8,10 @@
 
 #include "datasets/dataset.h"
 #include "env/environment.h"
+#include "python/conversions.h"
 #include "python/gil.h"
+#include "python/shared_environment.h"
+#include "python/vector_bindings.h"
 #include "search/tune.h"
 #include "service/client/installation.h"
 #include "service/support/text.h"
@@ -20,40 +21,6 @@ namespace {
 
 namespace py = pybind11;
 using Strings = std::vector<std::string>;
-
-// Compilers quote source lines, which may be in any encoding.
-py::str Text(std::string_view bytes) {
-  return py::bytes(bytes).attr("decode")("utf-8", "backslashreplace");
-}
-
-struct ToPython {
-  template <typename Number>
-  py::object operator()(const std::vector<Number>& values) const {
-    return py::array_t<Number>(std::ssize(values), values.data());
-  }
-  py::object operator()(const std::string& text) const { return Text(text); }
-  py::object operator()(const Bytes& bytes) const { return py::bytes(bytes.data); }
-};
-
-// An environment that Python threads take turns at.
-struct SharedEnvironment {
-  explicit SharedEnvironment(Environment environment) : environment(std::move(environment)) {}
-
-  template <typename Work>
-  auto operator()(const Work& work) {
-    const GilReleased released;
-    const std::scoped_lock lock(mutex);
-    return work(environment);
-  }
-
-  Environment environment;
-  std::mutex mutex;
-};
-
-py::dict Describe(const Failure& failure) {
-  return py::dict(py::arg("kind") = failure.KindName(), py::arg("message") = Text(failure.message),
-                  py::arg("step") = failure.step, py::arg("reproducer") = Text(failure.reproducer));
-}
 
 py::tuple Reset(SharedEnvironment& self, std::optional<uint64_t> seed,
                 const std::optional<std::string>& program, const Strings& flags) {
@@ -117,7 +84,7 @@ void BindEnvironment(py::module_& module) {
       .def("actions",
            [](SharedEnvironment& self) {
              std::vector<std::pair<std::string, std::string>> actions;
-             for (const Action& action : self.environment.actions())
+             for (const Action& action : self.environment->actions())
                actions.emplace_back(action.name, action.passes);
              return actions;
            })
@@ -226,5 +193,6 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_local_exception_translator(passgym::TranslateErrors);
   passgym::BindOptions(module);
   passgym::BindEnvironment(module);
+  passgym::BindVectorEnvironment(module);
   passgym::BindTuning(module);
 }

@@ -28,7 +28,7 @@ passgym_library(passgym_client
           client/linker.cc client/loader.cc client/main_runner.cc
           client/runner.cc client/service.cc client/service_pool.cc client/session.cc
           client/stock_tools.cc
-          client/text_difference.cc client/unit.cc
+          client/agenda.cc client/text_difference.cc client/unit.cc
   PUBLIC passgym_api
   PRIVATE passgym_proto ${CMAKE_DL_LIBS})
 set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS

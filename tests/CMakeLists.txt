@@ -14,6 +14,7 @@ add_executable(passgym-tests
   service/counts_test.cc service/failure_test.cc service/fingerprint_test.cc
   service/loader_test.cc service/state_test.cc service/stock_tools_test.cc service/support_test.cc
   service/cycles_test.cc
+  env/vector_environment_test.cc service/service_pool_test.cc
   support/fixtures.cc support/runnable.cc support/tools.cc)
 target_compile_definitions(passgym-tests PRIVATE
   PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"

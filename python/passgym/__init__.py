@@ -10,6 +10,7 @@ from passgym import _core
 from passgym._env import PassEnv
 from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
 from passgym._tune import TuneResult, tune
+from passgym._vector import PassVectorEnv
 
 __all__ = [
     "OBSERVATIONS",
@@ -18,6 +19,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "PassEnv",
+    "PassVectorEnv",
     "PassgymError",
     "ToolchainError",
     "TuneResult",
@@ -32,6 +34,7 @@ for _id, (_objective, _is_timed) in _core.ENVIRONMENTS.items():
     gymnasium.register(
         _id,
         entry_point="passgym:PassEnv",
+        vector_entry_point="passgym:PassVectorEnv",
         kwargs={"objective": _objective},
         nondeterministic=_is_timed,
     )

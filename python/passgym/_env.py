@@ -115,6 +115,14 @@ class PassEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Starts an episode on `options["program"]`, or else on a draw from the dataset."""
+        observation, name, notes = self._engine.reset(*self._prepare_reset(seed, options))
+        warn_about(name, notes)
+        return observation, {"program": name}
+
+    def _prepare_reset(
+        self, seed: int | None, options: dict[str, Any] | None
+    ) -> tuple[int | None, bytes | None, list[str]]:
+        """Seeds `np_random`, and returns the arguments of the engine's reset."""
         rest = dict(options or {})
         program = rest.pop("program", None)
         flags = as_flags(rest.pop("flags", ())) if program is not None else []
@@ -124,13 +132,11 @@ class PassEnv(gymnasium.Env[Any, Any]):
         if seed is None and self._seeded_by is not self.np_random:
             seed = int(self.np_random.integers(2**63))
         self._seeded_by = self.np_random
-        observation, name, notes = self._engine.reset(
+        return (
             None if seed is None else as_seed(seed),
             None if program is None else os.fsencode(program),
             self._flags + flags,
         )
-        warn_about(name, notes)
-        return observation, {"program": name}
 
     def step(self, action: SupportsIndex) -> StepResult:
         return self._engine.step((operator.index(action),))
@@ -176,8 +182,11 @@ class PassEnv(gymnasium.Env[Any, Any]):
 
     def fork(self) -> "PassEnv":
         """An independent copy in the same state, which shares this one's service and cache."""
+        return self._copy_around(self._engine.fork())
+
+    def _copy_around(self, engine: _core.Environment) -> "PassEnv":
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _native=self._engine.fork())
+        vars(twin).update(vars(self), _native=engine)
         twin.action_space = copy.deepcopy(self.action_space)
         twin._np_random, twin._seeded_by = copy.deepcopy((self._np_random, self._seeded_by))
         return twin

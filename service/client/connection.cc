@@ -51,7 +51,9 @@ void Connection::Configure() {
   proto::Configure& configure = *request.mutable_configure();
   configure.set_version(Version());
   ToProto(options_.plugins, configure.mutable_plugins());
-  configure.set_cache_bytes(2 * options_.cache_quarter_bytes());
+  configure.set_cache_bytes(options_.snapshot_bytes());
+  configure.set_waits_eagerly(options_.company.has_spare_cores);
+  channel_->set_eager(options_.company.has_spare_cores);
   Send(request);
   llvm_version_ = Receive(static_cast<size_t>(kStartTimeout / options_.timeout) + 1).text();
 }
@@ -68,7 +70,7 @@ void Connection::Release(uint64_t session) {
 void Connection::Wait(short events) {
   const auto watch = [this] {
     if (options_.heartbeat) options_.heartbeat();
-    const size_t limit = (options_.memory_mb << 20) + 2 * options_.cache_quarter_bytes();
+    const size_t limit = (options_.memory_mb << 20) + options_.snapshot_bytes();
     if (process_->ResidentBytes() <= limit) return;
     throw ServiceLost({Failure::Kind::kMemoryLimit,
                        std::format("the service went over its {} MB", options_.memory_mb)},

@@ -85,16 +85,29 @@ void NoteOverriddenLevel(Unit& unit) {
 Loader::Loader(std::shared_ptr<Service> service, Goal goal)
     : service_(std::move(service)),
       goal_(goal),
-      cache_([this] { return Cache{LruCache<Entry>(service_->options().cache_quarter_bytes())}; }) {
+      cache_(
+          std::make_shared<PerProcess<Cache>>([bytes = service_->options().cache_quarter_bytes()] {
+            return Cache{LruCache<Entry>(bytes)};
+          })) {}
+
+Loader Loader::Sibling(std::shared_ptr<Service> service) const {
+  Loader sibling = *this;
+  sibling.service_ = std::move(service);
+  return sibling;
+}
+
+std::shared_ptr<const Unit> Loader::Recall(const Digest& key) {
+  std::unique_lock lock(cache().mutex);
+  const Entry* found = cache().units.Find(key);
+  if (found == nullptr) return nullptr;
+  const Entry known = *found;
+  lock.unlock();
+  return StampOf(known.files).digest == known.stamp ? known.unit : nullptr;
 }
 
 std::shared_ptr<const Unit> Loader::Load(const Program& program) {
-  const std::scoped_lock lock(cache_->mutex);
   const Digest key = KeyOf(program);
-  if (const Entry* known = cache_->units.Find(key);
-      known && StampOf(known->files).digest == known->stamp) {
-    return known->unit;
-  }
+  if (std::shared_ptr<const Unit> known = Recall(key)) return known;
 
   const auto start = std::chrono::system_clock::now().time_since_epoch();
   const std::string file = program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes);
@@ -125,7 +138,8 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
   if (stamp.latest_change < start - std::chrono::milliseconds(20) &&
       !Clang::ReadsOptionFiles(program.flags)) {
     const size_t bytes = unit->HeapBytes() + HeapBytes(files);
-    cache_->units.Put(key, {unit, std::move(files), stamp.digest}, bytes);
+    const std::scoped_lock lock(cache().mutex);
+    cache().units.Put(key, {unit, std::move(files), stamp.digest}, bytes);
   }
   return unit;
 }

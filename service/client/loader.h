@@ -1,4 +1,5 @@
 // Turns programs into units, and remembers each until a file that went into it changes.
+// Threads may share a loader, and load at the same time.
 #pragma once
 
 #include <memory>
@@ -15,6 +16,9 @@ namespace passgym {
 class Loader {
  public:
   explicit Loader(std::shared_ptr<Service> service, Goal goal = Goal::kSize);
+
+  // A loader that works with another service. What either loads, both remember.
+  Loader Sibling(std::shared_ptr<Service> service) const;
 
   // Throws InputError, naming the program and the cause, or ToolchainError.
   std::shared_ptr<const Unit> Load(const Program& program);
@@ -33,8 +37,11 @@ class Loader {
 
   struct Cache {
     LruCache<Entry> units;
-    std::mutex mutex;
+    std::mutex mutex;  // Never held during a load.
   };
+
+  Cache& cache() { return *cache_->operator->(); }
+  std::shared_ptr<const Unit> Recall(const Digest& key);
 
   // These return the files that they read.
   std::vector<std::string> LoadSource(std::string_view text, Unit& unit);
@@ -50,7 +57,7 @@ class Loader {
 
   std::shared_ptr<Service> service_;
   Goal goal_;
-  PerProcess<Cache> cache_;
+  std::shared_ptr<PerProcess<Cache>> cache_;
 };
 
 }  // namespace passgym

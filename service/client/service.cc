@@ -47,9 +47,10 @@ Service::Service(ServiceOptions options)
 
 Service::~Service() = default;
 
-std::shared_ptr<Service> Service::Sibling(Heartbeat heartbeat) {
+std::shared_ptr<Service> Service::Sibling(Heartbeat heartbeat, Company company) {
   ServiceOptions options = options_;
   options.heartbeat = std::move(heartbeat);
+  options.company = company;
   auto sibling = std::make_shared<Service>(std::move(options));
   sibling->memory_ = memory_;
   return sibling;

@@ -35,8 +35,8 @@ class Service {
   explicit Service(ServiceOptions options = {});
   ~Service();
 
-  // Another process, with the same options but for the heartbeat. What either learns, both know.
-  std::shared_ptr<Service> Sibling(Heartbeat heartbeat);
+  // Another process, with the same options but for these two. What either learns, both know.
+  std::shared_ptr<Service> Sibling(Heartbeat heartbeat, Company company = {});
 
   // A user's pass list as a step that can be joined to others. Throws InputError for unknown ones.
   std::string CheckPasses(const std::string& passes);

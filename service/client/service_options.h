@@ -9,6 +9,12 @@
 
 namespace passgym {
 
+// What a service process shares with the others of a pool.
+struct Company {
+  int processes = 1;            // They divide the cache of snapshots.
+  bool has_spare_cores = true;  // If not, polling for a frame would take time from a pass.
+};
+
 struct ServiceOptions {
   std::vector<std::string> plugins;  // Paths of LLVM pass plugins.
   // For remembered programs, transitions, costs and snapshots, in client and service together.
@@ -18,9 +24,11 @@ struct ServiceOptions {
   // A module may reach this many times its instructions at the start, counted as at least 500.
   double max_growth = 20;
   Heartbeat heartbeat;
+  Company company;
 
   // The service keeps snapshots in half of the cache. The client has the other two quarters.
   size_t cache_quarter_bytes() const { return static_cast<size_t>(cache_mb) << 18; }
+  size_t snapshot_bytes() const { return 2 * cache_quarter_bytes() / company.processes; }
 };
 
 }  // namespace passgym

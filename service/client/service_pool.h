@@ -1,4 +1,5 @@
-// Threads that each have a service process of their own, and share what any of them learns.
+// Service processes that share what any of them learns, and threads to keep them busy. Both start
+// when they are first needed, and again in a forked client.
 #pragma once
 
 #include <condition_variable>
@@ -7,19 +8,26 @@
 #include <future>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
+#include "service/client/agenda.h"
 #include "service/client/service.h"
 
 namespace passgym {
+
+// How many cores this process may run on.
+int UsableCores();
 
 class ServicePool {
  public:
   static constexpr int kMaxWorkers = 256;
 
-  // The workers have the options and the memory of `model`. Throws InputError.
-  ServicePool(Service& model, int workers);
+  // The services have the options and the memory of `model`, and divide one service's cache of
+  // snapshots between them. There are `services` of them, or one for each worker if that is more.
+  // Throws InputError.
+  ServicePool(Service& model, int workers, int services = 0);
 
   // Drops the tasks that wait, and breaks off those that wait for a service.
   ~ServicePool();
@@ -31,7 +39,7 @@ class ServicePool {
     const auto packaged =
         std::make_shared<std::packaged_task<Result(const std::shared_ptr<Service>&)>>(
             std::move(task));
-    Enqueue([packaged](const std::shared_ptr<Service>& service) { (*packaged)(service); });
+    Enqueue([packaged](const std::shared_ptr<Service>& service) { (*packaged)(service); }, 1);
     return packaged->get_future();
   }
 
@@ -44,21 +52,36 @@ class ServicePool {
     return future.get();
   }
 
-  int size() const { return static_cast<int>(threads_.size()); }
+  // Calls `work` with the index of each chore, at most `size()` at once and one for each service.
+  // The caller is one of the workers, and the only one while chores are as quick as expected.
+  //
+  // If chores throw, the others are still done, and the first one's exception is thrown. If the
+  // model's heartbeat throws, they are broken off. Either way none is running on return.
+  void RunAll(std::span<const Chore> chores, const std::function<void(size_t)>& work);
+
+  int size() const { return workers_; }
+  const std::vector<std::shared_ptr<Service>>& services() const { return services_; }
 
  private:
+  class Batch;
   using Job = std::function<void(const std::shared_ptr<Service>&)>;
   static constexpr std::chrono::milliseconds kBeat{20};
 
-  void Enqueue(Job job);
-  void Work(const std::stop_token& stop, const std::shared_ptr<Service>& service);
+  struct Crew {
+    std::stop_source stop;
+    std::mutex mutex;
+    std::condition_variable_any has_work;
+    std::deque<Job> waiting;
+    std::vector<std::jthread> threads;
+  };
 
+  void Enqueue(const Job& job, size_t copies);
+  static void Work(Crew& crew, const std::shared_ptr<Service>& service);
+
+  int workers_;
   Heartbeat heartbeat_;
-  std::stop_source stop_;
-  std::mutex mutex_;
-  std::condition_variable_any has_work_;
-  std::deque<Job> waiting_;
-  std::vector<std::jthread> threads_;
+  std::vector<std::shared_ptr<Service>> services_;
+  PerProcess<Crew> crew_{[] { return Crew(); }};
 };
 
 }  // namespace passgym

@@ -96,6 +96,10 @@ void Session::Take(std::span<const std::string> steps, std::span<const View> vie
   Call(work, [&] { return caught_up && !steps.empty() ? steps.front() : ""; });
 }
 
+bool Session::Remembers(const std::string& step) const {
+  return service_->Recall(state().key.Then(step)).has_value();
+}
+
 const std::string& Session::Read(View view) {
   Apply({}, {&view, 1});
   return views_.at(view);

@@ -44,6 +44,9 @@ class Session {
   // As one step, the way `opt` runs it, with as much time as its steps would have had.
   void ApplyInOneRun(const Pipeline& pipeline);
 
+  // Whether the outcome of the step is known without the service.
+  bool Remembers(const std::string& step) const;
+
   // Count vectors come as the bytes of their int64 values. Valid until the next step.
   const std::string& Read(View view);
 

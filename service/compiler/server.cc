@@ -138,6 +138,7 @@ class Server {
       throw InputError(std::format("the service is version {}, but its client is version {}",
                                    PASSGYM_VERSION, configure.version()));
     }
+    channel_.set_eager(configure.waits_eagerly());
     plugins_ = FromProto(configure.plugins());
     snapshots_ = LruCache<Snapshot>(configure.cache_bytes());
     checker_.emplace(CreateOptMachine(llvm::Triple(llvm::sys::getProcessTriple()), Cc1Args({})),

@@ -45,7 +45,7 @@ bool Channel::Fill(size_t bytes) {
   std::array<char, 1 << 16> chunk;
   const auto start = std::chrono::steady_clock::now();
   while (incoming_.size() < bytes) {
-    const bool eager = std::chrono::steady_clock::now() - start < kEagerWait;
+    const bool eager = is_eager_ && std::chrono::steady_clock::now() - start < kEagerWait;
     if (!eager && wait_) wait_(POLLIN);
     const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), eager ? MSG_DONTWAIT : 0);
     if (count > 0) {

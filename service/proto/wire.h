@@ -29,6 +29,9 @@ class Channel {
   bool Send(const google::protobuf::MessageLite& message);
   bool Receive(google::protobuf::MessageLite& message);
 
+  // Whether a reader polls for a moment before it sleeps.
+  void set_eager(bool is_eager) { is_eager_ = is_eager; }
+
   const Fd& socket() const { return socket_; }
 
  private:
@@ -36,6 +39,7 @@ class Channel {
 
   Fd socket_;
   Wait wait_;
+  bool is_eager_ = true;
   std::string outgoing_;
   std::string incoming_;
 };

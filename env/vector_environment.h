@@ -1,0 +1,99 @@
+// Many environments that step together on a pool of services. Results are those of the same
+// environments stepped one after another, whatever the number of workers.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "env/environment.h"
+#include "env/step_forecast.h"
+#include "service/client/service_pool.h"
+
+namespace passgym {
+
+// When an episode that has ended gives way to the next. These are Gymnasium's modes.
+enum class Autoreset {
+  kNextStep,  // In the next step, whose action is ignored.
+  kSameStep,  // In the step that ends it, which then shows the new episode.
+  kDisabled   // Only in Reset.
+};
+
+struct VectorOptions {
+  int size = 1;
+  std::optional<int> workers;  // By default, as many as there are cores to run on.
+  Autoreset autoreset = Autoreset::kNextStep;
+  // Gymnasium's max_episode_steps. Unlike the horizon, it truncates without a final reward.
+  std::optional<int> step_limit;
+};
+
+struct ResetOrder {
+  bool is_wanted = true;  // If not, the episode goes on.
+  std::optional<uint64_t> seed;
+  std::optional<Program> program;  // For this episode alone.
+};
+
+// What one environment did in a call: a step, the start of an episode, both in that order, or none.
+struct Outcome {
+  // Its observation is in the batch, and stays here only if another episode has `started` since.
+  std::optional<StepResult> step;
+  std::shared_ptr<const Unit> started;
+};
+
+// Each member has an entry or a row for each environment, and is the caller's to keep.
+struct VectorBatch {
+  // The rows of vectors end to end, or else the texts or bytes.
+  std::variant<std::vector<int64_t>, std::vector<float>, std::vector<Observation>> observations;
+  std::vector<double> rewards;
+  std::vector<uint8_t> terminated;
+  std::vector<uint8_t> truncated;
+  std::vector<Outcome> outcomes;
+};
+
+// One thread at a time may use it. Misuse throws InputError before any environment moves. If an
+// environment throws, as for a program that does not compile, the others still do their part.
+class VectorEnvironment {
+ public:
+  static constexpr int kMaxSize = 1 << 16;
+
+  // Its environments follow the rules of `model`, and all of them share one cache with it.
+  VectorEnvironment(const Environment& model, const VectorOptions& options);
+
+  // Environment i gets seed + i.
+  VectorBatch Reset(std::optional<uint64_t> seed = {});
+  VectorBatch Reset(std::span<const ResetOrder> orders);
+
+  VectorBatch Step(std::span<const int64_t> actions);
+
+  // The rows of Environment::ActionMasks end to end.
+  std::vector<uint8_t> ActionMasks() const;
+
+  Environment& operator[](size_t index) { return environments_[index]; }
+  size_t size() const { return environments_.size(); }
+  int workers() const { return pool_.size(); }
+
+  // The time that workers have spent on environments, summed over them.
+  Seconds busy_time() const { return busy_time_; }
+
+ private:
+  // Runs `work` for each environment, which returns its observation.
+  using Work = std::function<Observation(size_t index, Outcome& outcome)>;
+  VectorBatch Run(const Work& work);
+
+  void CheckCount(size_t count, std::string_view what) const;
+  bool HasEnded(const Environment& environment) const;
+  Observation Advance(Environment& environment, int action, Outcome& outcome) const;
+
+  VectorOptions options_;
+  ServicePool pool_;
+  std::vector<Environment> environments_;
+  StepForecast forecast_;
+  std::vector<Chore> chores_;   // Of each environment in the current call.
+  std::vector<Seconds> times_;  // That they took.
+  Seconds busy_time_{};
+};
+
+}  // namespace passgym

@@ -1,0 +1,142 @@
+import operator
+import os
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from passgym import _core
+from passgym._env import PassEnv
+from passgym._errors import InputError, warn_about
+
+
+class PassVectorEnv(VectorEnv[Any, Any, Any]):
+    """Many `PassEnv`s that step at once, with the GIL released. See docs/vector.md."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        num_workers: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,
+        **options: Any,
+    ) -> None:
+        """`options` are those of `PassEnv`. No checker runs, whatever `disable_env_checker` is."""
+        try:
+            mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = ", ".join(mode.value for mode in AutoresetMode)
+            raise InputError(f"unknown autoreset mode {autoreset_mode!r}; use {modes}") from None
+        model = PassEnv(**options)
+        self.num_envs = operator.index(num_envs)
+        step_limit = None if max_episode_steps == -1 else max_episode_steps  # As in gym.make.
+        self._engine = _core.VectorEnvironment(
+            model._engine, self.num_envs, num_workers, mode.value, step_limit
+        )
+        self._members = [model._copy_around(engine) for engine in self._engine.environments()]
+
+        self.num_workers = self._engine.workers()
+        self.action_names = model.action_names
+        self.metadata = {**model.metadata, "autoreset_mode": mode}
+        self.single_action_space = model.action_space
+        self.single_observation_space = model.observation_space
+        self.action_space = batch_space(model.action_space, self.num_envs)
+        self.observation_space = batch_space(model.observation_space, self.num_envs)
+
+    def reset(
+        self,
+        *,
+        seed: SupportsIndex | Iterable[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Starts an episode in each environment, or in those of `options["reset_mask"]`.
+
+        Environment i gets `seed + i`. The seed, and `options["program"]`, may also be lists.
+        """
+        self._check_open()
+        shared = dict(options or {})
+        mask = np.asarray(shared.pop("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        programs = shared.pop("program", None)
+        if programs is None or isinstance(programs, str | bytes | os.PathLike):
+            programs = [programs] * self.num_envs
+        programs = self._one_each(programs, "programs")
+        if isinstance(seed, Iterable):
+            seeds = self._one_each(seed, "seeds")
+        elif seed is None:
+            seeds = [None] * self.num_envs
+        else:
+            super().reset(seed=operator.index(seed))
+            seeds = [operator.index(seed) + i for i in range(self.num_envs)]
+        # Flags go with the programs that are named.
+        flags = {"flags": shared.pop("flags")} if "flags" in shared and any(programs) else {}
+        orders = [
+            member._prepare_reset(own, {**shared, "program": program, **(flags if program else {})})
+            if wanted
+            else None
+            for member, wanted, own, program in zip(
+                self._members, mask, seeds, programs, strict=True
+            )
+        ]
+        observations, *_, infos, notes = self._engine.reset(orders)
+        for name, texts in notes:
+            warn_about(name, texts)
+        return observations, infos
+
+    def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        self._check_open()
+        array = np.asarray(actions)
+        if array.shape != (self.num_envs,) or array.dtype.kind not in "iu":
+            given = f"{array.dtype} of shape {array.shape}"
+            raise InputError(f"actions must be {self.num_envs} integers, not {given}")
+        observations, rewards, terminated, truncated, infos, notes = self._engine.step(
+            array.astype(np.int64, copy=False)
+        )
+        for name, texts in notes:
+            warn_about(name, texts)
+        return observations, rewards, terminated, truncated, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """A row of `PassEnv.action_masks()` for each environment."""
+        self._check_open()
+        return self._engine.action_masks()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Calls a method of `PassEnv`, or reads an attribute, on one environment after another."""
+        self._check_open()
+        found = (getattr(member, name) for member in self._members)
+        return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Sets an attribute of each environment, from a list or tuple, or all to one value."""
+        self._check_open()
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        for member, value in zip(self._members, self._one_each(each, "values"), strict=True):
+            setattr(member, name, value)
+
+    def render(self) -> None:
+        """There are no render modes; use `call("observe", "ir")`."""
+
+    def close_extras(self, **kwargs: Any) -> None:
+        # Gymnasium also calls this on an object whose constructor has raised.
+        vars(self).pop("_engine", None)
+        self._members = []
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise InputError("this vector environment is closed")
+
+    def _one_each(self, values: Iterable[Any], what: str) -> list[Any]:
+        listed = list(values)
+        if len(listed) != self.num_envs:
+            raise InputError(f"there are {len(listed)} {what} for {self.num_envs} environments")
+        return listed

@@ -1,0 +1,50 @@
+// Environments that Python threads take turns at, with the GIL released.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "env/environment.h"
+#include "python/gil.h"
+#include "service/support/per_process.h"
+
+namespace passgym {
+
+class Turns {
+ public:
+  template <typename Work>
+  auto Take(const Work& work) {
+    const GilReleased released;
+    const std::scoped_lock lock(*mutex_.operator->());
+    if (std::exchange(is_taken_, true)) {
+      throw InputError("another thread was using this environment when the process forked");
+    }
+    const std::unique_ptr<bool, void (*)(bool*)> turn(&is_taken_, [](bool* is) { *is = false; });
+    return work();
+  }
+
+ private:
+  PerProcess<std::mutex> mutex_{[] { return std::mutex(); }};
+  bool is_taken_ = false;
+};
+
+struct SharedEnvironment {
+  explicit SharedEnvironment(Environment alone)
+      : SharedEnvironment(std::make_shared<Environment>(std::move(alone)),
+                          std::make_shared<Turns>()) {}
+
+  // A member of a vector environment takes turns with the whole.
+  SharedEnvironment(std::shared_ptr<Environment> environment, std::shared_ptr<Turns> turns)
+      : environment(std::move(environment)), turns(std::move(turns)) {}
+
+  template <typename Work>
+  auto operator()(const Work& work) {
+    return turns->Take([&] { return work(*environment); });
+  }
+
+  std::shared_ptr<Environment> environment;
+  std::shared_ptr<Turns> turns;
+};
+
+}  // namespace passgym

@@ -1,0 +1,202 @@
+#include "python/vector_bindings.h"
+
+#include <array>
+#include <tuple>
+
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include "datasets/dataset.h"
+#include "env/vector_environment.h"
+#include "python/conversions.h"
+#include "python/shared_environment.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace py = pybind11;
+
+struct NamedAutoreset {
+  std::string_view name;
+  Autoreset mode;
+};
+
+constexpr auto kAutoresets = std::to_array<NamedAutoreset>({{"nextstep", Autoreset::kNextStep},
+                                                            {"samestep", Autoreset::kSameStep},
+                                                            {"disabled", Autoreset::kDisabled}});
+
+struct SharedVector {
+  std::shared_ptr<VectorEnvironment> vector;
+  std::shared_ptr<Turns> turns = std::make_shared<Turns>();
+};
+
+// An array of `Element` that takes over the vector's memory. With `rows`, it has two dimensions.
+template <typename Element, typename Stored>
+py::array Adopt(std::vector<Stored> values, std::optional<size_t> rows = {}) {
+  static_assert(sizeof(Element) == sizeof(Stored));
+  const auto shape = rows ? std::vector{*rows, values.size() / *rows} : std::vector{values.size()};
+  auto held = std::make_unique<std::vector<Stored>>(std::move(values));
+  const py::capsule owner(held.get(),
+                          [](void* gone) { delete static_cast<std::vector<Stored>*>(gone); });
+  return {py::dtype::of<Element>(), shape, held.release()->data(), owner};
+}
+
+struct ObservationsToPython {
+  template <typename Number>
+  py::object operator()(std::vector<Number>& values) const {
+    return Adopt<Number>(std::move(values), rows);
+  }
+  py::object operator()(std::vector<Observation>& blobs) const {
+    py::tuple all(rows);
+    for (size_t i = 0; i < rows; ++i) all[i] = std::visit(ToPython(), blobs[i]);
+    return all;
+  }
+
+  size_t rows;
+};
+
+// Gymnasium's form of infos: for each key an array or more infos, and under "_key" who has it.
+class Infos {
+ public:
+  explicit Infos(size_t size, py::dict dict = {}) : size_(size), dict_(std::move(dict)) {}
+
+  template <typename Number>
+  void SetNumber(const std::string& key, size_t index, Number value) {
+    Mark(key, index);
+    Numbers<Number>(key)[index] = value;
+  }
+
+  void SetObject(const std::string& key, size_t index, const py::handle& value) {
+    Mark(key, index);
+    Entry(key, [&] {
+      return py::module_::import("numpy").attr("full")(size_, py::none(), "object");
+    })[py::int_(index)] = value;
+  }
+
+  Infos Within(const std::string& key, size_t index) {
+    Mark(key, index);
+    return Infos(size_, Entry(key, [] { return py::dict(); }));
+  }
+
+  const py::dict& dict() const { return dict_; }
+
+ private:
+  template <typename Make>
+  py::object Entry(const std::string& key, const Make& make) {
+    const py::str name(key);
+    if (!dict_.contains(name)) dict_[name] = make();
+    return dict_[name];
+  }
+
+  // Most steps have only these, so they are looked up without Python.
+  template <typename Number>
+  Number* Numbers(const std::string& key) {
+    void*& data = numbers_[key];
+    if (data == nullptr) {
+      data = py::array(Entry(key, [&] {
+               py::array_t<Number> zeros(static_cast<py::ssize_t>(size_));
+               std::fill_n(zeros.mutable_data(), size_, Number());
+               return zeros;
+             })).mutable_data();
+    }
+    return static_cast<Number*>(data);
+  }
+
+  void Mark(const std::string& key, size_t index) { Numbers<bool>("_" + key)[index] = true; }
+
+  size_t size_;
+  py::dict dict_;
+  std::map<std::string, void*> numbers_;
+};
+
+void AddStep(Infos& infos, size_t index, const StepResult& step) {
+  infos.SetNumber("changed", index, step.changed);
+  if (step.cost) infos.SetNumber("cost", index, *step.cost);
+  if (!step.failure) return;
+  Infos failure = infos.Within("failure", index);
+  for (const auto& [key, value] : Describe(*step.failure)) {
+    failure.SetObject(py::str(key), index, value);
+  }
+}
+
+// What `step` returns, and then the name and the notes of each new program that has any.
+py::tuple BatchToPython(VectorBatch batch) {
+  const size_t size = batch.outcomes.size();
+  Infos infos(size);
+  py::list notes;
+  for (size_t i = 0; i < size; ++i) {
+    const auto& [step, started] = batch.outcomes[i];
+    if (step && started) {
+      infos.SetObject("final_obs", i, std::visit(ToPython(), step->observation));
+      Infos final_infos = infos.Within("final_info", i);
+      AddStep(final_infos, i, *step);
+    } else if (step) {
+      AddStep(infos, i, *step);
+    }
+    if (!started) continue;
+    const py::str name = Text(started->program.Label());
+    infos.SetObject("program", i, name);
+    if (!started->notes.empty()) notes.append(py::make_tuple(name, started->notes));
+  }
+  return py::make_tuple(std::visit(ObservationsToPython{size}, batch.observations),
+                        Adopt<double>(std::move(batch.rewards)),
+                        Adopt<bool>(std::move(batch.terminated)),
+                        Adopt<bool>(std::move(batch.truncated)), infos.dict(), notes);
+}
+
+// A seed, a program and its flags.
+using ResetArguments =
+    std::tuple<std::optional<uint64_t>, std::optional<std::string>, std::vector<std::string>>;
+
+py::tuple Reset(SharedVector& self, const std::vector<std::optional<ResetArguments>>& wanted) {
+  return BatchToPython(self.turns->Take([&] {
+    std::vector<ResetOrder> orders;
+    for (const std::optional<ResetArguments>& arguments : wanted) {
+      ResetOrder& order = orders.emplace_back(arguments.has_value());
+      if (!arguments) continue;
+      const auto& [seed, program, flags] = *arguments;
+      order.seed = seed;
+      if (program) order.program = FindProgram(*program, flags);
+    }
+    return self.vector->Reset(orders);
+  }));
+}
+
+py::tuple Step(SharedVector& self, const py::array_t<int64_t, py::array::c_style>& array) {
+  // Another thread may write to the array once the GIL is gone.
+  const std::vector actions(array.data(), array.data() + array.size());
+  return BatchToPython(self.turns->Take([&] { return self.vector->Step(actions); }));
+}
+
+}  // namespace
+
+void BindVectorEnvironment(py::module_& module) {
+  py::class_<SharedVector>(module, "VectorEnvironment")
+      .def(py::init([](SharedEnvironment& model, int size, std::optional<int> workers,
+                       const std::string& autoreset, std::optional<int> step_limit) {
+        const VectorOptions options{
+            size, workers, FindByName(kAutoresets, autoreset, "autoreset mode").mode, step_limit};
+        return SharedVector{
+            model([&](Environment& e) { return std::make_shared<VectorEnvironment>(e, options); })};
+      }))
+      .def("reset", Reset)
+      .def("step", Step)
+      .def("action_masks",
+           [](SharedVector& self) {
+             return Adopt<bool>(self.turns->Take([&] { return self.vector->ActionMasks(); }),
+                                self.vector->size());
+           })
+      .def("workers", [](SharedVector& self) { return self.vector->workers(); })
+      .def("environments", [](SharedVector& self) {
+        std::vector<SharedEnvironment> members;
+        members.reserve(self.vector->size());
+        for (size_t i = 0; i < self.vector->size(); ++i) {
+          members.emplace_back(std::shared_ptr<Environment>(self.vector, &(*self.vector)[i]),
+                               self.turns);
+        }
+        return members;
+      });
+}
+
+}  // namespace passgym

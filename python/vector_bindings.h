@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace passgym {
+
+// Adds the class VectorEnvironment.
+void BindVectorEnvironment(pybind11::module_& module);
+
+}  // namespace passgym
