@@ -1,5 +1,5 @@
 passgym_library(passgym_benchmarks
-  SOURCES measuring.cc memory.cc scale.cc search_speed.cc speed.cc workload.cc
+  SOURCES measuring.cc memory.cc scale.cc search_speed.cc speed.cc workers.cc workload.cc
   PUBLIC passgym_search
   PRIVATE nlohmann_json::nlohmann_json)
 

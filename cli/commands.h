@@ -15,6 +15,7 @@ void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddBenchScaleCommand(CLI::App& bench);
 void AddBenchMemoryCommand(CLI::App& bench);
+void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 
