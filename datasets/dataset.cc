@@ -92,10 +92,14 @@ KernelPath ParseKernelPath(const std::string& name, std::vector<std::string> par
   return path;
 }
 
+std::string KernelUri(const KernelFamily& family, uint64_t seed) {
+  return std::format("{}{}/{}/{}", kScheme, kKernels, family.name, seed);
+}
+
 Program KernelProgram(const KernelFamily& family, uint64_t seed,
                       const std::vector<std::string>& flags) {
   Kernel kernel = GenerateKernel(family, seed);
-  return {.name = std::format("{}{}/{}/{}", kScheme, kKernels, family.name, seed),
+  return {.name = KernelUri(family, seed),
           .text = std::move(kernel.source),
           .flags = flags,
           .kernel = std::move(kernel.call)};
@@ -162,6 +166,10 @@ Program FindProgram(const std::string& name, const std::vector<std::string>& fla
                                  kScheme, kKernels));
   }
   return KernelProgram(*path.family, *path.seed, flags);
+}
+
+std::vector<std::string> ListPrograms(const std::string& name, size_t limit_for_generated) {
+  return Dataset({name}, {}).List(limit_for_generated);
 }
 
 std::vector<DatasetSummary> BuiltInDatasets() {
@@ -239,6 +247,32 @@ Program Dataset::Sample(Rng& rng) const {
   uint64_t seed = rng.Next() >> 32;
   while (split && SplitOf(*family, seed) != split) seed = rng.Next() >> 32;
   return KernelProgram(*family, seed, flags_);
+}
+
+std::vector<std::string> Dataset::List(size_t limit_for_generated) const {
+  struct Generator {
+    const Kernels* kernels;  // Null for Csmith.
+    uint64_t next_seed = 0;
+  };
+  std::vector<std::string> names;
+  std::vector<Generator> generators;
+  for (const auto& member : members_) {
+    if (const auto* program = std::get_if<Program>(&member)) {
+      names.push_back(program->Label());
+    } else {
+      generators.push_back({std::get_if<Kernels>(&member)});
+    }
+  }
+  for (size_t i = 0; i < limit_for_generated && !generators.empty(); ++i) {
+    auto& [kernels, seed] = generators[i % generators.size()];
+    if (kernels == nullptr) {
+      names.push_back(std::format("{}{}/{}", kScheme, kCsmithDataset, seed++));
+      continue;
+    }
+    while (kernels->split && SplitOf(*kernels->family, seed) != kernels->split) ++seed;
+    names.push_back(KernelUri(*kernels->family, seed++));
+  }
+  return names;
 }
 
 }  // namespace passgym

@@ -17,6 +17,10 @@ namespace passgym {
 // InputError, or ToolchainError for a dataset that is not installed.
 Program FindProgram(const std::string& name, const std::vector<std::string>& flags = {});
 
+// The programs of a built-in dataset or a directory, or a single one, as names for FindProgram and
+// in a fixed order. An endless dataset gives its first `limit_for_generated`, spread over families.
+std::vector<std::string> ListPrograms(const std::string& name, size_t limit_for_generated);
+
 struct DatasetSummary {
   std::string name;
   std::string description;
@@ -35,6 +39,9 @@ class Dataset {
 
   // Every program, every kernel family and Csmith are equally likely.
   Program Sample(Rng& rng) const;
+
+  // As ListPrograms. The generated programs come last.
+  std::vector<std::string> List(size_t limit_for_generated) const;
 
  private:
   struct Kernels {
