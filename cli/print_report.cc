@@ -39,15 +39,6 @@ std::string CheckText(const Report& report) {
 
 }  // namespace
 
-std::string CostText(double cost, const Objective& objective) {
-  if (!objective.IsTimed()) return std::format("{:.0f} {}", cost, objective.unit);
-  for (const char* unit : {"s", "ms", "us"}) {
-    if (cost >= 1) return std::format("{:.4g} {}", cost, unit);
-    cost *= 1000;
-  }
-  return std::format("{:.4g} ns", cost);
-}
-
 void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
   for (const std::string& note : report.notes) {
     std::cerr << std::format("passgym: note: {}: {}\n", report.program, note);

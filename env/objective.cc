@@ -1,6 +1,7 @@
 #include "env/objective.h"
 
 #include <array>
+#include <format>
 
 #include "service/support/text.h"
 
@@ -29,6 +30,15 @@ std::span<const Objective> Objectives() { return kObjectives; }
 
 const Objective& FindObjective(std::string_view name) {
   return FindByName(kObjectives, name, "objective");
+}
+
+std::string CostText(double cost, const Objective& objective) {
+  if (!objective.IsTimed()) return std::format("{:.0f} {}", cost, objective.unit);
+  for (const char* unit : {"s", "ms", "us"}) {
+    if (cost >= 1) return std::format("{:.4g} {}", cost, unit);
+    cost *= 1000;
+  }
+  return std::format("{:.4g} ns", cost);
 }
 
 Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit) {

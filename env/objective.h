@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "env/test_bed.h"
@@ -29,6 +30,9 @@ std::span<const Objective> Objectives();
 
 // Throws InputError.
 const Objective& FindObjective(std::string_view name);
+
+// Such as "412 bytes" or "3.25 us".
+std::string CostText(double cost, const Objective& objective);
 
 // The program after plain clang's passes.
 Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit);

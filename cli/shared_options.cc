@@ -1,0 +1,58 @@
+#include "cli/shared_options.h"
+
+#include <format>
+
+#include "service/api/tolerance.h"
+#include "service/support/text.h"
+
+namespace passgym {
+
+void AddProblemOptions(CLI::App& command, JobOptions& job) {
+  ServiceOptions& service = job.service;
+  command.footer("Words after -- go to clang, as in: -- -Iinclude -DNDEBUG");
+  command.add_option("--objective", job.objective, "One of " + Join(Names(Objectives()), ", "))
+      ->capture_default_str();
+  command.add_option("--plugin", service.plugins, "Load an LLVM pass plugin (repeatable)")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+
+  Liberties& liberties = job.liberties;
+  command.add_flag("--specialize,!--no-specialize", liberties.specialize,
+                   "Use the cases' argument values and a profile of their runs (on for speed)");
+  command.add_flag("--fast-math{fast}", liberties.fast_math,
+                   "Let floats change; --fast-math=reassoc,nsz picks among LLVM's flags");
+  command
+      .add_option("--tolerance", liberties.tolerance,
+                  "How far floats may then be from the baseline's")
+      ->default_str(std::format("{}", kDefaultTolerance));
+
+  const std::string limits = "Limits";
+  command
+      .add_option_function<double>(
+          "--timeout", [&service](double seconds) { service.timeout = Seconds(seconds); },
+          "Seconds for one step, or one run of the program")
+      ->default_str(std::format("{}", service.timeout.count()))
+      ->group(limits);
+  command.add_option("--memory-mb", service.memory_mb, "Memory for the compiler service")
+      ->capture_default_str()
+      ->group(limits);
+  command.add_option("--cache-mb", service.cache_mb, "Memory for remembered work")
+      ->capture_default_str()
+      ->group(limits);
+  command.add_option("--max-growth", service.max_growth, "Factor by which a module may grow")
+      ->capture_default_str()
+      ->group(limits);
+}
+
+void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions) {
+  command.add_option("--budget", options.budget, "Pipelines to try; unlimited with only --time")
+      ->default_str(std::to_string(TuneOptions::kDefaultBudget));
+  command.add_option_function<double>(
+      "--time", [&options](double seconds) { options.time = Seconds(seconds); },
+      "Seconds to search for");
+  command.add_option("--actions", actions, "default, passes, or a file of pipelines")
+      ->type_name("SET|FILE")
+      ->capture_default_str();
+}
+
+}  // namespace passgym

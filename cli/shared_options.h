@@ -1,0 +1,18 @@
+// Options that several commands take.
+#pragma once
+
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "search/tune.h"
+
+namespace passgym {
+
+// The objective, the plugins, the liberties and the limits.
+void AddProblemOptions(CLI::App& command, JobOptions& job);
+
+// The budget, the time, and the name of the actions.
+void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions);
+
+}  // namespace passgym
