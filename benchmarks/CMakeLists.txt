@@ -1,7 +1,11 @@
 passgym_library(passgym_benchmarks
   SOURCES speed.cc
-  PUBLIC passgym_env
-  PRIVATE nlohmann_json::nlohmann_json)
+    csv.cc database.cc html.cc parallel.cc plot.cc
+    strategies/claims.cc strategies/comparison.cc strategies/conditions.cc strategies/page.cc
+    strategies/record.cc strategies/result_files.cc strategies/runner.cc strategies/store.cc
+    strategies/table.cc strategies/trust.cc strategies/validate.cc
+  PUBLIC passgym_search nlohmann_json::nlohmann_json
+  PRIVATE SQLiteCpp)
 
 add_executable(passgym-floor floor_main.cc)
 target_link_libraries(passgym-floor PRIVATE passgym_compiler nlohmann_json::nlohmann_json)

@@ -39,6 +39,8 @@ void Print(const SpeedReport& report) {
 
 void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags) {
   CLI::App& bench = *app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
+  AddStrategiesCommand(bench, flags);
+  AddValidateCommand(bench, flags);
   CLI::App& speed =
       *bench.add_subcommand("speed", "Time steps through passgym, bare LLVM and opt processes");
   const auto arguments = std::make_shared<Arguments>();

@@ -12,6 +12,8 @@ namespace passgym {
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags);
+void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

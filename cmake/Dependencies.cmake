@@ -6,6 +6,8 @@ find_package(tomlplusplus REQUIRED)
 find_package(indicators REQUIRED)
 find_package(Eigen3 REQUIRED CONFIG)
 find_package(SQLiteCpp REQUIRED)
+# SQLiteCpp links SQLite by an older name, of which every configure would warn.
+set_property(TARGET SQLite::SQLite3 PROPERTY DEPRECATION "")
 if(PASSGYM_MIMALLOC)
   find_package(mimalloc REQUIRED)
 endif()

@@ -11,6 +11,7 @@
 #include "datasets/dataset.h"
 #include "env/environment.h"
 #include "python/gil.h"
+#include "python/strategies.h"
 #include "search/tune.h"
 #include "service/client/installation.h"
 #include "service/support/text.h"
@@ -187,9 +188,11 @@ void BindTuning(py::module_& module) {
   module.def(
       "tune",
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
-         std::optional<double> time, uint64_t seed, const std::vector<ActionEntry>& actions) {
+         std::optional<double> time, uint64_t seed, const std::vector<ActionEntry>& actions,
+         const std::shared_ptr<Strategy>& own_strategy) {
         return Tune({.job = job,
                      .strategy = strategy,
+                     .own_strategy = own_strategy,
                      .budget = budget,
                      .time = time ? std::optional(Seconds(*time)) : std::nullopt,
                      .seed = seed,
@@ -227,4 +230,5 @@ PYBIND11_MODULE(_core, module) {
   passgym::BindOptions(module);
   passgym::BindEnvironment(module);
   passgym::BindTuning(module);
+  passgym::BindStrategies(module);
 }

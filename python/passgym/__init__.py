@@ -7,20 +7,25 @@ Gymnasium.
 import gymnasium
 
 from passgym import _core
+from passgym._benchmark import BenchmarkResult, benchmark
 from passgym._env import PassEnv
 from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
+from passgym._strategy import Evaluator
 from passgym._tune import TuneResult, tune
 
 __all__ = [
     "OBSERVATIONS",
     "STRATEGIES",
+    "BenchmarkResult",
     "CompilerError",
+    "Evaluator",
     "InputError",
     "InputWarning",
     "PassEnv",
     "PassgymError",
     "ToolchainError",
     "TuneResult",
+    "benchmark",
     "tune",
 ]
 __version__ = _core.VERSION

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any
 
@@ -96,5 +96,39 @@ def tune(
     time: float | None,
     seed: int,
     actions: Sequence[ActionEntry],
+    own_strategy: Strategy | None,
     /,
 ) -> str: ...
+
+DEFAULT_LIMIT: int
+DEFAULT_SEEDS: int
+
+class SearchEnded(BaseException): ...
+
+class Evaluator:
+    def action_names(self) -> list[str]: ...
+    def baseline(self) -> tuple[list[int], float]: ...
+    def best(self) -> tuple[list[int], float]: ...
+    def evaluate_all(self, candidates: Sequence[Sequence[int]], /) -> list[float]: ...
+    def evaluations(self) -> int: ...
+    def exhausted(self) -> bool: ...
+    def fraction_done(self) -> float: ...
+
+class Strategy:
+    def __init__(self, search: Callable[[Evaluator, int], object], /) -> None: ...
+
+def benchmark(
+    job: JobOptions,
+    budget: int | None,
+    time: float | None,
+    seed: int,
+    actions: Sequence[ActionEntry],
+    programs: Sequence[bytes],
+    limit: int,
+    strategies: Sequence[tuple[str, Strategy | None, str]],
+    seeds: int,
+    jobs: int,
+    store: str | PathLike[str] | None,
+    outputs: Sequence[str | PathLike[str]],
+    /,
+) -> tuple[str, str, list[bytes]]: ...

@@ -18,6 +18,7 @@ from passgym._arguments import (
     as_seed,
 )
 from passgym._errors import warn_about
+from passgym._strategy import Strategy, as_strategy
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,7 +52,7 @@ def tune(
     *,
     objective: str = "size",
     flags: Flags = (),
-    strategy: str | None = None,
+    strategy: str | Strategy | None = None,
     budget: int | None = None,
     time: float | None = None,
     seed: int = 0,
@@ -69,7 +70,8 @@ def tune(
     """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed, and is never worse.
 
     It tries `budget` pipelines or for `time` seconds, whichever ends first, or 200 pipelines if
-    neither is given. `output` ends in .o, .s, .ll or .bc.
+    neither is given. `output` ends in .o, .s, .ll or .bc. `strategy` is a name from
+    `passgym.STRATEGIES`, or a function of an `Evaluator` and a NumPy generator.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
@@ -77,8 +79,9 @@ def tune(
         os.fsencode(program), as_flags(flags), objective, output, service, liberties
     )
     budget = None if budget is None else operator.index(budget)
+    name, own = as_strategy(strategy or "")
     report = json.loads(
-        _core.tune(job, strategy or "", budget, time, as_seed(seed), as_actions(actions))
+        _core.tune(job, name, budget, time, as_seed(seed), as_actions(actions), own)
     )
     result = TuneResult(**{f.name: report[f.name] for f in dataclasses.fields(TuneResult)})
     warn_about(result.program, result.notes)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "service/api/failure.h"
+
+namespace passgym {
+
+// Why `work` failed, if a program or a pipeline is to blame. Empty if it did not fail.
+inline std::string FailureOf(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return error.what();
+  } catch (const CompilerFailure& error) {
+    return error.failure().Summary();
+  }
+  return "";
+}
+
+}  // namespace passgym

@@ -1,0 +1,200 @@
+#include "benchmarks/strategies/runner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <mutex>
+#include <set>
+
+#include "benchmarks/parallel.h"
+#include "benchmarks/strategies/conditions.h"
+#include "benchmarks/strategies/failure_of.h"
+#include "benchmarks/strategies/store.h"
+#include "datasets/dataset.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxRuns = 1'000'000;
+constexpr int kMaxLimit = 100'000;
+constexpr uint64_t kMaxFirstSeed = uint64_t{1} << 32;
+
+std::vector<std::string> ProgramsOf(const BenchmarkOptions& options) {
+  if (options.programs.empty()) throw InputError("there are no programs to run on");
+  if (options.limit < 1 || options.limit > kMaxLimit) {
+    throw InputError(std::format("the limit must be from 1 to {}", kMaxLimit));
+  }
+  std::vector<std::string> programs;
+  std::set<std::string> seen;
+  for (const std::string& name : options.programs) {
+    // What is wrong inside a file is the failure of its runs alone.
+    for (const std::string& program :
+         fs::is_regular_file(name) ? std::vector{name} : ListPrograms(name, options.limit)) {
+      if (seen.insert(fs::weakly_canonical(fs::absolute(program))).second) {
+        programs.push_back(program);
+      }
+    }
+  }
+  return programs;
+}
+
+std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
+  std::vector<Contender> contenders = options.strategies;
+  const std::vector<std::string> built_in = Names(Strategies());
+  if (contenders.empty()) {
+    for (const std::string& name : built_in) contenders.push_back({name});
+  }
+  std::set<std::string> seen;
+  for (auto& [name, own, revision] : contenders) {
+    if (!own) {
+      name = FindByName(Strategies(), Trim(name), "strategy").name;
+    } else if (Trim(name).empty() || std::ranges::count(built_in, Lowercase(name)) > 0) {
+      throw InputError(std::format("'{}' cannot be the name of a strategy of your own", name));
+    }
+    if (!seen.insert(name).second) throw InputError(std::format("two strategies are '{}'", name));
+  }
+  return contenders;
+}
+
+// Sets the source, or else the error.
+void Load(Run& run, JobOptions job, const Heartbeat& heartbeat) {
+  job.program = run.program;
+  job.service.heartbeat = heartbeat;
+  run.error = FailureOf([&] { run.source = SourceDigest(*Job(job).problem().unit()); });
+}
+
+double RoundedSeconds(Clock::time_point since) {
+  return std::round(Seconds(Clock::now() - since).count() * 1e4) / 1e4;
+}
+
+// Adds the outcome to `run`.
+void Search(Run& run, TuneOptions options, const Contender& contender, const Heartbeat& heartbeat) {
+  options.job.program = run.program;
+  options.job.service.heartbeat = heartbeat;
+  options.strategy = contender.own ? "" : contender.name;
+  options.own_strategy = contender.own;
+  options.seed = run.seed;
+  std::optional<Clock::time_point> searching_since;
+  // Tune asks this only while it searches.
+  options.interrupted = [&] {
+    if (!searching_since) searching_since = Clock::now();
+    heartbeat();
+    return false;
+  };
+  std::vector<CurvePoint> curve;
+  options.on_progress = [&](const SearchProgress& progress) {
+    if (curve.empty()) curve.push_back({.cost = progress.baseline});
+    if (progress.best >= curve.back().cost) return;
+    curve.push_back({progress.evaluations, searching_since ? RoundedSeconds(*searching_since) : 0,
+                     progress.best});
+  };
+  const Clock::time_point start = Clock::now();
+  const Report report = Tune(options);
+  run.seconds = RoundedSeconds(start);
+
+  Run again{.program = run.program};
+  Load(again, options.job, heartbeat);
+  if (again.source != run.source) throw InputError("the program changed during the benchmark");
+  run.baseline = report.baseline;
+  run.cost = report.cost;
+  run.saving = report.Saving();
+  run.evaluations = report.evaluations;
+  run.checked = report.checked;
+  run.notes = report.notes;
+  run.actions = report.actions;
+  run.curve = std::move(curve);
+  run.passes = report.passes;
+  run.opt_args = report.opt_args;
+  run.codegen_args = report.codegen_args;
+}
+
+// One run for each, with its source or the reason why it does not load.
+std::vector<Run> LoadAll(const std::vector<std::string>& programs,
+                         const BenchmarkOptions& options) {
+  std::vector<Run> loaded(programs.size(), {.cpu = CpuName()});
+  InParallel(programs.size(), options.jobs, options.tune.job.service.heartbeat,
+             [&](size_t index, const Heartbeat& heartbeat) {
+               loaded[index].program = programs[index];
+               Load(loaded[index], options.tune.job, heartbeat);
+             });
+  return loaded;
+}
+
+// Strategies take turns, so that they meet the same load on the machine, and so that a benchmark
+// that is cut short has runs to compare.
+std::vector<Run> Plan(const std::vector<Run>& programs, const std::vector<Contender>& contenders,
+                      const BenchmarkOptions& options) {
+  std::vector<Run> runs;
+  for (int i = 0; i < options.seeds; ++i) {
+    for (const Run& program : programs) {
+      for (const Contender& contender : contenders) {
+        Run& run = runs.emplace_back(program);
+        run.strategy = contender.name;
+        run.revision = contender.revision;
+        run.seed = static_cast<int64_t>(options.tune.seed) + i;
+      }
+    }
+  }
+  return runs;
+}
+
+void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, Store& store,
+             const BenchmarkOptions& options) {
+  std::mutex mutex;
+  BenchmarkProgress progress{.total = runs.size()};
+  options.on_progress(progress);
+  const auto perform = [&](size_t index, const Heartbeat& heartbeat) {
+    Run& run = runs[index];
+    // Not before its turn, as another process may be at work on the same store.
+    const std::optional<Run> stored = store.Find(run);
+    const bool is_reused = stored && !stored->Failed();
+    if (is_reused) {
+      run = *stored;
+    } else {
+      const Contender& contender = *std::ranges::find(contenders, run.strategy, &Contender::name);
+      if (!run.Failed()) {
+        run.error = FailureOf([&] { Search(run, options.tune, contender, heartbeat); });
+      }
+      run = store.Add(run);
+    }
+    const std::scoped_lock lock(mutex);
+    ++progress.done;
+    if (is_reused) ++progress.reused;
+    options.on_progress(progress);
+  };
+  InParallel(runs.size(), options.jobs, options.tune.job.service.heartbeat, perform);
+}
+
+}  // namespace
+
+Results BenchmarkStrategies(const BenchmarkOptions& options) {
+  CheckJobs(options.jobs);
+  if (options.seeds < 1) throw InputError("there must be at least one seed");
+  if (options.tune.seed > kMaxFirstSeed) throw InputError("the first seed must be from 0 to 2^32");
+  const std::vector<Contender> contenders = ContendersOf(options);
+  Results results{.settings = SettingsOf(options.tune, options.jobs)};
+  const std::vector<std::string> names = ProgramsOf(options);
+  if (names.size() * contenders.size() > kMaxRuns / options.seeds) {
+    throw InputError(std::format("strategies x programs x seeds may be at most {}", kMaxRuns));
+  }
+  Store store(options.store, Database::kCreateIfMissing);
+
+  const std::vector<Run> programs = LoadAll(names, options);
+  Store::Revisions sources;
+  for (const Run& program : programs) sources[program.program] = program.source;
+  Store::Revisions revisions;
+  for (const Contender& contender : contenders) revisions[contender.name] = contender.revision;
+  for (const std::string& note : store.Begin(results.settings, sources, revisions)) {
+    options.on_note(note);
+  }
+
+  results.runs = Plan(programs, contenders, options);
+  Perform(results.runs, contenders, store, options);
+  std::ranges::sort(results.runs, {}, &Run::Key);
+  return results;
+}
+
+}  // namespace passgym

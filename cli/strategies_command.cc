@@ -1,0 +1,160 @@
+// `bench strategies` and `bench validate`.
+
+#include <format>
+#include <iostream>
+#include <memory>
+
+#include "benchmarks/strategies/comparison.h"
+#include "benchmarks/strategies/result_files.h"
+#include "benchmarks/strategies/runner.h"
+#include "benchmarks/strategies/table.h"
+#include "benchmarks/strategies/validate.h"
+#include "cli/commands.h"
+#include "cli/interrupt.h"
+#include "cli/progress_bar.h"
+#include "cli/shared_options.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  BenchmarkOptions options{.store = "strategies.db"};
+  std::vector<std::string> strategies;
+  std::string actions = "default";
+  std::vector<fs::path> outputs;
+  bool json = false;
+};
+
+void Note(const std::string& note) { std::cerr << "passgym: note: " << note << '\n'; }
+
+Results Benchmark(const Arguments& arguments, const std::vector<std::string>& flags) {
+  BenchmarkOptions options = arguments.options;
+  options.tune.job.flags = flags;
+  options.tune.actions = ReadActions(arguments.actions);
+  for (const std::string& name : arguments.strategies) options.strategies.push_back({name});
+  options.tune.job.service.heartbeat = [] {
+    if (WasInterrupted()) throw Error("interrupted; the same command goes on from the stored runs");
+  };
+  options.on_note = Note;
+  std::optional<ProgressBar> bar(std::in_place);
+  size_t reused = 0;
+  options.on_progress = [&](const BenchmarkProgress& progress) {
+    reused = progress.reused;
+    bar->Show(static_cast<double>(progress.done) / static_cast<double>(progress.total),
+              std::format("{} of {} runs", progress.done, progress.total));
+  };
+  CatchInterrupt();
+  Results results = BenchmarkStrategies(options);
+  bar.reset();
+  if (reused > 0) {
+    Note(std::format("{} of {} came from {}", reused, Count(results.runs.size(), "run"),
+                     options.store.string()));
+  }
+  return results;
+}
+
+Results Recall(const fs::path& store) {
+  if (!fs::exists(store)) {
+    throw InputError(store.string() + ": no such store; name programs to run a benchmark");
+  }
+  std::vector<Results> groups = ReadResults(store).groups;
+  if (groups.empty()) throw InputError(store.string() + ": there is no run in it");
+  if (groups.size() > 1) {
+    Note(store.string() +
+         " has runs under other settings too; to get those, repeat the command that made them");
+  }
+  return std::move(groups.front());
+}
+
+void Compare(const Arguments& arguments, const std::vector<std::string>& flags) {
+  const BenchmarkOptions& options = arguments.options;
+  if (options.store.empty()) throw InputError("the store needs a name");
+  if (options.programs.empty() && !flags.empty())
+    throw InputError("flags for clang need a PROGRAM");
+  std::vector<fs::path> outputs = arguments.outputs;
+  if (outputs.empty()) outputs = {fs::path(options.store).replace_extension(".html")};
+  for (const fs::path& output : outputs) CheckResultsPath(output, options.store);
+
+  const Results results =
+      options.programs.empty() ? Recall(options.store) : Benchmark(arguments, flags);
+  for (const std::string& note : FailureNotes(results)) Note(note);
+  std::cout << (arguments.json ? ResultsJson(results) : StandingsText(results) + "\n");
+  for (const fs::path& output : outputs) {
+    WriteResults(output, results);
+    if (!arguments.json) std::cout << "wrote " << output.string() << '\n';
+  }
+  if (Comparison(results).programs.empty()) {
+    throw Error("there is no program on which every strategy has a result");
+  }
+}
+
+void PrintValidation(ValidateOptions options) {
+  std::optional<ProgressBar> bar(std::in_place);
+  options.on_progress = [&bar](double fraction_done) { bar->Show(fraction_done); };
+  const Validation validation = Validate(options);
+  bar.reset();
+  for (const std::string& note : validation.notes) Note(note);
+  for (const std::string& claim : validation.false_claims) std::cout << "FALSE  " << claim << '\n';
+  const size_t wrong = validation.false_claims.size();
+  std::cout << std::format("{}, {} of them run and compared: {}\n",
+                           Count(validation.results, "result"), validation.run_and_compared,
+                           wrong == 0 ? "every claim holds" : Count(wrong, "false claim"));
+  if (wrong > 0) throw CLI::RuntimeError();
+}
+
+}  // namespace
+
+void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags) {
+  CLI::App& command = *bench.add_subcommand("strategies", "Compare strategies at equal budgets");
+  const auto arguments = std::make_shared<Arguments>();
+  BenchmarkOptions& options = arguments->options;
+  CLI::Option* programs = command.add_option(
+      "PROGRAM", options.programs,
+      "Files, directories or datasets. With none, nothing is run and the store is reported");
+  command
+      .add_option("--strategies,--strategy", arguments->strategies,
+                  "Some of " + Join(Names(Strategies()), ", ") + "; all by default")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  AddSearchOptions(command, options.tune, arguments->actions);
+  command.add_option("--seeds", options.seeds, "Runs of each strategy on each program")
+      ->capture_default_str();
+  command.add_option("--seed", options.tune.seed, "The first of the seeds")->capture_default_str();
+  command.add_option("--limit", options.limit, "Programs to take from an endless dataset")
+      ->capture_default_str();
+  command.add_option("--jobs", options.jobs, "Runs at a time")->capture_default_str();
+  AddProblemOptions(command, options.tune.job);
+  for (CLI::Option* option : command.get_options()) {
+    if (option != programs && option != command.get_help_ptr()) option->needs(programs);
+  }
+  command.add_option("--store", options.store, "Keeps the runs, so that a benchmark resumes")
+      ->type_name("FILE")
+      ->default_str(options.store);
+  command
+      .add_option(
+          "-o,--output", arguments->outputs,
+          "Write .html, .svg, .csv or .json (repeatable); by default .html beside the store")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--json", arguments->json, "Print one JSON object");
+  command.callback([arguments, &flags] { Compare(*arguments, flags); });
+}
+
+void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags) {
+  CLI::App& command = *bench.add_subcommand("validate", "Replay results and check their claims");
+  const auto options = std::make_shared<ValidateOptions>();
+  command.add_option("FILE", options->file, "A store of bench strategies, or its CSV or JSON")
+      ->required();
+  command.add_option("--jobs", options->jobs, "Programs at a time")->capture_default_str();
+  command.add_flag("--trust", options->trust, "Use any plugin, flag and LLVM option in the file");
+  command.callback([options, &flags] {
+    if (!flags.empty()) throw InputError("validate takes the flags for clang from the file");
+    PrintValidation(*options);
+  });
+}
+
+}  // namespace passgym

@@ -1,0 +1,106 @@
+import dataclasses
+import json
+import operator
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from passgym import _core
+from passgym._arguments import (
+    Actions,
+    FastMath,
+    Flags,
+    Paths,
+    StrPath,
+    as_actions,
+    as_flags,
+    as_liberties,
+    as_limits,
+    as_list,
+    as_seed,
+)
+from passgym._errors import InputError, InputWarning
+from passgym._strategy import Strategy, as_strategy, name_of, revision_of
+
+Strategies = str | Strategy | Sequence[str | Strategy] | Mapping[str, str | Strategy]
+
+
+@dataclasses.dataclass(frozen=True)
+class BenchmarkResult:
+    """The keys of `passgym bench strategies --json` as fields. It prints as the table."""
+
+    settings: dict[str, Any]
+    standings: list[dict[str, Any]]
+    runs: list[dict[str, Any]] = dataclasses.field(repr=False)
+    table: str = dataclasses.field(repr=False)
+
+    def __str__(self) -> str:
+        return self.table
+
+
+def _contender(name: str, strategy: str | Strategy) -> tuple[str, _core.Strategy | None, str]:
+    if not isinstance(strategy, str):
+        return name, as_strategy(strategy)[1], revision_of(strategy)
+    if name != strategy:
+        raise InputError(f"the built-in strategy '{strategy}' cannot be called '{name}'")
+    return name, None, ""
+
+
+def _contenders(strategies: Strategies) -> list[tuple[str, _core.Strategy | None, str]]:
+    if isinstance(strategies, Mapping):
+        return [_contender(name, strategy) for name, strategy in strategies.items()]
+    listed = [strategies] if isinstance(strategies, str) or callable(strategies) else strategies
+    return [_contender(name_of(strategy), strategy) for strategy in listed]
+
+
+def benchmark(
+    programs: Paths,
+    strategies: Strategies = (),
+    *,
+    objective: str = "size",
+    flags: Flags = (),
+    budget: int | None = None,
+    time: float | None = None,
+    seeds: int = _core.DEFAULT_SEEDS,
+    seed: int = 0,
+    limit: int = _core.DEFAULT_LIMIT,
+    jobs: int = 1,
+    store: StrPath | None = None,
+    output: Paths = (),
+    actions: Actions = "default",
+    specialize: bool = True,
+    fast_math: FastMath = False,
+    tolerance: float | None = None,
+    plugins: Paths = (),
+    cache_mb: int = _core.DEFAULT_CACHE_MB,
+    memory_mb: int = _core.DEFAULT_MEMORY_MB,
+    timeout: float = _core.DEFAULT_TIMEOUT,
+    max_growth: float = _core.DEFAULT_MAX_GROWTH,
+) -> BenchmarkResult:
+    """Compares strategies at equal budgets, as `passgym bench strategies` does.
+
+    `strategies` are names and functions, or a dictionary that names the functions; by default, all
+    the built-in ones. With a `store`, only the runs that it lacks are done. Each `output` ends in
+    .html, .svg, .csv or .json.
+    """
+    service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
+    liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
+    text, table, notes = _core.benchmark(
+        _core.JobOptions(b"", as_flags(flags), objective, None, service, liberties),
+        None if budget is None else operator.index(budget),
+        time,
+        as_seed(seed),
+        as_actions(actions),
+        [os.fsencode(program) for program in as_list(programs)],
+        operator.index(limit),
+        _contenders(strategies),
+        operator.index(seeds),
+        operator.index(jobs),
+        store,
+        as_list(output),
+    )
+    for note in notes:
+        warnings.warn(note.decode(errors="backslashreplace"), InputWarning, stacklevel=2)
+    found = json.loads(text)
+    return BenchmarkResult(found["settings"], found["standings"], found["runs"], table.rstrip())

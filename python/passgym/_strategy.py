@@ -1,0 +1,120 @@
+"""Strategies written in Python."""
+
+import functools
+import hashlib
+import inspect
+import linecache
+import operator
+import pickle
+import uuid
+from collections.abc import Callable, Iterable
+from typing import SupportsIndex
+
+import numpy as np
+
+from passgym import _core
+
+
+class Evaluator:
+    """Prices candidates for a strategy, counts the budget and keeps the best so far.
+
+    A candidate is a sequence of indices into `action_names`. The evaluator works only during the
+    search that it was made for.
+    """
+
+    def __init__(self, core: _core.Evaluator) -> None:
+        self._core = core
+
+    def evaluate(self, candidate: Iterable[SupportsIndex]) -> float:
+        """The cost, or infinity if the candidate fails or is past the budget. A repeat is free."""
+        return self.evaluate_all([candidate])[0]
+
+    def evaluate_all(self, candidates: Iterable[Iterable[SupportsIndex]]) -> list[float]:
+        """The same for many, in order."""
+        return self._core.evaluate_all([list(map(operator.index, each)) for each in candidates])
+
+    @property
+    def action_names(self) -> list[str]:
+        """Those that have something to do on this program, so indices differ between programs."""
+        return self._core.action_names()
+
+    @property
+    def baseline(self) -> list[int]:
+        """The candidate that is clang's own pipeline."""
+        return self._core.baseline()[0]
+
+    @property
+    def baseline_cost(self) -> float:
+        return self._core.baseline()[1]
+
+    @property
+    def best(self) -> list[int]:
+        """The best candidate so far, less the steps that did nothing."""
+        return self._core.best()[0]
+
+    @property
+    def best_cost(self) -> float:
+        return self._core.best()[1]
+
+    @property
+    def evaluations(self) -> int:
+        return self._core.evaluations()
+
+    @property
+    def fraction_done(self) -> float:
+        """Of the budget or the time, whichever is further along."""
+        return self._core.fraction_done()
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether the strategy should return."""
+        return self._core.exhausted()
+
+
+Strategy = Callable[[Evaluator, np.random.Generator], object]
+
+
+def as_strategy(strategy: str | Strategy) -> tuple[str, _core.Strategy | None]:
+    """The name of a built-in strategy, or else the function for the C++ core."""
+    if isinstance(strategy, str):
+        return strategy, None
+    if not callable(strategy):
+        raise TypeError(f"a strategy is a name or a function, not {strategy!r}")
+    return "", _core.Strategy(
+        lambda core, seed: strategy(Evaluator(core), np.random.default_rng(seed))
+    )
+
+
+def name_of(strategy: str | Strategy) -> str:
+    if isinstance(strategy, functools.partial):
+        return name_of(strategy.func)
+    if isinstance(strategy, str):
+        return strategy
+    return getattr(strategy, "__name__", type(strategy).__name__)
+
+
+def _ingredients(strategy: object) -> list[object]:
+    """The file that defines it and the values that it holds. Raises if they cannot be had."""
+    if isinstance(strategy, functools.partial):
+        return [_ingredients(strategy.func), strategy.args, strategy.keywords]
+    if inspect.ismethod(strategy):
+        return [_ingredients(strategy.__func__), strategy.__self__]
+    if not inspect.isfunction(strategy):
+        return [inspect.findsource(type(strategy)), strategy]
+    code = strategy.__code__
+    linecache.checkcache(code.co_filename)
+    source, line = inspect.findsource(code)
+    values = [strategy.__globals__.get(name) for name in code.co_names]
+    for cell in strategy.__closure__ or ():
+        held = cell.cell_contents
+        values.append(_ingredients(held) if inspect.isfunction(held) else held)
+    values = [value for value in values if not inspect.ismodule(value)]
+    return [source, line, code.co_code, strategy.__defaults__, strategy.__kwdefaults__, values]
+
+
+def revision_of(strategy: Strategy) -> str:
+    """Changes when the strategy does. If there is no telling, it is new each time."""
+    try:
+        return hashlib.sha256(pickle.dumps(_ingredients(strategy))).hexdigest()[:32]
+    except Exception:
+        return uuid.uuid4().hex

@@ -1,0 +1,97 @@
+#include "python/strategies.h"
+
+#include <tuple>
+
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "benchmarks/strategies/result_files.h"
+#include "benchmarks/strategies/runner.h"
+#include "benchmarks/strategies/table.h"
+#include "python/python_strategy.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+namespace py = pybind11;
+
+using NamedStrategy = std::tuple<std::string, std::shared_ptr<Strategy>, std::string>;
+
+template <typename Look>
+auto Looking(Look look) {
+  return [look](LentEvaluator& lent) { return lent.Use(look); };
+}
+
+// Python interrupts only its main thread, and a strategy in another may never look up.
+void PassOnSignals(const std::vector<NamedStrategy>& strategies) {
+  try {
+    RunSignalHandlers();
+  } catch (const py::error_already_set&) {
+    const py::gil_scoped_acquire gil;
+    for (const auto& [name, own, revision] : strategies) {
+      if (own) dynamic_cast<const PythonStrategy&>(*own).Interrupt();
+    }
+    throw;
+  }
+}
+
+// Returns the JSON, the table and the notes.
+py::tuple RunBenchmark(const JobOptions& job, std::optional<int> budget, std::optional<double> time,
+                       uint64_t seed, const std::vector<ActionEntry>& actions,
+                       const std::vector<std::string>& programs, int limit,
+                       const std::vector<NamedStrategy>& strategies, int seeds, int jobs,
+                       const std::optional<fs::path>& store, const std::vector<fs::path>& outputs) {
+  std::vector<std::string> notes;
+  BenchmarkOptions options{.tune = {.job = job, .budget = budget, .seed = seed, .actions = actions},
+                           .programs = programs,
+                           .limit = limit,
+                           .seeds = seeds,
+                           .jobs = jobs,
+                           .store = store.value_or(""),
+                           .on_note = [&](const std::string& note) { notes.push_back(note); }};
+  if (time) options.tune.time = Seconds(*time);
+  options.tune.job.service.heartbeat = [&] { PassOnSignals(strategies); };
+  for (const auto& [name, own, revision] : strategies) {
+    options.strategies.push_back({name, own, revision});
+  }
+  std::string json;
+  std::string table;
+  {
+    const GilReleased released;
+    for (const fs::path& output : outputs) CheckResultsPath(output, options.store);
+    const Results results = BenchmarkStrategies(options);
+    for (const fs::path& output : outputs) WriteResults(output, results);
+    json = ResultsJson(results);
+    table = StandingsText(results);
+    Append(notes, FailureNotes(results));
+  }
+  py::list raw_notes;
+  for (const std::string& note : notes) raw_notes.append(py::bytes(note));
+  return py::make_tuple(json, table, raw_notes);
+}
+
+}  // namespace
+
+void BindStrategies(py::module_& module) {
+  py::register_local_exception<SearchEnded>(module, "SearchEnded", PyExc_BaseException);
+  py::class_<LentEvaluator, std::shared_ptr<LentEvaluator>>(module, "Evaluator")
+      .def("evaluate_all", &LentEvaluator::EvaluateAll)
+      .def("exhausted", &LentEvaluator::Exhausted)
+      .def("action_names", Looking([](const Evaluator& e) { return Names(e.actions()); }))
+      .def("baseline",
+           Looking([](const Evaluator& e) { return std::pair(e.baseline(), e.baseline_cost()); }))
+      .def("best", Looking([](const Evaluator& e) { return std::pair(e.best(), e.best_cost()); }))
+      .def("evaluations", Looking([](const Evaluator& e) { return e.evaluations(); }))
+      .def("fraction_done", Looking([](const Evaluator& e) { return e.FractionDone(); }));
+  py::class_<Strategy, std::shared_ptr<Strategy>>(module, "Strategy")
+      .def(py::init([](const py::function& search) -> std::shared_ptr<Strategy> {
+        return std::make_shared<PythonStrategy>(search);
+      }));
+  module.def("benchmark", RunBenchmark);
+  module.attr("DEFAULT_LIMIT") = BenchmarkOptions().limit;
+  module.attr("DEFAULT_SEEDS") = BenchmarkOptions().seeds;
+}
+
+}  // namespace passgym

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace passgym {
+
+// Strategies written in Python, and the benchmark of strategies.
+void BindStrategies(pybind11::module_& module);
+
+}  // namespace passgym
