@@ -42,6 +42,8 @@ void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags) {
   AddBenchSearchCommand(bench, flags);
   AddBenchScaleCommand(bench);
   AddBenchMemoryCommand(bench);
+  AddStrategiesCommand(bench, flags);
+  AddValidateCommand(bench, flags);
   CLI::App& speed =
       *bench.add_subcommand("speed", "Time steps through passgym, bare LLVM and opt processes");
   const auto arguments = std::make_shared<Arguments>();

@@ -18,7 +18,7 @@ void PrintRow(const SearchSpeedRow& row) {
   std::cout << std::format("{:>10}{:>10}{:>10.1f}{:>9.1f}{:>8.2f}x{:>11.2f}x{:>12}  {}\n",
                            row.candidates, row.rejected, row.search_rate, row.stock_rate,
                            row.search_rate / row.stock_rate, row.tune_rate / row.stock_rate,
-                           std::format("{}/{}", row.same_size, row.sampled), name);
+                           std::format("{}/{}", row.same_size, row.compared), name);
 }
 
 void Print(const SearchSpeedReport& report) {

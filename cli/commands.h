@@ -16,6 +16,8 @@ void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flag
 void AddBenchScaleCommand(CLI::App& bench);
 void AddBenchMemoryCommand(CLI::App& bench);
 void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);
+void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags);
+void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

@@ -12,6 +12,7 @@
 #include "python/conversions.h"
 #include "python/gil.h"
 #include "python/shared_environment.h"
+#include "python/strategies.h"
 #include "python/vector_bindings.h"
 #include "search/tune.h"
 #include "service/client/installation.h"
@@ -156,9 +157,10 @@ void BindTuning(py::module_& module) {
       "tune",
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
          std::optional<double> time, uint64_t seed, int jobs,
-         const std::vector<ActionEntry>& actions) {
+         const std::vector<ActionEntry>& actions, const std::shared_ptr<Strategy>& own_strategy) {
         return Tune({.job = job,
                      .strategy = strategy,
+                     .own_strategy = own_strategy,
                      .budget = budget,
                      .time = time ? std::optional(Seconds(*time)) : std::nullopt,
                      .seed = seed,
@@ -199,4 +201,5 @@ PYBIND11_MODULE(_core, module) {
   passgym::BindEnvironment(module);
   passgym::BindVectorEnvironment(module);
   passgym::BindTuning(module);
+  passgym::BindStrategies(module);
 }

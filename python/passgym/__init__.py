@@ -7,15 +7,19 @@ Gymnasium.
 import gymnasium
 
 from passgym import _core
+from passgym._benchmark import BenchmarkResult, benchmark
 from passgym._env import PassEnv
 from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
+from passgym._strategy import Evaluator
 from passgym._tune import TuneResult, tune
 from passgym._vector import PassVectorEnv
 
 __all__ = [
     "OBSERVATIONS",
     "STRATEGIES",
+    "BenchmarkResult",
     "CompilerError",
+    "Evaluator",
     "InputError",
     "InputWarning",
     "PassEnv",
@@ -23,6 +27,7 @@ __all__ = [
     "PassgymError",
     "ToolchainError",
     "TuneResult",
+    "benchmark",
     "tune",
 ]
 __version__ = _core.VERSION
