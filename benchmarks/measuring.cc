@@ -3,9 +3,22 @@
 #include <cmath>
 #include <format>
 
+#include "datasets/dataset.h"
 #include "service/support/errors.h"
+#include "service/support/text.h"
 
 namespace passgym {
+
+std::vector<std::string> ProgramsOrKernels(const std::vector<std::string>& names) {
+  std::vector<std::string> programs;
+  for (const std::string& name : names)
+    Append(programs, ListPrograms(name, KernelFamilies().size()));
+  if (!names.empty()) return programs;
+  for (const KernelFamily& family : KernelFamilies()) {
+    programs.push_back(std::format("dataset://kernels-v0/{}/0", family.name));
+  }
+  return programs;
+}
 
 double SecondsSince(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
 

@@ -9,6 +9,9 @@
 
 namespace passgym {
 
+// The programs of these files and datasets or, if there are none, one kernel of each family.
+std::vector<std::string> ProgramsOrKernels(const std::vector<std::string>& names);
+
 double SecondsSince(Clock::time_point start);
 
 // What a command prints. Throws Error if it fails.

@@ -1,6 +1,6 @@
 """Checks and measures passgym on the test corpus: Lua, bzip2 and libgsm.
 
-Run it as `./run python benchmarks/reference.py baseline|speed|link [PASSGYM OPTIONS]`.
+Run it as `./run python benchmarks/reference.py baseline|compilergym|link [OPTIONS]`.
 """
 
 import argparse
@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from compilergym_comparison import compare, make_parser
 from corpus import CLANG, object_size, programs, run
 from linking import check_linked_programs
 
@@ -31,16 +32,16 @@ def check_baseline() -> bool:
     return same_size == len(files)
 
 
-def measure_speed(options: list[str]) -> None:
-    names = [file.name for file in programs("corpus-v0/reference")]
-    print(run("passgym", "bench", "speed", *names, *options).decode(), end="")
+def compare_with_compilergym(options: list[str]) -> None:
+    files = {Path(file.file): file.flags for file in programs("corpus-v0/reference")}
+    compare(files, make_parser().parse_args(options))
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("baseline", help="compare the baseline with plain clang")
-    commands.add_parser("speed", help="passgym bench speed on the reference files")
+    commands.add_parser("compilergym", help="time steps beside CompilerGym", add_help=False)
     link = commands.add_parser(
         "link", help="tune Lua and bzip2, link them and run them", allow_abbrev=False
     )
@@ -50,8 +51,8 @@ def main() -> bool:
     arguments, options = parser.parse_known_args()
     if arguments.command == "link":
         return check_linked_programs(arguments.folder, options)
-    if arguments.command == "speed":
-        measure_speed(options)
+    if arguments.command == "compilergym":
+        compare_with_compilergym(options)
         return True
     parser.parse_args()  # It takes no options.
     return check_baseline()

@@ -93,7 +93,8 @@ SearchSpeedRow Measure(const SearchSpeedOptions& options, const std::string& pro
 SearchSpeedRow Overall(const std::vector<SearchSpeedRow>& rows) {
   using Row = SearchSpeedRow;
   Row all{.program = "all"};
-  for (const auto count : {&Row::candidates, &Row::rejected, &Row::sampled, &Row::compared, &Row::same_size}) {
+  for (const auto count :
+       {&Row::candidates, &Row::rejected, &Row::sampled, &Row::compared, &Row::same_size}) {
     for (const Row& row : rows) all.*count += row.*count;
   }
   for (const auto rate : {&Row::search_rate, &Row::tune_rate, &Row::stock_rate}) {
@@ -110,7 +111,7 @@ Json JsonOf(const SearchSpeedRow& row) {
           {"rejected", row.rejected},
           {"sampled", row.sampled},
           {"compared", row.compared},
-{"same_size", row.same_size},
+          {"same_size", row.same_size},
           {"candidates_per_second",
            {{"search", row.search_rate}, {"tune", row.tune_rate}, {"stock", row.stock_rate}}},
           {"search_speedup", row.search_rate / row.stock_rate},
@@ -120,14 +121,14 @@ Json JsonOf(const SearchSpeedRow& row) {
 }  // namespace
 
 SearchSpeedReport BenchmarkSearchSpeed(const SearchSpeedOptions& options) {
-  if (options.programs.empty()) throw InputError("there must be at least one program");
   if (options.sample < 1) throw InputError("the sample must be at least 1");
+  const std::vector<std::string> programs = ProgramsOrKernels(options.programs);
   SearchSpeedReport report;
-  for (const std::string& program : options.programs) {
+  for (const std::string& program : programs) {
     report.rows.push_back(Measure(options, program, report.llvm));
     if (options.on_progress) {
       options.on_progress(static_cast<double>(report.rows.size()) /
-                          static_cast<double>(options.programs.size()));
+                          static_cast<double>(programs.size()));
     }
   }
   report.all = Overall(report.rows);

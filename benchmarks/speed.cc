@@ -7,7 +7,6 @@
 
 #include "benchmarks/measuring.h"
 #include "benchmarks/workload.h"
-#include "datasets/kernels/kernel.h"
 #include "env/environment.h"
 #include "service/client/clang.h"
 #include "service/support/text.h"
@@ -89,14 +88,6 @@ std::string FindPython(const std::string& name) {
 }
 
 }  // namespace
-
-std::vector<std::string> ProgramsOrKernels(std::vector<std::string> programs) {
-  if (!programs.empty()) return programs;
-  for (const KernelFamily& family : KernelFamilies()) {
-    programs.push_back(std::format("dataset://kernels-v0/{}/0", family.name));
-  }
-  return programs;
-}
 
 SpeedReport BenchmarkSpeed(const SpeedOptions& options) {
   if (options.episodes < 1) throw InputError("there must be at least one episode");

@@ -37,9 +37,6 @@ struct SpeedReport {
   std::string ToJson() const;
 };
 
-// `programs` or, if there are none, one kernel of each family.
-std::vector<std::string> ProgramsOrKernels(std::vector<std::string> programs);
-
 SpeedReport BenchmarkSpeed(const SpeedOptions& options);
 
 }  // namespace passgym

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "benchmarks/measuring.h"
 #include "benchmarks/speed.h"
 #include "datasets/dataset.h"
 #include "env/vector_environment.h"

@@ -1,5 +1,5 @@
 add_executable(passgym
-  bench_command.cc dataset_command.cc doctor_command.cc main.cc print_report.cc tune_command.cc
+  bench_speed_command.cc dataset_command.cc doctor_command.cc main.cc print_report.cc tune_command.cc
   bench_scale_commands.cc bench_search_command.cc bench_workers_command.cc
   interrupt.cc shared_options.cc strategies_command.cc)
 target_link_libraries(passgym

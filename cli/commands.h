@@ -11,7 +11,7 @@ namespace passgym {
 // `flags` are the words after `--`, which go to clang.
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
-void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddBenchScaleCommand(CLI::App& bench);
 void AddBenchMemoryCommand(CLI::App& bench);

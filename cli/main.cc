@@ -23,8 +23,14 @@ int Run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   AddTuneCommand(app, flags);
   AddApplyCommand(app, flags);
-  AddBenchCommand(app, flags);
-  AddBenchWorkersCommand(*app.get_subcommand("bench"), flags);
+  CLI::App& bench = *app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
+  AddStrategiesCommand(bench, flags);
+  AddValidateCommand(bench, flags);
+  AddBenchSpeedCommand(bench, flags);
+  AddBenchSearchCommand(bench, flags);
+  AddBenchWorkersCommand(bench, flags);
+  AddBenchScaleCommand(bench);
+  AddBenchMemoryCommand(bench);
   AddDatasetCommand(app);
   AddDoctorCommand(app);
   try {

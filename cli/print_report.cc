@@ -55,7 +55,11 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
   const Objective& objective = *report.objective;
   Row("program", report.program);
   if (!report.actions.empty()) {
-    Row("pipeline", Join(report.actions, " "));
+    constexpr size_t kLongest = 600;
+    const std::string names = Join(report.actions, " ");
+    Row("pipeline", names.size() <= kLongest
+                        ? names
+                        : Count(report.actions.size(), "step") + ", in the command above");
     Row("searched", std::format("{} candidates{}", report.evaluations,
                                 report.interrupted ? ", until interrupted" : ""));
   }

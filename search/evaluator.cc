@@ -9,8 +9,7 @@ namespace {
 
 constexpr int kMaxRepeatsInARow = 10'000;
 constexpr size_t kMostFailures = 20;
-// Linux takes no longer argument than 128 KiB, and `opt` has to be given the pipeline as one.
-constexpr size_t kLongestPipeline = 120'000;
+constexpr double kTimeMargin = 0.1;
 
 // The places of the steps that did something.
 std::vector<size_t> EffectiveSteps(const Session& session) {
@@ -89,7 +88,8 @@ std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> queries) {
     appraisal = Appraise(query);
     has_failed_[key] = appraisal.failed;
     if (!is_new) continue;
-    Count(query.pipeline, query.wants_cost || appraisal.failed ? std::optional(appraisal.cost) : std::nullopt);
+    Count(query.pipeline,
+          query.wants_cost || appraisal.failed ? std::optional(appraisal.cost) : std::nullopt);
   }
   workshop_.EndBatch();
   return appraisals;
@@ -100,7 +100,8 @@ Appraisal Evaluator::Appraise(const Query& query) try {
   Workshop::Product product = workshop_.Compile(query);
   if (!product.session) return {};
   if (!query.wants_cost) return {.failed = false, .functions = std::move(product.functions)};
-  const double cost = Price(*product.session, [&](size_t step) { return ActionFor(query.pipeline.steps[step]); });
+  const double cost =
+      Price(*product.session, [&](size_t step) { return ActionFor(query.pipeline.steps[step]); });
   return {cost == kRejected, cost, std::move(product.functions)};
 } catch (const CompilerFailure& error) {
   Note(error.failure());
@@ -117,8 +118,11 @@ void Evaluator::Count(const Pipeline& pipeline, std::optional<double> cost) {
 }
 
 void Evaluator::Note(const Failure& failure) {
-  const auto is_like = [&](const Failure& other) { return other.step == failure.step && other.kind == failure.kind; };
-  if (failures_.size() < kMostFailures && std::ranges::none_of(failures_, is_like)) failures_.push_back(failure);
+  const auto is_like = [&](const Failure& other) {
+    return other.step == failure.step && other.kind == failure.kind;
+  };
+  if (failures_.size() < kMostFailures && std::ranges::none_of(failures_, is_like))
+    failures_.push_back(failure);
 }
 
 std::vector<Trial> Evaluator::TryAll(std::span<const Candidate> candidates) {
@@ -188,9 +192,10 @@ double Evaluator::FractionDone() const {
 }
 
 int Evaluator::Remaining() const {
-  const double done = FractionDone();
-  if (!options_.time || done == 0) return options_.budget - evaluations_;
-  return static_cast<int>(std::clamp(std::round((evaluations_ + 1) * (1 - done) / done), 0.0, 1.0 * options_.budget - evaluations_));
+  if (!options_.time || evaluations_ == 0) return options_.budget - evaluations_;
+  const double done = (Clock::now() - start_) / *options_.time;
+  return static_cast<int>(std::clamp(std::round(evaluations_ * (1 - kTimeMargin - done) / done),
+                                     0.0, 1.0 * options_.budget - evaluations_));
 }
 
 bool Evaluator::Exhausted() const {

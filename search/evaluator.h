@@ -22,6 +22,9 @@ using Candidate = std::vector<int>;
 
 inline constexpr double kRejected = std::numeric_limits<double>::infinity();
 
+// In bytes. Linux takes no longer argument than 128 KiB, and `opt` gets the pipeline as one.
+inline constexpr size_t kLongestPipeline = 120'000;
+
 struct SearchProgress {
   int evaluations = 0;
   double best = 0;
@@ -66,7 +69,8 @@ class Evaluator {
   std::vector<Trial> TryAll(std::span<const Candidate> candidates);
 
   // For pipelines that the actions cannot spell. Each counts as a candidate, whatever is asked
-  // about it. One whose whole cost is asked for may become the best, and its steps then become actions.
+  // about it. One whose whole cost is asked for may become the best, and its steps then become
+  // actions.
   std::vector<Appraisal> Appraise(std::span<const Query> queries);
 
   // Says which candidates will probably be tried next, in order, so that spare workers can compile
@@ -78,7 +82,7 @@ class Evaluator {
   // Also true once a strategy has done nothing but repeat itself for a long time.
   bool Exhausted() const;
 
-  // The candidates left in the budget or, at the pace so far, in the time.
+  // The candidates left in the budget or, at the pace so far and with a margin, in the time.
   int Remaining() const;
 
   // Of the budget or the time, whichever is further along.

@@ -8,7 +8,8 @@ add_executable(passgym-tests
   datasets/dataset_test.cc datasets/kernel_harness.cc datasets/kernels_test.cc
   datasets/csmith_test.cc datasets/manifest_test.cc service/formula_test.cc
   env/actions_test.cc env/environment_test.cc
-  search/checking_test.cc search/speed_test.cc search/tune_test.cc
+  search/checking_test.cc search/per_function_test.cc service/function_passes_test.cc
+  search/speed_test.cc search/tune_test.cc
   search/conformance_test.cc search/strategy_parts_test.cc support/searches.cc
   service/kernel_runner_test.cc service/main_runner_test.cc service/passes_test.cc
   service/timing_test.cc

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "env/actions.h"
+#include "search/per_function/size_options.h"
 #include "service/api/pipeline.h"
 #include "service/support/text.h"
 
@@ -64,12 +65,17 @@ bool IsPlain(std::string_view option) {
          value.find_first_not_of("-0123456789") == value.npos;
 }
 
-std::set<std::string> OptionsOfBuiltInActions() {
+std::set<std::string> BuiltInOptions() {
   Service service;
   std::set<std::string> options;
   for (const Goal goal : {Goal::kSize, Goal::kSpeed}) {
     for (const Action& action : MakeActions(ReadActions("default"), service, goal)) {
       for (const std::string& option : Pipeline{{action.passes}}.Options()) options.insert(option);
+    }
+  }
+  for (const OptionGroup& group : SizeOptions()) {
+    for (const OptionGroup::Setting& setting : group.settings) {
+      for (const std::string& option : Split(setting.options, ' ')) options.insert(option);
     }
   }
   return options;
@@ -83,7 +89,7 @@ std::string FirstUntrusted(const Results& results) {
   if (const std::string flag = FirstUntrustedFlag(settings.flags); !flag.empty()) {
     return "the flag " + flag;
   }
-  const std::set<std::string> built_in = OptionsOfBuiltInActions();
+  const std::set<std::string> built_in = BuiltInOptions();
   for (const Run& run : results.runs) {
     for (const std::string& option : Pipeline{{run.passes}}.Options()) {
       if (!IsPlain(option) && !built_in.contains(option)) return "the LLVM option " + option;

@@ -35,7 +35,8 @@ std::string SpellList(std::span<const Piece>& rest) {
     return piece;
   };
   std::vector<std::string> elements;
-  for (const Piece* piece = &take(); piece->kind == kPass || piece->kind == kOpen; piece = &take()) {
+  for (const Piece* piece = &take(); piece->kind == kPass || piece->kind == kOpen;
+       piece = &take()) {
     if (piece->kind == kOpen) {
       const std::string inner = SpellList(rest);
       if (!inner.empty()) elements.push_back(std::format("{}({})", piece->text, inner));
@@ -98,10 +99,19 @@ void Blueprint::Apply(const Edit& edit) {
       piece->functions.erase(function);
     }
   }
-  if (edit.functions.empty() || (piece->is_exclusive && piece->functions.empty())) pieces_.erase(piece);
+  if (edit.functions.empty() || (piece->is_exclusive && piece->functions.empty()))
+    pieces_.erase(piece);
 }
 
 void Blueprint::Insert(std::vector<Piece>::iterator place, const Edit& edit) {
+  if (place->level != Level::kTop) {
+    // The same pass for many functions is spelled once.
+    Piece& before = *std::prev(place);
+    if (before.is_exclusive && before.text == edit.passes && !edit.functions.empty() &&
+        !Overlap(edit.functions, before.functions)) {
+      return before.functions.insert(edit.functions.begin(), edit.functions.end());
+    }
+  }
   std::vector<Piece> added;
   if (place->level == Level::kTop) {
     added.push_back({next_id_++, kEndOfStep, Level::kTop});
@@ -109,7 +119,8 @@ void Blueprint::Insert(std::vector<Piece>::iterator place, const Edit& edit) {
     added.push_back({next_id_++, kEndOfStep, Level::kTop});
   } else {
     for (const std::string& pass : SplitPasses(edit.passes)) {
-      added.push_back({next_id_++, kPass, place->level, pass, !edit.functions.empty(), edit.functions});
+      added.push_back(
+          {next_id_++, kPass, place->level, pass, !edit.functions.empty(), edit.functions});
     }
   }
   pieces_.insert(place, added.begin(), added.end());

@@ -3,30 +3,34 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdio>
-#include <format>
 #include <utility>
 
 namespace passgym {
-double Param(const char* name, double usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
 namespace {
 
 using Piece = Blueprint::Piece;
 using enum Edit::Kind;
 using enum Move::Purpose;
 
-const double kFirstBoldness = Param("BOLD", 6);
-const double kMostBoldness = Param("MOSTBOLD", 24);
-const double kBolderAfterNothing = Param("BOLDER", 1.2);
-const double kBolderAfterLoss = Param("SHYER", 0.8);
-const double kPromiseAfterGain = Param("GAIN", 2);  // Shared among a move's ideas.
+constexpr double kFirstBoldness = 6;
+constexpr double kMostBoldness = 24;
+constexpr double kBolderAfterNothing = 1.2;
+constexpr double kBolderAfterLoss = 0.8;
+constexpr double kPromiseAfterGain = 2;  // Shared among a move's ideas.
 constexpr double kMostPromise = 40;
 constexpr double kAppealAfterTry = 0.3;
 constexpr double kLeastAppeal = 0.03;
-const double kInliningChance = Param("INL", 0.25);
-const double kTidyingChance = Param("TIDY", 0.3);
+constexpr double kInliningChance = 0.25;
+constexpr double kTidyingChance = 0.3;
+// Failures for each of a function's instructions, before it gets fewer moves.
+constexpr double kPatience = 0.2;
+// Instructions. Below this, a function's own passes may decide whether its callers inline it.
+constexpr double kInlinable = 25;
+constexpr double kBytesPerInstruction = 4;
 
-std::string_view NameOf(const Piece& piece) { return std::string_view(piece.text).substr(0, piece.text.find('<')); }
+std::string_view NameOf(const Piece& piece) {
+  return std::string_view(piece.text).substr(0, piece.text.find('<'));
+}
 
 bool NeedsLoop(const Idea& idea) {
   return std::ranges::any_of(std::array{"loop", "licm", "indvars", "lcssa"}, [&](const char* word) {
@@ -34,10 +38,27 @@ bool NeedsLoop(const Idea& idea) {
   });
 }
 
+// At most this much is added to the pipeline's text.
+size_t LengthOf(const Change& change) {
+  constexpr size_t kPerEdit = 64;
+  size_t length = kPerEdit * (change.edits.size() + 2 * change.inlining.size());
+  for (const Edit& edit : change.edits) {
+    length += edit.passes.size();
+    for (const std::string& function : edit.functions) length += function.size() + 1;
+  }
+  return length;
+}
+
 }  // namespace
 
 FunctionMoves::FunctionMoves(const Evaluator& evaluator, const CallGraph& graph, Rng& rng)
-    : graph_(graph), rng_(rng), ideas_(FunctionIdeas(evaluator)), may_steer_inlining_(MayGoBeyondActions(evaluator)) {}
+    : graph_(graph),
+      rng_(rng),
+      ideas_(FunctionIdeas(evaluator)),
+      may_steer_inlining_(MayGoBeyondActions(evaluator)),
+      counts_bytes_(MayTuneBackEnd(evaluator)),
+      unit_(evaluator.objective().source == Objective::Source::kObjectSize ? kBytesPerInstruction
+                                                                           : 1) {}
 
 void FunctionMoves::SetBase(const Blueprint& base, const FunctionCosts& left) {
   base_ = &base;
@@ -46,24 +67,46 @@ void FunctionMoves::SetBase(const Blueprint& base, const FunctionCosts& left) {
   families_ = graph_.Families(left);
 }
 
-void FunctionMoves::Fill(std::vector<Move>& moves, bool only_last_list) {
+void FunctionMoves::Fill(std::vector<Move>& moves, bool only_last_list, size_t room) {
+  size_t length = 0;
   Functions taken;
-  for (const Move& move : moves) taken.insert(move.reach.begin(), move.reach.end());
-  std::vector<std::string> order;
-  for (const auto& [function, cost] : left_) {
-    order.insert(order.begin() + rng_.Between(0, static_cast<int>(order.size())), function);
+  for (const Move& move : moves) {
+    taken.insert(move.reach.begin(), move.reach.end());
+    length += LengthOf(move.change);
   }
-  for (const std::string& function : order) {
+  double most_hope = 0;
+  for (const auto& [function, cost] : left_) most_hope = std::max(most_hope, HopeFor(function));
+  // Large functions tend to come first, in case there is no room for all.
+  std::multimap<double, std::string, std::greater<>> order;
+  for (const auto& [function, cost] : left_) {
+    if (!rng_.Chance(HopeFor(function) / most_hope)) continue;
+    order.emplace(cost * std::pow(rng_.Uniform(), 4), function);
+  }
+  for (const auto& [rank, function] : order) {
     if (taken.contains(function)) continue;
     Move move{.function = function, .reach = {function}};
     const auto is_empty = [&] { return move.change.edits.empty() && move.change.inlining.empty(); };
-    if (ClimberOf(function).tidying_tries > 0 && rng_.Chance(kTidyingChance)) DrawTidying(only_last_list, move);
-    if (is_empty() && may_steer_inlining_ && !only_last_list && rng_.Chance(kInliningChance)) DrawInlining(taken, move);
+    if (ClimberOf(function).tidying_tries > 0 && rng_.Chance(kTidyingChance))
+      DrawTidying(only_last_list, move);
+    if (is_empty() && may_steer_inlining_ && !only_last_list && rng_.Chance(kInliningChance))
+      DrawInlining(taken, move);
     if (is_empty()) DrawPasses(only_last_list, move);
-    if (is_empty()) continue;
+    if (move.purpose != kInlining && !only_last_list && left_.at(function) < kInlinable * unit_) {
+      move.reach.merge(graph_.Hosts(function, left_));
+    }
+    if (is_empty() || Overlap(move.reach, taken)) continue;
+    length += LengthOf(move.change);
+    if (length > room) break;
     taken.insert(move.reach.begin(), move.reach.end());
     moves.push_back(std::move(move));
   }
+}
+
+// Each move costs a compile of its function, so those that keep failing get fewer.
+double FunctionMoves::HopeFor(const std::string& function) {
+  const Climber& climber = ClimberOf(function);
+  if (climber.tidying_tries > 0) return 1;
+  return std::min(1.0, (1 + kPatience * left_.at(function) / unit_) / (1 + climber.failures));
 }
 
 std::vector<Move> FunctionMoves::Appending(const std::string& passes) const {
@@ -76,29 +119,31 @@ std::vector<Move> FunctionMoves::Appending(const std::string& passes) const {
 }
 
 void FunctionMoves::Learn(const Move& move, double gain) {
-  if (getenv("LOG")) {
-    double size = 0; for (auto& f : move.reach) if (left_.contains(f)) size += left_.at(f);
-    std::string line = std::format("M {} {} {}", int(move.purpose), gain, size);
-    for (const size_t idea : move.ideas) line += std::format(" {} {}", int(ideas_[idea].kind), ideas_[idea].passes.substr(0,60));
-    fprintf(stderr, "%s\n", line.c_str());
-  }
   if (move.ideas.empty()) return;
+  int& failures = ClimberOf(move.function).failures;
+  failures = gain > 0 ? 0 : failures + 1;
   if (gain <= 0) {
     double& boldness = ClimberOf(move.function).boldness.at(move.purpose == kAnyPasses ? 1 : 0);
-    boldness = std::clamp(boldness * (gain == 0 ? kBolderAfterNothing : kBolderAfterLoss), 2.0, kMostBoldness);
+    boldness = std::clamp(boldness * (gain == 0 ? kBolderAfterNothing : kBolderAfterLoss), 2.0,
+                          kMostBoldness);
     return;
   }
   const double factor = std::pow(kPromiseAfterGain, 1.0 / static_cast<double>(move.ideas.size()));
-  for (const size_t idea : move.ideas) ideas_[idea].promise = std::min(ideas_[idea].promise * factor, kMostPromise);
+  for (const size_t idea : move.ideas)
+    ideas_[idea].promise = std::min(ideas_[idea].promise * factor, kMostPromise);
 }
 
 void FunctionMoves::NoteAdopted(const Move& move) {
   if (move.ideas.size() < 2) return;
-  ClimberOf(move.function).tidying_tries += 2 * static_cast<int>(std::bit_width(move.ideas.size() - 1));
+  ClimberOf(move.function).tidying_tries +=
+      2 * static_cast<int>(std::bit_width(move.ideas.size() - 1));
 }
 
 FunctionMoves::Climber& FunctionMoves::ClimberOf(const std::string& function) {
-  return climbers_.try_emplace(function, std::vector(ideas_.size(), 1.0), std::array{kFirstBoldness, kFirstBoldness}).first->second;
+  return climbers_
+      .try_emplace(function, std::vector(ideas_.size(), 1.0),
+                   std::array{kFirstBoldness, kFirstBoldness})
+      .first->second;
 }
 
 template <typename Condition>
@@ -111,8 +156,10 @@ std::vector<size_t> FunctionMoves::Places(const Condition& condition) const {
 }
 
 // Until inlining is over, a function's code is still spread over its callees.
-Edit FunctionMoves::EditAt(size_t place, Edit::Kind kind, const std::string& function, const std::string& passes) const {
-  return {kind, base_->pieces()[place].id, place < end_of_inlining_ ? families_.at(function) : Functions{function}, passes};
+Edit FunctionMoves::EditAt(size_t place, Edit::Kind kind, const std::string& function,
+                           const std::string& passes) const {
+  return {kind, base_->pieces()[place].id,
+          place < end_of_inlining_ ? families_.at(function) : Functions{function}, passes};
 }
 
 void FunctionMoves::DrawPasses(bool only_last_list, Move& move) {
@@ -124,7 +171,8 @@ void FunctionMoves::DrawPasses(bool only_last_list, Move& move) {
     weights[i] = fits ? climber.appeal[i] * ideas_[i].promise : 0;
   }
   move.purpose = only_last_list ? kLastPasses : kAnyPasses;
-  for (int count = rng_.Between(1, static_cast<int>(climber.boldness.at(only_last_list ? 0 : 1))); count > 0; --count) {
+  for (int count = rng_.Between(1, static_cast<int>(climber.boldness.at(only_last_list ? 0 : 1)));
+       count > 0; --count) {
     if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) return;
     const size_t idea = rng_.Weighted(weights);
     const Idea::Kind kind = ideas_[idea].kind;
@@ -141,34 +189,41 @@ void FunctionMoves::AddEdits(const Idea& idea, Move& move) {
   const std::string& function = move.function;
   std::vector<Edit>& edits = move.change.edits;
   if (idea.kind == Idea::Kind::kInsert) {
-    const size_t place = rng_.Pick(Places([](const Piece& piece) { return piece.level == Blueprint::Level::kFunction; }));
+    const size_t place = rng_.Pick(
+        Places([](const Piece& piece) { return piece.level == Blueprint::Level::kFunction; }));
     edits.push_back(EditAt(place, kInsertBefore, function, idea.passes));
     return;
   }
   std::vector<size_t> runs = Places([&](const Piece& piece) {
-    return idea.kind != Idea::Kind::kAppend && piece.level >= Blueprint::Level::kFunction && piece.RunsOn(function) &&
+    return idea.kind != Idea::Kind::kAppend && piece.level >= Blueprint::Level::kFunction &&
+           piece.RunsOn(function) &&
            (idea.kind == Idea::Kind::kAttribute ? piece.text : NameOf(piece)) == idea.passes;
   });
-  if (idea.IsLast() && runs.empty()) edits.push_back({kInsertBefore, base_->EndOfLastList().id, {function}, idea.passes});
+  if (idea.IsLast() && runs.empty())
+    edits.push_back({kInsertBefore, base_->EndOfLastList().id, {function}, idea.passes});
   if (idea.kind == Idea::Kind::kOmitOne && !runs.empty()) runs = {rng_.Pick(runs)};
   for (const size_t place : runs) edits.push_back(EditAt(place, kOmit, function));
 }
 
 // Inlines the function itself, or keeps one that is gone into it.
 void FunctionMoves::DrawInlining(const Functions& taken, Move& move) {
-  constexpr double kRetryChance = 0.03;
+  constexpr double kRetryChance = 0.05;
+  constexpr double kFramePointerChance = 0.6;
   const bool may_retry = rng_.Chance(kRetryChance);
   std::vector<std::string> choices;
   for (const std::string& callee : graph_.GoneInto(move.function, left_)) {
-    if (may_retry || !inlining_tries_.contains(callee)) choices.push_back(callee);
+    if (may_retry || !inlining_tried_.contains(callee)) choices.push_back(callee);
   }
   if (choices.empty()) return;
   const std::string callee = rng_.Pick(choices);
   Functions reach = graph_.Hosts(callee, left_);
   if (reach.empty() || Overlap(reach, taken) || taken.contains(callee)) return;
   reach.insert(callee);
-  ++inlining_tries_[callee];
+  inlining_tried_.insert(callee);
   move.change.inlining[callee] = callee == move.function ? Inlining::kAlways : Inlining::kNever;
+  if (callee != move.function && counts_bytes_ && rng_.Chance(kFramePointerChance)) {
+    move.change.edits = {{kInsertBefore, base_->EndOfLastList().id, {callee}, kFramePointer}};
+  }
   move.purpose = kInlining;
   move.reach = std::move(reach);
 }
@@ -176,7 +231,8 @@ void FunctionMoves::DrawInlining(const Functions& taken, Move& move) {
 void FunctionMoves::DrawTidying(bool only_last_list, Move& move) {
   Climber& climber = ClimberOf(move.function);
   const std::vector<size_t> edited = Places([&](const Piece& piece) {
-    return piece.functions.contains(move.function) && !climber.vetted.contains(piece.id) && piece.text != kFramePointer;
+    return piece.functions.contains(move.function) && !climber.vetted.contains(piece.id) &&
+           piece.text != kFramePointer;
   });
   const size_t first = only_last_list ? base_->StartOfLastList() : 0;
   // All runs of one pass go or stay together, as they were left out together.
@@ -184,7 +240,8 @@ void FunctionMoves::DrawTidying(bool only_last_list, Move& move) {
   for (const size_t place : edited) {
     const Piece& piece = base_->pieces()[place];
     if (place < first || !goes.try_emplace(NameOf(piece), rng_.Chance(0.5)).first->second) continue;
-    move.change.edits.push_back(EditAt(place, piece.is_exclusive ? kOmit : kRestore, move.function));
+    move.change.edits.push_back(
+        EditAt(place, piece.is_exclusive ? kOmit : kRestore, move.function));
   }
   move.purpose = kTidying;
   if (goes.empty() && !edited.empty()) return;

@@ -1,5 +1,6 @@
 // Draws a move for every function at once. Nine in ten single ideas change nothing, so a move joins
-// several: more for a function that has not been responding, and fewer for one that has been losing.
+// several: more for a function that has not been responding, and fewer for one that has been
+// losing.
 #pragma once
 
 #include <array>
@@ -20,9 +21,9 @@ class FunctionMoves {
   // What the next moves are for, and the functions that it leaves in the module.
   void SetBase(const Blueprint& base, const FunctionCosts& left);
 
-  // Adds a move for each function that none of `moves` reaches. Those that touch only the last list
-  // of passes are much quicker to compile.
-  void Fill(std::vector<Move>& moves, bool only_last_list);
+  // Adds moves for functions that none of `moves` reaches, up to `room` bytes of text. Those that
+  // touch only the last list of passes are much quicker to compile.
+  void Fill(std::vector<Move>& moves, bool only_last_list, size_t room);
 
   // For each function, the move that runs these last.
   std::vector<Move> Appending(const std::string& passes) const;
@@ -34,13 +35,15 @@ class FunctionMoves {
 
  private:
   struct Climber {
-    std::vector<double> appeal;          // Of each idea: less once it has been tried.
-    std::array<double, 2> boldness{};    // The most ideas in a move: on the last list, and on any.
+    std::vector<double> appeal;        // Of each idea: less once it has been tried.
+    std::array<double, 2> boldness{};  // The most ideas in a move: on the last list, and on any.
+    int failures = 0;                  // Since its last gain.
     int tidying_tries = 0;
     std::set<int> vetted;  // Pieces whose edits are not to be taken back.
   };
 
   Climber& ClimberOf(const std::string& function);
+  double HopeFor(const std::string& function);
   void DrawPasses(bool only_last_list, Move& move);
   void AddEdits(const Idea& idea, Move& move);
   void DrawInlining(const Functions& taken, Move& move);
@@ -49,14 +52,17 @@ class FunctionMoves {
   // The places of the base's pieces that meet the condition.
   template <typename Condition>
   std::vector<size_t> Places(const Condition& condition) const;
-  Edit EditAt(size_t place, Edit::Kind kind, const std::string& function, const std::string& passes = "") const;
+  Edit EditAt(size_t place, Edit::Kind kind, const std::string& function,
+              const std::string& passes = "") const;
 
   const CallGraph& graph_;
   Rng& rng_;
   std::vector<Idea> ideas_;
   bool may_steer_inlining_;
+  bool counts_bytes_;
+  double unit_;  // The cost of an instruction.
   std::map<std::string, Climber> climbers_;
-  std::map<std::string, int> inlining_tries_;
+  Functions inlining_tried_;
 
   const Blueprint* base_ = nullptr;
   size_t end_of_inlining_ = 0;

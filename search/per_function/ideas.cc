@@ -15,17 +15,56 @@ struct Rated {
 };
 
 constexpr auto kAttributes = std::to_array<Rated>({
-    {"frame-pointer", 4}, {"no-minsize", 3}, {"no-jump-tables", 4}, {"no-tail-calls", 4}, {"no-red-zone", 1}, {"no-float", 3}, {"tune=k8", 3}, {"tune=slm", 2},
+    {"frame-pointer", 4},
+    {"no-minsize", 3},
+    {"no-jump-tables", 4},
+    {"no-tail-calls", 4},
+    {"no-red-zone", 1},
+    {"no-float", 3},
+    {"tune=k8", 3},
+    {"tune=slm", 2},
 });
 
 // The baseline's passes that are worth leaving out.
 constexpr auto kOmissions = std::to_array<Rated>({
-{"licm",16},{"indvars",8},{"instcombine",3},{"jump-threading",6},{"simplifycfg",3},{"gvn",6},{"early-cse",5},{"loop-unroll-full",4},{"correlated-propagation",4},{"vector-combine",2},{"sroa",1},{"tailcallelim",2},{"slp-vectorizer",3},{"mldst-motion",2},{"aggressive-instcombine",1},{"reassociate",3},{"constraint-elimination",1},{"loop-rotate",3},{"simple-loop-unswitch",2},{"loop-idiom",2},{"bdce",1},{"memcpyopt",1},{"dse",1},{"lower-expect",1},{"div-rem-pairs",1},{"loop-unroll",1},
+    {"licm", 16},
+    {"indvars", 8},
+    {"instcombine", 3},
+    {"jump-threading", 4},
+    {"simplifycfg", 5},
+    {"gvn", 6},
+    {"early-cse", 5},
+    {"loop-unroll-full", 8},
+    {"correlated-propagation", 4},
+    {"vector-combine", 2},
+    {"sroa", 1},
+    {"tailcallelim", 2},
+    {"slp-vectorizer", 3},
+    {"mldst-motion", 2},
+    {"aggressive-instcombine", 1},
+    {"reassociate", 3},
+    {"constraint-elimination", 1},
+    {"loop-rotate", 5},
+    {"simple-loop-unswitch", 2},
+    {"loop-idiom", 5},
+    {"bdce", 1},
+    {"memcpyopt", 1},
+    {"dse", 1},
+    {"lower-expect", 1},
+    {"div-rem-pairs", 1},
+    {"loop-unroll", 1},
 });
 
 // Of the actions. Those that are not listed have 1.
 constexpr auto kInsertions = std::to_array<Rated>({
-{"gvn-hoist", 4}, {"sink", 3}, {"lower-switch", 2}, {"gvn", 2}, {"loop-reduce", 4}, {"baseline-simplify", 1},
+    {"gvn-hoist", 3},
+    {"sink", 2},
+    {"lower-switch", 2},
+    {"gvn", 2},
+    {"loop-reduce", 4},
+    {"break-crit-edges", 2},
+    {"simplifycfg-no-speculation", 2},
+    {"simplifycfg-hoist-sink", 2},
 });
 
 double PromiseOf(const Action& action) {
@@ -48,7 +87,8 @@ bool MayGoBeyondActions(const Evaluator& evaluator) {
 }
 
 bool MayTuneBackEnd(const Evaluator& evaluator) {
-  return MayGoBeyondActions(evaluator) && evaluator.objective().source == Objective::Source::kObjectSize;
+  return MayGoBeyondActions(evaluator) &&
+         evaluator.objective().source == Objective::Source::kObjectSize;
 }
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
@@ -62,7 +102,8 @@ std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
   if (!MayGoBeyondActions(evaluator)) return ideas;
   for (const auto& [name, promise] : kOmissions) {
     ideas.push_back({kOmitEvery, promise, std::string(name)});
-    ideas.push_back({kOmitOne, name == "instcombine" || name == "simplifycfg" ? 20 : promise / 2, std::string(name)});
+    ideas.push_back({kOmitOne, name == "instcombine" || name == "simplifycfg" ? 10 : promise / 2,
+                     std::string(name)});
   }
   if (!MayTuneBackEnd(evaluator)) return ideas;
   for (const auto& [name, promise] : kAttributes) {
@@ -74,7 +115,8 @@ std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
 std::vector<std::string> ModuleSteps(const Evaluator& evaluator) {
   std::vector<std::string> steps;
   for (int action = 0; action < evaluator.action_count(); ++action) {
-    if (!FunctionPassesOf(evaluator, action)) steps.push_back(evaluator.PipelineOf({action}).steps.front());
+    if (evaluator.objective().function_costs == nullptr || !FunctionPassesOf(evaluator, action))
+      steps.push_back(evaluator.PipelineOf({action}).steps.front());
   }
   return steps;
 }

@@ -1,8 +1,6 @@
 // The kinds of change that the per-function search makes, and how promising each is.
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +32,7 @@ bool MayTuneBackEnd(const Evaluator& evaluator);
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator);
 
-// The actions that are not just function passes.
+// The actions that cannot be tried function by function.
 std::vector<std::string> ModuleSteps(const Evaluator& evaluator);
 
 }  // namespace passgym

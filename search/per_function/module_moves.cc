@@ -19,7 +19,8 @@ bool IsAllowed(OptionGroup::Use use, const Evaluator& evaluator, const CallGraph
   if (use == OptionGroup::Use::kInliner) return MayGoBeyondActions(evaluator);
   // It assumes that a call reaches this object's function, and not by way of the dynamic linker.
   const auto is_preemptible = [](const auto& function) { return function.second.is_preemptible; };
-  return MayTuneBackEnd(evaluator) && (use != OptionGroup::Use::kRegistersAcrossCalls || std::ranges::none_of(graph.functions(), is_preemptible));
+  return MayTuneBackEnd(evaluator) && (use != OptionGroup::Use::kRegistersAcrossCalls ||
+                                       std::ranges::none_of(graph.functions(), is_preemptible));
 }
 
 }  // namespace
@@ -45,19 +46,19 @@ ModuleMoves::ModuleMoves(const Evaluator& evaluator, const CallGraph& graph, Rng
   weights_.push_back(kStepsPromise);
 }
 
-Change ModuleMoves::Usual() const { return usual_; }
-
 Change ModuleMoves::Draw(const Blueprint& base) {
   const size_t drawn = rng_.Weighted(weights_);
   if (drawn == switches_.size()) {
-    weights_.back() = std::max(weights_.back() / 2, kAfterDraw * *std::ranges::max_element(weights_));
+    weights_.back() =
+        std::max(weights_.back() / 2, kAfterDraw * *std::ranges::max_element(weights_));
     return EditSteps(base);
   }
   weights_[drawn] *= kAfterDraw;
   const double most = *std::ranges::max_element(weights_);
   for (double& weight : weights_) weight /= most;
   const auto& [group, options] = switches_[drawn];
-  return {.options = {{group, base.OptionsOf(group) == options ? std::vector<std::string>() : options}}};
+  return {.options = {
+              {group, base.OptionsOf(group) == options ? std::vector<std::string>() : options}}};
 }
 
 Change ModuleMoves::EditSteps(const Blueprint& base) {
@@ -70,12 +71,15 @@ Change ModuleMoves::EditSteps(const Blueprint& base) {
   if (rng_.Chance(kOmissionChance)) {
     const size_t step = rng_.Below(starts.size() - 1);
     for (size_t i = starts[step]; i < starts[step + 1]; ++i) {
-      if (pieces[i].kind == Piece::Kind::kPass) change.edits.push_back({Edit::Kind::kOmit, pieces[i].id});
+      if (pieces[i].kind == Piece::Kind::kPass)
+        change.edits.push_back({Edit::Kind::kOmit, pieces[i].id});
     }
     if (rng_.Chance(0.5)) return change;
   }
   for (int count = rng_.Between(1, kMostInsertedSteps); count > 0; --count) {
-    change.edits.insert(change.edits.begin(), {Edit::Kind::kInsertBefore, pieces[rng_.Pick(starts)].id, {}, rng_.Pick(steps_)});
+    change.edits.insert(
+        change.edits.begin(),
+        {Edit::Kind::kInsertBefore, pieces[rng_.Pick(starts)].id, {}, rng_.Pick(steps_)});
   }
   return change;
 }

@@ -15,7 +15,7 @@ class ModuleMoves {
   ModuleMoves(const Evaluator& evaluator, const CallGraph& graph, Rng& rng);
 
   // The options that help more often than not.
-  Change Usual() const;
+  const Change& usual() const { return usual_; }
 
   // What was drawn lately is less likely.
   Change Draw(const Blueprint& base);

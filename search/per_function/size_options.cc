@@ -6,29 +6,31 @@ std::span<const OptionGroup> SizeOptions() {
   using enum OptionGroup::Use;
   // Threads may outlive static objects.
   static const auto& groups = *new std::vector<OptionGroup>{
-      {kInliner, {{"-inline-threshold=20", 4}, {"-inline-threshold=45", 3}, {"-inline-threshold=-10", 1}}},
-      {kUsual, {{"-disable-lsr", 8}}},
+      {kInliner,
+       {{"-inline-threshold=20", 4}, {"-inline-threshold=45", 3}, {"-inline-threshold=-10", 1}}},
+      {kUsual, {{"-disable-lsr", 5}}},
       {kUsual, {{"-apply-ext-tsp-for-size", 3}, {"-disable-block-placement", 1}}},
       {kUsual, {{"-disable-machine-licm", 3}}},
       {kUsual, {{"-disable-machine-cse", 12}}},
       {kUsual, {{"-no-x86-call-frame-opt", 5}}},
       {kUsual, {{"-x86-br-merging-base-cost=-1", 1}}},
-      {kUsual, {{"-disable-x86-lea-opt", 3}}},
+      {kUsual, {{"-disable-x86-lea-opt", 4}}},
       {kUsual, {{"-greedy-reverse-local-assignment", 2}}},
       {kUsual, {{"-split-spill-mode=size", 1}}},
-      {kUsual, {{"-combiner-global-alias-analysis", 1}}},
       {kUsual, {{"-enable-shrink-wrap=false", 3}}},
-      {kBackEnd, {{"-disable-machine-sink", 12}, {"-machine-sink-split=false", 3}}},
-      {kBackEnd, {{"-regalloc-csr-first-time-cost=16384", 6}}},
+      {kBackEnd, {{"-disable-machine-sink", 7}, {"-machine-sink-split=false", 3}}},
+      {kBackEnd, {{"-regalloc-csr-first-time-cost=16384", 8}}},
       {kBackEnd, {{"-disable-cgp", 2}}},
-      {kBackEnd, {{"-misched=ilpmin", 4}, {"-enable-misched=false", 1}}},
+      {kBackEnd, {{"-misched=ilpmin", 10}, {"-enable-misched=false", 1}}},
       {kBackEnd, {{"-pre-RA-sched=list-burr", 8}}},
       {kBackEnd, {{"-lsr-insns-cost=false", 1}}},
-      {kBackEnd, {{"-disable-phi-elim-edge-splitting", 2}}},
+      {kBackEnd, {{"-disable-phi-elim-edge-splitting", 4}}},
       {kBackEnd, {{"-disable-postra-machine-sink", 3}}},
       {kRegistersAcrossCalls, {{"-enable-ipra", 1}}},
       // LLVM leaves the new function's unwind entry out of its sums.
-      {kOutliner, {{"-enable-machine-outliner=always", 1}, {"-enable-machine-outliner=always -outliner-benefit-threshold=20", 1}}},
+      {kOutliner,
+       {{"-enable-machine-outliner=always", 1},
+        {"-enable-machine-outliner=always -outliner-benefit-threshold=20", 1}}},
   };
   return groups;
 }

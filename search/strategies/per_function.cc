@@ -1,21 +1,28 @@
 #include "search/strategies/per_function.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <array>
 #include <list>
+#include <map>
 
 #include "search/per_function/credit.h"
 #include "search/per_function/function_moves.h"
 #include "search/per_function/module_moves.h"
 
 namespace passgym {
-double Param(const char* name, double usual);
 namespace {
 
-const int kRoundSize = Param("ROUND", 8);
-const double kLastListShare = Param("LAST", 0.4);
-// Rounds for the module come early, as options decide what the other moves are worth.
-const int kModuleRoundEvery = Param("EVERY", 6);
+constexpr int kRoundSize = 8;
+constexpr double kLastListShare = 0.55;
+// Functions' costs miss a few bytes, such as of jumps between them. So the base may stay this far
+// behind the best.
+constexpr double kDrift = 0.002;
+constexpr int kModuleRoundEvery = 6;
+
+// Options decide what other moves are worth, so they get two more rounds early on.
+bool IsModulesTurn(int round) {
+  return round == 1 || round == 3 || (round + 1) % kModuleRoundEvery == 0;
+}
 
 // Where to start from. Code that forces much inlining is far smaller without the inliner.
 std::vector<Candidate> Openings(const Evaluator& evaluator) {
@@ -51,20 +58,23 @@ Blueprint With(Blueprint blueprint, const std::vector<Move>& moves) {
 class Climb {
  public:
   Climb(Evaluator& evaluator, Rng& rng)
-      : evaluator_(evaluator), rng_(rng),
+      : evaluator_(evaluator),
+        rng_(rng),
         graph_(ParseFunctions(evaluator.SessionAfter({}).Read(View::kFunctions))),
-        function_moves_(evaluator, graph_, rng), module_moves_(evaluator, graph_, rng),
-        best_(evaluator.PipelineOf(evaluator.baseline())), base_(best_) {}
+        function_moves_(evaluator, graph_, rng),
+        module_moves_(evaluator, graph_, rng),
+        best_(evaluator.PipelineOf(evaluator.baseline())),
+        base_(best_) {}
 
   void Run() {
     evaluator_.HoldBack(0);
     Open();
-    int reserve = 1;
-    for (const std::vector<Change>& settings : module_moves_.closing()) reserve += static_cast<int>(settings.size());
+    int reserve = 1;  // For Close.
+    for (const std::vector<Change>& settings : module_moves_.closing())
+      reserve += static_cast<int>(settings.size());
     for (int round = 0; !evaluator_.Exhausted() && evaluator_.Remaining() > reserve + 1; ++round) {
       const int variants = std::min(kRoundSize, evaluator_.Remaining() - reserve) - 1;
-      const bool is_modules_turn = round == 1 || round == 3 || round % kModuleRoundEvery == kModuleRoundEvery - 1;
-      if (is_modules_turn || !FunctionRound(variants)) ModuleRound(variants);
+      if (IsModulesTurn(round) || !FunctionRound(variants)) ModuleRound(variants);
     }
     Close();
   }
@@ -91,10 +101,9 @@ class Climb {
   void Open() {
     std::vector<Blueprint> blueprints;
     for (const Candidate& opening : Openings(evaluator_)) {
-      blueprints.push_back(With(Blueprint(evaluator_.PipelineOf(opening)), module_moves_.Usual()));
+      blueprints.push_back(With(Blueprint(evaluator_.PipelineOf(opening)), module_moves_.usual()));
     }
-    const auto cs = Costs(blueprints);
-    if (getenv("LOG")) for (double c : cs) fprintf(stderr, "S %g\n", c);
+    Costs(blueprints);
     base_ = best_;
     if (!MayTuneBackEnd(evaluator_) || !KnowFunctions()) return;
     Judge({function_moves_.Appending(kFramePointer)});
@@ -102,7 +111,6 @@ class Climb {
 
   void Close() {
     Costs({base_});
-    if (getenv("LOG")) fprintf(stderr, "O %g\n", best_cost_);
     for (const std::vector<Change>& settings : module_moves_.closing()) {
       std::vector<Blueprint> blueprints;
       blueprints.reserve(settings.size());
@@ -117,11 +125,11 @@ class Climb {
   void ModuleRound(int variants) {
     std::vector<Change> changes;
     std::vector<Blueprint> blueprints = {base_};
-    for (int i = 0; i < variants; ++i) blueprints.push_back(With(base_, changes.emplace_back(module_moves_.Draw(base_))));
+    for (int i = 0; i < variants; ++i)
+      blueprints.push_back(With(base_, changes.emplace_back(module_moves_.Draw(base_))));
     const std::vector<double> costs = Costs(blueprints);
-    std::multimap<double, const Change*, std::greater<>> winners;
+    std::multimap<double, const Change*, std::greater<>> winners;  // The best has the last word.
     for (int i = 0; i < variants; ++i) {
-      if (getenv("LOG")) fprintf(stderr, "G %g %s\n", costs[0] - costs[i+1], changes[i].options.empty() ? "steps" : std::string(SizeOptions()[changes[i].options.begin()->first].settings[0].options).c_str());
       if (costs[i + 1] < costs[0]) winners.emplace(costs[i + 1], &changes[i]);
     }
     for (const auto& [cost, change] : winners) base_.Apply(*change);
@@ -134,7 +142,8 @@ class Climb {
 
   // Prices the base's functions ahead of its variants, which then need not.
   bool KnowFunctions() {
-    if (left_.empty()) left_ = evaluator_.Appraise(std::array{Query{base_.Spell(), false, true}}).front().functions;
+    if (left_.empty() && evaluator_.objective().function_costs != nullptr)
+      left_ = evaluator_.Appraise(std::array{Query{base_.Spell(), false, true}}).front().functions;
     function_moves_.SetBase(base_, left_);
     return !left_.empty();
   }
@@ -142,12 +151,13 @@ class Climb {
   // False if there is nothing to try.
   bool FunctionRound(int variants) {
     if (!KnowFunctions()) return false;
+    const size_t length = std::min(base_.Spell().Text().size(), kLongestPipeline);
     std::vector<std::vector<Move>> plans;
     for (int i = 0; i < variants; ++i) {
       // The slow ones go first, so that workers finish together.
       const bool only_last_list = i + rng_.Uniform() > variants * (1 - kLastListShare);
       std::vector<Move> moves = SecondChances(only_last_list);
-      function_moves_.Fill(moves, only_last_list);
+      function_moves_.Fill(moves, only_last_list, kLongestPipeline - length);
       if (!moves.empty()) plans.push_back(std::move(moves));
     }
     if (!plans.empty()) Judge(plans);
@@ -158,7 +168,9 @@ class Climb {
     std::vector<Move> moves;
     Functions taken;
     second_chances_.remove_if([&](const Move& move) {
-      if ((move.purpose == Move::Purpose::kLastPasses) != only_last_list || Overlap(move.reach, taken)) return false;
+      if ((move.purpose == Move::Purpose::kLastPasses) != only_last_list ||
+          Overlap(move.reach, taken))
+        return false;
       taken.insert(move.reach.begin(), move.reach.end());
       moves.push_back(move);
       return true;
@@ -169,23 +181,26 @@ class Climb {
   // The base is priced along with its variants, so that workers need not wait for it.
   void Judge(const std::vector<std::vector<Move>>& plans) {
     std::vector<Query> queries = {{base_.Spell(), true, true}};
-    for (const std::vector<Move>& moves : plans) queries.push_back({With(base_, moves).Spell(), false, true});
+    for (const std::vector<Move>& moves : plans)
+      queries.push_back({With(base_, moves).Spell(), false, true});
     const std::vector<Appraisal> appraisals = evaluator_.Appraise(queries);
     const Appraisal& base = appraisals.front();
     Consider(base_, base.cost);
-    if (getenv("LOG")) fprintf(stderr, "R %d %g %g %g\n", evaluator_.evaluations(), expected_, base.cost, best_cost_);
     std::vector<Credit> winners;
     for (size_t i = 0; i < plans.size(); ++i) {
       if (base.failed || appraisals[i + 1].failed) continue;
-      for (Credit& credit : ShareOut(plans[i], base.functions, appraisals[i + 1].functions, graph_)) {
+      for (Credit& credit :
+           ShareOut(plans[i], base.functions, appraisals[i + 1].functions, graph_)) {
         for (const Move& move : credit.moves) function_moves_.Learn(move, credit.gain);
-        const bool is_tidier = credit.moves.size() == 1 && credit.moves.front().purpose == Move::Purpose::kTidying;
-        if (credit.gain > 0 || (credit.gain == 0 && is_tidier)) winners.push_back(std::move(credit));
+        const bool is_tidier =
+            credit.moves.size() == 1 && credit.moves.front().purpose == Move::Purpose::kTidying;
+        if (credit.gain > 0 || (credit.gain == 0 && is_tidier))
+          winners.push_back(std::move(credit));
       }
     }
     left_ = base.functions;
-    expected_ = base.cost - Adopt(std::move(winners));
-    if (expected_ <= best_cost_ * (1 + Param("DRIFT", 0.002))) return;
+    const double expected = base.cost - Adopt(std::move(winners));
+    if (expected <= best_cost_ * (1 + kDrift)) return;
     base_ = best_;
     left_.clear();
   }
@@ -199,7 +214,8 @@ class Climb {
     Functions taken;
     for (Credit& winner : winners) {
       if (Overlap(winner.reach, taken)) {
-        if (winner.gain > 0 && winner.moves.size() == 1) second_chances_.push_back(winner.moves.front());
+        if (winner.gain > 0 && winner.moves.size() == 1)
+          second_chances_.push_back(winner.moves.front());
         continue;
       }
       taken.merge(winner.reach);
@@ -222,7 +238,6 @@ class Climb {
   double best_cost_ = kRejected;
   Blueprint base_;
   FunctionCosts left_;  // The functions that the base leaves. Empty if that is not known.
-  double expected_ = 0;
   std::list<Move> second_chances_;  // Moves that paid, but less than another on the same function.
 };
 

@@ -32,7 +32,6 @@ constexpr auto kForPasses = std::to_array<std::string_view>({
 constexpr auto kForBackEndAlone = std::to_array<std::string_view>({
     "-align-all-functions",
     "-apply-ext-tsp-for-size",
-    "-combiner-global-alias-analysis",
     "-disable-block-placement",
     "-disable-cgp",
     "-disable-lsr",
@@ -74,7 +73,9 @@ std::vector<std::string> SettleOptions(const std::vector<std::string>& options) 
   return settled;
 }
 
-bool IsForBackEndAlone(const std::string& option) { return std::ranges::count(kForBackEndAlone, NameOf(option)) > 0; }
+bool IsForBackEndAlone(const std::string& option) {
+  return std::ranges::count(kForBackEndAlone, NameOf(option)) > 0;
+}
 
 std::vector<std::string> LastingOptions(const std::vector<std::string>& options) {
   const bool all_reset = std::ranges::all_of(options, [](const std::string& option) {

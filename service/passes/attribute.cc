@@ -19,14 +19,18 @@ void KeepFramePointer(llvm::Function& function) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     return call != nullptr && (call->isInlineAsm() || !IsUsual(call->getCallingConv()));
   };
-  if (IsUsual(function.getCallingConv()) && llvm::none_of(instructions(function), may_take_it)) {
+  if (llvm::none_of(instructions(function), may_take_it))
     function.addFnAttr("frame-pointer", "all");
-  }
 }
 
 // Tuning picks among the instructions that the function may use anyway.
 void TuneFor(llvm::Function& function, llvm::StringRef cpu) {
   if (function.getParent()->getTargetTriple().isX86()) function.addFnAttr("tune-cpu", cpu);
+}
+
+// Some targets would no longer save the floating-point arguments of a variadic function.
+void WithoutImplicitFloat(llvm::Function& function) {
+  if (!function.isVarArg()) function.addFnAttr(llvm::Attribute::NoImplicitFloat);
 }
 
 void WithoutMinSize(llvm::Function& function) { function.removeFnAttr(llvm::Attribute::MinSize); }
@@ -42,7 +46,7 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name) {
           .Case("no-jump-tables", [](F& f) { f.addFnAttr("no-jump-tables", "true"); })
           .Case("no-tail-calls", [](F& f) { f.addFnAttr("disable-tail-calls", "true"); })
           .Case("no-red-zone", [](F& f) { f.addFnAttr(llvm::Attribute::NoRedZone); })
-          .Case("no-float", [](F& f) { f.addFnAttr(llvm::Attribute::NoImplicitFloat); })
+          .Case("no-float", WithoutImplicitFloat)
           .Case("tune=k8", [](F& f) { TuneFor(f, "k8"); })
           .Case("tune=slm", [](F& f) { TuneFor(f, "slm"); })
           .Default(nullptr);
@@ -52,6 +56,7 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name) {
 
 llvm::PreservedAnalyses AttributePass::run(llvm::Function& function,
                                            llvm::FunctionAnalysisManager& /*analyses*/) const {
+  if (!IsUsual(function.getCallingConv())) return llvm::PreservedAnalyses::all();
   change(function);
   return llvm::PreservedAnalyses::none();
 }

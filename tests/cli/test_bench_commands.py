@@ -19,7 +19,8 @@ def test_search_sees_the_candidates_of_tune_and_stock_tools_give_their_sizes():
     result = bench("search", *programs, "--budget=12", "--sample=3", "--", "-ffunction-sections")
     tuned = report("tune", SOURCE, "--budget=12", "--", "-ffunction-sections")
     assert result["programs"][0]["candidates"] == tuned["evaluations"]
-    assert (result["all"]["sampled"], result["all"]["same_size"]) == (6, 6)
+    assert result["all"]["sampled"] == 6
+    assert result["all"]["same_size"] == result["all"]["compared"] > 0
     rates = [row["candidates_per_second"] for row in result["programs"]]
     for side in ("search", "tune"):
         speedup = statistics.geometric_mean(rate[side] / rate["stock"] for rate in rates)

@@ -18,13 +18,19 @@ Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& action
 SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup) {
   Job job(setup.job);
   Problem& problem = job.problem();
+  decltype(SearchRecord::trials) trials;
   Evaluator evaluator(problem,
                       MakeActions(setup.actions, *problem.service(), problem.objective().goal),
-                      {.budget = setup.budget, .time = setup.time, .jobs = setup.jobs});
+                      {.budget = setup.budget,
+                       .time = setup.time,
+                       .jobs = setup.jobs,
+                       .on_trial = [&](const Pipeline& pipeline, std::optional<double> cost) {
+                         trials.emplace_back(Digest::Of(pipeline.Text()), cost);
+                       }});
   Rng rng(setup.seed);
   strategy.Search(evaluator, rng);
   SearchRecord record{evaluator.evaluations(), evaluator.FractionDone(), evaluator.baseline_cost(),
-                      evaluator.best_cost(), evaluator.Leaders(SIZE_MAX)};
+                      evaluator.best_cost(), trials};
   for (const Failure& failure : evaluator.failures()) record.failed_steps.push_back(failure.step);
   return record;
 }

@@ -30,7 +30,7 @@ struct SearchRecord {
   double fraction_done;
   double baseline;
   double cost;
-  std::vector<Candidate> leaders;  // One for every cost that was seen.
+  std::vector<std::pair<Digest, std::optional<double>>> trials;  // Each pipeline, and its cost.
   std::vector<std::string> failed_steps;
 
   bool operator==(const SearchRecord&) const = default;

@@ -37,13 +37,7 @@ void Print(const SpeedReport& report) {
 
 }  // namespace
 
-void AddBenchCommand(CLI::App& app, const std::vector<std::string>& flags) {
-  CLI::App& bench = *app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
-  AddBenchSearchCommand(bench, flags);
-  AddBenchScaleCommand(bench);
-  AddBenchMemoryCommand(bench);
-  AddStrategiesCommand(bench, flags);
-  AddValidateCommand(bench, flags);
+void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags) {
   CLI::App& speed =
       *bench.add_subcommand("speed", "Time steps through passgym, bare LLVM and opt processes");
   const auto arguments = std::make_shared<Arguments>();

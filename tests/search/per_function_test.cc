@@ -1,0 +1,137 @@
+// The default search for size. What all strategies share is in conformance_test.cc.
+
+#include <gtest/gtest.h>
+
+#include "search/apply.h"
+#include "search/per_function/credit.h"
+#include "search/tune.h"
+#include "service/support/text.h"
+#include "tests/support/runnable.h"
+#include "tests/support/searches.h"
+
+namespace passgym::test {
+namespace {
+
+using testing::Contains;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using enum Edit::Kind;
+
+int IdOf(const Blueprint& blueprint, const std::string& text) {
+  return std::ranges::find(blueprint.pieces(), text, &Blueprint::Piece::text)->id;
+}
+
+// The text of every pipeline that the search tries.
+std::vector<std::string> Tried(TuneOptions options) {
+  std::vector<std::string> tried;
+  options.on_trial = [&](const Pipeline& pipeline, auto) { tried.push_back(pipeline.Text()); };
+  EXPECT_THAT(Tune(options).failures, testing::IsEmpty());
+  return tried;
+}
+
+TEST(Blueprint, SpellsTheBaselineAsItWas) {
+  const Pipeline baseline{{Open(DataFile("clamp.c")).unit()->baseline_passes}};
+  EXPECT_EQ(Blueprint(baseline).Spell().steps, baseline.steps);
+}
+
+TEST(Blueprint, ScopesEditsAndTakesThemBack) {
+  const Pipeline start{{"cgscc(inline,function(sroa,loop(indvars),gvn)),globaldce"}};
+  Blueprint blueprint(start);
+  const int last = blueprint.EndOfLastList().id;
+  blueprint.Apply({.edits = {{kOmit, IdOf(blueprint, "indvars"), {"f", "g"}},
+                             {kInsertBefore, IdOf(blueprint, "gvn"), {"f"}, "sink,dce"},
+                             {kInsertBefore, last, {"f"}, "adce"},
+                             {kInsertBefore, last, {"g"}, "adce"}}});
+  EXPECT_THAT(blueprint.Spell().steps,
+              ElementsAre("cgscc(inline,function(sroa,loop(passgym-except<f;g>(indvars)),"
+                          "passgym-only<f>(sink,dce),gvn)),globaldce",
+                          "function(passgym-only<f;g>(adce))"));
+  EXPECT_EQ(blueprint.pieces()[blueprint.EndOfInlining()].text, "globaldce");
+  blueprint.Apply({.edits = {{kRestore, IdOf(blueprint, "indvars"), {"f", "g"}},
+                             {kOmit, IdOf(blueprint, "sink"), {"f"}},
+                             {kOmit, IdOf(blueprint, "dce"), {"f"}},
+                             {kOmit, IdOf(blueprint, "adce"), {"f", "g"}}}});
+  EXPECT_EQ(blueprint.Spell().steps, start.steps);
+}
+
+TEST(Credit, ChargesACallerForTheCalleeThatVanishedIntoIt) {
+  const CallGraph graph({{"caller", {.callees = {"callee"}}}, {"callee", {}}, {"other", {}}});
+  const std::vector<Move> moves = {{.reach = {"callee"}}, {.reach = {"other"}}};
+  std::map<Functions, double> gains;
+  for (const Credit& credit : ShareOut(moves, {{"caller", 100}, {"callee", 50}, {"other", 30}},
+                                       {{"caller", 170}, {"other", 27}}, graph)) {
+    gains[credit.reach] = credit.gain;
+  }
+  EXPECT_EQ(gains, (std::map<Functions, double>{{{"callee", "caller"}, -20}, {{"other"}, 3}}));
+}
+
+TEST(PerFunction, BeatsHillClimbingWithAProgramThatWorksAndReplays) {
+  const TempDir scratch;
+  TuneOptions options{.job = {.program = DataFile("inventory.c"), .output = scratch / "tuned.o"},
+                      .budget = 60};
+  const Report report = Tune(options);
+  EXPECT_THAT(report.passes, HasSubstr("passgym-only<"));
+  const std::string object = Read(scratch / "tuned.o");
+  EXPECT_EQ(StockSize(object), report.cost);
+  ASSERT_TRUE(RunShell(report.command).status.ok());
+  EXPECT_EQ(Digest::Of(Read(scratch / "tuned.o")), Digest::Of(object));
+  EXPECT_EQ(Apply(options.job, report.passes).cost, report.cost);
+  EXPECT_EQ(RunWith(object, ""), RunWith(ObjectOf(Read(DataFile("inventory.c"))), ""));
+
+  options.jobs = 3;
+  options.job.service.cache_mb = 0;
+  EXPECT_EQ(Tune(options).ToJson(), report.ToJson());
+  options = {
+      .job = {.program = DataFile("inventory.c")}, .strategy = "hill-climbing", .budget = 60};
+  EXPECT_LT(report.cost, Tune(options).cost);
+}
+
+TEST(PerFunction, TriesOnlyValidPipelinesOnEveryKindOfInput) {
+  for (const Sample& sample : Samples()) {
+    if (sample.name.starts_with("dataset://")) continue;
+    SCOPED_TRACE(sample.label);
+    EXPECT_EQ(Tried({.job = {sample.name, sample.flags}, .budget = 24}).size(), 24);
+  }
+}
+
+// A call through the procedure linkage table may reach other code, and clobbers registers.
+TEST(PerFunction, KeepsToTheCallingConventionWhereAFunctionCanBeReplaced) {
+  const auto tried = [](const std::vector<std::string>& flags) {
+    return Tried({.job = {DataFile("inventory.c"), flags}, .budget = 14});
+  };
+  EXPECT_THAT(tried({}), Contains(HasSubstr("enable-ipra")));
+  EXPECT_THAT(tried({"-fPIC"}), Each(Not(HasSubstr("enable-ipra"))));
+}
+
+TEST(PerFunction, KeepsToTheUsersActions) {
+  const std::vector<std::string> tried = Tried({.job = {.program = DataFile("inventory.c")},
+                                                .budget = 30,
+                                                .actions = Entries({"sink", "mergefunc"})});
+  EXPECT_THAT(tried, Contains(HasSubstr("(sink")));
+  EXPECT_THAT(tried, Each(Not(testing::ContainsRegex(
+                         "passgym-(option|attribute|never|always|except)|gvn-hoist"))));
+}
+
+TEST(PerFunction, KeepsPipelinesShortEnoughForACommandLine) {
+  const TempDir scratch;
+  std::string source = "void use(int);\n";
+  for (int i = 0; i < 300; ++i) {
+    source += std::format(
+        "void a_function_with_a_rather_long_name_{}(int n) {{ use(n); use({}); }}\n", i, i);
+  }
+  size_t longest = 0;
+  const Report report =
+      Tune({.job = {scratch.Write("many.c", source), {}, "instcount"},
+            .budget = 60,
+            .on_trial = [&](const Pipeline& pipeline, std::optional<double> cost) {
+              EXPECT_NE(cost, kRejected);
+              longest = std::max(longest, pipeline.Text().size());
+            }});
+  EXPECT_GT(longest, kLongestPipeline / 3);
+  EXPECT_LE(longest, kLongestPipeline);
+}
+
+}  // namespace
+}  // namespace passgym::test
