@@ -26,7 +26,6 @@ dependencies:
   - eigen
   - sqlitecpp
   - xxhash
-  - mimalloc
   - gtest
   - gmock
   - numpy

@@ -25,7 +25,7 @@ struct SearchSpeedRow {
   int candidates = 0;
   int rejected = 0;  // These have no size, and are never sampled.
   int sampled = 0;
-  int compared = 0;  // Those of the sample whose whole size the search knew.
+  int compared = 0;   // Those of the sample whose whole size the search knew.
   int same_size = 0;  // Of those sampled.
   // Candidates per second:
   double search_rate = 0;  // between the end of the first and the end of the last,

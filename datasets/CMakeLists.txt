@@ -10,15 +10,15 @@ endforeach()
 file(CONFIGURE OUTPUT generated/corpus_projects.inc CONTENT "@rows@" @ONLY)
 
 passgym_library(passgym_datasets
-  SOURCES csmith.cc dataset.cc manifest.cc manifest_flags.cc manifest_kernel.cc manifest_main.cc
-          manifest_writer.cc toml_field.cc
-          build_flags.cc compile_commands.cc import.cc long_task.cc modules.cc
+  SOURCES build_flags.cc compile_commands.cc csmith.cc dataset.cc import.cc long_task.cc
+          manifest.cc manifest_flags.cc manifest_kernel.cc manifest_main.cc manifest_writer.cc
+          modules.cc toml_field.cc
           corpus/cache.cc corpus/corpus.cc corpus/project.cc corpus/tarballs.cc
-          kernels/branchy.cc kernels/c_syntax.cc kernels/convolution.cc
-          kernels/elementwise.cc kernels/exo.cc kernels/hashing.cc kernels/histogram.cc
-          kernels/kernel.cc kernels/matmul.cc kernels/parser.cc kernels/reduction.cc
-          kernels/sorting.cc kernels/sparse.cc kernels/stencil.cc kernels/structs.cc
-          kernels/transpose.cc kernels/writer.cc
+          kernels/branchy.cc kernels/c_syntax.cc kernels/convolution.cc kernels/elementwise.cc
+          kernels/exo.cc kernels/hashing.cc kernels/histogram.cc kernels/kernel.cc
+          kernels/matmul.cc kernels/parser.cc kernels/reduction.cc kernels/sorting.cc
+          kernels/sparse.cc kernels/stencil.cc kernels/structs.cc kernels/transpose.cc
+          kernels/writer.cc
   PUBLIC passgym_api
   PRIVATE passgym_client nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_include_directories(passgym_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -27,11 +27,13 @@ FunctionCosts InstructionsByFunction(Session& /*session*/, const FunctionList& f
 
 constexpr auto kObjectives = std::to_array<Objective>({
     {"size", "passgym/Size-v0", "bytes", Goal::kSize, kObjectSize,
-     [](Session& session, TestBed&, Rival) { return static_cast<double>(session.Measure().size); }, SizeByFunction},
+     [](Session& session, TestBed&, Rival) { return static_cast<double>(session.Measure().size); },
+     SizeByFunction},
     {"instcount", "passgym/InstCount-v0", "instructions", Goal::kSize, kState,
      [](Session& session, TestBed&, Rival) {
        return static_cast<double>(session.state().instructions);
-     }, InstructionsByFunction},
+     },
+     InstructionsByFunction},
     {"runtime", "passgym/Runtime-v0", "seconds", Goal::kSpeed, kTiming,
      [](Session& session, TestBed& bed, Rival to_beat) { return bed.Time(session, to_beat); }},
     {"cycles", "passgym/Cycles-v0", "cycles", Goal::kSpeed, kState,

@@ -41,7 +41,8 @@ void Workshop::Prepare(std::span<const Query> queries) {
 
 Workshop::Product Workshop::Compile(const Query& query) {
   const auto order = orders_.extract(pool_ ? KeyOf(query) : "");
-  Product product = order ? pool_->Await(order.mapped().product) : Make(query, problem_.service(), Allowance());
+  Product product =
+      order ? pool_->Await(order.mapped().product) : Make(query, problem_.service(), Allowance());
   if (pace_) pace_->Spend(product.time);
   return product;
 }

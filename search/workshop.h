@@ -54,7 +54,8 @@ class Workshop {
     std::future<Product> product;
   };
 
-  Product Make(const Query& query, std::shared_ptr<Service> service, std::optional<Seconds> allowance);
+  Product Make(const Query& query, std::shared_ptr<Service> service,
+               std::optional<Seconds> allowance);
   std::optional<Seconds> Allowance() const;
 
   Problem& problem_;

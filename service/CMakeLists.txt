@@ -2,15 +2,13 @@ set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
   SOURCES support/digest.cc support/files.cc support/machine_lock.cc support/per_process.cc
-          support/process.cc support/progress_bar.cc
-          support/text.cc
+          support/process.cc support/progress_bar.cc support/text.cc
   PRIVATE indicators::indicators)
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc
-          api/llvm_options.cc api/pipeline.cc
-          api/profile.cc api/program.cc api/timing.cc
+  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc api/llvm_options.cc
+          api/pipeline.cc api/profile.cc api/program.cc api/timing.cc
   PUBLIC passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -20,17 +18,17 @@ protobuf_generate(
   APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
 add_custom_target(passgym_proto_sources DEPENDS ${generated_sources})
 passgym_library(passgym_proto
-  SOURCES proto/calls.cc proto/wire.cc ${generated_sources}
+  SOURCES proto/calls.cc proto/wire.cc
+          ${generated_sources}
   PUBLIC passgym_api protobuf::libprotobuf-lite)
 add_dependencies(passgym_proto passgym_proto_sources)
 target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 
 passgym_library(passgym_client
-  SOURCES client/clang.cc client/connection.cc client/installation.cc client/kernel_runner.cc
-          client/linker.cc client/loader.cc client/main_runner.cc
+  SOURCES client/agenda.cc client/clang.cc client/connection.cc client/installation.cc
+          client/kernel_runner.cc client/linker.cc client/loader.cc client/main_runner.cc
           client/runner.cc client/service.cc client/service_pool.cc client/session.cc
-          client/stock_tools.cc
-          client/agenda.cc client/text_difference.cc client/unit.cc
+          client/stock_tools.cc client/text_difference.cc client/unit.cc
   PUBLIC passgym_api
   PRIVATE passgym_proto ${CMAKE_DL_LIBS})
 set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
@@ -40,9 +38,9 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
-  passes/attribute.cc passes/inline_hints.cc
-  passes/fast_math.cc passes/loop_hints.cc passes/prepare.cc passes/profile.cc passes/reach.cc
-  passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/unfuse.cc)
+  passes/attribute.cc passes/fast_math.cc passes/inline_hints.cc passes/loop_hints.cc
+  passes/prepare.cc passes/profile.cc passes/reach.cc passes/registry.cc passes/sanitize.cc
+  passes/specialize.cc passes/unfuse.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
@@ -50,27 +48,23 @@ passgym_plugin(passgym-plugin passes/plugin.cc $<TARGET_OBJECTS:passgym_passes>)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 
 passgym_library(passgym_compiler
-  SOURCES compiler/codegen.cc compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
-          compiler/held_session.cc compiler/input.cc compiler/live_module.cc
-          compiler/llvm_options.cc compiler/owned_module.cc compiler/snapshot.cc
-          compiler/pass_runner.cc compiler/server.cc compiler/target.cc compiler/value_hasher.cc
-          compiler/benches.cc runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
+  SOURCES compiler/benches.cc compiler/change_verifier.cc compiler/codegen.cc compiler/counter.cc
+          compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
+          compiler/function_sizes.cc compiler/held_session.cc compiler/input.cc
+          compiler/list_functions.cc compiler/live_module.cc compiler/llvm_options.cc
+          compiler/owned_module.cc compiler/pass_runner.cc compiler/plain_function.cc
+          compiler/plain_instruction.cc compiler/preconditions.cc compiler/server.cc
+          compiler/snapshot.cc compiler/target.cc compiler/tracked_body.cc compiler/value_hasher.cc
+          compiler/wiring.cc
+          cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc
+          cycles/estimate.cc cycles/fixed_places.cc cycles/function_cost.cc cycles/function_walk.cc
+          cycles/guessed_sizes.cc cycles/known_values.cc cycles/machine_code.cc cycles/profile.cc
+          cycles/throughput.cc cycles/trip_count.cc
+          runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           $<TARGET_OBJECTS:passgym_passes>
-          compiler/function_sizes.cc compiler/list_functions.cc
   PUBLIC passgym_proto llvm_headers LLVM)
 set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)
 target_link_libraries(passgym-service PRIVATE passgym_compiler)
-
-target_sources(passgym_compiler PRIVATE
-  compiler/change_verifier.cc compiler/counter.cc compiler/plain_function.cc
-  compiler/plain_instruction.cc compiler/preconditions.cc compiler/tracked_body.cc
-  compiler/wiring.cc)
-
-target_sources(passgym_compiler PRIVATE
-  cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc cycles/estimate.cc
-  cycles/fixed_places.cc cycles/function_cost.cc cycles/function_walk.cc cycles/guessed_sizes.cc
-  cycles/known_values.cc cycles/machine_code.cc cycles/profile.cc cycles/throughput.cc
-  cycles/trip_count.cc)

@@ -5,19 +5,17 @@ include(GoogleTest)
 passgym_plugin(faulty-plugin support/faulty_plugin.cc)
 
 add_executable(passgym-tests
-  datasets/dataset_test.cc datasets/kernel_harness.cc datasets/kernels_test.cc
-  datasets/csmith_test.cc datasets/manifest_test.cc service/formula_test.cc
-  env/actions_test.cc env/environment_test.cc
-  search/checking_test.cc search/per_function_test.cc service/function_passes_test.cc
-  search/speed_test.cc search/tune_test.cc
-  search/conformance_test.cc search/strategy_parts_test.cc support/searches.cc
-  service/kernel_runner_test.cc service/main_runner_test.cc service/passes_test.cc
-  service/timing_test.cc
-  service/counts_test.cc service/failure_test.cc service/fingerprint_test.cc
-  service/loader_test.cc service/state_test.cc service/stock_tools_test.cc service/support_test.cc
-  service/cycles_test.cc service/verifier_test.cc
-  env/vector_environment_test.cc service/service_pool_test.cc
-  support/fixtures.cc support/runnable.cc support/tools.cc)
+  datasets/csmith_test.cc datasets/dataset_test.cc datasets/kernel_harness.cc
+  datasets/kernels_test.cc datasets/manifest_test.cc
+  env/actions_test.cc env/environment_test.cc env/vector_environment_test.cc
+  search/checking_test.cc search/conformance_test.cc search/per_function_test.cc
+  search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
+  service/counts_test.cc service/cycles_test.cc service/failure_test.cc service/fingerprint_test.cc
+  service/formula_test.cc service/function_passes_test.cc service/kernel_runner_test.cc
+  service/loader_test.cc service/main_runner_test.cc service/passes_test.cc
+  service/service_pool_test.cc service/state_test.cc service/stock_tools_test.cc
+  service/support_test.cc service/timing_test.cc service/verifier_test.cc
+  support/fixtures.cc support/runnable.cc support/searches.cc support/tools.cc)
 target_compile_definitions(passgym-tests PRIVATE
   PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
   PASSGYM_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")

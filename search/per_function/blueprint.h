@@ -15,7 +15,8 @@ namespace passgym {
 using Functions = std::set<std::string>;
 
 inline bool Overlap(const Functions& few, const Functions& many) {
-  return std::ranges::any_of(few, [&](const std::string& function) { return many.contains(function); });
+  return std::ranges::any_of(few,
+                             [&](const std::string& function) { return many.contains(function); });
 }
 
 // Pieces are named by ids, so an edit that was made for one blueprint also fits its descendants.

@@ -26,7 +26,8 @@ void Tie(const Functions& functions, std::vector<Credit>& credits) {
 
 }  // namespace
 
-std::vector<Credit> ShareOut(const std::vector<Move>& moves, const FunctionCosts& before, const FunctionCosts& after, const CallGraph& graph) {
+std::vector<Credit> ShareOut(const std::vector<Move>& moves, const FunctionCosts& before,
+                             const FunctionCosts& after, const CallGraph& graph) {
   std::vector<Credit> credits;
   credits.reserve(moves.size());
   for (const Move& move : moves) credits.push_back({{move}, move.reach});

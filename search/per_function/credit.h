@@ -15,6 +15,7 @@ struct Credit {
 };
 
 // A function that came or went ties together the moves on it and on its callers.
-std::vector<Credit> ShareOut(const std::vector<Move>& moves, const FunctionCosts& before, const FunctionCosts& after, const CallGraph& graph);
+std::vector<Credit> ShareOut(const std::vector<Move>& moves, const FunctionCosts& before,
+                             const FunctionCosts& after, const CallGraph& graph);
 
 }  // namespace passgym

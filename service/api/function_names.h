@@ -13,7 +13,9 @@ namespace passgym {
 // The function's name in IR if that is short and plain, or else `@` and a hash of it.
 inline std::string PipelineName(std::string_view name) {
   constexpr size_t kLongest = 40;
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.';
+  };
   if (!name.empty() && name.size() <= kLongest && std::ranges::all_of(name, is_plain)) {
     return std::string(name);
   }

@@ -28,7 +28,9 @@ std::string OptionPass(std::string_view option) {
   return std::format("{}{}>", kOptionOpening, bare);
 }
 
-bool MayAskForOptions(std::string_view step) { return step.find(kOptionOpening) != step.npos || step.find(kLoopHintsOpening) != step.npos; }
+bool MayAskForOptions(std::string_view step) {
+  return step.find(kOptionOpening) != step.npos || step.find(kLoopHintsOpening) != step.npos;
+}
 
 std::vector<std::string> Pipeline::Options() const {
   std::vector<std::string> options;

@@ -22,8 +22,8 @@ struct State {
   State Under(const std::vector<std::string>& options) const {
     State state = *this;
     for (const std::string& option : options) {
- if (!IsForBackEndAlone(option)) state.key = state.key.Then(option);
-}
+      if (!IsForBackEndAlone(option)) state.key = state.key.Then(option);
+    }
     return state;
   }
 };

@@ -19,7 +19,6 @@ Digest ViewKey(const State& state, View view) {
   return state.key.Then({label.data(), label.size()});
 }
 
-
 // Whether it is sure to come again. A crash may have been a kill from outside.
 bool IsLasting(const Failure& failure) {
   return !failure.IsOverLimit() && failure.kind != Failure::Kind::kCrash;
@@ -134,7 +133,7 @@ double Session::EstimateCycles() {
   proto::Request request;
   proto::EstimateCycles& estimate = *request.mutable_estimate_cycles();
   if (unit_->program.kernel) ToProto(*unit_->program.kernel, estimate.mutable_kernel());
-  const Digest key = CodeKey().Then( estimate.SerializeAsString());
+  const Digest key = CodeKey().Then(estimate.SerializeAsString());
   if (const std::optional<Service::Fact> known = service_->Recall(key))
     return std::get<double>(*known);
   double cycles = 0;

@@ -48,14 +48,16 @@ uint64_t UnwindEntrySize(const SectionRef& table, uint64_t address) {
   constexpr uint64_t kHeader = 8;
   const llvm::StringRef entry = llvm::cantFail(table.getContents()).substr(address - kHeader);
   const uint32_t length = llvm::support::endian::read32(
-      entry.data(), table.getObject()->isLittleEndian() ? llvm::endianness::little : llvm::endianness::big);
+      entry.data(),
+      table.getObject()->isLittleEndian() ? llvm::endianness::little : llvm::endianness::big);
   constexpr size_t kShortest = 17;
   return llvm::alignTo(std::max(entry.take_front(4 + length).rtrim('\0').size(), kShortest), 4);
 }
 
 // Nothing for what other code may need as well: strings, variables and exported constants.
 uint64_t DataSize(const SymbolRef& symbol, const llvm::object::ELFSectionRef& section) {
-  constexpr uint64_t kNotOurs = llvm::ELF::SHF_STRINGS | llvm::ELF::SHF_WRITE | llvm::ELF::SHF_EXECINSTR;
+  constexpr uint64_t kNotOurs =
+      llvm::ELF::SHF_STRINGS | llvm::ELF::SHF_WRITE | llvm::ELF::SHF_EXECINSTR;
   if ((section.getFlags() & kNotOurs) != 0 ||
       llvm::object::ELFSymbolRef(symbol).getBinding() != llvm::ELF::STB_LOCAL) {
     return 0;
@@ -83,11 +85,14 @@ FunctionCosts SizesIn(const ObjectFile& file) {
   Extras extras;
   for (const SectionRef& relocations : file.sections()) {
     const auto section = expectedToOptional(relocations.getRelocatedSection());
-    if (file.isELF() && section && *section != file.section_end()) AddExtras(relocations, **section, extras);
+    if (file.isELF() && section && *section != file.section_end())
+      AddExtras(relocations, **section, extras);
   }
   FunctionCosts sizes;
   for (const auto& [symbol, size] : llvm::object::computeSymbolSizes(file)) {
-    if (symbol.getObject() == nullptr || expectedToOptional(symbol.getType()) != SymbolRef::ST_Function) continue;
+    if (symbol.getObject() == nullptr ||
+        expectedToOptional(symbol.getType()) != SymbolRef::ST_Function)
+      continue;
     const std::optional<SectionRef> section = SectionOf(symbol);
     if (!section) continue;
     llvm::StringRef name = expectedToOptional(symbol.getName()).value_or("");
@@ -102,10 +107,12 @@ FunctionCosts SizesIn(const ObjectFile& file) {
 FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
                                     llvm::TargetMachine& machine) {
   KeepOnly(module, {names.begin(), names.end()});
-  const llvm::scope_exit restore([&machine, options = machine.Options] { machine.Options = options; });
+  const llvm::scope_exit restore(
+      [&machine, options = machine.Options] { machine.Options = options; });
   machine.Options.FunctionSections = machine.Options.DataSections = true;
   const std::string object = GenerateObject(module, machine);
-  const FunctionCosts all = SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
+  const FunctionCosts all =
+      SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
   FunctionCosts sizes;
   for (const std::string& name : names) sizes[name] = all.contains(name) ? all.at(name) : 0;
   return sizes;

@@ -14,7 +14,8 @@ namespace {
 
 Digest DigestOf(const Fingerprint::Function& entry) {
   Digest digest = entry.body.Then(std::to_string(entry.function->getCallingConv()));
-  for (const llvm::AttributeSet attributes : entry.attributes) digest = digest.Then(attributes.getAsString());
+  for (const llvm::AttributeSet attributes : entry.attributes)
+    digest = digest.Then(attributes.getAsString());
   return digest;
 }
 
@@ -32,7 +33,8 @@ FunctionList ListFunctions(const Fingerprint& fingerprint) {
       ++facts.instructions;
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee != nullptr && !callee->isDeclarationForLinker()) callees.insert(PipelineName(callee->getName()));
+      if (callee != nullptr && !callee->isDeclarationForLinker())
+        callees.insert(PipelineName(callee->getName()));
     }
     facts.callees.assign(callees.begin(), callees.end());
     facts.is_preemptible = !function.isDSOLocal();

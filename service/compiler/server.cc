@@ -123,8 +123,10 @@ class Server {
         }
         return Describe(session.GenerateObject(), *response.mutable_measurement());
       case proto::Request::kSizeFunctions: {
-        const FunctionCosts sizes = session.SizeFunctions(FromProto(request.size_functions().names()));
-        return response.mutable_function_sizes()->mutable_sizes()->insert(sizes.begin(), sizes.end());
+        const FunctionCosts sizes =
+            session.SizeFunctions(FromProto(request.size_functions().names()));
+        return response.mutable_function_sizes()->mutable_sizes()->insert(sizes.begin(),
+                                                                          sizes.end());
       }
       case proto::Request::kEstimateCycles:
         return response.set_cycles(

@@ -46,7 +46,8 @@ llvm::PreservedAnalyses AlwaysInlinePass::run(llvm::Module& module,
     if (callee.isDeclaration() || !callees.Has(callee)) continue;
     for (llvm::User* user : callee.users()) {
       auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      if (call != nullptr && MayInline(*call, callee)) call->addFnAttr(llvm::Attribute::AlwaysInline);
+      if (call != nullptr && MayInline(*call, callee))
+        call->addFnAttr(llvm::Attribute::AlwaysInline);
     }
   }
   return llvm::PreservedAnalyses::none();

@@ -38,7 +38,8 @@ bool Add(llvm::StringRef text, llvm::StringRef name, Manager& manager) {
 std::string TextOf(Elements elements) {
   std::string text;
   for (const auto& [name, inner] : elements) {
-    text += (text.empty() ? "" : ",") + name.str() + (inner.empty() ? "" : "(" + TextOf(inner) + ")");
+    text +=
+        (text.empty() ? "" : ",") + name.str() + (inner.empty() ? "" : "(" + TextOf(inner) + ")");
   }
   return text;
 }
@@ -50,7 +51,8 @@ bool AddScope(llvm::PassBuilder& builder, llvm::StringRef text, Elements inner, 
   const std::optional<llvm::StringRef> names = only ? only : ParametersOf(text, "passgym-except");
   if (!names) return false;
   Manager passes;
-  if (!inner.empty() && llvm::errorToBool(builder.parsePassPipeline(passes, TextOf(inner)))) return false;
+  if (!inner.empty() && llvm::errorToBool(builder.parsePassPipeline(passes, TextOf(inner))))
+    return false;
   manager.addPass(ScopePass(FunctionSet(*names), only.has_value(), std::move(passes)));
   return true;
 }
@@ -65,8 +67,8 @@ void RegisterOurPasses(llvm::PassBuilder& builder, OptionHandler on_option) {
         if (const auto option = ParametersOf(text, "passgym-option")) return on_option(*option);
         return Add<PreparePass>(text, "passgym-prepare", passes) ||
                Add<FastMathPass>(text, "passgym-fast-math", passes) ||
-Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||
-Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
+               Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||
+               Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
                Add<SpecializePass>(text, "passgym-specialize", passes) ||
                Add<InstrumentPass>(text, "passgym-instrument", passes) ||
                Add<ProfilePass>(text, "passgym-profile", passes);
@@ -74,7 +76,8 @@ Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
   builder.registerPipelineParsingCallback(
       [&builder](llvm::StringRef text, llvm::FunctionPassManager& passes, Elements inner) {
         if (AddScope(builder, text, inner, passes)) return true;
-        return inner.empty() && (Add<AttributePass>(text, "passgym-attribute", passes) ||Add<LoopHintsPass>(text, "passgym-loops", passes) ||
+        return inner.empty() && (Add<AttributePass>(text, "passgym-attribute", passes) ||
+                                 Add<LoopHintsPass>(text, "passgym-loops", passes) ||
                                  Add<SanitizePass>(text, "passgym-sanitize", passes));
       });
   builder.registerPipelineParsingCallback(

@@ -83,7 +83,7 @@ TEST_F(CsmithDataset, HeadersAreFoundBesideTheExecutable) {
   const Program program = FindProgram("DATASET://Csmith-V0/4294967295");
   EXPECT_EQ(program.text, "--seed 4294967295\n");
   EXPECT_EQ(program.flags.front(), "-I" + fs::canonical(scratch / "include/csmith-2.4.0").string());
-  EXPECT_TRUE(BuiltInDatasets().back().installed);
+  EXPECT_EQ(BuiltInDatasets().back().lack, "");
 }
 
 TEST_F(CsmithDataset, AFailureIsReported) {
