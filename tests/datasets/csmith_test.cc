@@ -100,7 +100,8 @@ TEST_F(CsmithDataset, WithoutItOrItsHeadersTheErrorSaysWhatToInstall) {
   EXPECT_THAT([] { FindProgram("csmith-v0/1"); }, advises);
   fs::remove(scratch / "bin/csmith");
   EXPECT_THAT([] { return Dataset({"csmith-v0"}, {}); }, advises);
-  EXPECT_THAT(BuiltInDatasets().back(), testing::FieldsAre("csmith-v0", testing::_, false));
+  EXPECT_THAT(BuiltInDatasets().back(),
+              testing::FieldsAre("csmith-v0", testing::_, "not installed"));
 }
 
 TEST_F(CsmithDataset, WrongUrisAreRefused) {
