@@ -56,7 +56,7 @@ double TimeRepeated(const Workload& workload) {
 
 template <bool Repeated>
 double TimePython(const Workload& workload) {
-  const Json request = {{"dataset", workload.unit->program.name},
+  const Json request = {{"dataset", workload.environment.dataset},
                         {"flags", workload.environment.flags},
                         {"actions", workload.actions},
                         {"episodes", workload.episodes},
