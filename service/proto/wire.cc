@@ -17,8 +17,9 @@ using FrameLength = uint32_t;
 static_assert(std::endian::native == std::endian::little);
 
 // Waking an idle core costs as much as a short step, so a reader first asks again and again,
-// yielding to any other work.
-constexpr std::chrono::microseconds kEagerWait{300};
+// for as long as most steps take. It stops as soon as other work wants the core.
+constexpr std::chrono::microseconds kEagerWait{2500};
+constexpr std::chrono::microseconds kLongestIdleYield{50};
 
 Channel::Channel(Fd socket, Wait wait) : socket_(std::move(socket)), wait_(std::move(wait)) {}
 
@@ -43,15 +44,17 @@ bool Channel::Send(const google::protobuf::MessageLite& message) {
 
 bool Channel::Fill(size_t bytes) {
   std::array<char, 1 << 16> chunk;
-  const auto start = std::chrono::steady_clock::now();
-  while (incoming_.size() < bytes) {
-    const bool eager = is_eager_ && std::chrono::steady_clock::now() - start < kEagerWait;
+  const auto now = std::chrono::steady_clock::now;
+  const auto start = now();
+  for (bool eager = is_eager_; incoming_.size() < bytes;) {
     if (!eager && wait_) wait_(POLLIN);
     const ssize_t count = recv(socket_.get(), chunk.data(), chunk.size(), eager ? MSG_DONTWAIT : 0);
     if (count > 0) {
       incoming_.append(chunk.data(), count);
     } else if (count < 0 && errno == EAGAIN) {
+      const auto before = now();
       sched_yield();
+      eager = before - start < kEagerWait && now() - before < kLongestIdleYield;
     } else if (count == 0 || errno != EINTR) {
       return false;
     }

@@ -321,6 +321,6 @@ def test_a_download_shows_progress_and_can_be_interrupted(tmp_path, archive, cac
 
 
 def test_the_speed_benchmark_keeps_a_projects_flags_on_every_route(manifest):
-    program = listed(manifest)[0]
+    program = f"{manifest}/small"
     result = json.loads(output("passgym", "bench", "speed", program, "--episodes=1", "--json"))
     assert result["routes"]["python_uncached"]["seconds_per_step"] > 0
