@@ -29,6 +29,11 @@ std::string GainText(const Report& report) {
   return std::format("{:.1f}% {}", std::abs(saving), saving > 0 ? "smaller" : "larger");
 }
 
+bool MaySaveUnwindBytes(const Report& report) {
+  return report.passes.find("passgym-attribute<frame-pointer>") != std::string::npos &&
+         report.command.find("-fno-asynchronous-unwind-tables") == std::string::npos;
+}
+
 std::string CheckText(const Report& report) {
   if (!report.checked) return "no: the result was not run: " + report.check;
   return std::format(
@@ -55,11 +60,11 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
   const Objective& objective = *report.objective;
   Row("program", report.program);
   if (!report.actions.empty()) {
-    constexpr size_t kLongest = 600;
+    constexpr size_t kLongest = 240;
     const std::string names = Join(report.actions, " ");
-    Row("pipeline", names.size() <= kLongest
-                        ? names
-                        : Count(report.actions.size(), "step") + ", in the command above");
+    Row("pipeline", names.size() <= kLongest ? names
+                                             : Count(report.actions.size(), "step") +
+                                                   ", in the command above and in --json");
     Row("searched", std::format("{} candidates{}", report.evaluations,
                                 report.interrupted ? ", until interrupted" : ""));
   }
@@ -70,6 +75,9 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
     Row("  case",
         std::format("{}: {} to {} ({})", name, CostText(speedup.seconds.baseline, objective),
                     CostText(speedup.seconds.candidate, objective), SpeedupText(speedup)));
+  }
+  if (MaySaveUnwindBytes(report)) {
+    Row("", "unwind tables count; if you discard them, add -- -fno-asynchronous-unwind-tables");
   }
   Row("checked", CheckText(report));
   if (job.output) Row("wrote", *job.output);

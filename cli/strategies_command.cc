@@ -99,9 +99,10 @@ void PrintValidation(ValidateOptions options) {
   for (const std::string& note : validation.notes) Note(note);
   for (const std::string& claim : validation.false_claims) std::cout << "FALSE  " << claim << '\n';
   const size_t wrong = validation.false_claims.size();
-  std::cout << std::format("{}, {} of them run and compared: {}\n",
-                           Count(validation.results, "result"), validation.run_and_compared,
-                           wrong == 0 ? "every claim holds" : Count(wrong, "false claim"));
+  std::cout << std::format(
+      "{} replayed, {} also run and compared: {}\n", Count(validation.results, "result"),
+      validation.run_and_compared,
+      wrong == 0 ? "every claim holds" : Count(wrong, "claim") + " false or not shown");
   if (wrong > 0) throw CLI::RuntimeError();
 }
 

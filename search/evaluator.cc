@@ -10,13 +10,15 @@ namespace {
 constexpr int kMaxRepeatsInARow = 10'000;
 constexpr size_t kMostFailures = 20;
 constexpr double kTimeMargin = 0.1;
+constexpr const char* kGuard = "passgym-inline-required";
 
-// The places of the steps that did something.
-std::vector<size_t> EffectiveSteps(const Session& session) {
+// The places of the steps that did something, among the last `count`.
+std::vector<size_t> EffectiveSteps(const Session& session, size_t count) {
   std::vector<size_t> places;
-  Digest before = session.start().key;
-  for (size_t i = 0; i < session.history().size(); ++i) {
-    const Session::Step& step = session.history()[i];
+  const size_t first = session.history().size() - count;
+  Digest before = (first == 0 ? session.start() : session.history()[first - 1].state).key;
+  for (size_t i = 0; i < count; ++i) {
+    const Session::Step& step = session.history()[first + i];
     if (std::exchange(before, step.state.key) != step.state.key ||
         step.text.find("passgym-option") != std::string::npos) {
       places.push_back(i);
@@ -44,6 +46,12 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
   best_cost_ = baseline_cost_ = problem_.BaselineCost();
   best_ = by_cost_[best_cost_] = baseline_;
   trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
+  has_failed_[Digest::Of(PipelineOf(baseline_).Text())] = false;
+  if (objective().goal == Goal::kSize) {
+    Session session = SessionAfter({});
+    session.Apply(kGuard);
+    needs_guard_ = session.history().back().changed;
+  }
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
   // Each case may get a version of its own.
   const std::optional<KernelCall>& kernel = problem_.unit()->program.kernel;
@@ -57,13 +65,15 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
     return known->second;
   }
   if (Exhausted()) return out_of_budget;
-  const Pipeline pipeline = PipelineOf(candidate);
+  const Pipeline pipeline = Guarded(PipelineOf(candidate));
   Trial trial;
   try {
     std::optional<Session> session = workshop_.Compile({pipeline}).session;
-    if (session) trial.cost = Price(*session, [&](size_t step) { return candidate[step]; });
+    if (session)
+      trial.cost = Price(*session, candidate.size(), [&](size_t step) { return candidate[step]; });
     if (trial.cost != kRejected) {
-      for (const size_t step : EffectiveSteps(*session)) trial.effective.push_back(candidate[step]);
+      for (const size_t step : EffectiveSteps(*session, candidate.size()))
+        trial.effective.push_back(candidate[step]);
       trial.state = session->CodeKey();
     }
   } catch (const CompilerFailure& error) {
@@ -74,9 +84,11 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
   return kept;
 }
 
-std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> queries) {
+std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> asked) {
+  std::vector<Query> guarded(asked.begin(), asked.end());
+  for (Query& query : guarded) query.pipeline = Guarded(std::move(query.pipeline));
   std::vector<Appraisal> appraisals;
-  for (; !queries.empty(); queries = queries.subspan(1)) {
+  for (std::span queries = guarded; !queries.empty(); queries = queries.subspan(1)) {
     if (!Exhausted()) workshop_.Prepare(queries);
     const Query& query = queries.front();
     const Digest key = Digest::Of(query.pipeline.Text());
@@ -85,7 +97,7 @@ std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> queries) {
     repeats_ += is_new ? 0 : 1;
     Appraisal& appraisal = appraisals.emplace_back();
     if (is_new ? Exhausted() : known->second) continue;
-    appraisal = Appraise(query);
+    appraisal = Appraise(query, asked[appraisals.size() - 1].pipeline.steps);
     has_failed_[key] = appraisal.failed;
     if (!is_new) continue;
     Count(query.pipeline,
@@ -95,13 +107,13 @@ std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> queries) {
   return appraisals;
 }
 
-Appraisal Evaluator::Appraise(const Query& query) try {
+Appraisal Evaluator::Appraise(const Query& query, const std::vector<std::string>& steps) try {
   if (query.pipeline.Text().size() > kLongestPipeline) return {};
   Workshop::Product product = workshop_.Compile(query);
   if (!product.session) return {};
   if (!query.wants_cost) return {.failed = false, .functions = std::move(product.functions)};
   const double cost =
-      Price(*product.session, [&](size_t step) { return ActionFor(query.pipeline.steps[step]); });
+      Price(*product.session, steps.size(), [&](size_t step) { return ActionFor(steps[step]); });
   return {cost == kRejected, cost, std::move(product.functions)};
 } catch (const CompilerFailure& error) {
   Note(error.failure());
@@ -139,7 +151,7 @@ void Evaluator::Foresee(std::span<const Candidate> candidates) {
   std::vector<Query> queries;
   for (const Candidate& candidate : candidates) {
     if (queries.size() == workshop_.appetite()) break;
-    if (!trials_.contains(candidate)) queries.push_back({PipelineOf(candidate)});
+    if (!trials_.contains(candidate)) queries.push_back({Guarded(PipelineOf(candidate))});
   }
   workshop_.Prepare(queries);
 }
@@ -150,9 +162,9 @@ void Evaluator::Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng) {
   Foresee(candidates);
 }
 
-double Evaluator::Price(Session& session, const std::function<int(size_t)>& spell) {
+double Evaluator::Price(Session& session, size_t count, const std::function<int(size_t)>& spell) {
   const double cost = problem_.Cost(session, best_cost_);
-  const std::vector<size_t> steps = EffectiveSteps(session);
+  const std::vector<size_t> steps = EffectiveSteps(session, count);
   const bool is_best = std::pair(cost, steps.size()) < std::pair(best_cost_, best_.size());
   // In a timed search any of the leaders may win in the end.
   if (!is_best && !objective().IsTimed()) return cost;
@@ -223,10 +235,17 @@ std::optional<int> Evaluator::Find(std::string_view name) const {
 }
 
 Session Evaluator::SessionAfter(const Candidate& candidate) const {
-  const Pipeline pipeline = PipelineOf(candidate);
+  const Pipeline pipeline = Guarded(PipelineOf(candidate));
   Session session(problem_.service(), problem_.unit(), pipeline.Options());
   session.Apply(pipeline.steps);
   return session;
+}
+
+Pipeline Evaluator::Guarded(Pipeline pipeline) const {
+  if (needs_guard_ && pipeline.steps != PipelineOf(baseline_).steps) {
+    pipeline.steps.insert(pipeline.steps.begin(), kGuard);
+  }
+  return pipeline;
 }
 
 Pipeline Evaluator::PipelineOf(const Candidate& candidate) const {

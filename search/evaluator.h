@@ -71,7 +71,7 @@ class Evaluator {
   // For pipelines that the actions cannot spell. Each counts as a candidate, whatever is asked
   // about it. One whose whole cost is asked for may become the best, and its steps then become
   // actions.
-  std::vector<Appraisal> Appraise(std::span<const Query> queries);
+  std::vector<Appraisal> Appraise(std::span<const Query> asked);
 
   // Says which candidates will probably be tried next, in order, so that spare workers can compile
   // them. It changes no result and costs no budget.
@@ -103,6 +103,7 @@ class Evaluator {
   std::optional<int> Find(std::string_view name) const;
 
   const Objective& objective() const { return problem_.objective(); }
+  const Unit& unit() const { return *problem_.unit(); }
   const Candidate& baseline() const { return baseline_; }
   double baseline_cost() const { return baseline_cost_; }
   const std::vector<Action>& actions() const { return actions_; }
@@ -115,18 +116,23 @@ class Evaluator {
   Pipeline PipelineOf(const Candidate& candidate) const;
   Session SessionAfter(const Candidate& candidate) const;
 
+  // What really runs for a pipeline. Where other passes could change the program's meaning or strip
+  // its checks, a step that prevents it comes first. Strategies neither see it nor can remove it.
+  Pipeline Guarded(Pipeline pipeline) const;
+
  private:
-  Appraisal Appraise(const Query& query);
+  Appraisal Appraise(const Query& query, const std::vector<std::string>& steps);
   void Count(const Pipeline& pipeline, std::optional<double> cost);
   void Note(const Failure& failure);
-  // `spell` gives the session's steps as actions, and is called only if they are kept.
-  double Price(Session& session, const std::function<int(size_t step)>& spell);
+  // `spell` gives the session's last `count` steps as actions, and is called only if they are kept.
+  double Price(Session& session, size_t count, const std::function<int(size_t step)>& spell);
   int ActionFor(const std::string& step);
   bool LinksLikeBaseline(Session& session);
 
   Problem& problem_;
   std::vector<Action> actions_;
   std::vector<std::string> steps_;
+  bool needs_guard_ = false;
   Options options_;
   Clock::time_point start_ = Clock::now();
   double held_back_ = 0;

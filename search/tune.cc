@@ -95,14 +95,16 @@ Report Tune(const TuneOptions& options) {
   std::optional<Job::Outcome> tuned;
   const Candidate winner =
       objective.IsTimed() ? PlayOff(evaluator, problem.bed(), failures) : evaluator.best();
+  const Pipeline pipeline = evaluator.Guarded(evaluator.PipelineOf(winner));
   try {
-    if (winner != evaluator.baseline()) tuned = job.Replay(evaluator.PipelineOf(winner));
+    if (winner != evaluator.baseline()) tuned = job.Replay(pipeline);
   } catch (const CompilerFailure& error) {
     failures.push_back(error.failure());
   }
   const bool wins = tuned && tuned->Beats(baseline);
 
   Report report = job.Finish(wins ? *tuned : baseline, baseline);
+  if (wins && pipeline.steps.size() > winner.size()) report.actions = {pipeline.steps.front()};
   for (const int action : wins ? winner : evaluator.baseline()) {
     report.actions.push_back(evaluator.actions()[action].name);
   }

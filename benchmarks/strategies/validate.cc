@@ -85,6 +85,8 @@ void ReplayAll(Batch& batch) {
         unusable.empty() ? FailureOf([&] { Replay(*run, *job, baseline, batch); }) : unusable;
     if (!failure.empty()) batch.Object(*run, {"the replay fails: " + failure});
   }
+  if (!unusable.empty())
+    batch.Note("a program did not load; is this the directory where the benchmark ran?");
 }
 
 void CheckTrust(const ResultFile& file, const std::string& name) {

@@ -31,7 +31,12 @@ class Evaluator:
 
     def evaluate_all(self, candidates: Iterable[Iterable[SupportsIndex]]) -> list[float]:
         """The same for many, in order."""
-        return self._core.evaluate_all([list(map(operator.index, each)) for each in candidates])
+        try:
+            indices = [list(map(operator.index, each)) for each in candidates]
+        except TypeError as error:
+            error.add_note("a candidate is a sequence of indices into evaluator.action_names")
+            raise
+        return self._core.evaluate_all(indices)
 
     @property
     def action_names(self) -> list[str]:

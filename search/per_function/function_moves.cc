@@ -56,7 +56,7 @@ FunctionMoves::FunctionMoves(const Evaluator& evaluator, const CallGraph& graph,
       rng_(rng),
       ideas_(FunctionIdeas(evaluator)),
       may_steer_inlining_(MayGoBeyondActions(evaluator)),
-      counts_bytes_(MayTuneBackEnd(evaluator)),
+      may_keep_frame_pointer_(MayKeepFramePointer(evaluator)),
       unit_(evaluator.objective().source == Objective::Source::kObjectSize ? kBytesPerInstruction
                                                                            : 1) {}
 
@@ -221,7 +221,7 @@ void FunctionMoves::DrawInlining(const Functions& taken, Move& move) {
   reach.insert(callee);
   inlining_tried_.insert(callee);
   move.change.inlining[callee] = callee == move.function ? Inlining::kAlways : Inlining::kNever;
-  if (callee != move.function && counts_bytes_ && rng_.Chance(kFramePointerChance)) {
+  if (callee != move.function && may_keep_frame_pointer_ && rng_.Chance(kFramePointerChance)) {
     move.change.edits = {{kInsertBefore, base_->EndOfLastList().id, {callee}, kFramePointer}};
   }
   move.purpose = kInlining;

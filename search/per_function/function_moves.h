@@ -59,7 +59,7 @@ class FunctionMoves {
   Rng& rng_;
   std::vector<Idea> ideas_;
   bool may_steer_inlining_;
-  bool counts_bytes_;
+  bool may_keep_frame_pointer_;
   double unit_;  // The cost of an instruction.
   std::map<std::string, Climber> climbers_;
   Functions inlining_tried_;

@@ -4,6 +4,8 @@
 #include <array>
 #include <format>
 
+#include "env/curated_passes.h"
+
 namespace passgym {
 namespace {
 
@@ -14,15 +16,29 @@ struct Rated {
   double promise;
 };
 
-constexpr auto kAttributes = std::to_array<Rated>({
-    {"frame-pointer", 4},
+struct Attribute {
+  std::string_view name;
+  double promise;
+  std::string_view contrary_flag;  // The user's choice stands.
+
+  bool IsAllowed(const Evaluator& evaluator) const {
+    return MayTuneBackEnd(evaluator) &&
+           std::ranges::none_of(evaluator.unit().program.flags, [&](const std::string& flag) {
+             return !contrary_flag.empty() && flag.starts_with(contrary_flag);
+           });
+  }
+};
+
+constexpr Attribute kKeepFramePointer = {"frame-pointer", 4, "-fomit-frame-pointer"};
+constexpr auto kAttributes = std::to_array<Attribute>({
+    kKeepFramePointer,
     {"no-minsize", 3},
-    {"no-jump-tables", 4},
-    {"no-tail-calls", 4},
-    {"no-red-zone", 1},
+    {"no-jump-tables", 4, "-fjump-tables"},
+    {"no-tail-calls", 4, "-foptimize-sibling-calls"},
+    {"no-red-zone", 1, "-mred-zone"},
     {"no-float", 3},
-    {"tune=k8", 3},
-    {"tune=slm", 2},
+    {"tune=k8", 3, "-mtune="},
+    {"tune=slm", 2, "-mtune="},
 });
 
 // The baseline's passes that are worth leaving out.
@@ -83,12 +99,19 @@ std::optional<std::string> FunctionPassesOf(const Evaluator& evaluator, int acti
 }  // namespace
 
 bool MayGoBeyondActions(const Evaluator& evaluator) {
-  return evaluator.Find("baseline-inline") && evaluator.Find("sroa");
+  return evaluator.Find("baseline-inline") &&
+         std::ranges::all_of(CuratedPasses(), [&](const CuratedPass& pass) {
+           return evaluator.Find(pass.name).has_value();
+         });
 }
 
 bool MayTuneBackEnd(const Evaluator& evaluator) {
   return MayGoBeyondActions(evaluator) &&
          evaluator.objective().source == Objective::Source::kObjectSize;
+}
+
+bool MayKeepFramePointer(const Evaluator& evaluator) {
+  return kKeepFramePointer.IsAllowed(evaluator);
 }
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
@@ -105,9 +128,10 @@ std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
     ideas.push_back({kOmitOne, name == "instcombine" || name == "simplifycfg" ? 10 : promise / 2,
                      std::string(name)});
   }
-  if (!MayTuneBackEnd(evaluator)) return ideas;
-  for (const auto& [name, promise] : kAttributes) {
-    ideas.push_back({kAttribute, promise, std::format("passgym-attribute<{}>", name)});
+  for (const Attribute& attribute : kAttributes) {
+    if (!attribute.IsAllowed(evaluator)) continue;
+    ideas.push_back(
+        {kAttribute, attribute.promise, std::format("passgym-attribute<{}>", attribute.name)});
   }
   return ideas;
 }

@@ -26,9 +26,10 @@ struct Idea {
 
 inline constexpr const char* kFramePointer = "passgym-attribute<frame-pointer>";
 
-// With actions of the user's own choosing, the search keeps to them and to the baseline's passes.
+// Unless the actions include the default set, the search keeps to them and to the baseline.
 bool MayGoBeyondActions(const Evaluator& evaluator);
 bool MayTuneBackEnd(const Evaluator& evaluator);
+bool MayKeepFramePointer(const Evaluator& evaluator);
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator);
 

@@ -17,10 +17,24 @@ constexpr double kOmissionChance = 0.25;
 
 bool IsAllowed(OptionGroup::Use use, const Evaluator& evaluator, const CallGraph& graph) {
   if (use == OptionGroup::Use::kInliner) return MayGoBeyondActions(evaluator);
-  // It assumes that a call reaches this object's function, and not by way of the dynamic linker.
-  const auto is_preemptible = [](const auto& function) { return function.second.is_preemptible; };
-  return MayTuneBackEnd(evaluator) && (use != OptionGroup::Use::kRegistersAcrossCalls ||
-                                       std::ranges::none_of(graph.functions(), is_preemptible));
+  const auto suits = [&](const auto& function) {
+    if (use == OptionGroup::Use::kRegistersAcrossCalls) return function.second.suits_ipra;
+    return use != OptionGroup::Use::kOutliner || function.second.suits_outliner;
+  };
+  return MayTuneBackEnd(evaluator) && std::ranges::all_of(graph.functions(), suits);
+}
+
+// Whether the user's flags already set one of the group's options.
+bool IsSettled(const OptionGroup& group, const Unit& unit) {
+  const auto name_of = [](const std::string& option) {
+    const size_t start = std::min(option.find_first_not_of('-'), option.size());
+    return option.substr(start, option.find('=') - start);
+  };
+  return std::ranges::any_of(unit.LlvmOptions(), [&](const std::string& given) {
+    return std::ranges::any_of(group.settings, [&](const OptionGroup::Setting& setting) {
+      return std::ranges::count(Split(setting.options, ' '), name_of(given), name_of) > 0;
+    });
+  });
 }
 
 }  // namespace
@@ -29,7 +43,8 @@ ModuleMoves::ModuleMoves(const Evaluator& evaluator, const CallGraph& graph, Rng
     : rng_(rng), steps_(ModuleSteps(evaluator)) {
   for (size_t group = 0; group < SizeOptions().size(); ++group) {
     const auto& [use, settings] = SizeOptions()[group];
-    if (!IsAllowed(use, evaluator, graph)) continue;
+    if (!IsAllowed(use, evaluator, graph) || IsSettled(SizeOptions()[group], evaluator.unit()))
+      continue;
     const bool comes_last = use > OptionGroup::Use::kUsual;
     if (comes_last) closing_.emplace_back();
     for (const auto& [text, promise] : settings) {

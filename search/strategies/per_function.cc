@@ -105,7 +105,7 @@ class Climb {
     }
     Costs(blueprints);
     base_ = best_;
-    if (!MayTuneBackEnd(evaluator_) || !KnowFunctions()) return;
+    if (!MayKeepFramePointer(evaluator_) || !KnowFunctions()) return;
     Judge({function_moves_.Appending(kFramePointer)});
   }
 

@@ -13,7 +13,8 @@ namespace passgym {
 struct FunctionFacts {
   Digest digest;  // Of its name, attributes and body.
   int64_t instructions = 0;
-  bool is_preemptible = false;  // The dynamic linker may put another in its place.
+  bool suits_ipra = false;  // Callers may count on the registers that it leaves alone.
+  bool suits_outliner = false;
   bool has_loop = false;
   std::vector<std::string> callees;  // That the module defines.
 };

@@ -69,6 +69,7 @@ void RegisterOurPasses(llvm::PassBuilder& builder, OptionHandler on_option) {
                Add<FastMathPass>(text, "passgym-fast-math", passes) ||
                Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||
                Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
+               Add<InlineRequiredPass>(text, "passgym-inline-required", passes) ||
                Add<SpecializePass>(text, "passgym-specialize", passes) ||
                Add<InstrumentPass>(text, "passgym-instrument", passes) ||
                Add<ProfilePass>(text, "passgym-profile", passes);

@@ -41,7 +41,7 @@ def test_the_results_of_every_strategy_hold(finished):
     count = sum(not r["error"] for r in json.loads(Path("out.json").read_text())["runs"])
     assert (
         result.stdout
-        == f"{count} results, {count // 2} of them run and compared: every claim holds\n"
+        == f"{count} results replayed, {count // 2} also run and compared: every claim holds\n"
     )
 
 
@@ -53,7 +53,10 @@ def test_exports_hold_as_they_are_and_as_other_programs_save_them(few):
     Path("saved.json").write_text(Path("out.json").read_text(), "utf-8-sig", newline="\r\n")
     Path("spaced.csv").write_text(Path("out.csv").read_text().replace(",,", ", ,"))
     for name in ["out.csv", "Saved Again.CSV", "saved.json", "spaced.csv"]:
-        assert validate(name).stdout == "2 results, 1 of them run and compared: every claim holds\n"
+        assert (
+            validate(name).stdout
+            == "2 results replayed, 1 also run and compared: every claim holds\n"
+        )
 
 
 def test_each_false_claim_is_named(finished):

@@ -105,6 +105,54 @@ TEST(PerFunction, KeepsToTheCallingConventionWhereAFunctionCanBeReplaced) {
   EXPECT_THAT(tried({"-fPIC"}), Each(Not(HasSubstr("enable-ipra"))));
 }
 
+TEST(PerFunction, KeepsToWhatTheFlagsAndTheTargetPrescribe) {
+  const auto tried = [](const std::string& flags) {
+    return Join(Tried({.job = {DataFile("clamp.c"), Split(flags, ' ')}, .budget = 14}), " ");
+  };
+  const std::string usually = tried("-DNOTHING");
+  for (const auto& [flags, word] : std::vector<std::pair<std::string, std::string>>{
+           {"--target=aarch64-linux-gnu", "enable-ipra"},
+           {"-fzero-call-used-regs=all", "enable-ipra"},
+           {"-fcf-protection=full", "outliner"},
+           {"-mfunction-return=thunk-extern", "outliner"},
+           {"-fpatchable-function-entry=2", "outliner"},
+           {"-fomit-frame-pointer", "frame-pointer"},
+           {"-mllvm --split-spill-mode=speed", "split-spill-mode"}}) {
+    EXPECT_NE(usually.find(word), std::string::npos) << word;
+    EXPECT_EQ(tried(flags).find(word), std::string::npos) << flags;
+  }
+}
+
+// Each helper is large and used often, so that leaving it out of line would pay.
+TEST(RequiredInlining, SurvivesEveryStrategy) {
+  const TempDir scratch;
+  const std::string source = scratch.Write("forced.c", R"(
+    #include <string.h>
+    #define FORCED static inline __attribute__((always_inline))
+    void use(void*, ...);
+    FORCED void* caller(void) { return __builtin_return_address(0); }
+    FORCED void trace(void) { use(caller(), 1, 2, 3); use(0, 4, 5, 6); }
+    FORCED void copy(char* to, const char* from) { strcpy(to, from); use(to, 1, 2, 3); }
+    FORCED void inner(void) { use(0, 7, 8, 9); use(0, 9, 8, 7); }
+    FORCED void poke(void) { inner(); inner(); }
+    FORCED void ordinary(void) { use(0, 1, 1, 1, 1); use(0, 2, 2, 2, 2); use(0, 3, 3, 3, 3); }
+    #define F(n) void f##n(const char* s) { char b[n]; copy(b, s); trace(); ordinary(); }
+    F(16) F(32) F(48) F(64)
+    __attribute__((section(".ram"))) void flash(void) { poke(); poke(); poke(); })");
+  const JobOptions job{
+      .program = source, .flags = {"-D_FORTIFY_SOURCE=2"}, .output = scratch / "out.ll"};
+  for (const char* strategy : {"per-function", "greedy", "genetic"}) {
+    SCOPED_TRACE(strategy);
+    const Report report = Tune({.job = job, .strategy = strategy, .budget = 40});
+    const std::string ir = Read(*job.output);
+    EXPECT_THAT(
+        ir, Not(testing::ContainsRegex("call [^\n]*@(caller|trace|copy|inner|poke|strcpy)\\(")));
+    EXPECT_THAT(ir, HasSubstr("@__strcpy_chk("));
+    EXPECT_EQ(Apply(job, Join(report.actions, " ")).cost, report.cost);
+    if (strategy == std::string("per-function")) EXPECT_THAT(ir, HasSubstr("@ordinary("));
+  }
+}
+
 TEST(PerFunction, KeepsToTheUsersActions) {
   const std::vector<std::string> tried = Tried({.job = {.program = DataFile("inventory.c")},
                                                 .budget = 30,
