@@ -135,8 +135,7 @@ void FunctionMoves::Learn(const Move& move, double gain) {
 
 void FunctionMoves::NoteAdopted(const Move& move) {
   if (move.ideas.size() < 2) return;
-  ClimberOf(move.function).tidying_tries +=
-      2 * static_cast<int>(std::bit_width(move.ideas.size() - 1));
+  ClimberOf(move.function).tidying_tries += 2 * std::bit_width(move.ideas.size() - 1);
 }
 
 FunctionMoves::Climber& FunctionMoves::ClimberOf(const std::string& function) {
