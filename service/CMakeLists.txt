@@ -1,8 +1,8 @@
 set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
-  SOURCES support/digest.cc support/files.cc support/machine_lock.cc support/per_process.cc
-          support/process.cc support/progress_bar.cc support/text.cc
+  SOURCES support/cores.cc support/digest.cc support/files.cc support/machine_lock.cc
+          support/per_process.cc support/process.cc support/progress_bar.cc support/text.cc
   PRIVATE indicators::indicators)
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 

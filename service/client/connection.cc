@@ -7,8 +7,10 @@
 #include <array>
 #include <atomic>
 #include <format>
+#include <utility>
 
 #include "service/client/installation.h"
+#include "service/support/cores.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -21,7 +23,14 @@ constexpr Seconds kStartTimeout{60};
 constexpr int kTriesAfterCrash = 2;
 constexpr int kTriesAfterKill = 5;
 
+thread_local std::optional<int> wanted_core;
+
 }  // namespace
+
+ServicesOnCore::ServicesOnCore(std::optional<int> core)
+    : previous_(std::exchange(wanted_core, core)) {}
+
+ServicesOnCore::~ServicesOnCore() { wanted_core = previous_; }
 
 Connection::Connection(const ServiceOptions& options) : options_(options) {
   std::array<int, 2> ends{};
@@ -92,6 +101,9 @@ void Connection::Send(proto::Request& request) {
   request.mutable_close()->Assign(released_.begin(), released_.end());
   released_.clear();
   patience_ = options_.timeout;
+  if (std::exchange(core_, wanted_core) != wanted_core) {
+    KeepToCores(process_->pid(), core_ ? std::vector{*core_} : AllowedCores());
+  }
   if (!channel_->Send(request)) ThrowEnded();
 }
 

@@ -22,6 +22,19 @@ class ServiceLost : public CompilerFailure {
   int tries;
 };
 
+// While it lasts, the processes that this thread sends requests to run on one core. Left to itself,
+// the kernel often wakes two of them on the same core while another is idle.
+class ServicesOnCore {
+ public:
+  explicit ServicesOnCore(std::optional<int> core);
+  ServicesOnCore(const ServicesOnCore&) = delete;
+  ServicesOnCore& operator=(const ServicesOnCore&) = delete;
+  ~ServicesOnCore();
+
+ private:
+  std::optional<int> previous_;
+};
+
 class Connection {
  public:
   // Throws ToolchainError, or InputError for a plugin that does not load.
@@ -52,6 +65,7 @@ class Connection {
   Seconds patience_{};
   std::optional<Channel> channel_;
   std::optional<Child> process_;
+  std::optional<int> core_;  // That the process is kept to.
   std::string llvm_version_;
   std::unordered_set<uint64_t> held_;
   std::vector<uint64_t> released_;

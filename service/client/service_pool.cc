@@ -1,11 +1,13 @@
 #include "service/client/service_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <format>
 #include <utility>
+
+#include "service/client/connection.h"
+#include "service/support/cores.h"
 
 namespace passgym {
 namespace {
@@ -48,26 +50,25 @@ void Beat(const Heartbeat& users) {
 
 }  // namespace
 
-int UsableCores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return static_cast<int>(std::thread::hardware_concurrency());  // More than a cpu_set_t holds.
-}
+int UsableCores() { return static_cast<int>(AllowedCores().size()); }
 
 // One call of RunAll. A helper that arrives after the call has returned finds nothing to take.
 class ServicePool::Batch {
  public:
-  Batch(std::span<const Chore> chores, const std::function<void(size_t)>& work)
-      : agenda_(chores), work_(work) {}
+  Batch(std::span<const Chore> chores, const std::function<void(size_t)>& work,
+        std::span<const int> cores)
+      : agenda_(chores), work_(work), cores_(cores) {}
 
   void Help() {
     const OnDuty helping({&stop_, /*is_pools_own=*/true});
+    const ServicesOnCore placed(TakeCore());
     while (DoOne()) continue;
   }
 
   // `call_for_help` is called once a chore has taken long enough to be worth sharing.
   void Lead(const Heartbeat& heartbeat, const std::function<void()>& call_for_help) {
     const OnDuty leading({&stop_, /*is_pools_own=*/false});
+    const ServicesOnCore placed(TakeCore());
     try {
       Clock::time_point last_beat = Clock::now();
       for (Clock::time_point start = last_beat; DoOne();) {
@@ -91,6 +92,10 @@ class ServicePool::Batch {
   }
 
  private:
+  std::optional<int> TakeCore() {
+    return cores_.empty() ? std::nullopt : std::optional(cores_[arrivals_++]);
+  }
+
   // False if there is none to take. Any that are left then fall to the threads at their services.
   bool DoOne() {
     std::unique_lock lock(mutex_);
@@ -129,6 +134,8 @@ class ServicePool::Batch {
 
   Agenda agenda_;
   const std::function<void(size_t)>& work_;
+  std::span<const int> cores_;
+  std::atomic<size_t> arrivals_ = 0;
   std::stop_source stop_;
   std::mutex mutex_;
   std::condition_variable is_idle_;
@@ -142,6 +149,8 @@ ServicePool::ServicePool(Service& model, int workers, int services)
   if (workers < 1 || workers > kMaxWorkers) {
     throw InputError(std::format("the number of workers must be from 1 to {}", kMaxWorkers));
   }
+  // With cores left over, other programs may be using any of them.
+  if (workers > 1 && workers == UsableCores()) cores_ = AllowedCores();
   const Company company{.processes = std::max(services, workers),
                         .has_spare_cores = 2 * workers <= UsableCores()};
   for (int i = 0; i < company.processes; ++i) {
@@ -153,7 +162,7 @@ ServicePool::~ServicePool() { crew_->stop.request_stop(); }
 
 void ServicePool::RunAll(std::span<const Chore> chores, const std::function<void(size_t)>& work) {
   if (chores.empty()) return;
-  const auto batch = std::make_shared<Batch>(chores, work);
+  const auto batch = std::make_shared<Batch>(chores, work, cores_);
   size_t helpers = std::min<size_t>(workers_, chores.size()) - 1;
   const auto call_for_help = [&] {
     if (helpers == 0) return;

@@ -80,6 +80,7 @@ class ServicePool {
 
   int workers_;
   Heartbeat heartbeat_;
+  std::vector<int> cores_;  // One for each worker of a batch, or none.
   std::vector<std::shared_ptr<Service>> services_;
   PerProcess<Crew> crew_{[] { return Crew(); }};
 };

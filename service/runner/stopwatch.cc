@@ -8,6 +8,7 @@
 
 #include "service/api/tolerance.h"
 #include "service/runner/comparison.h"
+#include "service/support/cores.h"
 
 namespace passgym {
 namespace {
@@ -88,11 +89,6 @@ Pair Stopwatch::Time(void* baseline, void* candidate, Effort effort) {
   return MedianOf(pairs);
 }
 
-void StayOnThisCore() {
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  CPU_SET(sched_getcpu(), &cores);
-  sched_setaffinity(0, sizeof cores, &cores);
-}
+void StayOnThisCore() { KeepToCores(0, std::array{sched_getcpu()}); }
 
 }  // namespace passgym

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "service/support/cores.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {
@@ -49,6 +50,33 @@ TEST(ServicePool, DoesEachChoreOnceWithinItsWorkersAndOneAtAService) {
       --running;
     });
     EXPECT_THAT(calls, Each(1));
+  }
+}
+
+TEST(ServicePool, GivesEachWorkerACoreIfTheyFillTheMachineAndOnlyForTheBatch) {
+  const std::vector<int> all = AllowedCores();
+  if (all.size() < 2 || all.size() > 64) GTEST_SKIP() << "needs from 2 to 64 cores";
+  Service model;
+  const auto cores_of = [](Service& service) {
+    service.CheckPasses("dce");
+    return AllowedCores(service.statistics().pid);
+  };
+  for (const size_t workers : {all.size() - 1, all.size()}) {
+    ServicePool pool(model, static_cast<int>(workers));
+    std::vector<Chore> chores(workers);
+    for (size_t i = 0; i < workers; ++i) chores[i] = {i, kLong};
+    std::latch all_at_work(std::ssize(chores));
+    std::vector<std::vector<int>> seen(workers);
+    pool.RunAll(chores, [&](size_t i) {
+      all_at_work.arrive_and_wait();
+      seen[i] = cores_of(*pool.services()[i]);
+      EXPECT_EQ(AllowedCores(), all);
+    });
+    std::ranges::sort(seen);
+    for (size_t i = 0; i < workers; ++i) {
+      EXPECT_EQ(seen[i], workers == all.size() ? std::vector{all[i]} : all);
+      EXPECT_EQ(cores_of(*pool.services()[i]), all);
+    }
   }
 }
 

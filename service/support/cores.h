@@ -1,0 +1,17 @@
+// Which cores threads and processes run on. A `pid` of 0 is the calling thread.
+#pragma once
+
+#include <sys/types.h>
+
+#include <span>
+#include <vector>
+
+namespace passgym {
+
+// The numbers of the cores that it may run on. Never empty.
+std::vector<int> AllowedCores(pid_t pid = 0);
+
+// It only affects speed, so a refusal is ignored.
+void KeepToCores(pid_t pid, std::span<const int> cores);
+
+}  // namespace passgym
