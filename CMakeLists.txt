@@ -30,3 +30,5 @@ if(PASSGYM_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/Precompiled.cmake)

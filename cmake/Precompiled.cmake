@@ -1,0 +1,39 @@
+# Precompiled headers, each built once and shared. Parsing the same headers is otherwise most of
+# the time of a build and of clang-tidy.
+
+# clang-tidy reads them, so `./run lint` builds this target.
+add_custom_target(passgym_precompiled)
+
+# passgym_precompile(NAME [LIBRARIES target...] FOR target...)
+# Has the FOR targets start from precompiled/NAME.h, which needs the LIBRARIES' headers.
+function(passgym_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;FOR")
+  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    return()
+  endif()
+  set(owner passgym_precompiled_${name})
+  set(empty ${PROJECT_BINARY_DIR}/${owner}.cc)
+  file(CONFIGURE OUTPUT ${empty} CONTENT "")
+  passgym_library(${owner} SOURCES ${empty} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(${owner} PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_precompile_headers(${owner} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled/${name}.h)
+  # ccache may return a header that was compiled before its sources were last touched.
+  target_compile_options(${owner} PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  add_dependencies(passgym_precompiled ${owner})
+  foreach(target IN LISTS arg_FOR)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+    # An executable has -fPIE, which a header compiled for libraries does not suit.
+    target_compile_options(${target} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
+  endforeach()
+endfunction()
+
+passgym_precompile(standard FOR passgym_api passgym_client passgym_datasets passgym_env
+                   passgym_proto passgym_search passgym_support)
+passgym_precompile(llvm LIBRARIES llvm_headers
+                   FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
+passgym_precompile(json LIBRARIES nlohmann_json::nlohmann_json FOR passgym passgym_benchmarks)
+if(PASSGYM_TESTS)
+  find_package(GTest REQUIRED CONFIG)
+  passgym_precompile(tests LIBRARIES GTest::gmock FOR passgym-tests)
+endif()

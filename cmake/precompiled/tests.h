@@ -1,0 +1,6 @@
+// What every test parses.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "cmake/precompiled/standard.h"
