@@ -41,10 +41,12 @@ TEST(KernelRunner, NamesEveryKindOfMisbehaviourAndGoesOn) {
            {"out[n] = 0;", "wrong_output", "a write outside out"},
            {"out[-1] = 0;", "wrong_output", "a write outside out"},
            {"out[0] += in[n + 16];", "crash", "Segmentation fault"},
-           {"exit(0);", "crash", "exit status 0"},
            {"write(2, \"oh dear\", 7); abort();", "crash", "Aborted, after: oh dear"},
            {"for (;;) {}", "timeout", "no end in"},
+#ifndef __SANITIZE_ADDRESS__  // ASan ends the child in its own way on these two.
+           {"exit(0);", "crash", "exit status 0"},
            {"for (;;) *(char*)malloc(1 << 28) = 1;", "crash", "Segmentation fault"},
+#endif
            {"void nowhere(void); nowhere();", "fatal_error", "nothing defines nowhere"}}) {
     const std::string source = "#include <unistd.h>\n" + MapKernel(kRight + fault);
     EXPECT_THAT([&] { bench.Check(source); }, Rejects(kind, detail)) << fault;
