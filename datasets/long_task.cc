@@ -4,10 +4,10 @@
 #include <atomic>
 #include <format>
 #include <future>
-#include <thread>
 #include <utility>
 #include <vector>
 
+#include "service/support/cores.h"
 #include "service/support/errors.h"
 
 namespace passgym {
@@ -58,7 +58,7 @@ void LongTask::ForEach(size_t count, const std::function<void(size_t, const Hear
       if (!abandoned.exchange(true)) throw;
     }
   };
-  std::vector<std::future<void>> workers(std::max(std::thread::hardware_concurrency(), 1U));
+  std::vector<std::future<void>> workers(AllowedCores().size());
   try {
     for (std::future<void>& worker : workers) worker = std::async(std::launch::async, take_turns);
     for (std::future<void>& worker : workers) {
