@@ -1,13 +1,13 @@
-# Precompiled headers, each built once and shared. Parsing the same headers is otherwise most of
-# the time of a build and of clang-tidy.
+# Precompiled headers, each built once and shared. Parsing the same headers is otherwise about
+# two fifths of the time of a build and of clang-tidy.
 
 # clang-tidy reads them, so `./run lint` builds this target.
 add_custom_target(passgym_precompiled)
 
-# passgym_precompile(NAME [LIBRARIES target...] FOR target...)
-# Has the FOR targets start from precompiled/NAME.h, which needs the LIBRARIES' headers.
-function(passgym_precompile name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;FOR")
+# passgym_precompile(NAME HEADER [LIBRARIES target...] FOR target...)
+# Has the FOR targets start from HEADER, which needs the LIBRARIES' headers.
+function(passgym_precompile name header)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LIBRARIES;FOR")
   if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
     return()
   endif()
@@ -16,7 +16,7 @@ function(passgym_precompile name)
   file(CONFIGURE OUTPUT ${empty} CONTENT "")
   passgym_library(${owner} SOURCES ${empty} PRIVATE ${arg_LIBRARIES})
   set_target_properties(${owner} PROPERTIES EXCLUDE_FROM_ALL ON)
-  target_precompile_headers(${owner} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled/${name}.h)
+  target_precompile_headers(${owner} PRIVATE ${PROJECT_SOURCE_DIR}/${header})
   # ccache may return a header that was compiled before its sources were last touched.
   target_compile_options(${owner} PRIVATE
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
@@ -28,12 +28,14 @@ function(passgym_precompile name)
   endforeach()
 endfunction()
 
-passgym_precompile(standard FOR passgym_api passgym_client passgym_datasets passgym_env
-                   passgym_proto passgym_search passgym_support)
-passgym_precompile(llvm LIBRARIES llvm_headers
+passgym_precompile(standard cmake/precompiled/standard.h
+                   FOR passgym_api passgym_client passgym_datasets passgym_env
+                       passgym_proto passgym_search passgym_support)
+passgym_precompile(llvm service/precompiled.h LIBRARIES llvm_headers
                    FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
-passgym_precompile(json LIBRARIES nlohmann_json::nlohmann_json FOR passgym passgym_benchmarks)
+passgym_precompile(json cmake/precompiled/json.h LIBRARIES nlohmann_json::nlohmann_json
+                   FOR passgym passgym_benchmarks)
 if(PASSGYM_TESTS)
   find_package(GTest REQUIRED CONFIG)
-  passgym_precompile(tests LIBRARIES GTest::gmock FOR passgym-tests)
+  passgym_precompile(tests cmake/precompiled/tests.h LIBRARIES GTest::gmock FOR passgym-tests)
 endif()

@@ -22,6 +22,3 @@ passgym_library(passgym_datasets
   PUBLIC passgym_api
   PRIVATE passgym_client nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_include_directories(passgym_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-
-add_executable(passgym-split split_main.cc)
-target_link_libraries(passgym-split PRIVATE llvm_headers LLVM)

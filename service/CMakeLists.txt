@@ -68,3 +68,6 @@ set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_de
 
 add_executable(passgym-service main.cc)
 target_link_libraries(passgym-service PRIVATE passgym_compiler)
+
+add_executable(passgym-split split_main.cc)
+target_link_libraries(passgym-split PRIVATE llvm_headers LLVM)
