@@ -1,8 +1,16 @@
+passgym_library(passgym_command_line
+  SOURCES cli11.cc entry.cc shared_options.cc
+  PUBLIC passgym_search CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
+
 add_executable(passgym
-  bench_speed_command.cc dataset_command.cc doctor_command.cc main.cc print_report.cc tune_command.cc
-  bench_scale_commands.cc bench_search_command.cc bench_workers_command.cc
-  cli11.cc interrupt.cc shared_options.cc strategies_command.cc)
-target_compile_definitions(passgym PRIVATE CLI11_COMPILE)
-target_link_libraries(passgym
-  PRIVATE passgym_benchmarks passgym_search CLI11::CLI11 nlohmann_json::nlohmann_json)
+  bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_workers_command.cc
+  dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc strategies_command.cc
+  tune_command.cc)
+target_link_libraries(passgym PRIVATE passgym_benchmarks passgym_command_line)
 add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-split)
+
+if(PASSGYM_TRAIN)
+  add_executable(passgym-train train_main.cc)
+  target_link_libraries(passgym-train PRIVATE passgym_command_line passgym_training)
+endif()

@@ -10,6 +10,7 @@ namespace passgym {
 
 // `flags` are the words after `--`, which go to clang.
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flags);

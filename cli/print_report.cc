@@ -59,6 +59,12 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
   std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
   const Objective& objective = *report.objective;
   Row("program", report.program);
+  if (!report.policy.empty()) Row("policy", report.policy);
+  if (!report.is_measured) {
+    Row("pipeline",
+        "in the command above and in --json; not compiled, so it may be worse than clang's");
+    return;
+  }
   if (!report.actions.empty()) {
     constexpr size_t kLongest = 240;
     const std::string names = Join(report.actions, " ");

@@ -10,6 +10,7 @@
 #include "benchmarks/strategies/table.h"
 #include "benchmarks/strategies/validate.h"
 #include "cli/commands.h"
+#include "cli/entry.h"
 #include "cli/interrupt.h"
 #include "cli/shared_options.h"
 #include "service/support/progress_bar.h"
@@ -27,8 +28,6 @@ struct Arguments {
   std::vector<fs::path> outputs;
   bool json = false;
 };
-
-void Note(const std::string& note) { std::cerr << "passgym: note: " << note << '\n'; }
 
 Results Benchmark(const Arguments& arguments, const std::vector<std::string>& flags) {
   BenchmarkOptions options = arguments.options;
@@ -116,8 +115,9 @@ void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags
       "PROGRAM", options.programs,
       "Files, directories or datasets. With none, nothing is run and the store is reported");
   command
-      .add_option("--strategies,--strategy", arguments->strategies,
-                  "Some of " + Join(Names(Strategies()), ", ") + "; all by default")
+      .add_option(
+          "--strategies,--strategy", arguments->strategies,
+          "Some of " + Join(Names(Strategies()), ", ") + " (all by default); policy; policy files")
       ->type_name("NAME,...")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -1,4 +1,4 @@
-// `tune` and `apply`, which share most of their options.
+// `tune`, `suggest` and `apply`, which share most of their options.
 
 #include <format>
 #include <memory>
@@ -7,7 +7,9 @@
 #include "cli/interrupt.h"
 #include "cli/print_report.h"
 #include "cli/shared_options.h"
+#include "models/find_policy.h"
 #include "search/apply.h"
+#include "search/suggest.h"
 #include "search/tune.h"
 #include "service/support/progress_bar.h"
 #include "service/support/text.h"
@@ -19,6 +21,8 @@ struct Arguments {
   TuneOptions options;
   std::string actions = "default";
   std::string passes;
+  std::optional<std::string> policy;
+  int tries = SuggestOptions::kDefaultTries;
   bool json = false;
 };
 
@@ -34,7 +38,8 @@ void AddJobOptions(CLI::App& command, Arguments& arguments) {
   AddProblemOptions(command, job);
 }
 
-Report TuneWithProgress(TuneOptions options) {
+template <typename Options>
+Report WithProgress(Report (*search)(const Options&), Options options) {
   ProgressBar bar;
   options.on_progress = [&bar, &objective = FindObjective(options.job.objective)](
                             const SearchProgress& progress) {
@@ -44,7 +49,7 @@ Report TuneWithProgress(TuneOptions options) {
   };
   options.interrupted = WasInterrupted;
   CatchInterrupt();
-  return Tune(options);
+  return search(options);
 }
 
 }  // namespace
@@ -57,6 +62,11 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command.add_option("--strategy", options.strategy, "One of " + Join(Names(Strategies()), ", "))
       ->default_str(std::format("{} for size, {} for speed", DefaultStrategy(Goal::kSize),
                                 DefaultStrategy(Goal::kSpeed)));
+  command
+      .add_option("--policy", arguments->policy,
+                  "Try its best candidates first: a file, a pretrained one, or none")
+      ->type_name("FILE|NAME")
+      ->default_str("pretrained, without --strategy and --actions");
   AddSearchOptions(command, options, arguments->actions);
   command.add_option("--seed", options.seed, "The same seed gives the same search")
       ->capture_default_str();
@@ -65,7 +75,32 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command.callback([arguments, &flags] {
     arguments->options.job.flags = flags;
     arguments->options.actions = ReadActions(arguments->actions);
-    PrintReport(TuneWithProgress(arguments->options), arguments->options.job, arguments->json);
+    arguments->options.policy = SeedingPolicy(arguments->policy, arguments->options);
+    PrintReport(WithProgress(Tune, arguments->options), arguments->options.job, arguments->json);
+  });
+}
+
+void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
+  CLI::App& command =
+      *app.add_subcommand("suggest", "Try the few pipelines that a policy thinks best");
+  const auto arguments = std::make_shared<Arguments>();
+  AddJobOptions(command, *arguments);
+  command.get_option("--objective")->default_str("the policy's, or size");
+  arguments->options.job.objective.clear();
+  command.add_option("--policy", arguments->policy, "A file from train, or a pretrained one")
+      ->type_name("FILE|NAME")
+      ->default_str("pretrained for the objective");
+  command
+      .add_option("--tries", arguments->tries, "Candidates to compile; 0 only prints the top one")
+      ->capture_default_str();
+  command.add_option("--seed", arguments->options.seed, "For a policy that draws its later tries")
+      ->capture_default_str();
+  command.callback([arguments, &flags] {
+    SuggestOptions options{
+        .job = arguments->options.job, .tries = arguments->tries, .seed = arguments->options.seed};
+    options.job.flags = flags;
+    options.policy = ChoosePolicy(arguments->policy, options.job.objective);
+    PrintReport(WithProgress(Suggest, options), options.job, arguments->json);
   });
 }
 

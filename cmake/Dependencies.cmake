@@ -12,6 +12,10 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_program(PASSGYM_CLANG_PATH NAMES clang clang-${LLVM_VERSION_MAJOR}
              HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
+if(PASSGYM_TRAIN)
+  find_package(Torch REQUIRED CONFIG)
+endif()
+
 # Pass plugins take only the headers, and find LLVM's symbols in the process that loads them.
 add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

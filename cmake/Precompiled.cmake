@@ -21,20 +21,31 @@ function(passgym_precompile name header)
   target_compile_options(${owner} PRIVATE
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
   add_dependencies(passgym_precompiled ${owner})
-  foreach(target IN LISTS arg_FOR)
-    target_precompile_headers(${target} REUSE_FROM ${owner})
+  passgym_reuse(${name} ${arg_FOR})
+endfunction()
+
+# passgym_reuse(NAME target...)
+function(passgym_reuse name)
+  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    return()
+  endif()
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM passgym_precompiled_${name})
     # An executable has -fPIE, which a header compiled for libraries does not suit.
     target_compile_options(${target} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
   endforeach()
 endfunction()
 
 passgym_precompile(standard cmake/precompiled/standard.h
-                   FOR passgym_api passgym_client passgym_datasets passgym_env
+                   FOR passgym_api passgym_client passgym_datasets passgym_env passgym_models
                        passgym_proto passgym_search passgym_support)
 passgym_precompile(llvm service/precompiled.h LIBRARIES llvm_headers
                    FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
 passgym_precompile(json cmake/precompiled/json.h LIBRARIES nlohmann_json::nlohmann_json
-                   FOR passgym passgym_benchmarks)
+                   FOR passgym passgym_benchmarks passgym_command_line passgym_records)
+if(PASSGYM_TRAIN)
+  passgym_reuse(json passgym-train passgym_training)
+endif()
 if(PASSGYM_TESTS)
   find_package(GTest REQUIRED CONFIG)
   passgym_precompile(tests cmake/precompiled/tests.h LIBRARIES GTest::gmock FOR passgym-tests)

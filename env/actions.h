@@ -15,6 +15,8 @@ struct Action {
   // A list of module passes. Those that depend on the program, such as the baseline and its stages,
   // are in it by name: see Problem::StepFor.
   std::string passes;
+
+  auto operator<=>(const Action&) const = default;
 };
 
 // A built-in set, or one or more pass lists that make up one action. Their elements are LLVM's

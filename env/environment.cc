@@ -26,11 +26,32 @@ Rng Unseeded() { return Rng(std::random_device()()); }
 
 }  // namespace
 
+Session StartingSession(Problem& problem, bool at_baseline) {
+  Session session(problem.service(), problem.unit());
+  if (!problem.liberties().fast_math.empty()) {
+    session.Apply(problem.StepFor({.passes = std::string(kFastMathAction)}));
+  }
+  if (at_baseline) session.Apply(problem.unit()->baseline);
+  return session;
+}
+
+std::vector<bool> MasksAfter(const Session& session, std::span<const int> taken,
+                             size_t action_count) {
+  std::vector<bool> masks(action_count, true);
+  auto step = session.history().rbegin();
+  for (auto action = taken.rbegin(); action != taken.rend() && !step->changed; ++action, ++step) {
+    masks[*action] = false;
+  }
+  if (std::ranges::count(masks, true) == 0) masks.flip();
+  return masks;
+}
+
 // The same for an environment and its forks and siblings.
 struct Environment::Rules {
   Rules(const EnvironmentOptions& options, Service& service)
       : objective(FindObjective(options.objective)),
         liberties(options.liberties),
+        dataset_names(options.dataset),
         dataset(options.dataset, options.flags, /*runnable_only=*/objective.IsTimed()),
         observation(options.observation),
         horizon(options.horizon),
@@ -44,6 +65,7 @@ struct Environment::Rules {
 
   const Objective& objective;
   const Liberties liberties;
+  const std::vector<std::string> dataset_names;
   const Dataset dataset;
   const ObservationSpec observation;
   const int horizon;
@@ -83,17 +105,7 @@ void Environment::Begin(std::shared_ptr<const Unit> unit) {
     stage_.steps.resize(rules_->actions.size());
   }
   progress_ = {};
-  session_ = StartingSession();
-}
-
-Session Environment::StartingSession() const {
-  Problem& problem = *stage_.problem;
-  Session session(problem.service(), problem.unit());
-  if (!rules_->liberties.fast_math.empty()) {
-    session.Apply(problem.StepFor({.passes = std::string(kFastMathAction)}));
-  }
-  if (rules_->starts_at_baseline) session.Apply(problem.unit()->baseline);
-  return session;
+  session_ = StartingSession(*stage_.problem, rules_->starts_at_baseline);
 }
 
 StepResult Environment::Step(std::span<const int> actions) {
@@ -154,7 +166,7 @@ void Environment::Take(std::span<const int> actions) {
 
 void Environment::Pay(StepResult& result) {
   if (!progress_.paid_cost) {
-    Session start = StartingSession();
+    Session start = StartingSession(*stage_.problem, rules_->starts_at_baseline);
     try {
       progress_.paid_cost = stage_.problem->Cost(start);
     } catch (const CompilerFailure& error) {
@@ -180,15 +192,8 @@ Observation Environment::Observe(const ObservationSpec& spec) {
 }
 
 std::vector<bool> Environment::ActionMasks() const {
-  std::vector<bool> masks(rules_->actions.size(), true);
-  if (!session_) return masks;
-  auto step = session_->history().rbegin();
-  for (auto action = progress_.actions.rbegin();
-       action != progress_.actions.rend() && !step->changed; ++action, ++step) {
-    masks[*action] = false;
-  }
-  if (std::ranges::count(masks, true) == 0) masks.flip();
-  return masks;
+  if (!session_) return std::vector(rules_->actions.size(), true);
+  return MasksAfter(*session_, progress_.actions, rules_->actions.size());
 }
 
 double Environment::Cost() { return problem().Cost(session()); }
@@ -238,6 +243,17 @@ void Environment::Restore(const SavedEnvironment& saved) {
 const std::vector<Action>& Environment::actions() const { return rules_->actions; }
 
 const ObservationSpec& Environment::observation_spec() const { return rules_->observation; }
+
+Policy Environment::PolicyWith(std::shared_ptr<const Scorer> scorer) const {
+  if (rules_->observation.type() >= Observer::Type::kText) {
+    throw InputError("a policy needs an observation that is a vector of numbers");
+  }
+  return {.objective = std::string(rules_->objective.name),
+          .llvm = service()->LlvmVersion(),
+          .trained_on = rules_->dataset_names,
+          .body = Stepping{rules_->actions, rules_->observation.names(), rules_->horizon,
+                           rules_->starts_at_baseline, std::move(scorer)}};
+}
 
 Problem& Environment::problem() {
   session();

@@ -11,6 +11,7 @@
 
 #include "env/actions.h"
 #include "env/observation.h"
+#include "env/policy.h"
 #include "env/problem.h"
 #include "service/client/loader.h"
 #include "service/client/session.h"
@@ -50,6 +51,13 @@ struct SavedEnvironment {
   double total_reward = 0;
   bool failed = false;
 };
+
+// Where an episode begins.
+Session StartingSession(Problem& problem, bool at_baseline);
+
+// Environment::ActionMasks, for a session whose last steps were those of the actions `taken`.
+std::vector<bool> MasksAfter(const Session& session, std::span<const int> taken,
+                             size_t action_count);
 
 // Misuse throws InputError. One thread at a time may use an environment; its forks are independent.
 class Environment {
@@ -100,6 +108,8 @@ class Environment {
 
   const std::vector<Action>& actions() const;
   const ObservationSpec& observation_spec() const;
+  // A policy that acts under this environment's rules.
+  Policy PolicyWith(std::shared_ptr<const Scorer> scorer) const;
   const std::shared_ptr<Service>& service() const { return loader_.service(); }
   Session& session();
   Problem& problem();
@@ -124,7 +134,6 @@ class Environment {
   Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng);
 
   void Begin(std::shared_ptr<const Unit> unit);
-  Session StartingSession() const;
   void Take(std::span<const int> actions);
   void Pay(StepResult& result);
 

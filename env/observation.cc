@@ -143,6 +143,12 @@ Observation ObservationSpec::Observe(const EpisodeView& episode) const {
   return whole;
 }
 
+Strings ObservationSpec::names() const {
+  Strings names;
+  for (const Observer* part : parts_) names.emplace_back(part->name);
+  return names;
+}
+
 Strings ObservationSpec::Labels(const Strings& action_names) const {
   Strings labels;
   for (const Observer* part : parts_) Append(labels, part->labels(action_names));

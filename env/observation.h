@@ -49,6 +49,7 @@ class ObservationSpec {
 
   Observation Observe(const EpisodeView& episode) const;
   std::vector<std::string> Labels(const std::vector<std::string>& action_names) const;
+  std::vector<std::string> names() const;  // With "default" spelled out.
   Observer::Type type() const { return parts_.front()->type; }
   std::span<const View> views() const { return views_; }
 

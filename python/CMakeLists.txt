@@ -2,8 +2,8 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED CONFIG)
 
 set(package_dir ${CMAKE_CURRENT_BINARY_DIR}/passgym)
-pybind11_add_module(passgym_python NO_EXTRAS bindings.cc strategies.cc python_strategy.cc
-                    vector_bindings.cc)
+pybind11_add_module(passgym_python NO_EXTRAS bindings.cc policies.cc python_strategy.cc
+                    strategies.cc vector_bindings.cc)
 set_target_properties(passgym_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package_dir})
 target_link_libraries(passgym_python PRIVATE passgym_benchmarks)
@@ -12,6 +12,6 @@ add_dependencies(passgym_python passgym)
 # The build's package is the extension beside links to the sources, so an edit needs no build.
 file(MAKE_DIRECTORY ${package_dir})
 foreach(name __init__.py _arguments.py _core.pyi _env.py _errors.py _speed.py _tune.py py.typed
-             _benchmark.py _strategy.py _vector.py)
+             _benchmark.py _export.py _strategy.py _suggest.py _vector.py)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/passgym/${name} ${package_dir}/${name} SYMBOLIC)
 endforeach()

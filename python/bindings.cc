@@ -9,8 +9,10 @@
 #include "datasets/dataset.h"
 #include "datasets/long_task.h"
 #include "env/environment.h"
+#include "models/find_policy.h"
 #include "python/conversions.h"
 #include "python/gil.h"
+#include "python/policies.h"
 #include "python/shared_environment.h"
 #include "python/strategies.h"
 #include "python/vector_bindings.h"
@@ -157,17 +159,19 @@ void BindTuning(py::module_& module) {
       "tune",
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
          std::optional<double> time, uint64_t seed, int jobs,
-         const std::vector<ActionEntry>& actions, const std::shared_ptr<Strategy>& own_strategy) {
-        return Tune({.job = job,
-                     .strategy = strategy,
-                     .own_strategy = own_strategy,
-                     .budget = budget,
-                     .time = time ? std::optional(Seconds(*time)) : std::nullopt,
-                     .seed = seed,
-                     .jobs = jobs,
-                     .actions = actions,
-                     .on_progress = [](const SearchProgress&) { RunSignalHandlers(); }})
-            .ToJson();
+         const std::vector<ActionEntry>& actions, const std::shared_ptr<Strategy>& own_strategy,
+         const std::optional<std::string>& policy) {
+        TuneOptions options{.job = job,
+                            .strategy = strategy,
+                            .own_strategy = own_strategy,
+                            .budget = budget,
+                            .time = time ? std::optional(Seconds(*time)) : std::nullopt,
+                            .seed = seed,
+                            .jobs = jobs,
+                            .actions = actions,
+                            .on_progress = [](const SearchProgress&) { RunSignalHandlers(); }};
+        options.policy = SeedingPolicy(policy, options);
+        return Tune(options).ToJson();
       },
       py::call_guard<GilReleased>());
 }
@@ -201,5 +205,6 @@ PYBIND11_MODULE(_core, module) {
   passgym::BindEnvironment(module);
   passgym::BindVectorEnvironment(module);
   passgym::BindTuning(module);
+  passgym::BindPolicies(module);
   passgym::BindStrategies(module);
 }

@@ -10,27 +10,14 @@ namespace {
 constexpr int kMaxRepeatsInARow = 10'000;
 constexpr size_t kMostFailures = 20;
 constexpr double kTimeMargin = 0.1;
-constexpr const char* kGuard = "passgym-inline-required";
-
-// The places of the steps that did something, among the last `count`.
-std::vector<size_t> EffectiveSteps(const Session& session, size_t count) {
-  std::vector<size_t> places;
-  const size_t first = session.history().size() - count;
-  Digest before = (first == 0 ? session.start() : session.history()[first - 1].state).key;
-  for (size_t i = 0; i < count; ++i) {
-    const Session::Step& step = session.history()[first + i];
-    if (std::exchange(before, step.state.key) != step.state.key ||
-        step.text.find("passgym-option") != std::string::npos) {
-      places.push_back(i);
-    }
-  }
-  return places;
-}
 
 }  // namespace
 
 Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options options)
-    : problem_(problem), options_(std::move(options)), workshop_(problem, options_.jobs) {
+    : problem_(problem),
+      guard_(problem),
+      options_(std::move(options)),
+      workshop_(problem, options_.jobs) {
   for (const std::string_view name : {kBaselineAction, kFastMathAction}) {
     if (std::ranges::count(actions, name, &Action::passes) == 0) {
       actions.push_back({std::string(name), std::string(name)});
@@ -47,11 +34,6 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
   best_ = by_cost_[best_cost_] = baseline_;
   trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
   has_failed_[Digest::Of(PipelineOf(baseline_).Text())] = false;
-  if (objective().goal == Goal::kSize) {
-    Session session = SessionAfter({});
-    session.Apply(kGuard);
-    needs_guard_ = session.history().back().changed;
-  }
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
   // Each case may get a version of its own.
   const std::optional<KernelCall>& kernel = problem_.unit()->program.kernel;
@@ -72,7 +54,7 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
     if (session)
       trial.cost = Price(*session, candidate.size(), [&](size_t step) { return candidate[step]; });
     if (trial.cost != kRejected) {
-      for (const size_t step : EffectiveSteps(*session, candidate.size()))
+      for (const size_t step : session->EffectiveSteps(candidate.size()))
         trial.effective.push_back(candidate[step]);
       trial.state = session->CodeKey();
     }
@@ -164,7 +146,7 @@ void Evaluator::Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng) {
 
 double Evaluator::Price(Session& session, size_t count, const std::function<int(size_t)>& spell) {
   const double cost = problem_.Cost(session, best_cost_);
-  const std::vector<size_t> steps = EffectiveSteps(session, count);
+  const std::vector<size_t> steps = session.EffectiveSteps(count);
   const bool is_best = std::pair(cost, steps.size()) < std::pair(best_cost_, best_.size());
   // In a timed search any of the leaders may win in the end.
   if (!is_best && !objective().IsTimed()) return cost;
@@ -219,15 +201,6 @@ void Evaluator::HoldBack(double fraction) {
   repeats_ = 0;
 }
 
-std::vector<Candidate> Evaluator::Leaders(size_t count) const {
-  std::vector<Candidate> leaders;
-  for (const auto& [cost, candidate] : by_cost_) {
-    if (leaders.size() == count) break;
-    leaders.push_back(candidate);
-  }
-  return leaders;
-}
-
 std::optional<int> Evaluator::Find(std::string_view name) const {
   const auto action = std::ranges::find(actions_, name, &Action::name);
   if (action == actions_.end()) return std::nullopt;
@@ -239,13 +212,6 @@ Session Evaluator::SessionAfter(const Candidate& candidate) const {
   Session session(problem_.service(), problem_.unit(), pipeline.Options());
   session.Apply(pipeline.steps);
   return session;
-}
-
-Pipeline Evaluator::Guarded(Pipeline pipeline) const {
-  if (needs_guard_ && pipeline.steps != PipelineOf(baseline_).steps) {
-    pipeline.steps.insert(pipeline.steps.begin(), kGuard);
-  }
-  return pipeline;
 }
 
 Pipeline Evaluator::PipelineOf(const Candidate& candidate) const {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "env/problem.h"
+#include "search/guard.h"
 #include "search/workshop.h"
 #include "service/support/rng.h"
 
@@ -72,6 +73,7 @@ class Evaluator {
   // about it. One whose whole cost is asked for may become the best, and its steps then become
   // actions.
   std::vector<Appraisal> Appraise(std::span<const Query> asked);
+  Appraisal Appraise(const Query& query) { return Appraise({&query, 1}).front(); }
 
   // Says which candidates will probably be tried next, in order, so that spare workers can compile
   // them. It changes no result and costs no budget.
@@ -96,12 +98,13 @@ class Evaluator {
   const Candidate& best() const { return best_; }
   double best_cost() const { return best_cost_; }
 
-  // Of a timed search: the best candidate and the next best that have other costs, in order.
-  std::vector<Candidate> Leaders(size_t count) const;
+  // By cost: each candidate that has been the best and, in a timed search, the others too.
+  const std::map<double, Candidate>& leaders() const { return by_cost_; }
 
   // The action of this name.
   std::optional<int> Find(std::string_view name) const;
 
+  Problem& problem() const { return problem_; }
   const Objective& objective() const { return problem_.objective(); }
   const Unit& unit() const { return *problem_.unit(); }
   const Candidate& baseline() const { return baseline_; }
@@ -116,9 +119,8 @@ class Evaluator {
   Pipeline PipelineOf(const Candidate& candidate) const;
   Session SessionAfter(const Candidate& candidate) const;
 
-  // What really runs for a pipeline. Where other passes could change the program's meaning or strip
-  // its checks, a step that prevents it comes first. Strategies neither see it nor can remove it.
-  Pipeline Guarded(Pipeline pipeline) const;
+  // What really runs for a pipeline. Strategies neither see the guard nor can remove it.
+  Pipeline Guarded(Pipeline pipeline) const { return guard_.Around(std::move(pipeline)); }
 
  private:
   Appraisal Appraise(const Query& query, const std::vector<std::string>& steps);
@@ -132,7 +134,7 @@ class Evaluator {
   Problem& problem_;
   std::vector<Action> actions_;
   std::vector<std::string> steps_;
-  bool needs_guard_ = false;
+  Guard guard_;
   Options options_;
   Clock::time_point start_ = Clock::now();
   double held_back_ = 0;

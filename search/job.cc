@@ -107,27 +107,39 @@ Job::Outcome Job::Settle(Session& session, const std::function<std::string(Forma
   return outcome;
 }
 
+std::filesystem::path Job::OutputName() const {
+  const Program& program = problem_.unit()->program;
+  const std::filesystem::path name = program.text ? "kernel" : program.Label();
+  return output_.value_or(name.filename().replace_extension(".o"));
+}
+
+Report Job::Describe(const Pipeline& pipeline) {
+  const Unit& unit = *problem_.unit();
+  const ServiceOptions& options = problem_.service()->options();
+  return {.program = unit.program.Label(),
+          .objective = &problem_.objective(),
+          .is_measured = false,
+          .passes = pipeline.Text(),
+          .opt_args = OptArgs(unit, pipeline, options),
+          .codegen_args = CodegenArgs(unit, pipeline),
+          .command = ReplayCommand(unit, pipeline, options, OutputName()),
+          .check = "it was not compiled",
+          .tolerance = problem_.tolerance(),
+          .llvm = problem_.service()->LlvmVersion(),
+          .notes = unit.notes};
+}
+
 Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   const Unit& unit = *problem_.unit();
   TestBed& bed = problem_.bed();
-  const ServiceOptions& options = problem_.service()->options();
-  const std::filesystem::path name = unit.program.text ? "kernel" : unit.program.Label();
-  const std::filesystem::path output = output_.value_or(name.filename().replace_extension(".o"));
-  Report report{.program = unit.program.Label(),
-                .objective = &problem_.objective(),
-                .baseline = baseline.cost,
-                .cost = outcome.cost,
-                .passes = outcome.pipeline.Text(),
-                .opt_args = OptArgs(unit, outcome.pipeline, options),
-                .codegen_args = CodegenArgs(unit, outcome.pipeline),
-                .command = outcome.is_plain_clang && !unit.program.IsIr()
-                               ? PlainCommand(unit, output)
-                               : ReplayCommand(unit, outcome.pipeline, options, output),
-                .checked = bed.Obstacle().empty(),
-                .check = bed.Obstacle().empty() ? bed.Coverage() : bed.Obstacle(),
-                .tolerance = problem_.tolerance(),
-                .llvm = problem_.service()->LlvmVersion(),
-                .notes = unit.notes};
+  Report report = Describe(outcome.pipeline);
+  report.is_measured = true;
+  report.baseline = baseline.cost;
+  report.cost = outcome.cost;
+  if (outcome.is_plain_clang && !unit.program.IsIr())
+    report.command = PlainCommand(unit, OutputName());
+  report.checked = bed.Obstacle().empty();
+  report.check = report.checked ? bed.Coverage() : bed.Obstacle();
   if (problem_.objective().IsTimed()) {
     const Timing timing = outcome.timing.value_or(bed.BaselineTiming());
     // The baseline is exactly as fast as itself.

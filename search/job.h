@@ -1,4 +1,4 @@
-// What `tune` and `apply` share: one program, an objective, and maybe a file to write.
+// What `tune`, `suggest` and `apply` share: one program, an objective, and maybe a file to write.
 #pragma once
 
 #include <filesystem>
@@ -53,6 +53,9 @@ class Job {
   // Plain clang's.
   Outcome Baseline();
 
+  // How to get the pipeline's result, with nothing compiled or measured.
+  Report Describe(const Pipeline& pipeline);
+
   // Writes the output file.
   Report Finish(const Outcome& outcome, const Outcome& baseline);
 
@@ -60,6 +63,7 @@ class Job {
 
  private:
   Outcome Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs);
+  std::filesystem::path OutputName() const;  // For commands.
 
   std::optional<std::filesystem::path> output_;
   Problem problem_;

@@ -28,7 +28,7 @@ std::vector<bool> StepsThatActed(const Candidate& candidate, const Trial& trial)
 }
 
 Logbook::Logbook(Evaluator& evaluator) : evaluator_(evaluator) {
-  baseline_ = Try(evaluator.baseline());
+  start_ = Try(Candidate(evaluator.best()));
 }
 
 const Trial& Logbook::Try(const Candidate& candidate) {

@@ -52,7 +52,8 @@ class Logbook {
     }
   }
 
-  const Trial& baseline() const { return baseline_; }
+  // The baseline, or the best of a policy that has seeded the search.
+  const Trial& start() const { return start_; }
 
  private:
   // A hash of steps that all did something, but for the last one perhaps.
@@ -65,7 +66,7 @@ class Logbook {
   std::unordered_set<Path> idle_;  // Those whose last step did nothing.
   std::unordered_map<Path, Candidate> priced_;
   int repeats_ = 0;
-  Trial baseline_;
+  Trial start_;
 };
 
 }  // namespace passgym

@@ -1,6 +1,7 @@
 #include "search/report.h"
 
 #include <cmath>
+#include <format>
 
 #include <nlohmann/json.hpp>
 
@@ -18,6 +19,14 @@ Json Number(double value) {
 Json Interval(const Speedup& speedup) { return {speedup.low, speedup.high}; }
 
 }  // namespace
+
+void Report::NotePolicy(const Policy& asked) {
+  policy = asked.name;
+  if (asked.llvm == llvm) return;
+  notes.push_back(std::format(
+      "warning: the policy {} was trained with LLVM {} and this is {}, so it may choose less well",
+      asked.name, asked.llvm, llvm));
+}
 
 std::string Report::ToJson() const {
   Json rejected = Json::array();
@@ -38,9 +47,9 @@ std::string Report::ToJson() const {
   const Json json = {{"format_version", kFormatVersion},
                      {"program", program},
                      {"objective", objective->name},
-                     {"baseline", Number(baseline)},
-                     {"cost", Number(cost)},
-                     {"saving", Saving()},
+                     {"baseline", is_measured ? Number(baseline) : Json()},
+                     {"cost", is_measured ? Number(cost) : Json()},
+                     {"saving", is_measured ? Json(Saving()) : Json()},
                      {"speedup", speedup ? Json(speedup->value()) : Json()},
                      {"speedup_interval", speedup ? Interval(*speedup) : Json()},
                      {"cases", by_case},
@@ -55,6 +64,7 @@ std::string Report::ToJson() const {
                      {"tolerance", tolerance ? Json(*tolerance) : Json()},
                      {"interrupted", interrupted},
                      {"llvm", llvm},
+                     {"policy", policy.empty() ? Json() : Json(policy)},
                      {"notes", notes},
                      {"failures", rejected}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace);

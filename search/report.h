@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "env/objective.h"
+#include "env/policy.h"
 #include "service/api/failure.h"
 
 namespace passgym {
@@ -19,6 +20,7 @@ struct Report {
 
   std::string program;
   const Objective* objective = nullptr;
+  bool is_measured = true;  // If not, there is no baseline and no cost.
   double baseline = 0;
   double cost = 0;
   std::optional<Speedup> speedup;    // If the objective is timed,
@@ -34,11 +36,15 @@ struct Report {
   std::optional<double> tolerance;  // For floats, if they need not be equal bit for bit.
   bool interrupted = false;
   std::string llvm;
+  std::string policy;  // The one that was asked, if any.
   std::vector<std::string> notes;
   std::vector<Failure> failures;  // Of rejected candidates.
 
   // As a fraction of the baseline.
   double Saving() const { return baseline == 0 ? 0 : 1 - cost / baseline; }
+
+  // Names it, and warns if it was trained with another LLVM.
+  void NotePolicy(const Policy& asked);
 
   std::string ToJson() const;
 };

@@ -12,6 +12,7 @@
 #include "search/strategies/per_function.h"
 #include "search/strategies/random_search.h"
 #include "search/strategies/surrogate.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -37,6 +38,10 @@ constexpr auto kStrategies = std::to_array<StrategyEntry>({
 }  // namespace
 
 std::span<const StrategyEntry> Strategies() { return kStrategies; }
+
+const StrategyEntry& FindStrategy(std::string_view name) {
+  return FindByName(kStrategies, name, "strategy");
+}
 
 std::string_view DefaultStrategy(Goal goal) {
   return goal == Goal::kSize ? "per-function" : "knobs";

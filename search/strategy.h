@@ -24,6 +24,9 @@ struct StrategyEntry {
 
 std::span<const StrategyEntry> Strategies();
 
+// Throws InputError.
+const StrategyEntry& FindStrategy(std::string_view name);
+
 std::string_view DefaultStrategy(Goal goal);
 
 }  // namespace passgym

@@ -3,12 +3,14 @@
 #include <climits>
 #include <format>
 
+#include "search/policy/follow.h"
 #include "search/prune.h"
 #include "service/support/text.h"
 
 namespace passgym {
 namespace {
 
+constexpr int kSeedTries = 8;
 constexpr double kPruningShare = 0.1;
 
 struct Stopped {
@@ -23,8 +25,8 @@ constexpr Seconds kPlayOffPatience{0.6};
 Candidate PlayOff(const Evaluator& evaluator, TestBed& bed, std::vector<Failure>& failures) {
   Candidate winner = evaluator.baseline();
   double best = 0;
-  for (const Candidate& candidate : evaluator.Leaders(kFinalists)) {
-    if (candidate == evaluator.baseline()) break;
+  for (size_t place = 0; const auto& [cost, candidate] : evaluator.leaders()) {
+    if (place++ == kFinalists || candidate == evaluator.baseline()) break;
     try {
       const std::string object = evaluator.SessionAfter(candidate).Object();
       const double speedup =
@@ -45,8 +47,8 @@ Report Tune(const TuneOptions& options) {
   const std::string_view name =
       options.strategy.empty() ? DefaultStrategy(objective.goal) : options.strategy;
   const std::shared_ptr<Strategy> strategy =
-      options.own_strategy ? options.own_strategy
-                           : FindByName(Strategies(), name, "strategy").make();
+      options.own_strategy ? options.own_strategy : FindStrategy(name).make();
+  if (options.policy) CheckPolicySuits(*options.policy, objective);
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 
@@ -82,6 +84,8 @@ Report Tune(const TuneOptions& options) {
   try {
     searching_since = Clock::now();
     Rng rng(options.seed);
+    if (options.policy)
+      FollowPolicy(*options.policy, evaluator, std::min(kSeedTries, evaluator.Remaining()), rng);
     evaluator.HoldBack(kPruningShare);
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
@@ -115,6 +119,7 @@ Report Tune(const TuneOptions& options) {
                     "this is the baseline",
                     speedup.value(), speedup.low, speedup.high));
   }
+  if (options.policy) report.NotePolicy(*options.policy);
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;
   report.failures = std::move(failures);

@@ -18,6 +18,7 @@ struct TuneOptions {
   JobOptions job;
   std::string strategy;                    // If empty, the default for the objective.
   std::shared_ptr<Strategy> own_strategy;  // The caller's, in place of a named one.
+  std::shared_ptr<const Policy> policy;    // If given, its best candidates are the first ones.
   std::optional<int> budget;               // If absent: unlimited with a time, or else the default.
   std::optional<Seconds> time;
   uint64_t seed = 0;

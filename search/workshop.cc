@@ -1,7 +1,11 @@
 #include "search/workshop.h"
 
+#include <algorithm>
 #include <format>
 #include <utility>
+
+#include "search/per_function/blueprint.h"
+#include "search/per_function/size_options.h"
 
 namespace passgym {
 namespace {
@@ -60,7 +64,7 @@ Workshop::Product Workshop::Make(const Query& query, std::shared_ptr<Service> se
     } else if (query.wants_cost) {
       problem_.Cost(session);
     }
-    if (query.wants_functions) product.functions = pricer_.Price(session);
+    if (query.wants_functions) product.functions = PriceFunctions(session, query.pipeline);
   } catch (const CompilerFailure& error) {
     if (!allowance || error.failure().kind != Failure::Kind::kTimeout) throw;
     return {.time = *allowance};
@@ -69,6 +73,14 @@ Workshop::Product Workshop::Make(const Query& query, std::shared_ptr<Service> se
   product.time = session.time_taken();
   product.session = std::move(session);
   return product;
+}
+
+FunctionCosts Workshop::PriceFunctions(Session& session, const Pipeline& pipeline) {
+  if (std::ranges::none_of(session.options(), TiesFunctions)) return pricer_.Price(session);
+  const Pipeline apart = Blueprint(pipeline).WithFunctionsApart().Spell();
+  Session other(session.service(), session.unit(), apart.Options());
+  other.Apply(apart.steps);
+  return pricer_.Price(other);
 }
 
 std::optional<Seconds> Workshop::Allowance() const {

@@ -56,6 +56,7 @@ class Workshop {
 
   Product Make(const Query& query, std::shared_ptr<Service> service,
                std::optional<Seconds> allowance);
+  FunctionCosts PriceFunctions(Session& session, const Pipeline& pipeline);
   std::optional<Seconds> Allowance() const;
 
   Problem& problem_;

@@ -27,8 +27,8 @@ target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 passgym_library(passgym_client
   SOURCES client/agenda.cc client/clang.cc client/connection.cc client/installation.cc
           client/kernel_runner.cc client/linker.cc client/loader.cc client/main_runner.cc
-          client/runner.cc client/service.cc client/service_pool.cc client/session.cc
-          client/stock_tools.cc client/text_difference.cc client/unit.cc
+          client/parallel.cc client/runner.cc client/service.cc client/service_pool.cc
+          client/session.cc client/stock_tools.cc client/text_difference.cc client/unit.cc
   PUBLIC passgym_api
   PRIVATE passgym_proto ${CMAKE_DL_LIBS})
 set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS

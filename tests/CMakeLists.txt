@@ -8,19 +8,28 @@ add_executable(passgym-tests
   datasets/csmith_test.cc datasets/dataset_test.cc datasets/kernel_harness.cc
   datasets/kernels_test.cc datasets/manifest_test.cc
   env/actions_test.cc env/environment_test.cc env/vector_environment_test.cc
+  models/policy_file_test.cc
   search/checking_test.cc search/conformance_test.cc search/per_function_test.cc
-  search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
+  search/policy_test.cc search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
   service/counts_test.cc service/cycles_test.cc service/failure_test.cc service/fingerprint_test.cc
   service/formula_test.cc service/function_passes_test.cc service/kernel_runner_test.cc
   service/loader_test.cc service/main_runner_test.cc service/passes_test.cc
   service/service_pool_test.cc service/state_test.cc service/stock_tools_test.cc
   service/support_test.cc service/timing_test.cc service/verifier_test.cc
-  support/fixtures.cc support/runnable.cc support/searches.cc support/tools.cc)
+  support/fixtures.cc support/policies.cc support/runnable.cc support/searches.cc support/tools.cc)
 target_compile_definitions(passgym-tests PRIVATE
   PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
   PASSGYM_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(passgym-tests PRIVATE passgym_compiler passgym_search GTest::gmock_main)
+target_link_libraries(passgym-tests PRIVATE passgym_compiler passgym_models GTest::gmock_main)
 add_dependencies(passgym-tests faulty-plugin passgym)
 gtest_discover_tests(passgym-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+# Apart, so that the other tests start without loading LibTorch.
+if(PASSGYM_TRAIN)
+  add_executable(passgym-training-tests EXCLUDE_FROM_ALL models/training_test.cc)
+  target_link_libraries(passgym-training-tests PRIVATE passgym_training GTest::gmock_main)
+  add_dependencies(passgym-tests passgym-training-tests)
+  gtest_discover_tests(passgym-training-tests DISCOVERY_MODE PRE_TEST)
+endif()
 
 set_target_properties(faulty-plugin passgym-tests PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -1,14 +1,12 @@
 #include "benchmarks/strategies/conditions.h"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <fstream>
 
 #include "service/client/clang.h"
 #include "service/client/installation.h"
+#include "service/support/cores.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -71,22 +69,6 @@ JobOptions JobOptionsOf(const Settings& settings) {
                       .timeout = Seconds(settings.timeout),
                       .max_growth = settings.max_growth},
           .liberties = {settings.specialize, settings.fast_math, settings.tolerance}};
-}
-
-std::string SourceDigest(const Unit& unit) {
-  Unit portable{.program = unit.program, .bitcode = unit.bitcode};
-  if (portable.program.main) portable.program.main->directory.clear();
-  return Digest::Of(portable.Serialize()).Hex();
-}
-
-std::string CpuName() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (line.starts_with("model name")) return std::string(Trim(line.substr(line.find(':') + 1)));
-  }
-  utsname system{};  // Arm's Linux names no model.
-  uname(&system);
-  return system.machine;
 }
 
 }  // namespace passgym

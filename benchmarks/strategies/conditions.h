@@ -1,4 +1,4 @@
-// Finds out what a result depends on: the options, the tools, the machine and the program.
+// Finds out what a result depends on: the options, the tools and the machine.
 #pragma once
 
 #include <string>
@@ -13,10 +13,5 @@ Settings SettingsOf(const TuneOptions& options, int jobs);
 
 // The reverse, for a replay. The program is left empty.
 JobOptions JobOptionsOf(const Settings& settings);
-
-// Changes with the compiled source, headers included, and with the way it is run.
-std::string SourceDigest(const Unit& unit);
-
-std::string CpuName();
 
 }  // namespace passgym

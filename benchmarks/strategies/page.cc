@@ -6,10 +6,10 @@
 #include <set>
 #include <utility>
 
-#include "benchmarks/html.h"
-#include "benchmarks/plot.h"
 #include "benchmarks/strategies/record.h"
 #include "benchmarks/strategies/table.h"
+#include "records/html.h"
+#include "records/plot.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -6,8 +6,8 @@
 #include <format>
 #include <limits>
 
-#include "benchmarks/database.h"
 #include "env/objective.h"
+#include "records/database.h"
 #include "service/support/text.h"
 
 namespace passgym {

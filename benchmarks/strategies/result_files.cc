@@ -5,11 +5,11 @@
 #include <format>
 #include <span>
 
-#include "benchmarks/csv.h"
 #include "benchmarks/strategies/comparison.h"
 #include "benchmarks/strategies/page.h"
 #include "benchmarks/strategies/record.h"
 #include "benchmarks/strategies/store.h"
+#include "records/csv.h"
 #include "service/support/files.h"
 #include "service/support/text.h"
 

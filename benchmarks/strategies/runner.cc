@@ -6,11 +6,15 @@
 #include <mutex>
 #include <set>
 
-#include "benchmarks/parallel.h"
 #include "benchmarks/strategies/conditions.h"
 #include "benchmarks/strategies/failure_of.h"
 #include "benchmarks/strategies/store.h"
 #include "datasets/dataset.h"
+#include "models/find_policy.h"
+#include "models/policy_message.h"
+#include "search/policy/follow.h"
+#include "service/client/parallel.h"
+#include "service/support/cores.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -41,6 +45,18 @@ std::vector<std::string> ProgramsOf(const BenchmarkOptions& options) {
   return programs;
 }
 
+std::shared_ptr<const Policy> PolicyNamed(const std::string& name, const std::string& objective) {
+  if (Lowercase(name) == "policy") return DefaultPolicy(objective);
+  if (!IsPolicyName(name)) {
+    throw InputError(
+        std::format("unknown strategy '{}'; choose from {}, policy, or give a policy's file", name,
+                    Join(Names(Strategies()), ", ")));
+  }
+  std::shared_ptr<const Policy> policy = FindPolicy(name);
+  CheckPolicySuits(*policy, FindObjective(objective));
+  return policy;
+}
+
 std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
   std::vector<Contender> contenders = options.strategies;
   const std::vector<std::string> built_in = Names(Strategies());
@@ -49,9 +65,15 @@ std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
   }
   std::set<std::string> seen;
   for (auto& [name, own, revision] : contenders) {
-    if (!own) {
-      name = FindByName(Strategies(), Trim(name), "strategy").name;
-    } else if (Trim(name).empty() || std::ranges::count(built_in, Lowercase(name)) > 0) {
+    if (!own) name = std::string(Trim(name));
+    const bool is_built_in = std::ranges::count(built_in, Lowercase(name)) > 0;
+    if (!own && is_built_in) {
+      name = Lowercase(name);
+    } else if (!own) {
+      const std::shared_ptr<const Policy> policy = PolicyNamed(name, options.tune.job.objective);
+      own = std::make_shared<PolicyStrategy>(policy);
+      revision = Digest::Of(EncodePolicy(*policy)).Hex();
+    } else if (Trim(name).empty() || is_built_in) {
       throw InputError(std::format("'{}' cannot be the name of a strategy of your own", name));
     }
     if (!seen.insert(name).second) throw InputError(std::format("two strategies are '{}'", name));
@@ -63,7 +85,7 @@ std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
 void Load(Run& run, JobOptions job, const Heartbeat& heartbeat) {
   job.program = run.program;
   job.service.heartbeat = heartbeat;
-  run.error = FailureOf([&] { run.source = SourceDigest(*Job(job).problem().unit()); });
+  run.error = FailureOf([&] { run.source = Job(job).problem().unit()->SourceDigest(); });
 }
 
 double RoundedSeconds(Clock::time_point since) {

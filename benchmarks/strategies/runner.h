@@ -15,7 +15,8 @@ namespace passgym {
 
 struct Contender {
   std::string name;
-  // Null for a built-in one. With several jobs, threads call it at the same time.
+  // Null if the name is that of a built-in strategy or of a policy, or "policy" for the objective's
+  // own. With several jobs, threads call it at the same time.
   std::shared_ptr<Strategy> own;
   std::string revision;  // Of `own`. Stored runs of another revision are not used.
 };

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/database.h"
 #include "benchmarks/strategies/results.h"
+#include "records/database.h"
 
 namespace passgym {
 

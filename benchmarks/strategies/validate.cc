@@ -4,12 +4,13 @@
 #include <format>
 #include <mutex>
 
-#include "benchmarks/parallel.h"
 #include "benchmarks/strategies/claims.h"
 #include "benchmarks/strategies/conditions.h"
 #include "benchmarks/strategies/failure_of.h"
 #include "benchmarks/strategies/result_files.h"
 #include "benchmarks/strategies/trust.h"
+#include "service/client/parallel.h"
+#include "service/support/cores.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -61,7 +62,7 @@ void Replay(const Run& run, Job& job, const Job::Outcome& baseline, Batch& batch
   } else if (run.checked) {
     batch.Note(std::format("{} cannot be run here: {}", run.program, replay.check));
   }
-  if (run.source != SourceDigest(unit)) {
+  if (run.source != unit.SourceDigest()) {
     batch.Note(run.program + " has changed or moved since it was tuned");
   }
   if (replay.llvm != batch.settings->llvm) {

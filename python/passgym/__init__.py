@@ -10,7 +10,9 @@ from passgym import _core
 from passgym._benchmark import BenchmarkResult, benchmark
 from passgym._env import PassEnv
 from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
+from passgym._export import export_policy
 from passgym._strategy import Evaluator
+from passgym._suggest import suggest
 from passgym._tune import TuneResult, tune
 from passgym._vector import PassVectorEnv
 
@@ -28,6 +30,8 @@ __all__ = [
     "ToolchainError",
     "TuneResult",
     "benchmark",
+    "export_policy",
+    "suggest",
     "tune",
 ]
 __version__ = _core.VERSION

@@ -29,6 +29,10 @@ def as_seed(seed: int) -> int:
     return operator.index(seed) % 2**64
 
 
+def as_policy(policy: StrPath | None) -> bytes | None:
+    return None if policy is None else os.fsencode(policy)
+
+
 def as_limits(
     plugins: Paths, cache_mb: int, memory_mb: int, timeout: float, max_growth: float
 ) -> tuple[list[str], int, int, float, float]:

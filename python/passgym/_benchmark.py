@@ -80,9 +80,9 @@ def benchmark(
 ) -> BenchmarkResult:
     """Compares strategies at equal budgets, as `passgym bench strategies` does.
 
-    `strategies` are names and functions, or a dictionary that names the functions; by default, all
-    the built-in ones. With a `store`, only the runs that it lacks are done. Each `output` ends in
-    .html, .svg, .csv or .json.
+    `strategies` are names of strategies or policies and functions, or a dictionary that names the
+    functions; by default, all the built-in strategies. With a `store`, only the runs that it lacks
+    are done. Each `output` ends in .html, .svg, .csv or .json.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))

@@ -116,8 +116,20 @@ def tune(
     jobs: int,
     actions: Sequence[ActionEntry],
     own_strategy: Strategy | None,
+    policy: bytes | None,
     /,
 ) -> str: ...
+
+DEFAULT_TRIES: int
+
+def suggest(job: JobOptions, policy: bytes | None, tries: int, seed: int, /) -> str: ...
+
+class Network:
+    def __init__(
+        self, layers: Sequence[tuple[Sequence[float], Sequence[float], int]], /
+    ) -> None: ...
+    def scores(self, observation: Sequence[float], /) -> list[float]: ...
+    def export(self, rules: Environment, path: str | PathLike[str], method: str, /) -> None: ...
 
 DEFAULT_LIMIT: int
 DEFAULT_SEEDS: int

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import math
 import operator
 import os
 from typing import Any
@@ -15,6 +16,7 @@ from passgym._arguments import (
     as_flags,
     as_liberties,
     as_limits,
+    as_policy,
     as_seed,
 )
 from passgym._errors import warn_about
@@ -45,6 +47,13 @@ class TuneResult:
     cases: list[dict[str, Any]] = dataclasses.field(default_factory=list, repr=False)
     check: str = dataclasses.field(default="", repr=False)
     tolerance: float | None = dataclasses.field(default=None, repr=False)
+    policy: str | None = None
+
+
+def result_of(report: dict[str, Any]) -> TuneResult:
+    if report["cost"] is None:
+        report = report | dict.fromkeys(("baseline", "cost", "saving"), math.nan)
+    return TuneResult(**{f.name: report[f.name] for f in dataclasses.fields(TuneResult)})
 
 
 def tune(
@@ -53,6 +62,7 @@ def tune(
     objective: str = "size",
     flags: Flags = (),
     strategy: str | Strategy | None = None,
+    policy: StrPath | None = None,
     budget: int | None = None,
     time: float | None = None,
     seed: int = 0,
@@ -74,6 +84,9 @@ def tune(
     neither is given. `jobs` of them compile side by side, which does not change the result unless
     it is timed. `output` ends in .o, .s, .ll or .bc. `strategy` is a name from
     `passgym.STRATEGIES`, or a function of an `Evaluator` and a NumPy generator.
+
+    The search starts with the best candidates of `policy`: a file, a pretrained one's name, or
+    "none". By default it is the pretrained one, unless a strategy or actions are given.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
@@ -83,9 +96,9 @@ def tune(
     budget = None if budget is None else operator.index(budget)
     jobs = operator.index(jobs)
     name, own = as_strategy(strategy or "")
-    report = json.loads(
-        _core.tune(job, name, budget, time, as_seed(seed), jobs, as_actions(actions), own)
+    text = _core.tune(
+        job, name, budget, time, as_seed(seed), jobs, as_actions(actions), own, as_policy(policy)
     )
-    result = TuneResult(**{f.name: report[f.name] for f in dataclasses.fields(TuneResult)})
+    result = result_of(json.loads(text))
     warn_about(result.program, result.notes)
     return result

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "search/per_function/size_options.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -25,6 +26,18 @@ std::optional<Level> LevelInside(std::string_view head) {
 
 std::string Naming(std::string_view pass, const Functions& functions) {
   return std::format("passgym-{}<{}>", pass, Join({functions.begin(), functions.end()}, ";"));
+}
+
+// Nothing if the step does anything but ask for them.
+std::vector<std::string> SizeOptionsAlone(const std::string& step) {
+  const std::vector<std::string> passes = SplitPasses(step);
+  const std::vector<std::string> options = Pipeline{{step}}.Options();
+  const bool is_all = options.size() == passes.size() &&
+                      std::ranges::all_of(options, [&](const std::string& option) {
+                        return SizeOptionGroupOf(option) < SizeOptions().size() &&
+                               std::ranges::count(passes, OptionPass(option)) > 0;
+                      });
+  return is_all ? options : std::vector<std::string>();
 }
 
 // Reads up to the end of a list or a step. Lists with nothing in them are left out.
@@ -59,6 +72,11 @@ std::string SpellList(std::span<const Piece>& rest) {
 
 Blueprint::Blueprint(const Pipeline& pipeline) {
   for (const std::string& step : pipeline.steps) {
+    if (const std::vector<std::string> options = SizeOptionsAlone(step); !options.empty()) {
+      for (const std::string& option : options)
+        options_[SizeOptionGroupOf(option)].push_back(option);
+      continue;
+    }
     Parse(step, Level::kTop, pieces_);
     pieces_.push_back({next_id_++, kEndOfStep, Level::kTop});
   }
@@ -76,6 +94,14 @@ void Blueprint::Parse(const std::string& passes, Level level, std::vector<Piece>
       pieces.push_back({next_id_++, kOpen, level, head});
       Parse(element.substr(open + 1, element.size() - open - 2), *inside, pieces);
       pieces.push_back({next_id_++, kClose, *inside});
+    } else if (const bool only = head.starts_with("passgym-only<");
+               level >= Level::kFunction && (only || head.starts_with("passgym-except<"))) {
+      const size_t start = head.find('<') + 1;
+      const std::vector<std::string> names =
+          Split(head.substr(start, head.size() - start - 1), ';');
+      for (const std::string& pass :
+           SplitPasses(element.substr(open + 1, element.size() - open - 2)))
+        pieces.push_back({next_id_++, kPass, level, pass, only, {names.begin(), names.end()}});
     } else {
       pieces.push_back({next_id_++, kPass, level, element});
     }
@@ -143,6 +169,13 @@ Pipeline Blueprint::Spell() const {
   }
   add_step(Join(option_passes, ","));
   return pipeline;
+}
+
+Blueprint Blueprint::WithFunctionsApart() const {
+  Blueprint apart = *this;
+  std::erase_if(apart.options_,
+                [](const auto& entry) { return std::ranges::any_of(entry.second, TiesFunctions); });
+  return apart;
 }
 
 size_t Blueprint::EndOfInlining() const {

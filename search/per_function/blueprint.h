@@ -51,16 +51,20 @@ class Blueprint {
     bool is_exclusive = false;  // Whether it runs on `functions` alone, or on all others.
     Functions functions;
 
+    std::string_view Name() const { return std::string_view(text).substr(0, text.find('<')); }
     bool RunsOn(const std::string& function) const {
       return functions.contains(function) == is_exclusive;
     }
   };
 
-  // Adds an empty list of function passes at the end.
+  // Reads what Spell writes, and adds an empty list of function passes at the end.
   explicit Blueprint(const Pipeline& pipeline);
 
   void Apply(const Change& change);
   Pipeline Spell() const;
+
+  // Less the options that make one function's code depend on another's.
+  Blueprint WithFunctionsApart() const;
 
   const std::vector<Piece>& pieces() const { return pieces_; }
   size_t EndOfInlining() const;    // The first piece after all that inline.

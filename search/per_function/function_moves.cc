@@ -28,10 +28,6 @@ constexpr double kPatience = 0.2;
 constexpr double kInlinable = 25;
 constexpr double kBytesPerInstruction = 4;
 
-std::string_view NameOf(const Piece& piece) {
-  return std::string_view(piece.text).substr(0, piece.text.find('<'));
-}
-
 bool NeedsLoop(const Idea& idea) {
   return std::ranges::any_of(std::array{"loop", "licm", "indvars", "lcssa"}, [&](const char* word) {
     return idea.passes.find(word) < idea.passes.find_first_of("<,");
@@ -196,7 +192,7 @@ void FunctionMoves::AddEdits(const Idea& idea, Move& move) {
   std::vector<size_t> runs = Places([&](const Piece& piece) {
     return idea.kind != Idea::Kind::kAppend && piece.level >= Blueprint::Level::kFunction &&
            piece.RunsOn(function) &&
-           (idea.kind == Idea::Kind::kAttribute ? piece.text : NameOf(piece)) == idea.passes;
+           (idea.kind == Idea::Kind::kAttribute ? piece.text : piece.Name()) == idea.passes;
   });
   if (idea.IsLast() && runs.empty())
     edits.push_back({kInsertBefore, base_->EndOfLastList().id, {function}, idea.passes});
@@ -238,7 +234,7 @@ void FunctionMoves::DrawTidying(bool only_last_list, Move& move) {
   std::map<std::string_view, bool> goes;
   for (const size_t place : edited) {
     const Piece& piece = base_->pieces()[place];
-    if (place < first || !goes.try_emplace(NameOf(piece), rng_.Chance(0.5)).first->second) continue;
+    if (place < first || !goes.try_emplace(piece.Name(), rng_.Chance(0.5)).first->second) continue;
     move.change.edits.push_back(
         EditAt(place, piece.is_exclusive ? kOmit : kRestore, move.function));
   }

@@ -21,17 +21,11 @@ struct Attribute {
   double promise;
   std::string_view contrary_flag;  // The user's choice stands.
 
-  bool IsAllowed(const Evaluator& evaluator) const {
-    return MayTuneBackEnd(evaluator) &&
-           std::ranges::none_of(evaluator.unit().program.flags, [&](const std::string& flag) {
-             return !contrary_flag.empty() && flag.starts_with(contrary_flag);
-           });
-  }
+  std::string Pass() const { return std::format("passgym-attribute<{}>", name); }
 };
 
-constexpr Attribute kKeepFramePointer = {"frame-pointer", 4, "-fomit-frame-pointer"};
 constexpr auto kAttributes = std::to_array<Attribute>({
-    kKeepFramePointer,
+    {"frame-pointer", 4, "-fomit-frame-pointer"},
     {"no-minsize", 3},
     {"no-jump-tables", 4, "-fjump-tables"},
     {"no-tail-calls", 4, "-foptimize-sibling-calls"},
@@ -105,13 +99,37 @@ bool MayGoBeyondActions(const Evaluator& evaluator) {
          });
 }
 
-bool MayTuneBackEnd(const Evaluator& evaluator) {
-  return MayGoBeyondActions(evaluator) &&
-         evaluator.objective().source == Objective::Source::kObjectSize;
+bool IsVetoed(std::string_view pass, const Problem& problem) {
+  const auto* attribute = std::ranges::find(kAttributes, pass, &Attribute::Pass);
+  if (attribute == kAttributes.end()) return false;
+  return problem.objective().source != Objective::Source::kObjectSize ||
+         std::ranges::any_of(problem.unit()->program.flags, [&](const std::string& flag) {
+           return !attribute->contrary_flag.empty() && flag.starts_with(attribute->contrary_flag);
+         });
 }
 
 bool MayKeepFramePointer(const Evaluator& evaluator) {
-  return kKeepFramePointer.IsAllowed(evaluator);
+  return MayGoBeyondActions(evaluator) && !IsVetoed(kFramePointer, evaluator.problem());
+}
+
+std::vector<Candidate> Openings(const Evaluator& evaluator) {
+  if (!MayGoBeyondActions(evaluator)) return {evaluator.baseline()};
+  const std::vector<std::vector<std::string_view>> plans = {
+      {"baseline-early", "baseline-inline", "baseline-late"},
+      {"baseline-early", "baseline-simplify", "baseline-late"},
+      {"baseline-early", "baseline-inline"},
+      {"baseline-early", "inline", "baseline-late"},
+      {"baseline-early", "baseline-late"},
+  };
+  std::vector<Candidate> openings;
+  for (std::vector<std::string_view> names : plans) {
+    names.insert(names.begin(), kFastMathAction);
+    Candidate& opening = openings.emplace_back();
+    for (const std::string_view name : names) {
+      if (const std::optional<int> action = evaluator.Find(name)) opening.push_back(*action);
+    }
+  }
+  return openings;
 }
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
@@ -129,20 +147,19 @@ std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
                      std::string(name)});
   }
   for (const Attribute& attribute : kAttributes) {
-    if (!attribute.IsAllowed(evaluator)) continue;
-    ideas.push_back(
-        {kAttribute, attribute.promise, std::format("passgym-attribute<{}>", attribute.name)});
+    if (!IsVetoed(attribute.Pass(), evaluator.problem()))
+      ideas.push_back({kAttribute, attribute.promise, attribute.Pass()});
   }
   return ideas;
 }
 
-std::vector<std::string> ModuleSteps(const Evaluator& evaluator) {
-  std::vector<std::string> steps;
+Candidate ModuleActions(const Evaluator& evaluator) {
+  Candidate actions;
   for (int action = 0; action < evaluator.action_count(); ++action) {
     if (evaluator.objective().function_costs == nullptr || !FunctionPassesOf(evaluator, action))
-      steps.push_back(evaluator.PipelineOf({action}).steps.front());
+      actions.push_back(action);
   }
-  return steps;
+  return actions;
 }
 
 }  // namespace passgym

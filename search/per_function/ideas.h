@@ -28,12 +28,18 @@ inline constexpr const char* kFramePointer = "passgym-attribute<frame-pointer>";
 
 // Unless the actions include the default set, the search keeps to them and to the baseline.
 bool MayGoBeyondActions(const Evaluator& evaluator);
-bool MayTuneBackEnd(const Evaluator& evaluator);
 bool MayKeepFramePointer(const Evaluator& evaluator);
+
+// Whether the pass sets an attribute that the objective cannot see, or that the user's flags
+// oppose.
+bool IsVetoed(std::string_view pass, const Problem& problem);
+
+// Where to start from. Code that forces much inlining is far smaller without the inliner.
+std::vector<Candidate> Openings(const Evaluator& evaluator);
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator);
 
 // The actions that cannot be tried function by function.
-std::vector<std::string> ModuleSteps(const Evaluator& evaluator);
+Candidate ModuleActions(const Evaluator& evaluator);
 
 }  // namespace passgym

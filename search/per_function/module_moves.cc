@@ -15,37 +15,16 @@ constexpr double kAfterDraw = 0.1;
 constexpr int kMostInsertedSteps = 5;
 constexpr double kOmissionChance = 0.25;
 
-bool IsAllowed(OptionGroup::Use use, const Evaluator& evaluator, const CallGraph& graph) {
-  if (use == OptionGroup::Use::kInliner) return MayGoBeyondActions(evaluator);
-  const auto suits = [&](const auto& function) {
-    if (use == OptionGroup::Use::kRegistersAcrossCalls) return function.second.suits_ipra;
-    return use != OptionGroup::Use::kOutliner || function.second.suits_outliner;
-  };
-  return MayTuneBackEnd(evaluator) && std::ranges::all_of(graph.functions(), suits);
-}
-
-// Whether the user's flags already set one of the group's options.
-bool IsSettled(const OptionGroup& group, const Unit& unit) {
-  const auto name_of = [](const std::string& option) {
-    const size_t start = std::min(option.find_first_not_of('-'), option.size());
-    return option.substr(start, option.find('=') - start);
-  };
-  return std::ranges::any_of(unit.LlvmOptions(), [&](const std::string& given) {
-    return std::ranges::any_of(group.settings, [&](const OptionGroup::Setting& setting) {
-      return std::ranges::count(Split(setting.options, ' '), name_of(given), name_of) > 0;
-    });
-  });
-}
-
 }  // namespace
 
 ModuleMoves::ModuleMoves(const Evaluator& evaluator, const CallGraph& graph, Rng& rng)
-    : rng_(rng), steps_(ModuleSteps(evaluator)) {
+    : rng_(rng), steps_(evaluator.PipelineOf(ModuleActions(evaluator)).steps) {
   for (size_t group = 0; group < SizeOptions().size(); ++group) {
     const auto& [use, settings] = SizeOptions()[group];
-    if (!IsAllowed(use, evaluator, graph) || IsSettled(SizeOptions()[group], evaluator.unit()))
+    if (!MayGoBeyondActions(evaluator) ||
+        !SizeOptions()[group].Suits(evaluator.problem(), graph.functions()))
       continue;
-    const bool comes_last = use > OptionGroup::Use::kUsual;
+    const bool comes_last = SizeOptions()[group].TiesFunctions();
     if (comes_last) closing_.emplace_back();
     for (const auto& [text, promise] : settings) {
       const std::vector<std::string> options = Split(text, ' ');

@@ -1,6 +1,36 @@
 #include "search/per_function/size_options.h"
 
+#include <algorithm>
+
+#include "service/support/text.h"
+
 namespace passgym {
+namespace {
+
+std::string NameOf(const std::string& option) {
+  const size_t start = std::min(option.find_first_not_of('-'), option.size());
+  return option.substr(start, option.find('=') - start);
+}
+
+bool Sets(const OptionGroup& group, const std::string& option) {
+  return std::ranges::any_of(group.settings, [&](const OptionGroup::Setting& setting) {
+    return std::ranges::count(Split(setting.options, ' '), NameOf(option), NameOf) > 0;
+  });
+}
+
+}  // namespace
+
+bool OptionGroup::Suits(const Problem& problem, const FunctionList& functions) const {
+  const auto is_ours = [&](const std::string& given) { return Sets(*this, given); };
+  if (std::ranges::any_of(problem.unit()->LlvmOptions(), is_ours)) return false;
+  if (use == Use::kInliner) return true;
+  const auto is_safe = [&](const auto& function) {
+    if (use == Use::kRegistersAcrossCalls) return function.second.suits_ipra;
+    return use != Use::kOutliner || function.second.suits_outliner;
+  };
+  return problem.objective().source == Objective::Source::kObjectSize &&
+         std::ranges::all_of(functions, is_safe);
+}
 
 std::span<const OptionGroup> SizeOptions() {
   using enum OptionGroup::Use;
@@ -33,6 +63,16 @@ std::span<const OptionGroup> SizeOptions() {
         {"-enable-machine-outliner=always -outliner-benefit-threshold=20", 1}}},
   };
   return groups;
+}
+
+size_t SizeOptionGroupOf(const std::string& option) {
+  const auto sets_it = [&](const OptionGroup& group) { return Sets(group, option); };
+  return std::ranges::find_if(SizeOptions(), sets_it) - SizeOptions().begin();
+}
+
+bool TiesFunctions(const std::string& option) {
+  const size_t group = SizeOptionGroupOf(option);
+  return group < SizeOptions().size() && SizeOptions()[group].TiesFunctions();
 }
 
 }  // namespace passgym

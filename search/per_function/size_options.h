@@ -2,8 +2,11 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include "env/problem.h"
 
 namespace passgym {
 
@@ -25,8 +28,20 @@ struct OptionGroup {
 
   Use use;
   std::vector<Setting> settings;
+
+  bool TiesFunctions() const { return use > Use::kUsual; }
+
+  // Whether it is safe for these functions, can change the cost, and is not set by the user's
+  // flags.
+  bool Suits(const Problem& problem, const FunctionList& functions) const;
 };
 
 std::span<const OptionGroup> SizeOptions();
+
+// The index of the group that has an option of this name. One past the last if none has.
+size_t SizeOptionGroupOf(const std::string& option);
+
+// Whether its group does.
+bool TiesFunctions(const std::string& option);
 
 }  // namespace passgym

@@ -16,7 +16,7 @@ constexpr double kLastTemperature = 0.0003;
 
 void Annealing::Search(Evaluator& evaluator, Rng& rng) {
   Logbook logbook(evaluator);
-  Trial current = logbook.baseline();
+  Trial current = logbook.start();
   Rng luck(rng.Next());  // Apart from the edits, so that those can be foreseen.
   const auto next = [&](Rng& dice) { return Mutated(current.effective, evaluator, dice); };
   while (!logbook.Exhausted()) {

@@ -32,7 +32,7 @@ void Beam::Search(Evaluator& evaluator, Rng& rng) {
   Logbook logbook(evaluator);
   for (int width = kFirstWidth; !logbook.Exhausted(); width = std::min(2 * width, kLargestWidth)) {
     const int level_size = width * kExtensions;
-    Population beam(logbook.baseline(), width);
+    Population beam(logbook.start(), width);
     while (beam.offers_since_gain() < kLevelsWithoutGain * level_size && !logbook.Exhausted()) {
       std::vector<Candidate> level(level_size);
       for (size_t i = 0; i < level.size(); ++i) {

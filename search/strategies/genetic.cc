@@ -50,7 +50,7 @@ Candidate Crossed(Steps first, Steps second, const Evaluator& evaluator, Rng& rn
 }
 
 void Evolve(const Evaluator& evaluator, Logbook& logbook, Rng& rng) {
-  Population population(logbook.baseline(), kPopulation);
+  Population population(logbook.start(), kPopulation);
   int births = 0;
   const auto breed = [&]() -> Child {
     if (births++ < kFounders) return {Mutated(evaluator.baseline(), evaluator, rng)};

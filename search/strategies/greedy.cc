@@ -37,7 +37,7 @@ struct Move {
 class Descent {
  public:
   Descent(Evaluator& evaluator, Rng& rng)
-      : evaluator_(evaluator), rng_(rng), logbook_(evaluator), current_(logbook_.baseline()) {}
+      : evaluator_(evaluator), rng_(rng), logbook_(evaluator), current_(logbook_.start()) {}
 
   void Run() {
     while (!logbook_.Exhausted()) {
@@ -121,7 +121,7 @@ class Descent {
     std::erase_if(
         half, [&](int action) { return !IsFromBaseline(action, evaluator_) && rng_.Chance(0.5); });
     const Trial& trial = logbook_.Try(half);
-    current_ = trial.cost < evaluator_.baseline_cost() ? trial : logbook_.baseline();
+    current_ = trial.cost < evaluator_.baseline_cost() ? trial : logbook_.start();
   }
 
   Evaluator& evaluator_;

@@ -65,6 +65,9 @@ class Evolution {
   }
 
   void Run() {
+    for (const auto& [cost, candidate] : evaluator_.leaders()) {  // A policy's, if any.
+      if (candidate != evaluator_.baseline()) by_cost_.emplace(cost, Read(candidate, cost));
+    }
     const Genome opening = BestOpening();
     if (settings_.empty() && passes_.empty()) return;
     for (int turn = 0; !evaluator_.Exhausted(); ++turn) {
@@ -181,6 +184,25 @@ class Evolution {
     const double cost = genome.cost = evaluator_.Evaluate(Spell(genome));
     if (cost != kRejected) by_cost_.try_emplace(cost, std::move(genome));
     return cost;
+  }
+
+  // The reverse of Spell.
+  Genome Read(const Candidate& candidate, double cost) const {
+    Genome genome{.cost = cost};
+    size_t stage = 0;
+    for (const int action : candidate) {
+      const auto setting = std::ranges::find(settings_, action, &Setting::action);
+      if (setting != settings_.end()) {
+        genome.settings[setting->knob] = action;
+      } else if (const auto passed = std::ranges::find(stages_, action); passed != stages_.end()) {
+        stage = 1 + (passed - stages_.begin());
+      } else if (action == evaluator_.baseline().front()) {
+        stage = kStages - 1;
+      } else {
+        genome.passes.at(stage).push_back(action);
+      }
+    }
+    return genome;
   }
 
   Candidate Spell(const Genome& genome) const {

@@ -92,7 +92,7 @@ class Tree {
 
 void Mcts::Search(Evaluator& evaluator, Rng& rng) {
   Logbook logbook(evaluator);
-  Tree tree(evaluator, logbook.baseline());
+  Tree tree(evaluator, logbook.start());
   logbook.Run([&] { return tree.Select(rng); },
               [&](const Playout&, const Trial& trial) {
                 tree.Add(trial);

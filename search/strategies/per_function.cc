@@ -24,27 +24,6 @@ bool IsModulesTurn(int round) {
   return round == 1 || round == 3 || (round + 1) % kModuleRoundEvery == 0;
 }
 
-// Where to start from. Code that forces much inlining is far smaller without the inliner.
-std::vector<Candidate> Openings(const Evaluator& evaluator) {
-  if (!MayGoBeyondActions(evaluator)) return {evaluator.baseline()};
-  const std::vector<std::vector<std::string_view>> plans = {
-      {"baseline-early", "baseline-inline", "baseline-late"},
-      {"baseline-early", "baseline-simplify", "baseline-late"},
-      {"baseline-early", "baseline-inline"},
-      {"baseline-early", "inline", "baseline-late"},
-      {"baseline-early", "baseline-late"},
-  };
-  std::vector<Candidate> openings;
-  for (std::vector<std::string_view> names : plans) {
-    names.insert(names.begin(), kFastMathAction);
-    Candidate& opening = openings.emplace_back();
-    for (const std::string_view name : names) {
-      if (const std::optional<int> action = evaluator.Find(name)) opening.push_back(*action);
-    }
-  }
-  return openings;
-}
-
 Blueprint With(Blueprint blueprint, const Change& change) {
   blueprint.Apply(change);
   return blueprint;
@@ -102,6 +81,10 @@ class Climb {
     std::vector<Blueprint> blueprints;
     for (const Candidate& opening : Openings(evaluator_)) {
       blueprints.push_back(With(Blueprint(evaluator_.PipelineOf(opening)), module_moves_.usual()));
+    }
+    if (evaluator_.best() != evaluator_.baseline()) {  // A policy has been at work.
+      blueprints.insert(blueprints.begin(),
+                        Blueprint(evaluator_.PipelineOf(evaluator_.best())).WithFunctionsApart());
     }
     Costs(blueprints);
     base_ = best_;

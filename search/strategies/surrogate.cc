@@ -26,7 +26,7 @@ void Surrogate::Search(Evaluator& evaluator, Rng& rng) {
   Logbook logbook(evaluator);
   CostModel model(evaluator);
   while (!logbook.Exhausted()) {
-    Population leaders(logbook.baseline(), kLeaders);
+    Population leaders(logbook.start(), kLeaders);
     const auto propose = [&] {
       Proposal best{.parent = leaders.Tournament(kTournament, rng)};
       double lowest = kRejected;

@@ -161,11 +161,25 @@ struct Counts {
   int64_t& operator[](Slot slot) { return values[slot.index]; }
   int64_t operator[](Slot slot) const { return values[slot.index]; }
 
+  void Add(const Counts& more) {
+    for (size_t i = 0; i < values.size(); ++i) values[i] += more.values[i];
+  }
+
   std::array<int64_t, Names.size()> values{};
 };
 
 using AutophaseCounts = Counts<kAutophaseNames>;
 using InstCounts = Counts<kInstCountNames>;
 using FeatureCounts = Counts<kFeatureNames>;
+
+// Some features are maxima.
+inline void JoinFeatures(const FeatureCounts& more, FeatureCounts& total) {
+  const FeatureCounts before = total;
+  total.Add(more);
+  for (const auto slot :
+       std::to_array<FeatureCounts::Slot>({"LargestFunction", "MaxLoopDepth", "MaxVectorBits"})) {
+    total[slot] = std::max(before[slot], more[slot]);
+  }
+}
 
 }  // namespace passgym

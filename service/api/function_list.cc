@@ -31,4 +31,23 @@ FunctionList ParseFunctions(const std::string& text) {
   return functions;
 }
 
+std::string SerializeFunctionCounts(const FunctionCounts& functions) {
+  std::string bytes;
+  for (const auto& [name, counts] : functions) {
+    bytes.append(name + ' ').append(reinterpret_cast<const char*>(&counts), sizeof counts);
+  }
+  return bytes;
+}
+
+FunctionCounts ParseFunctionCounts(std::string_view bytes) {
+  FunctionCounts functions;
+  while (!bytes.empty()) {
+    const size_t end = bytes.find(' ');
+    CodeCounts& counts = functions[std::string(bytes.substr(0, end))];
+    bytes.remove_prefix(end + 1 +
+                        bytes.copy(reinterpret_cast<char*>(&counts), sizeof counts, end + 1));
+  }
+  return functions;
+}
+
 }  // namespace passgym

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "service/api/feature_names.h"
 #include "service/support/digest.h"
 
 namespace passgym {
@@ -28,5 +30,16 @@ using FunctionCosts = std::map<std::string, double>;
 // The form in which View::kFunctions travels.
 std::string SerializeFunctions(const FunctionList& functions);
 FunctionList ParseFunctions(const std::string& text);
+
+struct CodeCounts {
+  FeatureCounts features;
+  AutophaseCounts autophase;
+};
+
+using FunctionCounts = std::map<std::string, CodeCounts>;
+
+// The form in which View::kFunctionCounts travels.
+std::string SerializeFunctionCounts(const FunctionCounts& functions);
+FunctionCounts ParseFunctionCounts(std::string_view bytes);
 
 }  // namespace passgym

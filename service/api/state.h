@@ -38,6 +38,15 @@ struct Measurement {
 };
 
 // What the service can read off a module. The numbers travel in the protocol.
-enum class View { kAutophase, kInstCount, kFeatures, kIr, kBitcode, kIrHash, kFunctions };
+enum class View {
+  kAutophase,
+  kInstCount,
+  kFeatures,
+  kIr,
+  kBitcode,
+  kIrHash,
+  kFunctions,
+  kFunctionCounts
+};
 
 }  // namespace passgym

@@ -206,6 +206,20 @@ Pipeline Session::pipeline() const {
   return pipeline;
 }
 
+std::vector<size_t> Session::EffectiveSteps(size_t count) const {
+  std::vector<size_t> places;
+  const size_t first = history_.size() - count;
+  Digest before = (first == 0 ? start_ : history_[first - 1].state).key;
+  for (size_t i = 0; i < count; ++i) {
+    const Step& step = history_[first + i];
+    if (std::exchange(before, step.state.key) != step.state.key ||
+        step.text.find("passgym-option") != std::string::npos) {
+      places.push_back(i);
+    }
+  }
+  return places;
+}
+
 Digest Session::CodeKey() const {
   Digest key = state().key.Then(" code");
   for (const std::string& option : options_) key = key.Then(option);

@@ -79,6 +79,8 @@ class Session {
   const State& state() const { return history_.empty() ? start_ : history_.back().state; }
   const std::vector<Step>& history() const { return history_; }
   Pipeline pipeline() const;
+  // The places of the steps that did something, among the last `count`.
+  std::vector<size_t> EffectiveSteps(size_t count) const;
   const std::vector<std::string>& options() const { return options_; }
   // Equal for two sessions that give the same machine code.
   Digest CodeKey() const;

@@ -49,6 +49,12 @@ bool Unit::IsSameAs(const Unit& other) const {
   return this == &other || (start.key == other.start.key && Serialize() == other.Serialize());
 }
 
+std::string Unit::SourceDigest() const {
+  Unit portable{.program = program, .bitcode = bitcode};
+  if (portable.program.main) portable.program.main->directory.clear();
+  return Digest::Of(portable.Serialize()).Hex();
+}
+
 std::string Unit::Serialize() const {
   proto::Unit stored;
   stored.set_format_version(kFormatVersion);

@@ -35,6 +35,9 @@ struct Unit {
   // Whether it compiles and runs alike, although it may have been loaded again.
   bool IsSameAs(const Unit& other) const;
 
+  // Changes with the compiled source, headers included, and with the way it is run.
+  std::string SourceDigest() const;
+
   // Self-contained: the program's files need not exist where it is read. What the service found
   // out is left out, for Loader::Restore to ask again. Parse throws InputError.
   std::string Serialize() const;

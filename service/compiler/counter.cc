@@ -30,7 +30,7 @@ Vector Sum(const Fingerprint& print, Known& known, Vector (*count)(const llvm::F
   Vector total;
   Recount(
       print, known, [](const Function& function) { return function.body; }, count,
-      [&](const llvm::Function&, const Vector& counts) { AddCounts(counts, total); });
+      [&](const llvm::Function&, const Vector& counts) { total.Add(counts); });
   total["TotalFuncs"] = std::ssize(print.functions);
   return total;
 }

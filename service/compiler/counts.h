@@ -19,12 +19,7 @@ AutophaseCounts CountAutophase(const llvm::Function& function);
 // Ours: loops, memory access patterns, floating-point and vector work, and calls.
 FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryInfoImpl& library);
 
-template <typename Vector>
-void AddCounts(const Vector& counts, Vector& total) {
-  for (size_t i = 0; i < total.values.size(); ++i) total.values[i] += counts.values[i];
-}
-
-// Some features are maxima, and one depends on the function's callers.
+// One feature depends on the function's callers.
 void AddFeatures(const llvm::Function& function, const FeatureCounts& counts, FeatureCounts& total);
 
 }  // namespace passgym

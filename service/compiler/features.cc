@@ -172,12 +172,7 @@ FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryI
 
 void AddFeatures(const llvm::Function& function, const FeatureCounts& counts,
                  FeatureCounts& total) {
-  const FeatureCounts before = total;
-  AddCounts(counts, total);
-  for (const auto slot :
-       std::to_array<FeatureCounts::Slot>({"LargestFunction", "MaxLoopDepth", "MaxVectorBits"})) {
-    total[slot] = std::max(before[slot], counts[slot]);
-  }
+  JoinFeatures(counts, total);
   total["SingleUseFunctions"] += function.hasLocalLinkage() && function.hasOneLiveUse();
 }
 

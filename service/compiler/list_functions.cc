@@ -4,11 +4,13 @@
 #include <set>
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
 #include "service/api/function_names.h"
+#include "service/compiler/counts.h"
 
 namespace passgym {
 
@@ -68,6 +70,18 @@ FunctionList ListFunctions(const Fingerprint& fingerprint) {
     llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
     llvm::FindFunctionBackedges(function, back_edges);
     facts.has_loop = !back_edges.empty();
+  }
+  return functions;
+}
+
+FunctionCounts CountFunctions(llvm::Module& module) {
+  const llvm::TargetLibraryInfoImpl library(module.getTargetTriple());
+  FunctionCounts functions;
+  for (llvm::Function& function : module) {
+    if (function.isDeclarationForLinker()) continue;
+    CodeCounts& counts = functions[PipelineName(function.getName())];
+    AddFeatures(function, CountFeatures(function, library), counts.features);
+    counts.autophase = CountAutophase(function);
   }
   return functions;
 }

@@ -7,4 +7,6 @@ namespace passgym {
 
 FunctionList ListFunctions(const Fingerprint& fingerprint);
 
+FunctionCounts CountFunctions(llvm::Module& module);
+
 }  // namespace passgym

@@ -78,6 +78,8 @@ std::string LiveModule::Compute(View view) {
       return module_.Bitcode();
     case View::kFunctions:
       return SerializeFunctions(ListFunctions(fingerprint_));
+    case View::kFunctionCounts:
+      return SerializeFunctionCounts(CountFunctions(*module_));
     case View::kIrHash:
       return Digest::Of(Read(View::kIr)).Hex();
   }

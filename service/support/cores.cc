@@ -1,10 +1,13 @@
 #include "service/support/cores.h"
 
 #include <sched.h>
+#include <sys/utsname.h>
 
 #include <array>
+#include <fstream>
 
 #include "service/support/files.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -29,6 +32,16 @@ void KeepToCores(pid_t pid, std::span<const int> cores) {
   CoreSet set{};
   for (const int core : cores) CPU_SET_S(core, sizeof set, set.data());
   sched_setaffinity(pid, sizeof set, set.data());
+}
+
+std::string CpuName() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) return std::string(Trim(line.substr(line.find(':') + 1)));
+  }
+  utsname system{};  // Arm's Linux names no model.
+  uname(&system);
+  return system.machine;
 }
 
 }  // namespace passgym

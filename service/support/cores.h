@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <span>
+#include <string>
 #include <vector>
 
 namespace passgym {
@@ -13,5 +14,7 @@ std::vector<int> AllowedCores(pid_t pid = 0);
 
 // It only affects speed, so a refusal is ignored.
 void KeepToCores(pid_t pid, std::span<const int> cores);
+
+std::string CpuName();
 
 }  // namespace passgym

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace passgym {
 
@@ -45,6 +46,11 @@ class Rng {
   template <typename Range>
   auto Pick(const Range& range) {
     return *std::next(std::begin(range), Below(std::size(range)));
+  }
+
+  template <typename Range>
+  void Shuffle(Range& range) {
+    for (size_t i = std::size(range); i > 1; --i) std::swap(range[i - 1], range[Below(i)]);
   }
 
   // `Rng(state())` continues this sequence.

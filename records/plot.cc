@@ -1,4 +1,4 @@
-#include "benchmarks/plot.h"
+#include "records/plot.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <format>
 #include <limits>
 
-#include "benchmarks/html.h"
+#include "records/html.h"
 
 namespace passgym {
 namespace {

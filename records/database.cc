@@ -1,4 +1,4 @@
-#include "benchmarks/database.h"
+#include "records/database.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>

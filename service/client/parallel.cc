@@ -1,4 +1,4 @@
-#include "benchmarks/parallel.h"
+#include "service/client/parallel.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "benchmarks/csv.h"
+#include "records/csv.h"
 
 #include <algorithm>
 #include <format>

@@ -1,4 +1,4 @@
-#include "benchmarks/html.h"
+#include "records/html.h"
 
 #include <algorithm>
 #include <format>

@@ -1,0 +1,48 @@
+#include "cli/entry.h"
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <string_view>
+
+#include "service/support/errors.h"
+
+namespace passgym {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+}  // namespace
+
+int RunCommandLine(
+    int argc, char** argv,
+    const std::function<void(CLI::App&, const std::vector<std::string>&)>& describe) try {
+  std::signal(SIGCHLD, SIG_DFL);  // Whoever started us may have ignored it.
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  const std::vector<std::string> flags(std::min(dashes + 1, argv + argc), argv + argc);
+  CLI::App app;
+  describe(app, flags);
+  try {
+    app.parse(static_cast<int>(dashes - argv), argv);
+  } catch (const CLI::RuntimeError& error) {
+    return error.get_exit_code();
+  } catch (const CLI::ExtrasError& error) {
+    throw InputError(std::string(error.what()) + "\nFlags for clang go after --. See --help.");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kWrongUsage;
+  }
+  if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kWrongUsage;
+  }
+  if (!std::cout.flush()) throw Error("cannot write to standard output");
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "passgym: " << error.what() << '\n';
+  return dynamic_cast<const InputError*>(&error) != nullptr ? kWrongUsage : kFailed;
+}
+
+void Note(const std::string& note) { std::cerr << "passgym: note: " << note << '\n'; }
+
+}  // namespace passgym

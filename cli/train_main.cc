@@ -1,0 +1,150 @@
+// passgym-train, which `passgym train` starts.
+
+#include <format>
+#include <iostream>
+#include <memory>
+#include <optional>
+
+#include "cli/entry.h"
+#include "cli/shared_options.h"
+#include "models/training/curve.h"
+#include "models/training/train.h"
+#include "service/client/service_pool.h"
+#include "service/support/progress_bar.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+struct Dial {
+  const char* flag;
+  int Workplan::* member;
+  const char* algorithm;  // Empty for both.
+  const char* help;
+  std::optional<int> value;
+};
+
+struct Arguments {
+  TrainOptions options{.jobs = UsableCores()};
+  std::string actions = "default";
+  std::vector<Dial> dials = {
+      {"--programs", &Workplan::programs, "", "Programs to train on, at most"},
+      {"--validation-programs", &Workplan::validation_programs, "",
+       "Programs to validate on, at most"},
+      {"--mined", &Workplan::mined, "rank", "Programs to search for recipes"},
+      {"--budget", &Workplan::budget, "rank", "Candidates in each search"},
+      {"--portfolio", &Workplan::portfolio, "rank", "Recipes to keep"},
+      {"--epochs", &Workplan::epochs, "rank", "Passes of the network over the prices"},
+      {"--steps", &Workplan::steps, "ppo", "Steps of all episodes together"},
+      {"--horizon", &Workplan::horizon, "ppo", "Steps in an episode"},
+      {"--warm-start", &Workplan::warm_start, "ppo",
+       "Programs whose greedy search is imitated first"},
+  };
+};
+
+// A line for each stage, which also shows in a log, and a bar on a terminal.
+class StageDisplay {
+ public:
+  void Show(const std::string& stage, double fraction_done) {
+    if (fraction_done == 0 && std::exchange(stage_, stage) != stage) {
+      bar_.reset();
+      std::cerr << std::format("passgym: {:%T} {}\n",
+                               std::chrono::floor<std::chrono::seconds>(Clock::now() - start_),
+                               stage);
+    }
+    if (!bar_) bar_.emplace();
+    bar_->Show(fraction_done);
+  }
+
+  void Hide() { bar_.reset(); }
+
+ private:
+  Clock::time_point start_ = Clock::now();
+  std::string stage_;
+  std::optional<ProgressBar> bar_;
+};
+
+void Print(const TrainReport& report, const TrainOptions& options) {
+  std::cout << std::format("Trained on {}. Saving on {}:\n",
+                           Count(report.training_programs, "program"),
+                           Count(report.validation_programs, "validation program"));
+  for (const auto& [name, gain] : report.scores)
+    std::cout << std::format("  {:<32} {:6.2f}%\n", name, PercentSaved(gain));
+  std::cout << std::format("wrote {}\nwrote {} and .csv\n", options.output.string(),
+                           (report.work / "curves.html").string());
+}
+
+void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
+  TrainOptions options = arguments.options;
+  options.job.flags = flags;
+  options.actions = ReadActions(arguments.actions);
+  const std::string_view algorithm = FindByName(Algorithms(), options.algorithm, "algorithm").name;
+  options.adjust = [&](Workplan& plan) {
+    for (const Dial& dial : arguments.dials) {
+      if (!dial.value) continue;
+      if (*dial.algorithm != '\0' && dial.algorithm != algorithm) {
+        throw InputError(std::format("{} is for --algorithm {}", dial.flag, dial.algorithm));
+      }
+      plan.*dial.member = *dial.value;
+    }
+  };
+  StageDisplay display;
+  options.on_progress = [&](const std::string& stage, double done) { display.Show(stage, done); };
+  options.on_note = [&](const std::string& note) {
+    display.Hide();
+    Note(note);
+  };
+  const TrainReport report = Train(options);
+  display.Hide();
+  Print(report, options);
+}
+
+void Describe(CLI::App& app, Arguments& arguments) {
+  TrainOptions& options = arguments.options;
+  app.name("passgym train")
+      ->description("Trains a policy for suggest. The same command goes on after a stop.");
+  app.add_option("-o,--output", options.output, "Write the policy")
+      ->type_name("FILE")
+      ->default_val("trained.policy");
+  app.add_option("--algorithm", options.algorithm, "One of " + Join(Names(Algorithms()), ", "))
+      ->capture_default_str();
+  app.add_option("--dataset,DATASET", options.dataset,
+                 "Datasets, directories or programs to train on")
+      ->default_str("corpus-v0/train for size, kernels-v0/train for speed or --quick");
+  app.add_option("--validation", options.validation,
+                 "The same, to choose the best weights on (repeatable)")
+      ->allow_extra_args(false)
+      ->default_str("the dataset's own, or an eighth of it");
+  app.add_option("--max-instructions", options.max_instructions, "Train on no larger program");
+  app.add_option("--actions", arguments.actions, "default, passes, or a file of pipelines")
+      ->type_name("SET|FILE")
+      ->capture_default_str();
+  app.add_flag("--quick", options.is_quick, "Do little of everything, in a minute or two");
+  app.add_option("--seed", options.seed, "The same seed gives the same policy, unless it is timed")
+      ->capture_default_str();
+  app.add_option("--jobs", options.jobs, "Programs to compile side by side")
+      ->default_str("one for each core");
+  app.add_option("--device", options.device, "cpu, cuda, cuda:N, or auto for a GPU if there is one")
+      ->capture_default_str();
+  app.add_option("--work", options.work, "Keeps prices, checkpoints and curves")
+      ->type_name("DIR")
+      ->default_str("the output, with .training");
+  for (Dial& dial : arguments.dials) {
+    app.add_option(dial.flag, dial.value, dial.help)
+        ->group(*dial.algorithm == '\0' ? "Effort" : std::format("Effort of {}", dial.algorithm));
+  }
+  AddProblemOptions(app, options.job);
+}
+
+}  // namespace
+}  // namespace passgym
+
+int main(int argc, char** argv) {
+  using namespace passgym;
+  Arguments arguments;
+  arguments.options.command = "passgym train " + ShellCommand({argv + 1, argv + argc});
+  return RunCommandLine(argc, argv, [&](CLI::App& app, const std::vector<std::string>& flags) {
+    Describe(app, arguments);
+    app.callback([&] { Run(arguments, flags); });
+  });
+}

@@ -1,0 +1,24 @@
+set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_dir})
+protobuf_generate(
+  PROTOS policy.proto APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
+add_custom_target(passgym_policy_sources DEPENDS ${generated_sources})
+add_dependencies(passgym_proto_sources passgym_policy_sources)
+
+passgym_library(passgym_models
+  SOURCES find_policy.cc neighbours.cc network.cc policy_file.cc policy_message.cc
+          ${generated_sources}
+  PUBLIC passgym_search
+  PRIVATE protobuf::libprotobuf-lite)
+add_dependencies(passgym_models passgym_policy_sources)
+target_include_directories(passgym_models SYSTEM PRIVATE ${generated_dir})
+
+file(GLOB pretrained CONFIGURE_DEPENDS pretrained/*.policy)
+foreach(file IN LISTS pretrained)
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/passgym/${name} COPYONLY)
+endforeach()
+
+if(PASSGYM_TRAIN)
+  add_subdirectory(training)
+endif()

@@ -1,0 +1,63 @@
+#include "models/neighbours.h"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "search/policy/attempts.h"
+
+namespace passgym {
+namespace {
+
+// Decides among recipes that add nothing.
+constexpr float kWeightOfMeanGain = 1e-3F;
+
+}  // namespace
+
+Neighbours::Neighbours(Normalisation normalisation, std::vector<float> features,
+                       std::vector<float> gains, size_t count)
+    : normalisation_(std::move(normalisation)),
+      features_(std::move(features)),
+      gains_(std::move(gains)),
+      count_(count) {
+  if (width() == 0 || normalisation_.scale.size() != width() || features_.size() % width() != 0 ||
+      count_ == 0 || count_ > examples() || gains_.size() % examples() != 0) {
+    throw InputError("the table of neighbours is malformed");
+  }
+  for (const auto* numbers : {&normalisation_.mean, &normalisation_.scale, &features_, &gains_})
+    CheckFinite(*numbers);
+}
+
+size_t Neighbours::inputs() const { return Attempts::InputSize(width(), outputs()); }
+
+std::vector<float> Neighbours::Scores(std::span<const float> input) const {
+  const std::vector<float> normalised = normalisation_.Apply(input);
+  const auto rows = static_cast<Eigen::Index>(width());
+  const Eigen::Map<const Eigen::MatrixXf> table(features_.data(), rows,
+                                                static_cast<Eigen::Index>(examples()));
+  const Eigen::RowVectorXf distances =
+      (table.colwise() - Eigen::Map<const Eigen::VectorXf>(normalised.data(), rows))
+          .colwise()
+          .squaredNorm();
+  std::vector<Eigen::Index> nearest(examples());
+  std::iota(nearest.begin(), nearest.end(), 0);
+  std::ranges::partial_sort(
+      nearest, nearest.begin() + static_cast<ptrdiff_t>(count_), {},
+      [&](Eigen::Index example) { return std::pair(distances[example], example); });
+
+  const std::span<const float> tried = input.subspan(width(), outputs());
+  std::vector<float> scores(outputs());
+  for (const Eigen::Index example : std::span(nearest).first(count_)) {
+    const std::span<const float> gains = std::span(gains_).subspan(example * outputs(), outputs());
+    auto best = static_cast<float>(kWorstGain);
+    for (size_t i = 0; i < outputs(); ++i) {
+      if (tried[i] != 0) best = std::max(best, gains[i]);
+    }
+    for (size_t i = 0; i < outputs(); ++i)
+      scores[i] += std::max(gains[i] - best, 0.0F) + kWeightOfMeanGain * gains[i];
+  }
+  return scores;
+}
+
+}  // namespace passgym

@@ -1,0 +1,16 @@
+// A policy as the Policy message of policy.proto.
+#pragma once
+
+#include <string>
+
+#include "env/policy.h"
+
+namespace passgym {
+
+// Its scorers are networks or neighbours.
+std::string EncodePolicy(const Policy& policy);
+
+// Throws InputError, also for another version of the features.
+Policy DecodePolicy(const std::string& bytes);
+
+}  // namespace passgym

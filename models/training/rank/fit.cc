@@ -1,0 +1,144 @@
+#include "models/training/rank/fit.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "models/neighbours.h"
+#include "models/training/learner.h"
+#include "search/policy/rollout.h"
+
+namespace passgym {
+namespace {
+
+constexpr size_t kWidth = 128;
+constexpr double kDropout = 0.3;
+constexpr double kWeightDecay = 0.1;
+constexpr double kRate = 1e-3;
+constexpr double kExploringChance = 0.3;
+// With few examples, each is played several times in an epoch.
+constexpr size_t kFewestPlays = 1000;
+constexpr size_t kMostScoredInTraining = 500;
+// Beyond this, the neighbours' table would outgrow a policy file.
+constexpr size_t kMostNeighbours = 50'000;
+
+Normalisation NormalisationOf(std::span<const Example> examples) {
+  std::vector<Features> rows;
+  for (const Example& example : examples) rows.push_back(example.features);
+  return Normalisation::Of(rows);
+}
+
+// The first try has nothing to improve on, and may be used with nothing to fall back to. So it is
+// judged against a poor recipe, which makes losses count.
+double BarFor(const Replay& replay, std::vector<double> gains) {
+  if (replay.best()) return *replay.best();
+  std::ranges::sort(gains);
+  return gains[gains.size() / 4];
+}
+
+struct Lessons {
+  Table inputs;
+  Table allowed;
+  Table improvements;
+
+  void AddPlay(const Example& example, const Game& game, const Network& network, Rng& rng) {
+    Replay replay(example, game);
+    for (int tries = 0; tries < game.tries; ++tries) {
+      const Attempts& attempts = replay.attempts();
+      const double bar = BarFor(replay, example.gains);
+      std::vector<bool> untried;
+      std::vector<double> better;
+      for (const double gain : example.gains) {
+        untried.push_back(!attempts.HasTried(untried.size()));
+        better.push_back(untried.back() ? example.weight * std::max(gain - bar, 0.0) : 0);
+      }
+      if (std::ranges::max(better) == 0) return;
+      inputs.Add(network.normalisation().Apply(attempts.input()));
+      allowed.Add(untried);
+      improvements.Add(better);
+      replay.Try(rng.Chance(kExploringChance)
+                     ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
+                     : *attempts.Next(network));
+    }
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
+                                         const std::function<void(CurveRow)>& on_epoch) {
+  const auto& [examples, validation, game] = priced;
+  const size_t recipes = examples.front().gains.size();
+  const Normalisation normalisation = NormalisationOf(examples);
+  Rng rng(options.seed);
+  Learner learner(
+      {.widths = {Attempts::InputSize(normalisation.mean.size(), recipes), kWidth, kWidth, recipes},
+       .dropout = kDropout,
+       .weight_decay = kWeightDecay,
+       .device = options.device,
+       .seed = rng.Next()});
+  std::shared_ptr<const Network> network = learner.Export(normalisation);
+  std::shared_ptr<const Network> best;
+  double best_merit = 0;
+  for (int epoch = 1; epoch <= options.epochs; ++epoch) {
+    Lessons lessons;
+    for (size_t play = 0; play < std::max(examples.size(), kFewestPlays); ++play)
+      lessons.AddPlay(examples[play % examples.size()], game, *network, rng);
+    const double rate = kRate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
+    const double loss = lessons.inputs.rows == 0
+                            ? 0
+                            : learner.Imitate(lessons.inputs, lessons.allowed, lessons.improvements,
+                                              {.rate = rate, .seed = rng.Next()});
+    network = learner.Export(normalisation);
+    const double merit = MeritOf(*network, validation, game);
+    if (!best || merit > best_merit) {
+      best = network;
+      best_merit = merit;
+    }
+    const std::span sample =
+        std::span(examples).first(std::min(examples.size(), kMostScoredInTraining));
+    on_epoch({.progress = epoch,
+              .loss = loss,
+              .training = MeritOf(*network, sample, game),
+              .validation = merit});
+  }
+  return best;
+}
+
+std::shared_ptr<const Scorer> FitFixedOrder(const PricedPortfolio& priced) {
+  const Example& any = priced.training.front();
+  const size_t recipes = any.gains.size();
+  Layer layer{std::vector<float>(recipes * Attempts::InputSize(any.features.size(), recipes)),
+              std::vector<float>(recipes)};
+  for (size_t score = recipes;
+       const size_t recipe : GreedyOrder(priced.training, recipes, priced.game))
+    layer.biases[recipe] = static_cast<float>(score--);
+  return std::make_shared<Network>(Normalisation(), std::vector{layer});
+}
+
+std::shared_ptr<const Scorer> FitNeighbours(const PricedPortfolio& priced) {
+  const Normalisation normalisation = NormalisationOf(priced.training);
+  Table features;
+  Table gains;
+  for (const Example& example :
+       std::span(priced.training).first(std::min(priced.training.size(), kMostNeighbours))) {
+    features.Add(normalisation.Apply(example.features));
+    gains.Add(example.gains);
+  }
+  std::shared_ptr<const Scorer> best;
+  double best_merit = 0;
+  for (const size_t count : {1, 3, 10, 30, 100}) {
+    if (count > features.rows) break;
+    const auto neighbours =
+        std::make_shared<Neighbours>(normalisation, features.values, gains.values, count);
+    const double merit = MeritOf(*neighbours, priced.validation, priced.game);
+    if (!best || merit > best_merit) {
+      best = neighbours;
+      best_merit = merit;
+    }
+  }
+  return best;
+}
+
+}  // namespace passgym

@@ -1,0 +1,57 @@
+// One program as a ground for recipes. Its examples are the module, or else each function.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "models/training/rank/examples.h"
+#include "search/evaluator.h"
+#include "search/job.h"
+#include "search/policy/cook.h"
+
+namespace passgym {
+
+struct Level {
+  bool is_by_function = false;
+  std::vector<Tweak> tweaks;  // What every function gets while modules are priced.
+};
+
+struct Winner {
+  Recipe recipe;
+  double merit = 0;  // Its gain times its example's weight.
+};
+
+class Ground {
+ public:
+  // Throws InputError or CompilerFailure.
+  Ground(const JobOptions& options, const std::vector<Action>& actions, const Level& level);
+
+  // They have no gains yet.
+  std::vector<Example> Examples() const;
+
+  // One compile, with a recipe for each example. A module's gain is over the baseline, and a
+  // function's over the usual recipe.
+  std::vector<double> Gains(std::span<const Recipe> recipes);
+
+  // The recipe that a search starts from.
+  Recipe Start() const;
+
+  // Searches, and gives the best recipe for each example.
+  std::vector<Winner> Mine(int budget, Rng& rng);
+
+  size_t size() const { return level_.is_by_function ? families_.size() : 1; }
+
+ private:
+  Job job_;
+  const std::vector<Action>& actions_;
+  const Level& level_;
+  Evaluator evaluator_;
+  Survey survey_;
+  Cook cook_;
+  Recipe usual_;
+  FunctionCosts usual_costs_;
+  std::map<std::string, Functions> families_;
+};
+
+}  // namespace passgym

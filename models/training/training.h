@@ -1,0 +1,31 @@
+// What an algorithm has to work with, and what it gives back.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "env/policy.h"
+#include "models/training/store.h"
+#include "models/training/syllabus.h"
+
+namespace passgym {
+
+struct Training {
+  const TrainOptions& options;
+  Workplan plan;
+  std::vector<Action> actions;
+  Policy policy;  // All but its body.
+  std::filesystem::path work;
+  Syllabus syllabus;
+  TrainingStore store;
+
+  void Write(const std::filesystem::path& path, decltype(Policy::body) body) const;
+};
+
+// How a way of choosing did on the validation programs.
+struct Score {
+  std::string name;
+  double gain = 0;  // The mean logarithm of a reference cost over the cost.
+};
+
+}  // namespace passgym

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace passgym {
+
+// Suggestions, and the export of networks as policies.
+void BindPolicies(pybind11::module_& module);
+
+}  // namespace passgym

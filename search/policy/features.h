@@ -1,0 +1,47 @@
+// What a ranking policy sees of a program: its counts before and after the baseline's passes.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "env/problem.h"
+#include "search/per_function/call_graph.h"
+
+namespace passgym {
+
+// Goes up when the meaning of a policy's input changes: these features, the history in attempts.h,
+// or an observation.
+inline constexpr int kFeatureVersion = 1;
+
+using Features = std::vector<float>;
+
+// For a module and a function alike: two sets of counts, and seven numbers about a kernel's cases.
+inline constexpr size_t kFeatureCount = 2 * (kFeatureNames.size() + kAutophaseNames.size()) + 7;
+
+class Survey {
+ public:
+  // Runs the baseline's passes, but generates no code. Throws CompilerFailure.
+  explicit Survey(const Problem& problem);
+
+  Features OfModule() const;
+
+  // `family` has the function and those that are gone into it.
+  Features OfFunction(const std::string& function, const Functions& family) const;
+
+  // The functions that the baseline leaves, with their instructions.
+  FunctionCosts Left() const;
+
+  const CallGraph& graph() const { return graph_; }
+
+ private:
+  Survey(const Problem& problem, Session session);
+  Features Describe(const Functions& before, const Functions& after) const;
+
+  CallGraph graph_;
+  FunctionCounts before_;
+  FunctionCounts after_;
+  Features context_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,34 @@
+// Spends a budget on what a policy thinks best.
+//
+// A ranking policy first tries recipes for the whole module. With the best of them, it tries
+// another recipe on every function at once, since one compile prices them all. The last try gives
+// each function its best. A stepping policy plays its best episode, and then draws others.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "env/policy.h"
+#include "search/strategy.h"
+
+namespace passgym {
+
+// Throws InputError if the policy is for another goal.
+void CheckPolicySuits(const Policy& policy, const Objective& objective);
+
+// Tries at most `tries` candidates, and fewer if the policy runs out of them.
+void FollowPolicy(const Policy& policy, Evaluator& evaluator, int tries, Rng& rng);
+
+// What FollowPolicy would try first, guard included. It generates no code for that.
+Pipeline TopPipeline(const Policy& policy, Problem& problem);
+
+class PolicyStrategy final : public Strategy {
+ public:
+  explicit PolicyStrategy(std::shared_ptr<const Policy> policy) : policy_(std::move(policy)) {}
+  void Search(Evaluator& evaluator, Rng& rng) override;
+
+ private:
+  std::shared_ptr<const Policy> policy_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,29 @@
+// Asks a policy for a pipeline that beats the baseline on one program.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "env/policy.h"
+#include "search/evaluator.h"
+#include "search/job.h"
+
+namespace passgym {
+
+struct SuggestOptions {
+  static constexpr int kDefaultTries = 8;
+
+  JobOptions job;
+  std::shared_ptr<const Policy> policy;
+  int tries = kDefaultTries;
+  uint64_t seed = 0;  // For the episodes that a stepping policy draws.
+  std::function<void(const SearchProgress&)> on_progress;
+  std::function<bool()> interrupted;  // As for Tune.
+};
+
+// The best of the tries and the baseline, settled as by Tune. With no tries it is the policy's top
+// pipeline, unmeasured, unless an output is wanted: that takes one.
+Report Suggest(const SuggestOptions& options);
+
+}  // namespace passgym

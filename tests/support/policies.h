@@ -1,0 +1,25 @@
+// Policies that are written out, so that a test knows what they will choose.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "env/policy.h"
+
+namespace passgym::test {
+
+// The recipe of these steps: passes, or the names of built-in actions.
+Recipe Steps(const std::vector<std::string>& steps, const std::vector<std::string>& options = {});
+
+// Ranks its recipes in the order given.
+Portfolio InOrder(const std::vector<Recipe>& recipes);
+
+std::shared_ptr<Policy> RankingPolicy(const std::vector<Recipe>& modules,
+                                      const std::vector<Recipe>& functions = {},
+                                      const std::string& objective = "size");
+
+// Takes the first of its actions that is not masked.
+std::shared_ptr<Policy> SteppingPolicy(const std::vector<std::string>& actions, int horizon);
+
+}  // namespace passgym::test
