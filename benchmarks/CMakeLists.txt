@@ -1,5 +1,6 @@
 passgym_library(passgym_benchmarks
-  SOURCES measuring.cc memory.cc scale.cc search_speed.cc speed.cc workers.cc workload.cc
+  SOURCES measuring.cc memory.cc scale.cc search_speed.cc speed.cc suggest_speed.cc workers.cc
+          workload.cc
           strategies/claims.cc strategies/comparison.cc strategies/conditions.cc strategies/page.cc
           strategies/record.cc strategies/result_files.cc strategies/runner.cc strategies/store.cc
           strategies/table.cc strategies/trust.cc strategies/validate.cc

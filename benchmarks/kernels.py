@@ -1,6 +1,6 @@
 """Measures the run-time figures of docs/benchmarks.md on generated kernels.
 
-Run it as `./run python benchmarks/kernels.py tune|noise|cycles [PASSGYM OPTIONS]`.
+Run it as `./run python benchmarks/kernels.py tune|suggest|noise|cycles [PASSGYM OPTIONS]`.
 """
 
 import argparse
@@ -52,7 +52,7 @@ def report_and_peak(command: str, *arguments: str | Path) -> tuple[dict[str, Any
     return json.loads(text), peak
 
 
-def tune(uris: list[str], options: list[str], alignment: int) -> None:
+def search(command: str, uris: list[str], options: list[str], alignment: int) -> None:
     rows = []
     print(f"{'':16} reported confirmed    error seconds   MB")
     for uri in uris:
@@ -65,7 +65,7 @@ def tune(uris: list[str], options: list[str], alignment: int) -> None:
             clang = [*independent_timer.CLANG, "-O3", *FLAGS]
             subprocess.run([*clang, "-c", source, "-o", plain], check=True)
             start = time.monotonic()
-            report, peak = report_and_peak("tune", manifest, "--budget=100", "-o", tuned, *options)
+            report, peak = report_and_peak(command, manifest, "-o", tuned, *options)
             seconds = time.monotonic() - start
             confirmed, error = independent_timer.compare(manifest, plain, tuned, alignment)
         rows.append((report["speedup"], confirmed, error, seconds, peak))
@@ -145,15 +145,18 @@ def cycles(uris: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("figure", choices=["tune", "noise", "cycles"])
+    parser.add_argument("figure", choices=["tune", "suggest", "noise", "cycles"])
     parser.add_argument("--split", choices=LAST_DIGIT, default="test")
     parser.add_argument("--family")
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--alignment", type=int, default=64, help="of the timer's buffers")
+    parser.add_argument("--budget", type=int, default=100, help="for tune")
     chosen, options = parser.parse_known_args()
     uris = list(itertools.islice(kernels(chosen.split, chosen.family), chosen.count))
     if chosen.figure == "tune":
-        tune(uris, options, chosen.alignment)
+        search("tune", uris, [f"--budget={chosen.budget}", *options], chosen.alignment)
+    elif chosen.figure == "suggest":
+        search("suggest", uris, options, chosen.alignment)
     else:
         {"noise": noise, "cycles": cycles}[chosen.figure](uris)
 

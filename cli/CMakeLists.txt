@@ -4,9 +4,9 @@ passgym_library(passgym_command_line
 target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
 
 add_executable(passgym
-  bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_workers_command.cc
-  dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc strategies_command.cc
-  tune_command.cc)
+  bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_suggest_command.cc
+  bench_workers_command.cc dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc
+  strategies_command.cc tune_command.cc)
 target_link_libraries(passgym PRIVATE passgym_benchmarks passgym_command_line)
 add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-split)
 

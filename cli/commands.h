@@ -14,6 +14,7 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flags);
+void AddBenchSuggestCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddBenchScaleCommand(CLI::App& bench);
 void AddBenchMemoryCommand(CLI::App& bench);
 void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);

@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
     AddValidateCommand(bench, flags);
     AddBenchSpeedCommand(bench, flags);
     AddBenchSearchCommand(bench, flags);
+    AddBenchSuggestCommand(bench, flags);
     AddBenchWorkersCommand(bench, flags);
     AddBenchScaleCommand(bench);
     AddBenchMemoryCommand(bench);

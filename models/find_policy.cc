@@ -29,20 +29,21 @@ std::shared_ptr<const Policy> Load(const Pretrained& pretrained) {
   return std::make_shared<Policy>(std::move(policy));
 }
 
+bool IsPretrained(const std::string& name) {
+  return std::ranges::count(kPretrained, Lowercase(name), &Pretrained::name) > 0;
+}
+
 }  // namespace
 
 std::shared_ptr<const Policy> FindPolicy(const std::string& name) {
-  if (!IsPolicyName(name)) {
-    throw InputError(std::format("{}: not a file or a pretrained policy ({})", name,
-                                 Join(Names(kPretrained), ", ")));
-  }
-  if (std::filesystem::is_regular_file(name)) return std::make_shared<Policy>(ReadPolicy(name));
-  return Load(FindByName(kPretrained, name, "policy"));
+  if (IsPretrained(name)) return Load(FindByName(kPretrained, name, "policy"));
+  if (IsPolicyName(name)) return std::make_shared<Policy>(ReadPolicy(name));
+  throw InputError(std::format("{}: not a file or a pretrained policy ({})", name,
+                               Join(Names(kPretrained), ", ")));
 }
 
 bool IsPolicyName(const std::string& name) {
-  return std::filesystem::is_regular_file(name) ||
-         std::ranges::count(kPretrained, Lowercase(name), &Pretrained::name) > 0;
+  return IsPretrained(name) || std::filesystem::is_regular_file(name);
 }
 
 std::shared_ptr<const Policy> DefaultPolicy(const std::string& objective) {

@@ -10,7 +10,7 @@
 
 namespace passgym {
 
-// A file, or else the name of a pretrained policy.
+// The name of a pretrained policy, or else a file.
 std::shared_ptr<const Policy> FindPolicy(const std::string& name);
 
 // Whether FindPolicy has something to read.

@@ -22,7 +22,7 @@ Neighbours::Neighbours(Normalisation normalisation, std::vector<float> features,
       gains_(std::move(gains)),
       count_(count) {
   if (width() == 0 || normalisation_.scale.size() != width() || features_.size() % width() != 0 ||
-      count_ == 0 || count_ > examples() || gains_.size() % examples() != 0) {
+      count_ == 0 || gains_.empty() || count_ > examples() || gains_.size() % examples() != 0) {
     throw InputError("the table of neighbours is malformed");
   }
   for (const auto* numbers : {&normalisation_.mean, &normalisation_.scale, &features_, &gains_})

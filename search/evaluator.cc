@@ -30,6 +30,7 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
     actions_.push_back(std::move(action));
     steps_.push_back(std::move(step));
   }
+  given_action_count_ = action_count();
   best_cost_ = baseline_cost_ = problem_.BaselineCost();
   best_ = by_cost_[best_cost_] = baseline_;
   trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
@@ -94,8 +95,10 @@ Appraisal Evaluator::Appraise(const Query& query, const std::vector<std::string>
   Workshop::Product product = workshop_.Compile(query);
   if (!product.session) return {};
   if (!query.wants_cost) return {.failed = false, .functions = std::move(product.functions)};
+  const Candidate best_before = best_;
   const double cost =
       Price(*product.session, steps.size(), [&](size_t step) { return ActionFor(steps[step]); });
+  if (best_ != best_before) trials_.try_emplace(best_, cost, best_, product.session->CodeKey());
   return {cost == kRejected, cost, std::move(product.functions)};
 } catch (const CompilerFailure& error) {
   Note(error.failure());
@@ -149,9 +152,9 @@ double Evaluator::Price(Session& session, size_t count, const std::function<int(
   const std::vector<size_t> steps = session.EffectiveSteps(count);
   const bool is_best = std::pair(cost, steps.size()) < std::pair(best_cost_, best_.size());
   // In a timed search any of the leaders may win in the end.
-  if (!is_best && !objective().IsTimed()) return cost;
+  if (!is_best && !objective().IsTimed() && !options_.checks_every_candidate) return cost;
   if (!LinksLikeBaseline(session)) return kRejected;
-  if (is_best) problem_.Check(session);
+  if (is_best || options_.checks_every_candidate) problem_.Check(session);
   Candidate effective(steps.size());
   std::ranges::transform(steps, effective.begin(), spell);
   Candidate& shortest = by_cost_.try_emplace(cost, effective).first->second;
@@ -193,7 +196,7 @@ int Evaluator::Remaining() const {
 }
 
 bool Evaluator::Exhausted() const {
-  return FractionDone() >= 1 - held_back_ || repeats_ >= kMaxRepeatsInARow;
+  return is_finished_ || FractionDone() >= 1 - held_back_ || repeats_ >= kMaxRepeatsInARow;
 }
 
 void Evaluator::HoldBack(double fraction) {

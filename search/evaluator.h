@@ -55,6 +55,8 @@ class Evaluator {
     std::function<void(const SearchProgress&)> on_progress;
     // For each candidate that the budget counts. One that was priced by function has no cost.
     std::function<void(const Pipeline&, std::optional<double> cost)> on_trial;
+    // Not only one that would be the best, so that no cost depends on the order of candidates.
+    bool checks_every_candidate = false;
   };
 
   // Adds the baseline to `actions` if they lack it, and fast math if it is allowed. Leaves out
@@ -93,6 +95,9 @@ class Evaluator {
   // Keeps this fraction of the budget and the time out of reach until it is set lower again.
   void HoldBack(double fraction);
 
+  // Gives up the rest of the budget, so that not even pruning follows.
+  void Finish() { is_finished_ = true; }
+
   // The best candidate less the steps that did nothing, so it ends in the same state. Among equal
   // costs the one with fewer steps wins, and then the earlier one.
   const Candidate& best() const { return best_; }
@@ -111,6 +116,8 @@ class Evaluator {
   double baseline_cost() const { return baseline_cost_; }
   const std::vector<Action>& actions() const { return actions_; }
   int action_count() const { return static_cast<int>(actions_.size()); }
+  // Those that come first, and were not adopted from an appraised pipeline.
+  int given_action_count() const { return given_action_count_; }
   int evaluations() const { return evaluations_; }
 
   // The first failure of each kind and step, with its reproducer.
@@ -134,10 +141,12 @@ class Evaluator {
   Problem& problem_;
   std::vector<Action> actions_;
   std::vector<std::string> steps_;
+  int given_action_count_ = 0;
   Guard guard_;
   Options options_;
   Clock::time_point start_ = Clock::now();
   double held_back_ = 0;
+  bool is_finished_ = false;
   Workshop workshop_;
 
   std::map<Candidate, Trial> trials_;

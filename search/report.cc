@@ -1,9 +1,10 @@
 #include "search/report.h"
 
 #include <cmath>
-#include <format>
 
 #include <nlohmann/json.hpp>
+
+#include "search/policy/follow.h"
 
 namespace passgym {
 namespace {
@@ -22,10 +23,8 @@ Json Interval(const Speedup& speedup) { return {speedup.low, speedup.high}; }
 
 void Report::NotePolicy(const Policy& asked) {
   policy = asked.name;
-  if (asked.llvm == llvm) return;
-  notes.push_back(std::format(
-      "warning: the policy {} was trained with LLVM {} and this is {}, so it may choose less well",
-      asked.name, asked.llvm, llvm));
+  if (const std::string warning = LlvmWarning(asked, llvm); !warning.empty())
+    notes.push_back(warning);
 }
 
 std::string Report::ToJson() const {

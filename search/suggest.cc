@@ -14,6 +14,10 @@ Report Suggest(const SuggestOptions& options) {
   if (options.tries == 0 && !options.job.output) {
     Job job(options.job);
     report = job.Describe(TopPipeline(policy, job.problem()));
+    if (!job.problem().unit()->externals.empty()) {
+      report.notes.emplace_back(
+          "this pipeline was not compiled, so its object may not link; one try checks that");
+    }
   } else {
     report = Tune({.job = options.job,
                    .own_strategy = std::make_shared<PolicyStrategy>(options.policy),

@@ -71,6 +71,9 @@ std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
       name = Lowercase(name);
     } else if (!own) {
       const std::shared_ptr<const Policy> policy = PolicyNamed(name, options.tune.job.objective);
+      if (const std::string warning = LlvmWarning(*policy, Service().LlvmVersion());
+          !warning.empty())
+        options.on_note(warning);
       own = std::make_shared<PolicyStrategy>(policy);
       revision = Digest::Of(EncodePolicy(*policy)).Hex();
     } else if (Trim(name).empty() || is_built_in) {

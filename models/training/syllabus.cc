@@ -78,6 +78,7 @@ std::vector<Subject> Syllabus::Draw(const std::vector<std::string>& datasets, si
         Job job(options);
         const Unit& unit = *job.problem().unit();
         if (unit.start.instructions > max_instructions.value_or(kMaxProgramInstructions)) return;
+        job.problem().bed().Obstacle();  // Throws if the baseline fails when it is run.
         if (is_timed) job.problem().BaselineCost();
         if (unit.start.instructions > 0) batch[index].source = unit.SourceDigest();
       } catch (const InputError& error) {
@@ -116,8 +117,15 @@ void Syllabus::ForEach(const std::string& stage, std::span<const Subject> subjec
                job.program = subjects[index].name;
                job.service.heartbeat = heartbeat;
                job.service.company.has_spare_cores = options_.jobs == 1;
-               task(index, job);
+               std::string fault;
+               try {
+                 task(index, job);
+               } catch (const CompilerFailure& error) {
+                 fault = error.failure().Summary();
+               }
                const std::scoped_lock lock(mutex);
+               if (!fault.empty())
+                 options_.on_note(std::format("left out {}: {}", job.program, fault));
                options_.on_progress(stage, ++done / static_cast<double>(subjects.size()));
              });
 }

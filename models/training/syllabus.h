@@ -26,7 +26,8 @@ class Syllabus {
   const std::vector<Subject>& validation() const { return validation_; }
   const std::vector<std::string>& datasets() const { return datasets_; }
 
-  // Gives `task` the options that load each subject, and reports progress.
+  // Gives `task` the options that load each subject, and reports progress. A CompilerFailure ends
+  // that task alone, with a note.
   void ForEach(const std::string& stage, std::span<const Subject> subjects,
                const std::function<void(size_t index, const JobOptions&)>& task) const;
 

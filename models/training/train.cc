@@ -70,6 +70,10 @@ nlohmann::json Conditions(const TrainOptions& options, const Objective& objectiv
                                tolerance.value_or(-1),
                                options.job.service.max_growth,
                                objective.goal == Goal::kSpeed ? CpuName() : ""};
+  // A pipeline that failed at one limit may pass another.
+  const ServiceOptions& limits = options.job.service;
+  if (limits.timeout != ServiceOptions().timeout) conditions.push_back(limits.timeout.count());
+  if (limits.memory_mb != ServiceOptions().memory_mb) conditions.push_back(limits.memory_mb);
   for (const auto& [name, passes] : actions) conditions.push_back({name, passes});
   for (const std::string& plugin : options.job.service.plugins)
     conditions.push_back(StampOf({plugin}).digest.Hex());

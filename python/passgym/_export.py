@@ -14,6 +14,7 @@ from passgym._errors import InputError
 from passgym._vector import PassVectorEnv
 
 _PROBES = 16
+_LARGE_COUNT = 10_000
 _NO_ACTIVATION, _RELU, _TANH = range(3)
 
 
@@ -67,6 +68,8 @@ def export_policy(
             module.register_forward_hook(lambda leaf, *_: called.append(leaf))
     width = rules.observation_space.shape[0]
     probes = np.random.default_rng(0).random((_PROBES, width), np.float32)
+    if rules.observation_space.dtype != np.float32:  # Counts.
+        probes = np.floor(_LARGE_COUNT**probes)
     try:
         with torch.no_grad():
             wanted = model(torch.from_numpy(probes))

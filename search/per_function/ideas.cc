@@ -134,7 +134,7 @@ std::vector<Candidate> Openings(const Evaluator& evaluator) {
 
 std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
   std::vector<Idea> ideas;
-  for (int action = 0; action < evaluator.action_count(); ++action) {
+  for (int action = 0; action < evaluator.given_action_count(); ++action) {
     const std::optional<std::string> passes = FunctionPassesOf(evaluator, action);
     if (!passes) continue;
     ideas.push_back({kAppend, PromiseOf(evaluator.actions()[action]), *passes});
@@ -155,7 +155,7 @@ std::vector<Idea> FunctionIdeas(const Evaluator& evaluator) {
 
 Candidate ModuleActions(const Evaluator& evaluator) {
   Candidate actions;
-  for (int action = 0; action < evaluator.action_count(); ++action) {
+  for (int action = 0; action < evaluator.given_action_count(); ++action) {
     if (evaluator.objective().function_costs == nullptr || !FunctionPassesOf(evaluator, action))
       actions.push_back(action);
   }

@@ -11,8 +11,8 @@ float Squashed(double gain) { return static_cast<float>(std::asinh(gain / 0.02) 
 
 }  // namespace
 
-double GainOf(double reference, double cost) {
-  return reference > 0 && cost > 0 ? std::max(std::log(reference / cost), kWorstGain) : 0;
+double GainOf(double reference, double cost, double worst) {
+  return reference > 0 && cost > 0 ? std::max(std::log(reference / cost), worst) : 0;
 }
 
 Attempts::Attempts(std::span<const float> features, size_t recipes)

@@ -13,7 +13,7 @@ namespace passgym {
 // A gain is the logarithm of a reference cost over a cost. A failure, or anything worse, has this.
 inline constexpr double kWorstGain = -0.5;
 
-double GainOf(double reference, double cost);
+double GainOf(double reference, double cost, double worst = kWorstGain);
 
 class Attempts {
  public:

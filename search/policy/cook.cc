@@ -12,8 +12,8 @@ namespace {
 
 using Piece = Blueprint::Piece;
 
-// A name stands in a pipeline once for each pass that is tweaked for it, and kLongestPipeline holds
-// twenty times this.
+// A name stands in a pipeline once for each pass that is tweaked for it. kLongestPipeline has room
+// for about twenty.
 constexpr size_t kMostNameBytes = 6000;
 
 void AddEdits(const Tweak& tweak, const Functions& functions, const Blueprint& blueprint,
@@ -68,21 +68,27 @@ std::map<std::string, Functions> Cook::Families(const FunctionCosts& left) const
   std::map<std::string, Functions> families = graph_.Families(left);
   size_t bytes = 0;
   for (const auto& [cost, function] : by_size) {
-    for (const std::string& member : families.at(function)) bytes += member.size() + 1;
-    if (bytes > kMostNameBytes) families.erase(function);
+    size_t own = 0;
+    for (const std::string& member : families.at(function)) own += member.size() + 1;
+    if (bytes + own > kMostNameBytes) {
+      families.erase(function);
+    } else {
+      bytes += own;
+    }
   }
   return families;
 }
 
 std::map<std::string, double> Cook::Gains(const FunctionCosts& before,
-                                          const FunctionCosts& after) const {
+                                          const Appraisal& after) const {
   std::vector<Move> moves;
   std::map<std::string, double> gains;
   for (const auto& [function, cost] : before) {
     moves.push_back({.function = function, .reach = {function}});
-    gains[function] = 0;
+    gains[function] = after.failed ? kWorstGain : 0;
   }
-  for (const Credit& credit : ShareOut(moves, before, after, graph_)) {
+  if (after.failed) return gains;
+  for (const Credit& credit : ShareOut(moves, before, after.functions, graph_)) {
     const std::string& function = credit.moves.front().function;
     if (credit.moves.size() == 1)
       gains[function] = GainOf(before.at(function), before.at(function) - credit.gain);

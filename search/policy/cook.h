@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "env/policy.h"
-#include "env/problem.h"
+#include "search/evaluator.h"
 #include "search/per_function/call_graph.h"
 
 namespace passgym {
@@ -28,8 +28,7 @@ class Cook {
 
   // The gain of each function in `before`. It is 0 for those that are tied to one that came or
   // went.
-  std::map<std::string, double> Gains(const FunctionCosts& before,
-                                      const FunctionCosts& after) const;
+  std::map<std::string, double> Gains(const FunctionCosts& before, const Appraisal& after) const;
 
  private:
   Problem& problem_;

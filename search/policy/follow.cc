@@ -18,9 +18,9 @@ constexpr double kModuleShare = 0.35;
 constexpr int kFewestFunctionTries = 2;
 constexpr int kMostRepeatedEpisodes = 20;
 
-class Ranker {
+class Follower {
  public:
-  Ranker(const Ranking& policy, Problem& problem)
+  Follower(const Ranking& policy, Problem& problem)
       : policy_(policy),
         survey_(problem),
         cook_(problem, survey_.graph()),
@@ -67,6 +67,8 @@ class Ranker {
       best_ = &recipe;
       best_cost_ = cost;
     }
+    // The fault may lie with a tweak, which would spoil every try.
+    if (best_ == nullptr) menu_.clear();
     return true;
   }
 
@@ -92,8 +94,7 @@ class Ranker {
       if (picks.empty()) break;
       const Appraisal appraisal = evaluator.Appraise(
           Query{cook_.Prepare(*best_, menu).WithFunctionsApart().Spell(), false, true});
-      const std::map<std::string, double> gains =
-          cook_.Gains(base, appraisal.failed ? base : appraisal.functions);
+      const std::map<std::string, double> gains = cook_.Gains(base, appraisal);
       for (const auto& [function, recipe] : picks) {
         functions_.at(function).Note(recipe, gains.at(function));
         if (gains.at(function) <= best_gains[function]) continue;
@@ -125,6 +126,15 @@ void PlayEpisodes(const Stepping& policy, Evaluator& evaluator, int tries, Rng& 
   }
 }
 
+// A policy may name a pass of a plugin, or one that another LLVM had.
+template <typename Work>
+auto Blaming(const Policy& policy, const Work& work) try {
+  return work();
+} catch (const InputError& error) {
+  throw InputError(
+      std::format("{}, trained with LLVM {}: {}", policy.name, policy.llvm, error.what()));
+}
+
 }  // namespace
 
 void CheckPolicySuits(const Policy& policy, const Objective& objective) {
@@ -133,27 +143,38 @@ void CheckPolicySuits(const Policy& policy, const Objective& objective) {
                                policy.objective, objective.name));
 }
 
+std::string LlvmWarning(const Policy& policy, const std::string& llvm) {
+  if (policy.llvm == llvm) return "";
+  return std::format(
+      "warning: the policy {} was trained with LLVM {} and this is {}, so it may choose less well",
+      policy.name, policy.llvm, llvm);
+}
+
 void FollowPolicy(const Policy& policy, Evaluator& evaluator, int tries, Rng& rng) {
   CheckPolicySuits(policy, evaluator.objective());
   if (tries <= 0) return;
-  if (const auto* ranking = std::get_if<Ranking>(&policy.body)) {
-    Ranker(*ranking, evaluator.problem()).Follow(evaluator, tries);
-  } else {
-    PlayEpisodes(std::get<Stepping>(policy.body), evaluator, tries, rng);
-  }
+  Blaming(policy, [&] {
+    if (const auto* ranking = std::get_if<Ranking>(&policy.body)) {
+      Follower(*ranking, evaluator.problem()).Follow(evaluator, tries);
+    } else {
+      PlayEpisodes(std::get<Stepping>(policy.body), evaluator, tries, rng);
+    }
+  });
 }
 
 Pipeline TopPipeline(const Policy& policy, Problem& problem) {
   CheckPolicySuits(policy, problem.objective());
   const auto* ranking = std::get_if<Ranking>(&policy.body);
-  return Guard(problem).Around(ranking != nullptr
-                                   ? Ranker(*ranking, problem).Top()
-                                   : Rollout(std::get<Stepping>(policy.body), problem));
+  return Guard(problem).Around(Blaming(policy, [&] {
+    return ranking != nullptr ? Follower(*ranking, problem).Top()
+                              : Rollout(std::get<Stepping>(policy.body), problem);
+  }));
 }
 
 void PolicyStrategy::Search(Evaluator& evaluator, Rng& rng) {
   evaluator.HoldBack(0);
   FollowPolicy(*policy_, evaluator, evaluator.Remaining(), rng);
+  evaluator.Finish();
 }
 
 }  // namespace passgym

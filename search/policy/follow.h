@@ -16,6 +16,9 @@ namespace passgym {
 // Throws InputError if the policy is for another goal.
 void CheckPolicySuits(const Policy& policy, const Objective& objective);
 
+// Empty if the policy was trained with this version.
+std::string LlvmWarning(const Policy& policy, const std::string& llvm);
+
 // Tries at most `tries` candidates, and fewer if the policy runs out of them.
 void FollowPolicy(const Policy& policy, Evaluator& evaluator, int tries, Rng& rng);
 

@@ -53,7 +53,7 @@ void Evolve(const Evaluator& evaluator, Logbook& logbook, Rng& rng) {
   Population population(logbook.start(), kPopulation);
   int births = 0;
   const auto breed = [&]() -> Child {
-    if (births++ < kFounders) return {Mutated(evaluator.baseline(), evaluator, rng)};
+    if (births++ < kFounders) return {Mutated(logbook.start().effective, evaluator, rng)};
     const Candidate& first = population.Tournament(kTournament, rng).effective;
     if (!rng.Chance(kCrossoverChance)) return {Mutated(first, evaluator, rng)};
     const Candidate& second = population.Tournament(kTournament, rng).effective;

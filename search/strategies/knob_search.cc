@@ -48,7 +48,7 @@ class Evolution {
  public:
   Evolution(Evaluator& evaluator, Rng& rng) : evaluator_(evaluator), rng_(rng) {
     std::set<int> others;
-    for (int action = 0; action < evaluator.action_count(); ++action) others.insert(action);
+    for (int action = 0; action < evaluator.given_action_count(); ++action) others.insert(action);
     others.erase(evaluator.baseline().front());
     for (size_t knob = 0; knob < Knobs().size(); ++knob) {
       for (const Knob::Setting& setting : Knobs()[knob].settings) {

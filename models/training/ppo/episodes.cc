@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "search/policy/attempts.h"
 #include "search/policy/rollout.h"
 
 namespace passgym {
@@ -11,9 +12,7 @@ namespace {
 // What a failure gets. Unoptimised code is at about -1.
 constexpr double kLowestGain = -2;
 
-double LogRatio(double reference, double cost) {
-  return std::max(std::log(reference > 0 && cost > 0 ? reference / cost : 1), kLowestGain);
-}
+double LogRatio(double reference, double cost) { return GainOf(reference, cost, kLowestGain); }
 
 double BaselineInstructions(Environment& environment) try {
   return static_cast<double>(
@@ -28,7 +27,6 @@ EnvironmentOptions RulesFor(const Training& training) {
   const JobOptions& job = training.options.job;
   return {.objective = job.objective,
           .actions = training.options.actions,
-          .observation = {"autophase_norm", "action_histogram", "progress"},
           .horizon = training.plan.horizon,
           .reward = "final",
           .service = job.service,

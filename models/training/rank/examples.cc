@@ -5,12 +5,12 @@
 
 namespace passgym {
 
-Replay::Replay(const Example& example, const Game& game)
+Playthrough::Playthrough(const Example& example, const Game& game)
     : example_(example),
       is_by_function_(game.is_by_function),
       attempts_(example.features, example.gains.size()) {}
 
-void Replay::Try(size_t recipe) {
+void Playthrough::Try(size_t recipe) {
   const double gain = example_.gains[recipe];
   if (!best_) best_ = reference_ = is_by_function_ ? gain : 0;
   best_ = std::max(*best_, gain);
@@ -22,10 +22,10 @@ std::vector<double> GainsByTry(const Scorer& scorer, std::span<const Example> ex
   std::vector<double> means(game.tries);
   double weight = 0;
   for (const Example& example : examples) {
-    Replay replay(example, game);
+    Playthrough play(example, game);
     for (double& mean : means) {
-      if (const std::optional<size_t> next = replay.attempts().Next(scorer)) replay.Try(*next);
-      mean += example.weight * *replay.best();
+      if (const std::optional<size_t> next = play.attempts().Next(scorer)) play.Try(*next);
+      mean += example.weight * *play.best();
     }
     weight += example.weight;
   }

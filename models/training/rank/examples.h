@@ -25,9 +25,9 @@ struct Game {
 };
 
 // The tries on one example, as FollowPolicy would see them.
-class Replay {
+class Playthrough {
  public:
-  Replay(const Example& example, const Game& game);
+  Playthrough(const Example& example, const Game& game);
 
   void Try(size_t recipe);
 

@@ -31,8 +31,8 @@ Normalisation NormalisationOf(std::span<const Example> examples) {
 
 // The first try has nothing to improve on, and may be used with nothing to fall back to. So it is
 // judged against a poor recipe, which makes losses count.
-double BarFor(const Replay& replay, std::vector<double> gains) {
-  if (replay.best()) return *replay.best();
+double BarFor(const Playthrough& play, std::vector<double> gains) {
+  if (play.best()) return *play.best();
   std::ranges::sort(gains);
   return gains[gains.size() / 4];
 }
@@ -43,10 +43,10 @@ struct Lessons {
   Table improvements;
 
   void AddPlay(const Example& example, const Game& game, const Network& network, Rng& rng) {
-    Replay replay(example, game);
+    Playthrough play(example, game);
     for (int tries = 0; tries < game.tries; ++tries) {
-      const Attempts& attempts = replay.attempts();
-      const double bar = BarFor(replay, example.gains);
+      const Attempts& attempts = play.attempts();
+      const double bar = BarFor(play, example.gains);
       std::vector<bool> untried;
       std::vector<double> better;
       for (const double gain : example.gains) {
@@ -57,9 +57,9 @@ struct Lessons {
       inputs.Add(network.normalisation().Apply(attempts.input()));
       allowed.Add(untried);
       improvements.Add(better);
-      replay.Try(rng.Chance(kExploringChance)
-                     ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
-                     : *attempts.Next(network));
+      play.Try(rng.Chance(kExploringChance)
+                   ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
+                   : *attempts.Next(network));
     }
   }
 };
@@ -83,8 +83,8 @@ std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const Fi
   double best_merit = 0;
   for (int epoch = 1; epoch <= options.epochs; ++epoch) {
     Lessons lessons;
-    for (size_t play = 0; play < std::max(examples.size(), kFewestPlays); ++play)
-      lessons.AddPlay(examples[play % examples.size()], game, *network, rng);
+    for (size_t turn = 0; turn < std::max(examples.size(), kFewestPlays); ++turn)
+      lessons.AddPlay(examples[turn % examples.size()], game, *network, rng);
     const double rate = kRate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
     const double loss = lessons.inputs.rows == 0
                             ? 0
@@ -124,7 +124,11 @@ std::shared_ptr<const Scorer> FitNeighbours(const PricedPortfolio& priced) {
   for (const Example& example :
        std::span(priced.training).first(std::min(priced.training.size(), kMostNeighbours))) {
     features.Add(normalisation.Apply(example.features));
-    gains.Add(example.gains);
+    // Each counts as it does in the merit: by its weight, and with the baseline to fall back to.
+    std::vector<double> counted;
+    for (const double gain : example.gains)
+      counted.push_back(example.weight * (priced.game.is_by_function ? gain : std::max(gain, 0.0)));
+    gains.Add(counted);
   }
   std::shared_ptr<const Scorer> best;
   double best_merit = 0;

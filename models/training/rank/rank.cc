@@ -5,8 +5,8 @@
 #include <format>
 
 #include "models/training/rank/fit.h"
-#include "models/training/rank/market.h"
 #include "models/training/rank/mutations.h"
+#include "models/training/rank/pricer.h"
 #include "search/suggest.h"
 
 namespace passgym {
@@ -28,35 +28,36 @@ const Recipe& Parent(const std::vector<Recipe>& order, Rng& rng) {
   return order[std::min(rng.Below(order.size()), rng.Below(order.size()))];
 }
 
-class Ranker {
+class PortfolioTrainer {
  public:
-  explicit Ranker(Training& training) : training_(training), rng_(training.options.seed) {
+  explicit PortfolioTrainer(Training& training) : training_(training), rng_(training.options.seed) {
     const std::span<const Subject> all = training.syllabus.training();
     const size_t mined = std::min<size_t>(training.plan.mined, all.size());
     mined_ = all.first(mined);
     // A recipe flatters the program that it was found on, so that is left out if others suffice.
     priced_ = all.size() >= 3 * mined ? all.subspan(mined) : all;
-    judges_ = priced_.last(mined);
+    // The same however many programs follow, so that a longer run finds its prices stored.
+    judges_ = all.subspan(std::min(mined, all.size() - mined), mined);
   }
 
   // Empty if no program gives an example.
   Portfolios Learn(const Level& level, size_t size, const Game& game) {
-    Market market(training_, level);
-    const std::vector<Recipe> recipes = Choose(market, size, game);
+    Pricer pricer(training_, level);
+    const std::vector<Recipe> recipes = Choose(pricer, size, game);
     if (recipes.empty()) return {};
     PricedPortfolio priced{
-        market.Price("on training programs", priced_, recipes),
-        market.Price("on validation programs", training_.syllabus.validation(), recipes), game};
+        pricer.Price("on training programs", priced_, recipes),
+        pricer.Price("on validation programs", training_.syllabus.validation(), recipes), game};
     if (priced.validation.empty())
       throw InputError("the baseline fails, or leaves no code, on every validation program");
 
-    const std::string stage = "fitting the network for " + market.Name();
+    const std::string stage = "fitting the network for " + pricer.Name();
     training_.options.on_progress(stage, 0);
     const std::array scorers = {
         FitNetwork(priced,
                    {training_.plan.epochs, training_.options.seed, training_.options.device},
                    [&](CurveRow row) {
-                     row.network = market.Name();
+                     row.network = pricer.Name();
                      curve_.push_back(row);
                      WriteCurves(training_.work, curve_, "epochs");
                      training_.options.on_progress(
@@ -66,7 +67,7 @@ class Ranker {
     Portfolios portfolios;
     for (size_t i = 0; i < scorers.size(); ++i) {
       portfolios.at(i) = {recipes, scorers.at(i)};
-      scores_.push_back({std::format("{}, {} tries, {}", market.Name(), game.tries, kScorers.at(i)),
+      scores_.push_back({std::format("{}, {} tries, {}", pricer.Name(), game.tries, kScorers.at(i)),
                          GainsByTry(*scorers.at(i), priced.validation, game).back()});
     }
     return portfolios;
@@ -76,11 +77,11 @@ class Ranker {
 
  private:
   // Winners suit one program each. Their offspring join parts that help on different code.
-  std::vector<Recipe> Choose(Market& market, size_t size, const Game& game) {
-    std::vector<Recipe> pool = market.Mine(mined_);
+  std::vector<Recipe> Choose(Pricer& pricer, size_t size, const Game& game) {
+    std::vector<Recipe> pool = pricer.Mine(mined_);
     pool.resize(std::min(pool.size(), kWinnersPerPlace * size));
     for (int generation = 0;; ++generation) {
-      const std::vector<Example> examples = market.Price("to choose among them", judges_, pool);
+      const std::vector<Example> examples = pricer.Price("to choose among them", judges_, pool);
       if (examples.empty() || pool.empty()) return {};
       std::vector<Recipe> chosen;
       for (const size_t recipe : GreedyOrder(examples, size, game)) chosen.push_back(pool[recipe]);
@@ -107,16 +108,16 @@ class Ranker {
 }  // namespace
 
 std::vector<Score> TrainRanking(Training& training) {
-  Ranker ranker(training);
+  PortfolioTrainer trainer(training);
   const size_t size = training.plan.portfolio;
   Portfolios functions;
   if (FindObjective(training.policy.objective).function_costs != nullptr) {
-    functions = ranker.Learn({.is_by_function = true}, size, kByFunction);
+    functions = trainer.Learn({.is_by_function = true}, size, kByFunction);
   }
   const std::vector<Recipe>& tweaked = functions.front().recipes;
-  const Portfolios modules = tweaked.empty() ? ranker.Learn({}, size, kModulesAlone)
-                                             : ranker.Learn({.tweaks = tweaked.front().tweaks},
-                                                            (size + 1) / 2, kBeforeFunctions);
+  const Portfolios modules = tweaked.empty() ? trainer.Learn({}, size, kModulesAlone)
+                                             : trainer.Learn({.tweaks = tweaked.front().tweaks},
+                                                             (size + 1) / 2, kBeforeFunctions);
   if (modules.front().recipes.empty())
     throw InputError("the baseline fails on the training programs");
   for (size_t i = 0; i < kScorers.size(); ++i) {
@@ -124,7 +125,7 @@ std::vector<Score> TrainRanking(Training& training) {
         i == 0 ? training.options.output : training.work / std::format("{}.policy", kScorers.at(i)),
         Ranking{modules.at(i), functions.at(i)});
   }
-  return ranker.scores();
+  return trainer.scores();
 }
 
 }  // namespace passgym

@@ -1,8 +1,10 @@
-#include "models/training/rank/market.h"
+#include "models/training/rank/pricer.h"
 
 #include <algorithm>
 #include <format>
 #include <optional>
+
+#include "models/training/rank/mining.h"
 
 namespace passgym {
 
@@ -14,46 +16,46 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Winner, recipe, merit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Example, features, weight)
 
 // Answers questions about one program, and loads it only for a new one.
-class Market::Stall {
+class Pricer::Answers {
  public:
-  Stall(Market& market, const Subject& subject, const JobOptions& options)
-      : market_(market), subject_(subject), options_(options) {}
+  Answers(Pricer& pricer, const Subject& subject, const JobOptions& options)
+      : pricer_(pricer), subject_(subject), options_(options) {}
 
   template <typename Work>
   auto Ask(const nlohmann::json& question, const Work& work) {
     const auto answer = [&]() -> nlohmann::json {
-      if (!ground_) ground_.emplace(options_, market_.training_.actions, market_.level_);
-      return work(*ground_);
+      if (!program_) program_.emplace(options_, pricer_.training_.actions, pricer_.level_);
+      return work(*program_);
     };
-    return market_.training_.store.Remember({subject_.source, market_.level_, question}, answer)
-        .template get<decltype(work(*ground_))>();
+    return pricer_.training_.store.Remember({subject_.source, pricer_.level_, question}, answer)
+        .template get<decltype(work(*program_))>();
   }
 
-  std::vector<Example> Examples() try {
-    return Ask("examples", [](Ground& ground) { return ground.Examples(); });
-  } catch (const CompilerFailure&) {
-    return {};
+  std::vector<Example> Examples() {
+    return Ask("examples", [](TrainingProgram& program) { return program.Examples(); });
   }
 
  private:
-  Market& market_;
+  Pricer& pricer_;
   const Subject& subject_;
   const JobOptions& options_;
-  std::optional<Ground> ground_;
+  std::optional<TrainingProgram> program_;
 };
 
-std::vector<Recipe> Market::Mine(std::span<const Subject> subjects) {
+std::vector<Recipe> Pricer::Mine(std::span<const Subject> subjects) {
   const int budget = training_.plan.budget;
   std::vector<std::vector<Winner>> found(subjects.size());
   training_.syllabus.ForEach(
       "searching " + Name(), subjects, [&](size_t index, const JobOptions& options) {
-        Stall stall(*this, subjects[index], options);
-        if (stall.Examples().empty()) return;
+        Answers answers(*this, subjects[index], options);
+        if (answers.Examples().empty()) return;
         Rng rng(Digest::Of(subjects[index].source).low + training_.options.seed);
-        found[index] = stall.Ask({"winners", budget, rng.state()},
-                                 [&](Ground& ground) { return ground.Mine(budget, rng); });
+        found[index] = answers.Ask({"winners", budget, rng.state()}, [&](TrainingProgram& program) {
+          return MineRecipes(program, budget, rng);
+        });
         found[index].push_back(
-            {stall.Ask("start", [](Ground& ground) { return ground.Start(); }), kRejected});
+            {answers.Ask("start", [](TrainingProgram& program) { return program.Start(); }),
+             kRejected});
       });
   std::vector<Winner> winners;
   for (const std::vector<Winner>& some : found)
@@ -66,21 +68,23 @@ std::vector<Recipe> Market::Mine(std::span<const Subject> subjects) {
   return recipes;
 }
 
-std::vector<Example> Market::Price(const std::string& stage, std::span<const Subject> subjects,
+std::vector<Example> Pricer::Price(const std::string& stage, std::span<const Subject> subjects,
                                    std::span<const Recipe> recipes) {
   std::vector<std::vector<Example>> priced(subjects.size());
   training_.syllabus.ForEach(
       std::format("pricing {} recipes for {} {}", recipes.size(), Name(), stage), subjects,
       [&](size_t index, const JobOptions& options) {
-        Stall stall(*this, subjects[index], options);
-        std::vector<Example>& examples = priced[index] = stall.Examples();
+        Answers answers(*this, subjects[index], options);
+        std::vector<Example> examples = answers.Examples();
         if (examples.empty()) return;
         for (const Recipe& recipe : recipes) {
-          const std::vector<double> gains = stall.Ask({"gains", recipe}, [&](Ground& ground) {
-            return ground.Gains(std::vector(ground.size(), recipe));
-          });
+          const std::vector<double> gains =
+              answers.Ask({"gains", recipe}, [&](TrainingProgram& program) {
+                return program.Gains(std::vector(program.size(), recipe));
+              });
           for (size_t i = 0; i < examples.size(); ++i) examples[i].gains.push_back(gains.at(i));
         }
+        priced[index] = std::move(examples);
       });
   std::vector<Example> examples;
   for (std::vector<Example>& some : priced) std::ranges::move(some, std::back_inserter(examples));

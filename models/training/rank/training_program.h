@@ -1,4 +1,4 @@
-// One program as a ground for recipes. Its examples are the module, or else each function.
+// One program to try recipes on. Its examples are the module, or else each function.
 #pragma once
 
 #include <map>
@@ -17,15 +17,11 @@ struct Level {
   std::vector<Tweak> tweaks;  // What every function gets while modules are priced.
 };
 
-struct Winner {
-  Recipe recipe;
-  double merit = 0;  // Its gain times its example's weight.
-};
-
-class Ground {
+class TrainingProgram {
  public:
   // Throws InputError or CompilerFailure.
-  Ground(const JobOptions& options, const std::vector<Action>& actions, const Level& level);
+  TrainingProgram(const JobOptions& options, const std::vector<Action>& actions,
+                  const Level& level);
 
   // They have no gains yet.
   std::vector<Example> Examples() const;
@@ -37,14 +33,13 @@ class Ground {
   // The recipe that a search starts from.
   Recipe Start() const;
 
-  // Searches, and gives the best recipe for each example.
-  std::vector<Winner> Mine(int budget, Rng& rng);
-
   size_t size() const { return level_.is_by_function ? families_.size() : 1; }
+  bool is_by_function() const { return level_.is_by_function; }
+  const Evaluator& evaluator() const { return evaluator_; }
+  Blueprint UsualBlueprint() const { return cook_.Prepare(usual_); }
 
  private:
   Job job_;
-  const std::vector<Action>& actions_;
   const Level& level_;
   Evaluator evaluator_;
   Survey survey_;

@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "models/training/rank/ground.h"
+#include "models/training/rank/training_program.h"
 #include "models/training/training.h"
 
 namespace passgym {
 
-class Market {
+class Pricer {
  public:
-  Market(Training& training, Level level) : training_(training), level_(std::move(level)) {}
+  Pricer(Training& training, Level level) : training_(training), level_(std::move(level)) {}
 
   // The recipe that searches start from, and then their distinct winners, the best first.
   std::vector<Recipe> Mine(std::span<const Subject> subjects);
@@ -24,7 +24,7 @@ class Market {
   std::string Name() const { return level_.is_by_function ? "functions" : "modules"; }
 
  private:
-  class Stall;
+  class Answers;
 
   Training& training_;
   Level level_;
