@@ -1,6 +1,8 @@
 #include "records/csv.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <format>
 #include <utility>
 
@@ -11,8 +13,15 @@ namespace {
 
 bool NeedsGuard(std::string_view cell) { return cell.find_first_of("=+-@' \t\r") == 0; }
 
+bool IsNumber(std::string_view cell) {
+  double value = 0;
+  const char* end = std::to_address(cell.end());
+  return std::from_chars(std::to_address(cell.begin()), end, value).ptr == end &&
+         std::isfinite(value);
+}
+
 std::string Encoded(std::string cell) {
-  if (NeedsGuard(cell)) cell.insert(0, "'");
+  if (NeedsGuard(cell) && !IsNumber(cell)) cell.insert(0, "'");
   if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
   return '"' + Join(Split(cell, '"'), "\"\"") + '"';
 }

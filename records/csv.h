@@ -8,7 +8,7 @@
 namespace passgym {
 
 // With its line end. A cell that a spreadsheet would take for a formula, or that starts with a
-// space, gets a ' in front.
+// space, gets a ' in front. A negative number does not.
 std::string CsvLine(const std::vector<std::string>& cells);
 
 struct CsvRow {

@@ -7,7 +7,8 @@ passgym_library(passgym_search
           per_function/function_moves.cc per_function/ideas.cc per_function/module_moves.cc
           per_function/size_options.cc
           strategies/annealing.cc strategies/beam.cc strategies/genetic.cc strategies/greedy.cc
-          strategies/hill_climbing.cc strategies/knob_search.cc strategies/mcts.cc
-          strategies/per_function.cc strategies/random_search.cc strategies/surrogate.cc
+          strategies/hill_climbing.cc strategies/knob_board.cc strategies/knob_search.cc
+          strategies/mcts.cc strategies/per_function.cc strategies/random_search.cc
+          strategies/surrogate.cc
   PUBLIC passgym_env Eigen3::Eigen
   PRIVATE nlohmann_json::nlohmann_json)

@@ -1,17 +1,14 @@
 #include "search/strategies/knob_search.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <set>
 #include <utility>
 
-#include "env/knobs.h"
+#include "search/strategies/knob_board.h"
 
 namespace passgym {
 namespace {
 
-constexpr size_t kStages = 4;
 // Before the search follows its leaders, it tries this many variations of the best opening.
 constexpr int kFirstVariations = 24;
 constexpr int kMostTurns = 4;
@@ -27,17 +24,8 @@ constexpr double kAfterLoss = 0.5;
 constexpr double kAfterGain = 1.3;
 constexpr double kClearGain = 0.98;
 
-struct Setting {
-  size_t knob;
-  int action;
-  double weight;
-};
-
-struct Genome {
-  std::map<size_t, int> settings;         // The action for each knob that is turned.
-  std::array<Candidate, kStages> passes;  // Ahead of each stage's knobs.
-  double cost = kRejected;
-};
+using Genome = KnobBoard::Genome;
+using Setting = KnobBoard::Setting;
 
 struct Offspring {
   Genome genome;               // Its cost is still its parent's.
@@ -46,37 +34,26 @@ struct Offspring {
 
 class Evolution {
  public:
-  Evolution(Evaluator& evaluator, Rng& rng) : evaluator_(evaluator), rng_(rng) {
-    std::set<int> others;
-    for (int action = 0; action < evaluator.given_action_count(); ++action) others.insert(action);
-    others.erase(evaluator.baseline().front());
-    for (size_t knob = 0; knob < Knobs().size(); ++knob) {
-      for (const Knob::Setting& setting : Knobs()[knob].settings) {
-        const std::optional<int> action = evaluator.Find(setting.name);
-        if (!action) continue;
-        settings_.push_back({knob, *action, setting.promise});
-        others.erase(*action);
-      }
-    }
-    passes_.assign(others.begin(), others.end());
-    for (const char* name : {"baseline-early", "baseline-inline", "baseline-late"}) {
-      if (const std::optional<int> action = evaluator.Find(name)) stages_.push_back(*action);
-    }
-  }
+  Evolution(Evaluator& evaluator, Rng& rng)
+      : evaluator_(evaluator),
+        rng_(rng),
+        board_(std::span(evaluator.actions()).first(evaluator.given_action_count())),
+        settings_(board_.settings()) {}
 
   void Run() {
     for (const auto& [cost, candidate] : evaluator_.leaders()) {  // A policy's, if any.
-      if (candidate != evaluator_.baseline()) by_cost_.emplace(cost, Read(candidate, cost));
+      if (candidate == evaluator_.baseline()) continue;
+      by_cost_.emplace(cost, board_.Read(candidate)).first->second.cost = cost;
     }
     const Genome opening = BestOpening();
-    if (settings_.empty() && passes_.empty()) return;
+    if (settings_.empty() && board_.passes().empty()) return;
     for (int turn = 0; !evaluator_.Exhausted(); ++turn) {
       // One outcome seldom changes the next few draws.
       evaluator_.Foresee(
           [&, settings = settings_, next = turn](Rng& dice) mutable {
             const Offspring offspring = Breed(next++, opening, settings, dice);
             Reweigh(settings, offspring, kRejected);
-            return Spell(offspring.genome);
+            return board_.Spell(offspring.genome);
           },
           rng_);
       const Offspring offspring = Breed(turn, opening, settings_, rng_);
@@ -109,17 +86,17 @@ class Evolution {
   Offspring Breed(int turn, const Genome& opening, std::vector<Setting>& settings, Rng& rng) const {
     if (turn < kFirstVariations) return Vary(opening, settings, rng);
     const Genome& parent = Leader(rng);
-    if (rng.Chance(kCrossoverChance)) return {Cross(parent, Leader(rng), rng)};
+    if (rng.Chance(kCrossoverChance)) return {KnobBoard::Cross(parent, Leader(rng), rng)};
     return Vary(rng.Chance(kDropChance) ? WithOneLess(parent, rng) : parent, settings, rng);
   }
 
   Offspring Vary(Genome child, std::vector<Setting>& settings, Rng& rng) const {
     std::vector<size_t> turned;
-    if (settings.empty() || (!passes_.empty() && rng.Chance(kPassChance))) {
+    if (settings.empty() || (!board_.passes().empty() && rng.Chance(kPassChance))) {
       for (int count = rng.Between(1, kMostPasses); count > 0; --count) {
-        Candidate& passes = child.passes.at(rng.Below(kStages));
+        Candidate& passes = child.passes.at(rng.Below(KnobBoard::kStages));
         const int place = rng.Between(0, static_cast<int>(passes.size()));
-        passes.insert(passes.begin() + place, rng.Pick(passes_));
+        passes.insert(passes.begin() + place, rng.Pick(board_.passes()));
       }
     } else {
       for (int count = rng.Between(1, kMostTurns); count > 0; --count) {
@@ -163,17 +140,6 @@ class Evolution {
     return genome;
   }
 
-  // Takes most of what only one of the two has.
-  static Genome Cross(Genome first, const Genome& second, Rng& rng) {
-    std::erase_if(first.settings, [&](const auto& setting) {
-      return !second.settings.contains(setting.first) && rng.Chance(0.25);
-    });
-    for (const auto& [knob, action] : second.settings) {
-      if (rng.Chance(first.settings.contains(knob) ? 0.5 : 0.75)) first.settings[knob] = action;
-    }
-    return first;
-  }
-
   const Genome& Leader(Rng& rng) const {
     auto leader = by_cost_.begin();
     while (std::next(leader) != by_cost_.end() && rng.Chance(kNextLeaderChance)) ++leader;
@@ -181,50 +147,15 @@ class Evolution {
   }
 
   double Try(Genome genome) {
-    const double cost = genome.cost = evaluator_.Evaluate(Spell(genome));
+    const double cost = genome.cost = evaluator_.Evaluate(board_.Spell(genome));
     if (cost != kRejected) by_cost_.try_emplace(cost, std::move(genome));
     return cost;
   }
 
-  // The reverse of Spell.
-  Genome Read(const Candidate& candidate, double cost) const {
-    Genome genome{.cost = cost};
-    size_t stage = 0;
-    for (const int action : candidate) {
-      const auto setting = std::ranges::find(settings_, action, &Setting::action);
-      if (setting != settings_.end()) {
-        genome.settings[setting->knob] = action;
-      } else if (const auto passed = std::ranges::find(stages_, action); passed != stages_.end()) {
-        stage = 1 + (passed - stages_.begin());
-      } else if (action == evaluator_.baseline().front()) {
-        stage = kStages - 1;
-      } else {
-        genome.passes.at(stage).push_back(action);
-      }
-    }
-    return genome;
-  }
-
-  Candidate Spell(const Genome& genome) const {
-    std::array<Candidate, kStages> parts = genome.passes;
-    for (const auto& [knob, action] : genome.settings) {
-      parts.at(static_cast<size_t>(Knobs()[knob].stage)).push_back(action);
-    }
-    const bool is_whole = stages_.size() < kStages - 1 || (parts[1].empty() && parts[2].empty());
-    if (is_whole) parts[2].push_back(evaluator_.baseline().front());
-    Candidate candidate;
-    for (size_t i = 0; i < kStages; ++i) {
-      if (i > 0 && !is_whole) candidate.push_back(stages_[i - 1]);
-      candidate.insert(candidate.end(), parts.at(i).begin(), parts.at(i).end());
-    }
-    return candidate;
-  }
-
   Evaluator& evaluator_;
   Rng& rng_;
-  std::vector<Setting> settings_;
-  Candidate passes_;  // The actions that belong to no knob.
-  Candidate stages_;
+  KnobBoard board_;
+  std::vector<Setting> settings_;     // With the weights that they have earned.
   std::map<double, Genome> by_cost_;  // The first of each cost.
 };
 

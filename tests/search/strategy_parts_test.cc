@@ -7,6 +7,7 @@
 #include "search/edits.h"
 #include "search/logbook.h"
 #include "search/population.h"
+#include "search/strategies/knob_board.h"
 #include "search/strategies/surrogate.h"
 #include "service/support/text.h"
 #include "tests/support/fixtures.h"
@@ -45,6 +46,37 @@ TEST(Logbook, PaysOnlyForWhatItCannotKnow) {
   EXPECT_NE(logbook.Try({0, 2}).state, trial.state);
   logbook.Try({0, 2, 1});  // It has not seen the last step in this state.
   EXPECT_EQ(evaluator.evaluations(), 3);
+}
+
+TEST(KnobBoard, ReadsWhatItSpellsAndCrossesOneSettingForEachKnob) {
+  Service service;
+  const std::vector<Action> actions = MakeActions({}, service, Goal::kSpeed);
+  const KnobBoard board(actions);
+  Rng rng(0);
+  const auto draw = [&] {
+    KnobBoard::Genome genome;
+    for (int i = 0; i < 6; ++i) {
+      const KnobBoard::Setting& setting = rng.Pick(board.settings());
+      genome.settings[setting.knob] = setting.action;
+    }
+    genome.passes.at(rng.Below(KnobBoard::kStages)).push_back(rng.Pick(board.passes()));
+    return genome;
+  };
+  int mixtures = 0;
+  for (int i = 0; i < 100; ++i) {
+    const KnobBoard::Genome first = draw();
+    const KnobBoard::Genome second = draw();
+    const KnobBoard::Genome child = board.Read(board.Spell(KnobBoard::Cross(first, second, rng)));
+    EXPECT_EQ(child.passes, first.passes);
+    const auto inherited = [&](const KnobBoard::Genome& parent) {
+      return std::ranges::count_if(parent.settings, [&](const auto& setting) {
+        return std::count(child.settings.begin(), child.settings.end(), setting) == 1;
+      });
+    };
+    EXPECT_GE(inherited(first) + inherited(second), child.settings.size());
+    mixtures += inherited(first) > 0 && inherited(second) > 0;
+  }
+  EXPECT_GT(mixtures, 90);
 }
 
 TEST(Population, KeepsTheCheapestAndOfTwinsTheShorter) {

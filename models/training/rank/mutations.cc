@@ -4,6 +4,7 @@
 
 #include "search/per_function/size_options.h"
 #include "search/policy/cook.h"
+#include "search/strategies/knob_board.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -161,6 +162,22 @@ Recipe Crossed(Recipe first, const Recipe& second, Rng& rng) {
   }
   std::ranges::sort(first.options);
   return first;
+}
+
+Recipe CrossedKnobs(const Recipe& first, const Recipe& second, std::vector<Action> actions,
+                    Rng& rng) {
+  actions.push_back({std::string(kBaselineAction), std::string(kBaselineAction)});
+  const KnobBoard board(actions);
+  const auto read = [&](const Recipe& recipe) {
+    Candidate candidate;
+    for (const Action& step : recipe.steps)
+      candidate.push_back(static_cast<int>(std::ranges::find(actions, step) - actions.begin()));
+    return board.Read(candidate);
+  };
+  Recipe child;
+  for (const int action : board.Spell(KnobBoard::Cross(read(first), read(second), rng)))
+    child.steps.push_back(actions.at(action));
+  return child;
 }
 
 }  // namespace passgym

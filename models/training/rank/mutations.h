@@ -26,6 +26,10 @@ Recipe Trimmed(Recipe recipe, Rng& rng);
 // Most of the options and tweaks of both, and the steps of the first.
 Recipe Crossed(Recipe first, const Recipe& second, Rng& rng);
 
+// For speed: most of the knobs' settings of both. Their steps are among `actions`, or the baseline.
+Recipe CrossedKnobs(const Recipe& first, const Recipe& second, std::vector<Action> actions,
+                    Rng& rng);
+
 inline size_t PartsOf(const Recipe& recipe) {
   return recipe.steps.size() + recipe.options.size() + recipe.tweaks.size();
 }

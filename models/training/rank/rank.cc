@@ -89,7 +89,10 @@ class PortfolioTrainer {
       const size_t before = pool.size();
       for (size_t birth = 0; birth < size; ++birth) {
         const Recipe& first = Parent(chosen, rng_);
-        const Recipe child = Crossed(first, Parent(chosen, rng_), rng_);
+        const Recipe& second = Parent(chosen, rng_);
+        const Recipe child = FindObjective(training_.policy.objective).goal == Goal::kSpeed
+                                 ? CrossedKnobs(first, second, training_.actions, rng_)
+                                 : Crossed(first, second, rng_);
         if (std::ranges::count(pool, child) == 0) pool.push_back(child);
       }
       if (pool.size() == before) return chosen;
