@@ -82,10 +82,9 @@ class Climb {
     for (const Candidate& opening : Openings(evaluator_)) {
       blueprints.push_back(With(Blueprint(evaluator_.PipelineOf(opening)), module_moves_.usual()));
     }
-    if (evaluator_.best() != evaluator_.baseline()) {  // A policy has been at work.
-      blueprints.insert(blueprints.begin(),
-                        Blueprint(evaluator_.PipelineOf(evaluator_.best())).WithFunctionsApart());
-    }
+    if (evaluator_.best() != evaluator_.baseline())  // A policy has been at work.
+      blueprints.push_back(
+          Blueprint(evaluator_.PipelineOf(evaluator_.best())).WithFunctionsApart());
     Costs(blueprints);
     base_ = best_;
     if (!MayKeepFramePointer(evaluator_) || !KnowFunctions()) return;

@@ -72,7 +72,9 @@ def test_a_policy_is_a_strategy_whose_stored_runs_go_with_its_file():
 def test_the_benchmark_prices_the_top_pipeline_with_no_fallback():
     policy = f"--policy={DATA / 'policies/stepping-1.policy'}"
     programs = [SOURCE, DATA / "shapes.cpp"]
-    shown = json.loads(output("passgym", "bench", "suggest", *programs, policy, "--repeats=1", "--json"))
+    shown = json.loads(
+        output("passgym", "bench", "suggest", *programs, policy, "--repeats=1", "--json")
+    )
     ratios = []
     for program in programs:
         passes = report("suggest", program, policy, "--tries=0")["passes"]

@@ -45,7 +45,9 @@ def kill_when(condition, *command):
 def unseen(*strategies, budget):
     """Each one's cost over the baseline's on test kernels."""
     arguments = ["kernels-v0/test", "--seeds=1", f"--budget={budget}", "--jobs=2", "--json"]
-    shown = output("passgym", "bench", "strategies", *arguments, "--strategies", ",".join(strategies))
+    shown = output(
+        "passgym", "bench", "strategies", *arguments, "--strategies", ",".join(strategies)
+    )
     return {row["strategy"]: row["ratio"] for row in json.loads(shown)["standings"]}
 
 
@@ -69,7 +71,9 @@ def test_quick_ppo_learns_and_keeps_its_best_actor():
     shown = output(*TRAIN, *options, "--validation=dataset://kernels-v0/branchy/8")
     gains = curve("actor", "training_gain")
     assert gains[-1] > gains[0] + 0.2
-    top = report("suggest", "dataset://kernels-v0/branchy/8", "--policy=trained.policy", "--tries=0")
+    top = report(
+        "suggest", "dataset://kernels-v0/branchy/8", "--policy=trained.policy", "--tries=0"
+    )
     alone = report("apply", top["program"], "--objective=instcount", "--passes", top["passes"])
     best = max(curve("actor", "validation_gain"))
     assert alone["baseline"] / alone["cost"] == pytest.approx(math.exp(best), rel=1e-4)
@@ -94,7 +98,9 @@ def test_a_killed_ranking_keeps_its_prices_and_ends_as_it_would_have():
 
     # A stored price is believed, and so was not worked out again.
     with contextlib.closing(sqlite3.connect("trained.training/store.db")) as store, store:
-        store.execute("UPDATE answers SET answer = '[0.0]' WHERE answer GLOB '[[]0.*' AND answer NOT LIKE '%,%'")
+        store.execute(
+            "UPDATE answers SET answer = '[0.0]' WHERE answer GLOB '[[]0.*' AND answer NOT LIKE '%,%'"
+        )
     output(*TRAIN, *TINY_RANK)
     assert Path("trained.policy").read_bytes() != resumed
 

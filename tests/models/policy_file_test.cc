@@ -112,7 +112,7 @@ TEST(PolicyFile, IsNotWrittenIfTheNetworkDoesNotFit) {
 }
 
 TEST(PolicyFile, OfFormatVersion1StillWorks) {
-  for (const char* name : {"ranking-1.policy", "stepping-1.policy"}) {
+  for (const char* name : {"ranking-1.policy", "neighbours-1.policy", "stepping-1.policy"}) {
     SuggestOptions options{.job = {.program = DataFile("inventory.c"), .objective = ""}};
     options.policy = ChoosePolicy(DataFile(std::string("policies/") + name), options.job.objective);
     EXPECT_GT(Suggest(options).Saving(), 0) << name;

@@ -22,7 +22,8 @@ def perceptron(env, *middle):
 def test_suggest_gives_what_the_command_does_and_needs_no_torch():
     result = dataclasses.asdict(passgym.suggest(SOURCE, tries=3, flags="-fPIC"))
     assert result.items() <= report("suggest", SOURCE, "--tries=3", "--", "-fPIC").items()
-    assert math.isnan(passgym.suggest(SOURCE, tries=0).cost)
+    with pytest.warns(passgym.InputWarning, match="not compiled"):
+        assert math.isnan(passgym.suggest(SOURCE, tries=0).cost)
     script = f"import sys, passgym; passgym.suggest('{SOURCE}'); print('torch' in sys.modules)"
     assert output(sys.executable, "-c", script) == "False\n"
 
@@ -45,7 +46,9 @@ def test_tune_takes_a_policy():
 def test_an_exported_network_plays_the_same_episode_from_the_command_line(rules, tmp_path):
     env = gym.make("passgym/InstCount-v0", horizon=12, **rules)
     tanh = nn.Tanh()
-    model = perceptron(env, tanh, nn.Dropout(), nn.Linear(16, 16), tanh, nn.Linear(16, 16), nn.ReLU())
+    model = perceptron(
+        env, tanh, nn.Dropout(), nn.Linear(16, 16), tanh, nn.Linear(16, 16), nn.ReLU()
+    )
     passgym.export_policy(model, env, tmp_path / "my.policy")
     assert model.training
 

@@ -5,6 +5,7 @@
 #include "env/environment.h"
 #include "models/find_policy.h"
 #include "search/apply.h"
+#include "search/per_function/size_options.h"
 #include "search/policy/attempts.h"
 #include "search/policy/cook.h"
 #include "search/policy/features.h"
@@ -236,25 +237,32 @@ TEST(Rollout, MovesOnFromAStepThatDoesNothingAndStopsAtOneThatFails) {
 }
 
 TEST(Seeding, SearchesGoOnFromThePolicysBest) {
-  const auto policy = RankingPolicy({Steps({"baseline"}, {"-disable-machine-sink"})},
-                                    {Last("passgym-attribute<frame-pointer>")});
+  // It beats the searches' own openings, and none of them knows of the last option.
+  std::vector<std::string> options = {"-enable-ipra", "-enable-misched=true"};
+  for (const auto& [use, settings] : SizeOptions()) {
+    if (use == OptionGroup::Use::kUsual) options.emplace_back(settings.front().options);
+  }
+  const auto policy =
+      RankingPolicy({Steps({"baseline-early", "cgscc(inline)", "baseline-late"}, options)});
   const Report suggested = Suggest({kInventory, policy});
   ASSERT_LT(suggested.cost, suggested.baseline);
   for (const char* strategy : {"per-function", "hill-climbing", "annealing"}) {
     const TuneOptions options{
         .job = kInventory, .strategy = strategy, .policy = policy, .budget = 12};
     const std::vector<std::string> tried = Tried(options);
-    EXPECT_THAT(std::span(tried).subspan(2), Contains(HasSubstr("disable-machine-sink")))
+    EXPECT_THAT(std::span(tried).subspan(2), Contains(HasSubstr("enable-misched=true")))
         << strategy;
     EXPECT_LE(Tune(options).cost, suggested.cost) << strategy;
   }
 }
 
 TEST(Seeding, KnobsBreedFromThePolicysCandidates) {
-  const JobOptions job{.program = DataFile("float-sum.toml"), .objective = "cycles"};
+  const JobOptions job{.program = DataFile("float-sum.toml"),
+                       .objective = "cycles",
+                       .liberties = {.fast_math = "nnan"}};
   // The search has no such action, and could not think of it.
   const auto policy =
-      RankingPolicy({Steps({"function(passgym-fast-math<reassoc>)", "baseline"})}, {}, "cycles");
+      RankingPolicy({Steps({"passgym-fast-math<reassoc>", "baseline"})}, {}, "cycles");
   const std::vector<std::string> tried = Tried({.job = job, .policy = policy, .budget = 45});
   EXPECT_THAT(std::span(tried).subspan(1),
               Contains(testing::AllOf(HasSubstr("reassoc>"), HasSubstr("passgym-option"))));

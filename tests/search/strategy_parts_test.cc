@@ -50,8 +50,10 @@ TEST(Logbook, PaysOnlyForWhatItCannotKnow) {
 
 TEST(KnobBoard, ReadsWhatItSpellsAndCrossesOneSettingForEachKnob) {
   Service service;
-  const std::vector<Action> actions = MakeActions({}, service, Goal::kSpeed);
+  const std::vector<Action> actions = MakeActions(ReadActions("default"), service, Goal::kSpeed);
   const KnobBoard board(actions);
+  std::vector<int> passes = board.passes();
+  std::erase_if(passes, [&](int pass) { return actions[pass].name.starts_with("baseline"); });
   Rng rng(0);
   const auto draw = [&] {
     KnobBoard::Genome genome;
@@ -59,7 +61,7 @@ TEST(KnobBoard, ReadsWhatItSpellsAndCrossesOneSettingForEachKnob) {
       const KnobBoard::Setting& setting = rng.Pick(board.settings());
       genome.settings[setting.knob] = setting.action;
     }
-    genome.passes.at(rng.Below(KnobBoard::kStages)).push_back(rng.Pick(board.passes()));
+    genome.passes.at(rng.Below(KnobBoard::kStages)).push_back(rng.Pick(passes));
     return genome;
   };
   int mixtures = 0;
