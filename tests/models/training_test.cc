@@ -81,18 +81,18 @@ TEST(GreedyOrder, PrefersAComplementToANearCopy) {
   EXPECT_THAT(GreedyOrder(examples, 3, {}), ElementsAre(1, 2));
 }
 
-// A feature says which half of the recipes holds the winner, and only the gain of the last recipe
+// Features say which half of the recipes holds the winner, and only the gain of the last recipe
 // says which of them it is.
 std::vector<Example> Riddles(int count, Rng& rng) {
   std::vector<Example> examples;
   while (std::ssize(examples) < count) {
     const int half = rng.Between(0, 1);
     const int secret = rng.Between(0, 3);
-    Example& example =
-        examples.emplace_back(Features{static_cast<float>(half), static_cast<float>(rng.Uniform())},
-                              1, std::vector(9, 0.0));
+    Features features(8, static_cast<float>(half));
+    features.push_back(static_cast<float>(rng.Uniform()));
+    Example& example = examples.emplace_back(features, 1, std::vector(9, 0.0));
     example.gains[4 * half + secret] = 0.3;
-    example.gains[8] = 0.1 + 0.04 * secret;
+    example.gains[8] = std::array{0.0, 0.03, 0.1, 0.29}.at(secret);
   }
   return examples;
 }

@@ -15,6 +15,9 @@ namespace {
 constexpr size_t kWidth = 128;
 constexpr double kDropout = 0.3;
 constexpr double kWeightDecay = 0.1;
+// Features tell programs apart far better than they predict gains. Shifted by up to this many
+// deviations, they cannot be learnt by heart.
+constexpr double kBlur = 1.2;
 constexpr double kRate = 1e-3;
 constexpr double kExploringChance = 0.3;
 // With few examples, each is played several times in an epoch.
@@ -54,7 +57,10 @@ struct Lessons {
         better.push_back(untried.back() ? example.weight * std::max(gain - bar, 0.0) : 0);
       }
       if (std::ranges::max(better) == 0) return;
-      inputs.Add(network.normalisation().Apply(attempts.input()));
+      std::vector<float> input = network.normalisation().Apply(attempts.input());
+      for (float& feature : std::span(input).first(example.features.size()))
+        feature += static_cast<float>(kBlur * (2 * rng.Uniform() - 1));
+      inputs.Add(input);
       allowed.Add(untried);
       improvements.Add(better);
       play.Try(rng.Chance(kExploringChance)
@@ -132,7 +138,7 @@ std::shared_ptr<const Scorer> FitNeighbours(const PricedPortfolio& priced) {
   }
   std::shared_ptr<const Scorer> best;
   double best_merit = 0;
-  for (const size_t count : {1, 3, 10, 30, 100}) {
+  for (const size_t count : {1, 3, 10, 30, 100, 300}) {
     if (count > features.rows) break;
     const auto neighbours =
         std::make_shared<Neighbours>(normalisation, features.values, gains.values, count);
