@@ -15,16 +15,23 @@ namespace {
 constexpr size_t kWidth = 128;
 constexpr double kDropout = 0.3;
 constexpr double kWeightDecay = 0.1;
-// Features tell programs apart far better than they predict gains. Shifted by up to this many
-// deviations, they cannot be learnt by heart.
-constexpr double kBlur = 1.2;
-constexpr double kRate = 1e-3;
-constexpr double kExploringChance = 0.3;
 // With few examples, each is played several times in an epoch.
 constexpr size_t kFewestPlays = 1000;
 constexpr size_t kMostScoredInTraining = 500;
 // Beyond this, the neighbours' table would outgrow a policy file.
 constexpr size_t kMostNeighbours = 50'000;
+
+struct Regimen {
+  // Features tell programs apart far better than they predict gains. Shifted by up to this many
+  // deviations, they cannot be learnt by heart.
+  double blur;
+  double rate;
+  double exploring_chance;
+  double stake_power;  // A try counts by the most that it could gain, to this power.
+};
+constexpr Regimen kForSize{.blur = 1.2, .rate = 1e-3, .exploring_chance = 0.3, .stake_power = 1};
+// Examples are fewer, their prices are noisy, and a few gain tenfold.
+constexpr Regimen kForSpeed{.blur = 5, .rate = 3e-3, .exploring_chance = 0.8, .stake_power = 0.5};
 
 Normalisation NormalisationOf(std::span<const Example> examples) {
   std::vector<Features> rows;
@@ -41,6 +48,7 @@ double BarFor(const Playthrough& play, std::vector<double> gains) {
 }
 
 struct Lessons {
+  Regimen regimen;
   Table inputs;
   Table allowed;
   Table improvements;
@@ -56,14 +64,16 @@ struct Lessons {
         untried.push_back(!attempts.HasTried(untried.size()));
         better.push_back(untried.back() ? example.weight * std::max(gain - bar, 0.0) : 0);
       }
-      if (std::ranges::max(better) == 0) return;
+      const double stake = std::ranges::max(better);
+      if (stake == 0) return;
+      for (double& improvement : better) improvement *= std::pow(stake, regimen.stake_power - 1);
       std::vector<float> input = network.normalisation().Apply(attempts.input());
       for (float& feature : std::span(input).first(example.features.size()))
-        feature += static_cast<float>(kBlur * (2 * rng.Uniform() - 1));
+        feature += static_cast<float>(regimen.blur * (2 * rng.Uniform() - 1));
       inputs.Add(input);
       allowed.Add(untried);
       improvements.Add(better);
-      play.Try(rng.Chance(kExploringChance)
+      play.Try(rng.Chance(regimen.exploring_chance)
                    ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
                    : *attempts.Next(network));
     }
@@ -77,6 +87,7 @@ std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const Fi
   const auto& [examples, validation, game] = priced;
   const size_t recipes = examples.front().gains.size();
   const Normalisation normalisation = NormalisationOf(examples);
+  const Regimen& regimen = options.goal == Goal::kSpeed ? kForSpeed : kForSize;
   Rng rng(options.seed);
   Learner learner(
       {.widths = {Attempts::InputSize(normalisation.mean.size(), recipes), kWidth, kWidth, recipes},
@@ -88,10 +99,11 @@ std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const Fi
   std::shared_ptr<const Network> best;
   double best_merit = 0;
   for (int epoch = 1; epoch <= options.epochs; ++epoch) {
-    Lessons lessons;
+    Lessons lessons{regimen};
     for (size_t turn = 0; turn < std::max(examples.size(), kFewestPlays); ++turn)
       lessons.AddPlay(examples[turn % examples.size()], game, *network, rng);
-    const double rate = kRate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
+    const double rate =
+        regimen.rate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
     const double loss = lessons.inputs.rows == 0
                             ? 0
                             : learner.Imitate(lessons.inputs, lessons.allowed, lessons.improvements,

@@ -8,6 +8,7 @@
 
 #include "models/training/curve.h"
 #include "models/training/rank/examples.h"
+#include "service/api/goal.h"
 
 namespace passgym {
 
@@ -20,6 +21,7 @@ struct PricedPortfolio {
 struct FitOptions {
   int epochs = 1;
   uint64_t seed = 0;
+  Goal goal = Goal::kSize;
   std::string device = "cpu";
 };
 

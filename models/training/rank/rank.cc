@@ -30,7 +30,10 @@ const Recipe& Parent(const std::vector<Recipe>& order, Rng& rng) {
 
 class PortfolioTrainer {
  public:
-  explicit PortfolioTrainer(Training& training) : training_(training), rng_(training.options.seed) {
+  explicit PortfolioTrainer(Training& training)
+      : training_(training),
+        goal_(FindObjective(training.policy.objective).goal),
+        rng_(training.options.seed) {
     const std::span<const Subject> all = training.syllabus.training();
     const size_t mined = std::min<size_t>(training.plan.mined, all.size());
     mined_ = all.first(mined);
@@ -55,7 +58,7 @@ class PortfolioTrainer {
     training_.options.on_progress(stage, 0);
     const std::array scorers = {
         FitNetwork(priced,
-                   {training_.plan.epochs, training_.options.seed, training_.options.device},
+                   {training_.plan.epochs, training_.options.seed, goal_, training_.options.device},
                    [&](CurveRow row) {
                      row.network = pricer.Name();
                      curve_.push_back(row);
@@ -90,7 +93,7 @@ class PortfolioTrainer {
       for (size_t birth = 0; birth < size; ++birth) {
         const Recipe& first = Parent(chosen, rng_);
         const Recipe& second = Parent(chosen, rng_);
-        const Recipe child = FindObjective(training_.policy.objective).goal == Goal::kSpeed
+        const Recipe child = goal_ == Goal::kSpeed
                                  ? CrossedKnobs(first, second, training_.actions, rng_)
                                  : Crossed(first, second, rng_);
         if (std::ranges::count(pool, child) == 0) pool.push_back(child);
@@ -100,6 +103,7 @@ class PortfolioTrainer {
   }
 
   Training& training_;
+  Goal goal_;
   Rng rng_;
   std::span<const Subject> mined_;
   std::span<const Subject> priced_;
