@@ -31,7 +31,7 @@ Neighbours::Neighbours(Normalisation normalisation, std::vector<float> features,
 
 size_t Neighbours::inputs() const { return Attempts::InputSize(width(), outputs()); }
 
-std::vector<float> Neighbours::Scores(std::span<const float> input) const {
+std::vector<size_t> Neighbours::Nearest(std::span<const float> input) const {
   const std::vector<float> normalised = normalisation_.Apply(input);
   const auto rows = static_cast<Eigen::Index>(width());
   const Eigen::Map<const Eigen::MatrixXf> table(features_.data(), rows,
@@ -40,15 +40,19 @@ std::vector<float> Neighbours::Scores(std::span<const float> input) const {
       (table.colwise() - Eigen::Map<const Eigen::VectorXf>(normalised.data(), rows))
           .colwise()
           .squaredNorm();
-  std::vector<Eigen::Index> nearest(examples());
-  std::iota(nearest.begin(), nearest.end(), 0);
-  std::ranges::partial_sort(
-      nearest, nearest.begin() + static_cast<ptrdiff_t>(count_), {},
-      [&](Eigen::Index example) { return std::pair(distances[example], example); });
+  std::vector<size_t> order(examples());
+  std::iota(order.begin(), order.end(), 0);
+  const auto end = order.begin() + static_cast<ptrdiff_t>(count_);
+  std::ranges::partial_sort(order, end, {}, [&](size_t example) {
+    return std::pair(distances[static_cast<Eigen::Index>(example)], example);
+  });
+  return {order.begin(), end};
+}
 
+std::vector<float> Neighbours::Scores(std::span<const float> input) const {
   const std::span<const float> tried = input.subspan(width(), outputs());
   std::vector<float> scores(outputs());
-  for (const Eigen::Index example : std::span(nearest).first(count_)) {
+  for (const size_t example : Nearest(input)) {
     const std::span<const float> gains = std::span(gains_).subspan(example * outputs(), outputs());
     auto best = static_cast<float>(kWorstGain);
     for (size_t i = 0; i < outputs(); ++i) {

@@ -16,6 +16,9 @@ class Neighbours final : public Scorer {
              size_t count);
 
   std::vector<float> Scores(std::span<const float> input) const override;
+  // The places in the table of the `count` examples that are most like the input.
+  std::vector<size_t> Nearest(std::span<const float> input) const;
+
   size_t inputs() const override;
   size_t outputs() const override { return gains_.size() / examples(); }
 

@@ -5,6 +5,7 @@
 #include "models/training/learner.h"
 #include "models/training/ppo/advantages.h"
 #include "models/training/rank/fit.h"
+#include "models/training/rank/rivals.h"
 #include "search/policy/rollout.h"
 #include "tests/support/fixtures.h"
 
@@ -95,6 +96,19 @@ std::vector<Example> Riddles(int count, Rng& rng) {
     example.gains[8] = std::array{0.0, 0.03, 0.1, 0.29}.at(secret);
   }
   return examples;
+}
+
+TEST(LookAlikes, StartWithTheExampleAndShareItsKind) {
+  Rng rng(1);
+  const PricedPortfolio priced{Riddles(100, rng), Riddles(1, rng), {.tries = 2}};
+  const auto alike = LookAlikes(priced);
+  ASSERT_EQ(alike.size(), priced.training.size());
+  for (size_t place = 0; place < alike.size(); ++place) {
+    ASSERT_GT(alike[place].size(), 1);
+    EXPECT_EQ(alike[place].front(), place);
+    for (const size_t other : alike[place])
+      EXPECT_EQ(priced.training[other].features[0], priced.training[place].features[0]);
+  }
 }
 
 TEST(Fit, TheNetworkUsesFeaturesAndTheGainsSoFar) {

@@ -5,6 +5,12 @@
 
 namespace passgym {
 
+Normalisation NormalisationOf(std::span<const Example> examples) {
+  std::vector<Features> rows;
+  for (const Example& example : examples) rows.push_back(example.features);
+  return Normalisation::Of(rows);
+}
+
 Playthrough::Playthrough(const Example& example, const Game& game)
     : example_(example),
       is_by_function_(game.is_by_function),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "env/policy.h"
+#include "models/network.h"
 #include "search/policy/attempts.h"
 #include "search/policy/features.h"
 
@@ -23,6 +24,15 @@ struct Game {
   // later tries compare with its first.
   bool is_by_function = false;
 };
+
+// Neither list is empty.
+struct PricedPortfolio {
+  std::vector<Example> training;
+  std::vector<Example> validation;
+  Game game;
+};
+
+Normalisation NormalisationOf(std::span<const Example> examples);
 
 // The tries on one example, as FollowPolicy would see them.
 class Playthrough {

@@ -1,22 +1,15 @@
-// Three ways to rank a portfolio, each fitted to its prices on training examples. Validation
-// examples choose among their settings. Neither list is empty.
+// Fits a network to a portfolio's prices.
 #pragma once
 
 #include <functional>
 #include <memory>
-#include <span>
+#include <string>
 
 #include "models/training/curve.h"
 #include "models/training/rank/examples.h"
 #include "service/api/goal.h"
 
 namespace passgym {
-
-struct PricedPortfolio {
-  std::vector<Example> training;
-  std::vector<Example> validation;
-  Game game;
-};
 
 struct FitOptions {
   int epochs = 1;
@@ -29,10 +22,5 @@ struct FitOptions {
 // best so far, and by how much. Gives that of the best epoch.
 std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
                                          const std::function<void(CurveRow)>& on_epoch);
-
-// The greedy order on the training examples, whatever the input.
-std::shared_ptr<const Scorer> FitFixedOrder(const PricedPortfolio& priced);
-
-std::shared_ptr<const Scorer> FitNeighbours(const PricedPortfolio& priced);
 
 }  // namespace passgym

@@ -7,6 +7,7 @@
 #include "models/training/rank/fit.h"
 #include "models/training/rank/mutations.h"
 #include "models/training/rank/pricer.h"
+#include "models/training/rank/rivals.h"
 #include "search/suggest.h"
 
 namespace passgym {
