@@ -36,7 +36,7 @@ void Fill(std::string& bytes, double low, double high, bool has_ties, Rng rng) {
   }
 }
 
-std::string StartingContent(const Argument& buffer, size_t position, const Trial& trial) {
+std::string StartingContent(const Argument& buffer, size_t position, const KernelTrial& trial) {
   const auto size = static_cast<size_t>(buffer.Bytes(trial.values));
   if (buffer.content) return buffer.content->substr(0, size);
   std::string bytes(size, '\0');
@@ -54,7 +54,7 @@ char* CallData::Buffer::Room() const { return mapping.data() + kFaultingBytes; }
 // Harmless as a float and far off as an index. A copy from one margin to another shows.
 char CallData::Buffer::Margin() const { return static_cast<char>(0x30 + position % 16); }
 
-CallData::CallData(const KernelCall& call, const Trial& trial)
+CallData::CallData(const KernelCall& call, const KernelTrial& trial)
     : call_(call), trial_(trial), slots_(call.arguments.size() + 1) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     const Argument& argument = call.arguments[i];
@@ -138,7 +138,7 @@ void CallData::Restore() {
 }
 
 bool CallData::Scramble() {
-  Trial other = trial_;
+  KernelTrial other = trial_;
   ++other.seed;
   return std::ranges::all_of(buffers_, [&](const Buffer& buffer) {
     if (buffer.written.empty()) return true;

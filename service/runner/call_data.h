@@ -23,7 +23,7 @@ class CallData {
   };
 
   // Call Reset or Move before anything else.
-  CallData(const KernelCall& call, const Trial& trial);
+  CallData(const KernelCall& call, const KernelTrial& trial);
 
   uint64_t* slots() { return slots_.data(); }  // For a Caller.
   std::vector<Result> View() const;
@@ -66,7 +66,7 @@ class CallData {
   };
 
   const KernelCall& call_;
-  Trial trial_;
+  KernelTrial trial_;
   std::vector<Buffer> buffers_;
   std::vector<uint64_t> slots_;
 };

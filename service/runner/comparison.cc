@@ -49,21 +49,22 @@ std::string Difference(std::string_view got, const CallData::Result& wanted,
 
 }  // namespace
 
-Results::Results(const CallData& data) {
+KernelResults::KernelResults(const CallData& data) {
   for (const CallData::Result& result : data.View()) {
     results_.push_back({result.type, std::string(result.bytes)});
   }
 }
 
-std::vector<double> Results::Magnitudes() const {
+std::vector<double> KernelResults::Magnitudes() const {
   std::vector<double> magnitudes;
   magnitudes.reserve(results_.size());
   for (const Kept& result : results_) magnitudes.push_back(Magnitude(result.type, result.bytes));
   return magnitudes;
 }
 
-std::string Results::FirstDifference(const CallData& baseline, std::optional<double> tolerance,
-                                     std::span<const double> magnitudes) const {
+std::string KernelResults::FirstDifference(const CallData& baseline,
+                                           std::optional<double> tolerance,
+                                           std::span<const double> magnitudes) const {
   const std::vector<CallData::Result> all = baseline.View();
   for (size_t i = 0; i < all.size(); ++i) {
     const CallData::Result& wanted = all[i];

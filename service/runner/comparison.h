@@ -11,9 +11,9 @@
 namespace passgym {
 
 // A copy of a call's results.
-class Results {
+class KernelResults {
  public:
-  explicit Results(const CallData& data);
+  explicit KernelResults(const CallData& data);
 
   // The largest finite magnitude in each.
   std::vector<double> Magnitudes() const;

@@ -70,7 +70,7 @@ KernelBench::KernelBench(Setup setup)
   CheckShapes();
   Survey();
   const size_t stated = trials_.size();
-  std::ranges::copy_if(Guesses(), std::back_inserter(trials_), [&](const Trial& guess) {
+  std::ranges::copy_if(Guesses(), std::back_inserter(trials_), [&](const KernelTrial& guess) {
     try {
       Compare(setup_.sanitized, {&guess, 1}, kGuessPatience + PatienceFor(slowest_), {});
       return true;
@@ -87,7 +87,7 @@ void KernelBench::CheckShapes() const {
     const LoadedCode baseline = stage.Load(setup_.baseline);
     for (const bool is_end : {false, true}) {
       for (const Case& values : setup_.call.cases) {
-        const Trial trial{values};
+        const KernelTrial trial{values};
         watch.Begin(trial.Describe(setup_.call));
         watch.Allow(Seconds::max());
         CallData data(setup_.call, trial);
@@ -107,9 +107,9 @@ void KernelBench::CheckShapes() const {
   }
 }
 
-std::vector<Trial> KernelBench::Guesses() const {
+std::vector<KernelTrial> KernelBench::Guesses() const {
   if (setup_.sanitized.empty()) return {};
-  std::vector<Trial> guesses = NearbyTrials(setup_.call);
+  std::vector<KernelTrial> guesses = NearbyTrials(setup_.call);
   // Rounding breaks ties, and a choice between two tied values is past any tolerance.
   if (!setup_.tolerance) guesses.push_back(TrialWithTies(setup_.call));
   if (const auto trial = OverlappingTrial(setup_.call); trial && setup_.may_overlap) {
@@ -129,12 +129,12 @@ void KernelBench::Survey() {
     const LoadedCode second = stage.Load(setup_.baseline);
     Seconds slowest{};
     std::vector<double> largest;
-    for (const Trial& trial : trials_) {
+    for (const KernelTrial& trial : trials_) {
       watch.Begin(trial.Describe(setup_.call));
       watch.Allow(Seconds::max());
       CallData data(setup_.call, trial);
       slowest = std::max(slowest, stage.Call(first, data));
-      const Results results(data);
+      const KernelResults results(data);
       stage.Call(second, data);
       RequireEqual("it does not repeat itself: ", results.FirstDifference(data, setup_.tolerance));
       const std::vector<double> found = results.Magnitudes();
@@ -162,19 +162,19 @@ void KernelBench::Check(std::string_view object) const {
   Compare(object, trials_, PatienceFor(slowest_), variables_);
 }
 
-void KernelBench::Compare(std::string_view object, std::span<const Trial> trials, Seconds patience,
-                          std::span<const Variable> variables) const {
+void KernelBench::Compare(std::string_view object, std::span<const KernelTrial> trials,
+                          Seconds patience, std::span<const Variable> variables) const {
   const auto work = [&](Watch& watch) {
     Stage stage(setup_, caller_);
     const LoadedCode baseline = stage.Load(setup_.baseline);
     const LoadedCode candidate = stage.Load(object);
-    for (const Trial& trial : trials) {
+    for (const KernelTrial& trial : trials) {
       watch.Begin(trial.Describe(setup_.call));
       CallData data(setup_.call, trial);
       // The candidate goes first, or its stack and heap would hold the baseline's right answers.
       watch.Allow(patience);
       stage.Call(candidate, data);
-      const Results results(data);
+      const KernelResults results(data);
       watch.Allow(patience);
       stage.Call(baseline, data);
       watch.Allow(Seconds::max());
@@ -201,7 +201,7 @@ Round KernelBench::Time(std::string_view object, Effort effort) const {
     }
     std::vector<double> seconds;
     for (const Case& values : setup_.call.cases) {
-      const Trial trial{values};
+      const KernelTrial trial{values};
       watch.Begin(trial.Describe(setup_.call));
       CallData data(setup_.call, trial);
       Stopwatch stopwatch(stage.caller(), data, watch, placements[0].first, placements[0].second);
@@ -226,7 +226,7 @@ std::string KernelBench::Profile(std::string_view object) const {
     Stage stage(setup_, caller_);
     const LoadedCode code = stage.Load(object);
     for (const Case& values : setup_.call.cases) {
-      const Trial trial{values};
+      const KernelTrial trial{values};
       watch.Begin(trial.Describe(setup_.call));
       watch.Allow(Seconds::max());
       CallData data(setup_.call, trial);
@@ -240,7 +240,7 @@ std::string KernelBench::Profile(std::string_view object) const {
 
 int KernelBench::OtherSizes() const {
   std::set<Case> sizes;
-  for (const Trial& trial : trials_) sizes.insert(trial.values);
+  for (const KernelTrial& trial : trials_) sizes.insert(trial.values);
   for (const Case& values : setup_.call.cases) sizes.erase(values);
   return static_cast<int>(sizes.size());
 }

@@ -43,17 +43,17 @@ class KernelBench {
   // Specialisation relies on the shapes, so they are held to the byte.
   void CheckShapes() const;
 
-  std::vector<Trial> Guesses() const;
+  std::vector<KernelTrial> Guesses() const;
 
   // Runs the baseline twice on the trials, for the members below them.
   void Survey();
 
-  void Compare(std::string_view object, std::span<const Trial> trials, Seconds patience,
+  void Compare(std::string_view object, std::span<const KernelTrial> trials, Seconds patience,
                std::span<const Variable> variables) const;
 
   Setup setup_;
   std::string caller_;
-  std::vector<Trial> trials_;
+  std::vector<KernelTrial> trials_;
   Seconds slowest_{};
   std::vector<double> magnitudes_;   // The largest of each result, in the stated trials.
   std::vector<Variable> variables_;  // Those that repeat, which one with an address in it does not.

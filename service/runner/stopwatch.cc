@@ -42,7 +42,7 @@ Stopwatch::Stopwatch(Caller caller, CallData& data, Watch& watch, void* baseline
   Sample(baseline, 1);
   data_.NoteChanges();
   // A kernel that overwrites its outputs without reading them can be called back to back.
-  const Results first(data_);
+  const KernelResults first(data_);
   needs_restoring_ = !data_.Scramble();
   rough_.baseline = Sample(baseline, 1);
   needs_restoring_ = needs_restoring_ || !first.FirstDifference(data_).empty();

@@ -43,7 +43,7 @@ Case ModestCase(const KernelCall& call) {
 
 }  // namespace
 
-std::string Trial::Describe(const KernelCall& call) const {
+std::string KernelTrial::Describe(const KernelCall& call) const {
   std::string text = "the call " + call.Describe(values);
   if (overlap) {
     text += std::format(" with {} in the place of {}", call.arguments[overlap->second].name,
@@ -52,8 +52,8 @@ std::string Trial::Describe(const KernelCall& call) const {
   return text;
 }
 
-std::vector<Trial> StatedTrials(const KernelCall& call) {
-  std::vector<Trial> trials;
+std::vector<KernelTrial> StatedTrials(const KernelCall& call) {
+  std::vector<KernelTrial> trials;
   for (uint64_t seed = 0; seed < kContentsPerCase; ++seed) {
     for (const Case& values : call.cases) trials.push_back({values, seed});
   }
@@ -61,7 +61,7 @@ std::vector<Trial> StatedTrials(const KernelCall& call) {
   return trials;
 }
 
-std::vector<Trial> NearbyTrials(const KernelCall& call) {
+std::vector<KernelTrial> NearbyTrials(const KernelCall& call) {
   if (!call.check_cases.empty()) return {};
   const Case modest = ModestCase(call);
   std::vector<Case> guesses;
@@ -79,28 +79,28 @@ std::vector<Trial> NearbyTrials(const KernelCall& call) {
     guesses.emplace_back(modest).at(argument.name) -= 1;
   }
 
-  std::vector<Trial> trials;
+  std::vector<KernelTrial> trials;
   for (const Case& values : guesses) {
     if (call.Objection(values).empty() && std::ranges::count(call.cases, values) == 0 &&
-        std::ranges::count(trials, values, &Trial::values) == 0) {
+        std::ranges::count(trials, values, &KernelTrial::values) == 0) {
       trials.push_back({values, trials.size()});
     }
   }
   return trials;
 }
 
-Trial TrialWithTies(const KernelCall& call) {
+KernelTrial TrialWithTies(const KernelCall& call) {
   return {.values = ModestCase(call), .has_ties = true};
 }
 
-std::optional<Trial> OverlappingTrial(const KernelCall& call) {
+std::optional<KernelTrial> OverlappingTrial(const KernelCall& call) {
   const Case values = ModestCase(call);
   const std::vector<Argument>& all = call.arguments;
   for (size_t i = 0; i < all.size(); ++i) {
     for (size_t j = 0; j < all.size(); ++j) {
       if (i != j && all[i].IsBuffer() && all[j].IsBuffer() && all[i].type == all[j].type &&
           (all[i].output || all[j].output) && all[i].Bytes(values) >= all[j].Bytes(values)) {
-        return Trial{.values = values, .overlap = std::pair(i, j)};
+        return KernelTrial{.values = values, .overlap = std::pair(i, j)};
       }
     }
   }

@@ -11,7 +11,7 @@
 
 namespace passgym {
 
-struct Trial {
+struct KernelTrial {
   Case values;
   uint64_t seed = 0;      // Of the buffers' content. Timing uses 0.
   bool has_ties = false;  // Whether that has only a few different values.
@@ -22,14 +22,14 @@ struct Trial {
 };
 
 // Legal by the user's word: the cases with several contents, and the check cases.
-std::vector<Trial> StatedTrials(const KernelCall& call);
+std::vector<KernelTrial> StatedTrials(const KernelCall& call);
 
 // Legal only if a sanitized baseline accepts them: nearby sizes, unless there are check cases.
-std::vector<Trial> NearbyTrials(const KernelCall& call);
-Trial TrialWithTies(const KernelCall& call);
+std::vector<KernelTrial> NearbyTrials(const KernelCall& call);
+KernelTrial TrialWithTies(const KernelCall& call);
 
 // Works in place, which takes the general path of a specialised kernel even if its sizes are
 // fixed. Nothing if no output has another buffer of its type.
-std::optional<Trial> OverlappingTrial(const KernelCall& call);
+std::optional<KernelTrial> OverlappingTrial(const KernelCall& call);
 
 }  // namespace passgym
