@@ -42,7 +42,8 @@ passgym_precompile(standard cmake/precompiled/standard.h
 passgym_precompile(llvm service/precompiled.h LIBRARIES llvm_headers
                    FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
 passgym_precompile(json cmake/precompiled/json.h LIBRARIES nlohmann_json::nlohmann_json
-                   FOR passgym passgym_benchmarks passgym_command_line passgym_records)
+                   FOR passgym passgym_benchmarks passgym_command_line passgym_driver
+                       passgym_records passgym-cc)
 if(PASSGYM_TRAIN)
   passgym_reuse(json passgym-train passgym_training)
 endif()

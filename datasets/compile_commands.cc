@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <format>
 
 #include <nlohmann/json.hpp>
@@ -23,32 +22,6 @@ constexpr int kMostResponseFiles = 64;
 
 constexpr auto kLaunchers =
     std::to_array<std::string_view>({"ccache", "sccache", "distcc", "icecc"});
-
-// As a POSIX shell splits words, with nothing expanded.
-Words ShellWords(std::string_view text) {
-  Words words;
-  bool in_word = false;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes = c == '\\' && i + 1 < text.size() && quote != '\'' &&
-                         (quote == 0 || std::string_view("\"\\$`").find(text[i + 1]) != text.npos);
-    if (escapes) {
-      words.back() += text[++i];
-    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != 0) throw InputError("a quotation mark in its command is never closed");
-  return words;
-}
 
 Words ExpandResponseFiles(const Words& words, const fs::path& directory, int& files_left) {
   Words expanded;

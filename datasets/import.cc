@@ -43,14 +43,6 @@ std::vector<Candidate> Candidates(const std::vector<CompileCommand>& commands, B
   return candidates;
 }
 
-// Clang's diagnostics run to pages.
-std::string FirstError(const std::string& message) {
-  for (const std::string& line : Split(message, '\n')) {
-    if (line.find("error: ") != std::string::npos) return line;
-  }
-  return message;
-}
-
 // Returns the digest of its IR.
 Digest Compile(Candidate& candidate, const Heartbeat& heartbeat) {
   try {

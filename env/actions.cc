@@ -56,13 +56,14 @@ std::string OurPasses(std::string_view given) {
   return std::string_view(pass->passes).find(name) == std::string_view::npos ? pass->passes : "";
 }
 
+bool IsLlvms(const std::string& element) {
+  return !element.starts_with('-') && OurPasses(element).empty();
+}
+
 // A list of LLVM's own passes stays whole, so that it runs exactly as in `opt`.
 std::string Resolve(const std::string& passes, Service& service) {
   std::vector<std::string> elements = SplitPasses(passes);
-  const auto is_llvms = [](const std::string& element) {
-    return !element.starts_with('-') && OurPasses(element).empty();
-  };
-  if (std::ranges::all_of(elements, is_llvms)) return service.CheckPasses(passes);
+  if (std::ranges::all_of(elements, IsLlvms)) return service.CheckPasses(passes);
   for (std::string& element : elements) {
     if (element.starts_with('-')) element = OptionPass(element);
     const std::string ours = OurPasses(element);
@@ -121,6 +122,14 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
   }
   if (entries.empty()) throw InputError(set_or_file + ": there are no actions in it");
   return entries;
+}
+
+bool IsSpelledOut(const std::string& step) {
+  const std::vector<std::string> elements = SplitPasses(step);
+  const std::string first = elements.front().substr(0, elements.front().find('<'));
+  return (first == kGuardStep || first == "passgym-profile" || first == "passgym-specialize" ||
+          first == "passgym-instrument" || std::ranges::count(elements, "invalidate<all>") > 0) &&
+         std::ranges::all_of(elements, IsLlvms);
 }
 
 std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service,

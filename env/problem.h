@@ -12,6 +12,9 @@
 
 namespace passgym {
 
+// For LLVM's fast-math flags with commas between them. Empty for none. Throws InputError.
+std::string FastMathStep(const std::string& flags);
+
 // What the user lets a pipeline do.
 struct Liberties {
   bool specialize = true;  // Use the cases, and a profile of their runs.

@@ -174,13 +174,15 @@ int Evaluator::ActionFor(const std::string& step) {
   return action_count() - 1;
 }
 
-// Programs rely on the optimiser to remove references that nothing defines: calls to C99 inline
-// functions, and calls in branches that are dead by configuration. Keeping one can even be smaller.
+bool LinksLike(const std::vector<std::string>& baseline_imports, Session& session) {
+  return std::ranges::includes(baseline_imports, session.Measure().imports);
+}
+
 bool Evaluator::LinksLikeBaseline(Session& session) {
   if (problem_.unit()->externals.empty()) return true;
   if (!baseline_imports_)
     baseline_imports_ = BaselineSession(problem_.service(), problem_.unit()).Measure().imports;
-  return std::ranges::includes(*baseline_imports_, session.Measure().imports);
+  return LinksLike(*baseline_imports_, session);
 }
 
 double Evaluator::FractionDone() const {

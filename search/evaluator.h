@@ -46,6 +46,10 @@ struct Appraisal {
   FunctionCosts functions;  // If they were wanted, and the objective can tell.
 };
 
+// Programs rely on the optimiser to remove references that nothing defines: calls to C99 inline
+// functions, and calls in branches that are dead by configuration. Keeping one can even be smaller.
+bool LinksLike(const std::vector<std::string>& baseline_imports, Session& session);
+
 class Evaluator {
  public:
   struct Options {

@@ -10,8 +10,6 @@
 namespace passgym {
 namespace {
 
-constexpr double kReportedPrecision = 0.01;
-constexpr Seconds kReportPatience{3};
 // Two placements of the same code can differ by this much in a way that no more rounds average out.
 constexpr double kSmallestRealSpeedup = 1.01;
 
@@ -38,6 +36,13 @@ Problem LoadProblem(const JobOptions& options) {
 }
 
 }  // namespace
+
+std::string NoGainNote(const Speedup& speedup) {
+  return std::format(
+      "the best candidate's {:.3f}x ({:.3f} to {:.3f}) is no gain beyond noise, so this is the "
+      "baseline",
+      speedup.value(), speedup.low, speedup.high);
+}
 
 bool Job::Outcome::Beats(const Outcome& baseline) const {
   return timing ? timing->Overall().low > kSmallestRealSpeedup : cost < baseline.cost;

@@ -13,6 +13,13 @@
 
 namespace passgym {
 
+// For TestBed::Measure, where the time is to be reported.
+inline constexpr double kReportedPrecision = 0.01;
+inline constexpr Seconds kReportPatience{3};
+
+// Says that a speed-up was too uncertain to be taken.
+std::string NoGainNote(const Speedup& speedup);
+
 struct JobOptions {
   std::string program;  // A file or a dataset URI.
   std::vector<std::string> flags;

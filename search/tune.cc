@@ -1,7 +1,6 @@
 #include "search/tune.h"
 
 #include <climits>
-#include <format>
 
 #include "search/policy/follow.h"
 #include "search/prune.h"
@@ -112,13 +111,7 @@ Report Tune(const TuneOptions& options) {
   for (const int action : wins ? winner : evaluator.baseline()) {
     report.actions.push_back(evaluator.actions()[action].name);
   }
-  if (tuned && tuned->timing && !wins) {
-    const Speedup speedup = tuned->timing->Overall();
-    report.notes.push_back(
-        std::format("the best candidate's {:.3f}x ({:.3f} to {:.3f}) is no gain beyond noise, so "
-                    "this is the baseline",
-                    speedup.value(), speedup.low, speedup.high));
-  }
+  if (tuned && tuned->timing && !wins) report.notes.push_back(NoGainNote(tuned->timing->Overall()));
   if (options.policy) report.NotePolicy(*options.policy);
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;

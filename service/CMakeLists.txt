@@ -38,9 +38,9 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
-  passes/attribute.cc passes/fast_math.cc passes/inline_hints.cc passes/loop_hints.cc
-  passes/prepare.cc passes/profile.cc passes/reach.cc passes/registry.cc passes/sanitize.cc
-  passes/specialize.cc passes/unfuse.cc)
+  passes/apart.cc passes/attribute.cc passes/fast_math.cc passes/inline_hints.cc
+  passes/loop_hints.cc passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
+  passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/unfuse.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)

@@ -2,7 +2,7 @@
 passgym_library(passgym_learner SOURCES learner.cc PUBLIC passgym_models PRIVATE torch)
 
 passgym_library(passgym_training
-  SOURCES curve.cc store.cc syllabus.cc train.cc
+  SOURCES curve.cc syllabus.cc train.cc
           ppo/advantages.cc ppo/checkpoint.cc ppo/episodes.cc ppo/ppo.cc ppo/warm_start.cc
           rank/examples.cc rank/fit.cc rank/training_program.cc rank/pricer.cc rank/mining.cc
           rank/mutations.cc rank/rank.cc rank/rivals.cc

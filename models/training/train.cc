@@ -16,6 +16,8 @@
 namespace passgym {
 namespace {
 
+constexpr int kStoreId = 0x70677472;  // "pgtr"
+
 namespace fs = std::filesystem;
 
 constexpr auto kAlgorithms =
@@ -118,17 +120,17 @@ TrainReport Train(const TrainOptions& options) {
   const std::vector<Action> actions = MakeActions(options.actions, service, objective.goal);
   const Syllabus syllabus(options, plan);
   const fs::path work = MakeWorkFolder(options);
-  Training training{
-      .options = options,
-      .plan = plan,
-      .actions = actions,
-      .policy = {.objective = std::string(objective.name),
-                 .llvm = service.LlvmVersion(),
-                 .trained_on = syllabus.datasets(),
-                 .method = options.command},
-      .work = work,
-      .syllabus = syllabus,
-      .store = {work / "store.db", Conditions(options, objective, actions, service.LlvmVersion())}};
+  Training training{.options = options,
+                    .plan = plan,
+                    .actions = actions,
+                    .policy = {.objective = std::string(objective.name),
+                               .llvm = service.LlvmVersion(),
+                               .trained_on = syllabus.datasets(),
+                               .method = options.command},
+                    .work = work,
+                    .syllabus = syllabus,
+                    .store = {work / "store.db", "a store of passgym train", kStoreId,
+                              Conditions(options, objective, actions, service.LlvmVersion())}};
   return {syllabus.training().size(), syllabus.validation().size(), algorithm.train(training),
           work};
 }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "env/policy.h"
-#include "models/training/store.h"
 #include "models/training/syllabus.h"
+#include "records/answer_store.h"
 
 namespace passgym {
 
@@ -17,7 +17,7 @@ struct Training {
   Policy policy;  // All but its body.
   std::filesystem::path work;
   Syllabus syllabus;
-  TrainingStore store;
+  AnswerStore store;
 
   void Write(const std::filesystem::path& path, decltype(Policy::body) body) const;
 };

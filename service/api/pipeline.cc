@@ -41,10 +41,17 @@ std::vector<std::string> Pipeline::Options() const {
          at = step.find(kOptionOpening, at)) {
       at += kOptionOpening.size();
       options.push_back("-" + step.substr(at, step.find('>', at) - at));
-      forces_width = forces_width || options.back().starts_with("-force-vector-width");
     }
   }
   if (forces_width) options.emplace_back(kKeepOrder);
+  return WithSumsInOrder(std::move(options));
+}
+
+std::vector<std::string> WithSumsInOrder(std::vector<std::string> options) {
+  const auto forces_width = [](const std::string& option) {
+    return option.starts_with("-force-vector-width");
+  };
+  if (std::ranges::any_of(options, forces_width)) options.emplace_back(kKeepOrder);
   return SettleOptions(options);
 }
 

@@ -22,6 +22,9 @@ struct Pipeline {
 // The pass that asks for an option such as "-unroll-count=4". Throws InputError.
 std::string OptionPass(std::string_view option);
 
+// Settled, and with what it takes for none of them to change a floating-point result.
+std::vector<std::string> WithSumsInOrder(std::vector<std::string> options);
+
 // A quick test, which may also be true of a step that asks for none.
 bool MayAskForOptions(std::string_view step);
 

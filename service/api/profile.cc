@@ -85,6 +85,35 @@ class Versions {
 
 }  // namespace
 
+std::string InstrumentStep(size_t label, std::string_view path) {
+  std::string step = std::format("passgym-instrument<{};", label);
+  for (const unsigned char byte : path) step += std::format("{:02x}", byte);
+  return step + ">";
+}
+
+std::map<size_t, std::vector<std::string>> RunsIn(std::string_view text) {
+  std::map<size_t, std::vector<std::string>> runs;
+  for (size_t at = 0; (at = text.find(kProfileMark)) != text.npos;) {
+    text.remove_prefix(at + kProfileMark.size());
+    const size_t end = text.find('\n');
+    std::istringstream line{std::string(text.substr(0, end))};
+    size_t label = 0;
+    size_t length = 0;
+    if (end == text.npos || !(line >> label >> length) || length >= text.size() - end) continue;
+    runs[label].emplace_back(text.substr(end + 1, length));
+    text.remove_prefix(end + 1 + length);
+  }
+  return runs;
+}
+
+double ActivityOf(std::span<const std::string> runs) {
+  double sum = 0;
+  for (const std::string& run : runs) {
+    for (const FunctionRun& function : Read(run)) sum += function.Activity();
+  }
+  return sum;
+}
+
 std::string ProfileStep(std::span<const std::string> runs) {
   std::vector<FunctionRun> totals;
   for (const std::string& run : runs) {

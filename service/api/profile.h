@@ -5,15 +5,29 @@
 // for the argument at each position the most common value and that value's lead over all others.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "service/api/kernel_call.h"
 
 namespace passgym {
 
 inline constexpr int kProfileFd = 3;
+inline constexpr std::string_view kProfileMark = "\npassgym-profile ";
+
+// For one module of a whole program, whose descriptors are not ours to choose. At exit it appends a
+// line with the mark, its label and a length, and then that much of a run, to the file at `path`.
+// If there is no such file, as on another machine, it goes to standard error.
+std::string InstrumentStep(size_t label, std::string_view path);
+
+// The runs among `text`, by label.
+std::map<size_t, std::vector<std::string>> RunsIn(std::string_view text);
+
+// The sum of all counters.
+double ActivityOf(std::span<const std::string> runs);
 
 // Whether a function's name can stand among a pass's parameters.
 constexpr bool IsPlainName(std::string_view name) {

@@ -6,6 +6,7 @@
 #include <format>
 #include <map>
 #include <mutex>
+#include <span>
 
 #include "service/client/installation.h"
 #include "service/support/errors.h"
@@ -16,13 +17,23 @@
 namespace passgym {
 namespace {
 
-// Flags, as clang's driver passes them on, that act through passes of their own. A tuned pipeline
-// would drop their work without a word, and look the smaller for it.
-constexpr auto kUnsupported = std::to_array<std::string_view>(
-    {"-flto", "-fsanitize", "-fprofile-instrument", "-fprofile-sample-use", "-coverage-note",
+// Flags as clang's driver passes them on.
+constexpr auto kWithOwnPasses = std::to_array<std::string_view>(
+    {"-fsanitize", "-fprofile-instrument", "-fprofile-sample-use", "-coverage-note",
      "-coverage-data", "-fmemory-profile", "-finstrument-function", "-fpass-plugin",
-     "-fembed-bitcode", "-split-dwarf-file", "-fexperimental-sanitize", "-fbasic-block-sections",
-     "-fsplit-machine-functions"});
+     "-fembed-bitcode", "-fexperimental-sanitize"});
+// With these, the service's object file is not what the user gets.
+constexpr auto kWithOtherOutput = std::to_array<std::string_view>(
+    {"-flto", "-split-dwarf-file", "-fbasic-block-sections", "-fsplit-machine-functions"});
+
+std::string FirstOf(std::span<const std::string_view> prefixes,
+                    const std::vector<std::string>& args) {
+  for (const std::string& arg : args) {
+    if (std::ranges::any_of(prefixes, [&](auto prefix) { return arg.starts_with(prefix); }))
+      return arg.substr(0, arg.find('='));
+  }
+  return "";
+}
 
 // Parameters that clang prints although they are the defaults. They double the pipeline's length.
 constexpr std::array<std::string_view, 13> kDefaultParameters = {
@@ -68,7 +79,19 @@ RunResult Ask(const std::vector<std::string>& argv) {
   return result;
 }
 
-std::string Locate() {
+std::vector<std::string> Cc1ArgsIn(const std::string& log) {
+  for (const std::string& line : Split(log, '\n')) {
+    const std::vector<std::string> words = SplitQuoted(line);
+    if (words.size() > 2 && words[1] == "-cc1" && words[2] == "-triple") {
+      return {words.begin() + 2, words.end()};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Clang::Locate() {
   const char* chosen = std::getenv("PASSGYM_CLANG");
   if (chosen != nullptr && *chosen != '\0') {
     if (std::optional<std::string> path = FindExecutable(chosen)) return *path;
@@ -82,36 +105,34 @@ std::string Locate() {
                                    LlvmMajorVersion()));
 }
 
-std::vector<std::string> Cc1ArgsIn(const std::string& log) {
-  for (const std::string& line : Split(log, '\n')) {
-    const std::vector<std::string> words = SplitQuoted(line);
-    if (words.size() > 2 && words[1] == "-cc1" && words[2] == "-triple") {
-      return {words.begin() + 2, words.end()};
-    }
-  }
-  return {};
+Clang Clang::Find() {
+  const std::string path = Locate();
+  return {path, Ask({path, "--version"}).out};
 }
 
-}  // namespace
+std::vector<std::string> Clang::SystemFlags(const std::string& path, std::string_view banner) {
+  const std::filesystem::path prefix = std::filesystem::canonical(path).parent_path().parent_path();
+  if (banner.find("-conda-linux") == banner.npos && !std::filesystem::exists(prefix / "conda-meta"))
+    return {};
+  return {"--no-default-config", "--sysroot=/"};
+}
 
-Clang Clang::Find() {
-  Clang clang;
-  clang.path_ = Locate();
-  const std::string banner = Ask({clang.path_, "--version"}).out;
+Clang::Clang(std::string path, std::string_view banner)
+    : path_(std::move(path)), system_flags_(SystemFlags(path_, banner)) {
   constexpr std::string_view kLead = "clang version ";
-  if (const size_t lead = banner.find(kLead); lead != std::string::npos) {
+  if (const size_t lead = banner.find(kLead); lead != banner.npos) {
     const size_t start = lead + kLead.size();
-    clang.version_ = banner.substr(start, banner.find_first_of(" \n", start) - start);
+    version_ = banner.substr(start, banner.find_first_of(" \n", start) - start);
   }
-  if (!clang.version_.starts_with(std::format("{}.", LlvmMajorVersion()))) {
-    throw ToolchainError(std::format(
-        "{} is {}, but passgym needs clang {}; set PASSGYM_CLANG to one", clang.path_,
-        clang.version_.empty() ? "not clang" : "version " + clang.version_, LlvmMajorVersion()));
+  if (!version_.starts_with(std::format("{}.", LlvmMajorVersion()))) {
+    throw ToolchainError(
+        std::format("{} is {}, but passgym needs clang {}; set PASSGYM_CLANG to one", path_,
+                    version_.empty() ? "not clang" : "version " + version_, LlvmMajorVersion()));
   }
-  if (banner.find("-conda-linux") != std::string::npos) {
-    clang.system_flags_ = {"--no-default-config", "--sysroot=/"};
-  }
-  return clang;
+}
+
+std::string Clang::FlagWithOwnPasses(const std::vector<std::string>& cc1_args) {
+  return FirstOf(kWithOwnPasses, cc1_args);
 }
 
 bool Clang::ReadsOptionFiles(const std::vector<std::string>& flags) {
@@ -129,12 +150,11 @@ Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::str
   const RunResult result = Ask(verbose);
 
   Plan plan{.cc1_args = Cc1ArgsIn(result.err)};
-  for (const std::string& arg : plan.cc1_args) {
-    if (std::ranges::any_of(kUnsupported, [&](auto prefix) { return arg.starts_with(prefix); })) {
-      throw InputError(
-          std::format("{}: {} is not supported, because a tuned pipeline would leave out its work",
-                      name, arg.substr(0, arg.find('='))));
-    }
+  for (const std::string& flag :
+       {FlagWithOwnPasses(plan.cc1_args), FirstOf(kWithOtherOutput, plan.cc1_args)}) {
+    if (flag.empty()) continue;
+    throw InputError(std::format(
+        "{}: {} is not supported, because a tuned pipeline would leave out its work", name, flag));
   }
   if (!result.status.ok()) Run({argv.begin() + 1, argv.end()}, {}, name);  // For its diagnostics.
   const auto ours = std::ranges::find(plan.cc1_args, "-print-pipeline-passes");
@@ -146,6 +166,15 @@ Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::str
   plan.cc1_args.erase(ours - 1, ours + 1);
   plan.passes = WithoutDefaultParameters(std::string(Trim(result.out)));
   return plan;
+}
+
+std::string Clang::PassesFor(const std::vector<std::string>& cc1_args,
+                             const std::string& name) const {
+  std::vector<std::string> args = {"-cc1"};
+  Append(args, cc1_args);
+  Append(args,
+         {"-w", "-mllvm", "-print-pipeline-passes", "-o", "/dev/null", "-x", "ir", "/dev/null"});
+  return WithoutDefaultParameters(std::string(Trim(Run(args, {}, name))));
 }
 
 std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& options,

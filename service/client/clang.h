@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "service/support/process.h"
@@ -13,6 +14,21 @@ class Clang {
   // PASSGYM_CLANG, the path recorded at build time, clang-22, then clang. Throws ToolchainError
   // unless it has the service's major version.
   static Clang Find();
+
+  // The path that Find starts from. Runs nothing.
+  static std::string Locate();
+
+  // What makes the clang at `path` see the system's headers, where it would not by itself. A script
+  // that stands for it is known only by its `banner`.
+  static std::vector<std::string> SystemFlags(const std::string& path,
+                                              std::string_view banner = {});
+
+  // `banner` has what it prints for --version. Throws as Find does.
+  Clang(std::string path, std::string_view banner);
+
+  // The first of these arguments of its compiler proper that works through passes of its own, which
+  // a pipeline would drop without a word. Empty if there is none.
+  static std::string FlagWithOwnPasses(const std::vector<std::string>& cc1_args);
 
   // Whether these flags name a file with more of them, so that the same ones may come to mean more.
   static bool ReadsOptionFiles(const std::vector<std::string>& flags);
@@ -26,6 +42,9 @@ class Clang {
   // Throws InputError about `name` for flags that clang refuses, or that a pipeline cannot honour.
   Plan PlanFor(const std::vector<std::string>& flags, const std::string& name) const;
 
+  // The same passes, for a job that would compile no input to an object file.
+  std::string PassesFor(const std::vector<std::string>& cc1_args, const std::string& name) const;
+
   // Returns standard output. Throws InputError about `name`, with clang's diagnostics.
   std::string Run(const std::vector<std::string>& args, const RunOptions& options,
                   const std::string& name) const;
@@ -33,7 +52,6 @@ class Clang {
   const std::string& path() const { return path_; }
   const std::string& version() const { return version_; }
 
-  // Make it see the system's headers, where it would not by itself.
   const std::vector<std::string>& system_flags() const { return system_flags_; }
 
   // The tool that comes with it, such as "opt", or else just that name.

@@ -55,9 +55,7 @@ void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, 
   unit.clang_flags.emplace_back(BaselineLevel(unit.goal));
   Clang::Plan plan = clang.PlanFor(unit.clang_flags, unit.program.Label());
   unit.cc1_args = std::move(plan.cc1_args);
-  unit.baseline_passes = std::move(plan.passes);
-  const bool is_default = unit.goal == Goal::kSpeed && IsDefaultO3(clang, unit);
-  unit.baseline = is_default ? "default<O3>" : unit.baseline_passes;
+  SetBaseline(clang, std::move(plan.passes), unit);
 }
 
 std::string Obstacle(const Program& program, const proto::Loaded& loaded) {
@@ -81,6 +79,12 @@ void NoteOverriddenLevel(Unit& unit) {
 }
 
 }  // namespace
+
+void SetBaseline(const Clang& clang, std::string passes, Unit& unit) {
+  unit.baseline_passes = std::move(passes);
+  const bool is_default = unit.goal == Goal::kSpeed && IsDefaultO3(clang, unit);
+  unit.baseline = is_default ? "default<O3>" : unit.baseline_passes;
+}
 
 Loader::Loader(std::shared_ptr<Service> service, Goal goal)
     : service_(std::move(service)),

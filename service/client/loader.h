@@ -8,10 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "service/client/clang.h"
 #include "service/client/service.h"
 #include "service/client/unit.h"
 
 namespace passgym {
+
+// From the `passes` that clang prints for the unit's cc1_args.
+void SetBaseline(const Clang& clang, std::string passes, Unit& unit);
 
 class Loader {
  public:

@@ -77,11 +77,15 @@ Args FrontEndArgs(const Unit& unit, const Program& part) {
                       {"-o", "-"}});
 }
 
+std::string PrepareStep(Goal goal) {
+  return goal == Goal::kSize ? "passgym-prepare" : "passgym-prepare<speed>";
+}
+
 Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options) {
   Args args;
   std::string passes = pipeline.Text();
   if (unit.program.IsIr()) {
-    passes = (unit.goal == Goal::kSize ? "passgym-prepare," : "passgym-prepare<speed>,") + passes;
+    passes = PrepareStep(unit.goal) + "," + passes;
   } else {
     args.emplace_back("-discard-value-names");
   }

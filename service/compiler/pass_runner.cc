@@ -4,17 +4,14 @@
 #include <format>
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "service/api/pipeline.h"
 #include "service/compiler/preconditions.h"
-#include "service/passes/registry.h"
+#include "service/passes/pass_setup.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -49,6 +46,19 @@ std::string OnlyFunctionPass(const std::string& step) {
   return SplitPasses(inner).size() == 1 ? inner : "";
 }
 
+// A session is opened with the options that its steps ask for, so there is nothing to set.
+bool IsOption(llvm::StringRef option) {
+  return llvm::cl::getRegisteredOptions().contains(option.split('=').first);
+}
+
+void LoadPlugins(const std::vector<std::string>& paths, llvm::PassBuilder& builder) {
+  for (const std::string& path : paths) {
+    llvm::Expected<llvm::PassPlugin> plugin = llvm::PassPlugin::Load(path);
+    if (!plugin) throw InputError(llvm::toString(plugin.takeError()));
+    plugin->registerPassBuilderCallbacks(builder);
+  }
+}
+
 struct ConditionalPass : llvm::PassInfoMixin<ConditionalPass> {
   // NOLINTNEXTLINE(readability-identifier-naming)
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
@@ -62,9 +72,11 @@ struct ConditionalPass : llvm::PassInfoMixin<ConditionalPass> {
 
 }  // namespace
 
-struct PassRunner::Impl {
-  explicit Impl(std::unique_ptr<llvm::TargetMachine> target_machine)
-      : machine(std::move(target_machine)), builder(machine.get(), {}, {}, &instrumentation) {}
+struct PassRunner::Impl : PassSetup {
+  Impl(std::unique_ptr<llvm::TargetMachine> target_machine, const std::vector<std::string>& plugins)
+      : PassSetup(*target_machine, IsOption,
+                  [&](llvm::PassBuilder& builder) { LoadPlugins(plugins, builder); }),
+        machine(std::move(target_machine)) {}
 
   // LLVM's complaint, or empty.
   std::string Parse(const std::string& passes, llvm::ModulePassManager& manager) {
@@ -104,39 +116,11 @@ struct PassRunner::Impl {
   }
 
   std::unique_ptr<llvm::TargetMachine> machine;
-  llvm::PassInstrumentationCallbacks instrumentation;
-  llvm::OptNoneInstrumentation skip_optnone{/*DebugLogging=*/false};
-  llvm::PassBuilder builder;
-  llvm::LoopAnalysisManager loop_analyses;
-  llvm::FunctionAnalysisManager function_analyses;
-  llvm::CGSCCAnalysisManager cgscc_analyses;
-  llvm::ModuleAnalysisManager module_analyses;
 };
 
 PassRunner::PassRunner(std::unique_ptr<llvm::TargetMachine> machine,
                        const std::vector<std::string>& plugins)
-    : impl_(std::make_unique<Impl>(std::move(machine))) {
-  llvm::PassBuilder& builder = impl_->builder;
-  impl_->skip_optnone.registerCallbacks(impl_->instrumentation);
-  // A session is opened with the options that its steps ask for, so there is nothing to set.
-  RegisterOurPasses(builder, [](llvm::StringRef option) {
-    return llvm::cl::getRegisteredOptions().contains(option.split('=').first);
-  });
-  for (const std::string& path : plugins) {
-    llvm::Expected<llvm::PassPlugin> plugin = llvm::PassPlugin::Load(path);
-    if (!plugin) throw InputError(llvm::toString(plugin.takeError()));
-    plugin->registerPassBuilderCallbacks(builder);
-  }
-  const llvm::TargetLibraryInfoImpl library(impl_->machine->getTargetTriple(),
-                                            impl_->machine->Options.VecLib);
-  impl_->function_analyses.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
-  builder.registerModuleAnalyses(impl_->module_analyses);
-  builder.registerCGSCCAnalyses(impl_->cgscc_analyses);
-  builder.registerFunctionAnalyses(impl_->function_analyses);
-  builder.registerLoopAnalyses(impl_->loop_analyses);
-  builder.crossRegisterProxies(impl_->loop_analyses, impl_->function_analyses,
-                               impl_->cgscc_analyses, impl_->module_analyses);
-}
+    : impl_(std::make_unique<Impl>(std::move(machine), plugins)) {}
 
 PassRunner::PassRunner(PassRunner&&) noexcept = default;
 PassRunner::~PassRunner() = default;

@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
+#include "service/passes/apart.h"
 #include "service/passes/parameters.h"
 
 namespace passgym {
@@ -32,7 +33,9 @@ std::optional<FastMathPass> FastMathPass::Parse(llvm::StringRef parameters) {
 llvm::PreservedAnalyses FastMathPass::run(llvm::Module& module,
                                           llvm::ModuleAnalysisManager& /*analyses*/) const {
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() || function.hasFnAttribute(llvm::Attribute::StrictFP)) continue;
+    if (function.isDeclaration() || function.hasFnAttribute(llvm::Attribute::StrictFP) ||
+        function.hasFnAttribute(kIsApart))
+      continue;
     // The vectoriser looks here for minima and maxima, whose phis later passes make without flags.
     if (flags.noNaNs()) function.addFnAttr("no-nans-fp-math", "true");
     if (flags.noInfs()) function.addFnAttr("no-infs-fp-math", "true");

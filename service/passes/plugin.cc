@@ -1,12 +1,23 @@
-// Our passes as a plugin, so that stock `opt` can replay any result.
+// Our passes as a plugin, so that stock `opt` can replay any result, and clang can run a pipeline
+// in place of its own. For clang, see driver/plan.cc.
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 
-#include "service/passes/registry.h"
+#include "service/passes/pass_setup.h"
 
 namespace passgym {
 namespace {
+
+// A pipeline may be longer than one argument can be, so it comes in pieces.
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
+llvm::cl::list<std::string> for_code(
+    "passgym-passes", llvm::cl::desc("Passes to run just before clang generates code"));
+llvm::cl::list<std::string> for_ir(
+    "passgym-ir-passes", llvm::cl::desc("Passes to run in place of clang's, where it writes IR"));
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 // A report's opt_args give every option on the command line, which holds for the whole run. Where
 // only its passes were copied, the option holds from its place in them.
@@ -17,11 +28,52 @@ bool SetUnlessGiven(llvm::StringRef text) {
   return option->getNumOccurrences() > 0 || !option->addOccurrence(0, name, value);
 }
 
-void Register(llvm::PassBuilder& builder) { RegisterOurPasses(builder, SetUnlessGiven); }
+void AddPipeline(llvm::PassBuilder& builder, const llvm::cl::list<std::string>& pieces,
+                 llvm::ModulePassManager& passes) {
+  if (llvm::Error error = builder.parsePassPipeline(passes, llvm::join(pieces, "")))
+    llvm::reportFatalUsageError(std::move(error));
+  passes.addPass(llvm::VerifierPass());
+}
+
+struct EndOfOptimisation : llvm::PassInfoMixin<EndOfOptimisation> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Module& /*module*/, llvm::ModuleAnalysisManager& /*analyses*/) {
+    callbacks->registerShouldRunOptionalPassCallback(
+        [](llvm::StringRef, const llvm::Any&) { return false; });
+    return llvm::PreservedAnalyses::all();
+  }
+
+  llvm::PassInstrumentationCallbacks* callbacks;
+};
+
+// A plugin cannot take passes out of clang's pipeline. It can have all but the required ones
+// skipped.
+void Register(llvm::PassBuilder& builder) {
+  RegisterOurPasses(builder, SetUnlessGiven);
+  if (for_ir.empty()) return;
+  builder.registerPipelineStartEPCallback(
+      [&builder, is_added = false](llvm::ModulePassManager& passes,
+                                   llvm::OptimizationLevel /*level*/) mutable {
+        if (std::exchange(is_added, true)) return;  // Ours may have default<O3> in it.
+        AddPipeline(builder, for_ir, passes);
+        passes.addPass(EndOfOptimisation{.callbacks = builder.getPassInstrumentationCallbacks()});
+      });
+}
+
+bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
+                          llvm::CodeGenFileType /*type*/, llvm::raw_pwrite_stream& /*output*/) {
+  if (for_code.empty()) return false;
+  PassSetup setup(machine, SetUnlessGiven);
+  llvm::ModulePassManager passes;
+  AddPipeline(setup.builder, for_code, passes);
+  passes.run(module, setup.module_analyses);
+  return false;  // Clang goes on to generate the code.
+}
 
 }  // namespace
 }  // namespace passgym
 
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "passgym", PASSGYM_VERSION, passgym::Register};
+  return {LLVM_PLUGIN_API_VERSION, "passgym", PASSGYM_VERSION, passgym::Register,
+          passgym::BeforeCodeGeneration};
 }

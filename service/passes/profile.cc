@@ -3,6 +3,8 @@
 #include <array>
 #include <format>
 
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -21,6 +23,9 @@
 
 namespace passgym {
 namespace {
+
+// O_WRONLY | O_APPEND on Linux. Where it means something else, the write goes to no file.
+constexpr int kAppend = 02001;
 
 // What LLVM's instrumentation put into one function.
 struct Probes {
@@ -101,19 +106,44 @@ class Tally {
                              builder.getInt64(-1)));
   }
 
-  void WriteAtExit(const std::string& legend) const {
+  void WriteAtExit(std::string legend, const std::string& label, const std::string& path) const {
     llvm::Module& module = *numbers_->getParent();
+    const llvm::DataLayout& layout = module.getDataLayout();
     llvm::IRBuilder<> builder(module.getContext());
     llvm::Function* writer =
         llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false),
                                llvm::GlobalValue::InternalLinkage, "passgym.write", module);
     builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", writer));
-    const llvm::FunctionCallee write = module.getOrInsertFunction(
-        "write", number_, builder.getInt32Ty(), builder.getPtrTy(), number_);
-    for (llvm::GlobalVariable* part : {builder.CreateGlobalString(legend), numbers_}) {
-      const uint64_t bytes = module.getDataLayout().getTypeAllocSize(part->getValueType());
-      builder.CreateCall(write, {builder.getInt32(kProfileFd), part, builder.getInt64(bytes)});
+    llvm::IntegerType* size = builder.getIntPtrTy(layout);
+    const auto call = [&](const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> args) {
+      const auto types = llvm::map_to_vector(args, std::mem_fn(&llvm::Value::getType));
+      return builder.CreateCall(
+          module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), args);
+    };
+    const auto bytes = [&](const llvm::GlobalVariable* part) {
+      return layout.getTypeAllocSize(part->getValueType()).getFixedValue();
+    };
+
+    llvm::Value* fd = builder.getInt32(kProfileFd);
+    llvm::Value* opened = nullptr;
+    if (!label.empty()) {
+      legend = std::format("{}{} {}\n{}", kProfileMark, label, legend.size() + 1 + bytes(numbers_),
+                           legend);
+      opened = call("open", builder.getInt32Ty(),
+                    {builder.CreateGlobalString(path), builder.getInt32(kAppend)});
+      fd = builder.CreateSelect(builder.CreateIsNeg(opened), builder.getInt32(2), opened);
     }
+    // One write, so that the records of processes that end together stay whole.
+    llvm::SmallVector<llvm::Constant*> fields;
+    for (llvm::GlobalVariable* part : {builder.CreateGlobalString(legend), numbers_})
+      fields.append({part, llvm::ConstantInt::get(size, bytes(part))});
+    llvm::Constant* parts = llvm::ConstantStruct::getAnon(fields);
+    call("writev", size,
+         {fd,
+          new llvm::GlobalVariable(module, parts->getType(), /*isConstant=*/true,
+                                   llvm::GlobalValue::PrivateLinkage, parts, "passgym.parts"),
+          builder.getInt32(2)});
+    if (!label.empty()) call("close", builder.getInt32Ty(), {opened});
     builder.CreateRetVoid();
     llvm::appendToGlobalDtors(module, writer, /*Priority=*/65535);
   }
@@ -133,11 +163,14 @@ class Tally {
 }  // namespace
 
 std::optional<InstrumentPass> InstrumentPass::Parse(llvm::StringRef parameters) {
-  return parameters.empty() ? std::optional(InstrumentPass()) : std::nullopt;
+  const auto [label, hex] = parameters.split(';');
+  InstrumentPass pass{.label = label.str()};
+  const bool is_whole = llvm::tryGetFromHex(hex, pass.path) && label.empty() == hex.empty();
+  return is_whole ? std::optional(pass) : std::nullopt;
 }
 
 llvm::PreservedAnalyses InstrumentPass::run(llvm::Module& module,
-                                            llvm::ModuleAnalysisManager& /*analyses*/) {
+                                            llvm::ModuleAnalysisManager& /*analyses*/) const {
   const std::vector<Probes> all = AddProbes(module);
   size_t size = 0;
   for (const Probes& probes : all) {
@@ -168,7 +201,7 @@ llvm::PreservedAnalyses InstrumentPass::run(llvm::Module& module,
     }
     legend += '\n';
   }
-  tally.WriteAtExit(legend);
+  tally.WriteAtExit(legend, label, path);
   return llvm::PreservedAnalyses::none();
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <llvm/IR/PassManager.h>
@@ -13,9 +14,13 @@ namespace passgym {
 
 // passgym-instrument adds LLVM's edge counters, and a vote on each integer argument of each
 // function with a loop. At exit the program writes them out, as service/api/profile.h describes.
+// With <LABEL;PATH>, it is one module of many: see InstrumentStep there.
 struct InstrumentPass : llvm::PassInfoMixin<InstrumentPass> {
   static std::optional<InstrumentPass> Parse(llvm::StringRef parameters);
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+
+  std::string label;
+  std::string path;
 };
 
 // passgym-profile<ID=COUNT:COUNT...;...> turns those counters into branch weights. An id stands for

@@ -5,6 +5,7 @@
 
 #include <llvm/Passes/PassBuilder.h>
 
+#include "service/passes/apart.h"
 #include "service/passes/attribute.h"
 #include "service/passes/fast_math.h"
 #include "service/passes/inline_hints.h"
@@ -61,8 +62,13 @@ bool AddScope(llvm::PassBuilder& builder, llvm::StringRef text, Elements inner, 
 
 void RegisterOurPasses(llvm::PassBuilder& builder, OptionHandler on_option) {
   builder.registerPipelineParsingCallback(
-      [on_option = std::move(on_option)](llvm::StringRef text, llvm::ModulePassManager& passes,
-                                         Elements inner) {
+      [&builder, on_option = std::move(on_option)](
+          llvm::StringRef text, llvm::ModulePassManager& passes, Elements inner) {
+        if (const auto parameters = ParametersOf(text, "passgym-apart")) {
+          const auto pass = ApartPass::Parse(*parameters, TextOf(inner), builder);
+          if (pass) passes.addPass(ApartPass(*pass));
+          return pass.has_value();
+        }
         if (!inner.empty()) return false;
         if (const auto option = ParametersOf(text, "passgym-option")) return on_option(*option);
         return Add<PreparePass>(text, "passgym-prepare", passes) ||
@@ -70,6 +76,7 @@ void RegisterOurPasses(llvm::PassBuilder& builder, OptionHandler on_option) {
                Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||
                Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
                Add<InlineRequiredPass>(text, "passgym-inline-required", passes) ||
+               Add<RejoinPass>(text, "passgym-rejoin", passes) ||
                Add<SpecializePass>(text, "passgym-specialize", passes) ||
                Add<InstrumentPass>(text, "passgym-instrument", passes) ||
                Add<ProfilePass>(text, "passgym-profile", passes);

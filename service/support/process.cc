@@ -162,7 +162,7 @@ RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& opt
   fds.insert(fds.end(), options.extra.begin(), options.extra.end());
   fds.push_back(alive.get());
   const Clock::time_point start = Clock::now();
-  Child child(argv, fds, SIGKILL, options.directory);
+  Child child(argv, fds, options.orphan_signal, options.directory);
   alive = {};
 
   RunResult result;

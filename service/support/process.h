@@ -76,6 +76,7 @@ struct RunOptions {
   std::string directory;   // To run in, if not the caller's.
   // Of resident memory and output together. Past it, the child is killed.
   size_t max_bytes = std::numeric_limits<size_t>::max();
+  int orphan_signal = SIGKILL;
 };
 
 struct RunResult {

@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <ranges>
+#include <utility>
 
 namespace passgym {
 namespace {
@@ -60,6 +61,39 @@ std::string ShellCommand(const std::vector<std::string>& words) {
   std::vector<std::string> quoted(words.size());
   std::ranges::transform(words, quoted.begin(), ShellQuote);
   return Join(quoted, " ");
+}
+
+std::vector<std::string> ShellWords(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const bool escapes = c == '\\' && i + 1 < text.size() && quote != '\'' &&
+                         (quote == 0 || std::string_view("\"\\$`").find(text[i + 1]) != text.npos);
+    if (escapes) {
+      words.back() += text[++i];
+    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) throw InputError("a quotation mark is never closed");
+  return words;
+}
+
+std::string FirstError(std::string_view output) {
+  const std::vector<std::string> lines = Split(Trim(output), '\n');
+  for (const std::string& line : lines) {
+    if (line.find("error: ") != std::string::npos) return line;
+  }
+  return lines.empty() ? "" : lines.front();
 }
 
 std::vector<std::string> SplitQuoted(std::string_view text) {

@@ -24,6 +24,12 @@ std::string Count(size_t count, std::string_view noun);
 // A command line that a POSIX shell reads back as exactly these words.
 std::string ShellCommand(const std::vector<std::string>& words);
 
+// The reverse, with nothing expanded. Throws InputError.
+std::vector<std::string> ShellWords(std::string_view text);
+
+// The line of a tool's output that says most about why it failed.
+std::string FirstError(std::string_view output);
+
 // Splits at white space, except inside double quotes or after a backslash. Clang prints command
 // lines and dependency lists this way.
 std::vector<std::string> SplitQuoted(std::string_view text);

@@ -1,5 +1,4 @@
-// Keeps each result of a training's compiles as it comes, so that a kill loses none. Threads may
-// share it.
+// Keeps each result of long work as it comes, so that a kill loses none. Threads may share it.
 #pragma once
 
 #include <filesystem>
@@ -10,10 +9,12 @@
 
 namespace passgym {
 
-class TrainingStore {
+class AnswerStore {
  public:
-  // Results count only under the same `conditions`. Throws InputError.
-  TrainingStore(const std::filesystem::path& path, const nlohmann::json& conditions);
+  // Results count only under the same `conditions`. `description` and `application_id` are as in a
+  // Schema. Throws InputError.
+  AnswerStore(const std::filesystem::path& path, std::string_view description, int application_id,
+              const nlohmann::json& conditions);
 
   // The stored answer to the question, or else what `work` gives, which is then stored.
   nlohmann::json Remember(const nlohmann::json& question,
