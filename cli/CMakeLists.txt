@@ -6,9 +6,16 @@ target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
 add_executable(passgym
   bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_suggest_command.cc
   bench_workers_command.cc dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc
-  strategies_command.cc tune_command.cc)
-target_link_libraries(passgym PRIVATE passgym_benchmarks passgym_command_line)
+  project_command.cc strategies_command.cc tune_command.cc)
+target_link_libraries(passgym PRIVATE passgym_benchmarks passgym_command_line passgym_driver)
 add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-split)
+
+add_executable(passgym-cc launcher_main.cc)
+target_link_libraries(passgym-cc PRIVATE passgym_command_line passgym_driver)
+add_dependencies(passgym-cc passgym-plugin passgym-service)
+add_custom_command(TARGET passgym-cc POST_BUILD COMMAND
+  ${CMAKE_COMMAND} -E create_symlink passgym-cc $<TARGET_FILE_DIR:passgym-cc>/passgym-c++)
+add_dependencies(passgym passgym-cc)
 
 if(PASSGYM_TRAIN)
   add_executable(passgym-train train_main.cc)

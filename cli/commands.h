@@ -20,6 +20,7 @@ void AddBenchMemoryCommand(CLI::App& bench);
 void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags);
+void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

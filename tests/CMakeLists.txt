@@ -7,6 +7,7 @@ passgym_plugin(faulty-plugin support/faulty_plugin.cc)
 add_executable(passgym-tests
   datasets/csmith_test.cc datasets/dataset_test.cc datasets/kernel_harness.cc
   datasets/kernels_test.cc datasets/manifest_test.cc
+  driver/gate_test.cc
   env/actions_test.cc env/environment_test.cc env/vector_environment_test.cc
   models/policy_file_test.cc
   search/checking_test.cc search/conformance_test.cc search/per_function_test.cc
@@ -20,7 +21,7 @@ add_executable(passgym-tests
 target_compile_definitions(passgym-tests PRIVATE
   PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
   PASSGYM_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(passgym-tests PRIVATE passgym_compiler passgym_models GTest::gmock_main)
+target_link_libraries(passgym-tests PRIVATE passgym_compiler passgym_driver GTest::gmock_main)
 add_dependencies(passgym-tests faulty-plugin passgym)
 gtest_discover_tests(passgym-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 

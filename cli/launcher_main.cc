@@ -1,0 +1,69 @@
+// passgym-cc and passgym-c++. Their arguments are clang's, so their own come from PASSGYM_OPTIONS.
+
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "driver/launcher.h"
+#include "env/problem.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+void ReadOptions(const std::string& text, LaunchOptions& options) {
+  CompileSettings& settings = options.settings;
+  std::optional<std::string> objective;
+  std::optional<std::string> suggest;
+  std::string fast_math;
+  std::vector<std::string> llvm_options;
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_non_standard_option_names();
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  CLI::Option* passes = app.add_option("--passes", settings.passes);
+  CLI::Option* level = app.add_option("--objective", objective);
+  app.add_option("--suggest", suggest)->excludes(passes)->excludes(level);
+  app.add_flag("--fast-math{fast}", fast_math);
+  app.add_option("-mllvm", llvm_options)->allow_extra_args(false)->take_all();
+  app.add_option("--config", options.config);
+  std::vector<std::string> words = ShellWords(text);
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) +
+                     "\nIt takes --passes TEXT, --suggest size|runtime, --objective size|runtime, "
+                     "--fast-math[=FLAGS], -mllvm OPTION and --config FILE|none.");
+  }
+  settings.suggests = suggest.has_value();
+  if (suggest || objective) settings.goal = GoalNamed(suggest ? *suggest : *objective);
+  if (!FastMathStep(fast_math).empty()) settings.fast_math = fast_math;
+  std::ranges::transform(llvm_options, llvm_options.begin(), LlvmOption);
+  if (!llvm_options.empty()) settings.llvm_options = llvm_options;
+}
+
+}  // namespace
+}  // namespace passgym
+
+int main(int argc, char** argv) {
+  using namespace passgym;
+  std::signal(SIGCHLD, SIG_DFL);  // Whoever started us may have ignored it.
+  LaunchOptions options{.args = {argv + 1, argv + argc}};
+  options.is_cxx =
+      std::filesystem::path(argv[0]).filename().string().find("++") != std::string::npos;
+  options.name = options.is_cxx ? "passgym-c++" : "passgym-cc";
+  try {
+    try {
+      if (const char* text = std::getenv("PASSGYM_OPTIONS")) ReadOptions(text, options);
+    } catch (const InputError& error) {
+      throw InputError(std::string("PASSGYM_OPTIONS: ") + error.what());
+    }
+    return LaunchCompiler(options);
+  } catch (const std::exception& error) {
+    std::cerr << options.name << ": error: " << error.what() << '\n';
+    return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,126 @@
+#include <format>
+#include <iostream>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/entry.h"
+#include "cli/interrupt.h"
+#include "cli/shared_options.h"
+#include "driver/project/project.h"
+#include "models/find_policy.h"
+#include "service/support/cores.h"
+#include "service/support/progress_bar.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+struct Arguments {
+  ProjectOptions options;
+  std::optional<std::string> policy;
+  bool json = false;
+};
+
+void Print(TextTable table) {
+  table.rows.insert(table.rows.begin(), table.headings);
+  std::vector<size_t> widths(table.headings.size());
+  for (const auto& row : table.rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const auto& row : table.rows) {
+    std::cout << std::format("{:<{}}", row[0], widths[0]);
+    for (size_t i = 1; i < row.size(); ++i) std::cout << std::format("  {:>{}}", row[i], widths[i]);
+    std::cout << '\n';
+  }
+  std::cout << '\n';
+}
+
+ProjectReport TuneWithProgress(ProjectOptions options) {
+  ProgressBar bar;
+  options.on_progress = [&bar](double done, const std::string& stage) { bar.Show(done, stage); };
+  options.heartbeat = [] {
+    if (WasInterrupted())
+      throw Error("interrupted. The configuration is as it was, and finished files are remembered");
+  };
+  CatchInterrupt();
+  return TuneProject(std::move(options));
+}
+
+void AddOptions(CLI::App& command, Arguments& arguments) {
+  ProjectOptions& options = arguments.options;
+  TuneOptions& tune = options.tune;
+  command
+      .add_option(
+          "INPUT", options.inputs,
+          "compile_commands.json or its directory, a directory with a Makefile, or programs "
+          "and datasets")
+      ->default_str(".");
+  command.add_option("-o,--output", options.output, "The configuration to write")
+      ->type_name("FILE")
+      ->default_str("passgym.toml");
+  command.add_option("--report", options.report, "The page to write")
+      ->type_name("FILE")
+      ->default_str("passgym-report.html");
+  command.add_flag("--json", arguments.json, "Print one JSON object");
+  command.add_option("--build", options.build, "Builds the project through the launcher")
+      ->type_name("COMMAND")
+      ->default_str("make, for a Makefile");
+  command
+      .add_option("--check", options.check, "The project's tests; a file that breaks them reverts")
+      ->type_name("COMMAND");
+  command.add_option("--bench", options.bench, "What to time, for --objective runtime")
+      ->type_name("COMMAND");
+  command
+      .add_option("--runner", options.runner, "Goes ahead of --check and --bench, or at {runner}")
+      ->type_name("PREFIX");
+  command.add_flag("--profile", options.profile, "First collect a profile with --bench");
+  command.add_flag("--shared", options.shared, "Find one setting for all");
+  command.add_option("--try-flag", options.flags_to_try, "Flags for clang to try too (repeatable)")
+      ->type_name("FLAGS")
+      ->allow_extra_args(false);
+  command
+      .add_option("--budget", tune.budget, "Pipelines to try on each file, or builds with --bench")
+      ->default_str(
+          std::format("{}, or {}", TuneOptions::kDefaultBudget, ProjectOptions::kDefaultBuilds));
+  command.add_option_function<double>(
+      "--time", [&tune](double seconds) { tune.time = Seconds(seconds); },
+      "Seconds to search each file for");
+  command
+      .add_option("--policy", arguments.policy,
+                  "Starts each search: a file, a pretrained one, or none")
+      ->type_name("FILE|NAME");
+  command.add_option("--seed", tune.seed, "The same seed gives the same search")
+      ->capture_default_str();
+  tune.jobs = static_cast<int>(AllowedCores().size());
+  command.add_option("--jobs", tune.jobs, "Files to tune side by side")->capture_default_str();
+  command.add_option("--programs", options.programs, "Programs to take of a generated dataset")
+      ->capture_default_str();
+  AddProblemOptions(command, tune.job);
+}
+
+}  // namespace
+
+void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
+  CLI::App& project =
+      *app.add_subcommand("project", "Work on a whole build")->require_subcommand(1);
+  CLI::App& command =
+      *project.add_subcommand("tune", "Tune every file, and write passgym.toml for passgym-cc");
+  const auto arguments = std::make_shared<Arguments>();
+  AddOptions(command, *arguments);
+  command.callback([arguments, &flags] {
+    TuneOptions& tune = arguments->options.tune;
+    tune.job.flags = flags;
+    tune.policy = SeedingPolicy(arguments->policy, tune);
+    const ProjectReport report = TuneWithProgress(arguments->options);
+    for (const std::string& note : report.notes) Note(note);
+    if (arguments->json) {
+      std::cout << report.ToJson() << '\n';
+      return;
+    }
+    for (const TextTable& table : report.Tables()) Print(table);
+    std::cout << std::format("{}\nwrote {} and {}\n", Join(report.Summary(), "\n"), report.config,
+                             report.page);
+  });
+}
+
+}  // namespace passgym

@@ -1,0 +1,9 @@
+passgym_library(passgym_driver
+  SOURCES clang_jobs.cc compiler_call.cc config.cc launcher.cc plan.cc settings.cc speller.cc
+          trial.cc
+          project/appraiser.cc project/bench_search.cc project/build.cc project/config_file.cc
+          project/gate.cc project/members.cc project/mix.cc project/mix_search.cc
+          project/own_best.cc project/project.cc project/report.cc project/shared_search.cc
+          project/stopwatch.cc project/workplace.cc
+  PUBLIC passgym_models passgym_records
+  PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,134 @@
+#include "driver/clang_jobs.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "service/support/process.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr auto kActions =
+    std::to_array<std::string_view>({"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"});
+
+// The place of the word after the last `flag`, or 0.
+size_t PlaceAfter(const Words& argv, std::string_view flag) {
+  for (size_t place = argv.size(); place-- > 1;) {
+    if (argv[place - 1] == flag) return place;
+  }
+  return 0;
+}
+
+size_t InputPlace(const Words& argv) { return PlaceAfter(argv, "-x") + 1; }
+
+// An argument may have a line break in it.
+size_t EndOfJob(std::string_view text) {
+  bool in_quotes = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\n' && !in_quotes) return i;
+    if (text[i] == '"') in_quotes = !in_quotes;
+    if (text[i] == '\\') ++i;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+bool ClangJob::Has(std::string_view arg) const { return std::ranges::count(argv, arg) > 0; }
+
+bool ClangJob::Optimises() const {
+  const auto has = [this](std::string_view arg) { return Has(arg); };
+  const auto is_after_lto = [](const std::string& arg) {
+    return arg.starts_with("-fthinlto-index");
+  };
+  return argv.size() > 2 && argv[1] == "-cc1" && std::ranges::any_of(kActions, has) && Has("-x") &&
+         InputPlace(argv) < argv.size() && !Has("-disable-llvm-passes") &&
+         std::ranges::none_of(argv, is_after_lto);
+}
+
+bool ClangJob::WritesIr() const { return Has("-emit-llvm") || Has("-emit-llvm-bc"); }
+
+std::string ClangJob::Level() const {
+  for (const std::string& arg : argv | std::views::reverse) {
+    if (arg.starts_with("-O") && (arg.size() <= 3 || arg == "-Ofast")) return arg;
+  }
+  return "";
+}
+
+bool ClangJob::ReadsIr() const { return argv[InputPlace(argv) - 1] == "ir"; }
+
+const std::string& ClangJob::Input() const { return argv[InputPlace(argv)]; }
+
+Words ClangJob::InputArgs() const { return {"-x", argv[InputPlace(argv) - 1], Input()}; }
+
+Words ClangJob::ArgsFor(const std::string& action) const {
+  const size_t input = InputPlace(argv);
+  const size_t output = PlaceAfter(argv, "-o");
+  Words args;
+  for (size_t i = 2; i < argv.size(); ++i) {
+    const bool names_file = (i + 2 >= input && i <= input) || i + 1 == output || i == output;
+    if (names_file || argv[i].starts_with("-flto")) continue;
+    args.push_back(std::ranges::count(kActions, argv[i]) > 0 ? action : argv[i]);
+  }
+  return args;
+}
+
+std::string ClangJob::Output() const {
+  const size_t place = PlaceAfter(argv, "-o");
+  return place == 0 ? "" : argv[place];
+}
+
+std::string JobList::SourceOf(size_t job) const {
+  std::string file = jobs[job].Input();
+  while (job-- > 0) {
+    if (file != "-" && jobs[job].Output() == file && jobs[job].Has("-x")) file = jobs[job].Input();
+  }
+  return file;
+}
+
+std::string JobList::ProductOf(size_t job) const {
+  std::string file = jobs[job].Output();
+  while (++job < jobs.size()) {
+    if (jobs[job].Has(file) && !jobs[job].Output().empty()) file = jobs[job].Output();
+  }
+  return file;
+}
+
+JobList ListJobs(const Words& command) {
+  const RunResult result = RunProcess(WithFlags(command, {"-###"}));
+  JobList list{.banner = result.err};
+  for (std::string_view rest = result.err; result.status.ok() && !rest.empty();) {
+    const bool is_job = rest.starts_with(" \"");
+    const std::string_view line = rest.substr(0, is_job ? EndOfJob(rest) : rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (is_job) {
+      list.jobs.push_back({ShellWords(line)});
+    } else if (line.find("warning: ") != line.npos || line.find("note: ") != line.npos) {
+      list.warnings += std::string(line) + '\n';
+    }
+  }
+  return list;
+}
+
+ClangJob JobWithFlags(const Words& command, const Words& flags, const JobList& list, size_t job) {
+  const JobList other = ListJobs(WithFlags(command, flags));
+  if (other.jobs.empty()) throw InputError(FirstError(other.banner));
+  if (other.jobs.size() != list.jobs.size() || !other.jobs[job].Optimises())
+    throw InputError("clang would run other jobs with " + ShellCommand(flags));
+  // Temporary files have other names each time.
+  Words argv = other.jobs[job].argv;
+  argv[InputPlace(argv)] = list.jobs[job].Input();
+  if (const size_t place = PlaceAfter(argv, "-o")) argv[place] = list.jobs[job].Output();
+  return {argv};
+}
+
+Words WithFlags(Words command, const Words& flags) {
+  command.insert(std::ranges::find(command, "--"), flags.begin(), flags.end());
+  return command;
+}
+
+}  // namespace passgym

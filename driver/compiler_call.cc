@@ -1,0 +1,139 @@
+#include "driver/compiler_call.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <format>
+#include <iostream>
+#include <sstream>
+
+#include "service/client/service_options.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr Seconds kLongestCompile{600};
+constexpr int kSignalStatus = 128;  // As a shell has it.
+
+std::vector<char*> Argv(const Words& command) {
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  return argv;
+}
+
+[[noreturn]] void RefuseToStart(const Words& command, int error) {
+  throw ToolchainError(std::format("cannot start {}: {}", command[0], std::strerror(error)));
+}
+
+// Clang's driver can take the flags only if they are the same for every source.
+bool IsOnePlanForAll(const JobList& list, const std::map<size_t, Plan>& plans) {
+  return std::ssize(plans) == std::ranges::count_if(list.jobs, &ClangJob::Optimises) &&
+         std::ranges::all_of(
+             plans, [&](const auto& each) { return each.second.IsSameAs(plans.begin()->second); });
+}
+
+Words DriverCommand(const Words& command, const Plan& plan) {
+  Words flags = plan.driver_flags;
+  flags.emplace_back("-fno-crash-diagnostics");
+  for (const std::string& flag : plan.cc1_flags) Append(flags, {"-Xclang", flag});
+  return WithFlags(command, flags);
+}
+
+// The driver's own jobs, each with its plan. Their temporary files go to `scratch`.
+std::vector<Words> JobCommands(Words command, const std::map<size_t, Plan>& plans,
+                               const TempDir& scratch, std::string& warnings) {
+  command.insert(command.begin(), {"/usr/bin/env", "TMPDIR=" + (scratch / "").string()});
+  const JobList list = ListJobs(command);
+  warnings = list.warnings;
+  std::vector<Words> commands;
+  commands.reserve(list.jobs.size());
+  for (const ClangJob& job : list.jobs) commands.push_back(job.argv);
+  for (const auto& [job, plan] : plans) {
+    if (!plan.driver_flags.empty())
+      commands.at(job) = JobWithFlags(command, plan.driver_flags, list, job).argv;
+    Append(commands.at(job), plan.cc1_flags);
+  }
+  for (Words& words : commands) words[0] = FindExecutable(words[0]).value_or(words[0]);
+  return commands;
+}
+
+std::string WhatWentWrong(const RunResult& result) {
+  if (result.timed_out) return std::format("clang took over {:g} seconds", kLongestCompile.count());
+  if (result.ran_out_of_memory)
+    return std::format("clang took over {} MB", ServiceOptions().memory_mb);
+  const bool has_crashed = result.err.find("Stack dump:") != std::string::npos &&
+                           result.err.find("error in backend") == std::string::npos;
+  if (has_crashed) return "clang crashed on the pipeline";
+  return result.err.empty() ? result.status.Describe() : FirstError(result.err);
+}
+
+}  // namespace
+
+Words CompilerCall::CommandForCapture() const {
+  Words command = command_;
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  if (isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
+      terminal != nullptr && std::string_view(terminal) != "dumb")
+    command.insert(command.begin() + 1, "-fcolor-diagnostics");
+  return command;
+}
+
+void CompilerCall::KeepInput() {
+  if (input_) return;
+  std::ostringstream text;
+  text << std::cin.rdbuf();
+  input_ = std::move(text).str();
+}
+
+std::optional<std::string> CompilerCall::RunWith(const JobList& list,
+                                                 const std::map<size_t, Plan>& plans) const try {
+  std::string out;
+  std::string err;
+  std::optional<TempDir> scratch;
+  const std::vector<Words> commands =
+      IsOnePlanForAll(list, plans)
+          ? std::vector<Words>{DriverCommand(CommandForCapture(), plans.begin()->second)}
+          : JobCommands(CommandForCapture(), plans, scratch.emplace(), err);
+  for (const Words& command : commands) {
+    const RunResult result =
+        RunProcess(command, {.input = input(),
+                             .timeout = kLongestCompile,
+                             .max_bytes = static_cast<size_t>(ServiceOptions().memory_mb) << 20,
+                             .orphan_signal = SIGTERM});  // Clang then removes what it has begun.
+    if (!result.status.ok()) return WhatWentWrong(result);
+    out += result.out;
+    err += result.err;
+  }
+  std::cerr << err;
+  if (!(std::cout << out << std::flush)) return "cannot write to standard output";
+  return std::nullopt;
+} catch (const Error& error) {
+  return error.what();
+}
+
+int CompilerCall::RunPlain() const {
+  if (input_) CheckSystemCall(dup2(MemoryFile(*input_).get(), STDIN_FILENO), "standard input");
+  pid_t pid = 0;
+  const int error =
+      posix_spawn(&pid, command_[0].c_str(), nullptr, nullptr, Argv(command_).data(), environ);
+  if (error != 0) RefuseToStart(command_, error);
+  int wait_status = 0;
+  CheckSystemCall(static_cast<int>(TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0))), "wait");
+  const ExitStatus status = ExitStatus::FromWait(wait_status);
+  return status.signal != 0 ? kSignalStatus + status.signal : status.code;
+}
+
+void CompilerCall::BecomePlain() const {
+  execv(command_[0].c_str(), Argv(command_).data());
+  RefuseToStart(command_, errno);
+}
+
+}  // namespace passgym

@@ -1,0 +1,40 @@
+// One call to the compiler, which can be tried with changes and then made again as it came.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/plan.h"
+
+namespace passgym {
+
+class CompilerCall {
+ public:
+  explicit CompilerCall(std::vector<std::string> command) : command_(std::move(command)) {}
+
+  // Reads all of standard input, so that each run can have it.
+  void KeepInput();
+
+  // With a plan for some of the jobs in `list`. Prints nothing unless it succeeds, and returns what
+  // went wrong otherwise.
+  std::optional<std::string> RunWith(const JobList& list,
+                                     const std::map<size_t, Plan>& plans) const;
+
+  // Returns the exit status.
+  int RunPlain() const;
+  [[noreturn]] void BecomePlain() const;
+
+  const std::vector<std::string>& command() const { return command_; }
+  std::string_view input() const { return input_ ? std::string_view(*input_) : ""; }
+
+ private:
+  // Clang looks for a terminal, and ours is not its.
+  std::vector<std::string> CommandForCapture() const;
+
+  std::vector<std::string> command_;
+  std::optional<std::string> input_;
+};
+
+}  // namespace passgym

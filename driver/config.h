@@ -1,0 +1,63 @@
+// Reads passgym.toml. docs/launcher.md has the format.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/settings.h"
+
+namespace passgym {
+
+inline constexpr std::string_view kConfigName = "passgym.toml";
+inline constexpr int kConfigFormatVersion = 1;
+inline constexpr size_t kMaxConfigBytes = size_t{64} << 20;
+
+class Config {
+ public:
+  Config() = default;
+
+  // Patterns start from `root`. Throws InputError, which names `path` and the line.
+  Config(std::string_view text, const std::filesystem::path& path,
+         const std::filesystem::path& root);
+
+  // From the file's own directory.
+  static Config Read(const std::filesystem::path& path);
+
+  // The nearest one at or above the source's directory, or else the current one.
+  static std::optional<std::filesystem::path> Find(const std::filesystem::path& source);
+
+  // Whether Find will give `path` for the source from anywhere, once there is such a file.
+  static bool WouldFind(const std::filesystem::path& path, const std::filesystem::path& source);
+
+  // "-" is standard input.
+  FileSettings For(const std::filesystem::path& source) const;
+
+  // Whether the user's own [[file]] or [[function]] entries are for this source.
+  bool HasOverride(const std::filesystem::path& source) const;
+  // Whether a [[file]] entry gives its passes, so that no [[tuned]] one can.
+  bool FixesPasses(const std::filesystem::path& source) const;
+
+ private:
+  struct Rule {
+    std::vector<std::string> patterns;
+    std::vector<std::string> functions;  // Empty for whole files.
+    CompileSettings settings;
+    bool is_override = false;
+  };
+
+  std::vector<const Rule*> RulesFor(const std::filesystem::path& source) const;
+
+  std::filesystem::path root_;
+  std::vector<Rule> rules_;  // By rising rank.
+};
+
+// The one spelling of a source's path: absolute, with the links among its directories resolved.
+std::filesystem::path SourceKey(const std::filesystem::path& source);
+
+// The pattern that matches this source alone.
+std::string PatternFor(const std::filesystem::path& source, const std::filesystem::path& root);
+
+}  // namespace passgym

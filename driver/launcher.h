@@ -1,0 +1,27 @@
+// Stands in for clang in a build. Clang's driver reads the command line, and clang itself runs the
+// pipeline, through our plugin.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/settings.h"
+
+namespace passgym {
+
+struct LaunchOptions {
+  std::string name;  // For messages.
+  bool is_cxx = false;
+  // For clang. The first may be the compiler itself, as a CMake launcher is called.
+  std::vector<std::string> args;
+  CompileSettings settings;           // They override the file's, but LLVM options add to its.
+  std::optional<std::string> config;  // A file, or "none". Without it one is looked for.
+};
+
+// Returns clang's exit status, or becomes clang. Whatever goes wrong with a pipeline is a warning,
+// and the call is made again as it came. Throws Error for a bad configuration or a missing
+// compiler.
+int LaunchCompiler(const LaunchOptions& options);
+
+}  // namespace passgym

@@ -1,0 +1,116 @@
+#include "driver/plan.h"
+
+#include <format>
+#include <ranges>
+
+#include "driver/speller.h"
+#include "service/api/llvm_options.h"
+#include "service/client/installation.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr size_t kLongestPiece = 100'000;  // Linux takes no longer argument than 128 KiB.
+
+Words OptionsOf(const Pipeline& pipeline, const CompileSettings& settings) {
+  Words options = pipeline.Options();
+  Append(options, settings.llvm_options.value_or(Words()));
+  return WithSumsInOrder(options);
+}
+
+std::string OptionList(const Words& options) {
+  Words bare;
+  for (const std::string& option : options) {
+    if (option.find_first_of("(),;<>| ") == std::string::npos) bare.push_back(option.substr(1));
+  }
+  return Join(bare, ";");
+}
+
+// The pass that gives some functions their own pipeline.
+std::string ApartStep(const FunctionSettings& function, const CompileSettings& file,
+                      const Words& file_options, Speller& speller) {
+  CompileSettings settings{.passes = file.passes, .fast_math = file.fast_math};
+  settings.Override(function.settings);
+  Pipeline pipeline = speller.Spell(settings);
+  Words options = OptionsOf(pipeline, settings);
+  std::erase_if(options, [&](const std::string& option) {
+    return std::ranges::count(file_options, option) > 0;
+  });
+  for (const std::string& option : options) {
+    if (!IsForBackEndAlone(option) && !OptionList({option}).empty()) continue;
+    throw InputError(std::format("{} can only be set for a whole file, not for the function {}",
+                                 option, function.names.front()));
+  }
+  for (std::string& step : pipeline.steps) {
+    Words passes = SplitPasses(step);
+    std::erase_if(passes,
+                  [](const std::string& pass) { return pass.starts_with("passgym-option<"); });
+    step = passes.empty() ? Pipeline().Text() : Join(passes, ",");
+  }
+  return std::format("passgym-apart<{}|{}|{}>({})", Join(function.names, ";"), OptionList(options),
+                     OptionList(file_options), pipeline.Text());
+}
+
+void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
+  flags.push_back("-fpass-plugin=" + PluginPath());
+  if (!job.WritesIr()) flags.emplace_back("-disable-llvm-passes");
+  const std::string text = pipeline.Text();
+  // A hint of ours that cannot be followed is no fault of the user's code.
+  if (text.find("passgym-loops<") != std::string::npos) flags.emplace_back("-Wno-pass-failed");
+  for (size_t at = 0; at < text.size(); at += kLongestPiece) {
+    Append(flags, {"-mllvm", std::format("-passgym-{}passes={}", job.WritesIr() ? "ir-" : "",
+                                         text.substr(at, kLongestPiece))});
+  }
+}
+
+}  // namespace
+
+bool IsForDebugging(const ClangJob& job) { return job.Level() == "-O0" || job.Level() == "-Og"; }
+
+Plan MakePlan(const Compile& compile, const FileSettings& file) {
+  const ClangJob& job = compile.list.jobs[compile.job];
+  const CompileSettings& settings = file.settings;
+  const bool needs_pipeline = settings.NeedsPipeline() || !file.functions.empty();
+  const std::string unsupported = Clang::FlagWithOwnPasses(job.argv);
+  if (needs_pipeline && !unsupported.empty())
+    throw InputError("a pipeline would leave out the work of " + unsupported);
+
+  Plan plan{.driver_flags = settings.flags.value_or(Words())};
+  std::string level = job.Level();
+  if (settings.goal || (needs_pipeline && level.empty()))
+    level = BaselineLevel(settings.goal.value_or(Goal::kSize));
+  if (level != job.Level()) plan.driver_flags.insert(plan.driver_flags.begin(), level);
+
+  const Goal goal = level == BaselineLevel(Goal::kSize) ? Goal::kSize : Goal::kSpeed;
+  Speller speller(compile, plan.driver_flags, goal);
+  Pipeline pipeline = needs_pipeline ? speller.Spell(settings) : Pipeline();
+  // The command's own options stand, and LLVM would refuse some of them twice.
+  const Words given = Unit{.cc1_args = job.argv}.LlvmOptions();
+  Words options = OptionsOf(pipeline, settings);
+  for (const std::string& option : given) options.push_back(LlvmOption(option));
+  options = SettleOptions(options);
+  for (const std::string& option : options) {
+    if (std::ranges::count(given, option, LlvmOption) == 0)
+      Append(plan.cc1_flags, {"-mllvm", option});
+  }
+  if (!needs_pipeline) return plan;
+
+  // The first to take a function keeps it.
+  for (const FunctionSettings& function : file.functions)
+    pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, speller));
+  if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
+  if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
+    pipeline.steps.insert(pipeline.steps.begin(), PrepareStep(goal));
+  AddPipeline(pipeline, job, plan.cc1_flags);
+  if (job.Has("-flto=full") || job.Has("-flto=thin")) {
+    plan.warning =
+        "LTO optimises again when linking, and without the pipeline's back-end options, so its "
+        "gain may be lost";
+  }
+  return plan;
+}
+
+}  // namespace passgym

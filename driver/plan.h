@@ -1,0 +1,40 @@
+// Turns a file's settings into the flags that have clang carry them out, in its own process.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/clang_jobs.h"
+#include "driver/settings.h"
+#include "service/client/clang.h"
+
+namespace passgym {
+
+// One source of a call to the compiler.
+struct Compile {
+  const Clang& clang;
+  const std::vector<std::string>& command;
+  const JobList& list;
+  size_t job;
+  std::string_view input;  // Standard input.
+};
+
+struct Plan {
+  std::vector<std::string> driver_flags;
+  std::vector<std::string> cc1_flags;
+  std::string warning;
+
+  bool IsEmpty() const { return driver_flags.empty() && cc1_flags.empty(); }
+  bool IsSameAs(const Plan& other) const {
+    return driver_flags == other.driver_flags && cc1_flags == other.cc1_flags;
+  }
+};
+
+// Whether the command itself asks for a file to be left unoptimised.
+bool IsForDebugging(const ClangJob& job);
+
+// Throws Error if the settings cannot be carried out.
+Plan MakePlan(const Compile& compile, const FileSettings& file);
+
+}  // namespace passgym

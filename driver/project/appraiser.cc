@@ -1,0 +1,108 @@
+#include "driver/project/appraiser.h"
+
+#include <cmath>
+
+#include "datasets/dataset.h"
+#include "search/evaluator.h"
+#include "service/support/text.h"
+
+namespace passgym {
+
+Appraiser::Appraiser(const Member& member, const JobOptions& options,
+                     std::shared_ptr<Service> service)
+    : member_(member), loader_(std::move(service), FindObjective(options.objective).goal) {
+  for (const auto& [program, flags] : member.variants) {
+    problems_.push_back(
+        std::make_unique<Problem>(FindObjective(options.objective), loader_.service(),
+                                  loader_.Load(FindProgram(program, flags)), options.liberties));
+  }
+}
+
+Session Appraiser::After(size_t variant, const Choice& choice) {
+  Problem& plain = *problems_[variant];
+  Problem* problem = &plain;
+  if (!choice.flags.empty()) {
+    std::unique_ptr<Problem>& flagged = flagged_[{variant, choice.flags}];
+    if (!flagged) {
+      auto [program, flags] = member_.variants[variant];
+      Append(flags, choice.flags);
+      flagged =
+          std::make_unique<Problem>(plain.objective(), plain.service(),
+                                    loader_.Load(FindProgram(program, flags)), plain.liberties());
+    }
+    problem = flagged.get();
+  }
+  Pipeline pipeline;
+  for (const std::string& step :
+       SplitSteps(choice.passes.empty() ? kBaselineAction : choice.passes)) {
+    for (const Action& action : MakeActions({{{step}, step}}, *plain.service()))
+      pipeline.steps.push_back(problem->StepFor(action));
+  }
+  Session session(plain.service(), problem->unit(), pipeline.Options());
+  session.Apply(pipeline.steps);
+  Session baseline = BaselineSession(plain.service(), problem->unit());
+  if (!LinksLike(baseline.Measure().imports, session)) {
+    throw CompilerFailure(
+        {Failure::Kind::kFatalError, "it refers to a symbol that the baseline does not"});
+  }
+  return session;
+}
+
+double Appraiser::Ratio(const Choice& choice) try {
+  double logs = 0;
+  for (size_t variant = 0; variant < problems_.size(); ++variant) {
+    Problem& problem = *problems_[variant];
+    Session session = After(variant, choice);
+    problem.Check(session);
+    const double baseline = problem.BaselineCost();
+    if (baseline > 0) logs += std::log(std::max(problem.Cost(session) / baseline, 1e-6));
+  }
+  return std::exp(logs / static_cast<double>(problems_.size()));
+} catch (const CompilerFailure&) {
+  return kRejected;
+}
+
+std::vector<Figure> Appraiser::Settle(const Choice& choice) {
+  std::vector<Figure> figures;
+  for (size_t variant = 0; variant < problems_.size(); ++variant) {
+    Problem& problem = *problems_[variant];
+    TestBed& bed = problem.bed();
+    Service& service = *problem.service();
+    Session session = After(variant, choice);
+    const std::string object = session.Export(Format::kObject);
+    if (problem.objective().IsTimed()) {
+      const Timing timing = bed.Measure(object, kReportedPrecision, kReportPatience);
+      for (size_t place = 0; const std::string& name : bed.CaseNames()) {
+        const auto [baseline, cost] = timing.OfCase(place++).seconds;
+        figures.push_back({name, baseline, choice.IsBaseline() ? baseline : cost});
+      }
+      continue;
+    }
+    if (bed.Obstacle().empty()) bed.Check(object);
+    Figure& figure = figures.emplace_back(
+        Figure{.part = problems_.size() > 1 ? std::format("compile {}", variant + 1) : ""});
+    if (problem.objective().source == Objective::Source::kObjectSize) {
+      const std::string plain = CompilePlainly(*problem.unit(), Format::kObject, service.options());
+      figure.baseline = static_cast<double>(service.ObjectSize(plain));
+      figure.cost = static_cast<double>(service.ObjectSize(object));
+    } else {
+      figure.baseline = problem.BaselineCost();
+      figure.cost = problem.Cost(session);
+    }
+  }
+  return figures;
+}
+
+std::string Appraiser::Expand(const std::string& word) {
+  const std::string step = problems_.front()->StepFor({word, word});
+  return step == Pipeline().Text() ? "" : step;
+}
+
+std::string Appraiser::Digest() const {
+  std::string digests;
+  for (const auto& problem : problems_)
+    digests += problem->unit()->SourceDigest() + Join(problem->unit()->cc1_args, " ");
+  return digests;
+}
+
+}  // namespace passgym

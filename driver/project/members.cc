@@ -1,0 +1,99 @@
+#include "driver/project/members.h"
+
+#include <format>
+#include <ranges>
+
+#include "datasets/build_flags.h"
+#include "datasets/dataset.h"
+#include "driver/clang_jobs.h"
+#include "driver/config.h"
+#include "service/client/clang.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+
+void Add(Member member, std::vector<Member>& members) {
+  const auto same = std::ranges::find(members, member.source, &Member::source);
+  if (same == members.end()) {
+    members.push_back(std::move(member));
+  } else if (std::ranges::count(same->variants, member.variants.front()) == 0) {
+    same->variants.push_back(member.variants.front());
+  }
+}
+
+// Throws InputError if the launcher would leave it alone, or if it cannot be tuned.
+Member::Variant VariantOf(const CompileCommand& command, BuildFlags& flags) {
+  if (!command.problem.empty()) throw InputError(command.problem);
+  if (!fs::exists(command.SourcePath())) throw InputError("there is no such file now");
+  for (const std::string& flag : command.flags | std::views::reverse) {
+    if (flag == "-O0" || flag == "-Og") throw InputError("its command has " + flag);
+    if (flag.starts_with("-O")) break;
+  }
+  Program program = flags.ProgramFor(command);
+  program.flags.emplace_back(program.language == Language::kC ? "-xc" : "-xc++");
+  return {program.name, program.flags};
+}
+
+}  // namespace
+
+std::vector<Member> MembersOf(const std::vector<CompileCommand>& commands, const fs::path& root,
+                              std::vector<std::string>& notes) {
+  std::vector<Member> members;
+  BuildFlags flags;
+  for (const CompileCommand& command : commands) {
+    const fs::path source = SourceKey(command.SourcePath());
+    const std::string label = source.lexically_proximate(root);
+    try {
+      Add({label, source, {VariantOf(command, flags)}}, members);
+    } catch (const InputError& error) {
+      notes.push_back(std::format("{} is left out: {}", label, error.what()));
+    }
+  }
+  for (const std::string& flag : flags.dropped())
+    notes.push_back("the files are tuned without " + flag +
+                    ", which clang or a pipeline cannot honour");
+  std::ranges::sort(members, {}, &Member::label);
+  return members;
+}
+
+std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t most_generated,
+                              const std::vector<std::string>& flags,
+                              std::vector<std::string>& notes) {
+  std::vector<Member> members;
+  for (const std::string& dataset : datasets) {
+    for (const std::string& name : ListPrograms(dataset, most_generated)) {
+      const Program program = FindProgram(name, flags);
+      const bool is_users = !program.text && !name.starts_with("dataset://");
+      if (!program.more_sources.empty())
+        notes.push_back(name + " joins several sources, so no entry is written for it");
+      if (std::ranges::count(members, name, &Member::label) > 0) continue;
+      members.push_back({name,
+                         is_users && program.more_sources.empty() ? SourceKey(program.name) : "",
+                         {{name, flags}}});
+    }
+  }
+  std::map<fs::path, std::vector<Member*>> by_source;
+  for (Member& member : members) by_source[member.source].push_back(&member);
+  for (const auto& [source, sharers] : by_source) {
+    if (source.empty() || sharers.size() == 1) continue;
+    notes.push_back(source.filename().string() +
+                    " holds several of the programs, so only --shared writes an entry for it");
+    for (Member* member : sharers) member->source.clear();
+  }
+  return members;
+}
+
+void CheckFlagsToTry(const std::vector<std::string>& texts, const Member& member) {
+  const Clang clang = Clang::Find();
+  std::vector<std::string> command = {clang.path(), "-c", "-xc", "/dev/null"};
+  Append(command, FindProgram(member.variants[0].program, member.variants[0].flags).flags);
+  for (const std::string& text : texts) {
+    const JobList list = ListJobs(WithFlags(command, ShellWords(text)));
+    if (list.jobs.empty()) throw InputError("--try-flag: " + FirstError(list.banner));
+  }
+}
+
+}  // namespace passgym

@@ -1,0 +1,49 @@
+// What there is to tune in a project.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "datasets/compile_commands.h"
+
+namespace passgym {
+
+// A source file, or a program of a dataset.
+struct Member {
+  // A build may compile one source in several ways, and one pipeline has to serve them all.
+  struct Variant {
+    std::string program;  // For FindProgram.
+    std::vector<std::string> flags;
+
+    bool operator==(const Variant&) const = default;
+  };
+
+  std::string label;
+  std::filesystem::path source;  // As SourceKey. Empty if it is not one file of the user's.
+  std::vector<Variant> variants;
+};
+
+// What a member is to be compiled with. With neither, it is the baseline.
+struct Choice {
+  std::string passes;  // As for `passgym apply`.
+  std::vector<std::string> flags;
+  std::string comment;
+
+  bool IsBaseline() const { return passes.empty() && flags.empty(); }
+  bool IsSameAs(const Choice& other) const {
+    return passes == other.passes && flags == other.flags;
+  }
+};
+
+// These add a note for what they leave out. Labels start from `root`.
+std::vector<Member> MembersOf(const std::vector<CompileCommand>& commands,
+                              const std::filesystem::path& root, std::vector<std::string>& notes);
+std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t most_generated,
+                              const std::vector<std::string>& flags,
+                              std::vector<std::string>& notes);
+
+// Throws InputError for one that clang refuses beside the member's own.
+void CheckFlagsToTry(const std::vector<std::string>& texts, const Member& member);
+
+}  // namespace passgym

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "search/tune.h"
+
+namespace passgym {
+
+struct ProjectOptions {
+  static constexpr int kDefaultBuilds = 40;
+  static constexpr size_t kDefaultPrograms = 14;
+
+  // A compilation database or its directory, a directory to build in, or programs and datasets.
+  std::vector<std::string> inputs;
+  size_t programs = kDefaultPrograms;  // Of a dataset that has no end.
+  // For each file, but `jobs` is for all together. With `bench`, the budget counts builds.
+  TuneOptions tune;
+
+  // Shell commands. Each may be empty.
+  std::string build;
+  std::string check;
+  std::string bench;
+  std::string runner;  // Goes ahead of `check` and `bench`, or where they have {runner}.
+
+  bool profile = false;
+  bool shared = false;
+  std::vector<std::string> flags_to_try;  // Each may be several words.
+
+  std::optional<std::filesystem::path> output;
+  std::optional<std::filesystem::path> report;
+
+  // Any thread may call it. It throws to end the run, which then writes no output.
+  Heartbeat heartbeat = [] {};
+  // Called on the caller's thread, with the fraction of one stage.
+  std::function<void(double done, const std::string& stage)> on_progress = [](double, const auto&) {
+  };
+
+  const Objective& objective() const { return FindObjective(tune.job.objective); }
+};
+
+}  // namespace passgym

@@ -1,0 +1,127 @@
+#include "driver/project/own_best.h"
+
+#include <atomic>
+#include <format>
+#include <numeric>
+
+#include "driver/project/appraiser.h"
+#include "models/policy_message.h"
+#include "records/answer_store.h"
+#include "service/client/clang.h"
+#include "service/client/installation.h"
+#include "service/client/parallel.h"
+#include "service/support/cores.h"
+#include "service/support/text.h"
+
+namespace passgym {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, part, baseline, cost)
+
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr int kStoreId = 0x70677072;  // "pgpr"
+
+Json Conditions(const TuneOptions& options) {
+  const JobOptions& job = options.job;
+  const ServiceOptions& service = job.service;
+  return {Version(),
+          Clang::Find().version(),
+          FindObjective(job.objective).name,
+          FindObjective(job.objective).IsTimed() ? CpuName() : "",
+          options.budget.value_or(-1),
+          options.time.value_or(Seconds()).count(),
+          options.seed,
+          options.policy ? Digest::Of(EncodePolicy(*options.policy)).Hex() : "",
+          job.liberties.specialize,
+          job.liberties.fast_math,
+          job.liberties.tolerance.value_or(-1),
+          service.timeout.count(),
+          service.memory_mb,
+          service.max_growth};
+}
+
+Json Search(const Member& member, Appraiser& appraiser, TuneOptions options) {
+  options.job.program = member.variants.front().program;
+  options.job.flags = member.variants.front().flags;
+  const Report report = Tune(options);
+  Choice choice;
+  std::vector<Figure> figures;
+  try {
+    if (report.cost < report.baseline) {
+      choice.passes = report.passes;
+      if (report.objective->goal == Goal::kSize && !choice.passes.starts_with(kGuardStep))
+        choice.passes = Pipeline{{std::string(kGuardStep), report.passes}}.Text();
+      figures = appraiser.Settle(choice);
+    }
+  } catch (const CompilerFailure&) {
+    figures.clear();  // It does not suit another variant.
+  }
+  if (figures.empty() || RatioOf(figures, *report.objective) >= 1) {
+    choice = {};
+    figures = appraiser.Settle(choice);
+    for (Figure& figure : figures) figure.cost = figure.baseline;
+  }
+  return {{"passes", choice.passes}, {"actions", report.actions}, {"figures", figures}};
+}
+
+// The largest first, so that no core is left with a long one at the end.
+std::vector<size_t> ByFileSize(std::span<const Member> members) {
+  std::vector<size_t> order(members.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t place) {
+    std::error_code absent;
+    return fs::file_size(members[place].source, absent);
+  });
+  return order;
+}
+
+}  // namespace
+
+Choice Guarded(Choice choice, const Objective& objective) {
+  if (objective.goal == Goal::kSize && !choice.passes.empty())
+    choice.passes = std::format("{} {}", kGuardStep, choice.passes);
+  return choice;
+}
+
+std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
+                              const fs::path& store_path) {
+  AnswerStore store(store_path, "a store of passgym project tune", kStoreId,
+                    Conditions(options.tune));
+  const std::vector<size_t> order = ByFileSize(members);
+  std::vector<OwnBest> results(members.size());
+  std::atomic<size_t> done = 0;
+  const auto beat = [&] {
+    options.heartbeat();
+    options.on_progress(static_cast<double>(done) / static_cast<double>(members.size()),
+                        std::format("tuned {} of {}", done.load(), members.size()));
+  };
+  InParallel(members.size(), options.tune.jobs, beat, [&](size_t turn, const Heartbeat& heartbeat) {
+    const Member& member = members[order[turn]];
+    OwnBest& result = results[order[turn]];
+    TuneOptions tune = options.tune;
+    tune.job.service.heartbeat = heartbeat;
+    tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
+    try {
+      Appraiser appraiser(member, tune.job, std::make_shared<Service>(tune.job.service));
+      result.is_reused = true;
+      const Json answer = store.Remember(appraiser.Digest(), [&] {
+        result.is_reused = false;
+        return Search(member, appraiser, tune);
+      });
+      result.choice.passes = answer.at("passes");
+      result.actions = answer.at("actions");
+      result.figures = answer.at("figures");
+    } catch (const InputError& error) {
+      result.problem = FirstError(error.what());
+    } catch (const CompilerFailure& error) {
+      result.problem = error.failure().Summary();
+    }
+    ++done;
+  });
+  return results;
+}
+
+}  // namespace passgym

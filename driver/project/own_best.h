@@ -1,0 +1,30 @@
+// Tunes each member by itself, side by side, unless an earlier run has tuned the same code.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "driver/project/members.h"
+#include "driver/project/options.h"
+#include "driver/project/report.h"
+
+namespace passgym {
+
+struct OwnBest {
+  Choice choice;
+  std::vector<std::string> actions;
+  std::vector<Figure> figures;
+  bool is_reused = false;
+  std::string problem;  // Why the member cannot be tuned, if so.
+};
+
+// Each result goes to the `store` as it comes.
+std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
+                              const std::filesystem::path& store);
+
+// A choice for size starts with the guard, which the source may come to need.
+Choice Guarded(Choice choice, const Objective& objective);
+
+}  // namespace passgym

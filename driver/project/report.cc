@@ -1,0 +1,191 @@
+#include "driver/project/report.h"
+
+#include <cmath>
+#include <cstdlib>
+#include <format>
+
+#include <nlohmann/json.hpp>
+
+#include "records/html.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Row = ProjectReport::Row;
+
+constexpr int kFormatVersion = 1;
+
+Json OrNull(const std::optional<double>& number) {
+  return number && std::isfinite(*number) ? Json(*number) : Json();
+}
+
+std::string Percent(double fraction) {
+  return std::isinf(fraction) ? "fails" : std::format("{:.1f}%", 100 * fraction);
+}
+
+Figure TotalOf(std::span<const Figure> figures, const Objective& objective) {
+  Figure total;
+  std::vector<Pair> pairs;
+  for (const Figure& figure : figures) {
+    total.baseline += figure.baseline;
+    total.cost += figure.cost;
+    if (figure.baseline > 0 && figure.cost > 0) pairs.push_back({figure.baseline, figure.cost});
+  }
+  if (objective.goal == Goal::kSize || pairs.empty()) return total;
+  const Pair mean = GeometricMeanOf(pairs);
+  return {.baseline = mean.baseline, .cost = mean.candidate};
+}
+
+// Leaves out the columns that say nothing.
+TextTable MemberTable(const ProjectReport& report) {
+  const Objective& objective = *report.objective;
+  const auto cost = [&](const std::optional<double>& value) {
+    return value ? CostText(*value, objective) : "";
+  };
+  TextTable table{{"member", "part", "activity",
+                   std::format("clang {}", BaselineLevel(objective.goal)), "passgym", "gain",
+                   "own best", "loss", "status"}};
+  for (const Row& row : report.rows) {
+    const auto gain = [&](const std::optional<double>& value) {
+      return value ? GainText({"", *row.baseline, *value}, objective) : "";
+    };
+    table.rows.push_back({row.member, row.part, row.activity ? Percent(*row.activity) : "",
+                          cost(row.baseline), cost(row.cost), gain(row.cost), gain(row.own_best),
+                          row.loss ? Percent(*row.loss) : "", row.status});
+  }
+  for (auto column = std::ssize(table.headings); column-- > 0;) {
+    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[column].empty(); }))
+      continue;
+    table.headings.erase(table.headings.begin() + column);
+    for (auto& row : table.rows) row.erase(row.begin() + column);
+  }
+  return table;
+}
+
+}  // namespace
+
+double RatioOf(std::span<const Figure> figures, const Objective& objective) {
+  const Figure total = TotalOf(figures, objective);
+  return total.baseline > 0 ? total.cost / total.baseline : 1;
+}
+
+std::string GainText(const Figure& figure, const Objective& objective) {
+  if (figure.cost == figure.baseline || figure.baseline == 0) return "the same";
+  if (objective.goal == Goal::kSpeed)
+    return std::format("{:.2f}x as fast", figure.baseline / figure.cost);
+  return std::format("{} {}", Percent(std::abs(1 - figure.cost / figure.baseline)),
+                     figure.cost < figure.baseline ? "smaller" : "larger");
+}
+
+Figure ProjectReport::Total() const {
+  if (speedup) return {"", speedup->seconds.baseline, speedup->seconds.candidate};
+  std::vector<Figure> figures;
+  figures.reserve(rows.size());
+  for (const Row& row : rows)
+    figures.push_back({"", row.baseline.value_or(0), row.cost.value_or(0)});
+  return TotalOf(figures, *objective);
+}
+
+std::vector<TextTable> ProjectReport::Tables() const {
+  std::vector<TextTable> tables = {MemberTable(*this)};
+  if (!shared || shared->effects.empty()) return tables;
+  TextTable& table =
+      tables.emplace_back(TextTable{{"in the shared setting", "more cost without it"}});
+  for (const auto& [word, loss] : shared->effects) table.rows.push_back({word, Percent(loss)});
+  return tables;
+}
+
+std::vector<std::string> ProjectReport::Summary() const {
+  std::vector<std::string> lines;
+  if (shared) {
+    lines.push_back("shared passes: " + (shared->passes.empty() ? "baseline" : shared->passes));
+    if (!shared->flags.empty()) lines.push_back("shared flags: " + ShellCommand(shared->flags));
+  }
+  const Figure total = Total();
+  const char* what = objective->goal == Goal::kSize ? "all objects" : "geometric mean";
+  lines.push_back(std::format("{}: {} with clang {}, {} with passgym: {}",
+                              speedup ? "the benchmark" : what,
+                              CostText(total.baseline, *objective), BaselineLevel(objective->goal),
+                              CostText(total.cost, *objective), GainText(total, *objective)));
+  if (speedup && speedup->low < speedup->high)
+    lines.back() += std::format("; 95% interval {:.2f} to {:.2f}", speedup->low, speedup->high);
+  if (reused > 0)
+    lines.push_back(
+        std::format("searched: {}; unchanged since an earlier run: {}", searched, reused));
+  if (is_checked) {
+    lines.emplace_back("checked: the project builds and passes its check");
+  } else {
+    lines.push_back(std::format("checked: no; {}give --check to run the project's tests",
+                                is_built ? "it builds, but " : ""));
+  }
+  return lines;
+}
+
+std::string ProjectReport::ToJson() const {
+  Json members = Json::array();
+  for (const Row& row : rows) {
+    members.push_back({{"member", row.member},
+                       {"part", row.part},
+                       {"baseline", OrNull(row.baseline)},
+                       {"cost", OrNull(row.cost)},
+                       {"own_best", OrNull(row.own_best)},
+                       {"loss", OrNull(row.loss)},
+                       {"activity", OrNull(row.activity)},
+                       {"status", row.status},
+                       {"reason", row.reason}});
+  }
+  Json setting;
+  if (shared) {
+    setting = {{"passes", shared->passes.empty() ? "baseline" : shared->passes},
+               {"flags", shared->flags},
+               {"effects", Json::array()}};
+    for (const auto& [word, loss] : shared->effects)
+      setting["effects"].push_back({{"name", word}, {"loss", OrNull(loss)}});
+  }
+  const Figure total = Total();
+  const Json json = {{"format_version", kFormatVersion},
+                     {"objective", objective->name},
+                     {"baseline", total.baseline},
+                     {"cost", total.cost},
+                     {"speedup_interval", speedup ? Json{speedup->low, speedup->high} : Json()},
+                     {"members", members},
+                     {"shared", setting},
+                     {"searched", searched},
+                     {"reused", reused},
+                     {"built", is_built},
+                     {"checked", is_checked},
+                     {"config", config},
+                     {"report", page},
+                     {"notes", notes}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string ProjectReport::ToHtml() const {
+  std::string body;
+  for (const std::string& line : Summary()) body += HtmlElement("p", line);
+  for (const TextTable& table : Tables()) {
+    std::vector<HtmlRow> cells;
+    for (const std::vector<std::string>& row : table.rows) {
+      HtmlRow& line = cells.emplace_back();
+      for (const std::string& text : row) {
+        // Times have units of their own, so they would sort wrongly.
+        const bool is_number = text.find_first_of("-0123456789") == 0 && !line.empty() &&
+                               !(objective->IsTimed() && text.ends_with('s'));
+        const double number =
+            (text.ends_with("larger") ? -1 : 1) * std::strtod(text.c_str(), nullptr);
+        line.push_back(HtmlCell::Text(text, is_number ? std::optional(number) : std::nullopt));
+      }
+    }
+    body += HtmlTable(table.headings, cells);
+  }
+  for (const Row& row : rows) {
+    if (!row.reason.empty()) body += HtmlElement("h2", row.member) + HtmlElement("pre", row.reason);
+  }
+  if (!notes.empty()) body += HtmlElement("h2", "Notes");
+  for (const std::string& note : notes) body += HtmlElement("p", note);
+  return HtmlPage("passgym project tune", body);
+}
+
+}  // namespace passgym

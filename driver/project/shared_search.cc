@@ -1,0 +1,118 @@
+#include "driver/project/shared_search.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "driver/project/appraiser.h"
+#include "driver/project/mix_search.h"
+#include "search/per_function/ideas.h"
+#include "service/client/parallel.h"
+
+namespace passgym {
+namespace {
+
+constexpr double kTimedMargin = 0.01;
+constexpr double kExactMargin = 0.0005;
+
+// All members. Each stays with one service, which remembers its work.
+class Jury {
+ public:
+  Jury(std::span<const Member> members, const ProjectOptions& options)
+      : options_(options), appraisers_(members.size()) {
+    ServiceOptions service = options.tune.job.service;
+    service.heartbeat = options.heartbeat;
+    std::vector<std::shared_ptr<Service>> services(options.tune.jobs);
+    for (auto& each : services) each = std::make_shared<Service>(service);
+    ForEach([&](size_t member) {
+      appraisers_[member] = std::make_unique<Appraiser>(members[member], options.tune.job,
+                                                        services[member % services.size()]);
+    });
+  }
+
+  void ForEach(const std::function<void(size_t member)>& work) const {
+    const auto jobs = static_cast<size_t>(options_.tune.jobs);
+    InParallel(jobs, options_.tune.jobs, options_.heartbeat,
+               [&](size_t job, const Heartbeat& beat) {
+                 for (size_t member = job; member < appraisers_.size(); member += jobs) {
+                   beat();
+                   work(member);
+                 }
+               });
+  }
+
+  Choice ChoiceFor(size_t member, const Pantry& pantry, const Mix& mix) const {
+    const auto expand = [&](const std::string& word) { return (*this)[member].Expand(word); };
+    return Guarded(pantry.Spell(mix, expand), options_.objective());
+  }
+
+  double Ratio(const Pantry& pantry, const Mix& mix) {
+    if (const auto known = ratios_.find(mix); known != ratios_.end()) return known->second;
+    std::vector<double> logs(appraisers_.size());
+    ForEach([&](size_t member) {
+      logs[member] = std::log((*this)[member].Ratio(ChoiceFor(member, pantry, mix)));
+    });
+    return ratios_[mix] =
+               std::exp(std::reduce(logs.begin(), logs.end()) / static_cast<double>(logs.size()));
+  }
+
+  // Whether it goes against the flags of any member.
+  bool Vetoes(const Ingredient& ingredient) const {
+    constexpr std::string_view kOpening = "function(";
+    const std::string_view word = ingredient.word;
+    return word.starts_with(kOpening) && std::ranges::any_of(appraisers_, [&](const auto& each) {
+             return IsVetoed(word.substr(kOpening.size(), word.size() - kOpening.size() - 1),
+                             each->problem());
+           });
+  }
+
+  Appraiser& operator[](size_t member) const { return *appraisers_[member]; }
+
+ private:
+  const ProjectOptions& options_;
+  std::vector<std::unique_ptr<Appraiser>> appraisers_;
+  std::map<Mix, double> ratios_ = {{Mix(), 1.0}};
+};
+
+}  // namespace
+
+SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest> own,
+                        const ProjectOptions& options) {
+  Jury jury(members, options);
+  Pantry pantry(options);
+  pantry.Remove([&](const Ingredient& ingredient) { return jury.Vetoes(ingredient); });
+  std::vector<Mix> seeds;
+  for (const OwnBest& each : own) seeds.push_back(pantry.Read(each.actions));
+  std::ranges::copy(pantry.Recipes(), std::back_inserter(seeds));
+
+  const MixSearch search{
+      .compare =
+          [&](const Mix& challenger, const Mix& holder) {
+            return jury.Ratio(pantry, challenger) / jury.Ratio(pantry, holder);
+          },
+      .budget = options.tune.budget.value_or(TuneOptions::kDefaultBudget),
+      .margin = options.objective().IsTimed() ? kTimedMargin : kExactMargin,
+      .on_progress = [&](double done) { options.on_progress(done, "one setting for all"); }};
+  Mix best = search.Improve(pantry, {}, seeds);
+  const std::vector<Effect> effects = search.Prune(pantry, best);
+
+  const Choice named = pantry.Spell(best);
+  const auto in_general = [&](const std::string& word) {
+    return word == kFastMathAction ? jury[0].Expand(word) : "";
+  };
+  SharedResult result{.setting = {named.passes, named.flags, effects},
+                      .for_others = Guarded(pantry.Spell(best, in_general), options.objective()),
+                      .choices = std::vector<Choice>(members.size()),
+                      .figures = std::vector<std::vector<Figure>>(members.size())};
+  jury.ForEach([&](size_t member) {
+    result.choices[member] = jury.ChoiceFor(member, pantry, best);
+    try {
+      result.figures[member] = jury[member].Settle(result.choices[member]);
+    } catch (const CompilerFailure&) {
+      // Clang's own object is compared with more care than the search's was.
+      result.figures[member] = jury[member].Settle(result.choices[member] = {});
+    }
+  });
+  return result;
+}
+
+}  // namespace passgym

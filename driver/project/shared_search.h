@@ -1,0 +1,22 @@
+// Finds the one setting that serves all members best, by the geometric mean of their costs.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "driver/project/own_best.h"
+
+namespace passgym {
+
+struct SharedResult {
+  SharedSetting setting;
+  Choice for_others;            // Without what depends on the program.
+  std::vector<Choice> choices;  // By member, as are the figures.
+  std::vector<std::vector<Figure>> figures;
+};
+
+// `own` has each member's own best, which seeds the search.
+SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest> own,
+                        const ProjectOptions& options);
+
+}  // namespace passgym

@@ -1,0 +1,86 @@
+#include "driver/project/stopwatch.h"
+
+#include <cmath>
+
+#include "search/evaluator.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr int kFewestRuns = 3;
+constexpr int kMostRuns = 15;
+constexpr Seconds kEnoughTime{1};
+constexpr double kClearlySlower = 1.15;
+constexpr int kFinalTurns = 5;
+constexpr double kPatience = 10;  // Times the baseline's.
+constexpr Seconds kLeastTimeout{10};
+
+std::string KeyOf(std::span<const Choice> choices) {
+  Digest digest;
+  for (const Choice& choice : choices)
+    digest = digest.Then(choice.passes).Then(ShellCommand(choice.flags));
+  return digest.Hex();
+}
+
+}  // namespace
+
+BuildStopwatch::BuildStopwatch(Build& build, size_t members, bool compares_output)
+    : build_(build), baseline_(members) {
+  if (const auto failure = build_.Make(baseline_))
+    throw InputError("with the baseline, " + *failure);
+  std::vector<std::string> outputs;
+  while (outputs.size() < kFewestRuns) {
+    const RunResult result = build_.Bench(timeout_);
+    if (!result.status.ok())
+      throw InputError(FailureText("with the baseline, the benchmark", result));
+    outputs.push_back(result.out);
+    timeout_ = std::max(kLeastTimeout, kPatience * result.elapsed);
+  }
+  if (compares_output && !outputs[0].empty() &&
+      std::ranges::count(outputs, outputs[0]) == kFewestRuns)
+    output_ = outputs[0];
+  // What it prints may vary only now and then.
+  if (std::isinf(Time(baseline_, kRejected))) output_.reset();
+}
+
+double BuildStopwatch::Time(std::span<const Choice> choices, double to_beat) {
+  double& fastest = latest_[KeyOf(choices)] = kRejected;
+  if (build_.Make(choices)) return fastest;
+  Seconds spent{};
+  for (int runs = 0; runs < kFewestRuns || (runs < kMostRuns && spent < kEnoughTime); ++runs) {
+    const RunResult result = build_.Bench(timeout_);
+    if (!result.status.ok() || result.out != output_.value_or(result.out))
+      return fastest = kRejected;
+    spent += result.elapsed;
+    fastest = std::min(fastest, result.elapsed.count());
+    if (runs > 0 && fastest > kClearlySlower * to_beat) break;
+  }
+  return fastest;
+}
+
+double BuildStopwatch::Compare(std::span<const Choice> challenger, std::span<const Choice> holder,
+                               double margin) {
+  if (KeyOf(challenger) == KeyOf(holder)) return 1;
+  const auto known = latest_.find(KeyOf(holder));
+  double held = known != latest_.end() ? known->second : kRejected;
+  if (std::isinf(held)) held = Time(holder, kRejected);
+  const double first = Time(challenger, held);
+  if (std::isinf(first)) return kRejected;
+  if (first >= (1 - margin) * held) return first / held;
+  held = Time(holder, kRejected);
+  const double second = Time(challenger, held);
+  return std::isinf(second) ? kRejected : second / held;
+}
+
+std::optional<Speedup> BuildStopwatch::Measure(std::span<const Choice> choices) {
+  Timing timing;
+  while (timing.rounds.size() < kFinalTurns) {
+    const Pair pair{Time(baseline_, kRejected), Time(choices, kRejected)};
+    if (std::isinf(pair.baseline) || std::isinf(pair.candidate)) return std::nullopt;
+    timing.rounds.push_back({pair});
+  }
+  return timing.Overall();
+}
+
+}  // namespace passgym

@@ -1,0 +1,42 @@
+// Times the user's benchmark on builds with different choices. Two builds cannot exist at once, so
+// they take turns.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "driver/project/build.h"
+
+namespace passgym {
+
+class BuildStopwatch {
+ public:
+  // Times the baseline. If it `compares_output` and the benchmark prints the same each time, every
+  // other build must print that too. Throws InputError.
+  BuildStopwatch(Build& build, size_t members, bool compares_output);
+
+  // The challenger's time over the holder's, or infinity if it fails. A lead of more than `margin`
+  // counts only if it shows again in a second turn.
+  double Compare(std::span<const Choice> challenger, std::span<const Choice> holder, double margin);
+
+  // Against the baseline, afresh and in several turns. Empty if it fails.
+  std::optional<Speedup> Measure(std::span<const Choice> choices);
+
+  bool compares_output() const { return output_.has_value(); }
+  Seconds timeout() const { return timeout_; }
+
+ private:
+  // The fastest of a few runs, or fewer once it is clearly over `to_beat`.
+  double Time(std::span<const Choice> choices, double to_beat);
+
+  Build& build_;
+  std::vector<Choice> baseline_;
+  Seconds timeout_ = Seconds::max();
+  std::optional<std::string> output_;
+  std::map<std::string, double> latest_;  // By the choices' digest.
+};
+
+}  // namespace passgym

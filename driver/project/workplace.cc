@@ -1,0 +1,99 @@
+#include "driver/project/workplace.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "driver/config.h"
+#include "search/policy/follow.h"
+#include "service/client/clang.h"
+#include "service/client/parallel.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+using enum Workplace::Kind;
+
+constexpr const char* kDatabaseName = "compile_commands.json";
+
+bool HasMakefile(const fs::path& directory) {
+  return std::ranges::any_of(std::array{"GNUmakefile", "makefile", "Makefile"},
+                             [&](const char* name) { return fs::exists(directory / name); });
+}
+
+void Require(bool holds, const std::string& message) {
+  if (!holds) throw InputError(message);
+}
+
+void CheckOptions(const ProjectOptions& options, Workplace::Kind kind) {
+  const TuneOptions& tune = options.tune;
+  const bool is_timed = options.objective().IsTimed();
+  const bool has_bench = !options.bench.empty();
+  CheckJobs(tune.jobs);
+  tune.job.liberties.Validate();
+  if (tune.policy) CheckPolicySuits(*tune.policy, options.objective());
+  Require(tune.budget.value_or(0) >= 0, "the budget cannot be negative");
+  Require(!tune.time || tune.time->count() > 0, "the time must be above 0");
+  Require(!tune.time || !has_bench,
+          "--time is for each file's search; with --bench, give --budget");
+  Require(tune.job.service.plugins.empty(), "the launcher loads no --plugin");
+  Require(kind == kPrograms || tune.job.flags.empty(),
+          "flags after -- are for programs and datasets; a build has its own");
+  Require(!has_bench || is_timed, "--bench needs --objective runtime");
+  Require(!is_timed || has_bench || kind == kPrograms,
+          "to tune a build for speed, give the command to time with --bench");
+  Require(!options.profile || has_bench, "--profile needs --bench");
+  Require(kind == kCapture || !options.build.empty() || (options.check.empty() && !has_bench),
+          "--check and --bench need --build");
+  Require(options.runner.empty() || has_bench || !options.check.empty(),
+          "--runner needs --check or --bench");
+  Require(options.flags_to_try.empty() || options.shared || has_bench,
+          "--try-flag needs --shared or --bench");
+  for (const std::string& text : options.flags_to_try) {
+    const std::vector<std::string> flags = ShellWords(text);
+    Require(!flags.empty() && flags[0].starts_with('-') && !flags[0].starts_with("-O"),
+            "--try-flag takes flags for clang other than -O, not '" + text + "'");
+  }
+}
+
+}  // namespace
+
+Workplace::Workplace(const ProjectOptions& options) {
+  const fs::path input = options.inputs.empty() ? "." : options.inputs.front();
+  if (options.inputs.size() > 1) {
+    kind = kPrograms;
+  } else if (Lowercase(input.extension().string()) == ".json" ||
+             fs::exists(input / kDatabaseName)) {
+    kind = kDatabase;
+    database = input;
+  } else if (HasMakefile(input) || (fs::is_directory(input) && !options.build.empty())) {
+    kind = kCapture;
+    directory = input;
+  } else if (options.inputs.empty() || fs::exists(input / "CMakeLists.txt")) {
+    throw InputError(input.string() +
+                     ": no compile_commands.json or Makefile here. Name a build directory, give "
+                     "--build, or name programs. CMake writes that file with "
+                     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  }
+  CheckOptions(options, kind);
+  Clang::Find();
+
+  config = options.output.value_or((directory / kConfigName).lexically_normal());
+  report = options.report.value_or(config.parent_path() / "passgym-report.html");
+  Require(Lowercase(config.extension().string()) == ".toml",
+          config.string() + ": not a .toml file");
+  Require(Lowercase(report.extension().string()) == ".html",
+          report.string() + ": not an .html file");
+  CheckWritable(config);
+  CheckWritable(report);
+  work = SourceKey(config).parent_path() / ".passgym";
+  if (kind == kCapture) database = work / kDatabaseName;
+  fs::create_directories(work);
+  lock = Fd(CheckSystemCall(open(work.c_str(), O_RDONLY | O_CLOEXEC), work.native()));
+  Require(flock(lock.get(), LOCK_EX | LOCK_NB) == 0,
+          work.string() + ": another passgym project tune is at work here");
+  WriteFileAtomically(work / ".gitignore", "*\n");
+}
+
+}  // namespace passgym

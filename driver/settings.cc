@@ -1,0 +1,51 @@
+#include "driver/settings.h"
+
+#include <array>
+
+#include "env/actions.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+struct NamedGoal {
+  std::string_view name;
+  Goal goal;
+};
+
+constexpr std::array<NamedGoal, 2> kGoals = {{{"size", Goal::kSize}, {"runtime", Goal::kSpeed}}};
+
+}  // namespace
+
+void CompileSettings::Override(const CompileSettings& higher) {
+  if (higher.goal) goal = higher.goal;
+  if (higher.passes || higher.suggests) {
+    passes = higher.passes;
+    suggests = higher.suggests;
+  }
+  if (higher.fast_math) fast_math = higher.fast_math;
+  if (higher.llvm_options) llvm_options = higher.llvm_options;
+  if (higher.flags) flags = higher.flags;
+}
+
+bool CompileSettings::NeedsPipeline() const {
+  return suggests || (passes && Lowercase(Trim(*passes)) != kBaselineAction) ||
+         !fast_math.value_or("").empty();
+}
+
+Goal GoalNamed(std::string_view objective) {
+  return FindByName(kGoals, Trim(objective), "objective").goal;
+}
+
+std::string_view NameOf(Goal goal) {
+  return std::ranges::find(kGoals, goal, &NamedGoal::goal)->name;
+}
+
+std::string LlvmOption(std::string_view text) {
+  text = Trim(text);
+  const size_t name = text.find_first_not_of('-');
+  if (name == text.npos) throw InputError("an LLVM option has no name");
+  return "-" + std::string(text.substr(name));
+}
+
+}  // namespace passgym

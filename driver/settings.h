@@ -1,0 +1,48 @@
+// What the launcher is told to do with a file or a function.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/api/goal.h"
+
+namespace passgym {
+
+// What is absent is left to settings of lower rank.
+struct CompileSettings {
+  std::optional<Goal> goal;              // Its level replaces the command's.
+  std::optional<std::string> passes;     // As for `passgym apply`.
+  bool suggests = false;                 // For the goal, in place of `passes`.
+  std::optional<std::string> fast_math;  // As in Liberties.
+  std::optional<std::vector<std::string>> llvm_options;
+  std::optional<std::vector<std::string>> flags;  // For clang, after the command's own.
+
+  void Override(const CompileSettings& higher);
+
+  // Whether clang's own passes will not do.
+  bool NeedsPipeline() const;
+
+  bool operator==(const CompileSettings&) const = default;
+};
+
+struct FunctionSettings {
+  std::vector<std::string> names;  // Patterns.
+  CompileSettings settings;
+};
+
+struct FileSettings {
+  CompileSettings settings;
+  std::vector<FunctionSettings> functions;  // Of two that name a function, the later holds.
+
+  bool IsEmpty() const { return settings == CompileSettings() && functions.empty(); }
+};
+
+// "size" or "runtime". Throws InputError.
+Goal GoalNamed(std::string_view objective);
+std::string_view NameOf(Goal goal);
+
+// With one dash in front, however many it had. Throws InputError.
+std::string LlvmOption(std::string_view text);
+
+}  // namespace passgym

@@ -1,0 +1,51 @@
+// How `project tune` and the launchers of its builds talk. A trial is a directory, named by an
+// environment variable. It has the settings, which replace all others, and gets a record of each
+// compile.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "driver/config.h"
+
+namespace passgym {
+
+inline constexpr const char* kTrialVariable = "PASSGYM_TRIAL";
+
+struct CompileRecord {
+  std::string directory;
+  std::string file;
+  std::vector<std::string> arguments;  // The compiler's name first.
+  std::string output;                  // The object file, or the program if the call links.
+  std::string problem;                 // Why the settings were not carried out, if so.
+
+  // As in a compilation database.
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(CompileRecord, directory, file, arguments, output, problem)
+};
+
+class BuildTrial {
+ public:
+  explicit BuildTrial(std::filesystem::path directory) : directory_(std::move(directory)) {}
+
+  static std::optional<BuildTrial> FromEnvironment();
+
+  // The configuration's patterns start from `root`.
+  void Configure(std::string_view text, const std::filesystem::path& root) const;
+  Config ReadConfig() const;
+
+  void Record(const CompileRecord& record) const;
+
+  // Those since the last call, sorted by output.
+  std::vector<CompileRecord> TakeRecords() const;
+
+  const std::filesystem::path& directory() const { return directory_; }
+
+ private:
+  std::filesystem::path directory_;
+};
+
+}  // namespace passgym

@@ -1,0 +1,63 @@
+#include "driver/project/gate.h"
+
+#include <gmock/gmock.h>
+
+#include "service/support/errors.h"
+
+namespace passgym {
+namespace {
+
+using Choices = std::span<const Choice>;
+
+std::vector<Choice> Tuned(size_t count) { return {count, {.passes = "gvn"}}; }
+
+std::optional<std::string> FailsIf(bool holds) {
+  return holds ? std::optional<std::string>("it fails") : std::nullopt;
+}
+
+TEST(GateTest, RevertsExactlyTheCulpritsOfEverySubset) {
+  constexpr size_t kCount = 6;
+  for (unsigned subset = 0; subset < 1U << kCount; ++subset) {
+    const auto is_culprit = [&](size_t place) { return (subset >> place & 1) != 0; };
+    std::vector<Choice> choices = Tuned(kCount);
+    std::vector<Choice> last;
+    const auto found = Gate(choices, [&](Choices some) {
+      last.assign(some.begin(), some.end());
+      bool fails = false;
+      for (size_t i = 0; i < kCount; ++i) fails = fails || (is_culprit(i) && !some[i].IsBaseline());
+      return FailsIf(fails);
+    });
+    for (size_t i = 0; i < kCount; ++i) {
+      EXPECT_EQ(found.contains(i), is_culprit(i)) << subset;
+      EXPECT_EQ(choices[i].IsBaseline(), is_culprit(i)) << subset;
+      EXPECT_TRUE(last[i].IsSameAs(choices[i])) << subset;
+    }
+  }
+}
+
+TEST(GateTest, FindsOneAmongAThousandInADozenBuilds) {
+  std::vector<Choice> choices = Tuned(1000);
+  int builds = 0;
+  const auto found = Gate(choices, [&](Choices some) {
+    ++builds;
+    return FailsIf(!some[617].IsBaseline());
+  });
+  EXPECT_THAT(found, testing::ElementsAre(testing::Key(617)));
+  EXPECT_LE(builds, 12);
+}
+
+TEST(GateTest, RevertsOneOfTwoThatFailOnlyTogether) {
+  std::vector<Choice> choices = Tuned(9);
+  const auto attempt = [](Choices some) {
+    return FailsIf(!some[2].IsBaseline() && !some[7].IsBaseline());
+  };
+  EXPECT_THAT(Gate(choices, attempt), testing::ElementsAre(testing::Key(7)));
+}
+
+TEST(GateTest, RefusesACheckThatNothingPasses) {
+  std::vector<Choice> choices = Tuned(4);
+  EXPECT_THROW(Gate(choices, [](Choices) { return FailsIf(true); }), InputError);
+}
+
+}  // namespace
+}  // namespace passgym

@@ -1,0 +1,146 @@
+"""`passgym.toml`, as the launcher reads it."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from helpers import DATA, output
+from launching import applied, launch, launched, plain
+
+CONFIG = """format_version = 1
+
+[[file]]
+pattern = ["src/hot/", "special.c"]
+passes = "sroa"
+
+[[tuned]]
+pattern = "src/*.c"
+passes = "sroa,gvn"
+
+[default]
+objective = "size"
+passes = "sroa,simplifycfg"
+"""
+
+
+def place(name):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy("tokenizer.c", name)
+    return name
+
+
+def bodies(ir):
+    """With no attribute groups or metadata, whose numbers depend on the other functions."""
+    found = re.findall(r"^define [^\n]*?@([\w.]+)\(.*?\n(.*?)^}", ir.decode(), re.M | re.S)
+    return {name: re.sub(r"(, ![\w.]+ !| #)\d+", "", body) for name, body in found}
+
+
+@pytest.mark.parametrize(
+    ("source", "passes"),
+    [
+        ("other.c", "sroa,simplifycfg"),
+        ("src/a b.c", "sroa,gvn"),
+        ("src/deep/a.c", "sroa,gvn"),
+        ("src/hot/a.c", "sroa"),
+        ("lib/special.c", "sroa"),
+    ],
+)
+def test_the_entry_of_highest_rank_holds(source, passes):
+    Path("passgym.toml").write_text(CONFIG)
+    assert launched("", "-O2", "-c", place(source)) == applied(passes, source)
+
+
+def test_the_variable_ranks_above_the_file():
+    Path("passgym.toml").write_text(CONFIG)
+    assert launched("--passes dce", "-O2", "-c", "tokenizer.c") == applied("dce", "tokenizer.c")
+    assert launched("--config none", "-O2", "-c", "tokenizer.c") == plain(
+        "-O2", "-c", "tokenizer.c"
+    )
+
+
+def test_it_is_found_from_a_build_directory_elsewhere_or_named(here, monkeypatch):
+    Path("passgym.toml").write_text(CONFIG)
+    source = str(here / place("src/hot/a.c"))
+    (here.parent / "build").mkdir()
+    monkeypatch.chdir(here.parent / "build")
+    assert launched("", "-c", source) == applied("sroa", source)
+    (here / "passgym.toml").rename(here / "my own.toml")
+    assert launched("", "-c", source) == plain("-c", source)
+    assert launched(f"--config '{here}/my own.toml'", "-c", source) == applied("sroa", source)
+
+
+def test_a_file_from_windows_reads_the_same():
+    text = '[default]\nobjective = "Size"\npasses = """\nsroa,\n  gvn\n"""\n'
+    Path("passgym.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert launched("", "-c", "tokenizer.c") == applied("sroa,gvn", "tokenizer.c")
+
+
+def test_flags_and_an_objective_need_no_pipeline():
+    Path("passgym.toml").write_text("[default]\nobjective = 'size'\nflags = ['-fno-inline']\n")
+    assert launched("", "-O3", "-c", "tokenizer.c") == plain(
+        "-Oz", "-fno-inline", "-c", "tokenizer.c"
+    )
+
+
+def test_a_debug_build_is_left_alone():
+    Path("passgym.toml").write_text(CONFIG)
+    assert launched("", "-O0", "-c", "tokenizer.c") == plain("-O0", "-c", "tokenizer.c")
+
+
+def test_a_function_has_its_own_pipeline_and_the_rest_the_files():
+    loop = "(int* a, int n) { for (int i = 0; i < n; i++) a[i] += i; }\n"
+    Path("two.cpp").write_text(f'namespace my {{ void f{loop} }} extern "C" void g{loop}')
+    Path("passgym.toml").write_text("[[function]]\nname = 'my::f'\npasses = 'sroa'\n")
+    words = ["-O3", "-S", "-emit-llvm", "two.cpp"]
+    mixed = bodies(launched("", *words))
+    assert mixed["g"] == bodies(plain(*words))["g"]
+    assert (
+        mixed["_ZN2my1fEPii"]
+        == bodies(launched("--config none --passes sroa", *words))["_ZN2my1fEPii"]
+    )
+    assert "x i32>" in mixed["g"]
+    assert "x i32>" not in mixed["_ZN2my1fEPii"]
+
+
+@pytest.mark.parametrize("names", ["*", "main", "*[a-f]", "*[g-z]"])
+@pytest.mark.parametrize("flags", [["-O2"], ["-Oz", "-g", "-fPIC"]])
+def test_a_program_behaves_the_same_with_any_functions_apart(names, flags):
+    Path("passgym.toml").write_text(
+        f"[[function]]\nname = '{names}'\npasses = 'default<O3>'\nmllvm = '-unroll-threshold=0'\n"
+    )
+    for source, driver in [(DATA / "apart.c", "gcc"), (DATA / "apart.cpp", "g++")]:
+        words = [f"--driver-mode={driver}", *flags, source]
+        launched("", *words)
+        plain(*words)
+        assert output("./launched.out") == output("./plain.out")
+        launched("", "-c", *words)
+        output("llvm-dwarfdump", "--verify", "launched.out")
+
+
+def test_a_back_end_option_for_one_function_is_a_warning():
+    Path("passgym.toml").write_text("[[function]]\nname = 'f'\nmllvm = '-enable-misched=false'\n")
+    result = launch("", "-O2", "-c", "tokenizer.c")
+    assert "can only be set for a whole file" in result.stderr
+    assert Path("tokenizer.o").read_bytes() == plain("-O2", "-c", "tokenizer.c")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("format_version = 2", "format_version"),
+        ("[default]\npases = 'gvn'", "passgym.toml:2"),
+        ("[default]\nsuggest = 'size'\npasses = 'gvn'", "cannot stand beside suggest"),
+        ("[default]\nobjective = 'speed'", "size, runtime"),
+        ("[default]\nfast_math = 'quick'", "quick"),
+        ("[[file]]\npasses = 'gvn'", "pattern"),
+        ("[[function]]\nname = 'f(int)'", "leave out the parameters"),
+        ("[default", "passgym.toml:1"),
+    ],
+)
+def test_a_mistake_stops_the_build_and_says_where(text, message):
+    Path("passgym.toml").write_text(text)
+    result = launch("", "-O2", "-c", "tokenizer.c")
+    assert result.returncode == 2
+    assert message in result.stderr
+    assert not Path("tokenizer.o").exists()

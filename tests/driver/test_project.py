@@ -1,0 +1,237 @@
+"""`passgym project tune`."""
+
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from helpers import CLANG, ROOT, output, run, size, wait_until
+from launching import launched, plain
+
+QUICK = ["--budget", "6"]
+LIBRARY = ["bench.c", "checksum.c", "matches.c", "test.c", "varint.c"]
+
+
+def tune(*arguments, **options):
+    return json.loads(output("passgym", "project", "tune", "--json", *arguments, **options))
+
+
+def column(report, key):
+    return {row["member"]: row[key] for row in report["members"]}
+
+
+def write_database(*commands):
+    entries = [
+        {"directory": os.getcwd(), "file": file, "arguments": ["cc", *flags, "-c", file]}
+        for file, *flags in commands
+    ]
+    Path("compile_commands.json").write_text(json.dumps(entries))
+
+
+@pytest.fixture
+def library(here, monkeypatch):
+    shutil.copytree(ROOT / "examples/make-library", "library")
+    monkeypatch.chdir("library")
+
+
+def sources():
+    return {path: path.read_bytes() for path in [Path("Makefile"), *Path().glob("*.[ch]")]}
+
+
+def test_the_launcher_gives_the_sizes_that_were_reported():
+    write_database(["tokenizer.c", "-O2", "-DNDEBUG"], ["shapes.cpp", "-O2"], ["inventory.c"])
+    report = tune(*QUICK)
+    assert report["cost"] < report["baseline"]
+    assert not report["checked"]
+    for file, flags in [("tokenizer.c", ["-DNDEBUG"]), ("shapes.cpp", []), ("inventory.c", [])]:
+        launched("", "-O2", *flags, "-c", file)
+        plain("-Oz", *flags, "-c", file)
+        assert size("launched.out") == column(report, "cost")[file]
+        assert size("plain.out") == column(report, "baseline")[file]
+    assert "tokenizer.c" in Path("passgym-report.html").read_text()
+
+
+def test_a_make_build_is_captured_and_a_rerun_tunes_only_what_changed(library):
+    output("make")
+    before = sources()
+    first = tune(*QUICK, "--check", "make check")
+    assert (sorted(column(first, "cost")), first["searched"]) == (LIBRARY, 5)
+    assert first["checked"]
+    assert size("matches.o") == column(first, "cost")["matches.c"]
+    assert sources() == before
+    config = Path("passgym.toml").read_text()
+
+    Path("matches.c").touch()
+    assert tune(*QUICK, "--jobs", "1")["searched"] == 0
+    assert Path("passgym.toml").read_text() == config
+    Path("varint.c").write_text(Path("varint.c").read_text() + "int more(void) { return 1; }\n")
+    assert tune(*QUICK)["searched"] == 1
+    assert tune(*QUICK, "--seed", "1")["searched"] == 5
+
+
+def test_the_users_own_entries_and_comments_are_kept():
+    write_database(["tokenizer.c", "-O2"], ["inventory.c", "-O2"])
+    mine = "# Mine.\n[[file]]\npattern = 'inventory.c'\npasses = 'baseline'\n"
+    Path("passgym.toml").write_text(mine)
+    tune(*QUICK)
+    Path("passgym.toml").write_text(Path("passgym.toml").read_text() + "# Mine too.\n")
+    report = tune("--budget", "3")
+    text = Path("passgym.toml").read_text()
+    assert text.startswith(mine)
+    assert text.endswith("# Mine too.\n")
+    assert text.count("# BEGIN") == 1
+    assert launched("", "-O2", "-c", "inventory.c") == plain("-O2", "-c", "inventory.c")
+    assert list(column(report, "cost")) == ["tokenizer.c"]
+
+
+def test_odd_names_stay_text():
+    name = "<b>a [1]* '\"é.c"
+    shutil.copy("tokenizer.c", name)
+    write_database([name, "-O2"], ["gone.c"], ["inventory.c", "-O0"])
+    report = tune(*QUICK)
+    assert list(column(report, "status").items()) == [(name, "tuned")]
+    assert len(report["notes"]) == 2
+    assert "<b>" not in Path("passgym-report.html").read_text()
+    launched("", "-c", name)
+    assert size("launched.out") == report["cost"]
+
+
+def test_a_file_that_is_compiled_twice_has_one_pipeline_for_both():
+    write_database(["tokenizer.c", "-O2"], ["tokenizer.c", "-O2", "-fPIC", "-DNDEBUG"])
+    rows = tune(*QUICK)["members"]
+    for row, flags in zip(rows, [[], ["-fPIC", "-DNDEBUG"]], strict=True):
+        launched("", "-O2", *flags, "-c", "tokenizer.c")
+        assert size("launched.out") == row["cost"]
+
+
+def plant_miscompile(victim, callee):
+    """A clang that ends each pipeline for one file by taking it that `callee` never returns."""
+    Path("../clang").write_text(f"""#!/bin/sh
+case "$*" in
+  -cc1*) exec clang "$@" ;;
+  *{victim}*-passgym-passes=*) set -- "$@" -mllvm -force-attribute={callee}:noreturn \\
+    -Xclang -mllvm -Xclang '-passgym-passes=,forceattrs,function(simplifycfg)' ;;
+esac
+exec {" ".join(CLANG)} "$@"
+""")
+    Path("../clang").chmod(0o755)
+    return os.environ | {"PASSGYM_CLANG": os.path.abspath("../clang")}
+
+
+def test_a_planted_miscompile_is_isolated_to_its_file(library):
+    env = plant_miscompile("matches.c", "get_varint")
+    unchecked = tune(*QUICK, env=env)
+    assert column(unchecked, "status")["matches.c"] == "tuned"
+    assert run("./pack-test").returncode != 0
+
+    report = tune(*QUICK, "--check", "./pack-test", env=env)
+    assert column(report, "status") == column(unchecked, "status") | {"matches.c": "reverted"}
+    assert list(column(report, "status").values()).count("tuned") >= 2
+    assert "the check" in column(report, "reason")["matches.c"]
+    assert column(report, "cost")["matches.c"] == column(report, "baseline")["matches.c"]
+    output("make", "clean")
+    output("make", "CC=passgym-cc", "check", env=env)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_keeps_the_configuration_and_its_finished_files(how):
+    files = [shutil.copy("tokenizer.c", f"copy{i}.c") for i in range(4)]
+    write_database(*[[file, f"-Dtokenize=tokenize{i}"] for i, file in enumerate(files)])
+    tune("--budget", "1")
+    before = Path("passgym.toml").read_bytes()
+
+    def answers():
+        with closing(sqlite3.connect(".passgym/store.db")) as store:
+            return store.execute("SELECT count(*) FROM answers").fetchone()[0]
+
+    known = answers()
+    arguments = ["--budget", "20", "--jobs", "1"]
+    with subprocess.Popen(["passgym", "project", "tune", *arguments]) as process:
+        wait_until(lambda: answers() > known)
+        process.send_signal(how)
+    assert process.returncode != 0
+    assert Path("passgym.toml").read_bytes() == before
+    assert tune(*arguments)["reused"] >= 1
+
+
+def test_a_runner_goes_ahead_of_the_check(library):
+    build = "make CFLAGS='-O2 --target=aarch64-linux-gnu' LDFLAGS='$(CFLAGS) -static -fuse-ld=lld'"
+    arguments = [*QUICK, "--build", build, "--check", "./pack-test"]
+    report = tune(*arguments, "--runner", "qemu-aarch64")
+    assert report["checked"]
+    assert report["cost"] < report["baseline"]
+    assert "aarch64" in output("llvm-objdump", "-f", "pack-test")
+    failed = run("passgym", "project", "tune", *arguments, "--runner", "false")
+    assert "with the baseline, the check fails" in failed.stderr
+
+
+def test_one_setting_for_all_shows_each_loss_and_tries_flags():
+    write_database(["tokenizer.c", "-O2"], ["inventory.c", "-O2"])
+    useful, useless = "-fno-asynchronous-unwind-tables", "-fno-omit-frame-pointer"
+    report = tune("--shared", "--budget", "15", "--try-flag", useful, f"--try-flag={useless}")
+    assert report["shared"]["flags"] == [useful]
+    assert report["shared"]["effects"][0]["name"] == useful
+    for row in report["members"]:
+        assert row["loss"] == pytest.approx(row["cost"] / row["own_best"] - 1)
+        launched("", "-O2", "-c", row["member"])
+        assert size("launched.out") == row["cost"]
+    assert launched("", "-Oz", "-c", "shapes.cpp") != plain("-Oz", "-c", "shapes.cpp")
+
+
+def test_a_dataset_of_kernels_shares_a_setting_for_speed():
+    report = tune(
+        "kernels-v0/train/exo", "--programs=2", "--shared", "--objective=runtime", "--budget=3"
+    )
+    assert len(column(report, "cost")) == 2
+    assert all(row["cost"] > 0 and row["own_best"] > 0 for row in report["members"])
+
+
+def test_kernels_of_one_source_are_tuned_one_by_one():
+    Path("both.c").write_text(Path("tokenizer.c").read_text())
+    for name in ["first", "second"]:
+        Path(f"{name}.toml").write_text("sources = ['both.c']\n")
+    report = tune("first.toml", "second.toml", *QUICK)
+    assert list(column(report, "cost")) == ["first.toml", "second.toml"]
+    assert any("only --shared" in note for note in report["notes"])
+
+
+def test_a_profile_finds_the_busy_files(library):
+    speed = ["--objective=runtime", "--bench=./pack-bench", "--check=./pack-test", "--budget=2"]
+    report = tune(*speed, "--profile")
+    activity = column(report, "activity")
+    assert max(activity, key=activity.get) == "checksum.c"
+    assert activity["test.c"] == 0
+    assert column(report, "status")["test.c"] == "baseline"
+    assert report["cost"] <= report["baseline"]
+    assert "passgym-instrument" not in Path("passgym.toml").read_text()
+    assert run("./pack-bench").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--check", "false"], "with the baseline, the check fails"),
+        (["--build", "false"], "the build fails"),
+        (["--build", "make CC=gcc"], "compiled nothing through passgym-cc"),
+        (["--objective", "runtime"], "--bench"),
+        (["--objective", "runtime", "--bench", "false"], "the benchmark fails"),
+        (["--profile"], "--profile needs --bench"),
+        (["--shared", "--try-flag=-fno-such-flag"], "-fno-such-flag"),
+        (["--objective=runtime", "--bench=true", "--try-flag=-fno-such-flag"], "-fno-such-flag"),
+        (["-o", "test.c"], "not a .toml file"),
+        (["missing.json"], "missing.json"),
+    ],
+)
+def test_a_mistake_is_named_and_loses_nothing(library, arguments, message):
+    Path("passgym.toml").write_text("# Mine.\n")
+    before = sources()
+    result = run("passgym", "project", "tune", "--budget=1", *arguments)
+    assert result.returncode == 2
+    assert message in result.stderr
+    assert Path("passgym.toml").read_text() == "# Mine.\n"
+    assert sources() == before
