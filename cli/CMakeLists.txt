@@ -12,7 +12,8 @@ add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-sp
 
 add_executable(passgym-cc launcher_main.cc)
 target_link_libraries(passgym-cc PRIVATE passgym_command_line passgym_driver)
-add_dependencies(passgym-cc passgym-plugin passgym-service)
+target_link_options(passgym-cc PRIVATE LINKER:--as-needed)  # It starts for every compile.
+add_dependencies(passgym-cc passgym-plugin passgym-service passgym-speller)
 add_custom_command(TARGET passgym-cc POST_BUILD COMMAND
   ${CMAKE_COMMAND} -E create_symlink passgym-cc $<TARGET_FILE_DIR:passgym-cc>/passgym-c++)
 add_dependencies(passgym passgym-cc)

@@ -7,7 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include "driver/launcher.h"
-#include "env/problem.h"
+#include "service/api/own_steps.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -18,7 +18,6 @@ void ReadOptions(const std::string& text, LaunchOptions& options) {
   std::optional<std::string> objective;
   std::optional<std::string> suggest;
   std::string fast_math;
-  std::vector<std::string> llvm_options;
   CLI::App app;
   app.set_help_flag();
   app.allow_non_standard_option_names();
@@ -27,7 +26,7 @@ void ReadOptions(const std::string& text, LaunchOptions& options) {
   CLI::Option* level = app.add_option("--objective", objective);
   app.add_option("--suggest", suggest)->excludes(passes)->excludes(level);
   app.add_flag("--fast-math{fast}", fast_math);
-  app.add_option("-mllvm", llvm_options)->allow_extra_args(false)->take_all();
+  app.add_option("-mllvm", settings.llvm_options)->allow_extra_args(false)->take_all();
   app.add_option("--config", options.config);
   std::vector<std::string> words = ShellWords(text);
   std::ranges::reverse(words);
@@ -41,8 +40,7 @@ void ReadOptions(const std::string& text, LaunchOptions& options) {
   settings.suggests = suggest.has_value();
   if (suggest || objective) settings.goal = GoalNamed(suggest ? *suggest : *objective);
   if (!FastMathStep(fast_math).empty()) settings.fast_math = fast_math;
-  std::ranges::transform(llvm_options, llvm_options.begin(), LlvmOption);
-  if (!llvm_options.empty()) settings.llvm_options = llvm_options;
+  std::ranges::transform(settings.llvm_options, settings.llvm_options.begin(), LlvmOption);
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
     Row("pipeline", names.size() <= kLongest ? names
                                              : Count(report.actions.size(), "step") +
                                                    ", in the command above and in --json");
-    Row("searched", std::format("{} candidates{}", report.evaluations,
+    Row("searched", std::format("{}{}", Count(report.evaluations, "candidate"),
                                 report.interrupted ? ", until interrupted" : ""));
   }
   Row(std::format("clang {}", BaselineLevel(objective.goal)), CostText(report.baseline, objective));

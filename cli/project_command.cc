@@ -21,18 +21,11 @@ struct Arguments {
   bool json = false;
 };
 
-void Print(TextTable table) {
-  table.rows.insert(table.rows.begin(), table.headings);
-  std::vector<size_t> widths(table.headings.size());
-  for (const auto& row : table.rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  for (const auto& row : table.rows) {
-    std::cout << std::format("{:<{}}", row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) std::cout << std::format("  {:>{}}", row[i], widths[i]);
-    std::cout << '\n';
-  }
-  std::cout << '\n';
+void Print(const TextTable& table) {
+  std::vector<std::vector<std::string>> rows = {table.headings};
+  for (const auto& cells : table.rows)
+    std::ranges::transform(cells, std::back_inserter(rows.emplace_back()), &TextTable::Cell::text);
+  std::cout << InColumns(rows) << '\n';
 }
 
 ProjectReport TuneWithProgress(ProjectOptions options) {
@@ -85,10 +78,8 @@ void AddOptions(CLI::App& command, Arguments& arguments) {
   command.add_option_function<double>(
       "--time", [&tune](double seconds) { tune.time = Seconds(seconds); },
       "Seconds to search each file for");
-  command
-      .add_option("--policy", arguments.policy,
-                  "Starts each search: a file, a pretrained one, or none")
-      ->type_name("FILE|NAME");
+  AddPolicyOption(command, arguments.policy,
+                  "Starts each search: a file, a pretrained one, or none");
   command.add_option("--seed", tune.seed, "The same seed gives the same search")
       ->capture_default_str();
   tune.jobs = static_cast<int>(AllowedCores().size());

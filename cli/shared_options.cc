@@ -55,4 +55,11 @@ void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& acti
       ->capture_default_str();
 }
 
+CLI::Option* AddPolicyOption(CLI::App& command, std::optional<std::string>& name,
+                             const std::string& help) {
+  // CLI11 would take an empty name, such as an unset variable's, for none given.
+  const auto keep = [&name](const std::string& given) { name = given; };
+  return command.add_option_function<std::string>("--policy", keep, help)->type_name("FILE|NAME");
+}
+
 }  // namespace passgym

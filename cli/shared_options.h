@@ -1,6 +1,7 @@
 // Options that several commands take.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <CLI/CLI.hpp>
@@ -14,5 +15,8 @@ void AddProblemOptions(CLI::App& command, JobOptions& job);
 
 // The budget, the time, and the name of the actions.
 void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions);
+
+CLI::Option* AddPolicyOption(CLI::App& command, std::optional<std::string>& name,
+                             const std::string& help);
 
 }  // namespace passgym

@@ -62,10 +62,8 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command.add_option("--strategy", options.strategy, "One of " + Join(Names(Strategies()), ", "))
       ->default_str(std::format("{} for size, {} for speed", DefaultStrategy(Goal::kSize),
                                 DefaultStrategy(Goal::kSpeed)));
-  command
-      .add_option("--policy", arguments->policy,
+  AddPolicyOption(command, arguments->policy,
                   "Try its best candidates first: a file, a pretrained one, or none")
-      ->type_name("FILE|NAME")
       ->default_str("pretrained, without --strategy and --actions");
   AddSearchOptions(command, options, arguments->actions);
   command.add_option("--seed", options.seed, "The same seed gives the same search")
@@ -87,8 +85,7 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
   AddJobOptions(command, *arguments);
   command.get_option("--objective")->default_str("the policy's, or size");
   arguments->options.job.objective.clear();
-  command.add_option("--policy", arguments->policy, "A file from train, or a pretrained one")
-      ->type_name("FILE|NAME")
+  AddPolicyOption(command, arguments->policy, "A file from train, or a pretrained one")
       ->default_str("pretrained for the objective");
   command
       .add_option("--tries", arguments->tries, "Candidates to compile; 0 only prints the top one")

@@ -31,7 +31,7 @@ std::vector<std::string> ImpliedFlags(const CompileCommand& command) {
   const std::string name = fs::path(command.compiler).filename();
   std::vector<std::string> flags;
   const std::regex cross(R"((\w+(-\w+)*)-(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-[0-9.]+)?)");
-  if (std::smatch match; std::regex_match(name, match, cross)) {
+  if (std::smatch match; std::regex_match(name, match, cross) && match.str(1) != "passgym") {
     flags.push_back("--target=" + match.str(1));
   }
   if (name.find("++") != std::string::npos && LanguageOf(command.source) == Language::kC) {

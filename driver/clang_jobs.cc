@@ -52,6 +52,11 @@ bool ClangJob::Optimises() const {
 
 bool ClangJob::WritesIr() const { return Has("-emit-llvm") || Has("-emit-llvm-bc"); }
 
+bool ClangJob::ReadsStandardInput() const {
+  const bool ends_in_dash = argv.back() == "-" && PlaceAfter(argv, "-o") + 1 != argv.size();
+  return ends_in_dash || Has("/dev/stdin") || Has("/dev/fd/0") || Has("/proc/self/fd/0");
+}
+
 std::string ClangJob::Level() const {
   for (const std::string& arg : argv | std::views::reverse) {
     if (arg.starts_with("-O") && (arg.size() <= 3 || arg == "-Ofast")) return arg;

@@ -14,6 +14,7 @@ struct ClangJob {
   // Whether it takes one source through LLVM's passes.
   bool Optimises() const;
   bool WritesIr() const;
+  bool ReadsStandardInput() const;
 
   // These are for a job that optimises.
   std::string Level() const;  // Such as "-O2". Empty if none was given.

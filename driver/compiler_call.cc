@@ -87,7 +87,6 @@ Words CompilerCall::CommandForCapture() const {
 }
 
 void CompilerCall::KeepInput() {
-  if (input_) return;
   std::ostringstream text;
   text << std::cin.rdbuf();
   input_ = std::move(text).str();

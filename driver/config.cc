@@ -2,8 +2,10 @@
 
 #include <fnmatch.h>
 
+#include <format>
+
 #include "datasets/toml_field.h"
-#include "env/problem.h"
+#include "service/api/own_steps.h"
 #include "service/support/files.h"
 #include "service/support/text.h"
 
@@ -12,6 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
+
+constexpr char kLeftOut = '#';
 
 Words TextsOf(const TomlField& field) {
   Words texts;
@@ -28,14 +32,14 @@ Words PatternsOf(const TomlField& field) {
 Words FunctionsOf(const TomlField& field) {
   Words names = PatternsOf(field);
   for (const std::string& name : names) {
-    if (name.find_first_of("(),;<>| \t\r\n") != std::string::npos)
+    if (name.find_first_of(kPipelinePunctuation) != std::string::npos)
       field.Refuse("write * for a space or any of ( ) , ; < > | and leave out the parameters");
   }
   return names;
 }
 
 CompileSettings SettingsOf(const TomlField& table, Words keys) {
-  Append(keys, {"passes", "fast_math", "mllvm"});
+  Append(keys, {"passes", "opt_passes", "fast_math", "mllvm"});
   table.AllowOnly(keys);
   CompileSettings settings;
   for (const std::string_view key : {"objective", "suggest"}) {
@@ -47,9 +51,13 @@ CompileSettings SettingsOf(const TomlField& table, Words keys) {
     settings.goal = goal;
     settings.suggests = key == "suggest";
   }
-  if (const auto field = table.Find("passes")) {
+  for (const std::string_view key : {"passes", "opt_passes"}) {
+    const std::optional<TomlField> field = table.Find(key);
+    if (!field) continue;
     if (settings.suggests) field->Refuse("cannot stand beside suggest");
+    if (settings.passes) field->Refuse("cannot stand beside passes");
     settings.passes = field->Text();
+    settings.is_verbatim = key == "opt_passes";
   }
   if (const auto field = table.Find("fast_math")) {
     if (field->IsText() || field->IsList()) {
@@ -61,7 +69,7 @@ CompileSettings SettingsOf(const TomlField& table, Words keys) {
   }
   if (const auto field = table.Find("mllvm")) {
     settings.llvm_options = TextsOf(*field);
-    for (std::string& option : *settings.llvm_options)
+    for (std::string& option : settings.llvm_options)
       option = field->Blame([&] { return LlvmOption(option); });
   }
   if (const auto field = table.Find("flags")) settings.flags = TextsOf(*field);
@@ -76,27 +84,58 @@ bool Matches(const std::string& pattern, const std::string& path) {
          Matches(pattern.substr(0, any) + pattern.substr(any + 3), path);
 }
 
+// The pipelines that `project tune` writes are nearly all of a file, and a compile needs only one.
+// So the parser gets a number in place of each, with as many lines.
+std::string WithoutLongPipelines(std::string_view text, std::vector<std::string_view>& pipelines) {
+  constexpr std::string_view kOpening = "\nopt_passes = '''";
+  std::string rest;
+  for (size_t at = 0; (at = text.find(kOpening)) != text.npos;) {
+    at += kOpening.size();
+    const size_t end = text.find("'''", at);
+    if (end == text.npos) break;
+    pipelines.push_back(text.substr(at, end - at));
+    rest += std::format("{}{}{}", text.substr(0, at), kLeftOut, pipelines.size() - 1);
+    rest.append(std::ranges::count(pipelines.back(), '\n'), '\n');
+    text.remove_prefix(end);
+  }
+  return rest.append(text);
+}
+
+// As if there were a file at `coming`.
+std::optional<fs::path> NearestTo(fs::path directory, const fs::path& coming = {}) {
+  for (;; directory = directory.parent_path()) {
+    const fs::path path = directory / kConfigName;
+    std::error_code unreadable;
+    if (path == coming || fs::exists(path, unreadable)) return path;
+    if (!directory.has_relative_path()) return std::nullopt;
+  }
+}
+
 }  // namespace
 
-Config::Config(std::string_view text, const fs::path& path, const fs::path& root)
-    : root_(fs::weakly_canonical(fs::absolute(root / "."))) {
-  const TomlField top = TomlField::Parse(text, path);
+Config::Config(std::string text, const fs::path& path, const fs::path& root)
+    : text_(std::make_shared<std::string>(std::move(text))),
+      root_(fs::weakly_canonical(fs::absolute(root / "."))) {
+  const TomlField top = TomlField::Parse(WithoutLongPipelines(*text_, pipelines_), path);
   top.CheckFormatVersion(kConfigFormatVersion);
   top.AllowOnly({"format_version", "default", "tuned", "file", "function"});
   if (const auto table = top.Find("default"))
-    rules_.push_back({{"*"}, {}, SettingsOf(*table, {"objective", "suggest", "flags"})});
+    rules_.push_back(
+        {Rank::kDefault, {"*"}, {}, SettingsOf(*table, {"objective", "suggest", "flags"})});
   for (const std::string_view kind : {"tuned", "file"}) {
     for (const TomlField& table : top.ItemsOf(kind)) {
       CompileSettings settings = SettingsOf(table, {"pattern", "objective", "suggest", "flags"});
-      rules_.push_back(
-          {PatternsOf(table.Require("pattern")), {}, std::move(settings), kind == "file"});
+      rules_.push_back({kind == "file" ? Rank::kFile : Rank::kTuned,
+                        PatternsOf(table.Require("pattern")),
+                        {},
+                        std::move(settings)});
     }
   }
   for (const TomlField& table : top.ItemsOf("function")) {
     CompileSettings settings = SettingsOf(table, {"name", "pattern"});
     const std::optional<TomlField> pattern = table.Find("pattern");
-    rules_.push_back({pattern ? PatternsOf(*pattern) : Words{"*"},
-                      FunctionsOf(table.Require("name")), std::move(settings), true});
+    rules_.push_back({Rank::kFunction, pattern ? PatternsOf(*pattern) : Words{"*"},
+                      FunctionsOf(table.Require("name")), std::move(settings)});
   }
 }
 
@@ -105,24 +144,12 @@ Config Config::Read(const fs::path& path) {
 }
 
 std::optional<fs::path> Config::Find(const fs::path& source) {
-  for (fs::path directory : {SourceKey(source).parent_path(), fs::current_path()}) {
-    for (;; directory = directory.parent_path()) {
-      std::error_code unreadable;
-      if (fs::exists(directory / kConfigName, unreadable)) return directory / kConfigName;
-      if (!directory.has_relative_path()) break;
-    }
-  }
-  return std::nullopt;
+  const std::optional<fs::path> found = NearestTo(SourceKey(source).parent_path());
+  return found ? found : NearestTo(fs::current_path());
 }
 
 bool Config::WouldFind(const fs::path& path, const fs::path& source) {
-  for (fs::path directory = SourceKey(source); directory.has_relative_path();) {
-    directory = directory.parent_path();
-    if (directory / kConfigName == SourceKey(path)) return true;
-    std::error_code unreadable;
-    if (fs::exists(directory / kConfigName, unreadable)) break;
-  }
-  return false;
+  return NearestTo(SourceKey(source).parent_path(), SourceKey(path)) == SourceKey(path);
 }
 
 std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const {
@@ -141,26 +168,39 @@ std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const 
   return found;
 }
 
-FileSettings Config::For(const fs::path& source) const {
+CompileSettings Config::Whole(CompileSettings settings) const {
+  if (settings.is_verbatim && settings.passes.value_or("").starts_with(kLeftOut))
+    settings.passes = pipelines_.at(std::stoul(settings.passes.value_or("").substr(1)));
+  return settings;
+}
+
+FileSettings Config::For(const fs::path& source, bool with_tuned) const {
+  const std::vector<const Rule*> rules = RulesFor(source);
+  const Rule* tuned = nullptr;
+  for (const Rule* rule : rules) tuned = rule->rank == Rank::kTuned ? rule : tuned;
+  if (!with_tuned || FixesPasses(source)) tuned = nullptr;
   FileSettings file;
-  for (const Rule* rule : RulesFor(source)) {
-    if (rule->functions.empty()) {
-      file.settings.Override(rule->settings);
-    } else {
-      file.functions.push_back({rule->functions, rule->settings});
+  for (const Rule* rule : rules) {
+    if (rule->rank == Rank::kFunction) {
+      file.functions.push_back({rule->functions, Whole(rule->settings)});
+    } else if (rule->rank != Rank::kTuned || rule == tuned) {
+      file.settings.Override(Whole(rule->settings));
     }
   }
   return file;
 }
 
-bool Config::HasOverride(const fs::path& source) const {
-  return std::ranges::any_of(RulesFor(source), &Rule::is_override);
+bool Config::AltersTuned(const fs::path& source) const {
+  return std::ranges::any_of(RulesFor(source), [](const Rule* rule) {
+    const CompileSettings& given = rule->settings;
+    return rule->rank > Rank::kTuned || !given.flags.empty() || !given.llvm_options.empty() ||
+           !given.fast_math.value_or("").empty();
+  });
 }
 
 bool Config::FixesPasses(const fs::path& source) const {
   return std::ranges::any_of(RulesFor(source), [](const Rule* rule) {
-    return rule->is_override && rule->functions.empty() &&
-           (rule->settings.passes || rule->settings.suggests);
+    return rule->rank == Rank::kFile && (rule->settings.passes || rule->settings.suggests);
   });
 }
 

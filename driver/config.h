@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,8 +21,7 @@ class Config {
   Config() = default;
 
   // Patterns start from `root`. Throws InputError, which names `path` and the line.
-  Config(std::string_view text, const std::filesystem::path& path,
-         const std::filesystem::path& root);
+  Config(std::string text, const std::filesystem::path& path, const std::filesystem::path& root);
 
   // From the file's own directory.
   static Config Read(const std::filesystem::path& path);
@@ -32,24 +32,29 @@ class Config {
   // Whether Find will give `path` for the source from anywhere, once there is such a file.
   static bool WouldFind(const std::filesystem::path& path, const std::filesystem::path& source);
 
-  // "-" is standard input.
-  FileSettings For(const std::filesystem::path& source) const;
+  // "-" is standard input. Of the [[tuned]] entries, at most the last counts.
+  FileSettings For(const std::filesystem::path& source, bool with_tuned) const;
 
-  // Whether the user's own [[file]] or [[function]] entries are for this source.
-  bool HasOverride(const std::filesystem::path& source) const;
+  // Whether an entry changes what a [[tuned]] one for this source would give.
+  bool AltersTuned(const std::filesystem::path& source) const;
   // Whether a [[file]] entry gives its passes, so that no [[tuned]] one can.
   bool FixesPasses(const std::filesystem::path& source) const;
 
  private:
+  enum class Rank { kDefault, kTuned, kFile, kFunction };
+
   struct Rule {
+    Rank rank;
     std::vector<std::string> patterns;
     std::vector<std::string> functions;  // Empty for whole files.
     CompileSettings settings;
-    bool is_override = false;
   };
 
   std::vector<const Rule*> RulesFor(const std::filesystem::path& source) const;
+  CompileSettings Whole(CompileSettings settings) const;
 
+  std::shared_ptr<const std::string> text_;
+  std::vector<std::string_view> pipelines_;  // In the text. A rule may have only the number of one.
   std::filesystem::path root_;
   std::vector<Rule> rules_;  // By rising rank.
 };

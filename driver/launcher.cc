@@ -91,7 +91,7 @@ class Launcher {
       if (!list_.jobs[job].Optimises()) continue;
       Source source{.name = list_.SourceOf(job), .job = job};
       if (!IsForDebugging(list_.jobs[job])) {
-        source.file = SettingsFor(source.name);
+        source.file = SettingsFor(source.name, !LooksLikeDebugBuild(list_.jobs[job]));
       } else if (options_.settings != CompileSettings()) {
         source.problem = "its command has " + list_.jobs[job].Level();
       }
@@ -103,34 +103,29 @@ class Launcher {
         std::ranges::count(call_.command(), "-E") > 0)
       return;
     for (const std::string& arg : call_.command()) {
-      if (LanguageOf(arg)) sources_.push_back({.name = arg, .file = SettingsFor(arg)});
+      if (LanguageOf(arg)) sources_.push_back({.name = arg, .file = SettingsFor(arg, true)});
     }
   }
 
-  FileSettings SettingsFor(const std::string& source) {
-    if (trial_) return trial_->ReadConfig().For(source);
+  FileSettings SettingsFor(const std::string& source, bool with_tuned) {
+    if (trial_) return trial_->ReadConfig().For(source, with_tuned);
     FileSettings file;
     const std::optional<fs::path> path = options_.config ? *options_.config : Config::Find(source);
     if (path && options_.config != "none") {
       if (!configs_.contains(*path)) configs_[*path] = Config::Read(*path);
-      file = configs_[*path].For(source);
+      file = configs_[*path].For(source, with_tuned);
     }
-    CompileSettings given = options_.settings;
-    if (given.llvm_options && file.settings.llvm_options) {
-      given.llvm_options = file.settings.llvm_options;
-      Append(*given.llvm_options, *options_.settings.llvm_options);
-    }
-    file.settings.Override(given);
+    file.settings.Override(options_.settings);
     return file;
   }
 
   std::map<size_t, Plan> MakePlans() {
+    if (std::ranges::any_of(list_.jobs, &ClangJob::ReadsStandardInput)) call_.KeepInput();
     std::map<size_t, Plan> plans;
     for (Source& source : sources_) {
       if (source.file.IsEmpty()) continue;
       try {
         const Clang clang(call_.command()[0], list_.banner);
-        if (source.name == "-" || source.name == "/dev/stdin") call_.KeepInput();
         Plan plan =
             MakePlan({clang, call_.command(), list_, source.job, call_.input()}, source.file);
         source.warning = plan.warning;

@@ -15,7 +15,7 @@ struct LaunchOptions {
   bool is_cxx = false;
   // For clang. The first may be the compiler itself, as a CMake launcher is called.
   std::vector<std::string> args;
-  CompileSettings settings;           // They override the file's, but LLVM options add to its.
+  CompileSettings settings;           // They override the file's.
   std::optional<std::string> config;  // A file, or "none". Without it one is looked for.
 };
 

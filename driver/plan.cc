@@ -1,10 +1,13 @@
 #include "driver/plan.h"
 
+#include <dlfcn.h>
+
 #include <format>
-#include <ranges>
+#include <memory>
 
 #include "driver/speller.h"
 #include "service/api/llvm_options.h"
+#include "service/api/own_steps.h"
 #include "service/client/installation.h"
 #include "service/support/text.h"
 
@@ -15,26 +18,59 @@ using Words = std::vector<std::string>;
 
 constexpr size_t kLongestPiece = 100'000;  // Linux takes no longer argument than 128 KiB.
 
+// Loads the speller only for settings that need it.
+class PipelineMaker {
+ public:
+  PipelineMaker(const Compile& compile, Words flags, Goal goal)
+      : compile_(compile), flags_(std::move(flags)), goal_(goal) {}
+
+  Pipeline Make(const CompileSettings& settings) {
+    Pipeline pipeline =
+        settings.is_verbatim ? Pipeline{SplitSteps(*settings.passes)} : speller().Spell(settings);
+    const std::string fast_math = FastMathStep(settings.fast_math.value_or(""));
+    if (!fast_math.empty() && !settings.suggests)
+      pipeline.steps.insert(pipeline.steps.begin(), fast_math);
+    return pipeline;
+  }
+
+ private:
+  Speller& speller() {
+    if (speller_) return *speller_;
+    void* module = dlopen(InstalledFile("lib/passgym-speller.so").c_str(), RTLD_NOW);
+    void* make = module != nullptr ? dlsym(module, "PassgymNewSpeller") : nullptr;
+    if (make == nullptr) throw ToolchainError(dlerror());
+    speller_.reset(reinterpret_cast<decltype(&PassgymNewSpeller)>(make)(compile_, flags_, goal_));
+    return *speller_;
+  }
+
+  const Compile& compile_;
+  Words flags_;
+  Goal goal_;
+  std::unique_ptr<Speller> speller_;
+};
+
 Words OptionsOf(const Pipeline& pipeline, const CompileSettings& settings) {
   Words options = pipeline.Options();
-  Append(options, settings.llvm_options.value_or(Words()));
+  Append(options, settings.llvm_options);
   return WithSumsInOrder(options);
 }
 
 std::string OptionList(const Words& options) {
   Words bare;
   for (const std::string& option : options) {
-    if (option.find_first_of("(),;<>| ") == std::string::npos) bare.push_back(option.substr(1));
+    if (option.find_first_of(kPipelinePunctuation) == std::string::npos)
+      bare.push_back(option.substr(1));
   }
   return Join(bare, ";");
 }
 
 // The pass that gives some functions their own pipeline.
 std::string ApartStep(const FunctionSettings& function, const CompileSettings& file,
-                      const Words& file_options, Speller& speller) {
-  CompileSettings settings{.passes = file.passes, .fast_math = file.fast_math};
+                      const Words& file_options, PipelineMaker& maker) {
+  CompileSettings settings{
+      .passes = file.passes, .is_verbatim = file.is_verbatim, .fast_math = file.fast_math};
   settings.Override(function.settings);
-  Pipeline pipeline = speller.Spell(settings);
+  const Pipeline pipeline = maker.Make(settings);
   Words options = OptionsOf(pipeline, settings);
   std::erase_if(options, [&](const std::string& option) {
     return std::ranges::count(file_options, option) > 0;
@@ -44,14 +80,9 @@ std::string ApartStep(const FunctionSettings& function, const CompileSettings& f
     throw InputError(std::format("{} can only be set for a whole file, not for the function {}",
                                  option, function.names.front()));
   }
-  for (std::string& step : pipeline.steps) {
-    Words passes = SplitPasses(step);
-    std::erase_if(passes,
-                  [](const std::string& pass) { return pass.starts_with("passgym-option<"); });
-    step = passes.empty() ? Pipeline().Text() : Join(passes, ",");
-  }
   return std::format("passgym-apart<{}|{}|{}>({})", Join(function.names, ";"), OptionList(options),
-                     OptionList(file_options), pipeline.Text());
+                     OptionList(file_options),
+                     WithoutOptions(pipeline.Text(), [](const std::string&) { return true; }));
 }
 
 void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
@@ -70,6 +101,12 @@ void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
 
 bool IsForDebugging(const ClangJob& job) { return job.Level() == "-O0" || job.Level() == "-Og"; }
 
+bool LooksLikeDebugBuild(const ClangJob& job) {
+  return job.Level().empty() && std::ranges::any_of(job.argv, [](const std::string& arg) {
+           return arg.starts_with("-debug-info-kind=");
+         });
+}
+
 Plan MakePlan(const Compile& compile, const FileSettings& file) {
   const ClangJob& job = compile.list.jobs[compile.job];
   const CompileSettings& settings = file.settings;
@@ -78,17 +115,17 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
   if (needs_pipeline && !unsupported.empty())
     throw InputError("a pipeline would leave out the work of " + unsupported);
 
-  Plan plan{.driver_flags = settings.flags.value_or(Words())};
+  Plan plan{.driver_flags = settings.flags};
   std::string level = job.Level();
   if (settings.goal || (needs_pipeline && level.empty()))
     level = BaselineLevel(settings.goal.value_or(Goal::kSize));
   if (level != job.Level()) plan.driver_flags.insert(plan.driver_flags.begin(), level);
 
   const Goal goal = level == BaselineLevel(Goal::kSize) ? Goal::kSize : Goal::kSpeed;
-  Speller speller(compile, plan.driver_flags, goal);
-  Pipeline pipeline = needs_pipeline ? speller.Spell(settings) : Pipeline();
+  PipelineMaker maker(compile, plan.driver_flags, goal);
+  Pipeline pipeline = needs_pipeline ? maker.Make(settings) : Pipeline();
   // The command's own options stand, and LLVM would refuse some of them twice.
-  const Words given = Unit{.cc1_args = job.argv}.LlvmOptions();
+  const Words given = LlvmOptionsIn(job.argv);
   Words options = OptionsOf(pipeline, settings);
   for (const std::string& option : given) options.push_back(LlvmOption(option));
   options = SettleOptions(options);
@@ -100,7 +137,7 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
 
   // The first to take a function keeps it.
   for (const FunctionSettings& function : file.functions)
-    pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, speller));
+    pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, maker));
   if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
   if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
     pipeline.steps.insert(pipeline.steps.begin(), PrepareStep(goal));

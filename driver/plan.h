@@ -34,6 +34,9 @@ struct Plan {
 // Whether the command itself asks for a file to be left unoptimised.
 bool IsForDebugging(const ClangJob& job);
 
+// Whether it asks for debug information and no level, as CMake's Debug does.
+bool LooksLikeDebugBuild(const ClangJob& job);
+
 // Throws Error if the settings cannot be carried out.
 Plan MakePlan(const Compile& compile, const FileSettings& file);
 

@@ -21,11 +21,12 @@ void CompileSettings::Override(const CompileSettings& higher) {
   if (higher.goal) goal = higher.goal;
   if (higher.passes || higher.suggests) {
     passes = higher.passes;
+    is_verbatim = higher.is_verbatim;
     suggests = higher.suggests;
   }
   if (higher.fast_math) fast_math = higher.fast_math;
-  if (higher.llvm_options) llvm_options = higher.llvm_options;
-  if (higher.flags) flags = higher.flags;
+  Append(llvm_options, higher.llvm_options);
+  Append(flags, higher.flags);
 }
 
 bool CompileSettings::NeedsPipeline() const {

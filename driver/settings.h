@@ -9,14 +9,18 @@
 
 namespace passgym {
 
-// What is absent is left to settings of lower rank.
+// What cannot stand in a parameter of a pass.
+inline constexpr std::string_view kPipelinePunctuation = "(),;<>| \t\r\n";
+
+// What is absent is left to settings of lower rank, and lists add to theirs.
 struct CompileSettings {
   std::optional<Goal> goal;              // Its level replaces the command's.
   std::optional<std::string> passes;     // As for `passgym apply`.
+  bool is_verbatim = false;              // Whether they are exactly as for `opt`.
   bool suggests = false;                 // For the goal, in place of `passes`.
   std::optional<std::string> fast_math;  // As in Liberties.
-  std::optional<std::vector<std::string>> llvm_options;
-  std::optional<std::vector<std::string>> flags;  // For clang, after the command's own.
+  std::vector<std::string> llvm_options;
+  std::vector<std::string> flags;  // For clang, after the command's own.
 
   void Override(const CompileSettings& higher);
 

@@ -1,5 +1,8 @@
 #include "driver/speller.h"
 
+#include <memory>
+#include <optional>
+
 #include "models/find_policy.h"
 #include "search/policy/follow.h"
 #include "search/suggest.h"
@@ -7,8 +10,27 @@
 #include "service/support/text.h"
 
 namespace passgym {
+namespace {
 
-Speller::Speller(const Compile& compile, std::vector<std::string> flags, Goal goal)
+class ServiceSpeller final : public Speller {
+ public:
+  ServiceSpeller(const Compile& compile, std::vector<std::string> flags, Goal goal);
+
+  Pipeline Spell(const CompileSettings& settings) override;
+
+ private:
+  Pipeline Suggest(const Liberties& liberties);
+  const ClangJob& job();  // With the flags.
+  void FindBaseline();
+
+  const Compile& compile_;
+  std::vector<std::string> flags_;
+  std::optional<ClangJob> job_;
+  std::shared_ptr<Service> service_;
+  std::shared_ptr<Unit> unit_;  // It has no bitcode, and no baseline until one is needed.
+};
+
+ServiceSpeller::ServiceSpeller(const Compile& compile, std::vector<std::string> flags, Goal goal)
     : compile_(compile),
       flags_(std::move(flags)),
       service_(std::make_shared<Service>(ServiceOptions())),
@@ -16,40 +38,33 @@ Speller::Speller(const Compile& compile, std::vector<std::string> flags, Goal go
                                                     .flags = WithFlags(compile.command, flags_)},
                                         .goal = goal})) {}
 
-const ClangJob& Speller::job() {
+const ClangJob& ServiceSpeller::job() {
   if (flags_.empty()) return compile_.list.jobs[compile_.job];
   if (!job_) job_ = JobWithFlags(compile_.command, flags_, compile_.list, compile_.job);
   return *job_;
 }
 
-void Speller::FindBaseline() {
+void ServiceSpeller::FindBaseline() {
   if (!unit_->baseline.empty()) return;
   unit_->cc1_args = job().ArgsFor("-emit-obj");
   SetBaseline(compile_.clang, compile_.clang.PassesFor(unit_->cc1_args, unit_->program.name),
               *unit_);
 }
 
-Pipeline Speller::Spell(const CompileSettings& settings) {
+Pipeline ServiceSpeller::Spell(const CompileSettings& settings) {
   const Liberties liberties{.specialize = false, .fast_math = settings.fast_math.value_or("")};
   if (settings.suggests) return Suggest(liberties);
   Problem problem(FindObjective(NameOf(unit_->goal)), service_, unit_, liberties);
   Pipeline pipeline;
-  if (!liberties.fast_math.empty()) pipeline.steps = {FastMathStep(liberties.fast_math)};
-  for (const std::string& step :
-       SplitSteps(settings.passes.value_or(std::string(kBaselineAction)))) {
-    if (IsSpelledOut(step)) {
-      pipeline.steps.push_back(step);
-      continue;
-    }
-    for (const Action& action : MakeActions({{{step}, step}}, *service_)) {
-      if (action.passes.find(kBaselineAction) != std::string::npos) FindBaseline();
-      pipeline.steps.push_back(problem.StepFor(action));
-    }
+  for (const Action& action :
+       ActionsIn(settings.passes.value_or(std::string(kBaselineAction)), *service_)) {
+    if (action.passes.find(kBaselineAction) != std::string::npos) FindBaseline();
+    pipeline.steps.push_back(problem.StepFor(action));
   }
   return pipeline;
 }
 
-Pipeline Speller::Suggest(const Liberties& liberties) {
+Pipeline ServiceSpeller::Suggest(const Liberties& liberties) {
   FindBaseline();
   Unit unit = *unit_;
   std::vector<std::string> args = {"-cc1"};
@@ -72,6 +87,13 @@ Pipeline Speller::Suggest(const Liberties& liberties) {
   Rng rng(0);
   PolicyStrategy(policy).Search(evaluator, rng);
   return evaluator.Guarded(evaluator.PipelineOf(evaluator.best()));
+}
+
+}  // namespace
+
+Speller* PassgymNewSpeller(const Compile& compile, const std::vector<std::string>& flags,
+                           Goal goal) {
+  return new ServiceSpeller(compile, flags, goal);
 }
 
 }  // namespace passgym

@@ -1,35 +1,28 @@
 // Spells out the passes that settings stand for on one compile. Clang and the service are asked
 // only what the settings leave open.
+//
+// It is a module of its own, because its libraries take a third as long to load as clang does, and
+// a build from what `project tune` wrote does not need it.
 #pragma once
 
-#include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/plan.h"
-#include "env/problem.h"
+#include "service/api/pipeline.h"
 
 namespace passgym {
 
 class Speller {
  public:
-  // `flags` are added to the compile's command.
-  Speller(const Compile& compile, std::vector<std::string> flags, Goal goal);
+  virtual ~Speller() = default;
 
   // Throws Error.
-  Pipeline Spell(const CompileSettings& settings);
-
- private:
-  Pipeline Suggest(const Liberties& liberties);
-  const ClangJob& job();  // With the flags.
-  void FindBaseline();
-
-  const Compile& compile_;
-  std::vector<std::string> flags_;
-  std::optional<ClangJob> job_;
-  std::shared_ptr<Service> service_;
-  std::shared_ptr<Unit> unit_;  // It has no bitcode, and no baseline until one is needed.
+  virtual Pipeline Spell(const CompileSettings& settings) = 0;
 };
+
+// `flags` are added to the compile's command. The caller owns the result.
+extern "C" [[gnu::visibility("default")]] Speller* PassgymNewSpeller(
+    const Compile& compile, const std::vector<std::string>& flags, Goal goal);
 
 }  // namespace passgym

@@ -96,6 +96,15 @@ std::vector<Action> Expand(const ActionEntry& entry, Service& service, Goal goal
   return {{entry.name.empty() ? Join(entry.passes, ",") : entry.name, Join(resolved, ",")}};
 }
 
+// Whether it is surely a list of module passes with no action's name in it.
+bool IsSpelledOut(const std::string& step) {
+  const std::vector<std::string> elements = SplitPasses(step);
+  const std::string first = elements.front().substr(0, elements.front().find('<'));
+  return (first == kGuardStep || first == "passgym-profile" || first == "passgym-specialize" ||
+          first == "passgym-instrument" || std::ranges::count(elements, "invalidate<all>") > 0) &&
+         std::ranges::all_of(elements, IsLlvms);
+}
+
 }  // namespace
 
 std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
@@ -124,14 +133,6 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
   return entries;
 }
 
-bool IsSpelledOut(const std::string& step) {
-  const std::vector<std::string> elements = SplitPasses(step);
-  const std::string first = elements.front().substr(0, elements.front().find('<'));
-  return (first == kGuardStep || first == "passgym-profile" || first == "passgym-specialize" ||
-          first == "passgym-instrument" || std::ranges::count(elements, "invalidate<all>") > 0) &&
-         std::ranges::all_of(elements, IsLlvms);
-}
-
 std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service,
                                 Goal goal) {
   if (entries.empty()) throw InputError("the list of actions is empty");
@@ -141,6 +142,18 @@ std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service
       std::ranges::move(Expand(entry, service, goal), std::back_inserter(actions));
     } catch (const InputError& error) {
       throw InputError(entry.origin + error.what());
+    }
+  }
+  return actions;
+}
+
+std::vector<Action> ActionsIn(std::string_view text, Service& service) {
+  std::vector<Action> actions;
+  for (const std::string& step : SplitSteps(text)) {
+    if (IsSpelledOut(step)) {
+      actions.push_back({step, step});
+    } else {
+      std::ranges::move(MakeActions({{{step}, step}}, service), std::back_inserter(actions));
     }
   }
   return actions;

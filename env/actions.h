@@ -35,9 +35,9 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file);
 std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service,
                                 Goal goal = Goal::kSize);
 
-// Whether it is surely a list of module passes with no action's name in it, so that neither
-// MakeActions nor a program is needed to run it. Its passes may not exist.
-bool IsSpelledOut(const std::string& step);
+// The steps of a pipeline's text. The service is not asked about one that passgym itself has
+// spelled out, so its passes may not exist.
+std::vector<Action> ActionsIn(std::string_view text, Service& service);
 
 inline constexpr std::string_view kGuardStep = "passgym-inline-required";
 inline constexpr std::string_view kBaselineAction = "baseline";

@@ -12,13 +12,6 @@
 namespace passgym {
 namespace {
 
-struct FastMathFlag {
-  std::string_view name;
-};
-
-constexpr auto kFastMathFlags = std::to_array<FastMathFlag>(
-    {{"fast"}, {"reassoc"}, {"nnan"}, {"ninf"}, {"nsz"}, {"arcp"}, {"contract"}, {"afn"}});
-
 // Flags for clang can opt in as well, and then the baseline's own results are only one of many.
 std::optional<double> ToleranceFor(const Unit& unit, const Liberties& liberties) {
   const bool is_inexact = std::ranges::any_of(unit.cc1_args, [](const std::string& arg) {
@@ -30,14 +23,6 @@ std::optional<double> ToleranceFor(const Unit& unit, const Liberties& liberties)
 }
 
 }  // namespace
-
-std::string FastMathStep(const std::string& flags) {
-  if (flags.empty()) return "";
-  std::vector<std::string> names = Split(flags, ',');
-  for (std::string& name : names)
-    name = FindByName(kFastMathFlags, Trim(name), "fast-math flag").name;
-  return "passgym-fast-math<" + Join(names, ";") + ">";
-}
 
 void Liberties::Validate() const {
   FastMathStep(fast_math);

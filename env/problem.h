@@ -9,11 +9,9 @@
 
 #include "env/actions.h"
 #include "env/objective.h"
+#include "service/api/own_steps.h"
 
 namespace passgym {
-
-// For LLVM's fast-math flags with commas between them. Empty for none. Throws InputError.
-std::string FastMathStep(const std::string& flags);
 
 // What the user lets a pipeline do.
 struct Liberties {

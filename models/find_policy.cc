@@ -38,7 +38,7 @@ bool IsPretrained(const std::string& name) {
 std::shared_ptr<const Policy> FindPolicy(const std::string& name) {
   if (IsPretrained(name)) return Load(FindByName(kPretrained, name, "policy"));
   if (IsPolicyName(name)) return std::make_shared<Policy>(ReadPolicy(name));
-  throw InputError(std::format("{}: not a file or a pretrained policy ({})", name,
+  throw InputError(std::format("'{}' is not a file or a pretrained policy ({})", name,
                                Join(Names(kPretrained), ", ")));
 }
 

@@ -8,7 +8,7 @@ target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
   SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc api/llvm_options.cc
-          api/pipeline.cc api/profile.cc api/program.cc api/timing.cc
+          api/own_steps.cc api/pipeline.cc api/profile.cc api/program.cc api/timing.cc
   PUBLIC passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -40,7 +40,7 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 add_library(passgym_passes OBJECT
   passes/apart.cc passes/attribute.cc passes/fast_math.cc passes/inline_hints.cc
   passes/loop_hints.cc passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
-  passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/unfuse.cc)
+  passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/tying.cc passes/unfuse.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)

@@ -58,17 +58,8 @@ std::vector<std::vector<std::string>> StandingsCells(const Settings& settings,
 
 std::string StandingsText(const Results& results) {
   const Comparison comparison(results);
-  const auto rows = StandingsCells(results.settings, comparison);
-  std::vector<size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text = Headline(results.settings, comparison) + "\n\n";
-  for (const auto& row : rows) {
-    text += std::format("{:<{}}", row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) text += std::format("  {:>{}}", row[i], widths[i]);
-    text += '\n';
-  }
+  const std::string text = Headline(results.settings, comparison) + "\n\n" +
+                           InColumns(StandingsCells(results.settings, comparison));
   return comparison.left_out == 0 ? text : text + "\n" + Caveat(comparison) + "\n";
 }
 

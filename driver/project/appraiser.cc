@@ -4,9 +4,21 @@
 
 #include "datasets/dataset.h"
 #include "search/evaluator.h"
+#include "search/per_function/size_options.h"
 #include "service/support/text.h"
 
 namespace passgym {
+namespace {
+
+Pipeline PipelineOf(const Choice& choice, Problem& problem) {
+  Pipeline pipeline;
+  for (const Action& action :
+       ActionsIn(choice.passes.empty() ? kBaselineAction : choice.passes, *problem.service()))
+    pipeline.steps.push_back(problem.StepFor(action));
+  return pipeline;
+}
+
+}  // namespace
 
 Appraiser::Appraiser(const Member& member, const JobOptions& options,
                      std::shared_ptr<Service> service)
@@ -18,29 +30,26 @@ Appraiser::Appraiser(const Member& member, const JobOptions& options,
   }
 }
 
-Session Appraiser::After(size_t variant, const Choice& choice) {
+Problem& Appraiser::ProblemFor(size_t variant, const Choice& choice) {
   Problem& plain = *problems_[variant];
-  Problem* problem = &plain;
-  if (!choice.flags.empty()) {
-    std::unique_ptr<Problem>& flagged = flagged_[{variant, choice.flags}];
-    if (!flagged) {
-      auto [program, flags] = member_.variants[variant];
-      Append(flags, choice.flags);
-      flagged =
-          std::make_unique<Problem>(plain.objective(), plain.service(),
-                                    loader_.Load(FindProgram(program, flags)), plain.liberties());
-    }
-    problem = flagged.get();
+  if (choice.flags.empty()) return plain;
+  std::unique_ptr<Problem>& flagged = flagged_[{variant, choice.flags}];
+  if (!flagged) {
+    auto [program, flags] = member_.variants[variant];
+    Append(flags, choice.flags);
+    flagged =
+        std::make_unique<Problem>(plain.objective(), plain.service(),
+                                  loader_.Load(FindProgram(program, flags)), plain.liberties());
   }
-  Pipeline pipeline;
-  for (const std::string& step :
-       SplitSteps(choice.passes.empty() ? kBaselineAction : choice.passes)) {
-    for (const Action& action : MakeActions({{{step}, step}}, *plain.service()))
-      pipeline.steps.push_back(problem->StepFor(action));
-  }
-  Session session(plain.service(), problem->unit(), pipeline.Options());
+  return *flagged;
+}
+
+Session Appraiser::After(size_t variant, const Choice& choice) {
+  Problem& problem = ProblemFor(variant, choice);
+  const Pipeline pipeline = PipelineOf(choice, problem);
+  Session session(problem.service(), problem.unit(), pipeline.Options());
   session.Apply(pipeline.steps);
-  Session baseline = BaselineSession(plain.service(), problem->unit());
+  Session baseline = BaselineSession(problem.service(), problem.unit());
   if (!LinksLike(baseline.Measure().imports, session)) {
     throw CompilerFailure(
         {Failure::Kind::kFatalError, "it refers to a symbol that the baseline does not"});
@@ -91,6 +100,24 @@ std::vector<Figure> Appraiser::Settle(const Choice& choice) {
     }
   }
   return figures;
+}
+
+Choice Appraiser::SpelledOut(Choice choice) {
+  if (choice.passes.empty()) return choice;
+  choice.passes = PipelineOf(choice, ProblemFor(0, choice)).Text();
+  choice.is_verbatim = true;
+  return choice;
+}
+
+Choice Appraiser::Suited(Choice choice) {
+  for (size_t variant = 1; variant < problems_.size(); ++variant) {
+    const FunctionList functions = ParseFunctions(After(variant, choice).Read(View::kFunctions));
+    choice.passes = WithoutOptions(choice.passes, [&](const std::string& option) {
+      return TiesFunctions(option) &&
+             !SizeOptions()[SizeOptionGroupOf(option)].Suits(*problems_[variant], functions);
+    });
+  }
+  return choice;
 }
 
 std::string Appraiser::Expand(const std::string& word) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "driver/project/figures.h"
 #include "driver/project/members.h"
-#include "driver/project/report.h"
 #include "search/job.h"
 #include "service/client/loader.h"
 
@@ -26,6 +26,12 @@ class Appraiser {
   // Throws CompilerFailure.
   std::vector<Figure> Settle(const Choice& choice);
 
+  // With no names of actions left, so that the launcher has nothing to look up.
+  Choice SpelledOut(Choice choice);
+
+  // A choice that was found on the first variant, less the options that are unsafe for another.
+  Choice Suited(Choice choice);
+
   // The step for a word that depends on the program.
   std::string Expand(const std::string& word);
 
@@ -35,6 +41,7 @@ class Appraiser {
   const Problem& problem() const { return *problems_.front(); }
 
  private:
+  Problem& ProblemFor(size_t variant, const Choice& choice);
   Session After(size_t variant, const Choice& choice);
 
   const Member& member_;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/project/report.h"
+#include "driver/project/figures.h"
 #include "driver/project/stopwatch.h"
 
 namespace passgym {

@@ -134,6 +134,8 @@ void Build::Capture(const fs::path& database) {
 void Build::Start(std::span<const Member> members, const std::vector<CompileCommand>& commands) {
   members_ = members;
   Learn(commands);
+  // Those of other files may have been made with other settings too.
+  for (const auto& [source, outputs] : outputs_) RemoveOutputs(source);
   if (const auto failure = Make(std::vector<Choice>(members.size())))
     throw InputError("with the baseline, " + *failure);
   always_compiled_ = covered_;

@@ -55,6 +55,13 @@ std::string Wrapped(std::string_view passes) {
   return text.empty() ? std::string(passes) : std::format("{}\n{}", text, passes);
 }
 
+size_t LineStarting(std::string_view mark, std::string_view text, size_t from) {
+  const size_t first_line = text.size() - WithoutByteOrderMark(text).size();
+  size_t at = text.find(mark, from);
+  while (at != text.npos && at != first_line && text[at - 1] != '\n') at = text.find(mark, at + 1);
+  return at;
+}
+
 std::string Comment(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
   return "# " + text + "\n";
@@ -66,8 +73,8 @@ ConfigFile::ConfigFile(const fs::path& path, Goal goal)
     : goal_(goal), root_(SourceKey(path).parent_path()) {
   CheckWritable(path);
   const std::string text = fs::exists(path) ? ReadFile(path, kMaxConfigBytes) : "";
-  const size_t begin = text.find(kBegin);
-  const size_t end = text.find(kEnd, begin == text.npos ? 0 : begin);
+  const size_t begin = LineStarting(kBegin, text, 0);
+  const size_t end = LineStarting(kEnd, text, begin == text.npos ? 0 : begin);
   if ((begin == text.npos) != (end == text.npos)) {
     throw InputError(std::format("{}: it has only one of the lines '{}' and '{}', in that order",
                                  path.string(), kBegin, kEnd));
@@ -88,8 +95,8 @@ std::string ConfigFile::Entry(const std::vector<std::string>& patterns,
                       patterns.size() == 1 ? Quoted(patterns.front()) : List(patterns),
                       Quoted(std::string(NameOf(goal_))));
   if (!choice.flags.empty()) text += "flags = " + List(choice.flags) + "\n";
-  return text + "passes = " + Quoted(choice.passes.empty() ? "baseline" : Wrapped(choice.passes)) +
-         "\n";
+  return std::format("{}{} = {}\n", text, choice.is_verbatim ? "opt_passes" : "passes",
+                     Quoted(choice.passes.empty() ? "baseline" : Wrapped(choice.passes)));
 }
 
 std::string ConfigFile::Text(std::span<const Member> members, std::span<const Choice> choices,

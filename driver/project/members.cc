@@ -1,12 +1,13 @@
 #include "driver/project/members.h"
 
 #include <format>
-#include <ranges>
+#include <map>
 
 #include "datasets/build_flags.h"
 #include "datasets/dataset.h"
 #include "driver/clang_jobs.h"
 #include "driver/config.h"
+#include "driver/plan.h"
 #include "service/client/clang.h"
 #include "service/support/text.h"
 
@@ -28,10 +29,9 @@ void Add(Member member, std::vector<Member>& members) {
 Member::Variant VariantOf(const CompileCommand& command, BuildFlags& flags) {
   if (!command.problem.empty()) throw InputError(command.problem);
   if (!fs::exists(command.SourcePath())) throw InputError("there is no such file now");
-  for (const std::string& flag : command.flags | std::views::reverse) {
-    if (flag == "-O0" || flag == "-Og") throw InputError("its command has " + flag);
-    if (flag.starts_with("-O")) break;
-  }
+  const ClangJob job{command.flags};
+  if (IsForDebugging(job)) throw InputError("its command has " + job.Level());
+  if (job.Level().empty() && job.Has("-g")) throw InputError("its command has -g and no -O");
   Program program = flags.ProgramFor(command);
   program.flags.emplace_back(program.language == Language::kC ? "-xc" : "-xc++");
   return {program.name, program.flags};

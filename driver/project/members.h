@@ -29,6 +29,7 @@ struct Choice {
   std::string passes;  // As for `passgym apply`.
   std::vector<std::string> flags;
   std::string comment;
+  bool is_verbatim = false;  // Whether the passes are exactly as for `opt`.
 
   bool IsBaseline() const { return passes.empty() && flags.empty(); }
   bool IsSameAs(const Choice& other) const {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "driver/project/figures.h"
 #include "driver/project/mix.h"
-#include "driver/project/report.h"
 
 namespace passgym {
 

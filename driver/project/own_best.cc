@@ -51,9 +51,8 @@ Json Search(const Member& member, Appraiser& appraiser, TuneOptions options) {
   std::vector<Figure> figures;
   try {
     if (report.cost < report.baseline) {
-      choice.passes = report.passes;
-      if (report.objective->goal == Goal::kSize && !choice.passes.starts_with(kGuardStep))
-        choice.passes = Pipeline{{std::string(kGuardStep), report.passes}}.Text();
+      choice = appraiser.Suited(
+          appraiser.SpelledOut(Guarded({.passes = report.passes}, *report.objective)));
       figures = appraiser.Settle(choice);
     }
   } catch (const CompilerFailure&) {
@@ -81,7 +80,8 @@ std::vector<size_t> ByFileSize(std::span<const Member> members) {
 }  // namespace
 
 Choice Guarded(Choice choice, const Objective& objective) {
-  if (objective.goal == Goal::kSize && !choice.passes.empty())
+  if (objective.goal == Goal::kSize && !choice.passes.empty() &&
+      !choice.passes.starts_with(kGuardStep))
     choice.passes = std::format("{} {}", kGuardStep, choice.passes);
   return choice;
 }
@@ -112,6 +112,7 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
         return Search(member, appraiser, tune);
       });
       result.choice.passes = answer.at("passes");
+      result.choice.is_verbatim = !result.choice.passes.empty();
       result.actions = answer.at("actions");
       result.figures = answer.at("figures");
     } catch (const InputError& error) {

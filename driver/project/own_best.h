@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "driver/project/figures.h"
 #include "driver/project/members.h"
 #include "driver/project/options.h"
-#include "driver/project/report.h"
 
 namespace passgym {
 

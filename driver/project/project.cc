@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "driver/project/appraiser.h"
 #include "driver/project/bench_search.h"
 #include "driver/project/gate.h"
 #include "driver/project/shared_search.h"
@@ -11,7 +12,6 @@
 namespace passgym {
 namespace {
 
-namespace fs = std::filesystem;
 using Row = ProjectReport::Row;
 using enum Workplace::Kind;
 
@@ -36,8 +36,9 @@ class ProjectRun {
     }
     Describe();
     options_.heartbeat();
+    const ConfigFile edited_since(place_.config, objective_.goal);
     WriteFileAtomically(place_.report, report_.ToHtml());
-    WriteFileAtomically(place_.config, config_.Text(members_, choices_, for_others_));
+    WriteFileAtomically(place_.config, edited_since.Text(members_, choices_, for_others_));
     if (build_) build_->Keep();
     return report_;
   }
@@ -94,6 +95,7 @@ class ProjectRun {
   void TuneMembers() {
     std::vector<OwnBest> own = TuneEach(members_, options_, place_.work / "store.db");
     LeaveOut([&](size_t i) { return own[i].problem; });
+    const bool has_all = members_.size() == own.size();
     std::erase_if(own, [](const OwnBest& each) { return !each.problem.empty(); });
     report_.reused = std::ranges::count(own, true, &OwnBest::is_reused);
     report_.searched = own.size() - report_.reused;
@@ -103,14 +105,14 @@ class ProjectRun {
       shared = FindShared(members_, own, options_);
       report_.shared = shared->setting;
       // Where there is a build, only what it has checked is written.
-      if (!build_) for_others_ = shared->for_others;
+      if (!build_ && has_all) for_others_ = shared->for_others;
     }
     for (size_t i = 0; i < members_.size(); ++i) {
       const std::vector<Figure>& figures = shared ? shared->figures[i] : own[i].figures;
       Choice& choice = choices_.emplace_back(shared ? shared->choices[i] : own[i].choice);
       if (!shared && !choice.IsBaseline()) {
-        choice.comment =
-            std::format("{} than clang {}", Comparative(figures), BaselineLevel(objective_.goal));
+        choice.comment = std::format("Against clang {}: {}", BaselineLevel(objective_.goal),
+                                     GainText(TotalOf(figures, objective_), objective_));
       }
       std::vector<Row>& rows = rows_.emplace_back();
       for (const auto& [part, baseline, cost] : figures) {
@@ -124,10 +126,11 @@ class ProjectRun {
     }
   }
 
-  std::string Comparative(std::span<const Figure> figures) const {
-    const double ratio = RatioOf(figures, objective_);
-    return objective_.goal == Goal::kSize ? std::format("{:.1f}% smaller", 100 * (1 - ratio))
-                                          : std::format("{:.0f}% faster", 100 * (1 / ratio - 1));
+  Choice SpelledOut(const Member& member, const Choice& choice) const try {
+    const JobOptions& job = options_.tune.job;
+    return Appraiser(member, job, std::make_shared<Service>(job.service)).SpelledOut(choice);
+  } catch (const InputError&) {
+    return choice;  // It is past the service's limits, so the launcher will do it.
   }
 
   void TuneWithBench() {
@@ -137,6 +140,7 @@ class ProjectRun {
     choices_ = options_.shared ? found.shared : found.own;
     if (options_.shared) report_.shared = found.setting;
     for (size_t i = 0; i < members_.size(); ++i) {
+      if (!choices_[i].passes.empty()) choices_[i] = SpelledOut(members_[i], choices_[i]);
       Row& row = rows_.emplace_back(1).front();
       if (!found.activity.empty()) row.activity = found.activity[i];
       if (options_.shared) row.loss = 1 / found.own_ratios[i] - 1;
@@ -190,7 +194,7 @@ class ProjectRun {
         report_.rows.push_back(row);
       }
       if (member.source.empty()) continue;
-      if (options_.bench.empty() && config_.users().HasOverride(member.source))
+      if (options_.bench.empty() && config_.users().AltersTuned(member.source))
         report_.notes.push_back(member.label +
                                 " has entries of your own, which its figures leave out");
       is_found = is_found && Config::WouldFind(place_.config, member.source);
@@ -219,15 +223,15 @@ class ProjectRun {
 
 ProjectReport TuneProject(ProjectOptions options) {
   const Workplace place(options);
-  if (place.kind == kCapture && options.build.empty()) {
-    options.build = "make";
-    // What is up to date would not be compiled, and so not be seen.
-    if (!fs::exists(place.database)) {
-      RunProcess({"/bin/sh", "-c", "make clean"},
-                 {.heartbeat = options.heartbeat, .directory = place.directory});
-    }
+  const bool uses_make = place.kind == kCapture && options.build.empty();
+  if (uses_make) options.build = "make";
+  ProjectRun run(options, place);
+  // What is up to date would not be compiled, and so not be seen.
+  if (uses_make) {
+    RunProcess({"/bin/sh", "-c", "make clean"},
+               {.heartbeat = options.heartbeat, .directory = place.directory});
   }
-  return ProjectRun(options, place).Run();
+  return run.Run();
 }
 
 }  // namespace passgym

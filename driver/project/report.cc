@@ -1,7 +1,6 @@
 #include "driver/project/report.h"
 
 #include <cmath>
-#include <cstdlib>
 #include <format>
 
 #include <nlohmann/json.hpp>
@@ -13,6 +12,7 @@ namespace passgym {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using Cell = TextTable::Cell;
 using Row = ProjectReport::Row;
 
 constexpr int kFormatVersion = 1;
@@ -21,42 +21,41 @@ Json OrNull(const std::optional<double>& number) {
   return number && std::isfinite(*number) ? Json(*number) : Json();
 }
 
-std::string Percent(double fraction) {
-  return std::isinf(fraction) ? "fails" : std::format("{:.1f}%", 100 * fraction);
-}
+Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Figure TotalOf(std::span<const Figure> figures, const Objective& objective) {
-  Figure total;
-  std::vector<Pair> pairs;
-  for (const Figure& figure : figures) {
-    total.baseline += figure.baseline;
-    total.cost += figure.cost;
-    if (figure.baseline > 0 && figure.cost > 0) pairs.push_back({figure.baseline, figure.cost});
-  }
-  if (objective.goal == Goal::kSize || pairs.empty()) return total;
-  const Pair mean = GeometricMeanOf(pairs);
-  return {.baseline = mean.baseline, .cost = mean.candidate};
+Cell Percent(const std::optional<double>& fraction) {
+  if (!fraction) return {};
+  if (std::isinf(*fraction)) return {"fails"};
+  return {std::format("{:.1f}%", 100 * *fraction), fraction};
 }
 
 // Leaves out the columns that say nothing.
 TextTable MemberTable(const ProjectReport& report) {
   const Objective& objective = *report.objective;
   const auto cost = [&](const std::optional<double>& value) {
-    return value ? CostText(*value, objective) : "";
+    return value ? Cell{CostText(*value, objective), value} : Cell();
   };
   TextTable table{{"member", "part", "activity",
                    std::format("clang {}", BaselineLevel(objective.goal)), "passgym", "gain",
                    "own best", "loss", "status"}};
   for (const Row& row : report.rows) {
     const auto gain = [&](const std::optional<double>& value) {
-      return value ? GainText({"", *row.baseline, *value}, objective) : "";
+      if (!value || !row.baseline) return Cell();
+      return Cell{GainText({"", *row.baseline, *value}, objective),
+                  *value > 0 ? *row.baseline / *value : 1};
     };
-    table.rows.push_back({row.member, row.part, row.activity ? Percent(*row.activity) : "",
-                          cost(row.baseline), cost(row.cost), gain(row.cost), gain(row.own_best),
-                          row.loss ? Percent(*row.loss) : "", row.status});
+    table.rows.push_back({{row.member},
+                          {row.part},
+                          Percent(row.activity),
+                          cost(row.baseline),
+                          cost(row.cost),
+                          gain(row.cost),
+                          gain(row.own_best),
+                          Percent(row.loss),
+                          {row.status}});
   }
   for (auto column = std::ssize(table.headings); column-- > 0;) {
-    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[column].empty(); }))
+    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[column].text.empty(); }))
       continue;
     table.headings.erase(table.headings.begin() + column);
     for (auto& row : table.rows) row.erase(row.begin() + column);
@@ -65,19 +64,6 @@ TextTable MemberTable(const ProjectReport& report) {
 }
 
 }  // namespace
-
-double RatioOf(std::span<const Figure> figures, const Objective& objective) {
-  const Figure total = TotalOf(figures, objective);
-  return total.baseline > 0 ? total.cost / total.baseline : 1;
-}
-
-std::string GainText(const Figure& figure, const Objective& objective) {
-  if (figure.cost == figure.baseline || figure.baseline == 0) return "the same";
-  if (objective.goal == Goal::kSpeed)
-    return std::format("{:.2f}x as fast", figure.baseline / figure.cost);
-  return std::format("{} {}", Percent(std::abs(1 - figure.cost / figure.baseline)),
-                     figure.cost < figure.baseline ? "smaller" : "larger");
-}
 
 Figure ProjectReport::Total() const {
   if (speedup) return {"", speedup->seconds.baseline, speedup->seconds.candidate};
@@ -93,7 +79,7 @@ std::vector<TextTable> ProjectReport::Tables() const {
   if (!shared || shared->effects.empty()) return tables;
   TextTable& table =
       tables.emplace_back(TextTable{{"in the shared setting", "more cost without it"}});
-  for (const auto& [word, loss] : shared->effects) table.rows.push_back({word, Percent(loss)});
+  for (const auto& [word, loss] : shared->effects) table.rows.push_back({{word}, Percent(loss)});
   return tables;
 }
 
@@ -127,14 +113,14 @@ std::string ProjectReport::ToJson() const {
   Json members = Json::array();
   for (const Row& row : rows) {
     members.push_back({{"member", row.member},
-                       {"part", row.part},
+                       {"part", OrNull(row.part)},
                        {"baseline", OrNull(row.baseline)},
                        {"cost", OrNull(row.cost)},
                        {"own_best", OrNull(row.own_best)},
                        {"loss", OrNull(row.loss)},
                        {"activity", OrNull(row.activity)},
                        {"status", row.status},
-                       {"reason", row.reason}});
+                       {"reason", OrNull(row.reason)}});
   }
   Json setting;
   if (shared) {
@@ -167,16 +153,9 @@ std::string ProjectReport::ToHtml() const {
   for (const std::string& line : Summary()) body += HtmlElement("p", line);
   for (const TextTable& table : Tables()) {
     std::vector<HtmlRow> cells;
-    for (const std::vector<std::string>& row : table.rows) {
+    for (const std::vector<Cell>& row : table.rows) {
       HtmlRow& line = cells.emplace_back();
-      for (const std::string& text : row) {
-        // Times have units of their own, so they would sort wrongly.
-        const bool is_number = text.find_first_of("-0123456789") == 0 && !line.empty() &&
-                               !(objective->IsTimed() && text.ends_with('s'));
-        const double number =
-            (text.ends_with("larger") ? -1 : 1) * std::strtod(text.c_str(), nullptr);
-        line.push_back(HtmlCell::Text(text, is_number ? std::optional(number) : std::nullopt));
-      }
+      for (const auto& [text, number] : row) line.push_back(HtmlCell::Text(text, number));
     }
     body += HtmlTable(table.headings, cells);
   }

@@ -2,37 +2,21 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "env/objective.h"
+#include "driver/project/figures.h"
 
 namespace passgym {
 
-struct Figure {
-  std::string part;  // The case, or which of a file's compiles.
-  double baseline = 0;
-  double cost = 0;
-};
-
-// Cost over baseline: of the sums for size, and the geometric mean for speed.
-double RatioOf(std::span<const Figure> figures, const Objective& objective);
-
-struct Effect {
-  std::string word;
-  double loss = 0;  // How much more it all costs without, as a fraction.
-};
-
-struct SharedSetting {
-  std::string passes;  // Empty for the baseline.
-  std::vector<std::string> flags;
-  std::vector<Effect> effects;
-};
-
 struct TextTable {
+  struct Cell {
+    std::string text;
+    std::optional<double> number;  // To sort by.
+  };
+
   std::vector<std::string> headings;
-  std::vector<std::vector<std::string>> rows;
+  std::vector<std::vector<Cell>> rows;
 };
 
 struct ProjectReport {
@@ -71,8 +55,5 @@ struct ProjectReport {
   std::string ToJson() const;
   std::string ToHtml() const;
 };
-
-// Such as "12.5% smaller" or "1.30x as fast".
-std::string GainText(const Figure& figure, const Objective& objective);
 
 }  // namespace passgym

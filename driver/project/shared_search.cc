@@ -104,7 +104,7 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
                       .choices = std::vector<Choice>(members.size()),
                       .figures = std::vector<std::vector<Figure>>(members.size())};
   jury.ForEach([&](size_t member) {
-    result.choices[member] = jury.ChoiceFor(member, pantry, best);
+    result.choices[member] = jury[member].SpelledOut(jury.ChoiceFor(member, pantry, best));
     try {
       result.figures[member] = jury[member].Settle(result.choices[member]);
     } catch (const CompilerFailure&) {
@@ -112,6 +112,8 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
       result.figures[member] = jury[member].Settle(result.choices[member] = {});
     }
   });
+  if (!named.IsBaseline() && std::ranges::any_of(result.choices, &Choice::IsBaseline))
+    result.for_others.reset();
   return result;
 }
 

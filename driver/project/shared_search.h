@@ -1,6 +1,7 @@
 // Finds the one setting that serves all members best, by the geometric mean of their costs.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,7 +11,8 @@ namespace passgym {
 
 struct SharedResult {
   SharedSetting setting;
-  Choice for_others;            // Without what depends on the program.
+  // Without what depends on the program. Empty if the setting fails on a member.
+  std::optional<Choice> for_others;
   std::vector<Choice> choices;  // By member, as are the figures.
   std::vector<std::vector<Figure>> figures;
 };

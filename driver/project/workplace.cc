@@ -88,7 +88,9 @@ Workplace::Workplace(const ProjectOptions& options) {
   CheckWritable(config);
   CheckWritable(report);
   work = SourceKey(config).parent_path() / ".passgym";
-  if (kind == kCapture) database = work / kDatabaseName;
+  // A copy of the tree must not take the original's outputs for its own.
+  const Digest tree = Digest::Of(fs::weakly_canonical(fs::absolute(directory) / ".").string());
+  if (kind == kCapture) database = work / ("commands-" + tree.Hex() + ".json");
   fs::create_directories(work);
   lock = Fd(CheckSystemCall(open(work.c_str(), O_RDONLY | O_CLOEXEC), work.native()));
   Require(flock(lock.get(), LOCK_EX | LOCK_NB) == 0,

@@ -64,6 +64,14 @@ std::string NameOf(const std::string& option) { return option.substr(0, option.f
 
 }  // namespace
 
+std::vector<std::string> LlvmOptionsIn(const std::vector<std::string>& cc1_args) {
+  std::vector<std::string> options;
+  for (size_t i = 0; i + 1 < cc1_args.size(); ++i) {
+    if (cc1_args[i] == "-mllvm") options.push_back(cc1_args[++i]);
+  }
+  return options;
+}
+
 std::vector<std::string> SettleOptions(const std::vector<std::string>& options) {
   std::map<std::string, std::string> by_name;
   for (const std::string& option : options) by_name[NameOf(option)] = option;

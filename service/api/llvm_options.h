@@ -6,6 +6,9 @@
 
 namespace passgym {
 
+// What follows each -mllvm.
+std::vector<std::string> LlvmOptionsIn(const std::vector<std::string>& cc1_args);
+
 // Sorted by name, with only the last of each name.
 std::vector<std::string> SettleOptions(const std::vector<std::string>& options);
 

@@ -28,6 +28,17 @@ std::string OptionPass(std::string_view option) {
   return std::format("{}{}>", kOptionOpening, bare);
 }
 
+std::string WithoutOptions(std::string passes,
+                           const std::function<bool(const std::string&)>& is_unwanted) {
+  for (size_t at = 0; (at = passes.find(kOptionOpening, at)) != passes.npos; ++at) {
+    const size_t name = at + kOptionOpening.size();
+    const size_t end = passes.find('>', name);
+    if (is_unwanted("-" + passes.substr(name, end - name)))
+      passes.replace(at, end + 1 - at, Pipeline().Text());
+  }
+  return passes;
+}
+
 bool MayAskForOptions(std::string_view step) {
   return step.find(kOptionOpening) != step.npos || step.find(kLoopHintsOpening) != step.npos;
 }

@@ -1,6 +1,7 @@
 // A sequence of steps in `opt -passes` syntax: the unit of replay, caching and export.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,10 @@ struct Pipeline {
 
 // The pass that asks for an option such as "-unroll-count=4". Throws InputError.
 std::string OptionPass(std::string_view option);
+
+// The passes, without those that ask for an option that `is_unwanted`.
+std::string WithoutOptions(std::string passes,
+                           const std::function<bool(const std::string&)>& is_unwanted);
 
 // Settled, and with what it takes for none of them to change a floating-point result.
 std::vector<std::string> WithSumsInOrder(std::vector<std::string> options);

@@ -77,10 +77,6 @@ Args FrontEndArgs(const Unit& unit, const Program& part) {
                       {"-o", "-"}});
 }
 
-std::string PrepareStep(Goal goal) {
-  return goal == Goal::kSize ? "passgym-prepare" : "passgym-prepare<speed>";
-}
-
 Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options) {
   Args args;
   std::string passes = pipeline.Text();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "service/api/own_steps.h"
 #include "service/api/pipeline.h"
 #include "service/client/service_options.h"
 #include "service/client/unit.h"
@@ -19,9 +20,6 @@ Format FormatOf(const std::filesystem::path& path);
 
 // For clang, to write one source's unoptimised bitcode to standard output.
 std::vector<std::string> FrontEndArgs(const Unit& unit, const Program& part);
-
-// The pass that leaves IR as clang's front end would have.
-std::string PrepareStep(Goal goal);
 
 // For `opt ARGS in.bc`, where in.bc is that bitcode, or the user's own IR.
 std::vector<std::string> OptArgs(const Unit& unit, const Pipeline& pipeline,

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "service/api/llvm_options.h"
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
 #include "service/support/text.h"
@@ -33,13 +34,7 @@ size_t Unit::HeapBytes() const {
   return bytes;
 }
 
-std::vector<std::string> Unit::LlvmOptions() const {
-  std::vector<std::string> options;
-  for (size_t i = 0; i + 1 < cc1_args.size(); ++i) {
-    if (cc1_args[i] == "-mllvm") options.push_back(cc1_args[++i]);
-  }
-  return options;
-}
+std::vector<std::string> Unit::LlvmOptions() const { return LlvmOptionsIn(cc1_args); }
 
 bool Unit::IsPositionIndependent() const {
   return std::ranges::count(opt_args, "-relocation-model=static") == 0;

@@ -1,6 +1,5 @@
 #include "service/compiler/list_functions.h"
 
-#include <array>
 #include <set>
 
 #include <llvm/Analysis/CFG.h>
@@ -11,6 +10,7 @@
 
 #include "service/api/function_names.h"
 #include "service/compiler/counts.h"
+#include "service/passes/tying.h"
 
 namespace passgym {
 
@@ -21,30 +21,6 @@ Digest DigestOf(const Fingerprint::Function& entry) {
   for (const llvm::AttributeSet attributes : entry.attributes)
     digest = digest.Then(attributes.getAsString());
   return digest;
-}
-
-// Hardening and live patching count on certain instructions at each entry and return. The outliner
-// would move an `endbr64` away, and makes functions that have none of this, in the usual section.
-bool HasPrescribedCode(const llvm::Function& function) {
-  const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
-  const bool has_own_section = function.hasSection() && function.getSection() != ".text.startup";
-  return has_own_section ||
-         function.getParent()->getModuleFlag("cf-protection-branch") != nullptr ||
-         function.hasFnAttribute(llvm::Attribute::FnRetThunkExtern) ||
-         function.hasFnAttribute(llvm::Attribute::SpeculativeLoadHardening) ||
-         llvm::any_of(
-             std::array{"patchable-function", "patchable-function-entry", "fentry-call",
-                        "function-instrument", "xray-instruction-threshold", "zero-call-used-regs"},
-             [&](const char* name) { return function.hasFnAttribute(name); }) ||
-         llvm::any_of(std::array{"+retpoline", "+lvi-", "+harden-sls", "+seses"},
-                      [&](const char* feature) { return features.contains(feature); });
-}
-
-// The dynamic linker may put another function in its place. On AArch64 and RISC-V, the outliner
-// takes a register that IPRA has promised to the callers.
-bool HasKnownClobbers(const llvm::Function& function) {
-  return function.isDSOLocal() &&
-         function.getParent()->getTargetTriple().getArch() == llvm::Triple::x86_64;
 }
 
 }  // namespace
@@ -65,8 +41,8 @@ FunctionList ListFunctions(const Fingerprint& fingerprint) {
         callees.insert(PipelineName(callee->getName()));
     }
     facts.callees.assign(callees.begin(), callees.end());
-    facts.suits_outliner = !HasPrescribedCode(function);
-    facts.suits_ipra = facts.suits_outliner && HasKnownClobbers(function);
+    facts.suits_outliner = SuitsOutliner(function);
+    facts.suits_ipra = SuitsIpra(function);
     llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
     llvm::FindFunctionBackedges(function, back_edges);
     facts.has_loop = !back_edges.empty();

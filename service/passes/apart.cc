@@ -91,9 +91,9 @@ std::unique_ptr<llvm::Module> CutOut(llvm::Module& module, const llvm::StringSet
 }
 
 void SetAside(llvm::Function& function) {
-  if (function.isDeclaration() || function.hasOptNone() ||
-      function.hasFnAttribute(Attribute::AlwaysInline))
-    return;
+  if (function.isDeclaration() || function.hasOptNone()) return;
+  function.addFnAttr(kIsApart);
+  if (function.hasFnAttribute(Attribute::AlwaysInline)) return;
   // `optnone` cannot stand beside these two.
   std::string hidden;
   for (const auto kind : {Attribute::MinSize, Attribute::OptimizeForSize}) {

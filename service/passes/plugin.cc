@@ -7,6 +7,7 @@
 #include <llvm/Support/CommandLine.h>
 
 #include "service/passes/pass_setup.h"
+#include "service/passes/tying.h"
 
 namespace passgym {
 namespace {
@@ -60,6 +61,18 @@ void Register(llvm::PassBuilder& builder) {
       });
 }
 
+// A saved pipeline may meet other code and flags than those that it was found for.
+void DropUnsafeOptions(const llvm::Module& module, llvm::StringRef pipeline) {
+  for (const auto& [name, suits] :
+       {std::pair("enable-ipra", &SuitsIpra), {"enable-machine-outliner", &SuitsOutliner}}) {
+    const auto is_unfit = [&](const llvm::Function& function) {
+      return !function.isDeclarationForLinker() && !suits(function);
+    };
+    if (pipeline.contains(std::string("passgym-option<") + name) && llvm::any_of(module, is_unfit))
+      llvm::cl::getRegisteredOptions().lookup(name)->reset();
+  }
+}
+
 bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
                           llvm::CodeGenFileType /*type*/, llvm::raw_pwrite_stream& /*output*/) {
   if (for_code.empty()) return false;
@@ -67,6 +80,7 @@ bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
   llvm::ModulePassManager passes;
   AddPipeline(setup.builder, for_code, passes);
   passes.run(module, setup.module_analyses);
+  DropUnsafeOptions(module, llvm::join(for_code, ""));
   return false;  // Clang goes on to generate the code.
 }
 

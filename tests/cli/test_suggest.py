@@ -92,7 +92,8 @@ def test_it_starts_without_libtorch():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--policy=nothing"], "nothing: not a file or a pretrained policy (size, runtime"),
+        (["--policy=nothing"], "'nothing' is not a file or a pretrained policy (size, runtime"),
+        (["--policy", ""], "'' is not a file"),
         ([f"--policy={SOURCE}"], "inventory.c: not a passgym policy"),
         (["--policy=runtime", "--objective=size"], "a policy for runtime cannot serve"),
         (["--tries=-1"], "negative"),

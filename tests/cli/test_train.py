@@ -99,7 +99,8 @@ def test_a_killed_ranking_keeps_its_prices_and_ends_as_it_would_have():
     # A stored price is believed, and so was not worked out again.
     with contextlib.closing(sqlite3.connect("trained.training/store.db")) as store, store:
         store.execute(
-            "UPDATE answers SET answer = '[0.0]' WHERE answer GLOB '[[]0.*' AND answer NOT LIKE '%,%'"
+            "UPDATE answers SET answer = '[0.0]' "
+            "WHERE answer GLOB '[[]0.*' AND answer NOT LIKE '%,%'"
         )
     output(*TRAIN, *TINY_RANK)
     assert Path("trained.policy").read_bytes() != resumed

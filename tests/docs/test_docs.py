@@ -5,15 +5,20 @@ import shutil
 import sys
 
 import pytest
-from helpers import FAULTY_PLUGIN, ROOT, output
+from helpers import FAULTY_PLUGIN, ROOT, output, run
 
 import passgym
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
 
 
 @pytest.fixture
@@ -29,10 +34,14 @@ def checkout(tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, checkout):
     # `console` blocks are left out: they set up, test, lint or benchmark for minutes.
-    output("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")), cwd=checkout)
+    shell = run("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")), cwd=checkout)
+    assert shell.returncode == 0, shell.stderr
+    assert "built as without passgym" not in shell.stderr
     output(sys.executable, "-c", "\n".join(blocks(page, "python")), cwd=checkout)
-    for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-        assert (page.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target)
 
 
 def test_the_quick_start_beats_clang():

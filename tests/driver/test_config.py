@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import DATA, output
+from helpers import DATA, output, run
 from launching import applied, launch, launched, plain
 
 CONFIG = """format_version = 1
@@ -76,6 +76,17 @@ def test_a_file_from_windows_reads_the_same():
     assert launched("", "-c", "tokenizer.c") == applied("sroa,gvn", "tokenizer.c")
 
 
+def test_long_pipelines_are_each_files_own_and_keep_the_lines_of_later_mistakes():
+    text = "".join(
+        f"[[tuned]]\r\npattern = '{name}'\r\nopt_passes = '''\r\nfunction(sroa,\r\n{last})'''\r\n"
+        for name, last in [("inventory.c", "dce"), ("tokenizer.c", "gvn")]
+    )
+    Path("passgym.toml").write_text(text)
+    assert launched("", "-c", "tokenizer.c") == applied("sroa,gvn", "tokenizer.c")
+    Path("passgym.toml").write_text(text + "wrong = 1")
+    assert "passgym.toml:11" in launch("", "-c", "tokenizer.c").stderr
+
+
 def test_flags_and_an_objective_need_no_pipeline():
     Path("passgym.toml").write_text("[default]\nobjective = 'size'\nflags = ['-fno-inline']\n")
     assert launched("", "-O3", "-c", "tokenizer.c") == plain(
@@ -86,6 +97,62 @@ def test_flags_and_an_objective_need_no_pipeline():
 def test_a_debug_build_is_left_alone():
     Path("passgym.toml").write_text(CONFIG)
     assert launched("", "-O0", "-c", "tokenizer.c") == plain("-O0", "-c", "tokenizer.c")
+
+
+def test_tuned_entries_leave_cmakes_debug_build_alone():
+    Path("passgym.toml").write_text("[[tuned]]\npattern = '*'\npasses = 'sroa'\n")
+    assert launched("", "-g", "-c", "tokenizer.c") == plain("-g", "-c", "tokenizer.c")
+    assert launched("", "-g", "-Oz", "-c", "tokenizer.c") != plain("-g", "-Oz", "-c", "tokenizer.c")
+
+
+def test_lists_add_up_but_only_one_tuned_entry_counts():
+    entries = [
+        ("[default]", "", "A"),
+        ("[[tuned]]", "pattern = '*'", "B"),
+        ("[[tuned]]", "pattern = '*.c'", "C"),
+        ("[[file]]", "pattern = '*.c'", "D"),
+        ("[[file]]", "pattern = 'own.c'\npasses = 'baseline'", "E"),
+    ]
+    Path("passgym.toml").write_text(
+        "".join(f"{kind}\n{keys}\nflags = '-D{name}={name}_'\n" for kind, keys, name in entries)
+    )
+    for source, expected in [("a.c", "ACD"), ("own.c", "ADE")]:
+        Path(source).write_text("int A, B, C, D, E;")
+        assert (
+            "".join(re.findall(r"^(\w)_:", launched("", "-S", source).decode(), re.M)) == expected
+        )
+
+
+@pytest.mark.parametrize(
+    ("option", "unsafe"),
+    [("-enable-ipra", "-fPIC"), ("-enable-machine-outliner=always", "-fcf-protection")],
+)
+def test_an_option_that_ties_functions_is_dropped_where_it_is_unsafe(option, unsafe):
+    Path("calls.c").write_text(
+        "volatile int a, b, c, d;\n"
+        + "".join(
+            f"__attribute__((noinline)) void f{i}(void) {{ a = 1, b = 2, c = 3, d = {i}; }}\n"
+            for i in range(5)
+        )
+        + "int g(int x, int y) { f0(); return x + y; }\n"
+    )
+    options = f"--passes='{option} baseline'"
+    assert launched(options, "-Oz", "-c", "calls.c") != plain("-Oz", "-c", "calls.c")
+    words = ["-Oz", unsafe, "-c", "calls.c"]
+    assert launched(options, *words) == plain(*words) != plain(*words, "-mllvm", option)
+
+
+def test_a_function_that_is_always_inlined_can_keep_exact_floats():
+    Path("sum.c").write_text(
+        "static inline __attribute__((always_inline)) float lost(float a, float b) {\n"
+        "  return a + b - a - b;\n}\n"
+        "volatile float big = 1e9f;\nint main(void) { return lost(big, 1) != 0; }\n"
+    )
+    launched("--fast-math", "-O2", "sum.c")
+    assert run("./launched.out").returncode == 0
+    Path("passgym.toml").write_text("[[function]]\nname = 'lost'\nfast_math = false\n")
+    launched("--fast-math", "-O2", "sum.c")
+    assert run("./launched.out").returncode == 1
 
 
 def test_a_function_has_its_own_pipeline_and_the_rest_the_files():

@@ -116,6 +116,13 @@ def test_source_on_standard_input(options):
     assert output("./program") == "42\n"
 
 
+@pytest.mark.parametrize("name", ["-", "/dev/stdin", "/dev/fd/0"])
+def test_standard_input_reaches_a_source_that_has_no_settings(name):
+    Path("passgym.toml").write_text(f"[[file]]\npattern = 'main.c'\npasses = '{PASSES}'\n")
+    launched("", "-Oz", "-xc", name, "main.c", input=TWICE)
+    assert output("./launched.out") == "42\n"
+
+
 def test_output_on_standard_output_comes_once():
     for options in [OPTIONS, "--passes no-such-pass"]:
         assert launch(options, "-Oz", "-S", "twice.c", "-o", "-").stdout.count("twice:") == 1
@@ -266,12 +273,18 @@ def test_a_parallel_make_gives_the_same_files_each_time():
     assert size("one/matches.o") < size("plain.out")
 
 
+def test_it_starts_without_the_services_libraries():
+    assert "libprotobuf" in output("ldd", shutil.which("passgym"))
+    assert "libprotobuf" not in output("ldd", shutil.which("passgym-cc"))
+
+
 def test_a_killed_launcher_leaves_no_clang():
     os.mkfifo("never.h")
     command = ["passgym-cc", "-O2", "-include", "never.h", "-c", "twice.c"]
-    with subprocess.Popen(command, env=os.environ | {"PASSGYM_OPTIONS": OPTIONS}) as launcher:
-        with open("never.h", "w"):  # Clang now waits for the header.
-            (clang,) = children(launcher.pid)
-            launcher.send_signal(signal.SIGKILL)
-            wait_until(lambda: not is_alive(clang))
+    env = os.environ | {"PASSGYM_OPTIONS": OPTIONS}
+    # Once the header is open, clang is waiting for its text.
+    with subprocess.Popen(command, env=env) as launcher, open("never.h", "w"):
+        (clang,) = children(launcher.pid)
+        launcher.send_signal(signal.SIGKILL)
+        wait_until(lambda: not is_alive(clang))
     assert not Path("twice.o").exists()

@@ -27,7 +27,7 @@ def column(report, key):
 
 def write_database(*commands):
     entries = [
-        {"directory": os.getcwd(), "file": file, "arguments": ["cc", *flags, "-c", file]}
+        {"directory": os.getcwd(), "file": file, "arguments": ["passgym-cc", *flags, "-c", file]}
         for file, *flags in commands
     ]
     Path("compile_commands.json").write_text(json.dumps(entries))
@@ -47,7 +47,7 @@ def test_the_launcher_gives_the_sizes_that_were_reported():
     write_database(["tokenizer.c", "-O2", "-DNDEBUG"], ["shapes.cpp", "-O2"], ["inventory.c"])
     report = tune(*QUICK)
     assert report["cost"] < report["baseline"]
-    assert not report["checked"]
+    assert (report["checked"], report["notes"]) == (False, [])
     for file, flags in [("tokenizer.c", ["-DNDEBUG"]), ("shapes.cpp", []), ("inventory.c", [])]:
         launched("", "-O2", *flags, "-c", file)
         plain("-Oz", *flags, "-c", file)
@@ -71,12 +71,16 @@ def test_a_make_build_is_captured_and_a_rerun_tunes_only_what_changed(library):
     assert Path("passgym.toml").read_text() == config
     Path("varint.c").write_text(Path("varint.c").read_text() + "int more(void) { return 1; }\n")
     assert tune(*QUICK)["searched"] == 1
-    assert tune(*QUICK, "--seed", "1")["searched"] == 5
+    assert tune("--budget=1")["searched"] == 5
+
+    shutil.copytree(".", "../copy")
+    assert sorted(column(tune("--budget=1", "../copy"), "cost")) == LIBRARY
+    assert Path("matches.o").exists()
 
 
 def test_the_users_own_entries_and_comments_are_kept():
     write_database(["tokenizer.c", "-O2"], ["inventory.c", "-O2"])
-    mine = "# Mine.\n[[file]]\npattern = 'inventory.c'\npasses = 'baseline'\n"
+    mine = "# Above '# BEGIN passgym project tune'.\n[[file]]\npattern = 'inventory.c'\npasses = 'baseline'\n"
     Path("passgym.toml").write_text(mine)
     tune(*QUICK)
     Path("passgym.toml").write_text(Path("passgym.toml").read_text() + "# Mine too.\n")
@@ -84,9 +88,14 @@ def test_the_users_own_entries_and_comments_are_kept():
     text = Path("passgym.toml").read_text()
     assert text.startswith(mine)
     assert text.endswith("# Mine too.\n")
-    assert text.count("# BEGIN") == 1
+    assert text.count("\n# BEGIN") == 1
     assert launched("", "-O2", "-c", "inventory.c") == plain("-O2", "-c", "inventory.c")
     assert list(column(report, "cost")) == ["tokenizer.c"]
+
+
+def test_an_edit_during_the_run_is_kept(library):
+    tune("--budget=1", "--check", "echo '# New.' > passgym.toml")
+    assert Path("passgym.toml").read_text().startswith("# New.\n# BEGIN")
 
 
 def test_odd_names_stay_text():
@@ -201,15 +210,57 @@ def test_kernels_of_one_source_are_tuned_one_by_one():
 
 
 def test_a_profile_finds_the_busy_files(library):
-    speed = ["--objective=runtime", "--bench=./pack-bench", "--check=./pack-test", "--budget=2"]
-    report = tune(*speed, "--profile")
+    Path("bench.c").write_text(Path("bench.c").read_text().replace("round < 40", "round < 1"))
+    report = tune("--objective=runtime", "--bench=./pack-bench", "--budget=0", "--profile")
     activity = column(report, "activity")
     assert max(activity, key=activity.get) == "checksum.c"
-    assert activity["test.c"] == 0
-    assert column(report, "status")["test.c"] == "baseline"
-    assert report["cost"] <= report["baseline"]
-    assert "passgym-instrument" not in Path("passgym.toml").read_text()
+    assert (activity["test.c"], sum(activity.values())) == (0, pytest.approx(1))
     assert run("./pack-bench").stderr == ""
+
+
+def test_a_benchmark_keeps_a_sure_gain_but_not_one_that_changes_its_output():
+    Path("wait.c").write_text("""#include <stdio.h>
+#include <unistd.h>
+int main(void) {
+#ifdef WRONG
+  return puts("41") < 0;
+#elif !defined FAST
+  usleep(300000);
+#endif
+  puts("42");
+}
+""")
+    commands = ["--build=$CC wait.c -o wait", "--bench=./wait", "--objective=runtime"]
+    report = tune(*commands, "--try-flag=-DWRONG", "--try-flag=-DFAST", "--budget=3", "--shared")
+    assert report["shared"]["flags"] == ["-DFAST"]
+    assert b"usleep" not in launched("", "wait.c")
+
+
+def test_a_profiles_argument_values_reach_a_later_build():
+    Path("sum.c").write_text("""#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+__attribute__((noinline)) long sum(int n) {
+  if (!__builtin_constant_p(n)) usleep(300000), fputs("general", stderr);
+  volatile long total = 0;
+  for (int i = 0; i < n; i++) total += i;
+  return total;
+}
+int main(int argc, char** argv) { printf("%ld", sum(atoi(argv[1]))); }
+""")
+    commands = ["--build=$CC sum.c -o sum", "--bench=./sum 1000", "--objective=runtime"]
+    tune(*commands, "--profile", "--budget=4")
+    launched("", "-O3", "sum.c")
+    seen, other = run("./launched.out", "1000"), run("./launched.out", "10")
+    assert (seen.stdout, seen.stderr, other.stdout, other.stderr) == ("499500", "", "45", "general")
+
+
+def test_a_run_that_fails_leaves_nothing_built_with_its_trials(library):
+    check = "test ! -e checked && touch checked"
+    result = run("passgym", "project", "tune", "--budget=1", "--check", check)
+    assert "which passed at first" in result.stderr
+    assert list(Path().glob("*.o")) == []
+    assert not Path("passgym.toml").exists()
 
 
 @pytest.mark.parametrize(

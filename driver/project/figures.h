@@ -1,0 +1,38 @@
+// What the searches over a project find.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "env/objective.h"
+
+namespace passgym {
+
+struct Figure {
+  std::string part;  // The case, or which of a file's compiles.
+  double baseline = 0;
+  double cost = 0;
+};
+
+// The sums for size, and the geometric means for speed.
+Figure TotalOf(std::span<const Figure> figures, const Objective& objective);
+
+// The total's cost over its baseline.
+double RatioOf(std::span<const Figure> figures, const Objective& objective);
+
+// Such as "12.5% smaller" or "1.30x as fast".
+std::string GainText(const Figure& figure, const Objective& objective);
+
+struct Effect {
+  std::string word;
+  double loss = 0;  // How much more it all costs without, as a fraction.
+};
+
+struct SharedSetting {
+  std::string passes;  // Empty for the baseline.
+  std::vector<std::string> flags;
+  std::vector<Effect> effects;
+};
+
+}  // namespace passgym
