@@ -32,5 +32,6 @@ dependencies:
   - gymnasium>=1.1
   - pytorch=*=cpu*
   - pytest
+  - pytest-xdist
   - ruff
   - mypy

@@ -133,6 +133,7 @@ class Tree:
 
     def tune(self, options: list[str]) -> None:
         project = self.project
+        self.shell(project.clean)
         command = ["passgym", "project", "tune", "out" if project.configure else ".", "--json"]
         command += ["--build", project.build, "--check", project.check, *options]
         text = subprocess.run(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <ranges>
 
 #include "service/support/process.h"
@@ -129,6 +130,20 @@ ClangJob JobWithFlags(const Words& command, const Words& flags, const JobList& l
   argv[InputPlace(argv)] = list.jobs[job].Input();
   if (const size_t place = PlaceAfter(argv, "-o")) argv[place] = list.jobs[job].Output();
   return {argv};
+}
+
+Words FlagsToReadHeaderText(const ClangJob& job) {
+  const size_t place = PlaceAfter(job.argv, "-include-pch");
+  if (place == 0) return {};
+  const std::string header = std::filesystem::path(job.argv[place]).replace_extension();
+  Words flags = {"-Xclang", "-include-pch", "-Xclang", ""};
+  if (job.Has(header)) return flags;
+  // It has to come first.
+  if (job.Has("-include") || !std::filesystem::path(header).has_extension() ||
+      !std::filesystem::exists(header))
+    throw InputError(job.argv[place] + " was precompiled at another -O level");
+  Append(flags, {"-Xclang", "-include", "-Xclang", header});
+  return flags;
 }
 
 Words WithFlags(Words command, const Words& flags) {

@@ -43,6 +43,10 @@ JobList ListJobs(const std::vector<std::string>& command);
 ClangJob JobWithFlags(const std::vector<std::string>& command,
                       const std::vector<std::string>& flags, const JobList& list, size_t job);
 
+// A precompiled header suits only the level that it was made at. These flags have a job read its
+// text instead. None if it has no such header. Throws InputError.
+std::vector<std::string> FlagsToReadHeaderText(const ClangJob& job);
+
 // With `flags` after all of its other options.
 std::vector<std::string> WithFlags(std::vector<std::string> command,
                                    const std::vector<std::string>& flags);

@@ -78,11 +78,12 @@ std::string WhatWentWrong(const RunResult& result) {
 
 Words CompilerCall::CommandForCapture() const {
   Words command = command_;
+  const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
   const char* no_colour = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
   if (isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
       terminal != nullptr && std::string_view(terminal) != "dumb")
-    command.insert(command.begin() + 1, "-fcolor-diagnostics");
+    command.insert(std::ranges::find_if(command, is_flag), "-fcolor-diagnostics");
   return command;
 }
 

@@ -104,7 +104,7 @@ std::string WithoutLongPipelines(std::string_view text, std::vector<std::string_
 // As if there were a file at `coming`.
 std::optional<fs::path> NearestTo(fs::path directory, const fs::path& coming = {}) {
   for (;; directory = directory.parent_path()) {
-    const fs::path path = directory / kConfigName;
+    fs::path path = directory / kConfigName;
     std::error_code unreadable;
     if (path == coming || fs::exists(path, unreadable)) return path;
     if (!directory.has_relative_path()) return std::nullopt;

@@ -125,7 +125,9 @@ class Launcher {
     for (Source& source : sources_) {
       if (source.file.IsEmpty()) continue;
       try {
-        const Clang clang(call_.command()[0], list_.banner);
+        // The command may start with a compiler cache.
+        const Clang clang(list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0],
+                          list_.banner);
         Plan plan =
             MakePlan({clang, call_.command(), list_, source.job, call_.input()}, source.file);
         source.warning = plan.warning;

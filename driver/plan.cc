@@ -119,7 +119,10 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
   std::string level = job.Level();
   if (settings.goal || (needs_pipeline && level.empty()))
     level = BaselineLevel(settings.goal.value_or(Goal::kSize));
-  if (level != job.Level()) plan.driver_flags.insert(plan.driver_flags.begin(), level);
+  if (level != job.Level()) {
+    plan.driver_flags.insert(plan.driver_flags.begin(), level);
+    Append(plan.driver_flags, FlagsToReadHeaderText(job));
+  }
 
   const Goal goal = level == BaselineLevel(Goal::kSize) ? Goal::kSize : Goal::kSpeed;
   PipelineMaker maker(compile, plan.driver_flags, goal);

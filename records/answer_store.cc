@@ -18,13 +18,18 @@ AnswerStore::AnswerStore(const std::filesystem::path& path, std::string_view des
   database_.Query("PRAGMA synchronous = NORMAL");
 }
 
+std::optional<nlohmann::json> AnswerStore::Find(const nlohmann::json& question) {
+  const auto rows = database_.Query("SELECT answer FROM answers WHERE key = ?", {KeyOf(question)});
+  if (rows.empty()) return std::nullopt;
+  return nlohmann::json::parse(rows.front().at("answer").get<std::string>());
+}
+
 nlohmann::json AnswerStore::Remember(const nlohmann::json& question,
                                      const std::function<nlohmann::json()>& work) {
-  const std::string key = KeyOf(question);
-  const auto rows = database_.Query("SELECT answer FROM answers WHERE key = ?", {key});
-  if (!rows.empty()) return nlohmann::json::parse(rows.front().at("answer").get<std::string>());
+  if (std::optional<nlohmann::json> known = Find(question)) return *std::move(known);
   nlohmann::json answer = work();
-  database_.Query("INSERT OR IGNORE INTO answers VALUES (?, ?)", {key, JsonText(answer)});
+  database_.Query("INSERT OR IGNORE INTO answers VALUES (?, ?)",
+                  {KeyOf(question), JsonText(answer)});
   return answer;
 }
 

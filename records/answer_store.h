@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "records/database.h"
@@ -22,6 +23,8 @@ class AnswerStore {
 
   // Stands for the question under the conditions.
   std::string KeyOf(const nlohmann::json& question) const;
+
+  std::optional<nlohmann::json> Find(const nlohmann::json& question);
 
  private:
   Database database_;

@@ -46,6 +46,8 @@ target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
 passgym_plugin(passgym-plugin passes/plugin.cc $<TARGET_OBJECTS:passgym_passes>)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
+# A distribution's clang has loaded its own C++ library, which may be older than ours.
+target_link_options(passgym-plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
 
 passgym_library(passgym_compiler
   SOURCES compiler/benches.cc compiler/change_verifier.cc compiler/codegen.cc compiler/counter.cc

@@ -147,8 +147,9 @@ void Build::Start(std::span<const Member> members, const std::vector<CompileComm
   }
   if (std::ranges::none_of(members, [&](const Member& member) { return Covers(member); })) {
     throw InputError(
-        "the build compiled none of the files through passgym-cc or passgym-c++. For CMake, set "
-        "CMAKE_C_COMPILER_LAUNCHER and CMAKE_CXX_COMPILER_LAUNCHER");
+        "the build compiled none of the files through passgym-cc or passgym-c++, though their "
+        "outputs were removed. For CMake, set CMAKE_C_COMPILER_LAUNCHER and "
+        "CMAKE_CXX_COMPILER_LAUNCHER. If it keeps no objects, give --build 'make -B' or the like");
   }
 }
 

@@ -25,14 +25,36 @@ void Add(Member member, std::vector<Member>& members) {
   }
 }
 
+JobList JobsFor(const std::vector<std::string>& flags) {
+  return ListJobs(WithFlags({Clang::Locate(), "-c", "-xc", "/dev/null"}, flags));
+}
+
+bool HasLto(const std::vector<std::string>& flags) {
+  bool has_lto = false;
+  for (const std::string& flag : flags)
+    has_lto = flag == "-flto" || flag.starts_with("-flto=") || (has_lto && flag != "-fno-lto");
+  return has_lto;
+}
+
 // Throws InputError if the launcher would leave it alone, or if it cannot be tuned.
-Member::Variant VariantOf(const CompileCommand& command, BuildFlags& flags) {
+Member::Variant VariantOf(const CompileCommand& command, const ProjectOptions& options,
+                          BuildFlags& flags) {
   if (!command.problem.empty()) throw InputError(command.problem);
-  if (!fs::exists(command.SourcePath())) throw InputError("there is no such file now");
+  if (!fs::exists(command.SourcePath()))
+    throw InputError("there is no such file now; have the build keep it");
   const ClangJob job{command.flags};
+  if (job.Has("c-header") || job.Has("c++-header")) throw InputError("it is a header");
   if (IsForDebugging(job)) throw InputError("its command has " + job.Level());
   if (job.Level().empty() && job.Has("-g")) throw InputError("its command has -g and no -O");
+  if (options.bench.empty() && HasLto(command.flags))
+    throw InputError("with -flto the linker makes its code, so only --bench could measure a gain");
   Program program = flags.ProgramFor(command);
+  const auto includes = [](const std::string& flag) { return flag.starts_with("-include"); };
+  if (std::ranges::any_of(program.flags, includes) &&
+      job.Level() != BaselineLevel(options.objective().goal)) {
+    const JobList list = JobsFor(program.flags);
+    if (!list.jobs.empty()) Append(program.flags, FlagsToReadHeaderText(list.jobs.front()));
+  }
   program.flags.emplace_back(program.language == Language::kC ? "-xc" : "-xc++");
   return {program.name, program.flags};
 }
@@ -40,14 +62,14 @@ Member::Variant VariantOf(const CompileCommand& command, BuildFlags& flags) {
 }  // namespace
 
 std::vector<Member> MembersOf(const std::vector<CompileCommand>& commands, const fs::path& root,
-                              std::vector<std::string>& notes) {
+                              const ProjectOptions& options, std::vector<std::string>& notes) {
   std::vector<Member> members;
   BuildFlags flags;
   for (const CompileCommand& command : commands) {
     const fs::path source = SourceKey(command.SourcePath());
     const std::string label = source.lexically_proximate(root);
     try {
-      Add({label, source, {VariantOf(command, flags)}}, members);
+      Add({label, source, {VariantOf(command, options, flags)}}, members);
     } catch (const InputError& error) {
       notes.push_back(std::format("{} is left out: {}", label, error.what()));
     }
@@ -87,11 +109,9 @@ std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t m
 }
 
 void CheckFlagsToTry(const std::vector<std::string>& texts, const Member& member) {
-  const Clang clang = Clang::Find();
-  std::vector<std::string> command = {clang.path(), "-c", "-xc", "/dev/null"};
-  Append(command, FindProgram(member.variants[0].program, member.variants[0].flags).flags);
+  const Program program = FindProgram(member.variants[0].program, member.variants[0].flags);
   for (const std::string& text : texts) {
-    const JobList list = ListJobs(WithFlags(command, ShellWords(text)));
+    const JobList list = JobsFor(WithFlags(program.flags, ShellWords(text)));
     if (list.jobs.empty()) throw InputError("--try-flag: " + FirstError(list.banner));
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "datasets/compile_commands.h"
+#include "driver/project/options.h"
 
 namespace passgym {
 
@@ -39,7 +40,8 @@ struct Choice {
 
 // These add a note for what they leave out. Labels start from `root`.
 std::vector<Member> MembersOf(const std::vector<CompileCommand>& commands,
-                              const std::filesystem::path& root, std::vector<std::string>& notes);
+                              const std::filesystem::path& root, const ProjectOptions& options,
+                              std::vector<std::string>& notes);
 std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t most_generated,
                               const std::vector<std::string>& flags,
                               std::vector<std::string>& notes);

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "driver/project/appraiser.h"
+#include "driver/project/workplace.h"
 #include "models/policy_message.h"
-#include "records/answer_store.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 #include "service/client/parallel.h"
@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
-
-constexpr int kStoreId = 0x70677072;  // "pgpr"
 
 Json Conditions(const TuneOptions& options) {
   const JobOptions& job = options.job;
@@ -87,9 +85,8 @@ Choice Guarded(Choice choice, const Objective& objective) {
 }
 
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
-                              const fs::path& store_path) {
-  AnswerStore store(store_path, "a store of passgym project tune", kStoreId,
-                    Conditions(options.tune));
+                              const fs::path& work) {
+  AnswerStore store = OpenProjectStore(work, Conditions(options.tune));
   const std::vector<size_t> order = ByFileSize(members);
   std::vector<OwnBest> results(members.size());
   std::atomic<size_t> done = 0;

@@ -20,9 +20,9 @@ struct OwnBest {
   std::string problem;  // Why the member cannot be tuned, if so.
 };
 
-// Each result goes to the `store` as it comes.
+// Each result goes to the store in `work` as it comes.
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
-                              const std::filesystem::path& store);
+                              const std::filesystem::path& work);
 
 // A choice for size starts with the guard, which the source may come to need.
 Choice Guarded(Choice choice, const Objective& objective);

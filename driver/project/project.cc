@@ -22,6 +22,7 @@ class ProjectRun {
         place_(place),
         objective_(options.objective()),
         config_(place.config, objective_.goal),
+        failures_(OpenProjectStore(place.work, "failures")),
         report_{.objective = &objective_, .config = place.config, .page = place.report} {
     if (!options.build.empty()) build_.emplace(options, config_, place.directory, place.work);
   }
@@ -30,6 +31,7 @@ class ProjectRun {
     FindMembers();
     if (options_.bench.empty()) {
       TuneMembers();
+      if (options_.check.empty()) RevertKnownFailures();
       if (build_) PassGate();
     } else {
       TuneWithBench();
@@ -55,7 +57,7 @@ class ProjectRun {
           MembersOf(options_.inputs, options_.programs, options_.tune.job.flags, report_.notes);
     } else {
       commands = ReadCompileCommands(place_.database);
-      members_ = MembersOf(commands, config_.root(), report_.notes);
+      members_ = MembersOf(commands, config_.root(), options_, report_.notes);
     }
     const size_t fixed = std::erase_if(members_, [&](const Member& member) {
       return !member.source.empty() && config_.users().FixesPasses(member.source);
@@ -93,7 +95,7 @@ class ProjectRun {
   }
 
   void TuneMembers() {
-    std::vector<OwnBest> own = TuneEach(members_, options_, place_.work / "store.db");
+    std::vector<OwnBest> own = TuneEach(members_, options_, place_.work);
     LeaveOut([&](size_t i) { return own[i].problem; });
     const bool has_all = members_.size() == own.size();
     std::erase_if(own, [](const OwnBest& each) { return !each.problem.empty(); });
@@ -168,19 +170,37 @@ class ProjectRun {
     const auto attempt = [&](std::span<const Choice> choices) {
       return build_->MakeAndCheck(choices);
     };
+    const std::vector<Choice> tried = choices_;
     for (const auto& [member, failure] : Gate(choices_, attempt)) {
-      const std::string why = failure.substr(0, failure.find('\n'));
-      choices_[member].comment = "With its pipeline, " + why;
-      report_.notes.push_back(std::format("{} goes back to the baseline: with its pipeline, {}",
-                                          members_[member].label, why));
-      for (Row& row : rows_[member]) {
-        row.cost = row.baseline;
-        row.loss.reset();
-        row.reason = failure;
-      }
+      if (!options_.check.empty())
+        failures_.Remember(Question(member, tried[member]), [&] { return failure; });
+      Revert(member, failure);
     }
     report_.is_built = true;
     report_.is_checked = !options_.check.empty();
+  }
+
+  void RevertKnownFailures() {
+    for (size_t i = 0; i < members_.size(); ++i) {
+      if (const auto failure = failures_.Find(Question(i, choices_[i])))
+        Revert(i, "in an earlier run, " + failure->get<std::string>());
+    }
+  }
+
+  nlohmann::json Question(size_t member, const Choice& choice) const {
+    return {members_[member].label, choice.passes, choice.flags};
+  }
+
+  void Revert(size_t member, const std::string& failure) {
+    const std::string why = failure.substr(0, failure.find('\n'));
+    choices_[member] = {.comment = "With its pipeline, " + why};
+    report_.notes.push_back(std::format("{} goes back to the baseline: with its pipeline, {}",
+                                        members_[member].label, why));
+    for (Row& row : rows_[member]) {
+      row.cost = row.baseline;
+      row.loss.reset();
+      row.reason = failure;
+    }
   }
 
   void Describe() {
@@ -211,6 +231,7 @@ class ProjectRun {
   const Workplace& place_;
   const Objective& objective_;
   ConfigFile config_;
+  AnswerStore failures_;  // Of the check.
   ProjectReport report_;
   std::vector<Member> members_;
   std::vector<Choice> choices_;  // By member, as are the rows.

@@ -98,4 +98,9 @@ Workplace::Workplace(const ProjectOptions& options) {
   WriteFileAtomically(work / ".gitignore", "*\n");
 }
 
+AnswerStore OpenProjectStore(const fs::path& work, const nlohmann::json& conditions) {
+  constexpr int kStoreId = 0x70677072;  // "pgpr"
+  return {work / "store.db", "a store of passgym project tune", kStoreId, conditions};
+}
+
 }  // namespace passgym

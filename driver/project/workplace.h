@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "driver/project/options.h"
+#include "records/answer_store.h"
 
 namespace passgym {
 
@@ -22,5 +23,8 @@ struct Workplace {
   std::filesystem::path work;  // Absolute.
   Fd lock;
 };
+
+// The answers in the `work` directory that were found under these conditions.
+AnswerStore OpenProjectStore(const std::filesystem::path& work, const nlohmann::json& conditions);
 
 }  // namespace passgym

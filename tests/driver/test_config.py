@@ -128,13 +128,10 @@ def test_lists_add_up_but_only_one_tuned_entry_counts():
     [("-enable-ipra", "-fPIC"), ("-enable-machine-outliner=always", "-fcf-protection")],
 )
 def test_an_option_that_ties_functions_is_dropped_where_it_is_unsafe(option, unsafe):
+    body = "(volatile int* p) { p[0] = 1, p[1] = 2, p[2] = 3, p[3] = 4; return"
     Path("calls.c").write_text(
-        "volatile int a, b, c, d;\n"
-        + "".join(
-            f"__attribute__((noinline)) void f{i}(void) {{ a = 1, b = 2, c = 3, d = {i}; }}\n"
-            for i in range(5)
-        )
-        + "int g(int x, int y) { f0(); return x + y; }\n"
+        "".join(f"__attribute__((noinline)) int f{i}{body} {i}; }}\n" for i in range(5))
+        + "int g(int* x, int y) { f0(x); return *x + y; }\n"
     )
     options = f"--passes='{option} baseline'"
     assert launched(options, "-Oz", "-c", "calls.c") != plain("-Oz", "-c", "calls.c")

@@ -159,6 +159,24 @@ def test_messages_and_exit_status_are_clangs(arguments, options):
     )
 
 
+def test_a_header_that_was_precompiled_at_another_level_is_read_as_text():
+    Path("first.h").write_text("#define twice renamed\n")
+    output("passgym-cc", "-O2", "-xc-header", "first.h", "-o", "first.h.pch")
+    launched("--suggest size", "-O2", "-include", "first.h", "-c", "twice.c")
+    assert "renamed" in output("llvm-nm", "launched.out")
+    Path("first.h.pch").rename("other.pch")
+    result = launch("--suggest size", "-O2", "-include-pch", "other.pch", "-c", "twice.c")
+    assert "precompiled at another -O level" in result.stderr
+    assert "renamed" in output("llvm-nm", "twice.o")
+
+
+def test_a_compiler_cache_behind_the_launcher_sees_the_pipeline(here):
+    for passes in ["baseline gvn-hoist", PASSES]:
+        words = ["ccache", *CLANG, "-Oz", "-c", "tokenizer.c"]
+        ours = launched(f"--passes '{passes}'", *words, env={"CCACHE_DIR": str(here / "cache")})
+        assert ours == applied(passes, "tokenizer.c")
+
+
 def test_assembly_and_linking_pass_through():
     output(*CLANG, "-S", "main.c", "twice.c")
     shutil.copy("twice.s", "twice.S")
@@ -276,6 +294,13 @@ def test_a_parallel_make_gives_the_same_files_each_time():
 def test_it_starts_without_the_services_libraries():
     assert "libprotobuf" in output("ldd", shutil.which("passgym"))
     assert "libprotobuf" not in output("ldd", shutil.which("passgym-cc"))
+
+
+def test_the_plugin_needs_no_newer_cxx_library_than_another_clangs():
+    plugin = Path(shutil.which("passgym")).parents[1] / "lib/passgym-plugin.so"
+    needed = output("llvm-nm", "--dynamic", "--undefined-only", plugin)
+    assert "@GLIBC_" in needed
+    assert "@GLIBCXX_" not in needed
 
 
 def test_a_killed_launcher_leaves_no_clang():

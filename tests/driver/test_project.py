@@ -101,10 +101,10 @@ def test_an_edit_during_the_run_is_kept(library):
 def test_odd_names_stay_text():
     name = "<b>a [1]* '\"é.c"
     shutil.copy("tokenizer.c", name)
-    write_database([name, "-O2"], ["gone.c"], ["inventory.c", "-O0"])
+    write_database([name, "-O2"], ["gone.c"], ["inventory.c", "-O0"], ["shapes.cpp", "-flto"])
     report = tune(*QUICK)
     assert list(column(report, "status").items()) == [(name, "tuned")]
-    assert len(report["notes"]) == 2
+    assert len(report["notes"]) == 3
     assert "<b>" not in Path("passgym-report.html").read_text()
     launched("", "-c", name)
     assert size("launched.out") == report["cost"]
@@ -116,6 +116,18 @@ def test_a_file_that_is_compiled_twice_has_one_pipeline_for_both():
     for row, flags in zip(rows, [[], ["-fPIC", "-DNDEBUG"]], strict=True):
         launched("", "-O2", *flags, "-c", "tokenizer.c")
         assert size("launched.out") == row["cost"]
+
+
+def test_a_cmake_build_with_a_precompiled_header():
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(it C)\nadd_library(it tokenizer.c)\n"
+        "target_precompile_headers(it PRIVATE <string.h>)\n"
+    )
+    settings = ["C_COMPILER=passgym-cc", "BUILD_TYPE=Release", "EXPORT_COMPILE_COMMANDS=ON"]
+    output("cmake", "-GNinja", "-Bbuild", *[f"-DCMAKE_{setting}" for setting in settings])
+    report = tune("build", "--build=ninja -C build", *QUICK)
+    assert column(report, "status") == {"tokenizer.c": "tuned"}
+    assert size("build/CMakeFiles/it.dir/tokenizer.c.o") == report["cost"]
 
 
 def plant_miscompile(victim, callee):
@@ -143,6 +155,7 @@ def test_a_planted_miscompile_is_isolated_to_its_file(library):
     assert list(column(report, "status").values()).count("tuned") >= 2
     assert "the check" in column(report, "reason")["matches.c"]
     assert column(report, "cost")["matches.c"] == column(report, "baseline")["matches.c"]
+    assert column(tune(*QUICK, env=env), "status")["matches.c"] == "reverted"
     output("make", "clean")
     output("make", "CC=passgym-cc", "check", env=env)
 
