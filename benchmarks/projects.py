@@ -23,7 +23,7 @@ CMAKE = (
     "CFLAGS=-Oz CXXFLAGS=-Oz cmake -G Ninja -B out -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=ON "
     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_POLICY_VERSION_MINIMUM=3.5"
 )
-PAIRS = 5
+PAIRS = 11
 
 
 class Project(NamedTuple):
@@ -173,7 +173,7 @@ def compare(plain: Tree, tuned: Tree) -> float:
         sys.exit("a build from passgym.toml differs from the one that was checked")
     tuned.shell(tuned.project.check)
     print(f"  the same bytes again, in {statistics.median(times):.2f}x the time", end="")
-    print(f" and {memory:.2f}x the memory")
+    print(f" ({min(times):.2f} to {max(times):.2f}) and {memory:.2f}x the memory")
     ratios = []
     for name in plain.project.products:
         before, after = (object_size(tree.path / name) for tree in (plain, tuned))

@@ -102,6 +102,8 @@ std::vector<std::string> ProjectReport::Summary() const {
         std::format("searched: {}; unchanged since an earlier run: {}", searched, reused));
   if (is_checked) {
     lines.emplace_back("checked: the project builds and passes its check");
+  } else if (objective->IsTimed() && !speedup) {
+    lines.emplace_back("checked: each program was run and compared with clang's");
   } else {
     lines.push_back(std::format("checked: no; {}give --check to run the project's tests",
                                 is_built ? "it builds, but " : ""));

@@ -86,16 +86,17 @@ std::string Pipeline::Text() const {
 std::vector<std::string> SplitSteps(std::string_view text) {
   std::vector<std::string> steps;
   std::istringstream words{std::string(text)};
-  const auto is_open = [](const std::string& step) {
-    return step.ends_with(',') || std::ranges::count(step, '(') > std::ranges::count(step, ')') ||
-           std::ranges::count(step, '<') > std::ranges::count(step, '>');
-  };
+  ptrdiff_t parentheses = 0;  // Those that the last step has left open, as are the angles.
+  ptrdiff_t angles = 0;
   for (std::string word; words >> word;) {
-    if (!steps.empty() && (is_open(steps.back()) || word.find_first_of(",(<") == 0)) {
-      steps.back() += word;
-    } else {
-      steps.push_back(word);
+    if (steps.empty() || !(steps.back().ends_with(',') || parentheses > 0 || angles > 0 ||
+                           word.find_first_of(",(<") == 0)) {
+      steps.emplace_back();
+      parentheses = angles = 0;
     }
+    steps.back() += word;
+    parentheses += std::ranges::count(word, '(') - std::ranges::count(word, ')');
+    angles += std::ranges::count(word, '<') - std::ranges::count(word, '>');
   }
   return steps;
 }
