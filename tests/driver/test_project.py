@@ -80,7 +80,8 @@ def test_a_make_build_is_captured_and_a_rerun_tunes_only_what_changed(library):
 
 def test_the_users_own_entries_and_comments_are_kept():
     write_database(["tokenizer.c", "-O2"], ["inventory.c", "-O2"])
-    mine = "# Above '# BEGIN passgym project tune'.\n[[file]]\npattern = 'inventory.c'\npasses = 'baseline'\n"
+    mine = "# Above '# BEGIN passgym project tune'.\n"
+    mine += "[[file]]\npattern = 'inventory.c'\npasses = 'baseline'\n"
     Path("passgym.toml").write_text(mine)
     tune(*QUICK)
     Path("passgym.toml").write_text(Path("passgym.toml").read_text() + "# Mine too.\n")
