@@ -40,6 +40,7 @@ std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Progr
   for (const Program& program : programs) orders.push_back({.seed = 0, .program = program});
   VectorBatch batch = environments.Reset(orders);
   std::vector<double> baselines;
+  baselines.reserve(programs.size());
   for (size_t i = 0; i < programs.size(); ++i)
     baselines.push_back(BaselineInstructions(environments[i]));
 

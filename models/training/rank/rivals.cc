@@ -22,6 +22,7 @@ struct NeighbourTable {
       features.Add(normalisation.Apply(example.features));
       // Each counts as it does in the merit: by its weight, and with the baseline to fall back to.
       std::vector<double> counted;
+      counted.reserve(example.gains.size());
       for (const double gain : example.gains)
         counted.push_back(example.weight *
                           (priced.game.is_by_function ? gain : std::max(gain, 0.0)));
