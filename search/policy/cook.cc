@@ -1,6 +1,7 @@
 #include "search/policy/cook.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "search/per_function/credit.h"
 #include "search/per_function/ideas.h"
@@ -13,8 +14,9 @@ namespace {
 using Piece = Blueprint::Piece;
 
 // A name stands in a pipeline once for each pass that is tweaked for it. kLongestPipeline has room
-// for about twenty.
+// for about twenty, and Prepare leaves functions out if there are more.
 constexpr size_t kMostNameBytes = 6000;
+constexpr size_t kRoomForGuard = 100;
 
 void AddEdits(const Tweak& tweak, const Functions& functions, const Blueprint& blueprint,
               std::vector<Edit>& edits) {
@@ -33,6 +35,18 @@ void AddEdits(const Tweak& tweak, const Functions& functions, const Blueprint& b
       edits.push_back({Edit::Kind::kInsertBefore, piece.id, functions, tweak.passes});
     }
   }
+}
+
+// Less a quarter of its functions.
+Menu WithoutSmallest(Menu menu, const FunctionList& functions) {
+  std::multimap<int64_t, std::string> by_size;
+  for (const auto& [name, tweaks] : menu) {
+    const auto found = functions.find(name);
+    by_size.emplace(found != functions.end() ? found->second.instructions : 0, name);
+  }
+  for (const auto& [size, name] : by_size | std::views::take(by_size.size() / 4 + 1))
+    menu.erase(name);
+  return menu;
 }
 
 }  // namespace
@@ -59,7 +73,9 @@ Blueprint Cook::Prepare(const Recipe& module, const Menu& menu) const {
     }
   }
   blueprint.Apply(change);
-  return blueprint;
+  if (menu.empty() || blueprint.Spell().Text().size() + kRoomForGuard <= kLongestPipeline)
+    return blueprint;
+  return Prepare(module, WithoutSmallest(menu, graph_.functions()));
 }
 
 std::map<std::string, Functions> Cook::Families(const FunctionCosts& left) const {

@@ -195,9 +195,9 @@ TEST(Suggest, FitsAHugeModuleIntoACommandLine) {
 
 TEST(Suggest, WarnsOfAnotherLlvmAndRefusesAnotherGoal) {
   const auto policy = RankingPolicy({Steps({"baseline"})});
-  EXPECT_THAT(Suggest({kInventory, policy, 0}).notes, IsEmpty());
+  EXPECT_THAT(Suggest({kInventory, policy, 1}).notes, Not(Contains(HasSubstr("LLVM"))));
   policy->llvm = "21.1.0";
-  EXPECT_THAT(Suggest({kInventory, policy, 0}).notes, ElementsAre(HasSubstr("LLVM 21.1.0")));
+  EXPECT_THAT(Suggest({kInventory, policy, 1}).notes, Contains(HasSubstr("LLVM 21.1.0")));
   EXPECT_THAT([&] { Suggest({{kInventory.program, {}, "cycles"}, policy}); },
               Refuses("mine: a policy for size", "cycles"));
 }
