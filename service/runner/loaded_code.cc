@@ -17,7 +17,7 @@
 #include "service/runner/mapping.h"
 #include "service/support/files.h"
 
-extern "C" void* __dso_handle;  // NOLINT(bugprone-reserved-identifier)
+extern "C" void* __dso_handle;  // NOLINT(clang-diagnostic-reserved-identifier)
 
 namespace passgym {
 namespace {
