@@ -12,15 +12,15 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Run {
+struct PlayedRun {
   int workers = 0;
   Seconds elapsed{};
   Seconds busy{};
   std::vector<double> rewards;
 };
 
-Run Play(const EnvironmentOptions& rules, const VectorOptions& options,
-         const std::vector<Program>& programs, Rng rng) {
+PlayedRun Play(const EnvironmentOptions& rules, const VectorOptions& options,
+               const std::vector<Program>& programs, Rng rng) {
   VectorEnvironment vector(Environment(rules), options);
   std::vector<ResetOrder> orders(vector.size());
   for (size_t i = 0; i < orders.size(); ++i) orders[i].program = programs[i % programs.size()];
@@ -29,7 +29,7 @@ Run Play(const EnvironmentOptions& rules, const VectorOptions& options,
     vector[i].BaselineCost();
     vector[i].Cost();
   }
-  Run run{.workers = vector.workers(), .busy = -vector.busy_time()};
+  PlayedRun run{.workers = vector.workers(), .busy = -vector.busy_time()};
   std::vector<int64_t> actions(vector.size());
   const Clock::time_point start = Clock::now();
   for (int step = 0; step < rules.horizon; ++step) {
@@ -47,11 +47,11 @@ Run Play(const EnvironmentOptions& rules, const VectorOptions& options,
   return run;
 }
 
-WorkersRow Summarize(const std::vector<Run>& runs) {
+WorkersRow Summarize(const std::vector<PlayedRun>& runs) {
   WorkersRow row{.workers = runs.front().workers};
   Seconds elapsed{};
   Seconds busy{};
-  for (const Run& run : runs) {
+  for (const PlayedRun& run : runs) {
     elapsed += run.elapsed;
     busy += run.busy;
     row.seconds_by_repeat.push_back(run.elapsed.count());
@@ -90,8 +90,8 @@ WorkersReport BenchmarkWorkers(const WorkersOptions& options) {
   const EnvironmentOptions rules{.objective = options.objective,
                                  .actions = ReadActions(options.actions)};
 
-  std::vector<Run> one;
-  std::vector<Run> several;
+  std::vector<PlayedRun> one;
+  std::vector<PlayedRun> several;
   Rng seeds(options.seed);
   for (int repeat = 0; repeat < options.repeats; ++repeat) {
     const Rng rng(seeds.Next());

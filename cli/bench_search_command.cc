@@ -21,7 +21,7 @@ void PrintRow(const SearchSpeedRow& row) {
                            std::format("{}/{}", row.same_size, row.compared), name);
 }
 
-void Print(const SearchSpeedReport& report) {
+void PrintSearchReport(const SearchSpeedReport& report) {
   std::cout << std::format("Size search against opt and llc processes, LLVM {}\n\n", report.llvm);
   std::cout << "candidates  rejected  search/s  stock/s   faster  whole tune   same size\n";
   for (const SearchSpeedRow& row : report.rows) PrintRow(row);
@@ -46,7 +46,7 @@ void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flag
     parsed.flags = flags;
     return BenchmarkSearchSpeed(parsed);
   };
-  ReportWhenChosen(command, options, measure, Print);
+  ReportWhenChosen(command, options, measure, PrintSearchReport);
 }
 
 }  // namespace passgym

@@ -9,13 +9,13 @@
 namespace passgym {
 namespace {
 
-struct Arguments {
+struct SpeedArguments {
   SpeedOptions options{.python = "python3"};
   bool no_python = false;
   bool json = false;
 };
 
-SpeedReport Measure(const Arguments& arguments, const std::vector<std::string>& flags) {
+SpeedReport RunSpeedBench(const SpeedArguments& arguments, const std::vector<std::string>& flags) {
   SpeedOptions options = arguments.options;
   options.flags = flags;
   if (arguments.no_python) options.python.clear();
@@ -24,7 +24,7 @@ SpeedReport Measure(const Arguments& arguments, const std::vector<std::string>& 
   return BenchmarkSpeed(options);
 }
 
-void Print(const SpeedReport& report) {
+void PrintSpeedReport(const SpeedReport& report) {
   std::cout << std::format("{} programs, {} random steps on each, LLVM {}\n\n",
                            report.programs.size(), report.steps_per_program, report.llvm);
   std::cout << std::format("{:<40}{:>12}{:>18}{:>17}\n", "", "us per step", "faster than opt",
@@ -40,7 +40,7 @@ void Print(const SpeedReport& report) {
 void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags) {
   CLI::App& speed =
       *bench.add_subcommand("speed", "Time steps through passgym, bare LLVM and opt processes");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SpeedArguments>();
   SpeedOptions& options = arguments->options;
   speed.footer("Words after -- go to clang.");
   speed.add_option("PROGRAM", options.programs, "By default, one kernel of each family");
@@ -53,13 +53,13 @@ void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags
   speed.add_option("--python", options.python, "An interpreter that can import passgym")
       ->capture_default_str();
   speed.add_flag("--no-python", arguments->no_python, "Time passgym from C++ only");
-  speed.add_flag("--json", arguments->json, "Print one JSON object");
+  speed.add_flag("--json", arguments->json, "PrintSpeedReport one JSON object");
   speed.callback([arguments, &flags] {
-    const SpeedReport report = Measure(*arguments, flags);
+    const SpeedReport report = RunSpeedBench(*arguments, flags);
     if (arguments->json) {
       std::cout << report.ToJson() << '\n';
     } else {
-      Print(report);
+      PrintSpeedReport(report);
     }
   });
 }

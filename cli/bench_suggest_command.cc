@@ -17,7 +17,7 @@ void PrintRow(const SuggestSpeedRow& row) {
                            1e6 * row.all_inference, row.program);
 }
 
-void Print(const SuggestSpeedReport& report) {
+void PrintSuggestReport(const SuggestSpeedReport& report) {
   std::cout << std::format("The policy {}: savings of {}, and times\n\n", report.policy,
                            report.objective);
   std::cout << "top alone  suggested  clang ms  suggest ms   ratio  choice us   all us\n";
@@ -41,7 +41,7 @@ void AddBenchSuggestCommand(CLI::App& bench, const std::vector<std::string>& fla
     parsed.flags = flags;
     return BenchmarkSuggestSpeed(parsed);
   };
-  ReportWhenChosen(command, options, measure, Print);
+  ReportWhenChosen(command, options, measure, PrintSuggestReport);
 }
 
 }  // namespace passgym

@@ -10,14 +10,14 @@
 namespace passgym {
 namespace {
 
-WorkersReport Measure(WorkersOptions options, const std::vector<std::string>& flags) {
+WorkersReport RunWorkersBench(WorkersOptions options, const std::vector<std::string>& flags) {
   ProgressBar bar;
   options.flags = flags;
   options.on_progress = [&bar](double fraction_done) { bar.Show(fraction_done); };
   return BenchmarkWorkers(options);
 }
 
-void Print(const WorkersReport& report) {
+void PrintWorkersReport(const WorkersReport& report) {
   std::cout << std::format("{} on {}, {} of {} random steps, {}, LLVM {}\n\n",
                            Count(report.environments, "environment"),
                            Count(report.programs.size(), "program"),
@@ -49,13 +49,13 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
   command.add_option("--actions", options->actions, "A set or a file of actions")
       ->capture_default_str();
   command.add_option("--seed", options->seed, "Picks the actions")->capture_default_str();
-  const CLI::Option* json = command.add_flag("--json", "Print one JSON object");
+  const CLI::Option* json = command.add_flag("--json", "PrintWorkersReport one JSON object");
   command.callback([options, json, &flags] {
-    const WorkersReport report = Measure(*options, flags);
+    const WorkersReport report = RunWorkersBench(*options, flags);
     if (json->as<bool>()) {
       std::cout << report.ToJson() << '\n';
     } else {
-      Print(report);
+      PrintWorkersReport(report);
     }
   });
 }

@@ -18,12 +18,12 @@ namespace {
 
 constexpr int kListFormatVersion = 1;
 
-volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t got_ctrl_c = 0;
 
 // While there is one, Ctrl-C lets a download or an import clear up after itself.
 class CtrlCDeferred {
  public:
-  CtrlCDeferred() : previous_(std::signal(SIGINT, [](int) { interrupted = 1; })) {}
+  CtrlCDeferred() : previous_(std::signal(SIGINT, [](int) { got_ctrl_c = 1; })) {}
   CtrlCDeferred(const CtrlCDeferred&) = delete;
   CtrlCDeferred& operator=(const CtrlCDeferred&) = delete;
   ~CtrlCDeferred() { std::signal(SIGINT, previous_); }
@@ -39,7 +39,7 @@ Heartbeat ThrowOnCtrlC() {
   std::shared_ptr<CtrlCDeferred> deferred = current.lock();
   if (deferred == nullptr) current = deferred = std::make_shared<CtrlCDeferred>();
   return [deferred] {
-    if (interrupted != 0) throw Error("interrupted");
+    if (got_ctrl_c != 0) throw Error("interrupted");
   };
 }
 

@@ -15,7 +15,7 @@
 namespace passgym {
 namespace {
 
-struct Arguments {
+struct ProjectArguments {
   ProjectOptions options;
   std::optional<std::string> policy;
   bool json = false;
@@ -39,7 +39,7 @@ ProjectReport TuneWithProgress(ProjectOptions options) {
   return TuneProject(std::move(options));
 }
 
-void AddOptions(CLI::App& command, Arguments& arguments) {
+void AddOptions(CLI::App& command, ProjectArguments& arguments) {
   ProjectOptions& options = arguments.options;
   TuneOptions& tune = options.tune;
   command
@@ -96,7 +96,7 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
       *app.add_subcommand("project", "Work on a whole build")->require_subcommand(1);
   CLI::App& command =
       *project.add_subcommand("tune", "Tune every file, and write passgym.toml for passgym-cc");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ProjectArguments>();
   AddOptions(command, *arguments);
   command.callback([arguments, &flags] {
     TuneOptions& tune = arguments->options.tune;

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
+struct StrategiesArguments {
   BenchmarkOptions options{.store = "strategies.db"};
   std::vector<std::string> strategies;
   std::string actions = "default";
@@ -29,7 +29,7 @@ struct Arguments {
   bool json = false;
 };
 
-Results Benchmark(const Arguments& arguments, const std::vector<std::string>& flags) {
+Results Benchmark(const StrategiesArguments& arguments, const std::vector<std::string>& flags) {
   BenchmarkOptions options = arguments.options;
   options.tune.job.flags = flags;
   options.tune.actions = ReadActions(arguments.actions);
@@ -68,7 +68,7 @@ Results Recall(const fs::path& store) {
   return std::move(groups.front());
 }
 
-void Compare(const Arguments& arguments, const std::vector<std::string>& flags) {
+void Compare(const StrategiesArguments& arguments, const std::vector<std::string>& flags) {
   const BenchmarkOptions& options = arguments.options;
   if (options.store.empty()) throw InputError("the store needs a name");
   if (options.programs.empty() && !flags.empty())
@@ -109,7 +109,7 @@ void PrintValidation(ValidateOptions options) {
 
 void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags) {
   CLI::App& command = *bench.add_subcommand("strategies", "Compare strategies at equal budgets");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<StrategiesArguments>();
   BenchmarkOptions& options = arguments->options;
   CLI::Option* programs = command.add_option(
       "PROGRAM", options.programs,

@@ -17,7 +17,7 @@
 namespace passgym {
 namespace {
 
-struct Arguments {
+struct TuneArguments {
   TuneOptions options;
   std::string actions = "default";
   std::string passes;
@@ -26,7 +26,7 @@ struct Arguments {
   bool json = false;
 };
 
-void AddJobOptions(CLI::App& command, Arguments& arguments) {
+void AddJobOptions(CLI::App& command, TuneArguments& arguments) {
   JobOptions& job = arguments.options.job;
   command
       .add_option("PROGRAM", job.program,
@@ -56,7 +56,7 @@ Report WithProgress(Report (*search)(const Options&), Options options) {
 
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   CLI::App& command = *app.add_subcommand("tune", "Search for a pipeline that beats the baseline");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   TuneOptions& options = arguments->options;
   AddJobOptions(command, *arguments);
   command.add_option("--strategy", options.strategy, "One of " + Join(Names(Strategies()), ", "))
@@ -81,7 +81,7 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
 void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
   CLI::App& command =
       *app.add_subcommand("suggest", "Try the few pipelines that a policy thinks best");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   AddJobOptions(command, *arguments);
   command.get_option("--objective")->default_str("the policy's, or size");
   arguments->options.job.objective.clear();
@@ -103,7 +103,7 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
 
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags) {
   CLI::App& command = *app.add_subcommand("apply", "Run one pipeline on the unoptimised program");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TuneArguments>();
   AddJobOptions(command, *arguments);
   command.add_option("--passes", arguments->passes, "As for opt -passes, or the names of actions")
       ->required();

@@ -2,6 +2,7 @@ set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 protobuf_generate(
   PROTOS policy.proto APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
+set_property(SOURCE ${generated_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(passgym_policy_sources DEPENDS ${generated_sources})
 add_dependencies(passgym_proto_sources passgym_policy_sources)
 

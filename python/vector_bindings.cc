@@ -149,7 +149,7 @@ py::tuple BatchToPython(VectorBatch batch) {
 using ResetArguments =
     std::tuple<std::optional<uint64_t>, std::optional<std::string>, std::vector<std::string>>;
 
-py::tuple Reset(SharedVector& self, const std::vector<std::optional<ResetArguments>>& wanted) {
+py::tuple ResetAll(SharedVector& self, const std::vector<std::optional<ResetArguments>>& wanted) {
   return BatchToPython(self.turns->Take([&] {
     std::vector<ResetOrder> orders;
     for (const std::optional<ResetArguments>& arguments : wanted) {
@@ -163,7 +163,7 @@ py::tuple Reset(SharedVector& self, const std::vector<std::optional<ResetArgumen
   }));
 }
 
-py::tuple Step(SharedVector& self, const py::array_t<int64_t, py::array::c_style>& array) {
+py::tuple StepAll(SharedVector& self, const py::array_t<int64_t, py::array::c_style>& array) {
   // Another thread may write to the array once the GIL is gone.
   const std::vector actions(array.data(), array.data() + array.size());
   return BatchToPython(self.turns->Take([&] { return self.vector->Step(actions); }));
@@ -180,8 +180,8 @@ void BindVectorEnvironment(py::module_& module) {
         return SharedVector{
             model([&](Environment& e) { return std::make_shared<VectorEnvironment>(e, options); })};
       }))
-      .def("reset", Reset)
-      .def("step", Step)
+      .def("reset", ResetAll)
+      .def("step", StepAll)
       .def("action_masks",
            [](SharedVector& self) {
              return Adopt<bool>(self.turns->Take([&] { return self.vector->ActionMasks(); }),

@@ -12,7 +12,7 @@ constexpr double kInsertionChance = 0.8;
 constexpr int kStepsPerRemoval = 8;
 constexpr int kDrawsToKeepBaseline = 4;
 
-void Edit(Candidate& candidate, int action_count, Rng& rng) {
+void EditOnce(Candidate& candidate, int action_count, Rng& rng) {
   const int action = rng.Between(0, action_count - 1);
   const int size = static_cast<int>(candidate.size());
   if (size == 0 || rng.Chance(kInsertionChance)) {
@@ -28,7 +28,7 @@ void Edit(Candidate& candidate, int action_count, Rng& rng) {
 
 Candidate Edited(Candidate candidate, int action_count, Rng& rng, int most_edits) {
   for (int edits = rng.Between(1, most_edits); edits > 0; --edits) {
-    Edit(candidate, action_count, rng);
+    EditOnce(candidate, action_count, rng);
   }
   return candidate;
 }

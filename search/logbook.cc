@@ -5,7 +5,7 @@
 namespace passgym {
 namespace {
 
-constexpr int kMaxRepeatsInARow = 300;
+constexpr int kMaxRepeatedMoves = 300;
 
 uint64_t Extended(uint64_t path, int action) { return Rng(path + action).Next(); }
 
@@ -60,7 +60,7 @@ void Logbook::Foresee(const std::function<Candidate(Rng&)>& draw, Rng rng) {
   evaluator_.Foresee([&](Rng& dice) -> Candidate { return Equivalent(draw(dice)); }, rng);
 }
 
-bool Logbook::Exhausted() const { return evaluator_.Exhausted() || repeats_ >= kMaxRepeatsInARow; }
+bool Logbook::Exhausted() const { return evaluator_.Exhausted() || repeats_ >= kMaxRepeatedMoves; }
 
 // An LLVM option also holds for the steps ahead of it, and may wake one. Missing that loses a
 // candidate, and no more: the trial that stands in for it is a real one.

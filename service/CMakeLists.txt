@@ -16,6 +16,7 @@ file(MAKE_DIRECTORY ${generated_dir})
 protobuf_generate(
   PROTOS proto/call.proto proto/service.proto proto/unit.proto
   APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
+set_property(SOURCE ${generated_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(passgym_proto_sources DEPENDS ${generated_sources})
 passgym_library(passgym_proto
   SOURCES proto/calls.cc proto/wire.cc

@@ -15,7 +15,7 @@
 namespace passgym {
 namespace {
 
-constexpr int kSamples = 200;  // Of a curve.
+constexpr int kCurvePoints = 200;  // Of a curve.
 constexpr size_t kMostActionsShown = 30;
 constexpr int kSmallPlotHeight = 280;
 
@@ -24,7 +24,7 @@ Plot Curves(const Settings& settings, const Comparison& comparison,
   const Gain gain(settings);
   const bool in_seconds = !settings.budget;
   const double end = in_seconds ? *settings.time : *settings.budget;
-  const int samples = in_seconds ? kSamples : std::clamp(*settings.budget, 1, kSamples);
+  const int samples = in_seconds ? kCurvePoints : std::clamp(*settings.budget, 1, kCurvePoints);
   Plot plot{.title = gain.Title() + ", best so far",
             .x_label = in_seconds ? "seconds of search" : "candidates tried",
             .y_suffix = gain.suffix()};

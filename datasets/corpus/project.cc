@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormatVersion = 1;
+constexpr int kCorpusManifestVersion = 1;
 constexpr size_t kSha256Digits = 64;
 
 struct Embedded {
@@ -26,14 +26,15 @@ constexpr Embedded kManifests[] = {
 #include "corpus_projects.inc"
 };
 
-struct NamedSplit {
+struct NamedCorpusSplit {
   std::string_view name;
   CorpusSplit split;
 };
 
-constexpr std::array<NamedSplit, 3> kSplits = {{{"train", CorpusSplit::kTrain},
-                                                {"validation", CorpusSplit::kValidation},
-                                                {"test", CorpusSplit::kTest}}};
+constexpr std::array<NamedCorpusSplit, 3> kCorpusSplits = {
+    {{"train", CorpusSplit::kTrain},
+     {"validation", CorpusSplit::kValidation},
+     {"test", CorpusSplit::kTest}}};
 
 // These become names of files, and words on apt's command line.
 std::string ReadName(const TomlField& field) {
@@ -69,7 +70,7 @@ CorpusProject::Header ReadHeader(const TomlField& table) {
 
 CorpusProject Parse(std::string_view text, const fs::path& path) {
   const TomlField file = TomlField::Parse(text, path);
-  file.CheckFormatVersion(kFormatVersion);
+  file.CheckFormatVersion(kCorpusManifestVersion);
   file.AllowOnly({"format_version", "package", "version", "release", "tarball", "sha256", "licence",
                   "split", "files", "exclude", "flags", "reference", "headers"});
   const TomlField split = file.Require("split");
@@ -80,7 +81,7 @@ CorpusProject Parse(std::string_view text, const fs::path& path) {
       .tarball = ReadName(file.Require("tarball")),
       .sha256 = ReadSha256(file.Require("sha256")),
       .licence = file.Require("licence").Text(),
-      .split = split.Blame([&] { return FindByName(kSplits, split_name, "split").split; }),
+      .split = split.Blame([&] { return FindByName(kCorpusSplits, split_name, "split").split; }),
       .files = file.Require("files").Items(),
       .exclude = file.ItemsOf("exclude"),
       .digest = Digest::Of(text)};
@@ -112,7 +113,7 @@ const std::vector<CorpusProject>& BuiltInProjects() {
 }
 
 std::string_view NameOf(CorpusSplit split) {
-  return std::ranges::find(kSplits, split, &NamedSplit::split)->name;
+  return std::ranges::find(kCorpusSplits, split, &NamedCorpusSplit::split)->name;
 }
 
 }  // namespace passgym

@@ -20,9 +20,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, part, baseline, cost)
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
 
-Json Conditions(const TuneOptions& options) {
+nlohmann::json Conditions(const TuneOptions& options) {
   const JobOptions& job = options.job;
   const ServiceOptions& service = job.service;
   return {Version(),
@@ -41,7 +40,7 @@ Json Conditions(const TuneOptions& options) {
           service.max_growth};
 }
 
-Json Search(const Member& member, Appraiser& appraiser, TuneOptions options) {
+nlohmann::json Search(const Member& member, Appraiser& appraiser, TuneOptions options) {
   options.job.program = member.variants.front().program;
   options.job.flags = member.variants.front().flags;
   const Report report = Tune(options);
@@ -104,7 +103,7 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
     try {
       Appraiser appraiser(member, tune.job, std::make_shared<Service>(tune.job.service));
       result.is_reused = true;
-      const Json answer = store.Remember(appraiser.Digest(), [&] {
+      const nlohmann::json answer = store.Remember(appraiser.Digest(), [&] {
         result.is_reused = false;
         return Search(member, appraiser, tune);
       });

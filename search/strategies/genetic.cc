@@ -15,7 +15,7 @@ constexpr int kFounders = 24;  // Mutations of the baseline, before any breeding
 constexpr int kTournament = 4;
 constexpr double kCrossoverChance = 0.5;
 constexpr int kMostEditsAfterCrossover = 4;
-constexpr int kPatience = 200;
+constexpr int kOffersBeforeRestart = 200;
 
 using Steps = std::span<const int>;
 
@@ -62,7 +62,7 @@ void Evolve(const Evaluator& evaluator, Logbook& logbook, Rng& rng) {
   };
   logbook.Run(breed, [&](const Child&, const Trial& trial) {
     population.Offer(trial);
-    return population.offers_since_gain() < kPatience;
+    return population.offers_since_gain() < kOffersBeforeRestart;
   });
 }
 

@@ -12,8 +12,8 @@ namespace {
 
 constexpr int kLeaders = 4;
 constexpr int kTournament = 4;
-constexpr double kExploration = 1.5;  // Deviations below the mean.
-constexpr int kPatience = 200;
+constexpr double kOptimism = 1.5;  // Deviations below the mean.
+constexpr int kOffersWithoutGain = 200;
 
 struct Proposal {
   Trial parent;
@@ -33,7 +33,7 @@ void Surrogate::Search(Evaluator& evaluator, Rng& rng) {
       for (int i = 0; i < options_.proposals; ++i) {
         Candidate child = Mutated(best.parent.effective, evaluator, rng);
         const auto [mean, deviation] = model.Predict(best.parent.effective, child);
-        if (const double bound = mean - kExploration * deviation; bound < lowest) {
+        if (const double bound = mean - kOptimism * deviation; bound < lowest) {
           lowest = bound;
           best.candidate = std::move(child);
         }
@@ -43,7 +43,7 @@ void Surrogate::Search(Evaluator& evaluator, Rng& rng) {
     logbook.Run(propose, [&](const Proposal& proposal, const Trial& trial) {
       model.Learn(proposal.parent, proposal.candidate, trial.cost);
       leaders.Offer(trial);
-      return leaders.offers_since_gain() < kPatience;
+      return leaders.offers_since_gain() < kOffersWithoutGain;
     });
   }
 }

@@ -24,13 +24,6 @@ int IdOf(const Blueprint& blueprint, const std::string& text) {
 }
 
 // The text of every pipeline that the search tries.
-std::vector<std::string> Tried(TuneOptions options) {
-  std::vector<std::string> tried;
-  options.on_trial = [&](const Pipeline& pipeline, auto) { tried.push_back(pipeline.Text()); };
-  EXPECT_THAT(Tune(options).failures, testing::IsEmpty());
-  return tried;
-}
-
 TEST(Blueprint, SpellsTheBaselineAsItWas) {
   const Pipeline baseline{{Open(DataFile("clamp.c")).unit()->baseline_passes}};
   EXPECT_EQ(Blueprint(baseline).Spell().steps, baseline.steps);

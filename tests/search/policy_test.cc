@@ -25,18 +25,12 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-using enum Tweak::Kind;
+using Tweak::Kind::kAppend;
+using Tweak::Kind::kInsert;
 
 const JobOptions kInventory{.program = DataFile("inventory.c")};
 
 Recipe Last(const std::string& passes) { return {.tweaks = {{kAppend, passes}}}; }
-
-std::vector<std::string> Tried(TuneOptions options) {
-  std::vector<std::string> tried;
-  options.on_trial = [&](const Pipeline& pipeline, auto) { tried.push_back(pipeline.Text()); };
-  EXPECT_THAT(Tune(options).failures, IsEmpty());
-  return tried;
-}
 
 std::vector<std::string> Tried(const std::shared_ptr<const Policy>& policy, const JobOptions& job,
                                int tries) {
@@ -67,9 +61,11 @@ TEST(Attempts, ShowHowFarEachTryFellBehindTheBest) {
 TEST(Cook, AnchorsTweaksFromTheEndAndSkipsThoseThatHaveNoAnchor) {
   Job job(kInventory);
   const Survey survey(job.problem());
-  const Menu menu = {
-      {"f", {{kOmit, "", "gvn", 2}, {kInsert, "sink", "dce", 1}, {kOmit, "", "licm"}}},
-      {"g", {{kOmit, "", "gvn"}, {kAppend, "adce"}}}};
+  const Menu menu = {{"f",
+                      {{Tweak::Kind::kOmit, "", "gvn", 2},
+                       {kInsert, "sink", "dce", 1},
+                       {Tweak::Kind::kOmit, "", "licm"}}},
+                     {"g", {{Tweak::Kind::kOmit, "", "gvn"}, {kAppend, "adce"}}}};
   const Blueprint blueprint =
       Cook(job.problem(), survey.graph())
           .Prepare(Steps({"function(gvn,dce,gvn<no-pre>,dce)"}, {"-disable-lsr"}), menu);

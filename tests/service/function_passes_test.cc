@@ -17,8 +17,8 @@ using testing::IsEmpty;
 using testing::Key;
 using testing::Not;
 
-Session After(const std::string& source, const std::string& passes,
-              const std::vector<std::string>& flags = {}) {
+Session AfterPasses(const std::string& source, const std::string& passes,
+                    const std::vector<std::string>& flags = {}) {
   const TempDir scratch;
   Session session = Open(scratch.Write("code.c", source), flags);
   session.Apply(session.service()->CheckPasses(passes));
@@ -43,7 +43,7 @@ TEST(Scope, GivesEachFunctionWhatItsOwnPassesWould) {
            {"cgscc(function(", "sroa,loop-mssa(licm)", "))"},
            {"function(sroa,loop-mssa(loop-rotate,", "licm", "))"}}) {
     const auto with = [&](const std::string& inner) {
-      return FunctionsOf(After(kLoops, before + inner + after));
+      return FunctionsOf(AfterPasses(kLoops, before + inner + after));
     };
     const FunctionList all = with(passes);
     const FunctionList none = with("passgym-only<nobody>(" + passes + ")");
@@ -56,7 +56,7 @@ TEST(Scope, GivesEachFunctionWhatItsOwnPassesWould) {
       EXPECT_EQ(mixed.at(odd).digest, all.at(odd).digest);
     }
   }
-  EXPECT_THAT([] { After(kLoops, "passgym-only<a>(globaldce)"); }, Refuses("passgym-only"));
+  EXPECT_THAT([] { AfterPasses(kLoops, "passgym-only<a>(globaldce)"); }, Refuses("passgym-only"));
 }
 
 TEST(Scope, StoredPipelinesKeepNamingTheSameFunctions) {
@@ -66,12 +66,12 @@ TEST(Scope, StoredPipelinesKeepNamingTheSameFunctions) {
 
 TEST(Attribute, LeavesTheFramePointerToAssemblyThatMayUseIt) {
   const auto ir = [](const std::string& source) {
-    return std::string(After(source, "passgym-attribute<frame-pointer>").Read(View::kIr));
+    return std::string(AfterPasses(source, "passgym-attribute<frame-pointer>").Read(View::kIr));
   };
   EXPECT_THAT(ir("void g(void); void f(void) { g(); }"), HasSubstr(R"("frame-pointer"="all")"));
   EXPECT_THAT(ir(R"(void f(void) { __asm__("xorl %%ebp, %%ebp" ::: "rbp"); })"),
               Not(HasSubstr("frame-pointer")));
-  EXPECT_THAT([] { After(kLoops, "passgym-attribute<nounwind>"); }, Refuses("nounwind"));
+  EXPECT_THAT([] { AfterPasses(kLoops, "passgym-attribute<nounwind>"); }, Refuses("nounwind"));
 }
 
 TEST(InlineHints, SettleOnlyWhatTheSourceLeavesOpen) {
@@ -85,7 +85,7 @@ TEST(InlineHints, SettleOnlyWhatTheSourceLeavesOpen) {
     static inline __attribute__((always_inline)) void* room(int n) { return __builtin_alloca(n); }
     void f(int n) { large(n); large(small(n)); large(forced(n)); kept(); wide(); use(room(n)); })";
   const auto left = [&](const std::string& hint) {
-    return FunctionsOf(After(source, hint + ",default<Oz>"));
+    return FunctionsOf(AfterPasses(source, hint + ",default<Oz>"));
   };
   EXPECT_THAT(left("no-op-module"), ElementsAre(Key("f"), Key("kept"), Key("large"), Key("wide")));
   EXPECT_THAT(left("passgym-always-inline<large;kept;wide>"),
@@ -121,7 +121,7 @@ TEST(FunctionSizes, FollowTheObjectThroughUnwindEntriesAndTables) {
   std::set<double> rests;
   for (const char* attribute : {"no-red-zone", "frame-pointer", "no-jump-tables", "no-minsize"}) {
     Session session =
-        After(source, std::format("default<Oz>,function(passgym-attribute<{}>)", attribute));
+        AfterPasses(source, std::format("default<Oz>,function(passgym-attribute<{}>)", attribute));
     const double size = session.SizeFunctions({"f"}).at("f");
     sizes.insert(size);
     rests.insert(static_cast<double>(session.Measure().size) - size);

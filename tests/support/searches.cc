@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <gmock/gmock.h>
+
 namespace passgym::test {
 
 std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
@@ -33,6 +35,13 @@ SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup) {
                       evaluator.best_cost(), trials};
   for (const Failure& failure : evaluator.failures()) record.failed_steps.push_back(failure.step);
   return record;
+}
+
+std::vector<std::string> Tried(TuneOptions options) {
+  std::vector<std::string> tried;
+  options.on_trial = [&](const Pipeline& pipeline, auto) { tried.push_back(pipeline.Text()); };
+  EXPECT_THAT(Tune(options).failures, testing::IsEmpty());
+  return tried;
 }
 
 }  // namespace passgym::test

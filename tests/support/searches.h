@@ -7,6 +7,7 @@
 
 #include "search/job.h"
 #include "search/strategy.h"
+#include "search/tune.h"
 #include "tests/support/tools.h"
 
 namespace passgym::test {
@@ -37,5 +38,8 @@ struct SearchRecord {
 };
 
 SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup);
+
+// The pipelines that a search prices, in order.
+std::vector<std::string> Tried(TuneOptions options);
 
 }  // namespace passgym::test

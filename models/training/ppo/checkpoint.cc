@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kFormatVersion = 1;
+constexpr int kCheckpointVersion = 1;
 constexpr size_t kMaxBytes = size_t{256} << 20;
 
 Json Binary(const std::string& bytes) { return Json::binary({bytes.begin(), bytes.end()}); }
@@ -32,9 +32,9 @@ double Checkpoint::BestGain() const {
 Checkpoint Checkpoint::Read(const std::filesystem::path& path) {
   try {
     const Json json = Json::from_cbor(ReadFile(path, kMaxBytes));
-    if (const int version = json.at("format_version"); version > kFormatVersion) {
+    if (const int version = json.at("format_version"); version > kCheckpointVersion) {
       throw InputError(std::format("{}: has format version {}; this passgym reads up to {}",
-                                   path.string(), version, kFormatVersion));
+                                   path.string(), version, kCheckpointVersion));
     }
     Checkpoint checkpoint{json.at("round"), BytesOf(json.at("actor")), BytesOf(json.at("critic")),
                           BytesOf(json.at("best_actor")), json.at("curve")};
@@ -47,7 +47,7 @@ Checkpoint Checkpoint::Read(const std::filesystem::path& path) {
 
 void Checkpoint::Write(const std::filesystem::path& path) const {
   std::string bytes;
-  Json::to_cbor({{"format_version", kFormatVersion},
+  Json::to_cbor({{"format_version", kCheckpointVersion},
                  {"round", round},
                  {"actor", Binary(actor)},
                  {"critic", Binary(critic)},

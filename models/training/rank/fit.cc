@@ -11,7 +11,7 @@
 namespace passgym {
 namespace {
 
-constexpr size_t kWidth = 128;
+constexpr size_t kHiddenWidth = 128;
 constexpr double kDropout = 0.3;
 constexpr double kWeightDecay = 0.1;
 // With few examples, each is played several times in an epoch.
@@ -84,12 +84,12 @@ std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const Fi
   const Regimen& regimen = options.goal == Goal::kSpeed ? kForSpeed : kForSize;
   const std::vector<std::vector<size_t>> alike = LookAlikes(priced);
   Rng rng(options.seed);
-  Learner learner(
-      {.widths = {Attempts::InputSize(normalisation.mean.size(), recipes), kWidth, kWidth, recipes},
-       .dropout = kDropout,
-       .weight_decay = kWeightDecay,
-       .device = options.device,
-       .seed = rng.Next()});
+  Learner learner({.widths = {Attempts::InputSize(normalisation.mean.size(), recipes), kHiddenWidth,
+                              kHiddenWidth, recipes},
+                   .dropout = kDropout,
+                   .weight_decay = kWeightDecay,
+                   .device = options.device,
+                   .seed = rng.Next()});
   std::shared_ptr<const Network> network = learner.Export(normalisation);
   std::shared_ptr<const Network> best;
   double best_merit = 0;
