@@ -6,8 +6,9 @@ target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
 add_executable(passgym
   bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_suggest_command.cc
   bench_workers_command.cc dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc
-  project_command.cc strategies_command.cc tune_command.cc)
-target_link_libraries(passgym PRIVATE passgym_benchmarks passgym_command_line passgym_driver)
+  project_command.cc strategies_command.cc track_command.cc tune_command.cc)
+target_link_libraries(passgym
+  PRIVATE passgym_benchmarks passgym_command_line passgym_driver passgym_track)
 add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-split)
 
 add_executable(passgym-cc launcher_main.cc)

@@ -53,7 +53,7 @@ void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags
   speed.add_option("--python", options.python, "An interpreter that can import passgym")
       ->capture_default_str();
   speed.add_flag("--no-python", arguments->no_python, "Time passgym from C++ only");
-  speed.add_flag("--json", arguments->json, "PrintSpeedReport one JSON object");
+  speed.add_flag("--json", arguments->json, "Print one JSON object");
   speed.callback([arguments, &flags] {
     const SpeedReport report = RunSpeedBench(*arguments, flags);
     if (arguments->json) {

@@ -21,6 +21,7 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
 void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags);
+void AddTrackCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
     AddSuggestCommand(app, flags);
     AddApplyCommand(app, flags);
     AddProjectCommand(app, flags);
+    AddTrackCommand(app, flags);
     AddTrainCommand(app, argv);
     CLI::App& bench = *app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
     AddStrategiesCommand(bench, flags);

@@ -21,13 +21,6 @@ struct ProjectArguments {
   bool json = false;
 };
 
-void Print(const TextTable& table) {
-  std::vector<std::vector<std::string>> rows = {table.headings};
-  for (const auto& cells : table.rows)
-    std::ranges::transform(cells, std::back_inserter(rows.emplace_back()), &TextTable::Cell::text);
-  std::cout << InColumns(rows) << '\n';
-}
-
 ProjectReport TuneWithProgress(ProjectOptions options) {
   ProgressBar bar;
   options.on_progress = [&bar](double done, const std::string& stage) { bar.Show(done, stage); };
@@ -108,7 +101,7 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
       std::cout << report.ToJson() << '\n';
       return;
     }
-    for (const TextTable& table : report.Tables()) Print(table);
+    for (const TextTable& table : report.Tables()) std::cout << table.ToText() << '\n';
     std::cout << std::format("{}\nwrote {} and {}\n", Join(report.Summary(), "\n"), report.config,
                              report.page);
   });

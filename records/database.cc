@@ -45,6 +45,11 @@ Database::Database(const fs::path& path, const Schema& schema, Opening opening) 
   }
   size_t version = 0;
   Guarded([&] {
+    // Opening another program's database would fold its write-ahead log into it. Ours have none.
+    if (fs::exists(path.string() + "-wal") && IsDatabase(path) &&
+        std::cmp_not_equal(SQLite::Database::getHeaderInfo(path).applicationId,
+                           schema.application_id))
+      throw InputError(std::format("{}: not {}", path.string(), schema.description));
     // SQLite gives some relative names a meaning of their own.
     connection_ = std::make_unique<SQLite::Database>(
         path.empty() ? ":memory:" : fs::absolute(path).string(),
@@ -101,20 +106,46 @@ void Database::Transact(const std::function<void()>& work) {
   });
 }
 
+void Database::Read(const std::function<void()>& work) {
+  Guarded([&] {
+    const SQLite::Transaction transaction(*connection_);
+    work();
+  });
+}
+
+void Database::Run(const std::string& sql, const std::vector<nlohmann::ordered_json>& values,
+                   const std::function<void(SQLite::Statement&)>& visit) {
+  Guarded([&] {
+    std::unique_ptr<SQLite::Statement> statement = std::move(prepared_[sql]);
+    if (statement == nullptr) statement = std::make_unique<SQLite::Statement>(*connection_, sql);
+    for (int place = 0; const auto& value : values) Bind(*statement, ++place, value);
+    while (statement->executeStep()) visit(*statement);
+    statement->reset();
+    statement->clearBindings();
+    prepared_[sql] = std::move(statement);
+  });
+}
+
 std::vector<nlohmann::json> Database::Query(const std::string& sql,
                                             const std::vector<nlohmann::ordered_json>& values) {
   std::vector<nlohmann::json> rows;
-  Guarded([&] {
-    SQLite::Statement statement(*connection_, sql);
-    for (int place = 0; const auto& value : values) Bind(statement, ++place, value);
-    while (statement.executeStep()) {
-      nlohmann::json& row = rows.emplace_back();
-      for (int i = 0; i < statement.getColumnCount(); ++i) {
-        row[statement.getColumnName(i)] = ValueOf(statement.getColumn(i));
-      }
+  Run(sql, values, [&](SQLite::Statement& statement) {
+    nlohmann::json& row = rows.emplace_back();
+    for (int i = 0; i < statement.getColumnCount(); ++i) {
+      row[statement.getColumnName(i)] = ValueOf(statement.getColumn(i));
     }
   });
   return rows;
+}
+
+void Database::ForEach(const std::string& sql, const std::vector<nlohmann::ordered_json>& values,
+                       const std::function<void(std::span<const nlohmann::json>)>& visit) {
+  std::vector<nlohmann::json> row;
+  Run(sql, values, [&](SQLite::Statement& statement) {
+    row.resize(statement.getColumnCount());
+    for (int i = 0; nlohmann::json& value : row) value = ValueOf(statement.getColumn(i++));
+    visit(row);
+  });
 }
 
 int64_t Database::Insert(std::string_view table, const nlohmann::ordered_json& row) {

@@ -4,8 +4,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +16,7 @@
 
 namespace SQLite {
 class Database;
+class Statement;
 }  // namespace SQLite
 
 namespace passgym {
@@ -37,10 +40,17 @@ class Database {
   // Either all of `work` is stored or none, and no other writer comes between.
   void Transact(const std::function<void()>& work);
 
+  // No writer changes what `work` reads.
+  void Read(const std::function<void()>& work);
+
   // Binds `values` to the question marks. A row is an object by column name. Lists are bound as
   // JSON text.
   std::vector<nlohmann::json> Query(const std::string& sql,
                                     const std::vector<nlohmann::ordered_json>& values = {});
+
+  // The same without holding the rows, which come by position.
+  void ForEach(const std::string& sql, const std::vector<nlohmann::ordered_json>& values,
+               const std::function<void(std::span<const nlohmann::json>)>& visit);
 
   // `table` and the keys of `row` go into the SQL as they are. Returns the row's id.
   int64_t Insert(std::string_view table, const nlohmann::ordered_json& row);
@@ -49,12 +59,16 @@ class Database {
   // Throws unless this passgym can read the file.
   size_t Version(const Schema& schema);
 
+  void Run(const std::string& sql, const std::vector<nlohmann::ordered_json>& values,
+           const std::function<void(SQLite::Statement&)>& visit);
+
   // Names the file in SQLite's errors.
   void Guarded(const std::function<void()>& work);
 
   std::filesystem::path path_;
   std::recursive_mutex mutex_;
   std::unique_ptr<SQLite::Database> connection_;
+  std::map<std::string, std::unique_ptr<SQLite::Statement>> prepared_;  // Those not in use.
 };
 
 // Whether it is an SQLite file, ours or not.

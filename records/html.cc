@@ -39,6 +39,10 @@ th[aria-sort=descending] button::after { content: " \25BC"; }
 details { border-bottom: 1px solid var(--line); }
 details[open] { padding-bottom: 20px; }
 summary { padding: 6px 0; cursor: pointer; overflow-wrap: anywhere; }
+.tall .scroll { max-height: min(70vh, 540px); }
+.tall th { position: sticky; top: 0; background: var(--page); }
+.beside { display: flex; gap: 28px; overflow-x: auto; scroll-margin-top: 48px; }
+.beside pre { margin-top: 6px; white-space: pre; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 2px 24px; }
 dt { color: var(--faint); }
 dd { margin: 0; overflow-wrap: anywhere; }
@@ -61,6 +65,10 @@ for (const heading of document.querySelectorAll("th")) {
     });
     for (const row of rows) body.append(row);
   });
+}
+for (const link of document.querySelectorAll("a[href^='#']")) {
+  const folded = document.getElementById(link.hash.slice(1))?.closest("details");
+  if (folded) link.addEventListener("click", () => folded.open = true);
 }
 )";
 

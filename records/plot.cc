@@ -5,6 +5,7 @@
 #include <cmath>
 #include <format>
 #include <limits>
+#include <set>
 
 #include "records/html.h"
 
@@ -74,15 +75,21 @@ std::string Text(double x, double y, std::string_view attributes, std::string_vi
 std::string Grid(const Plot& plot, const Axis& x, const Axis& y) {
   std::string labels;
   std::string rules;
+  const auto number = [&](double tick) {
+    return plot.is_logarithmic ? std::format("{:.4g}", std::exp2(tick))
+                               : std::format("{:.7g}", tick);
+  };
   for (const double tick : y.Ticks()) {
     rules += std::format("M{} {:.1f}h{}", kLeft, y(tick), kAreaWidth);
-    labels += Text(kLeft - 8, y(tick) + 4, R"(text-anchor="end")",
-                   std::format("{:.7g}{}", tick, plot.y_suffix));
+    labels += Text(kLeft - 8, y(tick) + 4, R"(text-anchor="end")", number(tick) + plot.y_suffix);
   }
   constexpr std::string_view kCentred = R"(text-anchor="middle")";
   for (const double tick : x.Ticks()) {
     rules += std::format("M{:.1f} {}v5", x(tick), y.pixels.low);
-    labels += Text(x(tick), y.pixels.low + 20, kCentred, std::format("{:.7g}", tick));
+    labels +=
+        Text(x(tick), y.pixels.low + 20, kCentred,
+             plot.x_names.empty() ? number(tick)
+                                  : std::format("{:.12}", plot.x_names.at(std::lround(tick))));
   }
   return std::format("<path d=\"{}\" stroke=\"{}\" stroke-opacity=\".3\"/>\n", rules, kInk) +
          labels + Text(kLeft + kAreaWidth / 2, y.pixels.low + 42, kCentred, plot.x_label);
@@ -123,12 +130,21 @@ std::string Draw(const Plot::Line& line, const Axis& x, const Axis& y, double la
 }  // namespace
 
 std::string Plot::ToSvg() const {
+  const auto scaled = [&](Point point) {
+    return is_logarithmic ? Point{std::log2(point.x), std::log2(point.y)} : point;
+  };
+  std::vector<Line> sorted = lines;
+  for (Line& line : sorted) std::ranges::transform(line.points, line.points.begin(), scaled);
   const double full_height =
       std::max<double>(height, kTop + kBottom + kLabelHeight * static_cast<double>(lines.size()));
   Axis x{.pixels = {kLeft, kLeft + kAreaWidth}};
   Axis y{.pixels = {full_height - kBottom, kTop}};
   size_t letters = 0;
-  for (const Line& line : lines) {
+  for (const Dot& dot : dots) {
+    x.Include(scaled(dot.point).x);
+    y.Include(scaled(dot.point).y);
+  }
+  for (const Line& line : sorted) {
     letters = std::max(letters, line.name.size() + line.note.size() + 1);
     for (const Point& point : line.points) {
       x.Include(point.x);
@@ -137,6 +153,8 @@ std::string Plot::ToSvg() const {
   }
   x.ChooseStep();
   y.ChooseStep();
+  if (is_logarithmic || !x_names.empty()) x.step = std::max(x.step, 1.0);
+  if (is_logarithmic) y.step = std::max(y.step, 1.0);
   y.RoundOutwards();
 
   std::string svg = std::format(
@@ -146,7 +164,15 @@ std::string Plot::ToSvg() const {
       kLeft + kAreaWidth + kLabelGap + kLetterWidth * static_cast<double>(letters), full_height,
       EscapeHtml(title), kInk);
   svg += Text(kLeft, 20, R"(font-size="14" font-weight="600")", title) + Grid(*this, x, y);
-  std::vector<Line> sorted = lines;
+  std::set<std::string> places;  // A dot that another covers is left out.
+  for (const Dot& dot : dots) {
+    const std::string place =
+        std::format(R"(cx="{:.0f}" cy="{:.0f}")", x(scaled(dot.point).x), y(scaled(dot.point).y));
+    if (!places.insert(place).second) continue;
+    svg += std::format(R"(<circle {} r="3" fill="{}" fill-opacity=".55">{}</circle>)"
+                       "\n",
+                       place, Colour(0), HtmlElement("title", dot.name));
+  }
   std::ranges::stable_sort(sorted, {}, [](const Line& line) { return -line.points.back().y; });
   const std::vector<double> heights = LabelHeights(sorted, y);
   for (size_t i = sorted.size(); i-- > 0;) svg += Draw(sorted[i], x, y, heights[i]);

@@ -21,11 +21,19 @@ struct Plot {
     std::vector<Point> points;  // At least one, from left to right.
   };
 
+  struct Dot {
+    Point point;
+    std::string name;  // Shown under the pointer.
+  };
+
   std::string title;
   std::string x_label;
   std::string y_suffix;  // Such as "%".
   std::vector<Line> lines;
   int height = 400;
+  std::vector<Dot> dots;
+  std::vector<std::string> x_names;  // For 0, 1, 2 and so on, in place of the numbers.
+  bool is_logarithmic = false;       // On both axes. All values must then be positive.
 
   std::string ToSvg() const;
 };

@@ -14,12 +14,12 @@ passgym_library(passgym_api
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 protobuf_generate(
-  PROTOS proto/call.proto proto/service.proto proto/unit.proto
+  PROTOS proto/call.proto proto/listing.proto proto/service.proto proto/unit.proto
   APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
 set_property(SOURCE ${generated_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(passgym_proto_sources DEPENDS ${generated_sources})
 passgym_library(passgym_proto
-  SOURCES proto/calls.cc proto/wire.cc
+  SOURCES proto/calls.cc proto/listings.cc proto/wire.cc
           ${generated_sources}
   PUBLIC passgym_api protobuf::libprotobuf-lite)
 add_dependencies(passgym_proto passgym_proto_sources)
@@ -27,9 +27,10 @@ target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 
 passgym_library(passgym_client
   SOURCES client/agenda.cc client/clang.cc client/connection.cc client/installation.cc
-          client/kernel_runner.cc client/linker.cc client/loader.cc client/main_runner.cc
-          client/parallel.cc client/runner.cc client/service.cc client/service_pool.cc
-          client/session.cc client/stock_tools.cc client/text_difference.cc client/unit.cc
+          client/kernel_runner.cc client/linker.cc client/list_object.cc client/loader.cc
+          client/main_runner.cc client/parallel.cc client/runner.cc client/service.cc
+          client/service_pool.cc client/session.cc client/stock_tools.cc client/text_difference.cc
+          client/unit.cc
   PUBLIC passgym_api
   PRIVATE passgym_proto ${CMAKE_DL_LIBS})
 set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
@@ -59,10 +60,12 @@ passgym_library(passgym_compiler
           compiler/plain_instruction.cc compiler/preconditions.cc compiler/server.cc
           compiler/snapshot.cc compiler/target.cc compiler/tracked_body.cc compiler/value_hasher.cc
           compiler/wiring.cc
-          cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc
+          cycles/analyser.cc cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc
           cycles/estimate.cc cycles/fixed_places.cc cycles/function_cost.cc cycles/function_walk.cc
           cycles/guessed_sizes.cc cycles/known_values.cc cycles/machine_code.cc cycles/profile.cc
           cycles/throughput.cc cycles/trip_count.cc
+          listing/block_figures.cc listing/disassembler.cc listing/list_object.cc
+          listing/object_functions.cc
           runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           $<TARGET_OBJECTS:passgym_passes>

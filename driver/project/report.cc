@@ -54,12 +54,7 @@ TextTable MemberTable(const ProjectReport& report) {
                           Percent(row.loss),
                           {row.status}});
   }
-  for (auto column = std::ssize(table.headings); column-- > 0;) {
-    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[column].text.empty(); }))
-      continue;
-    table.headings.erase(table.headings.begin() + column);
-    for (auto& row : table.rows) row.erase(row.begin() + column);
-  }
+  table.DropEmptyColumns();
   return table;
 }
 
@@ -153,14 +148,7 @@ std::string ProjectReport::ToJson() const {
 std::string ProjectReport::ToHtml() const {
   std::string body;
   for (const std::string& line : Summary()) body += HtmlElement("p", line);
-  for (const TextTable& table : Tables()) {
-    std::vector<HtmlRow> cells;
-    for (const std::vector<Cell>& row : table.rows) {
-      HtmlRow& line = cells.emplace_back();
-      for (const auto& [text, number] : row) line.push_back(HtmlCell::Text(text, number));
-    }
-    body += HtmlTable(table.headings, cells);
-  }
+  for (const TextTable& table : Tables()) body += table.ToHtml();
   for (const Row& row : rows) {
     if (!row.reason.empty()) body += HtmlElement("h2", row.member) + HtmlElement("pre", row.reason);
   }

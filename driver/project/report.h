@@ -6,18 +6,9 @@
 #include <vector>
 
 #include "driver/project/figures.h"
+#include "records/table.h"
 
 namespace passgym {
-
-struct TextTable {
-  struct Cell {
-    std::string text;
-    std::optional<double> number;  // To sort by.
-  };
-
-  std::vector<std::string> headings;
-  std::vector<std::vector<Cell>> rows;
-};
 
 struct ProjectReport {
   struct Row {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "service/api/failure.h"
+#include "service/api/listing.h"
 #include "service/api/state.h"
 #include "service/client/service_options.h"
 #include "service/support/lru_cache.h"
@@ -43,6 +44,10 @@ class Service {
 
   // Text plus data of an object file.
   int64_t ObjectSize(const std::string& object);
+
+  // The figures come from the first of `cpus` that is a model of the object's architecture, or from
+  // a default. Throws InputError, or CompilerFailure if LLVM fails on the file as a whole.
+  ObjectListing ListObject(const std::string& object, const std::vector<std::string>& cpus);
 
   std::string LlvmVersion();
   const ServiceOptions& options() const { return options_; }

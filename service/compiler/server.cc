@@ -15,6 +15,7 @@
 #include "service/compiler/input.h"
 #include "service/compiler/llvm_options.h"
 #include "service/cycles/estimate.h"
+#include "service/listing/list_object.h"
 #include "service/proto/calls.h"
 #include "service/runner/caller.h"
 #include "service/support/text.h"
@@ -92,6 +93,8 @@ class Server {
         return Load(request.load(), response);
       case proto::Request::kSizeObject:
         return Describe(request.size_object().object(), *response.mutable_measurement());
+      case proto::Request::kListObject:
+        return ListObject(request.list_object(), *response.mutable_listing());
       case proto::Request::kOpenBench:
         return benches_.Open(request.bench(), request.open_bench(), *response.mutable_ran());
       case proto::Request::kRun:

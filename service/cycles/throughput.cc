@@ -3,34 +3,20 @@
 #include <algorithm>
 #include <list>
 #include <map>
-#include <mutex>
 
 #include <llvm/ADT/BitVector.h>
-#include <llvm/MC/MCInstrAnalysis.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/MCA/Context.h>
-#include <llvm/MCA/CustomBehaviour.h>
-#include <llvm/MCA/HWEventListener.h>
-#include <llvm/MCA/InstrBuilder.h>
-#include <llvm/Support/TargetSelect.h>
 
+#include "service/cycles/analyser.h"
 #include "service/support/lru_cache.h"
 
 namespace passgym::cycles {
 namespace {
 
 namespace mca = llvm::mca;
-using Instructions = std::vector<std::unique_ptr<mca::Instruction>>;
 
 constexpr size_t kCacheBytes = size_t{4} << 20;
 constexpr size_t kMeasuredInstructions = 600;  // And as many before them, to fill the pipeline.
 constexpr size_t kMaxMeasuredIterations = 96;
-
-// A target's own variant of a part of the analyser, or else the general one.
-template <typename Part, typename... Arguments>
-std::unique_ptr<Part> OwnOrDefault(Part* own, const Arguments&... arguments) {
-  return own != nullptr ? std::unique_ptr<Part>(own) : std::make_unique<Part>(arguments...);
-}
 
 // Notes the cycle in which a number of instructions have retired.
 class WarmUp final : public mca::HWEventListener {
@@ -110,21 +96,12 @@ class MemoryLinks {
   std::list<mca::WriteDescriptor> writes_;
 };
 
-double RunPipeline(const Instructions& instructions, const llvm::TargetMachine& machine,
+double RunPipeline(const Instructions& instructions, const Analyser& analyser,
                    const llvm::MCSubtargetInfo& cpu) {
   const size_t iterations =
       std::clamp<size_t>(kMeasuredInstructions / instructions.size(), 1, kMaxMeasuredIterations);
-  const llvm::MCInstrInfo& info = *machine.getMCInstrInfo();
-  mca::CircularSourceMgr source(instructions, 2 * iterations);
-  const auto behaviour =
-      OwnOrDefault(machine.getTarget().createCustomBehaviour(cpu, source, info), cpu, source, info);
-  mca::Context context(*machine.getMCRegisterInfo(), cpu);
-  // Zeros stand for the model's own widths and queue sizes.
-  const mca::PipelineOptions options(0, 0, 0, 0, 0, 0, /*NoAlias=*/true);
-  const auto pipeline = context.createDefaultPipeline(options, source, *behaviour);
   WarmUp warm_up(iterations * instructions.size());
-  pipeline->addEventListener(&warm_up);
-  const std::optional<unsigned> total = llvm::expectedToOptional(pipeline->run());
+  const std::optional<unsigned> total = analyser.Run(instructions, 2 * iterations, &warm_up);
   if (!total) return static_cast<double>(instructions.size());
   // A slow first instruction lets the rest retire in a burst, which is faster than any steady rate.
   const double issue = static_cast<double>(instructions.size()) / cpu.getSchedModel().IssueWidth;
@@ -133,33 +110,20 @@ double RunPipeline(const Instructions& instructions, const llvm::TargetMachine& 
 
 double Simulate(std::span<const Operation> sequence, const llvm::TargetMachine& machine,
                 const llvm::MCSubtargetInfo& cpu) {
-  const llvm::Target& target = machine.getTarget();
-  const llvm::MCInstrInfo& info = *machine.getMCInstrInfo();
-  const std::unique_ptr<llvm::MCInstrAnalysis> analysis(target.createMCInstrAnalysis(&info));
-  const auto manager = OwnOrDefault(target.createInstrumentManager(cpu, info), cpu, info);
-  const auto adjuster = OwnOrDefault(target.createInstrPostProcess(cpu, info), cpu, info);
-  mca::InstrBuilder builder(cpu, info, *machine.getMCRegisterInfo(), analysis.get(), *manager,
-                            /*CallLatency=*/0);
-
+  Analyser analyser(machine.getTarget(), *machine.getMCInstrInfo(), *machine.getMCRegisterInfo(),
+                    cpu);
   Instructions instructions;
   std::vector<const Operation*> supported;
-  llvm::SmallVector<mca::UniqueInstrument> mode;  // Such as RISC-V's vector length.
   for (const Operation& operation : sequence) {
-    auto next_mode = manager->createInstruments(operation.instruction);
-    if (!next_mode.empty()) mode = std::move(next_mode);
-    llvm::SmallVector<mca::Instrument*> instruments;
-    for (const mca::UniqueInstrument& instrument : mode) instruments.push_back(instrument.get());
-    auto built =
-        llvm::expectedToOptional(builder.createInstruction(operation.instruction, instruments));
-    if (!built) continue;
-    adjuster->postProcessInstruction(**built, operation.instruction);
-    instructions.push_back(std::move(*built));
+    auto built = analyser.Build(operation.instruction);
+    if (built == nullptr) continue;
+    instructions.push_back(std::move(built));
     supported.push_back(&operation);
   }
   MemoryLinks links(*machine.getMCRegisterInfo(), instructions);
   for (size_t i = 0; i < instructions.size(); ++i) links.Link(*supported[i], *instructions[i]);
   return static_cast<double>(sequence.size() - instructions.size()) +
-         (instructions.empty() ? 0 : RunPipeline(instructions, machine, cpu));
+         (instructions.empty() ? 0 : RunPipeline(instructions, analyser, cpu));
 }
 
 Digest KeyOf(std::span<const Operation> sequence, const llvm::MCSubtargetInfo& cpu) {
@@ -188,8 +152,6 @@ Digest KeyOf(std::span<const Operation> sequence, const llvm::MCSubtargetInfo& c
 
 double CyclesPerIteration(std::span<const Operation> sequence, const llvm::TargetMachine& machine,
                           const llvm::MCSubtargetInfo& cpu) {
-  static std::once_flag registered;
-  std::call_once(registered, llvm::InitializeAllTargetMCAs);
   thread_local LruCache<double> cache(kCacheBytes);
   const Digest key = KeyOf(sequence, cpu);
   if (const double* known = cache.Find(key)) return *known;

@@ -53,15 +53,21 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
-std::string InColumns(const std::vector<std::vector<std::string>>& rows) {
+std::string InColumns(const std::vector<std::vector<std::string>>& rows,
+                      const std::vector<bool>& to_the_left) {
   std::vector<size_t> widths(rows.front().size());
   for (const auto& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
   std::string text;
   for (const auto& row : rows) {
-    text += std::format("{:<{}}", row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) text += std::format("  {:>{}}", row[i], widths[i]);
+    const size_t start = text.size();
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - row[i].size(), ' ');
+      text += i == 0 ? "" : "  ";
+      text += i < to_the_left.size() && to_the_left[i] ? row[i] + padding : padding + row[i];
+    }
+    while (text.size() > start && text.back() == ' ') text.pop_back();
     text += '\n';
   }
   return text;
@@ -105,7 +111,7 @@ std::vector<std::string> ShellWords(std::string_view text) {
 std::string FirstError(std::string_view output) {
   const std::vector<std::string> lines = Split(Trim(output), '\n');
   for (const std::string& line : lines) {
-    if (line.find("error: ") != std::string::npos) return line;
+    if (Lowercase(line).find("error: ") != std::string::npos) return line;
   }
   return lines.empty() ? "" : lines.front();
 }

@@ -21,8 +21,9 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 // Such as "1 case" or "2 cases".
 std::string Count(size_t count, std::string_view noun);
 
-// A line for each row. The first column is aligned to the left, and the others to the right.
-std::string InColumns(const std::vector<std::vector<std::string>>& rows);
+// A line for each row. Columns are aligned to the right, but for those that are `to_the_left`.
+std::string InColumns(const std::vector<std::vector<std::string>>& rows,
+                      const std::vector<bool>& to_the_left = {true});
 
 // A command line that a POSIX shell reads back as exactly these words.
 std::string ShellCommand(const std::vector<std::string>& words);

@@ -37,6 +37,9 @@ def test_examples_run_and_links_lead_somewhere(page, checkout):
     shell = run("bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh")), cwd=checkout)
     assert shell.returncode == 0, shell.stderr
     assert "built as without passgym" not in shell.stderr
+    printed = [line.split() for line in shell.stdout.splitlines()]
+    for line in "".join(blocks(page, "output")).splitlines():
+        assert line.split() in printed
     output(sys.executable, "-c", "\n".join(blocks(page, "python")), cwd=checkout)
     for link, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
         target = page.parent / link if link else page

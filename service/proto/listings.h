@@ -1,0 +1,12 @@
+// FunctionListing to and from its message.
+#pragma once
+
+#include "listing.pb.h"
+#include "service/api/listing.h"
+
+namespace passgym {
+
+void ToProto(const FunctionListing& listing, proto::FunctionListing* message);
+FunctionListing FromProto(const proto::FunctionListing& message);
+
+}  // namespace passgym
