@@ -131,7 +131,7 @@ def test_a_pattern_reaches_included_headers_and_replaces_only_what_it_matches():
 
 
 def test_functions_that_need_another_processor_are_set_aside_together():
-    one = 'static inline __attribute__((always_inline, target("avx2"))) int f{0}() {{ return {0}; }}\n'
+    one = 'static inline __attribute__((always_inline, target("avx2"))) void f{0}() {{}}\n'
     text = "".join(one.format(i) for i in range(400)) + "static inline void plain(void) {}\n"
     wrap("lib.h", text, "--cc", "gcc")
     reasons = [row["reason"] for row in stored("function").values()]
