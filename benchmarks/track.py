@@ -14,14 +14,15 @@ X86 = ["--cc", "gcc", "--cc", "clang-14", "--cc", "clang", "--flags=-msse4.2"]
 ROWS = 1_000_000
 
 
-def track(store: Path, command: str, *arguments: str) -> float:
+def track(store: Path, command: str, *arguments: str, expected: str = "") -> float:
     """Returns the seconds that it took."""
     start = time.monotonic()
     call = ["passgym", "track", command, "--db", str(store), *arguments]
     result = subprocess.run(call, capture_output=True, text=True)
-    if result.returncode != 0 and (command, result.returncode) != ("diff", 1):
-        raise SystemExit(result.stderr)
-    return time.monotonic() - start
+    seconds = time.monotonic() - start
+    if result.returncode != (command == "diff") or expected not in result.stdout:
+        raise SystemExit(result.stdout[-1000:] + result.stderr)
+    return seconds
 
 
 def stock_figures(target: str, cpu: str, assembly: str) -> tuple[float, ...]:
@@ -48,6 +49,8 @@ def record_simde(store: Path) -> None:
         ).fetchall()
     equal = sum(stock_figures(*row[:3]) == row[3:] for row in rows)
     print(f"{equal} of {len(rows)} distinct listings have llvm-mca's figures")
+    if equal < len(rows):
+        raise SystemExit(1)
 
 
 def diff_many(store: Path, labels: int) -> None:
@@ -62,14 +65,16 @@ def diff_many(store: Path, labels: int) -> None:
               (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {ROWS // labels}) SELECT i FROM n;
             INSERT INTO functions SELECT i, 'many.c', 'f' || i FROM numbers WHERE i > 1;
             INSERT INTO labels (id, name) SELECT i, i FROM numbers WHERE i BETWEEN 3 AND {labels};
-            INSERT INTO builds (id, label) SELECT id, id FROM labels WHERE id > 2;
+            INSERT INTO builds (id, label, compiler, variant, flags, target, cpu)
+              SELECT id, id, '', '', '', '', '' FROM labels WHERE id > 2;
             DELETE FROM results;
             INSERT INTO results (build, function, bytes, instructions, uops, throughput, latency,
                                  cycles, listing)
               SELECT id, i, 400 + id, 100 + id, 120 + id, 30 + id / 9.0, 90 + id,
                      40 + id / 7.0 + 20 * (i % 1000 = 0 AND id = 2), 1 FROM builds, numbers;
         """)
-    seconds = min(track(store, "diff", "first", "last") for _ in range(3))
+    planted = f": {ROWS // labels // 1000} regressions, 0 other"
+    seconds = min(track(store, "diff", "first", "last", expected=planted) for _ in range(3))
     print(f"diff with {ROWS:,} rows in {labels} labels: {seconds:.2f} s")
 
 

@@ -8,8 +8,8 @@
 #include "service/support/cores.h"
 #include "service/support/progress_bar.h"
 #include "service/support/text.h"
+#include "track/check.h"
 #include "track/record.h"
-#include "track/requirements.h"
 #include "track/survey.h"
 
 namespace passgym::track {
@@ -31,6 +31,14 @@ struct TrackArguments {
   std::optional<size_t> top;
   std::optional<std::filesystem::path> output;
   bool assembly = false;
+  bool is_strict = false;
+};
+
+// Printed once the store is let go of, since a pager would keep writers waiting.
+struct Answer {
+  std::string text;
+  std::vector<std::string> notes;
+  bool passes = true;
 };
 
 std::string JsonDocument(const Json& content) {
@@ -116,32 +124,36 @@ void AddRecord(CLI::App& command, RecordOptions& options) {
       ->default_str(std::format("{}", options.limits.timeout.count()));
 }
 
-void RunDiff(TrackArguments& arguments, Store& store) {
+Answer RunDiff(TrackArguments& arguments, Store& store) {
   if (arguments.before.empty() || arguments.after.empty()) throw InputError("a label is empty");
   const Diff diff = CompareLabels(store, store.FindLabel(arguments.before),
                                   store.FindLabel(arguments.after), arguments.report.diff);
-  for (const std::string& note : diff.notes) Note(note);
-  if (diff.pairs.empty()) throw InputError("the two labels have no builds to compare");
-  std::cout << (arguments.json ? JsonDocument(diff.ToJson()) : diff.ToText());
-  if (diff.Regressions() > 0) throw CLI::RuntimeError(1);
+  if (diff.pairs.empty() || !diff.idle_metrics.empty()) {
+    const std::string lack =
+        diff.pairs.empty()
+            ? "the two labels have no builds to compare"
+            : std::format("no function has {} that can be compared", diff.idle_metrics.front());
+    throw InputError(std::string(Trim(lack + '\n' + Join(diff.notes, "\n"))));
+  }
+  return {arguments.json ? JsonDocument(diff.ToJson()) : diff.ToText(), diff.notes,
+          diff.Regressions() == 0 && !(arguments.is_strict && diff.LeavesAnythingOut())};
 }
 
-void RunCheck(TrackArguments& arguments, Store& store) {
+Answer RunCheck(TrackArguments& arguments, Store& store) {
   const Label label = store.FindLabel(arguments.report.label);
   const auto [checked, violations] =
       CheckRequirements(ReadRequirements(arguments.requirements), store, label);
-  if (arguments.json) {
-    std::cout << JsonDocument(
-        {{"label", label.name}, {"checked", checked}, {"violations", violations.ToJson()}});
-  } else {
-    std::cout << std::format("{}{}: {} in {}\n", violations.rows.empty() ? "" : violations.ToText(),
-                             label.name, Count(violations.rows.size(), "violation"),
-                             Count(checked, "check"));
-  }
-  if (!violations.rows.empty()) throw CLI::RuntimeError(1);
+  const bool passes = violations.rows.empty();
+  const std::string text =
+      arguments.json
+          ? JsonDocument(
+                {{"label", label.name}, {"checked", checked}, {"violations", violations.ToJson()}})
+          : std::format("{}{}: {} in {}\n", passes ? "" : violations.ToText(), label.name,
+                        Count(violations.rows.size(), "violation"), Count(checked, "check"));
+  return {.text = text, .passes = passes};
 }
 
-void RunReport(TrackArguments& arguments, Store& store) {
+Answer RunReport(TrackArguments& arguments, Store& store) {
   const std::string form =
       arguments.output ? Lowercase(arguments.output->extension().string()) : "";
   if (arguments.output && form != ".html" && form != ".json" && form != ".txt")
@@ -155,13 +167,10 @@ void RunReport(TrackArguments& arguments, Store& store) {
   const std::string content = is_text           ? report.ToText(arguments.assembly)
                               : form == ".html" ? report.ToHtml()
                                                 : JsonDocument(report.ToJson());
-  if (arguments.output) WriteFileAtomically(*arguments.output, content);
-  if (!arguments.output) {
-    std::cout << content;
-  } else {
-    std::cout << (arguments.json ? JsonDocument(report.ToJson())
-                                 : "wrote " + arguments.output->string() + "\n");
-  }
+  if (!arguments.output) return {content};
+  WriteFileAtomically(*arguments.output, content);
+  return {arguments.json ? JsonDocument(report.ToJson())
+                         : "wrote " + arguments.output->string() + "\n"};
 }
 
 void AddReport(CLI::App& command, TrackArguments& arguments) {
@@ -194,10 +203,14 @@ void AddCommands(CLI::App& parent, const std::vector<std::string>& flags) {
     command.add_flag("--json", arguments->json, "Print one JSON object");
     return command;
   };
-  const auto reading = [&](void (*run)(TrackArguments&, Store&)) {
+  const auto reading = [&](Answer (*run)(TrackArguments&, Store&)) {
     return [arguments, run] {
       Store store(arguments->store, Database::kExisting);
-      store.Read([&] { run(*arguments, store); });
+      Answer answer;
+      store.Read([&] { answer = run(*arguments, store); });
+      for (const std::string& note : answer.notes) Note(note);
+      std::cout << answer.text;
+      if (!answer.passes) throw CLI::RuntimeError(1);
     };
   };
 
@@ -212,6 +225,8 @@ void AddCommands(CLI::App& parent, const std::vector<std::string>& flags) {
                         .callback(reading(RunDiff));
   diff.add_option("BEFORE", arguments->before, "A label or a git revision")->required();
   diff.add_option("AFTER", arguments->after, "Another")->required();
+  diff.add_flag("--strict", arguments->is_strict,
+                "Also fail if a function is gone, or a build is not compared");
   AddThresholds(diff, arguments->report.diff);
   AddRepeatable(diff, "--metric", arguments->report.diff.metrics, "NAME",
                 "Compare only this, of " + Join(Names(kMetrics), ", "));

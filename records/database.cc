@@ -45,8 +45,9 @@ Database::Database(const fs::path& path, const Schema& schema, Opening opening) 
   }
   size_t version = 0;
   Guarded([&] {
-    // Opening another program's database would fold its write-ahead log into it. Ours have none.
-    if (fs::exists(path.string() + "-wal") && IsDatabase(path) &&
+    // Opening another program's database would settle the log that it has left unfinished.
+    const std::string real = fs::weakly_canonical(path);
+    if ((fs::exists(real + "-wal") || fs::exists(real + "-journal")) && IsDatabase(path) &&
         std::cmp_not_equal(SQLite::Database::getHeaderInfo(path).applicationId,
                            schema.application_id))
       throw InputError(std::format("{}: not {}", path.string(), schema.description));

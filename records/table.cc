@@ -57,7 +57,7 @@ nlohmann::ordered_json TextTable::ToJson() const {
     nlohmann::ordered_json& object = objects.emplace_back();
     for (size_t column = 0; const Cell& cell : row) {
       nlohmann::ordered_json& value = object[keys[column++]];
-      if (cell.number && *cell.number == std::floor(*cell.number)) {
+      if (cell.number && std::fmod(*cell.number, 1) == 0) {
         value = std::llround(*cell.number);
       } else if (cell.number) {
         value = *cell.number;

@@ -1,11 +1,19 @@
 #include "track/build.h"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <format>
 #include <map>
 #include <set>
 
 namespace passgym::track {
+
+bool Build::IsForThisMachine() const {
+  utsname system{};
+  uname(&system);
+  return architecture == static_cast<const char*>(system.machine);
+}
 
 void NameBuilds(std::vector<Build>& builds) {
   for (Build& build : builds) {

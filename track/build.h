@@ -17,11 +17,13 @@ struct Build {
   std::string cpu;       // The analyser's model. Empty if there is none.
 
   std::string architecture;
-  std::string version;  // The compiler's.
-  std::string machine;  // The processor that measured times.
+  std::string version;   // The compiler's.
+  std::string analyser;  // The version of LLVM.
 
   int64_t id = 0;
   std::string name;  // From NameBuilds.
+
+  bool IsForThisMachine() const;  // By its architecture.
 };
 
 // Names each by its compiler, variant and target, and by more where that is not enough.

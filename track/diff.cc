@@ -7,6 +7,7 @@
 #include <set>
 
 #include "service/support/text.h"
+#include "track/git.h"
 #include "track/names.h"
 
 namespace passgym::track {
@@ -63,9 +64,10 @@ std::optional<Change> Judge(Store::Difference difference, const Figures& thresho
     if (!thresholds.at(i) || !before.figures.at(i) || !after.figures.at(i)) continue;
     const double from = *before.figures.at(i);
     const double to = *after.figures.at(i);
+    if (std::abs(to - from) <= *thresholds.at(i) * from) continue;
     // The same machine code has the same speed, whatever the clock said.
-    if (std::abs(to - from) <= *thresholds.at(i) * from ||
-        (metric.source == Metric::kMeasured && before.timed_object == after.timed_object))
+    if (metric.source == Metric::kMeasured &&
+        (before.timed_object == after.timed_object || before.timed_how != after.timed_how))
       continue;
     change.moved.push_back(&metric);
   }
@@ -80,10 +82,9 @@ Figures Comparable(Figures thresholds, const Build& before, const Build& after,
   for (const Metric& metric : kMetrics) {
     if (!thresholds.at(metric.index()) || metric.Compares(before, after)) continue;
     notes.insert(
-        metric.source == Metric::kMeasured
-            ? "the labels are from different processors, so times are not compared"
-            : std::format("{}: the model changed from {} to {}, so its figures are not compared",
-                          after.name, before.cpu, after.cpu));
+        std::format("{}: the model changed from {} of LLVM {} to {} of LLVM {}, so its figures are "
+                    "not compared",
+                    after.name, before.cpu, before.analyser, after.cpu, after.analyser));
     thresholds.at(metric.index()).reset();
   }
   return thresholds;
@@ -106,7 +107,10 @@ std::string_view Change::KindName() const {
 }
 
 double Change::RatioOf(const Metric& metric) const {
-  return *after->figures.at(metric.index()) / *before->figures.at(metric.index());
+  // A function that was empty counts as having had one byte or instruction.
+  const double from = *before->figures.at(metric.index());
+  return from > 0 ? *after->figures.at(metric.index()) / from
+                  : 1 + *after->figures.at(metric.index());
 }
 
 const Metric* Change::Telling() const {
@@ -122,7 +126,7 @@ std::string Change::Details() const {
     const double from = *before->figures.at(metric->index());
     const double to = *after->figures.at(metric->index());
     parts.push_back(std::format("{} {} -> {} ({:+.0f}%)", metric->name, metric->Text(from),
-                                metric->Text(to), 100 * (to / from - 1)));
+                                metric->Text(to), 100 * (RatioOf(*metric) - 1)));
   }
   if (before && after && before->constants != after->constants)
     parts.push_back(std::format("constants '{}' -> '{}'", before->constants, after->constants));
@@ -136,6 +140,10 @@ std::string Diff::PairName(size_t pair) const {
 }
 
 size_t Diff::Regressions() const { return std::ranges::count_if(changes, &Change::IsRegression); }
+
+bool Diff::LeavesAnythingOut() const {
+  return has_lone_builds || std::ranges::count(changes, Change::kRemoved, &Change::kind) > 0;
+}
 
 std::string Diff::ToText() const {
   TextTable table{{"change", "function", "file", "build", "details"}};
@@ -176,6 +184,7 @@ Diff CompareLabels(Store& store, const Label& before, const Label& after,
                    const DiffOptions& options) {
   const Figures wanted = ThresholdsOf(options);
   Diff diff{before, after, Counterparts(store.Builds(before), store.Builds(after))};
+  diff.idle_metrics = options.metrics;
   std::set<std::string> notes;
   std::set<int64_t> paired;
   for (size_t pair = 0; pair < diff.pairs.size(); ++pair) {
@@ -186,6 +195,10 @@ Diff CompareLabels(Store& store, const Label& before, const Label& after,
     if (from.flags != to.flags)
       notes.insert(std::format("the flags '{}' became '{}'", from.flags, to.flags));
     const Figures thresholds = Comparable(wanted, from, to, notes);
+    std::erase_if(diff.idle_metrics, [&](const std::string& name) {
+      const Metric& metric = FindMetric(name);
+      return metric.Compares(from, to) && store.CanCompare(from, to, metric);
+    });
     std::vector<Store::Difference> differences = store.Differences(from, to, thresholds);
     JoinMoved(differences);
     for (Store::Difference& difference : differences) {
@@ -195,8 +208,15 @@ Diff CompareLabels(Store& store, const Label& before, const Label& after,
   }
   for (const Label& label : {before, after}) {
     for (const Build& build : store.Builds(label)) {
-      if (!paired.contains(build.id))
-        notes.insert(std::format("{} is only in {}, and is not compared", build.name, label.name));
+      if (paired.contains(build.id)) continue;
+      notes.insert(std::format("{} is only in {}, and is not compared", build.name, label.name));
+      diff.has_lone_builds = true;
+    }
+    for (const Label& other : store.Labels()) {
+      if (other.name == label.name + std::string(kDirty) && other.last_write > label.last_write &&
+          other.id != after.id)
+        notes.insert(
+            std::format("{} was recorded after {}, and is not compared", other.name, label.name));
     }
   }
   diff.notes.assign(notes.begin(), notes.end());

@@ -37,9 +37,12 @@ struct Diff {
   std::vector<std::pair<Build, Build>> pairs;
   std::vector<Change> changes;  // The worst first.
   std::vector<std::string> notes;
+  std::vector<std::string> idle_metrics;  // Those asked for by name that no function has in both.
+  bool has_lone_builds = false;
 
   std::string PairName(size_t pair) const;
   size_t Regressions() const;
+  bool LeavesAnythingOut() const;  // A build with no counterpart, or a function that is gone.
   std::string ToText() const;
   nlohmann::ordered_json ToJson() const;
 };

@@ -27,9 +27,11 @@ std::optional<fs::path> RepositoryRoot(const fs::path& directory) {
 }
 
 std::optional<std::string> RevisionLabel(const std::string& revision, const fs::path& directory) {
-  const auto hash =
-      Git(directory, {"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"});
-  return hash ? std::optional(hash->substr(0, kRevisionDigits)) : std::nullopt;
+  const size_t end = revision.size() - (revision.ends_with(kDirty) ? kDirty.size() : 0);
+  const auto hash = Git(directory, {"rev-parse", "--verify", "--end-of-options",
+                                    revision.substr(0, end) + "^{commit}"});
+  if (!hash) return std::nullopt;
+  return hash->substr(0, kRevisionDigits) + revision.substr(end);
 }
 
 bool IsRevisionLabel(const std::string& label) {
@@ -43,7 +45,7 @@ std::optional<std::string> DefaultLabel(const fs::path& directory, const fs::pat
   if (!label || !root) return label;
   const std::string changed = Git(*root, {"diff", "--name-only", "-z", "HEAD"}).value_or("");
   for (const std::string& file : Split(changed, '\0')) {
-    if (!file.empty() && *root / file != fs::weakly_canonical(store)) return *label + "-dirty";
+    if (!file.empty() && *root / file != fs::weakly_canonical(store)) return label->append(kDirty);
   }
   return label;
 }

@@ -4,12 +4,15 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace passgym::track {
 
+inline constexpr std::string_view kDirty = "-dirty";
+
 std::optional<std::filesystem::path> RepositoryRoot(const std::filesystem::path& directory);
 
-// The default label of a clean checkout of this revision, such as HEAD~1.
+// The default label of a checkout of this revision, such as HEAD~1 or HEAD-dirty.
 std::optional<std::string> RevisionLabel(const std::string& revision,
                                          const std::filesystem::path& directory = ".");
 

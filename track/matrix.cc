@@ -10,7 +10,6 @@
 #include "datasets/manifest.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/support/cores.h"
 #include "service/support/text.h"
 #include "track/names.h"
 
@@ -43,6 +42,12 @@ Words CommandOf(const std::string& typed) {
                                                                      : ShellWords(typed);
 }
 
+// Such as x86_64-linux, for x86_64-pc-linux-gnu.
+std::string WithoutVendor(std::string_view triple) {
+  const Words parts = Split(Trim(triple), '-');
+  return std::ranges::count(parts, "linux") > 0 ? parts[0] + "-linux" : std::string(Trim(triple));
+}
+
 // The compiler is the last word ahead of the flags, as in `ccache gcc -m32`.
 Compiler FindCompiler(const std::string& typed, const std::string& triple) {
   Compiler compiler{.command = kInEnglish};
@@ -65,7 +70,7 @@ Compiler FindCompiler(const std::string& typed, const std::string& triple) {
     Append(command, Clang::SystemFlags(*FindExecutable(command[compiler.program]), banner));
     Append(command, kForClang);
     if (!triple.empty()) command.push_back("--target=" + triple);
-  } else if (!triple.empty() && Split(ask("-dumpmachine"), '-')[0] != Split(triple, '-')[0]) {
+  } else if (!triple.empty() && WithoutVendor(ask("-dumpmachine")) != WithoutVendor(triple)) {
     std::string& program = command[compiler.program];
     program = std::format("{}-{}", triple, fs::path(program).filename().string());
     banner = ask("--version");
@@ -73,16 +78,17 @@ Compiler FindCompiler(const std::string& typed, const std::string& triple) {
   compiler.is_launcher = std::ranges::any_of(command, [](const fs::path& word) {
     return word.filename().string().starts_with("passgym-c");
   });
-  compiler.build = {.compiler = typed.empty() ? "clang" : typed,
-                    .version = banner.substr(0, std::min(banner.find('\n'), banner.find(" (http"))),
-                    .machine = CpuName()};
+  compiler.build = {
+      .compiler = typed.empty() ? "clang" : typed,
+      .version = banner.substr(0, std::min(banner.find('\n'), banner.find(" (http")))};
   return compiler;
 }
 
 std::string TripleOf(const std::string& target) {
   const bool is_whole =
       target.empty() || target.starts_with("wasm") || target.find('-') != target.npos;
-  return is_whole ? target : target + "-linux-gnu";
+  return is_whole ? target
+                  : target + (target.starts_with("arm") ? "-linux-gnueabihf" : "-linux-gnu");
 }
 
 // The processors that the flags name, the most telling first.
@@ -105,11 +111,12 @@ std::vector<Compiler> TryOut(Compiler compiler, const Program& sample, const Mat
   if (probe.object.empty()) throw InputError(FirstError(probe.log));
   const ObjectListing plain = service.ListObject(probe.object, {});
   compiler.build.architecture = plain.architecture;
+  compiler.build.analyser = service.LlvmVersion();
   if (compiler.build.target.empty()) compiler.build.target = plain.architecture;
   std::vector<Compiler> compilers;
   for (const std::string& cpu : options.cpus) {
     const std::string model = service.ListObject(probe.object, {cpu}).cpu;
-    if (model != cpu && (cpu != "native" || model == plain.cpu)) continue;
+    if (model != cpu && (cpu != "native" || !compiler.build.IsForThisMachine())) continue;
     compilers.emplace_back(compiler).build.cpu = model;
     used.insert(cpu);
   }

@@ -10,8 +10,9 @@ namespace passgym::track {
 size_t Metric::index() const { return this - kMetrics.data(); }
 
 bool Metric::Compares(const Build& one, const Build& other) const {
-  return source == kCounted ||
-         (source == kModelled ? one.cpu == other.cpu : one.machine == other.machine);
+  // Models change between major versions.
+  return source != kModelled || (one.cpu == other.cpu && Split(one.analyser + ".", '.')[0] ==
+                                                             Split(other.analyser + ".", '.')[0]);
 }
 
 std::string Metric::Text(double value) const {

@@ -19,7 +19,7 @@ struct Metric {
 
   size_t index() const;
 
-  // Whether the two builds' figures were taken alike: with one model, or on one kind of machine.
+  // False if the two builds' figures come from different models.
   bool Compares(const Build& one, const Build& other) const;
 
   std::string Text(double value) const;

@@ -25,6 +25,25 @@ Salvage CompileSomeFunctions(Program program, const Compiler& compiler,
   return CompileWhatCompiles(compiler, program, source, bodies, limits);
 }
 
+// By symbol, the body whose absence may have changed a function: its own, or one that it calls.
+std::map<std::string, size_t> SpoiledBy(const std::vector<FunctionListing>& listings) {
+  std::map<std::string, size_t> spoiled;
+  for (size_t known = SIZE_MAX; std::exchange(known, spoiled.size()) != spoiled.size();) {
+    for (const FunctionListing& listing : listings) {
+      for (const std::string& word : SplitQuoted(listing.assembly)) {
+        const size_t mark = word.find(kLeftOut);
+        if (mark == std::string::npos && !spoiled.contains(word)) continue;
+        const size_t body = mark != std::string::npos
+                                ? std::stoul(word.substr(mark + kLeftOut.size()))
+                                : spoiled[word];
+        spoiled.try_emplace(listing.symbol, body);
+        spoiled.try_emplace(listing.symbol.substr(0, listing.symbol.find(".cold")), body);
+      }
+    }
+  }
+  return spoiled;
+}
+
 }  // namespace
 
 std::pair<Entry, Listing> EntryFor(const FunctionListing& listing) {
@@ -33,7 +52,8 @@ std::pair<Entry, Listing> EntryFor(const FunctionListing& listing) {
     entry.figures.at(FindMetric(metric).index()) = static_cast<double>(value);
   };
   set("bytes", listing.bytes);
-  if (!listing.opcodes.empty()) set("instructions", listing.opcodes.size());
+  if (!listing.opcodes.empty() || listing.problem.empty())
+    set("instructions", listing.opcodes.size());
   if (listing.figures) {
     set("uops", listing.figures->micro_operations);
     set("throughput", listing.figures->throughput);
@@ -51,7 +71,8 @@ std::vector<FunctionListing> ListCompiled(const Compiled& compiled, const Compil
   }
   // The launcher builds on when a pipeline fails, and the figures are then plain clang's.
   for (const std::string& line : Split(compiled.log, '\n')) {
-    if (compiler.is_launcher && line.starts_with("passgym-c")) product.notes.push_back(line);
+    const size_t warning = line.find("built as without passgym");
+    if (compiler.is_launcher && warning != std::string::npos) product.doubt = line.substr(warning);
   }
   try {
     return service.ListObject(compiled.object, {compiler.build.cpu}).functions;
@@ -75,15 +96,17 @@ Product ExamineSource(const Program& program, const Compiler& compiler, Service&
         !part.compiled.object.empty())
       salvage = std::move(part);
   }
+  const std::vector<FunctionListing> listings =
+      ListCompiled(salvage.compiled, compiler, service, product);
+  const std::map<std::string, size_t> spoiled =
+      salvage.broken.empty() ? std::map<std::string, size_t>() : SpoiledBy(listings);
   std::map<size_t, std::string> unnamed = salvage.broken;
-  for (const FunctionListing& listing :
-       ListCompiled(salvage.compiled, compiler, service, product)) {
+  for (const FunctionListing& listing : listings) {
     auto& function = product.batch.functions.emplace_back(EntryFor(listing));
-    const size_t mark = listing.assembly.find(kLeftOut);
-    if (salvage.broken.empty() || mark == std::string::npos) continue;
-    const size_t body = std::stoul(listing.assembly.substr(mark + kLeftOut.size()));
-    function = {{.function = listing.name, .reason = salvage.broken.at(body)}, {}};
-    unnamed.erase(body);
+    const auto body = spoiled.find(listing.symbol);
+    if (body == spoiled.end()) continue;
+    function = {{.function = listing.name, .reason = salvage.broken.at(body->second)}, {}};
+    unnamed.erase(body->second);
   }
   if (!unnamed.empty())
     product.notes.push_back("a function that nothing calls does not compile: " +

@@ -14,6 +14,7 @@ namespace passgym::track {
 struct Product {
   Batch batch;
   std::string failure;  // Why nothing compiled.
+  std::string doubt;    // Why the figures are not of what was asked for.
   std::string object;   // If all of it compiled.
   std::vector<std::string> notes;
 };

@@ -121,6 +121,7 @@ class Recorder {
     const auto label = options_.label ? options_.label : DefaultLabel(home_, options_.store);
     if (!label) throw InputError("there is no git revision to name the record after: give --label");
     if (Trim(*label).empty()) throw InputError("--label needs a name");
+    if (nlohmann::json::parse(JsonText(*label)) != *label) throw InputError("--label is not UTF-8");
     return *label;
   }
 
@@ -153,6 +154,8 @@ class Recorder {
     const auto wrapped = std::make_shared<const WrappedHeader>(
         header, options_.wrap, WrapperProgram(header, options_.matrix.flags), compilers_,
         options_.jobs, options_.limits);
+    for (const std::string& pattern : wrapped->Unmatched(options_.wrap.patterns))
+      recorded_.notes.push_back(std::format("{}: no function matches '{}'", header, pattern));
     subjects_.push_back({file, options_.wrap.patterns, [this, wrapped](size_t i, Service& service) {
                            return wrapped->Examine(i, compilers_[i], service);
                          }});
@@ -176,6 +179,9 @@ class Recorder {
       Product& product = products_[i] = subject.examine(compiler, *service_->Sibling(heartbeat));
       product.batch = {compilers_[compiler].build, subject.file, subject.patterns,
                        std::move(product.batch.functions)};
+      for (auto& [entry, listing] : product.batch.functions) {
+        if (entry.reason.empty()) entry.reason = product.doubt;
+      }
       ++done;
     });
     for (size_t subject = 0; subject < subjects_.size(); ++subject) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <format>
-#include <set>
 
 #include "datasets/toml_field.h"
 #include "service/support/text.h"
@@ -62,52 +61,6 @@ Requirement RequirementOf(const TomlField& table) {
   return requirement;
 }
 
-bool IsFor(const Requirement& requirement, const Build& build) {
-  return MatchesAny(requirement.compilers, build.compiler) &&
-         MatchesAny(requirement.variants, build.variant) &&
-         (MatchesAny(requirement.targets, build.target) ||
-          MatchesAny(requirement.targets, build.architecture));
-}
-
-void CheckOpcodes(const Requirement& requirement, const Listing& listing,
-                  std::vector<std::string>& problems) {
-  std::set<std::string> names(listing.opcodes.begin(), listing.opcodes.end());
-  names.insert(listing.spellings.begin(), listing.spellings.end());
-  const auto find = [&](const std::string& pattern) {
-    return std::ranges::find_if(names,
-                                [&](const auto& name) { return MatchesAny({pattern}, name); });
-  };
-  for (const std::string& pattern : requirement.uses) {
-    if (find(pattern) == names.end()) problems.push_back("does not use " + pattern);
-  }
-  for (const std::string& pattern : requirement.never_uses) {
-    if (const auto found = find(pattern); found != names.end())
-      problems.push_back("uses " + *found);
-  }
-}
-
-std::vector<std::string> Problems(const Requirement& requirement, const Entry& entry,
-                                  Store& store) {
-  std::vector<std::string> problems;
-  std::vector<std::string> missing;
-  if (!requirement.uses.empty() || !requirement.never_uses.empty()) {
-    if (entry.listing_id == 0) missing.emplace_back("instructions");
-    if (entry.listing_id != 0) CheckOpcodes(requirement, store.ListingOf(entry), problems);
-  }
-  for (const Metric& metric : kMetrics) {
-    const std::optional<double>& most = requirement.most.at(metric.index());
-    const std::optional<double>& figure = entry.figures.at(metric.index());
-    if (most && !figure) missing.emplace_back(metric.name);
-    if (most && figure > most)
-      problems.push_back(std::format("{} {} is over {}", metric.name, metric.Text(*figure), *most));
-  }
-  if (!missing.empty()) {
-    problems.push_back(std::format("has no {}{}{}", Join(missing, " or "),
-                                   entry.reason.empty() ? " in this build" : ": ", entry.reason));
-  }
-  return problems;
-}
-
 }  // namespace
 
 std::vector<Requirement> ReadRequirements(const std::filesystem::path& path) {
@@ -119,44 +72,6 @@ std::vector<Requirement> ReadRequirements(const std::filesystem::path& path) {
     requirements.push_back(RequirementOf(table));
   if (requirements.empty()) throw InputError(path.string() + ": it has no [[require]]");
   return requirements;
-}
-
-Verdict CheckRequirements(const std::vector<Requirement>& requirements, Store& store,
-                          const Label& label) {
-  std::vector<std::pair<Build, std::vector<Entry>>> builds;
-  for (const Build& build : store.Builds(label)) builds.emplace_back(build, store.Entries(build));
-  Verdict verdict;
-  for (const Requirement& requirement : requirements) {
-    const TextTable::Cell line = CountCell(requirement.line);
-    std::set<std::string> unmatched(requirement.functions.begin(), requirement.functions.end());
-    for (const auto& [build, entries] : builds) {
-      if (!IsFor(requirement, build)) continue;
-      for (const Entry& entry : entries) {
-        if (!MatchesFunction(requirement.functions, entry.function) ||
-            !(MatchesAny(requirement.files, entry.file) ||
-              MatchesAny(requirement.files, std::filesystem::path(entry.file).filename())))
-          continue;
-        std::erase_if(unmatched,
-                      [&](auto& each) { return MatchesFunction({each}, entry.function); });
-        ++verdict.checked;
-        if (const auto problems = Problems(requirement, entry, store); !problems.empty()) {
-          verdict.violations.rows.push_back(
-              {line, {entry.function}, {entry.file}, {build.name}, {Join(problems, "; ")}});
-        }
-      }
-    }
-    const bool has_build = std::ranges::any_of(
-        builds, [&](const auto& each) { return IsFor(requirement, each.first); });
-    for (const std::string& pattern : unmatched) {
-      verdict.violations.rows.push_back(
-          {line,
-           {pattern},
-           {},
-           {},
-           {has_build ? "no such function is recorded" : "no such build is recorded"}});
-    }
-  }
-  return verdict;
 }
 
 }  // namespace passgym::track

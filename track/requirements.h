@@ -1,11 +1,11 @@
-// passgym track check: what a file of requirements demands of the functions under a label.
+// Reads the file of passgym track check. docs/tracking.md has the format.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "track/store.h"
+#include "track/metrics.h"
 
 namespace passgym::track {
 
@@ -24,15 +24,5 @@ struct Requirement {
 
 // Throws InputError, which names the line.
 std::vector<Requirement> ReadRequirements(const std::filesystem::path& path);
-
-struct Verdict {
-  size_t checked = 0;  // Pairs of a requirement and a function in a build.
-  TextTable violations{{"line", "function", "file", "build", "problem"}};
-};
-
-// A requirement is also violated if a pattern for functions matches none, or if the figure that it
-// limits is missing: otherwise a renamed function would pass for ever.
-Verdict CheckRequirements(const std::vector<Requirement>& requirements, Store& store,
-                          const Label& label);
 
 }  // namespace passgym::track

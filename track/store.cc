@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
 
 #include "service/support/digest.h"
 #include "service/support/text.h"
@@ -26,26 +27,27 @@ CREATE TABLE labels (
   last_write INTEGER DEFAULT 0);
 CREATE TABLE builds (
   id INTEGER PRIMARY KEY, label INTEGER NOT NULL REFERENCES labels,
-  compiler TEXT, variant TEXT, flags TEXT, target TEXT, cpu TEXT,
-  architecture TEXT, version TEXT, machine TEXT,
+  compiler TEXT NOT NULL, variant TEXT NOT NULL, flags TEXT NOT NULL, target TEXT NOT NULL,
+  cpu TEXT NOT NULL, architecture TEXT, version TEXT, analyser TEXT,
   UNIQUE (label, compiler, variant, flags, target, cpu));
-CREATE TABLE functions (id INTEGER PRIMARY KEY, file TEXT, name TEXT, UNIQUE (file, name));
+CREATE TABLE functions (
+  id INTEGER PRIMARY KEY, file TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (file, name));
 CREATE TABLE listings (
   id INTEGER PRIMARY KEY, digest TEXT UNIQUE, opcodes TEXT, spellings TEXT, assembly TEXT);
 CREATE TABLE results (
   build INTEGER REFERENCES builds, function INTEGER REFERENCES functions,
   bytes INTEGER, instructions INTEGER, uops INTEGER, throughput REAL, latency INTEGER, cycles REAL,
-  seconds REAL, reason TEXT, constants TEXT, timed_object TEXT, listing INTEGER REFERENCES listings,
-  PRIMARY KEY (build, function)) WITHOUT ROWID;
+  seconds REAL, reason TEXT, constants TEXT, timed_object TEXT, timed_how TEXT,
+  listing INTEGER REFERENCES listings, PRIMARY KEY (build, function)) WITHOUT ROWID;
 CREATE VIEW records AS SELECT
-    labels.name AS label, compiler, version, variant, flags, target, cpu, file,
+    labels.name AS label, recorded, compiler, version, variant, flags, target, cpu, analyser, file,
     functions.name AS function, constants, bytes, instructions, uops, throughput, latency, cycles,
     seconds, reason, opcodes, assembly
   FROM results JOIN builds ON builds.id = build JOIN labels ON labels.id = builds.label
   JOIN functions ON functions.id = results.function LEFT JOIN listings ON listings.id = listing;
 )";
 
-constexpr size_t kEntryColumns = kMetrics.size() + 7;
+constexpr size_t kEntryColumns = kMetrics.size() + 8;
 
 // Of the results called `results`, joined with the functions called f.
 std::string EntryColumns(std::string_view results) {
@@ -53,7 +55,7 @@ std::string EntryColumns(std::string_view results) {
   for (const Metric& metric : kMetrics) columns += std::format("{}.{}, ", results, metric.name);
   return columns + std::format(
                        "{0}.function, {0}.listing, {0}.reason, {0}.constants, {0}.timed_object, "
-                       "f.file, f.name",
+                       "f.file, f.name, {0}.timed_how",
                        results);
 }
 
@@ -69,12 +71,19 @@ std::optional<Entry> EntryIn(Values values) {
               .reason = TextIn(rest[2]),
               .constants = TextIn(rest[3]),
               .timed_object = TextIn(rest[4]),
+              .timed_how = TextIn(rest[7]),
               .function_id = rest[0],
               .listing_id = rest[1].is_null() ? 0 : rest[1].get<int64_t>()};
   for (size_t i = 0; i < kMetrics.size(); ++i) {
     if (values[i].is_number()) entry.figures.at(i) = values[i].get<double>();
   }
   return entry;
+}
+
+// For the results x and y of two builds, which are bound.
+std::string BothHave(const Metric& metric) {
+  return std::format("(x.build, y.build) = (?, ?) AND x.{0} > 0 AND y.{0} > 0{1}", metric.name,
+                     metric.source == Metric::kMeasured ? " AND x.timed_how IS y.timed_how" : "");
 }
 
 std::vector<std::string> WordsIn(const nlohmann::json& value) {
@@ -121,8 +130,8 @@ void Store::Save(int64_t label, const Batch& batch) {
                                        {"flags", build.flags},
                                        {"target", build.target},
                                        {"cpu", build.cpu}});
-  database_.Query("UPDATE builds SET (architecture, version, machine) = (?, ?, ?) WHERE id = ?",
-                  {build.architecture, build.version, build.machine, id});
+  database_.Query("UPDATE builds SET (architecture, version, analyser) = (?, ?, ?) WHERE id = ?",
+                  {build.architecture, build.version, build.analyser, id});
   for (const nlohmann::json& row : database_.Query(
            "SELECT id, name FROM functions CROSS JOIN results ON (build, function) = (?, id) "
            "WHERE file = ?",
@@ -136,6 +145,7 @@ void Store::Save(int64_t label, const Batch& batch) {
                 {"reason", NullIfEmpty(entry.reason)},
                 {"constants", NullIfEmpty(entry.constants)},
                 {"timed_object", NullIfEmpty(entry.timed_object)},
+                {"timed_how", NullIfEmpty(entry.timed_how)},
                 {"listing", nullptr}};
     for (const Metric& metric : kMetrics) {
       const std::optional<double>& figure = entry.figures.at(metric.index());
@@ -154,25 +164,25 @@ void Store::Save(int64_t label, const Batch& batch) {
 
 std::vector<Label> Store::Labels() {
   std::vector<Label> labels;
-  database_.ForEach("SELECT id, name, recorded FROM labels ORDER BY id", {}, [&](Values values) {
-    labels.push_back({values[0], TextIn(values[1]), TextIn(values[2])});
-  });
+  database_.ForEach(
+      "SELECT id, name, recorded, last_write FROM labels ORDER BY id", {}, [&](Values values) {
+        labels.push_back({values[0], TextIn(values[1]), TextIn(values[2]), values[3]});
+      });
   return labels;
 }
 
 Label Store::FindLabel(const std::string& name) {
   const std::vector<Label> labels = Labels();
   if (labels.empty()) throw InputError(name_ + ": nothing is recorded in it yet");
-  if (name.empty())
-    return FindLabel(database_.Query(
-        "SELECT name FROM labels ORDER BY last_write DESC, id DESC LIMIT 1")[0]["name"]);
+  if (name.empty()) return std::ranges::max(std::views::reverse(labels), {}, &Label::last_write);
   // A revision may be from a history that is not at hand, and be given longer or shorter.
   for (const bool asks_git : {false, true}) {
     const std::string wanted = asks_git ? RevisionLabel(name).value_or(name) : name;
     std::vector<Label> alike;
     for (const Label& label : labels) {
       if (label.name == wanted) return label;
-      if (asks_git && IsRevisionLabel(label.name) && wanted.size() >= kShortestRevision &&
+      if (asks_git && IsRevisionLabel(label.name) && !wanted.ends_with(kDirty) &&
+          wanted.size() >= kShortestRevision &&
           label.name.starts_with(wanted.substr(0, label.name.size())))
         alike.push_back(label);
     }
@@ -187,7 +197,7 @@ Label Store::FindLabel(const std::string& name) {
 std::vector<Build> Store::Builds(const Label& label) {
   std::vector<Build> builds;
   database_.ForEach(
-      "SELECT compiler, variant, flags, target, cpu, architecture, version, machine, id "
+      "SELECT compiler, variant, flags, target, cpu, architecture, version, analyser, id "
       "FROM builds WHERE label = ? ORDER BY id",
       {label.id}, [&](Values row) {
         builds.push_back({TextIn(row[0]), TextIn(row[1]), TextIn(row[2]), TextIn(row[3]),
@@ -249,12 +259,20 @@ std::vector<Store::Difference> Store::Differences(const Build& before, const Bui
   return differences;
 }
 
+bool Store::CanCompare(const Build& before, const Build& after, const Metric& metric) {
+  return !database_
+              .Query("SELECT 1 FROM results AS x JOIN results AS y USING (function) WHERE " +
+                         BothHave(metric) + " LIMIT 1",
+                     {before.id, after.id})
+              .empty();
+}
+
 std::optional<double> Store::MeanRatio(const Build& before, const Build& after,
                                        const Metric& metric) {
   const nlohmann::json mean = database_.Query(
       std::format("SELECT avg(ln(1.0 * y.{0} / x.{0})) AS mean FROM results AS x JOIN results AS y "
-                  "USING (function) WHERE (x.build, y.build) = (?, ?)",
-                  metric.name),
+                  "USING (function) WHERE {1}",
+                  metric.name, BothHave(metric)),
       {before.id, after.id})[0]["mean"];
   return mean.is_null() ? std::nullopt : std::optional(std::exp(mean.get<double>()));
 }

@@ -1,5 +1,4 @@
-// The history: for each label and build, the figures of each function. docs/tracking.md has the
-// tables.
+// The history: for each label and build, the figures of each function.
 #pragma once
 
 #include <filesystem>
@@ -27,6 +26,7 @@ struct Entry {
   std::string reason;        // Why figures are missing that it should have.
   std::string constants;     // What its wrapper passes, such as "imm8=1".
   std::string timed_object;  // The digest of the code that was timed.
+  std::string timed_how;     // The processor, and a digest of the calls.
   int64_t function_id = 0;   // These two are set when it is read.
   int64_t listing_id = 0;
 };
@@ -42,7 +42,8 @@ struct Batch {
 struct Label {
   int64_t id = 0;
   std::string name;
-  std::string recorded;  // When it was first, in UTC.
+  std::string recorded;    // When it was first, in UTC.
+  int64_t last_write = 0;  // Higher for a label that was written to later.
 };
 
 class Store {
@@ -71,10 +72,13 @@ class Store {
     std::optional<Entry> after;
   };
 
-  // The functions that only one build has, that have a reason in only one, or that have a figure
+  // The functions that only one build has, whose reasons differ, or that have a figure
   // which moved by more than its share in `thresholds`.
   std::vector<Difference> Differences(const Build& before, const Build& after,
                                       const Figures& thresholds);
+
+  // Whether any function has the figure in both.
+  bool CanCompare(const Build& before, const Build& after, const Metric& metric);
 
   // The geometric mean of after over before, for the functions that have the figure in both.
   std::optional<double> MeanRatio(const Build& before, const Build& after, const Metric& metric);

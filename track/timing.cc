@@ -1,13 +1,12 @@
 #include "track/timing.h"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <format>
 
 #include "env/test_bed.h"
 #include "service/api/tolerance.h"
 #include "service/client/loader.h"
+#include "service/support/cores.h"
 #include "service/support/text.h"
 #include "track/names.h"
 
@@ -17,10 +16,9 @@ namespace {
 constexpr double kPrecision = 0.02;
 constexpr Seconds kPatience{2};
 
-bool RunsHere(const Build& build) {
-  utsname system{};
-  uname(&system);
-  return build.architecture == static_cast<const char*>(system.machine);
+std::string HowItIsTimed(const Program& program) {
+  Program call{.kernel = program.kernel, .main = program.main};
+  return std::format("{}, {:.12}", CpuName(), Unit{.program = std::move(call)}.SourceDigest());
 }
 
 // Throws CompilerFailure.
@@ -52,8 +50,9 @@ void TimeProgram(const Program& program, const std::vector<std::span<Product>>& 
                  const std::shared_ptr<Service>& service) {
   std::optional<TestBed> bed;
   for (const std::span<Product> parts : builds) {
-    if (!RunsHere(parts.front().batch.build) ||
-        std::ranges::any_of(parts, [](const Product& part) { return part.object.empty(); }))
+    if (!parts.front().batch.build.IsForThisMachine() ||
+        std::ranges::any_of(
+            parts, [](const Product& part) { return !part.object.starts_with("\177ELF"); }))
       continue;
     Entry& entry = EntryPoint(program, parts);
     try {
@@ -63,6 +62,7 @@ void TimeProgram(const Program& program, const std::vector<std::span<Product>>& 
       const std::string object = OneObject(parts);
       entry.figures.at(FindMetric("seconds").index()) =
           bed->Measure(object, kPrecision, kPatience).Overall().seconds.candidate;
+      entry.timed_how = HowItIsTimed(program);
       entry.timed_object = Digest::Of(object).Hex();
     } catch (const CompilerFailure& error) {
       entry.reason = "when run: " + error.failure().message;

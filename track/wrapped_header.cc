@@ -6,6 +6,7 @@
 #include "service/client/parallel.h"
 #include "service/support/text.h"
 #include "track/constants.h"
+#include "track/names.h"
 
 namespace passgym::track {
 namespace {
@@ -103,6 +104,15 @@ void WrappedHeader::RefuseIfEmpty(const WrapOptions& options) const {
   const bool may_be_cxx = program_.language == Language::kC && !failure.ends_with("not found");
   throw InputError(std::format("{}: clang cannot read it: {}{}", header_, failure,
                                may_be_cxx ? "\nIf it is C++, give -- -x c++" : ""));
+}
+
+std::vector<std::string> WrappedHeader::Unmatched(std::vector<std::string> patterns) const {
+  for (const View& view : views_) {
+    for (const Declaration& declaration : view.declarations)
+      std::erase_if(patterns,
+                    [&](auto& each) { return MatchesFunction({each}, declaration.function); });
+  }
+  return patterns;
 }
 
 Product WrappedHeader::Examine(size_t index, const Compiler& compiler, Service& service) const {

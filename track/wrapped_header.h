@@ -25,6 +25,8 @@ class WrappedHeader {
   WrappedHeader(std::string header, const WrapOptions& options, Program program,
                 const std::vector<Compiler>& compilers, int jobs, const ServiceOptions& limits);
 
+  std::vector<std::string> Unmatched(std::vector<std::string> patterns) const;
+
   // `index` is the compiler's place among those above. Threads may call it at once.
   Product Examine(size_t index, const Compiler& compiler, Service& service) const;
 

@@ -18,6 +18,7 @@ struct BlockFigures {
 
 struct FunctionListing {
   std::string name;  // Demangled, without a return type, and unique in its object.
+  std::string symbol;
   int64_t bytes = 0;
   std::vector<std::string> opcodes;    // One for each instruction. No-ops count as padding.
   std::vector<std::string> spellings;  // What else they are called, and their prefixes. A set.

@@ -53,9 +53,9 @@ std::unique_ptr<llvm::MCSubtargetInfo> ChooseModel(const Disassembler& machine,
 
 void Analyse(const std::vector<Decoded>& code, const Disassembler& machine,
              const llvm::MCSubtargetInfo& model, FunctionListing& listing) {
-  if (code.empty() || code.size() > kMostAnalysed) {
-    listing.problem = code.empty() ? "it has no instructions"
-                                   : std::format("it has over {} instructions", kMostAnalysed);
+  if (code.empty()) return;
+  if (code.size() > kMostAnalysed) {
+    listing.problem = std::format("it has over {} instructions", kMostAnalysed);
     return;
   }
   cycles::Analyser analyser(machine.target(), machine.info(), machine.registers(), model);

@@ -75,19 +75,27 @@ std::string Disassembler::Print(llvm::MCInstPrinter& printer,
   llvm::raw_null_ostream comments;
   if (triple_.isWasm()) printer.setCommentStream(comments);
   printer.printInst(&instruction, 0, "", *cpu_, stream);
+  // The encoding of WebAssembly's select has no type, and the printer guesses one.
+  if (triple_.isWasm() && text.find(".select") != std::string::npos) return "select";
   return Join(WordsOf(text), " ");
 }
 
 std::vector<Decoded> Disassembler::Decode(const ObjectFunction& function,
+                                          const ObjectFunctions& object,
                                           std::string& problem) const {
   std::vector<Decoded> all;
-  for (uint64_t offset = 0; offset < function.code.size(); offset += all.back().bytes) {
+  for (uint64_t offset = 0; offset < function.code.size();) {
+    if (const auto end = object.EndOfData(function.section, function.address + offset)) {
+      offset = *end - function.address;
+      continue;
+    }
     Decoded& next = all.emplace_back(Decoded{.address = function.address + offset});
     if (decoder_->getInstruction(next.instruction, next.bytes, function.code.drop_front(offset),
                                  next.address, llvm::nulls()) == llvm::MCDisassembler::Fail) {
       problem = std::format("LLVM knows no instruction like that at byte {}", offset);
       return {};
     }
+    offset += next.bytes;
   }
   return all;
 }
@@ -112,7 +120,7 @@ llvm::MCInst Disassembler::Towards(llvm::MCInst jump, const std::string& symbol)
 
 std::vector<Decoded> Disassembler::List(const ObjectFunction& function,
                                         const ObjectFunctions& object, FunctionListing& listing) {
-  const std::vector<Decoded> all = Decode(function, listing.problem);
+  const std::vector<Decoded> all = Decode(function, object, listing.problem);
   const auto relocated = [&](const Decoded& decoded) {
     return object.Relocated(function.section, decoded.address, decoded.bytes);
   };

@@ -41,7 +41,8 @@ class Disassembler {
   const llvm::MCRegisterInfo& registers() const { return *registers_; }
 
  private:
-  std::vector<Decoded> Decode(const ObjectFunction& function, std::string& problem) const;
+  std::vector<Decoded> Decode(const ObjectFunction& function, const ObjectFunctions& object,
+                              std::string& problem) const;
   std::unique_ptr<llvm::MCInstPrinter> Printer(unsigned dialect) const;
   std::string Print(llvm::MCInstPrinter& printer, const llvm::MCInst& instruction) const;
   std::optional<uint64_t> Destination(const Decoded& decoded) const;

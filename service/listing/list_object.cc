@@ -48,11 +48,15 @@ void ListObject(const proto::ListObject& request, proto::ObjectListing& reply) {
 
   for (const listing::ObjectFunction& function :
        llvm::ArrayRef(functions.all()).drop_front(request.first()).take_front(request.count())) {
-    FunctionListing entry{function.name, function.bytes};
+    FunctionListing entry{function.name, function.symbol, function.bytes};
     entry.problem = request.problem();
     listing::Disassembler& machine = function.is_thumb ? thumb : usual;
     std::vector<listing::Decoded> code;
     if (entry.problem.empty()) code = machine.List(function, functions, entry);
+    // These formats give a symbol no size, so that it reaches to the next.
+    if (!code.empty() && ((*file)->isCOFF() || (*file)->isMachO()))
+      entry.bytes =
+          static_cast<int64_t>(code.back().address + code.back().bytes - function.address);
     if (entry.problem.empty() && model != nullptr) {
       listing::Analyse(code, machine, *model, entry);
     } else if (entry.problem.empty() && !triple.isWasm()) {

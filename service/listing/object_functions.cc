@@ -49,11 +49,12 @@ void SetWasmCode(const object::WasmObjectFile& file, const object::SymbolRef& sy
 
 ObjectFunctions::ObjectFunctions(const object::ObjectFile& file) {
   FindFunctions(file);
+  FindData(file);
   FindRelocations(file);
 }
 
 void ObjectFunctions::FindFunctions(const object::ObjectFile& file) {
-  std::map<std::tuple<Place, std::string>, std::pair<ObjectFunction, std::string>> found;
+  std::map<std::tuple<Place, std::string>, ObjectFunction> found;
   for (const auto& [symbol, size] : object::computeSymbolSizes(file)) {
     if (symbol.getObject() == nullptr ||
         llvm::expectedToOptional(symbol.getType()) != object::SymbolRef::ST_Function)
@@ -65,6 +66,7 @@ void ObjectFunctions::FindFunctions(const object::ObjectFile& file) {
         (file.isMachO() && name.starts_with("ltmp")))
       continue;
     ObjectFunction function{.name = ReadableName(name),
+                            .symbol = name,
                             .bytes = static_cast<int64_t>(size),
                             .section = (*section)->getIndex(),
                             .is_thumb = (flags & symbol.SF_Thumb) != 0};
@@ -78,18 +80,37 @@ void ObjectFunctions::FindFunctions(const object::ObjectFile& file) {
     const Place place(function.section, function.address);
     starts_.try_emplace(place, name);
     // A constructor's two symbols are one function.
-    found.try_emplace({place, function.name}, function, name);
+    found.try_emplace({place, function.name}, function);
   }
   // A destructor's are two. The first symbol in the alphabet keeps the plain name.
   std::map<std::string, std::string> owners;
-  for (const auto& [function, symbol] : std::views::values(found)) {
-    std::string& owner = owners.try_emplace(function.name, symbol).first->second;
-    owner = std::min(owner, symbol);
+  for (const ObjectFunction& function : std::views::values(found)) {
+    std::string& owner = owners.try_emplace(function.name, function.symbol).first->second;
+    owner = std::min(owner, function.symbol);
   }
-  for (auto& [function, symbol] : std::views::values(found)) {
-    if (owners[function.name] != symbol) function.name += std::format(" [{}]", symbol);
+  for (ObjectFunction& function : std::views::values(found)) {
+    if (owners[function.name] != function.symbol)
+      function.name += std::format(" [{}]", function.symbol);
     functions_.push_back(std::move(function));
   }
+}
+
+void ObjectFunctions::FindData(const object::ObjectFile& file) {
+  for (const object::SymbolRef& symbol : file.symbols()) {
+    const std::string name = SymbolName(symbol);
+    const auto section = llvm::expectedToOptional(symbol.getSection());
+    if (file.isELF() && name.starts_with('$') && section && *section != file.section_end())
+      is_data_from_[{(*section)->getIndex(), llvm::cantFail(symbol.getAddress())}] =
+          name.starts_with("$d");
+  }
+}
+
+std::optional<uint64_t> ObjectFunctions::EndOfData(uint64_t section, uint64_t address) const {
+  const auto mark = is_data_from_.find({section, address});
+  if (mark == is_data_from_.end() || !mark->second) return std::nullopt;
+  const auto next = std::next(mark);
+  return next != is_data_from_.end() && next->first.first == section ? next->first.second
+                                                                     : UINT64_MAX;
 }
 
 void ObjectFunctions::FindRelocations(const object::ObjectFile& file) {

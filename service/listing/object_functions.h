@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace passgym::listing {
 
 struct ObjectFunction {
   std::string name;  // As in FunctionListing.
+  std::string symbol;
   int64_t bytes = 0;
   llvm::ArrayRef<uint8_t> code;
   uint64_t section = 0;
@@ -33,15 +35,20 @@ class ObjectFunctions {
   // The symbol of the function that starts there, or null.
   const std::string* StartingAt(uint64_t section, uint64_t address) const;
 
+  // Where code begins again, if there is data at this address: Arm keeps constants among its code.
+  std::optional<uint64_t> EndOfData(uint64_t section, uint64_t address) const;
+
  private:
   using Place = std::pair<uint64_t, uint64_t>;  // A section and an address in it.
 
   void FindFunctions(const llvm::object::ObjectFile& file);
+  void FindData(const llvm::object::ObjectFile& file);
   void FindRelocations(const llvm::object::ObjectFile& file);
 
   std::vector<ObjectFunction> functions_;
   std::map<Place, std::string> starts_;
   std::map<Place, std::string> relocations_;
+  std::map<Place, bool> is_data_from_;
 };
 
 }  // namespace passgym::listing

@@ -6,6 +6,7 @@ namespace passgym {
 
 void ToProto(const FunctionListing& listing, proto::FunctionListing* message) {
   message->set_name(listing.name);
+  message->set_symbol(listing.symbol);
   message->set_bytes(listing.bytes);
   ToProto(listing.opcodes, message->mutable_opcodes());
   ToProto(listing.spellings, message->mutable_spellings());
@@ -21,6 +22,7 @@ void ToProto(const FunctionListing& listing, proto::FunctionListing* message) {
 
 FunctionListing FromProto(const proto::FunctionListing& message) {
   FunctionListing listing{.name = message.name(),
+                          .symbol = message.symbol(),
                           .bytes = message.bytes(),
                           .opcodes = FromProto(message.opcodes()),
                           .spellings = FromProto(message.spellings()),

@@ -26,7 +26,10 @@ def test_a_planted_regression_fails_by_name_and_its_repair_passes():
     assert changes("slow", "fast", status=0) == [("better", "mean")]
     assert changes("fast", "fast", status=0) == []
     assert changes("fast", "slow", "--threshold", "10000", status=0) == []
-    assert changes("fast", "slow", "--metric", "seconds", status=0) == []
+    assert (
+        "no function has seconds"
+        in track("diff", "fast", "slow", "--metric=seconds", status=2).stderr
+    )
 
 
 def test_a_change_counts_only_past_the_threshold():
@@ -42,6 +45,12 @@ def test_functions_may_come_go_and_move_but_not_break():
     record("moved", SLOW + "void fresh(void) {}", name="elsewhere.c")
     expected = [("added", "fresh"), ("removed", "gone"), ("worse", "mean")]
     assert changes("a", "moved", status=1) == expected
+    record("fewer", FAST)
+    track("diff", "a", "fewer")
+    track("diff", "a", "fewer", "--strict", status=1)
+    record("a", FAST, "--cc", "gcc")
+    record("same", FAST + "void gone(void) {}")
+    track("diff", "a", "same", "--strict", status=1)
     record("typo", FAST.replace("a + b", "a + c") + "void gone(void) {}")
     assert changes("a", "typo", status=1) == [("broken", "steady")]
     assert changes("typo", "a", status=0) == [("fixed", "steady")]
@@ -63,6 +72,7 @@ def test_figures_of_different_models_are_not_compared():
     record("a", SLOW, "--cpu", "znver3")
     record("b", SLOW, "--cpu", "atom")
     assert "the model changed" in track("diff", "a", "b").stderr
+    track("diff", "a", "b", "--metric", "cycles", status=2)
 
 
 def test_a_time_counts_only_for_other_code_on_the_same_processor():
@@ -73,7 +83,7 @@ def test_a_time_counts_only_for_other_code_on_the_same_processor():
     query("UPDATE results SET timed_object = build")
     assert changes("a", "b", status=1) == [("worse", "mean")]
     assert changes("a", "b", "--time-threshold", "100", status=0) == []
-    query("UPDATE builds SET machine = id")
+    query("UPDATE results SET timed_how = build")
     assert changes("a", "b", status=0) == []
 
 
@@ -110,6 +120,28 @@ def test_requirements_hold_or_name_what_is_wrong():
     track("check", "needs.toml", status=1)
     record("old", FAST)
     track("check", "needs.toml")
+
+
+def test_what_cannot_be_checked_does_not_pass():
+    source = """
+        __attribute__((cold)) void complain(long);
+        long hot(long a, long b) { if (a < 0) complain(a / b); return a << b; }
+        void never(void) { __builtin_unreachable(); }
+        #ifdef __clang__
+        void only_clang(void) {}
+        #endif
+    """
+    record("a", source, "--cc", "gcc", "--cc", "clang")
+    on_gcc = 'function = "hot"\ncompiler = "gcc"\n'
+    assert problems(on_gcc + 'uses = "sal"\nnever_uses = ["cdqe", "idiv"]') == ["uses idiv"]
+    assert problems(on_gcc + 'never_uses = "dvi"') == ["dvi is no instruction of these targets"]
+    assert problems(on_gcc + 'target = ["x86_64", "arm64"]\nmax_bytes = 99') == [
+        "no such build is recorded"
+    ]
+    assert problems('function = "only_*"\nmax_bytes = 9') == ["this build emits no such function"]
+    assert problems('function = "never"\nnever_uses = "div"') == []
+    record("a", '#include "missing.h"', name="other.c", status=1)
+    assert "missing.h" in problems('function = "h*"\nmax_bytes = 99')[0]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -78,7 +79,19 @@ def test_a_passgym_configuration_is_a_compiler():
     result = record("a", SUM, "--cc", "clang", "--cc", "my tuned.toml", "--cc", "broken.toml")
     rows = stored("compiler")
     assert rows["my tuned.toml"]["bytes"] > rows["clang"]["bytes"] == rows["broken.toml"]["bytes"]
-    assert "built as without passgym" in result.stderr
+    assert "built as without passgym" in rows["broken.toml"]["reason"] in result.stderr
+    assert rows["my tuned.toml"]["reason"] is None
+
+
+def test_data_among_the_code_and_padding_are_not_instructions():
+    source = "float scale(float a) { return a * 3.14159f; }\n"
+    source += "int pick(int a, int b, int c) { return a == b ? c : a; }\n"
+    targets = ["armv7", "thumbv7em-none-eabihf", "wasm32", "x86_64-pc-windows-msvc"]
+    record("a", source, *(f"--target={each}" for each in targets), "--cpu=cortex-a57")
+    rows = stored("function", "target")
+    assert [len(rows["scale", each]["opcodes"].split()) for each in targets[:2]] == [3, 3]
+    assert "select" in rows["pick", "wasm32"]["opcodes"].split()
+    assert rows["scale", targets[3]]["bytes"] == 9
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -93,15 +106,17 @@ def test_a_function_that_does_not_compile_leaves_the_others(compiler):
         }
         int caller(int a) { return typo(a) * 2; }
         void foreign(void) { __asm__("no_such_instruction"); }
+        __attribute__((noinline)) int apart(int a) { return a.b; }
+        int after(int a) { return apart(a) * 3; }
         int last(int a) { return table[a]; }
     """
     record("a", source.replace("\n", "\r\n"), "--cc", compiler)
     rows = stored("function")
-    assert set(rows) == {"good", "caller", "foreign", "last"}
+    assert set(rows) == {"good", "caller", "foreign", "apart", "after", "last"}
     assert rows["good"]["cycles"] > 0 < rows["last"]["cycles"]
     assert "code.c:6" in rows["caller"]["reason"]
     assert "no_such_instruction" in rows["foreign"]["reason"]
-    assert rows["caller"]["bytes"] is rows["foreign"]["bytes"] is None
+    assert rows["caller"]["bytes"] is rows["after"]["bytes"] is rows["foreign"]["bytes"] is None
 
 
 def test_a_file_that_does_not_compile_has_the_functions_that_it_has_elsewhere():
@@ -182,6 +197,8 @@ def test_the_label_is_the_revision_and_files_go_by_their_place_in_the_repository
     first = git("rev-parse", "HEAD").strip()
     Path("src/code.c").write_text(SUM.replace("s += a[n]", "s += 1 / a[n]"))
     assert track_json("record", Path("src/code.c").absolute())["label"] == first[:12] + "-dirty"
+    assert "-dirty was recorded after" in track("diff", "HEAD", "HEAD").stderr
+    track("diff", "HEAD", "HEAD-dirty", status=1)
     git("commit", "-qam", "Two")
     track("record", "src")
     assert {row["file"] for row in stored("label").values()} == {"src/code.c"}
@@ -224,6 +241,18 @@ def test_a_run_that_is_killed_while_it_writes_leaves_nothing():
     reader.close()
     assert track_json("report")["label"] == "before"
     assert len(query("SELECT * FROM functions")) == len(query("SELECT * FROM labels")) == 1
+
+
+def test_a_store_that_was_left_half_written_is_as_it_was_before():
+    record("a", SUM, "--db", "live.db")
+    with closing(sqlite3.connect("live.db")) as writer:
+        writer.execute("PRAGMA cache_size = 1")  # So that changes reach the file before a commit.
+        writer.execute("UPDATE labels SET name = 'half'")
+        writer.execute("UPDATE listings SET assembly = zeroblob(1000000)")
+        for end in ["", "-journal"]:
+            shutil.copy("live.db" + end, STORE + end)
+    assert Path(STORE).stat().st_size > 500_000
+    assert track_json("report")["label"] == "a"
 
 
 def make_foreign(kind, path):
