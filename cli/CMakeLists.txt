@@ -1,6 +1,6 @@
 passgym_library(passgym_command_line
   SOURCES cli11.cc entry.cc shared_options.cc
-  PUBLIC passgym_search CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PUBLIC passgym_cluster CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
 
 add_executable(passgym

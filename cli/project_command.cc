@@ -79,6 +79,7 @@ void AddOptions(CLI::App& command, ProjectArguments& arguments) {
   command.add_option("--jobs", tune.jobs, "Files to tune side by side")->capture_default_str();
   command.add_option("--programs", options.programs, "Programs to take of a generated dataset")
       ->capture_default_str();
+  AddRayOption(command, options.cluster)->excludes("--bench");
   AddProblemOptions(command, tune.job);
 }
 

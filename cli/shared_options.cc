@@ -55,6 +55,14 @@ void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& acti
       ->capture_default_str();
 }
 
+CLI::Option* AddRayOption(CLI::App& command, std::optional<ClusterOptions>& cluster) {
+  const auto keep = [&cluster](const std::string& address) { cluster = {address}; };
+  return command
+      .add_option_function<std::string>("--ray", keep,
+                                        "Work on the Ray cluster at this address, or auto")
+      ->type_name("ADDRESS");
+}
+
 CLI::Option* AddPolicyOption(CLI::App& command, std::optional<std::string>& name,
                              const std::string& help) {
   // CLI11 would take an empty name, such as an unset variable's, for none given.

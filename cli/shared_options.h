@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cluster/cluster.h"
 #include "search/tune.h"
 
 namespace passgym {
@@ -15,6 +16,8 @@ void AddProblemOptions(CLI::App& command, JobOptions& job);
 
 // The budget, the time, and the name of the actions.
 void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions);
+
+CLI::Option* AddRayOption(CLI::App& command, std::optional<ClusterOptions>& cluster);
 
 CLI::Option* AddPolicyOption(CLI::App& command, std::optional<std::string>& name,
                              const std::string& help);

@@ -128,6 +128,10 @@ void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags
   command.add_option("--limit", options.limit, "Programs to take from an endless dataset")
       ->capture_default_str();
   command.add_option("--jobs", options.jobs, "Runs at a time")->capture_default_str();
+  command
+      .add_option("--trace", options.trace, "Write each candidate and its cost to a .jsonl file")
+      ->type_name("FILE");
+  AddRayOption(command, options.cluster);
   AddProblemOptions(command, options.tune.job);
   for (CLI::Option* option : command.get_options()) {
     if (option != programs && option != command.get_help_ptr()) option->needs(programs);

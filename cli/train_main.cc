@@ -79,6 +79,7 @@ void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
   options.job.flags = flags;
   options.actions = ReadActions(arguments.actions);
   const std::string_view algorithm = FindByName(Algorithms(), options.algorithm, "algorithm").name;
+  if (options.cluster && algorithm != "rank") throw InputError("--ray is for --algorithm rank");
   options.adjust = [&](Workplan& plan) {
     for (const Dial& dial : arguments.dials) {
       if (!dial.value) continue;
@@ -133,6 +134,7 @@ void Describe(CLI::App& app, Arguments& arguments) {
     app.add_option(dial.flag, dial.value, dial.help)
         ->group(*dial.algorithm == '\0' ? "Effort" : std::format("Effort of {}", dial.algorithm));
   }
+  AddRayOption(app, options.cluster);
   AddProblemOptions(app, options.job);
 }
 

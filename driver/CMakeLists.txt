@@ -4,7 +4,7 @@ passgym_library(passgym_driver
           project/figures.cc project/gate.cc project/members.cc project/mix.cc
           project/mix_search.cc project/own_best.cc project/project.cc project/report.cc
           project/shared_search.cc project/stopwatch.cc project/workplace.cc
-  PUBLIC passgym_models passgym_records
+  PUBLIC passgym_cluster passgym_records
   PRIVATE tomlplusplus::tomlplusplus)
 
 add_library(passgym-speller MODULE speller.cc)

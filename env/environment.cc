@@ -121,6 +121,7 @@ StepResult Environment::Step(std::span<const int> actions) {
     progress_.failed = true;
   }
   progress_.total_reward += result.reward;
+  progress_.last_taken = session_->history().size() - first;
   result.changed =
       std::ranges::any_of(std::span(session_->history()).subspan(first), &Session::Step::changed);
   result.observation = Observe(rules_->observation);
@@ -201,6 +202,26 @@ double Environment::Cost() { return problem().Cost(session()); }
 double Environment::BaselineCost() {
   if (!session_ || !stage_.baseline_cost) stage_.baseline_cost = problem().BaselineCost();
   return *stage_.baseline_cost;
+}
+
+double Environment::CostAt(Point point, const Objective& objective) {
+  if (point == Point::kNow) return objective.cost(session(), problem().bed(), {});
+  Session other = StartingSession(problem(), point == Point::kBaseline);
+  return objective.cost(other, problem().bed(), {});
+}
+
+std::vector<double> Environment::Times(int rounds) {
+  problem().bed().Check(session());
+  return problem().bed().Times(session().Object(), rounds);
+}
+
+std::string Environment::EarlierIr() {
+  Pipeline earlier = session().pipeline();
+  earlier.steps.resize(earlier.steps.size() -
+                       std::min(progress_.last_taken, progress_.actions.size()));
+  Session replay(service(), session_->unit(), earlier.Options());
+  replay.Apply(earlier.steps);
+  return replay.Read(View::kIr);
 }
 
 bool Environment::Check() { return problem().Check(session()); }

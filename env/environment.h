@@ -90,6 +90,16 @@ class Environment {
   double Cost();
   double BaselineCost();
 
+  // Under any objective with this one's goal, or `size` or `instcount`.
+  enum class Point { kNow, kUnoptimized, kBaseline };
+  double CostAt(Point point, const Objective& objective);
+
+  // The seconds of a call in so many rounds of timing. Throws as the runtime objective does.
+  std::vector<double> Times(int rounds);
+
+  // The IR before the last Step, or now if there has been none.
+  std::string EarlierIr();
+
   // Runs the state and compares it with the baseline, or throws CompilerFailure. Returns false if
   // the program cannot run here.
   bool Check();
@@ -129,6 +139,7 @@ class Environment {
     std::optional<double> paid_cost;  // The cost up to which rewards have been paid.
     double total_reward = 0;
     bool failed = false;
+    size_t last_taken = 1;  // Actions, by the last Step.
   };
 
   Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "service/api/feature_names.h"
+#include "service/api/vocabulary.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -44,6 +45,31 @@ Observation Text(const EpisodeView& episode) {
 
 Observation Bitcode(const EpisodeView& episode) {
   return Bytes{episode.session.Read(View::kBitcode)};
+}
+
+Observation TokenList(const EpisodeView& episode) {
+  return Tokens{ReadCounts(episode, View::kTokens)};
+}
+
+Observation ProgramGraph(const EpisodeView& episode) {
+  constexpr size_t kRow = sizeof(GraphNode) / sizeof(int32_t);
+  static_assert(sizeof(GraphEdge) == sizeof(GraphNode));
+  const std::string& bytes = episode.session.Read(View::kGraph);
+  std::vector<int32_t> words(bytes.size() / sizeof(int32_t));
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  const std::span nodes = std::span(words).subspan(1, kRow * words.front());
+  const std::span edges = std::span(words).subspan(1 + nodes.size());
+  const size_t count = edges.size() / kRow;
+  Graph graph{{nodes.begin(), nodes.end()},
+              std::vector<int64_t>(2 * count),
+              std::vector<int64_t>(2 * count)};
+  for (size_t i = 0; i < count; ++i) {
+    graph.ends[i] = edges[kRow * i];
+    graph.ends[count + i] = edges[kRow * i + 1];
+    graph.edge_values[2 * i] = edges[kRow * i + 2];
+    graph.edge_values[2 * i + 1] = edges[kRow * i + 3];
+  }
+  return graph;
 }
 
 Observation AutophaseNorm(const EpisodeView& episode) {
@@ -103,6 +129,8 @@ constexpr auto kObservers = std::to_array<Observer>({
     {"ir", Type::kText, View::kIr, NoLabels, Text<View::kIr>},
     {"ir_hash", Type::kText, View::kIrHash, NoLabels, Text<View::kIrHash>},
     {"bitcode", Type::kBytes, View::kBitcode, NoLabels, Bitcode},
+    {"tokens", Type::kTokens, View::kTokens, NoLabels, TokenList},
+    {"graph", Type::kGraph, View::kGraph, NoLabels, ProgramGraph},
 });
 
 template <typename Vector>

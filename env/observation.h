@@ -18,8 +18,21 @@ struct Bytes {
   bool operator==(const Bytes&) const = default;
 };
 
-// Counts, values in [0, 1], text or bytes.
-using Observation = std::variant<std::vector<int64_t>, std::vector<float>, std::string, Bytes>;
+struct Tokens {
+  std::vector<int64_t> values;  // See service/api/vocabulary.h.
+  bool operator==(const Tokens&) const = default;
+};
+
+struct Graph {
+  std::vector<int64_t> nodes;        // For each, the four values of a GraphNode.
+  std::vector<int64_t> ends;         // Where each edge starts, and then where each ends.
+  std::vector<int64_t> edge_values;  // For each, its flow and its position.
+  bool operator==(const Graph&) const = default;
+};
+
+// Counts, values in [0, 1], text, bytes, tokens or a graph.
+using Observation =
+    std::variant<std::vector<int64_t>, std::vector<float>, std::string, Bytes, Tokens, Graph>;
 
 struct EpisodeView {
   Session& session;
@@ -29,7 +42,8 @@ struct EpisodeView {
 };
 
 struct Observer {
-  enum class Type { kCounts, kUnitValues, kText, kBytes };  // In the order of Observation.
+  // In the order of Observation. From kText on, they have no fixed length.
+  enum class Type { kCounts, kUnitValues, kText, kBytes, kTokens, kGraph };
 
   std::string_view name;
   Type type;

@@ -115,6 +115,14 @@ Timing TestBed::Measure(const std::string& object, double precision, Seconds pat
   }
 }
 
+std::vector<double> TestBed::Times(const std::string& object, int rounds) {
+  const std::scoped_lock lock(held_->mutex);
+  std::vector<double> times(std::max(rounds, 0));
+  for (double& time : times)
+    time = GeometricMeanOf(runner().Time(object, Effort::kQuick)).candidate;
+  return times;
+}
+
 Timing TestBed::BaselineTiming() {
   const std::scoped_lock lock(held_->mutex);
   if (!held_->baseline_timing) {

@@ -35,6 +35,9 @@ class TestBed {
   // (0.01 for 1%) or `patience` runs out.
   Timing Measure(const std::string& object, double precision, Seconds patience);
 
+  // Of an object that has passed Check: the seconds of a call in each of so many quick rounds.
+  std::vector<double> Times(const std::string& object, int rounds);
+
   Timing BaselineTiming();
 
   // Of the unoptimised program. Empty if that fails.

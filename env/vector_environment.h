@@ -45,7 +45,7 @@ struct Outcome {
 
 // Each member has an entry or a row for each environment, and is the caller's to keep.
 struct VectorBatch {
-  // The rows of vectors end to end, or else the texts or bytes.
+  // The rows of vectors end to end, or else the observations that have no fixed length.
   std::variant<std::vector<int64_t>, std::vector<float>, std::vector<Observation>> observations;
   std::vector<double> rewards;
   std::vector<uint8_t> terminated;

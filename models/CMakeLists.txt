@@ -19,7 +19,3 @@ foreach(file IN LISTS pretrained)
   cmake_path(GET file FILENAME name)
   configure_file(${file} ${PROJECT_BINARY_DIR}/share/passgym/${name} COPYONLY)
 endforeach()
-
-if(PASSGYM_TRAIN)
-  add_subdirectory(training)
-endif()

@@ -2,16 +2,17 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED CONFIG)
 
 set(package_dir ${CMAKE_CURRENT_BINARY_DIR}/passgym)
-pybind11_add_module(passgym_python NO_EXTRAS bindings.cc policies.cc python_strategy.cc
-                    strategies.cc vector_bindings.cc)
+pybind11_add_module(passgym_python NO_EXTRAS bindings.cc policies.cc programs.cc
+                    python_strategy.cc strategies.cc tasks.cc vector_bindings.cc)
 set_target_properties(passgym_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package_dir})
-target_link_libraries(passgym_python PRIVATE passgym_benchmarks)
+target_link_libraries(passgym_python PRIVATE passgym_benchmarks passgym_pricing)
 add_dependencies(passgym_python passgym)
 
 # The build's package is the extension beside links to the sources, so an edit needs no build.
 file(MAKE_DIRECTORY ${package_dir})
-foreach(name __init__.py _arguments.py _core.pyi _env.py _errors.py _speed.py _tune.py py.typed
-             _benchmark.py _export.py _strategy.py _suggest.py _vector.py)
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/passgym passgym/*)
+list(REMOVE_ITEM names __pycache__)
+foreach(name IN LISTS names)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/passgym/${name} ${package_dir}/${name} SYMBOLIC)
 endforeach()

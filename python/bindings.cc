@@ -1,6 +1,7 @@
 // passgym._core. Every call that may wait for the service lets go of the GIL first.
 
 #include <pybind11/functional.h>
+#include <pybind11/native_enum.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -13,10 +14,13 @@
 #include "python/conversions.h"
 #include "python/gil.h"
 #include "python/policies.h"
+#include "python/programs.h"
 #include "python/shared_environment.h"
 #include "python/strategies.h"
+#include "python/tasks.h"
 #include "python/vector_bindings.h"
 #include "search/tune.h"
+#include "service/api/vocabulary.h"
 #include "service/client/installation.h"
 #include "service/support/text.h"
 
@@ -57,6 +61,11 @@ auto Method(Result (Environment::*method)(Args...)) {
 }
 
 void BindEnvironment(py::module_& module) {
+  py::native_enum<Environment::Point>(module, "Point", "enum.Enum")
+      .value("NOW", Environment::Point::kNow)
+      .value("UNOPTIMIZED", Environment::Point::kUnoptimized)
+      .value("BASELINE", Environment::Point::kBaseline)
+      .finalize();
   py::class_<SharedEnvironment>(module, "Environment")
       .def(py::init([](const std::vector<ActionEntry>& actions, const ServiceOptions& service,
                        const std::string& objective, const Strings& dataset, const Strings& flags,
@@ -71,6 +80,19 @@ void BindEnvironment(py::module_& module) {
       .def("step", Step)
       .def("cost", Method(&Environment::Cost))
       .def("baseline_cost", Method(&Environment::BaselineCost))
+      .def("can_run",
+           [](SharedEnvironment& self) {
+             return self([](Environment& e) { return e.problem().bed().Obstacle().empty(); });
+           })
+      .def("times", Method(&Environment::Times))
+      .def("earlier_ir",
+           [](SharedEnvironment& self) {
+             return Text(self([](Environment& e) { return e.EarlierIr(); }));
+           })
+      .def("cost_at",
+           [](SharedEnvironment& self, Environment::Point point, const std::string& objective) {
+             return self([&](Environment& e) { return e.CostAt(point, FindObjective(objective)); });
+           })
       .def("check", Method(&Environment::Check))
       .def("write", Method(&Environment::Write))
       .def("observe",
@@ -116,7 +138,7 @@ void BindEnvironment(py::module_& module) {
       });
 
   module.def("describe_observation", [](const Strings& names, const Strings& action_names) {
-    constexpr std::array kTypes = {"counts", "unit_values", "text", "bytes"};
+    constexpr std::array kTypes = {"counts", "unit_values", "text", "bytes", "tokens", "graph"};
     const ObservationSpec spec(names);
     return std::pair(kTypes.at(static_cast<size_t>(spec.type())), spec.Labels(action_names));
   });
@@ -125,6 +147,7 @@ void BindEnvironment(py::module_& module) {
 void BindOptions(py::module_& module) {
   py::class_<ActionEntry>(module, "ActionEntry").def(py::init<Strings, std::string>());
   module.def("read_actions", ReadActions);
+  module.def("llvm_version", [] { return Service().LlvmVersion(); }, py::call_guard<GilReleased>());
 
   py::class_<ServiceOptions>(module, "ServiceOptions")
       .def(py::init([](const Strings& plugins, int64_t cache_mb, int64_t memory_mb, double timeout,
@@ -142,6 +165,7 @@ void BindOptions(py::module_& module) {
   module.attr("DEFAULT_HORIZON") = EnvironmentOptions().horizon;
   module.attr("DEFAULT_DATASET") = EnvironmentOptions().dataset.front();
   module.attr("OBSERVATIONS") = Names(Observers());
+  module.attr("VOCABULARY") = kVocabulary;
   module.attr("STRATEGIES") = Names(Strategies());
   py::dict environments;
   for (const Objective& objective : Objectives()) {
@@ -160,7 +184,8 @@ void BindTuning(py::module_& module) {
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
          std::optional<double> time, uint64_t seed, int jobs,
          const std::vector<ActionEntry>& actions, const std::shared_ptr<Strategy>& own_strategy,
-         const std::optional<std::string>& policy) {
+         const std::optional<std::string>& policy,
+         const std::optional<std::filesystem::path>& trace) {
         TuneOptions options{.job = job,
                             .strategy = strategy,
                             .own_strategy = own_strategy,
@@ -169,7 +194,8 @@ void BindTuning(py::module_& module) {
                             .seed = seed,
                             .jobs = jobs,
                             .actions = actions,
-                            .on_progress = [](const SearchProgress&) { RunSignalHandlers(); }};
+                            .on_progress = [](const SearchProgress&) { RunSignalHandlers(); },
+                            .trace = trace};
         options.policy = SeedingPolicy(policy, options);
         return Tune(options).ToJson();
       },
@@ -207,4 +233,6 @@ PYBIND11_MODULE(_core, module) {
   passgym::BindTuning(module);
   passgym::BindPolicies(module);
   passgym::BindStrategies(module);
+  passgym::BindPrograms(module);
+  passgym::BindTasks(module);
 }

@@ -25,6 +25,17 @@ struct ToPython {
   }
   pybind11::object operator()(const std::string& text) const { return Text(text); }
   pybind11::object operator()(const Bytes& bytes) const { return pybind11::bytes(bytes.data); }
+  pybind11::object operator()(const Tokens& tokens) const { return (*this)(tokens.values); }
+  pybind11::object operator()(const Graph& graph) const {
+    using pybind11::arg;
+    const auto table = [](const std::vector<int64_t>& values, ptrdiff_t rows, ptrdiff_t columns) {
+      return pybind11::array_t<int64_t>({rows, columns}, values.data());
+    };
+    const ptrdiff_t edges = std::ssize(graph.ends) / 2;
+    return pybind11::dict(arg("x") = table(graph.nodes, std::ssize(graph.nodes) / 4, 4),
+                          arg("edge_index") = table(graph.ends, 2, edges),
+                          arg("edge_attr") = table(graph.edge_values, edges, 2));
+  }
 };
 
 inline pybind11::dict Describe(const Failure& failure) {

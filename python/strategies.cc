@@ -17,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 namespace py = pybind11;
 
-using NamedStrategy = std::tuple<std::string, std::shared_ptr<Strategy>, std::string>;
+using NamedStrategy = std::tuple<std::string, std::shared_ptr<Strategy>, std::string, std::string>;
+using RayArguments = std::tuple<std::string, std::string, std::string>;
 
 template <typename Look>
 auto Looking(Look look) {
@@ -30,7 +31,7 @@ void PassOnSignals(const std::vector<NamedStrategy>& strategies) {
     RunSignalHandlers();
   } catch (const py::error_already_set&) {
     const py::gil_scoped_acquire gil;
-    for (const auto& [name, own, revision] : strategies) {
+    for (const auto& [name, own, revision, pickle] : strategies) {
       if (own) dynamic_cast<const PythonStrategy&>(*own).Interrupt();
     }
     throw;
@@ -42,7 +43,9 @@ py::tuple RunBenchmark(const JobOptions& job, std::optional<int> budget, std::op
                        uint64_t seed, const std::vector<ActionEntry>& actions,
                        const std::vector<std::string>& programs, int limit,
                        const std::vector<NamedStrategy>& strategies, int seeds, int jobs,
-                       const std::optional<fs::path>& store, const std::vector<fs::path>& outputs) {
+                       const std::optional<fs::path>& store, const std::vector<fs::path>& outputs,
+                       const std::optional<fs::path>& trace,
+                       const std::optional<RayArguments>& ray) {
   std::vector<std::string> notes;
   BenchmarkOptions options{.tune = {.job = job, .budget = budget, .seed = seed, .actions = actions},
                            .programs = programs,
@@ -50,11 +53,13 @@ py::tuple RunBenchmark(const JobOptions& job, std::optional<int> budget, std::op
                            .seeds = seeds,
                            .jobs = jobs,
                            .store = store.value_or(""),
+                           .trace = trace,
                            .on_note = [&](const std::string& note) { notes.push_back(note); }};
+  if (ray) options.cluster = std::make_from_tuple<ClusterOptions>(*ray);
   if (time) options.tune.time = Seconds(*time);
   options.tune.job.service.heartbeat = [&] { PassOnSignals(strategies); };
-  for (const auto& [name, own, revision] : strategies) {
-    options.strategies.push_back({name, own, revision});
+  for (const auto& [name, own, revision, pickle] : strategies) {
+    options.strategies.push_back({name, own, revision, pickle});
   }
   std::string json;
   std::string table;

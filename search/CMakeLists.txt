@@ -1,6 +1,6 @@
 passgym_library(passgym_search
   SOURCES apply.cc cost_model.cc edits.cc evaluator.cc function_pricer.cc guard.cc job.cc
-          logbook.cc population.cc prune.cc reduce.cc report.cc strategy.cc suggest.cc tune.cc
+          logbook.cc population.cc prune.cc reduce.cc report.cc strategy.cc suggest.cc trace.cc tune.cc
           workshop.cc
           policy/attempts.cc policy/cook.cc policy/features.cc policy/follow.cc policy/rollout.cc
           per_function/blueprint.cc per_function/call_graph.cc per_function/credit.cc

@@ -212,6 +212,11 @@ std::optional<int> Evaluator::Find(std::string_view name) const {
   return static_cast<int>(action - actions_.begin());
 }
 
+const std::string& Evaluator::NameOf(const std::string& step) const {
+  const auto known = std::ranges::find(steps_, step);
+  return known != steps_.end() ? actions_[known - steps_.begin()].name : step;
+}
+
 Session Evaluator::SessionAfter(const Candidate& candidate) const {
   const Pipeline pipeline = Guarded(PipelineOf(candidate));
   Session session(problem_.service(), problem_.unit(), pipeline.Options());

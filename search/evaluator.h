@@ -113,6 +113,9 @@ class Evaluator {
   // The action of this name.
   std::optional<int> Find(std::string_view name) const;
 
+  // The name of the action that takes this step, or else the step itself.
+  const std::string& NameOf(const std::string& step) const;
+
   Problem& problem() const { return problem_; }
   const Objective& objective() const { return problem_.objective(); }
   const Unit& unit() const { return *problem_.unit(); }

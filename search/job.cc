@@ -30,6 +30,8 @@ Problem LoadProblem(const JobOptions& options) {
   const Objective& objective = FindObjective(options.objective);
   options.liberties.Validate();
   const auto service = std::make_shared<Service>(options.service);
+  if (!options.stored_unit.empty())
+    return {objective, service, Loader(service).Restore(options.stored_unit), options.liberties};
   const Program program = FindProgram(options.program, options.flags);
   if (options.output) CheckOutput(*options.output, program);
   return {objective, service, Loader(service, objective.goal).Load(program), options.liberties};
@@ -48,7 +50,10 @@ bool Job::Outcome::Beats(const Outcome& baseline) const {
   return timing ? timing->Overall().low > kSmallestRealSpeedup : cost < baseline.cost;
 }
 
-Job::Job(const JobOptions& options) : output_(options.output), problem_(LoadProblem(options)) {}
+Job::Job(const JobOptions& options)
+    : output_(options.output),
+      has_sources_(options.stored_unit.empty()),
+      problem_(LoadProblem(options)) {}
 
 Job::Outcome Job::Replay(const Pipeline& pipeline) {
   Session session(problem_.service(), problem_.unit());
@@ -61,7 +66,9 @@ Job::Outcome Job::Baseline() {
   const Objective& objective = problem_.objective();
   Session session = BaselineSession(problem_.service(), problem_.unit());
   const auto emit = [&](Format format) {
-    return CompilePlainly(*problem_.unit(), format, problem_.service()->options());
+    const ServiceOptions& options = problem_.service()->options();
+    return has_sources_ ? CompilePlainly(*problem_.unit(), format, options)
+                        : CompileBaseline(*problem_.unit(), options);
   };
   Outcome outcome = Settle(session, emit, /*runs=*/false);
   outcome.is_plain_clang = true;

@@ -27,6 +27,8 @@ struct JobOptions {
   std::optional<std::filesystem::path> output;  // Ends in .o, .s, .ll or .bc.
   ServiceOptions service;
   Liberties liberties;
+  std::string
+      stored_unit;  // From Unit::Serialize, in place of the program. Then there is no output.
 };
 
 // A pipeline ran to its end, but the program then crashed, hung or gave other results.
@@ -73,6 +75,7 @@ class Job {
   std::filesystem::path OutputName() const;  // For commands.
 
   std::optional<std::filesystem::path> output_;
+  bool has_sources_;
   Problem problem_;
 };
 

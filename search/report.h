@@ -38,6 +38,7 @@ struct Report {
   std::string llvm;
   std::string policy;  // The one that was asked, if any.
   std::vector<std::string> notes;
+  std::string trace;              // JSON Lines, if they were asked for.
   std::vector<Failure> failures;  // Of rejected candidates.
 
   // As a fraction of the baseline.

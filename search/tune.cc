@@ -4,6 +4,7 @@
 
 #include "search/policy/follow.h"
 #include "search/prune.h"
+#include "search/trace.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -43,11 +44,13 @@ Candidate PlayOff(const Evaluator& evaluator, TestBed& bed, std::vector<Failure>
 
 Report Tune(const TuneOptions& options) {
   const Objective& objective = FindObjective(options.job.objective);
-  const std::string_view name =
-      options.strategy.empty() ? DefaultStrategy(objective.goal) : options.strategy;
+  const std::string_view name = !options.strategy.empty() ? options.strategy
+                                : options.own_strategy    ? std::string_view("own")
+                                                          : DefaultStrategy(objective.goal);
   const std::shared_ptr<Strategy> strategy =
       options.own_strategy ? options.own_strategy : FindStrategy(name).make();
   if (options.policy) CheckPolicySuits(*options.policy, objective);
+  if (options.trace) CheckTracePath(*options.trace);
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 
@@ -67,6 +70,7 @@ Report Tune(const TuneOptions& options) {
   std::vector<Action> actions = MakeActions(options.actions, *problem.service(), objective.goal);
   const Job::Outcome baseline = job.Baseline();
   problem.bed().Obstacle();  // A baseline that fails is refused before any search.
+  std::string trace;
   Evaluator evaluator(
       problem, std::move(actions),
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
@@ -77,7 +81,12 @@ Report Tune(const TuneOptions& options) {
              if (options.on_progress) options.on_progress(progress);
              stop_if_asked();
            },
-       .on_trial = options.on_trial});
+       .on_trial =
+           [&](const Pipeline& pipeline, std::optional<double> cost) {
+             if (options.on_trial) options.on_trial(pipeline, cost);
+             if (options.keeps_trace || options.trace)
+               trace += TraceLine(evaluator, name, options.seed, pipeline, cost);
+           }});
 
   bool interrupted = false;
   try {
@@ -116,6 +125,8 @@ Report Tune(const TuneOptions& options) {
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;
   report.failures = std::move(failures);
+  if (options.trace) WriteFileAtomically(*options.trace, trace);
+  if (options.keeps_trace) report.trace = std::move(trace);
   return report;
 }
 

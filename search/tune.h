@@ -17,7 +17,7 @@ struct TuneOptions {
 
   JobOptions job;
   std::string strategy;                    // If empty, the default for the objective.
-  std::shared_ptr<Strategy> own_strategy;  // The caller's, in place of a named one.
+  std::shared_ptr<Strategy> own_strategy;  // The caller's. `strategy` then only names it.
   std::shared_ptr<const Policy> policy;    // If given, its best candidates are the first ones.
   std::optional<int> budget;               // If absent: unlimited with a time, or else the default.
   std::optional<Seconds> time;
@@ -28,6 +28,8 @@ struct TuneOptions {
   decltype(Evaluator::Options::on_trial) on_trial;
   // Asked between candidates and during them. True ends the search with the best so far.
   std::function<bool()> interrupted;
+  bool keeps_trace = false;                    // In the report.
+  std::optional<std::filesystem::path> trace;  // Where to write it, kept or not.
 };
 
 // The result is measured again from a clean replay, and is never worse than plain clang's.

@@ -9,6 +9,8 @@
 #include <tuple>
 #include <vector>
 
+#include "cluster/tune_task.h"
+
 namespace passgym {
 
 // What runs must have in common to be compared.
@@ -52,12 +54,6 @@ struct Settings {
     visit("passgym", self.passgym);
     visit("machine", self.machine);
   }
-};
-
-struct CurvePoint {
-  int evaluations = 0;
-  double seconds = 0;  // Since the search began.
-  double cost = 0;
 };
 
 // One search.

@@ -1,7 +1,6 @@
 #include "benchmarks/strategies/runner.h"
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 #include <mutex>
 #include <set>
@@ -13,6 +12,7 @@
 #include "models/find_policy.h"
 #include "models/policy_message.h"
 #include "search/policy/follow.h"
+#include "search/trace.h"
 #include "service/client/parallel.h"
 #include "service/support/cores.h"
 #include "service/support/text.h"
@@ -64,13 +64,13 @@ std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
     for (const std::string& name : built_in) contenders.push_back({name});
   }
   std::set<std::string> seen;
-  for (auto& [name, own, revision] : contenders) {
+  for (auto& [name, own, revision, pickle, policy] : contenders) {
     if (!own) name = std::string(Trim(name));
     const bool is_built_in = std::ranges::count(built_in, Lowercase(name)) > 0;
     if (!own && is_built_in) {
       name = Lowercase(name);
     } else if (!own) {
-      const std::shared_ptr<const Policy> policy = PolicyNamed(name, options.tune.job.objective);
+      policy = PolicyNamed(name, options.tune.job.objective);
       if (const std::string warning = LlvmWarning(*policy, Service().LlvmVersion());
           !warning.empty())
         options.on_note(warning);
@@ -91,37 +91,22 @@ void Load(Run& run, JobOptions job, const Heartbeat& heartbeat) {
   run.error = FailureOf([&] { run.source = Job(job).problem().unit()->SourceDigest(); });
 }
 
-double RoundedSeconds(Clock::time_point since) {
-  return std::round(Seconds(Clock::now() - since).count() * 1e4) / 1e4;
-}
-
-// Adds the outcome to `run`.
-void Search(Run& run, TuneOptions options, const Contender& contender, const Heartbeat& heartbeat) {
+// Adds the outcome to `run`, and returns its trace.
+std::string Search(Run& run, TuneOptions options, const Contender& contender, Cluster* cluster,
+                   const Heartbeat& heartbeat) {
   options.job.program = run.program;
   options.job.service.heartbeat = heartbeat;
-  options.strategy = contender.own ? "" : contender.name;
+  options.strategy = contender.name;
   options.own_strategy = contender.own;
   options.seed = run.seed;
-  std::optional<Clock::time_point> searching_since;
-  // Tune asks this only while it searches.
-  options.interrupted = [&] {
-    if (!searching_since) searching_since = Clock::now();
-    heartbeat();
-    return false;
-  };
-  std::vector<CurvePoint> curve;
-  options.on_progress = [&](const SearchProgress& progress) {
-    if (curve.empty()) curve.push_back({.cost = progress.baseline});
-    if (progress.best >= curve.back().cost) return;
-    curve.push_back({progress.evaluations, searching_since ? RoundedSeconds(*searching_since) : 0,
-                     progress.best});
-  };
-  const Clock::time_point start = Clock::now();
-  const Report report = Tune(options);
-  run.seconds = RoundedSeconds(start);
+  auto [report, curve, seconds, cpu] =
+      RunTuneTask({options, contender.policy, contender.pickle}, cluster);
+  run.seconds = seconds;
+  run.cpu = cpu;
 
   Run again{.program = run.program};
-  Load(again, options.job, heartbeat);
+  const auto load = [&] { Load(again, options.job, heartbeat); };
+  cluster != nullptr ? cluster->Here(heartbeat, load) : load();
   if (again.source != run.source) throw InputError("the program changed during the benchmark");
   run.baseline = report.baseline;
   run.cost = report.cost;
@@ -134,6 +119,7 @@ void Search(Run& run, TuneOptions options, const Contender& contender, const Hea
   run.passes = report.passes;
   run.opt_args = report.opt_args;
   run.codegen_args = report.codegen_args;
+  return report.trace;
 }
 
 // One run for each, with its source or the reason why it does not load.
@@ -168,6 +154,12 @@ std::vector<Run> Plan(const std::vector<Run>& programs, const std::vector<Conten
 
 void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, Store& store,
              const BenchmarkOptions& options) {
+  const Heartbeat& beat = options.tune.job.service.heartbeat;
+  const auto cluster =
+      options.cluster ? std::make_unique<Cluster>(*options.cluster, options.jobs, beat) : nullptr;
+  TuneOptions tune = options.tune;
+  tune.keeps_trace = options.trace.has_value();
+  std::vector<std::string> traces(runs.size());
   std::mutex mutex;
   BenchmarkProgress progress{.total = runs.size()};
   options.on_progress(progress);
@@ -175,13 +167,14 @@ void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, S
     Run& run = runs[index];
     // Not before its turn, as another process may be at work on the same store.
     const std::optional<Run> stored = store.Find(run);
-    const bool is_reused = stored && !stored->Failed();
+    const bool is_reused = stored && !stored->Failed() && !options.trace;
     if (is_reused) {
       run = *stored;
     } else {
       const Contender& contender = *std::ranges::find(contenders, run.strategy, &Contender::name);
       if (!run.Failed()) {
-        run.error = FailureOf([&] { Search(run, options.tune, contender, heartbeat); });
+        run.error = FailureOf(
+            [&] { traces[index] = Search(run, tune, contender, cluster.get(), heartbeat); });
       }
       run = store.Add(run);
     }
@@ -190,7 +183,8 @@ void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, S
     if (is_reused) ++progress.reused;
     options.on_progress(progress);
   };
-  InParallel(runs.size(), options.jobs, options.tune.job.service.heartbeat, perform);
+  InParallel(runs.size(), cluster ? cluster->threads() : options.jobs, beat, perform);
+  if (options.trace) WriteFileAtomically(*options.trace, Join(traces, ""));
 }
 
 }  // namespace
@@ -201,6 +195,9 @@ Results BenchmarkStrategies(const BenchmarkOptions& options) {
   if (options.tune.seed > kMaxFirstSeed) throw InputError("the first seed must be from 0 to 2^32");
   const std::vector<Contender> contenders = ContendersOf(options);
   Results results{.settings = SettingsOf(options.tune, options.jobs)};
+  if (options.cluster && !results.settings.machine.empty())
+    results.settings.machine = "a Ray cluster";
+  if (options.trace) CheckTracePath(*options.trace);
   const std::vector<std::string> names = ProgramsOf(options);
   if (names.size() * contenders.size() > kMaxRuns / options.seeds) {
     throw InputError(std::format("strategies x programs x seeds may be at most {}", kMaxRuns));

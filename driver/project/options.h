@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/cluster.h"
 #include "search/tune.h"
 
 namespace passgym {
@@ -19,6 +20,7 @@ struct ProjectOptions {
   size_t programs = kDefaultPrograms;  // Of a dataset that has no end.
   // For each file, but `jobs` is for all together. With `bench`, the budget counts builds.
   TuneOptions tune;
+  std::optional<ClusterOptions> cluster;  // To search each file on.
 
   // Shell commands. Each may be empty.
   std::string build;

@@ -4,6 +4,7 @@
 #include <format>
 #include <numeric>
 
+#include "cluster/tune_task.h"
 #include "driver/project/appraiser.h"
 #include "driver/project/workplace.h"
 #include "models/policy_message.h"
@@ -40,10 +41,7 @@ nlohmann::json Conditions(const TuneOptions& options) {
           service.max_growth};
 }
 
-nlohmann::json Search(const Member& member, Appraiser& appraiser, TuneOptions options) {
-  options.job.program = member.variants.front().program;
-  options.job.flags = member.variants.front().flags;
-  const Report report = Tune(options);
+nlohmann::json Settled(const Report& report, Appraiser& appraiser) {
   Choice choice;
   std::vector<Figure> figures;
   try {
@@ -61,6 +59,33 @@ nlohmann::json Search(const Member& member, Appraiser& appraiser, TuneOptions op
     for (Figure& figure : figures) figure.cost = figure.baseline;
   }
   return {{"passes", choice.passes}, {"actions", report.actions}, {"figures", figures}};
+}
+
+// With a cluster, only so many threads at a time have a service here.
+nlohmann::json OwnAnswer(const Member& member, TuneOptions tune, AnswerStore& store,
+                         Cluster* cluster, bool& is_reused) {
+  tune.job.program = member.variants.front().program;
+  tune.job.flags = member.variants.front().flags;
+  std::optional<Appraiser> appraiser;
+  const auto with_appraiser = [&](const std::function<void()>& work) {
+    const auto load_and_work = [&] {
+      if (!appraiser)
+        appraiser.emplace(member, tune.job, std::make_shared<Service>(tune.job.service));
+      work();
+      if (cluster != nullptr) appraiser.reset();
+    };
+    cluster != nullptr ? cluster->Here(tune.job.service.heartbeat, load_and_work) : load_and_work();
+  };
+  std::string digest;
+  with_appraiser([&] { digest = appraiser->Digest(); });
+  is_reused = true;
+  return store.Remember(digest, [&] {
+    is_reused = false;
+    const Report report = RunTuneTask({tune}, cluster).report;
+    nlohmann::json answer;
+    with_appraiser([&] { answer = Settled(report, *appraiser); });
+    return answer;
+  });
 }
 
 // The largest first, so that no core is left with a long one at the end.
@@ -94,30 +119,30 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
     options.on_progress(static_cast<double>(done) / static_cast<double>(members.size()),
                         std::format("tuned {} of {}", done.load(), members.size()));
   };
-  InParallel(members.size(), options.tune.jobs, beat, [&](size_t turn, const Heartbeat& heartbeat) {
-    const Member& member = members[order[turn]];
-    OwnBest& result = results[order[turn]];
-    TuneOptions tune = options.tune;
-    tune.job.service.heartbeat = heartbeat;
-    tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
-    try {
-      Appraiser appraiser(member, tune.job, std::make_shared<Service>(tune.job.service));
-      result.is_reused = true;
-      const nlohmann::json answer = store.Remember(appraiser.Digest(), [&] {
-        result.is_reused = false;
-        return Search(member, appraiser, tune);
-      });
-      result.choice.passes = answer.at("passes");
-      result.choice.is_verbatim = !result.choice.passes.empty();
-      result.actions = answer.at("actions");
-      result.figures = answer.at("figures");
-    } catch (const InputError& error) {
-      result.problem = FirstError(error.what());
-    } catch (const CompilerFailure& error) {
-      result.problem = error.failure().Summary();
-    }
-    ++done;
-  });
+  const auto cluster = options.cluster ? std::make_unique<Cluster>(
+                                             *options.cluster, options.tune.jobs, options.heartbeat)
+                                       : nullptr;
+  InParallel(members.size(), cluster ? cluster->threads() : options.tune.jobs, beat,
+             [&](size_t turn, const Heartbeat& heartbeat) {
+               const Member& member = members[order[turn]];
+               OwnBest& result = results[order[turn]];
+               TuneOptions tune = options.tune;
+               tune.job.service.heartbeat = heartbeat;
+               tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
+               try {
+                 const nlohmann::json answer =
+                     OwnAnswer(member, tune, store, cluster.get(), result.is_reused);
+                 result.choice.passes = answer.at("passes");
+                 result.choice.is_verbatim = !result.choice.passes.empty();
+                 result.actions = answer.at("actions");
+                 result.figures = answer.at("figures");
+               } catch (const InputError& error) {
+                 result.problem = FirstError(error.what());
+               } catch (const CompilerFailure& error) {
+                 result.problem = error.failure().Summary();
+               }
+               ++done;
+             });
   return results;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/cluster.h"
 #include "search/job.h"
 
 namespace passgym {
@@ -37,6 +38,7 @@ struct TrainOptions {
   std::function<void(Workplan&)> adjust = [](Workplan&) {};  // Given the usual or the quick one.
   uint64_t seed = 0;
   int jobs = 1;
+  std::optional<ClusterOptions> cluster;  // To search and price on.
   std::string device = "cpu";
   std::filesystem::path output;
   std::filesystem::path work;  // A folder. If empty, it is named after the output.

@@ -107,12 +107,13 @@ std::vector<Subject> Syllabus::Draw(const std::vector<std::string>& datasets, si
 }
 
 void Syllabus::ForEach(const std::string& stage, std::span<const Subject> subjects,
-                       const std::function<void(size_t, const JobOptions&)>& task) const {
+                       const std::function<void(size_t, const JobOptions&)>& task,
+                       const Cluster* cluster) const {
   std::mutex mutex;
   double done = 0;
   options_.on_progress(stage, 0);
-  InParallel(subjects.size(), options_.jobs, options_.job.service.heartbeat,
-             [&](size_t index, const Heartbeat& heartbeat) {
+  InParallel(subjects.size(), cluster != nullptr ? cluster->threads() : options_.jobs,
+             options_.job.service.heartbeat, [&](size_t index, const Heartbeat& heartbeat) {
                JobOptions job = options_.job;
                job.program = subjects[index].name;
                job.service.heartbeat = heartbeat;

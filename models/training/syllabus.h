@@ -29,7 +29,8 @@ class Syllabus {
   // Gives `task` the options that load each subject, and reports progress. A CompilerFailure ends
   // that task alone, with a note.
   void ForEach(const std::string& stage, std::span<const Subject> subjects,
-               const std::function<void(size_t index, const JobOptions&)>& task) const;
+               const std::function<void(size_t index, const JobOptions&)>& task,
+               const Cluster* cluster = nullptr) const;
 
  private:
   std::vector<Subject> Draw(const std::vector<std::string>& datasets, size_t count,

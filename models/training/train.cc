@@ -118,6 +118,9 @@ TrainReport Train(const TrainOptions& options) {
   }
   Service service(options.job.service);
   const std::vector<Action> actions = MakeActions(options.actions, service, objective.goal);
+  const auto cluster = options.cluster ? std::make_unique<Cluster>(*options.cluster, options.jobs,
+                                                                   options.job.service.heartbeat)
+                                       : nullptr;
   const Syllabus syllabus(options, plan);
   const fs::path work = MakeWorkFolder(options);
   Training training{.options = options,
@@ -130,7 +133,8 @@ TrainReport Train(const TrainOptions& options) {
                     .work = work,
                     .syllabus = syllabus,
                     .store = {work / "store.db", "a store of passgym train", kStoreId,
-                              Conditions(options, objective, actions, service.LlvmVersion())}};
+                              Conditions(options, objective, actions, service.LlvmVersion())},
+                    .cluster = cluster.get()};
   return {syllabus.training().size(), syllabus.validation().size(), algorithm.train(training),
           work};
 }

@@ -18,6 +18,7 @@ struct Training {
   std::filesystem::path work;
   Syllabus syllabus;
   AnswerStore store;
+  Cluster* cluster = nullptr;
 
   void Write(const std::filesystem::path& path, decltype(Policy::body) body) const;
 };

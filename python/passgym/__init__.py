@@ -11,6 +11,7 @@ from passgym._benchmark import BenchmarkResult, benchmark
 from passgym._env import PassEnv
 from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
 from passgym._export import export_policy
+from passgym._graph import VOCABULARY, to_networkx
 from passgym._strategy import Evaluator
 from passgym._suggest import suggest
 from passgym._tune import TuneResult, tune
@@ -19,6 +20,7 @@ from passgym._vector import PassVectorEnv
 __all__ = [
     "OBSERVATIONS",
     "STRATEGIES",
+    "VOCABULARY",
     "BenchmarkResult",
     "CompilerError",
     "Evaluator",
@@ -32,6 +34,7 @@ __all__ = [
     "benchmark",
     "export_policy",
     "suggest",
+    "to_networkx",
     "tune",
 ]
 __version__ = _core.VERSION

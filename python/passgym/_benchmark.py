@@ -21,6 +21,7 @@ from passgym._arguments import (
     as_seed,
 )
 from passgym._errors import InputError, InputWarning
+from passgym._ray import cluster_arguments, pickled
 from passgym._strategy import Strategy, as_strategy, name_of, revision_of
 
 Strategies = str | Strategy | Sequence[str | Strategy] | Mapping[str, str | Strategy]
@@ -39,19 +40,23 @@ class BenchmarkResult:
         return self.table
 
 
-def _contender(name: str, strategy: str | Strategy) -> tuple[str, _core.Strategy | None, str]:
+_Contender = tuple[str, _core.Strategy | None, str, bytes]
+
+
+def _contender(name: str, strategy: str | Strategy, travels: bool) -> _Contender:
     if not isinstance(strategy, str):
-        return name, as_strategy(strategy)[1], revision_of(strategy)
+        pickle = pickled(strategy) if travels else b""
+        return name, as_strategy(strategy)[1], revision_of(strategy), pickle
     if name != strategy:
         raise InputError(f"the built-in strategy '{strategy}' cannot be called '{name}'")
-    return name, None, ""
+    return name, None, "", b""
 
 
-def _contenders(strategies: Strategies) -> list[tuple[str, _core.Strategy | None, str]]:
+def _contenders(strategies: Strategies, travel: bool) -> list[_Contender]:
     if isinstance(strategies, Mapping):
-        return [_contender(name, strategy) for name, strategy in strategies.items()]
+        return [_contender(name, strategy, travel) for name, strategy in strategies.items()]
     listed = [strategies] if isinstance(strategies, str) or callable(strategies) else strategies
-    return [_contender(name_of(strategy), strategy) for strategy in listed]
+    return [_contender(name_of(strategy), strategy, travel) for strategy in listed]
 
 
 def benchmark(
@@ -77,12 +82,15 @@ def benchmark(
     memory_mb: int = _core.DEFAULT_MEMORY_MB,
     timeout: float = _core.DEFAULT_TIMEOUT,
     max_growth: float = _core.DEFAULT_MAX_GROWTH,
+    trace: StrPath | None = None,
+    ray: bool | str = False,
 ) -> BenchmarkResult:
     """Compares strategies at equal budgets, as `passgym bench strategies` does.
 
     `strategies` are names of strategies or policies and functions, or a dictionary that names the
     functions; by default, all the built-in strategies. With a `store`, only the runs that it lacks
-    are done. Each `output` ends in .html, .svg, .csv or .json.
+    are done. Each `output` ends in .html, .svg, .csv or .json. `trace` is a .jsonl file for every
+    candidate. `ray` is True for the Ray cluster that is running, or the address of one.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
@@ -94,11 +102,13 @@ def benchmark(
         as_actions(actions),
         [os.fsencode(program) for program in as_list(programs)],
         operator.index(limit),
-        _contenders(strategies),
+        _contenders(strategies, ray is not False),
         operator.index(seeds),
         operator.index(jobs),
         store,
         as_list(output),
+        trace,
+        cluster_arguments(ray),
     )
     for note in notes:
         warnings.warn(note.decode(errors="backslashreplace"), InputWarning, stacklevel=2)

@@ -23,46 +23,25 @@ from passgym._arguments import (
     as_seed,
 )
 from passgym._errors import InputError, warn_about
+from passgym._ir_diff import ir_diff
+from passgym._spaces import Unbounded, space_of
 
 StepResult = tuple[Any, float, bool, bool, dict[str, Any]]
 
-_PICKLE_VERSION = 2
+_PICKLE_VERSION = 3
 
 
-class _Blobs(gymnasium.Space[Any]):
-    """Text or bytes of any length."""
+class _Blobs(Unbounded):
+    """The space of text and bytes in pickles of versions 1 and 2."""
 
-    def __init__(self, kind: type[str] | type[bytes]) -> None:
-        super().__init__()
-        self._kind = kind
-
-    @property
-    def is_np_flattenable(self) -> bool:
-        return False
-
-    def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        return self._kind()
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, self._kind)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Blobs) and other._kind is self._kind
-
-    def __repr__(self) -> str:
-        return f"Blobs({self._kind.__name__})"
-
-
-def _space(kind: str, length: int) -> gymnasium.Space[Any]:
-    if kind == "counts":
-        return gymnasium.spaces.Box(0, np.iinfo(np.int32).max, (length,), np.int64)
-    if kind == "unit_values":
-        return gymnasium.spaces.Box(0, 1, (length,), np.float32)
-    return _Blobs(str if kind == "text" else bytes)
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state, _kind="text" if state["_kind"] is str else "bytes")
 
 
 class PassEnv(gymnasium.Env[Any, Any]):
     """Applies LLVM passes to a program, one action at a time. See docs/python.md."""
+
+    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
         self,
@@ -83,10 +62,11 @@ class PassEnv(gymnasium.Env[Any, Any]):
         memory_mb: int = _core.DEFAULT_MEMORY_MB,
         timeout: float = _core.DEFAULT_TIMEOUT,
         max_growth: float = _core.DEFAULT_MAX_GROWTH,
-        render_mode: None = None,
+        render_mode: str | None = None,
     ) -> None:
-        if render_mode is not None:
-            raise InputError("there are no render modes; use observe('ir')")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"unknown render mode {render_mode!r}; use ansi or human")
+        self.render_mode = render_mode
         # The engine draws programs itself, and is seeded anew when np_random is replaced.
         self._seeded_by: np.random.Generator | None = None
         self._flags = as_flags(flags)
@@ -109,7 +89,7 @@ class PassEnv(gymnasium.Env[Any, Any]):
         self.action_names: tuple[str, ...] = tuple(name for name, _ in self._actions)
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
         kind, labels = _core.describe_observation(seen, self.action_names)
-        self.observation_space = _space(kind, len(labels))
+        self.observation_space = space_of(kind, len(labels))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -139,11 +119,22 @@ class PassEnv(gymnasium.Env[Any, Any]):
         )
 
     def step(self, action: SupportsIndex) -> StepResult:
-        return self._engine.step((operator.index(action),))
+        result = self._engine.step((operator.index(action),))
+        if self.render_mode == "human":
+            self.render()
+        return result
 
     def multistep(self, actions: Iterable[SupportsIndex]) -> StepResult:
         """Takes the actions in one round trip, with one observation and one reward."""
-        return self._engine.step([operator.index(action) for action in actions])
+        result = self._engine.step([operator.index(action) for action in actions])
+        if self.render_mode == "human":
+            self.render()
+        return result
+
+    def render(self) -> Any:
+        """What the last step did to the IR, as a diff. Mode "human" prints it after each step."""
+        diff = ir_diff(self._engine.earlier_ir(), self.observe("ir"))
+        return print(diff, end="") if self.render_mode == "human" else diff
 
     def observe(self, name: str | Sequence[str]) -> Any:
         """Any of `passgym.OBSERVATIONS`, or several vectors joined."""
@@ -203,7 +194,7 @@ class PassEnv(gymnasium.Env[Any, Any]):
         version, saved = state.pop("_pickle_version"), state["_native"]
         if version == 1:
             state["_liberties"] = as_liberties(True, False, None)
-        elif version != _PICKLE_VERSION:
+        elif version > _PICKLE_VERSION:
             raise InputError(f"this pickle has format version {version}; upgrade passgym")
         vars(self).update(state, _native=None)
         if saved is not None:

@@ -1,7 +1,6 @@
 """Turns a PyTorch perceptron into a policy file. PyTorch is imported only when this is used."""
 
 import copy
-import importlib
 from typing import Any
 
 import gymnasium
@@ -11,6 +10,7 @@ from passgym import _core
 from passgym._arguments import StrPath
 from passgym._env import PassEnv
 from passgym._errors import InputError
+from passgym._optional import require
 from passgym._vector import PassVectorEnv
 
 _PROBES = 16
@@ -55,7 +55,7 @@ def export_policy(
     score for each action. It must be a chain of Linear, ReLU and Tanh modules. Nothing is written
     unless passgym's own inference gives the same scores.
     """
-    torch = importlib.import_module("torch")
+    torch = require("torch", "export_policy")
     rules = _rules_of(env)
     if not rules.observation_space.shape:
         raise InputError("a policy needs an observation that is a vector of numbers")

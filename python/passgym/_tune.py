@@ -77,6 +77,7 @@ def tune(
     memory_mb: int = _core.DEFAULT_MEMORY_MB,
     timeout: float = _core.DEFAULT_TIMEOUT,
     max_growth: float = _core.DEFAULT_MAX_GROWTH,
+    trace: StrPath | None = None,
 ) -> TuneResult:
     """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed, and is never worse.
 
@@ -87,6 +88,7 @@ def tune(
 
     The search starts with the best candidates of `policy`: a file, a pretrained one's name, or
     "none". By default it is the pretrained one, unless a strategy or actions are given.
+    `trace` is a .jsonl file for each candidate and its cost.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
@@ -97,7 +99,16 @@ def tune(
     jobs = operator.index(jobs)
     name, own = as_strategy(strategy or "")
     text = _core.tune(
-        job, name, budget, time, as_seed(seed), jobs, as_actions(actions), own, as_policy(policy)
+        job,
+        name,
+        budget,
+        time,
+        as_seed(seed),
+        jobs,
+        as_actions(actions),
+        own,
+        as_policy(policy),
+        trace,
     )
     result = result_of(json.loads(text))
     warn_about(result.program, result.notes)

@@ -43,6 +43,7 @@ class PassVectorEnv(VectorEnv[Any, Any, Any]):
         self.num_workers = self._engine.workers()
         self.action_names = model.action_names
         self.metadata = {**model.metadata, "autoreset_mode": mode}
+        self.render_mode = model.render_mode
         self.single_action_space = model.action_space
         self.single_observation_space = model.observation_space
         self.action_space = batch_space(model.action_space, self.num_envs)
@@ -123,8 +124,8 @@ class PassVectorEnv(VectorEnv[Any, Any, Any]):
         for member, value in zip(self._members, self._one_each(each, "values"), strict=True):
             setattr(member, name, value)
 
-    def render(self) -> None:
-        """There are no render modes; use `call("observe", "ir")`."""
+    def render(self) -> tuple[Any, ...]:
+        return self.call("render")
 
     def close_extras(self, **kwargs: Any) -> None:
         # Gymnasium also calls this on an object whose constructor has raised.

@@ -46,7 +46,9 @@ enum class View {
   kBitcode,
   kIrHash,
   kFunctions,
-  kFunctionCounts
+  kFunctionCounts,
+  kTokens,
+  kGraph
 };
 
 }  // namespace passgym

@@ -4,8 +4,10 @@
 
 #include "service/api/failure.h"
 #include "service/api/pipeline.h"
+#include "service/compiler/graph.h"
 #include "service/compiler/list_functions.h"
 #include "service/compiler/pass_runner.h"
+#include "service/compiler/tokens.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -80,6 +82,12 @@ std::string LiveModule::Compute(View view) {
       return SerializeFunctions(ListFunctions(fingerprint_));
     case View::kFunctionCounts:
       return SerializeFunctionCounts(CountFunctions(*module_));
+    case View::kTokens: {
+      const std::vector<int64_t> tokens = Tokenize(*module_);
+      return {reinterpret_cast<const char*>(tokens.data()), tokens.size() * sizeof(int64_t)};
+    }
+    case View::kGraph:
+      return SerializedGraph(*module_);
     case View::kIrHash:
       return Digest::Of(Read(View::kIr)).Hex();
   }

@@ -5,6 +5,8 @@ import pytest
 from helpers import run
 from tracking import STORE, query, record, track, track_json
 
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
 FAST = """
 unsigned mean(unsigned sum, unsigned n) { return sum / 8; }
 int steady(int a, int b) { return a + b; }

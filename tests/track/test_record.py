@@ -11,6 +11,8 @@ import pytest
 from helpers import CLANG, DATA, ROOT, output, wait_until
 from tracking import STORE, query, record, stored, track, track_json
 
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
 SUM = "float sum(float* a, int n) { float s = 0; while (n--) s += a[n]; return s; }\n"
 SAMPLES = [
     SUM,

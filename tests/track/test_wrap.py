@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from tracking import stored, track
 
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
 HEADER = r"""
 #include <emmintrin.h>
 #include <string.h>

@@ -4,16 +4,10 @@
 #include <format>
 #include <optional>
 
-#include "models/training/rank/mining.h"
+#include "cluster/parcel.h"
+#include "models/training/rank/questions.h"
 
 namespace passgym {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Action, name, passes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tweak, kind, passes, anchor, run)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, steps, options, tweaks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Level, is_by_function, tweaks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Winner, recipe, merit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Example, features, weight)
 
 // Answers questions about one program, and loads it only for a new one.
 class Pricer::Answers {
@@ -21,42 +15,72 @@ class Pricer::Answers {
   Answers(Pricer& pricer, const Subject& subject, const JobOptions& options)
       : pricer_(pricer), subject_(subject), options_(options) {}
 
-  template <typename Work>
-  auto Ask(const nlohmann::json& question, const Work& work) {
-    const auto answer = [&]() -> nlohmann::json {
-      if (!program_) program_.emplace(options_, pricer_.training_.actions, pricer_.level_);
-      return work(*program_);
+  // The answers, in order.
+  std::vector<nlohmann::json> Ask(const std::vector<nlohmann::json>& questions) {
+    Cluster* cluster = pricer_.training_.cluster;
+    std::vector<nlohmann::json> answers;
+    const auto answer_here = [&] {
+      for (const nlohmann::json& question : questions) {
+        answers.push_back(store().Remember(KeyOf(question), [&] {
+          if (!program_) program_.emplace(options_, pricer_.training_.actions, pricer_.level_);
+          return AnswerQuestion(*program_, question);
+        }));
+      }
+      if (cluster != nullptr) program_.reset();
     };
-    return pricer_.training_.store.Remember({subject_.source, pricer_.level_, question}, answer)
-        .template get<decltype(work(*program_))>();
+    if (cluster != nullptr) StoreFrom(*cluster, questions);
+    cluster != nullptr ? cluster->Here(options_.service.heartbeat, answer_here) : answer_here();
+    return answers;
   }
 
-  std::vector<Example> Examples() {
-    return Ask("examples", [](TrainingProgram& program) { return program.Examples(); });
-  }
+  std::vector<Example> Examples() { return Ask({nlohmann::json("examples")}).front(); }
 
  private:
+  AnswerStore& store() { return pricer_.training_.store; }
+  nlohmann::json KeyOf(const nlohmann::json& question) const {
+    return {subject_.source, pricer_.level_, question};
+  }
+
+  // All that the store lacks goes in one task.
+  void StoreFrom(Cluster& cluster, std::vector<nlohmann::json> questions) {
+    std::erase_if(questions, [&](const nlohmann::json& each) {
+      return store().Find(KeyOf(each)).has_value();
+    });
+    if (questions.empty()) return;
+    const Heartbeat& heartbeat = options_.service.heartbeat;
+    if (!unit_) cluster.Here(heartbeat, [&] { unit_ = Job(options_).problem().unit(); });
+    if (!CanTravel(*unit_)) return;
+    const nlohmann::json answers = cluster.Run(
+        {"price",
+         PricingOrder(options_, *unit_, pricer_.training_.actions, pricer_.level_, questions),
+         FindObjective(options_.objective).IsTimed()},
+        heartbeat);
+    for (size_t i = 0; i < questions.size(); ++i)
+      store().Remember(KeyOf(questions[i]), [&] { return answers.at(i); });
+  }
+
   Pricer& pricer_;
   const Subject& subject_;
   const JobOptions& options_;
   std::optional<TrainingProgram> program_;
+  std::shared_ptr<const Unit> unit_;
 };
 
 std::vector<Recipe> Pricer::Mine(std::span<const Subject> subjects) {
   const int budget = training_.plan.budget;
   std::vector<std::vector<Winner>> found(subjects.size());
   training_.syllabus.ForEach(
-      "searching " + Name(), subjects, [&](size_t index, const JobOptions& options) {
+      "searching " + Name(), subjects,
+      [&](size_t index, const JobOptions& options) {
         Answers answers(*this, subjects[index], options);
         if (answers.Examples().empty()) return;
-        Rng rng(Digest::Of(subjects[index].source).low + training_.options.seed);
-        found[index] = answers.Ask({"winners", budget, rng.state()}, [&](TrainingProgram& program) {
-          return MineRecipes(program, budget, rng);
-        });
-        found[index].push_back(
-            {answers.Ask("start", [](TrainingProgram& program) { return program.Start(); }),
-             kRejected});
-      });
+        const uint64_t seed = Digest::Of(subjects[index].source).low + training_.options.seed;
+        const auto replies =
+            answers.Ask({nlohmann::json{"winners", budget, seed}, nlohmann::json("start")});
+        found[index] = replies[0].get<std::vector<Winner>>();
+        found[index].push_back({replies[1], kRejected});
+      },
+      training_.cluster);
   std::vector<Winner> winners;
   for (const std::vector<Winner>& some : found)
     winners.insert(winners.end(), some.begin(), some.end());
@@ -77,15 +101,14 @@ std::vector<Example> Pricer::Price(const std::string& stage, std::span<const Sub
         Answers answers(*this, subjects[index], options);
         std::vector<Example> examples = answers.Examples();
         if (examples.empty()) return;
-        for (const Recipe& recipe : recipes) {
-          const std::vector<double> gains =
-              answers.Ask({"gains", recipe}, [&](TrainingProgram& program) {
-                return program.Gains(std::vector(program.size(), recipe));
-              });
+        std::vector<nlohmann::json> questions;
+        for (const Recipe& recipe : recipes) questions.push_back({"gains", recipe});
+        for (const nlohmann::json& gains : answers.Ask(questions)) {
           for (size_t i = 0; i < examples.size(); ++i) examples[i].gains.push_back(gains.at(i));
         }
         priced[index] = std::move(examples);
-      });
+      },
+      training_.cluster);
   std::vector<Example> examples;
   for (std::vector<Example>& some : priced) std::ranges::move(some, std::back_inserter(examples));
   return examples;

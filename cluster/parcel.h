@@ -1,0 +1,27 @@
+// A job with its program and its plugins inside, so that a node needs none of this machine's files.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "search/job.h"
+
+namespace passgym {
+
+// False for a program that reads or links files of its own when it is run.
+bool CanTravel(const Unit& unit);
+
+nlohmann::json PackJob(const JobOptions& options, const Unit& unit);
+
+// The plugins last as long as this does.
+class UnpackedJob {
+ public:
+  UnpackedJob(const nlohmann::json& parcel, Heartbeat heartbeat);
+
+  const JobOptions& options() const { return options_; }
+
+ private:
+  TempDir plugins_;
+  JobOptions options_;
+};
+
+}  // namespace passgym

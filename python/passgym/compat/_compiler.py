@@ -1,0 +1,92 @@
+"""The native environment under an `LlvmEnv`."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from passgym import _core
+from passgym._env import PassEnv
+from passgym._errors import InputError
+from passgym.compat._flags import PASSES
+from passgym.compat.datasets import Benchmark
+
+# An objective for each level, whose baseline is clang at that level.
+OBJECTIVES = {"Oz": "instcount", "O3": "cycles"}
+_ENDLESS = 2**31 - 1
+
+
+def _native(level: str, observation: str, limits: dict[str, Any]) -> PassEnv:
+    levels = {
+        f"-{each}": "baseline" if each == level else f"default<{each}>" for each in OBJECTIVES
+    }
+    return PassEnv(
+        objective=OBJECTIVES[level],
+        actions={**PASSES, **levels},
+        observation=observation,
+        horizon=_ENDLESS,
+        reward="final",  # Which never comes, so that a step prices nothing.
+        **limits,
+    )
+
+
+class Compiler:
+    def __init__(self, limits: dict[str, Any]) -> None:
+        self.level = "Oz"  # What the next program is prepared for.
+        self.runs = 1
+        self.warm_ups = 0
+        self.fetches = ""  # The observation that comes with each step.
+        self._limits = limits
+        self._env: PassEnv | None = None
+        self._env_level = ""
+        self._benchmark: Benchmark | None = None
+        self._other: PassEnv | None = None  # For the baseline of the other level.
+        self._constants: dict[tuple[str, str], float] = {}
+
+    @property
+    def env(self) -> PassEnv:
+        if self._env is None:
+            raise InputError("there is no episode; call reset first")
+        return self._env
+
+    @property
+    def engine(self) -> _core.Environment:
+        return self.env._engine
+
+    def reset(self, benchmark: Benchmark, fetches: str) -> None:
+        if self._env is None or (self._env_level, self.fetches) != (self.level, fetches):
+            self._env, self._other = _native(self.level, fetches, self._limits), None
+            self._env_level, self.fetches = self.level, fetches
+        self._benchmark, self._constants = benchmark, {}
+        benchmark.start(self._env, OBJECTIVES[self.level])
+
+    def cost(self, objective: str, level: str) -> float:
+        """Now, or at "O0", "Oz" or "O3"."""
+        if not level:
+            return self.engine.cost_at(_core.Point.NOW, objective)
+        if (objective, level) not in self._constants:
+            engine = self.engine
+            if level not in ("O0", self._env_level) and self._benchmark is not None:
+                self._other = self._other or _native(level, "progress", self._limits)
+                self._benchmark.start(self._other, OBJECTIVES[level])
+                engine = self._other._engine
+            point = _core.Point.UNOPTIMIZED if level == "O0" else _core.Point.BASELINE
+            self._constants[objective, level] = engine.cost_at(point, objective)
+        return self._constants[objective, level]
+
+    def can_run(self) -> int:
+        return int(self.engine.can_run())
+
+    def times(self) -> NDArray[np.float64]:
+        """Empty if the program cannot run."""
+        rounds = self.engine.times(self.warm_ups + self.runs) if self.can_run() else []
+        return np.array(rounds[self.warm_ups :], np.float64)
+
+    def fork(self) -> "Compiler":
+        twin = copy.copy(self)
+        twin._env, twin._other = self._env and self._env.fork(), None
+        return twin
+
+    def close(self) -> None:
+        self._env = self._other = None

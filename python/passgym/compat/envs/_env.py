@@ -1,0 +1,325 @@
+import copy
+import operator
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from passgym import _core
+from passgym._arguments import StrPath
+from passgym._errors import CompilerError, InputError
+from passgym.compat._compiler import Compiler
+from passgym.compat._flags import PASSES
+from passgym.compat._observations import ObservationSpaceSpec, ObservationView
+from passgym.compat._rewards import RewardView
+from passgym.compat._state import CompilerEnvState, ValidationResult
+from passgym.compat.datasets import Benchmark, Datasets
+from passgym.compat.envs.llvm import make_benchmark
+from passgym.compat.errors import NotPortedError
+from passgym.compat.spaces import Commandline, CommandlineFlag, Reward
+
+Step = tuple[Any, Any, bool, dict[str, Any]]
+
+_DEFAULT_BENCHMARK = "dataset://kernels-v0/sorting/0"
+_UNCHANGED: Any = object()
+_ACTIONS = len(PASSES)
+_COUNTS = {
+    "runtimes_per_observation_count": "runs",
+    "warmup_runs_count_per_runtime_observation": "warm_ups",
+}
+
+
+class LlvmEnv:
+    """CompilerGym's LLVM environment. `limits` are `passgym.PassEnv`'s, such as `timeout`."""
+
+    make_benchmark = staticmethod(make_benchmark)
+    version = _core.VERSION
+    spec = None
+
+    def __init__(
+        self,
+        benchmark: str | Benchmark | None = None,
+        observation_space: str | ObservationSpaceSpec | None = None,
+        reward_space: str | Reward | None = None,
+        action_space: str | None = None,
+        **limits: Any,
+    ) -> None:
+        if action_space not in (None, "PassesAll"):
+            raise InputError(f"the only action space is PassesAll, not {action_space!r}")
+        self._compiler = Compiler(limits)
+        self.metadata = {"render.modes": ["human", "ansi"]}
+        self.datasets = Datasets()
+        self.observation = ObservationView(self._compiler)
+        self.reward = RewardView(self.observation)
+        flags = (CommandlineFlag(flag, flag, f"Runs {passes}") for flag, passes in PASSES.items())
+        self.action_space = Commandline(flags, "PassesAll")
+        self.action_spaces = [self.action_space]
+        self.actions: list[int] = []
+        self.episode_reward: float | None = None
+        self.in_episode = False
+        self._started = time.time()
+        self.benchmark = benchmark or _DEFAULT_BENCHMARK
+        self.observation_space = observation_space
+        self.reward_space = reward_space
+
+    @property
+    def benchmark(self) -> Benchmark:
+        """That of the episode. One that is set applies at the next reset."""
+        return self.reward.benchmark or self._next_benchmark
+
+    @benchmark.setter
+    def benchmark(self, benchmark: str | Benchmark) -> None:
+        self._next_benchmark = (
+            benchmark if isinstance(benchmark, Benchmark) else Benchmark(str(benchmark))
+        )
+
+    @property
+    def observation_space(self) -> Any:
+        return self.observation_space_spec and self.observation_space_spec.space
+
+    @observation_space.setter
+    def observation_space(self, name: str | ObservationSpaceSpec | None) -> None:
+        self.observation_space_spec = self.observation.find(name) if name else None
+
+    @property
+    def reward_space(self) -> Reward | None:
+        return self.reward_space_spec
+
+    @reward_space.setter
+    def reward_space(self, name: str | Reward | None) -> None:
+        self.reward_space_spec = self.reward.find(name) if name else None
+        self.episode_reward = 0 if name else None
+
+    @property
+    def reward_range(self) -> tuple[float, float]:
+        return (self.reward_space_spec or Reward()).range
+
+    def reset(
+        self,
+        benchmark: str | Benchmark | None = None,
+        action_space: str | None = None,
+        reward_space: str | Reward | None = _UNCHANGED,
+        observation_space: str | ObservationSpaceSpec | None = _UNCHANGED,
+        timeout: float | None = None,
+    ) -> Any:
+        if benchmark is not None:
+            self.benchmark = benchmark
+        if observation_space is not _UNCHANGED:
+            self.observation_space = observation_space
+        self.reward_space = self.reward_space_spec if reward_space is _UNCHANGED else reward_space
+        self.in_episode, self.reward.benchmark = False, None
+        spec = self.observation_space_spec
+        self._compiler.reset(self._next_benchmark, (spec and spec.native) or "progress")
+        self.in_episode, self.actions, self._started = True, [], time.time()
+        self.reward.reset(self._next_benchmark)
+        return spec and self.observation[spec.id]
+
+    def step(self, action: Any, *args: Any, **kwargs: Any) -> Step:
+        """The observation, the reward, whether the episode has failed, and the info."""
+        return self.multistep(
+            action if isinstance(action, list | tuple) else [action], *args, **kwargs
+        )
+
+    def multistep(
+        self,
+        actions: Iterable[int],
+        observation_spaces: Sequence[Any] | None = None,
+        reward_spaces: Sequence[Any] | None = None,
+        observations: Sequence[Any] | None = None,
+        rewards: Sequence[Any] | None = None,
+        timeout: float | None = None,
+    ) -> Step:
+        """With lists of spaces, the observation or the reward is a list too."""
+        seen = observations if observation_spaces is None else observation_spaces
+        paid = rewards if reward_spaces is None else reward_spaces
+        if not self.in_episode:
+            raise InputError("there is no episode; call reset first")
+        taken = list(map(operator.index, actions))
+        if taken and not 0 <= min(taken) <= max(taken) < _ACTIONS:
+            raise InputError(f"actions are from 0 to {_ACTIONS - 1}, not {taken}")
+        fetched, _, failed, _, info = self._compiler.engine.step(taken)
+        self.actions += taken
+        self.reward.previous_action = taken
+        if failed:
+            return self._fail(seen, paid, info["failure"]["message"])
+        try:
+            observation = self._observe(fetched) if seen is None else self._observe_all(seen)
+            reward = self._pay(self.reward_space_spec) if paid is None else self._pay_all(paid)
+        except CompilerError as error:
+            return self._fail(seen, paid, str(error))
+        return (
+            observation,
+            reward,
+            False,
+            {"action_had_no_effect": not info["changed"], "new_action_space": False},
+        )
+
+    def raw_step(
+        self,
+        actions: Iterable[int],
+        observation_spaces: Sequence[Any],
+        reward_spaces: Sequence[Any],
+    ) -> Step:
+        return self.multistep(actions, observation_spaces, reward_spaces)
+
+    def _observe(self, fetched: Any) -> Any:
+        spec = self.observation_space_spec
+        if spec is None:
+            return None
+        return (
+            spec.translate(fetched)
+            if spec.native == self._compiler.fetches
+            else self.observation[spec.id]
+        )
+
+    def _observe_all(self, names: Sequence[Any]) -> list[Any]:
+        return [self.observation[self.observation.find(name).id] for name in names]
+
+    def _pay(self, space: Reward | None) -> Any:
+        if space is None:
+            return None
+        reward = self.reward[space.name]
+        if space is self.reward_space_spec:
+            self.episode_reward += reward
+        return reward
+
+    def _pay_all(self, names: Sequence[Any]) -> list[Any]:
+        return [self._pay(self.reward.find(name)) for name in names]
+
+    def _fail(self, seen: Sequence[Any] | None, paid: Sequence[Any] | None, why: str) -> Step:
+        self.in_episode = False
+        gained = self.episode_reward or 0
+        observation: Any = self.observation_space_spec and self.observation_space_spec.default_value
+        reward: Any = self.reward_space_spec and self.reward_space_spec.reward_on_error(gained)
+        if reward is not None:
+            self.episode_reward = gained + reward
+        if seen is not None:
+            observation = [self.observation.find(name).default_value for name in seen]
+        if paid is not None:
+            reward = [self.reward.find(name).reward_on_error(gained) for name in paid]
+        return observation, reward, True, {"error_type": "ServiceError", "error_details": why}
+
+    def fork(self) -> "LlvmEnv":
+        twin = copy.copy(self)
+        twin._compiler = self._compiler.fork()
+        twin.observation = self.observation.copy_for(twin._compiler)
+        twin.reward = self.reward.copy_for(twin.observation)
+        twin.actions = list(self.actions)
+        twin.observation_space = self.observation_space_spec
+        twin.reward_space_spec = self.reward_space_spec and twin.reward.find(self.reward_space_spec)
+        return twin
+
+    def send_param(self, key: str, value: str, resend_on_reset: bool = False) -> str:
+        verb, _, count = key.removeprefix("llvm.").partition("_")
+        if key == "llvm.apply_baseline_optimizations" and value in ("-Oz", "-O3"):
+            native = self._compiler.env
+            info = native.step(native.action_names.index(value))[4]
+            if "failure" in info:
+                raise CompilerError(info["failure"]["message"])
+            return ""
+        if verb == "set" and count in _COUNTS:
+            setattr(self._compiler, _COUNTS[count], int(value))
+        elif verb != "get" or count not in _COUNTS:
+            raise NotPortedError(f"passgym has no parameter {key}={value}; see docs/compilergym.md")
+        return str(getattr(self._compiler, _COUNTS[count]))
+
+    def send_params(self, *params: tuple[str, str], resend_on_reset: bool = False) -> list[str]:
+        return [self.send_param(key, value) for key, value in params]
+
+    @property
+    def runtime_observation_count(self) -> int:
+        return self._compiler.runs
+
+    @runtime_observation_count.setter
+    def runtime_observation_count(self, count: int) -> None:
+        self._compiler.runs = count
+
+    @property
+    def runtime_warmup_runs_count(self) -> int:
+        return self._compiler.warm_ups
+
+    @runtime_warmup_runs_count.setter
+    def runtime_warmup_runs_count(self, count: int) -> None:
+        self._compiler.warm_ups = count
+
+    def commandline(self) -> str:
+        return self.action_space.to_string(self.actions)
+
+    def commandline_to_actions(self, commandline: str) -> list[int]:
+        return self.action_space.from_string(commandline)
+
+    @property
+    def episode_walltime(self) -> float:
+        return time.time() - self._started
+
+    @property
+    def state(self) -> CompilerEnvState:
+        return CompilerEnvState(
+            str(self.benchmark), self.commandline(), self.episode_walltime, self.episode_reward
+        )
+
+    def apply(self, state: CompilerEnvState) -> None:
+        self.reset(
+            benchmark=self.benchmark if self.benchmark == state.benchmark else state.benchmark
+        )
+        _, _, failed, info = self.multistep(self.commandline_to_actions(state.commandline))
+        if failed:
+            raise CompilerError(info["error_details"])
+
+    def validate(self, state: CompilerEnvState | None = None) -> ValidationResult:
+        """Replays it, compares the reward, and runs the program if it can be run."""
+        state = state or self.state
+        with self.fork() as replay:
+            try:
+                replay.apply(state)
+                replay._compiler.env.check()
+            except CompilerError as error:
+                return ValidationResult(state, str(error))
+        wrong = f"the reward is {replay.episode_reward}, not {state.reward}"
+        same = (
+            CompilerEnvState(state.benchmark, state.commandline, 0, replay.episode_reward) == state
+        )
+        return ValidationResult(state, "" if same else wrong)
+
+    @property
+    def ir(self) -> str:
+        return str(self.observation["Ir"])
+
+    @property
+    def ir_sha1(self) -> str:
+        return str(self.observation["IrSha1"])
+
+    def write_ir(self, path: StrPath) -> Path:
+        Path(path).write_text(self.ir)
+        return Path(path)
+
+    def write_bitcode(self, path: StrPath) -> Path:
+        Path(path).write_bytes(self.observation["Bitcode"])
+        return Path(path)
+
+    def render(self, mode: str = "human") -> str | None:
+        if mode == "ansi":
+            return self.ir
+        print(self.ir)
+        return None
+
+    def seed(self, seed: int | None = None) -> list[Any]:
+        return [self.action_space.seed(seed)]
+
+    @property
+    def compiler_version(self) -> str:
+        return _core.llvm_version()
+
+    @property
+    def unwrapped(self) -> "LlvmEnv":
+        return self
+
+    def close(self) -> None:
+        self.in_episode = False
+        self._compiler.close()
+
+    def __enter__(self) -> "LlvmEnv":
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self.close()

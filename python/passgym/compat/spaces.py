@@ -1,0 +1,97 @@
+"""Action and reward spaces. `Box` and `Discrete` are Gymnasium's."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from gymnasium.spaces import Box, Dict, Discrete
+
+from passgym._errors import InputError
+
+__all__ = ["Box", "Commandline", "CommandlineFlag", "Dict", "Discrete", "Reward"]
+
+
+class CommandlineFlag(NamedTuple):
+    name: str
+    flag: str
+    description: str
+
+
+class Commandline(Discrete[Any]):
+    """Actions that are flags of LLVM 10's `opt`."""
+
+    def __init__(self, items: Iterable[CommandlineFlag], name: str) -> None:
+        self.items = list(items)
+        super().__init__(len(self.items))
+        self.name = name
+        self.names = [item.name for item in self.items]
+        self.flags = [item.flag for item in self.items]
+        self.descriptions = [item.description for item in self.items]
+
+    def __getitem__(self, name: str) -> int:
+        if name not in self.names:
+            raise InputError(f"{name!r} is not an action of {self.name}")
+        return self.names.index(name)
+
+    def sample(self, mask: Any = None, probability: Any = None) -> int:
+        return int(super().sample(mask, probability))
+
+    def to_string(self, actions: int | Iterable[int]) -> str:
+        listed = actions if isinstance(actions, Iterable) else [actions]
+        return " ".join(
+            ["opt", *(self.flags[action] for action in listed), "input.bc -o output.bc"]
+        )
+
+    def from_string(self, line: str) -> list[int]:
+        words = [word for word in shlex.split(line) if word.startswith("-") and word != "-o"]
+        return [self[word] for word in words]
+
+
+class Reward:
+    """Subclass it with `reset` and `update`, and give it to `env.reward.add_space`."""
+
+    def __init__(
+        self,
+        name: str = "",
+        observation_spaces: Sequence[str] | None = None,
+        default_value: float = 0,
+        min: float | None = None,
+        max: float | None = None,
+        default_negates_returns: bool = False,
+        success_threshold: float | None = None,
+        deterministic: bool = False,
+        platform_dependent: bool = True,
+        id: str = "",
+    ) -> None:
+        self.name = self.id = name or id
+        self.observation_spaces = list(observation_spaces or [])
+        self.default_value = default_value
+        self.min = -float("inf") if min is None else min
+        self.max = float("inf") if max is None else max
+        self.default_negates_returns = default_negates_returns
+        self.success_threshold = success_threshold
+        self.deterministic = deterministic
+        self.platform_dependent = platform_dependent
+
+    def reset(self, benchmark: Any, observation_view: Any) -> None:
+        """Called as each episode starts."""
+
+    def update(self, actions: Sequence[int], observations: list[Any], observation_view: Any) -> Any:
+        """The reward. `observations` are those named in `observation_spaces`."""
+        raise NotImplementedError
+
+    def reward_on_error(self, episode_reward: float) -> float:
+        return self.default_value - (episode_reward if self.default_negates_returns else 0)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.min, self.max
+
+    def __eq__(self, other: object) -> bool:
+        return self.name == (other.name if isinstance(other, Reward) else other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return self.name

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace passgym {
+
+// Listing and loading programs outside an environment.
+void BindPrograms(pybind11::module_& module);
+
+}  // namespace passgym

@@ -1,0 +1,25 @@
+#include "python/tasks.h"
+
+#include "cluster/tune_task.h"
+#include "models/training/rank/questions.h"
+#include "python/gil.h"
+
+namespace passgym {
+
+void BindTasks(pybind11::module_& module) {
+  module.def("answer_task", [](const std::string& kind, const std::string& message,
+                               const std::shared_ptr<Strategy>& own_strategy) {
+    std::string answer;
+    {
+      const GilReleased released;
+      // Ray calls a task off with a signal.
+      answer = AnswerTask(message, [&](const nlohmann::json& order) {
+        return kind == "tune" ? AnswerTuneTask(order, own_strategy, RunSignalHandlers)
+                              : AnswerPricingOrder(order, RunSignalHandlers);
+      });
+    }
+    return pybind11::bytes(answer);
+  });
+}
+
+}  // namespace passgym

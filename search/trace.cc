@@ -1,0 +1,50 @@
+#include "search/trace.h"
+
+#include <nlohmann/json.hpp>
+
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr int kTraceVersion = 1;
+
+double WholeCost(const Evaluator& evaluator, const Pipeline& pipeline) try {
+  Problem& problem = evaluator.problem();
+  Session session(problem.service(), problem.unit(), pipeline.Options());
+  session.Apply(pipeline.steps);
+  return problem.Cost(session);
+} catch (const CompilerFailure&) {
+  return kRejected;
+}
+
+}  // namespace
+
+std::string TraceLine(const Evaluator& evaluator, std::string_view strategy, uint64_t seed,
+                      const Pipeline& pipeline, std::optional<double> cost) {
+  using Line = nlohmann::ordered_json;
+  if (!cost) cost = WholeCost(evaluator, pipeline);
+  std::vector<std::string> actions = pipeline.steps;
+  for (std::string& step : actions) step = evaluator.NameOf(step);
+  const Program& program = evaluator.unit().program;
+  const Line line = {{"format_version", kTraceVersion},
+                     {"program", program.Label()},
+                     {"flags", program.flags},
+                     {"objective", evaluator.objective().name},
+                     {"strategy", strategy},
+                     {"seed", seed},
+                     {"evaluation", evaluator.evaluations()},
+                     {"baseline", evaluator.baseline_cost()},
+                     {"cost", *cost == kRejected ? Line() : Line(*cost)},
+                     {"actions", actions},
+                     {"passes", pipeline.Text()}};
+  return line.dump(-1, ' ', false, Line::error_handler_t::replace) + '\n';
+}
+
+void CheckTracePath(const std::filesystem::path& path) {
+  if (Lowercase(path.extension().string()) != ".jsonl")
+    throw InputError(path.string() + ": a trace's name must end in .jsonl");
+  CheckWritable(path);
+}
+
+}  // namespace passgym
