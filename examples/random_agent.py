@@ -19,4 +19,4 @@ while not done:
     done = terminated or truncated
     if reward != 0:
         print(f"  {compiler.action_names[action]:<32}{reward:+.3f}{info['cost']:>7.0f} bytes")
-env.close()
+compiler.close()

@@ -25,14 +25,14 @@ optimizer = torch.optim.Adam(network.parameters(), lr=0.01)
 
 for number in range(arguments.rounds):
     # All play one program, so that each episode is judged against the others on equal terms.
-    observations, _ = envs.reset(seed=[number] * EPISODES)
+    observations = envs.reset(seed=[number] * EPISODES)[0]
     log_chances, returns = torch.zeros(EPISODES), torch.zeros(EPISODES)
     for _ in range(HORIZON):
         scores = network(torch.from_numpy(observations))
         allowed = torch.from_numpy(envs.action_masks())
         choice = torch.distributions.Categorical(logits=scores.masked_fill(~allowed, -1e9))
         actions = choice.sample()
-        observations, rewards, *_ = envs.step(actions.numpy())
+        observations, rewards = envs.step(actions.numpy())[:2]
         log_chances = log_chances + choice.log_prob(actions)
         returns += torch.from_numpy(rewards).float()
     advantages = (returns - returns.mean()) / (returns.std() + 1e-6)

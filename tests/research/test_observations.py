@@ -62,7 +62,8 @@ def test_the_graph_has_programls_nodes_and_edges():
     control = "call0>ret0:0 icmp1>br1:0 br1>call1:0 br1>phi1:1 call1>br1:0 br1>phi1:0 phi1>ret1:0"
     assert edges(0) == Counter(control.split())
     data = """%i320>call0:0 call0>%i320:0 %i320>ret0:0 %i321>icmp1:0 #i32-1>icmp1:1 icmp1>%i11:0
-        %i11>br1:0 #i32-1>call1:0 call1>%i321:0 %i321>phi1:0 %i321>phi1:1 phi1>%i321:0 %i321>ret1:0"""
+        %i11>br1:0 #i32-1>call1:0 call1>%i321:0 %i321>phi1:0 %i321>phi1:1 phi1>%i321:0
+        %i321>ret1:0"""
     assert edges(1) == Counter(data.split())
     calls = """call0><declared>-1:0 <declared>-1>call0:0 call1>call0:0 ret0>call1:0
         <external>-1>icmp1:0 ret1><external>-1:0"""
@@ -75,7 +76,8 @@ def test_tokens_spell_the_module():
     assert words == (
         "<function> i32 i32 <block> call i32 arg0 @declared ret %-1 <end> "
         "<function> i32 i32 <block> icmp slt i1 arg0 const.small br %-1 label.ahead label.ahead "
-        "<block> call i32 const.small @defined br label.ahead <block> phi i32 arg0 %-2 ret %-1 <end>"
+        "<block> call i32 const.small @defined br label.ahead "
+        "<block> phi i32 arg0 %-2 ret %-1 <end>"
     )
 
 

@@ -17,7 +17,7 @@ OBJECTIVES = {"Oz": "instcount", "O3": "cycles"}
 _ENDLESS = 2**31 - 1
 
 
-def _native(level: str, observation: str, limits: dict[str, Any]) -> PassEnv:
+def _native(level: str, observation: str, counts: bool, limits: dict[str, Any]) -> PassEnv:
     levels = {
         f"-{each}": "baseline" if each == level else f"default<{each}>" for each in OBJECTIVES
     }
@@ -26,7 +26,7 @@ def _native(level: str, observation: str, limits: dict[str, Any]) -> PassEnv:
         actions={**PASSES, **levels},
         observation=observation,
         horizon=_ENDLESS,
-        reward="final",  # Which never comes, so that a step prices nothing.
+        reward="step" if counts else "final",  # The final one never comes.
         **limits,
     )
 
@@ -39,7 +39,7 @@ class Compiler:
         self.fetches = ""  # The observation that comes with each step.
         self._limits = limits
         self._env: PassEnv | None = None
-        self._env_level = ""
+        self._setup = ("", "", False)  # Of `_env`.
         self._benchmark: Benchmark | None = None
         self._other: PassEnv | None = None  # For the baseline of the other level.
         self._constants: dict[tuple[str, str], float] = {}
@@ -54,10 +54,12 @@ class Compiler:
     def engine(self) -> _core.Environment:
         return self.env._engine
 
-    def reset(self, benchmark: Benchmark, fetches: str) -> None:
-        if self._env is None or (self._env_level, self.fetches) != (self.level, fetches):
-            self._env, self._other = _native(self.level, fetches, self._limits), None
-            self._env_level, self.fetches = self.level, fetches
+    def reset(self, benchmark: Benchmark, fetches: str, counts: bool) -> None:
+        """With `counts`, a step's info has the number of instructions, where that is cheap."""
+        setup = self.level, fetches, counts and self.level == "Oz"
+        if self._env is None or setup != self._setup:
+            self._env, self._other = _native(*setup, self._limits), None
+            self._setup, self.fetches = setup, fetches
         self._benchmark, self._constants = benchmark, {}
         benchmark.start(self._env, OBJECTIVES[self.level])
 
@@ -67,8 +69,8 @@ class Compiler:
             return self.engine.cost_at(_core.Point.NOW, objective)
         if (objective, level) not in self._constants:
             engine = self.engine
-            if level not in ("O0", self._env_level) and self._benchmark is not None:
-                self._other = self._other or _native(level, "progress", self._limits)
+            if level not in ("O0", self._setup[0]) and self._benchmark is not None:
+                self._other = self._other or _native(level, "progress", False, self._limits)
                 self._benchmark.start(self._other, OBJECTIVES[level])
                 engine = self._other._engine
             point = _core.Point.UNOPTIMIZED if level == "O0" else _core.Point.BASELINE

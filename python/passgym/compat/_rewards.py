@@ -9,7 +9,7 @@ from passgym.compat._observations import ObservationView, refuse_if_not_ported
 from passgym.compat.spaces import Reward
 
 
-class _CostReward(Reward):
+class CostReward(Reward):
     """A cost's drop, over what `scale` names: nothing, the first cost, or a baseline's drop."""
 
     def __init__(self, cost: str, stem: str, scale: str) -> None:
@@ -20,6 +20,7 @@ class _CostReward(Reward):
             deterministic=True,
         )
         self._cost, self._stem, self._scale = cost, stem, scale
+        self.counts_instructions = stem == "IrInstructionCount"
         self._previous: float | None = None
         self._divisor = 1.0
 
@@ -29,14 +30,17 @@ class _CostReward(Reward):
     def update(
         self, actions: Sequence[int], observations: list[Any], observation_view: Any
     ) -> float:
+        return self.move_to(float(observation_view[self._cost]), observation_view)
+
+    def move_to(self, cost: float, observation_view: Any) -> float:
         if self._previous is None:
             self._previous = first = float(observation_view[self._stem + "O0"])
             if self._scale == "Norm":
                 self._divisor = max(first, 1)
             elif self._scale:
                 self._divisor = max(first - float(observation_view[self._stem + self._scale]), 1)
-        previous, self._previous = self._previous, float(observation_view[self._cost])
-        return (previous - self._previous) / self._divisor
+        previous, self._previous = self._previous, cost
+        return (previous - cost) / self._divisor
 
 
 class RewardView:
@@ -51,7 +55,7 @@ class RewardView:
             "ObjectTextSizeBytes": "ObjectTextSize",
         }
         built_in = [
-            _CostReward(cost, stem, scale)
+            CostReward(cost, stem, scale)
             for cost, stem in costs.items()
             for scale in ("", "Norm", "O3", "Oz")
         ]

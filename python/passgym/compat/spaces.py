@@ -50,6 +50,8 @@ class Commandline(Discrete[Any]):
 class Reward:
     """Subclass it with `reset` and `update`, and give it to `env.reward.add_space`."""
 
+    counts_instructions = False
+
     def __init__(
         self,
         name: str = "",

@@ -22,6 +22,7 @@ Step = tuple[Any, Any, bool, dict[str, Any]]
 
 _DEFAULT_BENCHMARK = "dataset://kernels-v0/sorting/0"
 _UNCHANGED: Any = object()
+_SEVERAL = (list, tuple)
 _ACTIONS = len(PASSES)
 _COUNTS = {
     "runtimes_per_observation_count": "runs",
@@ -109,16 +110,19 @@ class LlvmEnv:
         self.reward_space = self.reward_space_spec if reward_space is _UNCHANGED else reward_space
         self.in_episode, self.reward.benchmark = False, None
         spec = self.observation_space_spec
-        self._compiler.reset(self._next_benchmark, (spec and spec.native) or "progress")
+        counts = self.reward_space_spec is not None and self.reward_space_spec.counts_instructions
+        self._compiler.reset(self._next_benchmark, (spec and spec.native) or "progress", counts)
         self.in_episode, self.actions, self._started = True, [], time.time()
         self.reward.reset(self._next_benchmark)
-        return spec and self.observation[spec.id]
+        return self._observe(None)
 
     def step(self, action: Any, *args: Any, **kwargs: Any) -> Step:
         """The observation, the reward, whether the episode has failed, and the info."""
-        return self.multistep(
-            action if isinstance(action, list | tuple) else [action], *args, **kwargs
-        )
+        if isinstance(action, _SEVERAL):
+            return self.multistep(action, *args, **kwargs)
+        if args or kwargs or not self.in_episode or not 0 <= action < _ACTIONS:
+            return self.multistep([action], *args, **kwargs)
+        return self._take([operator.index(action)], None, None)
 
     def multistep(
         self,
@@ -137,14 +141,29 @@ class LlvmEnv:
         taken = list(map(operator.index, actions))
         if taken and not 0 <= min(taken) <= max(taken) < _ACTIONS:
             raise InputError(f"actions are from 0 to {_ACTIONS - 1}, not {taken}")
-        fetched, _, failed, _, info = self._compiler.engine.step(taken)
+        return self._take(taken, seen, paid)
+
+    def _take(
+        self, taken: list[int], seen: Sequence[Any] | None, paid: Sequence[Any] | None
+    ) -> Step:
+        observation, _, failed, _, info = self._compiler.engine.step(taken)
         self.actions += taken
         self.reward.previous_action = taken
         if failed:
             return self._fail(seen, paid, info["failure"]["message"])
+        spec = self.observation_space_spec
+        space: Any = self.reward_space_spec
         try:
-            observation = self._observe(fetched) if seen is None else self._observe_all(seen)
-            reward = self._pay(self.reward_space_spec) if paid is None else self._pay_all(paid)
+            # The usual observation and reward have come with the step.
+            if seen is not None or spec is None or spec.native != self._compiler.fetches:
+                observation = self._observe(seen)
+            else:
+                observation = spec.translate(observation)
+            if paid is None and space is not None and space.counts_instructions and "cost" in info:
+                reward = space.move_to(info["cost"], self.observation)
+                self.episode_reward += reward
+            else:
+                reward = self._pay(space) if paid is None else self._pay_all(paid)
         except CompilerError as error:
             return self._fail(seen, paid, str(error))
         return (
@@ -162,17 +181,9 @@ class LlvmEnv:
     ) -> Step:
         return self.multistep(actions, observation_spaces, reward_spaces)
 
-    def _observe(self, fetched: Any) -> Any:
-        spec = self.observation_space_spec
-        if spec is None:
-            return None
-        return (
-            spec.translate(fetched)
-            if spec.native == self._compiler.fetches
-            else self.observation[spec.id]
-        )
-
-    def _observe_all(self, names: Sequence[Any]) -> list[Any]:
+    def _observe(self, names: Sequence[Any] | None) -> Any:
+        if names is None:
+            return self.observation_space_spec and self.observation[self.observation_space_spec.id]
         return [self.observation[self.observation.find(name).id] for name in names]
 
     def _pay(self, space: Reward | None) -> Any:
