@@ -7,11 +7,10 @@ of 4 ms each. A turn's time is that of its median call, with the outputs put bac
 import math
 import statistics
 import subprocess
+import tomllib
 from array import array
 from pathlib import Path
 from typing import Any
-
-import tomllib
 
 CLANG = ["clang", "--no-default-config", "--sysroot=/"]
 OFFSETS = [0, 16, 32, 48]

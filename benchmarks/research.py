@@ -83,7 +83,7 @@ def graph() -> None:
 def workers() -> None:
     """A whole benchmark of 56 runs, with the time to connect."""
     times = []
-    for cores in ([1], [1, 1]) * 3:
+    for cores in ([1], [1, 1]) * 2:
         with local_cluster(cores) as cluster, tempfile.TemporaryDirectory() as folder:
             options = {"limit": 14, "seeds": 2, "budget": 50, "store": Path(folder, "runs.db")}
             strategies = ["hill-climbing", "per-function"]

@@ -9,9 +9,11 @@
 #include <format>
 
 #include "service/api/failure.h"
+#include "service/client/clang.h"
 #include "service/client/installation.h"
 #include "service/client/parallel.h"
 #include "service/client/service_pool.h"
+#include "service/support/cores.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -49,7 +51,7 @@ std::string Exchange(const Fd& socket, std::string_view request, Seconds patienc
   return reply;
 }
 
-// Each task has a socket of its own, so that closing it calls the task off.
+// Each task has a socket of its own, so that answers need no sorting.
 void HandOver(const Fd& channel, const Fd& socket) {
   char byte = 0;
   iovec data{&byte, 1};
@@ -81,8 +83,12 @@ std::string Encode(const nlohmann::json& value) {
   return bytes;
 }
 
-std::string Release() {
-  return std::format("passgym {} with LLVM {}", Version(), LlvmMajorVersion());
+// Results are stored as this machine's, so a node must be what this machine is.
+const std::string& Release() {
+  static const auto& release =
+      *new std::string(std::format("passgym {} with LLVM {} and clang {}", Version(),
+                                   Service().LlvmVersion(), Clang::Find().version()));
+  return release;
 }
 
 std::string FindPython(const std::string& given) {
@@ -104,7 +110,7 @@ Cluster::Cluster(const ClusterOptions& options, int local_jobs, const Heartbeat&
   socket_ = std::move(ours);
   const std::string python = FindPython(options.python);
   bridge_.emplace(
-      std::vector<std::string>{python, "-c", kBridge, options.address, options.runtime_env},
+      std::vector<std::string>{python, "-P", "-c", kBridge, options.address, options.runtime_env},
       std::vector{MemoryFile().get(), STDERR_FILENO, STDERR_FILENO, theirs.get()});
   theirs = {};
   const std::string greeting = Exchange(socket_, "", kTimeToConnect, heartbeat);
@@ -116,7 +122,9 @@ Cluster::Cluster(const ClusterOptions& options, int local_jobs, const Heartbeat&
 nlohmann::json Cluster::Run(const ClusterTask& task, const Heartbeat& heartbeat) {
   auto [ours, theirs] = SocketPair();
   HandOver(socket_, std::exchange(theirs, {}));
-  const std::string message = Encode({{"release", Release()}, {"order", task.order}});
+  const std::string message = Encode({{"release", Release()},
+                                      {"cpu", task.reads_the_clock ? CpuName() : ""},
+                                      {"order", task.order}});
   const std::string reply =
       Exchange(ours,
                std::format("{} {:d} {} {}\n{}{}", task.kind, task.wants_a_node, message.size(),
@@ -145,6 +153,11 @@ std::string AnswerTask(std::string_view message,
   if (task.at("release") != Release()) {
     throw ToolchainError(std::format("the node has {}, but the task is from {}", Release(),
                                      task["release"].get<std::string>()));
+  }
+  if (const std::string cpu = task.at("cpu"); !cpu.empty() && cpu != CpuName()) {
+    throw ToolchainError(std::format(
+        "times are for {}, but the node has {}; start the command on a machine like the nodes", cpu,
+        CpuName()));
   }
   try {
     return Encode({{"result", work(task.at("order"))}});

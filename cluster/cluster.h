@@ -23,8 +23,9 @@ struct ClusterOptions {
 struct ClusterTask {
   std::string kind;  // Tells the worker which function to call.
   nlohmann::json order;
-  bool wants_a_node = false;  // To itself, for timing.
-  std::string attachment;     // A pickled Python strategy.
+  bool wants_a_node = false;     // To itself, for timing.
+  bool reads_the_clock = false;  // Then the node must have this machine's processor.
+  std::string attachment;        // A pickled Python strategy.
 };
 
 class Cluster {

@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <format>
 
+#include "service/client/clang.h"
+
 namespace passgym {
 
 bool CanTravel(const Unit& unit) {
   const Program& program = unit.program;
-  return (!program.main || program.main->directory.empty()) &&
+  const auto names_toolchain = [](const std::string& flag) { return flag.starts_with("--gcc-"); };
+  return !Clang::ReadsOptionFiles(program.flags) &&
+         std::ranges::none_of(program.flags, names_toolchain) &&
+         (!program.main || program.main->directory.empty()) &&
          std::ranges::all_of(program.link_flags, [](const std::string& flag) {
            return flag.starts_with("-l") || flag == "-pthread";
          });

@@ -7,7 +7,7 @@
 
 namespace passgym {
 
-// False for a program that reads or links files of its own when it is run.
+// False for a program that needs files of its own to be compiled from bitcode, or to be run.
 bool CanTravel(const Unit& unit);
 
 nlohmann::json PackJob(const JobOptions& options, const Unit& unit);

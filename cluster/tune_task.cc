@@ -61,24 +61,25 @@ nlohmann::json OrderFor(const TuneTask& task, const Unit& unit) {
 Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
   const JobOptions& job = task.options.job;
   if (cluster == nullptr) return TuneHere(task.options);
-  std::shared_ptr<const Unit> unit;
-  std::optional<Tuned> tuned;
-  cluster->Here(job.service.heartbeat, [&] {
-    unit = Job(job).problem().unit();
-    if (!CanTravel(*unit) ||
-        (task.options.own_strategy && !task.strategy_policy && task.strategy_pickle.empty()))
-      tuned = TuneHere(task.options);
-  });
-  if (tuned) return *tuned;
+  std::shared_ptr<const Unit> unit = task.unit;
+  if (!unit) cluster->Here(job.service.heartbeat, [&] { unit = Job(job).problem().unit(); });
+  Tuned tuned;
+  if (!CanTravel(*unit) ||
+      (task.options.own_strategy && !task.strategy_policy && task.strategy_pickle.empty())) {
+    cluster->Here(job.service.heartbeat, [&] { tuned = TuneHere(task.options); });
+    return tuned;
+  }
   const Objective& objective = FindObjective(job.objective);
   tuned = cluster
-              ->Run({"tune", OrderFor(task, *unit), objective.IsTimed(), task.strategy_pickle},
+              ->Run({"tune", OrderFor(task, *unit), objective.IsTimed(),
+                     objective.IsTimed() || task.options.time, task.strategy_pickle},
                     job.service.heartbeat)
               .get<Tuned>();
-  tuned->report.objective = &objective;
+  tuned.report.objective = &objective;
   // They name files of this machine.
-  tuned->report.opt_args = OptArgs(*unit, {{tuned->report.passes}}, Service(job.service).options());
-  return *tuned;
+  tuned.report.opt_args = OptArgs(*unit, {{tuned.report.passes}}, Service(job.service).options());
+  tuned.has_travelled = true;
+  return tuned;
 }
 
 nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strategy> own_strategy,

@@ -22,6 +22,7 @@ struct TuneTask {
   // What a node makes `options.own_strategy` from. With neither, one that is given runs here.
   std::shared_ptr<const Policy> strategy_policy;
   std::string strategy_pickle;
+  std::shared_ptr<const Unit> unit;  // The program for a cluster, if it is loaded already.
 };
 
 struct Tuned {
@@ -30,6 +31,7 @@ struct Tuned {
   std::vector<CurvePoint> curve;  // The baseline, and then each new best.
   double seconds = 0;             // With loading and the final replay.
   std::string cpu;
+  bool has_travelled = false;
 };
 
 // Without a cluster, here.

@@ -1,5 +1,7 @@
 #include "python/programs.h"
 
+#include <format>
+
 #include <pybind11/stl.h>
 
 #include "datasets/dataset.h"
@@ -8,6 +10,27 @@
 #include "service/client/loader.h"
 
 namespace passgym {
+namespace {
+
+using SourceAndFlags = std::pair<std::string, std::vector<std::string>>;
+
+// Each goes to bitcode first, since a program's sources share their flags.
+std::shared_ptr<const Unit> LoadLinked(const std::vector<SourceAndFlags>& parts, Loader& loader) {
+  const auto load = [&](const SourceAndFlags& part) {
+    return loader.Load(FindProgram(part.first, part.second));
+  };
+  if (parts.size() == 1) return load(parts.front());
+  const TempDir scratch;
+  std::vector<std::string> modules;
+  modules.reserve(parts.size());
+  for (const SourceAndFlags& part : parts)
+    modules.push_back(scratch.Write(std::format("{}.bc", modules.size()), load(part)->bitcode));
+  Program whole = Program::FromFile(modules.at(0), {});
+  whole.more_sources.assign(modules.begin() + 1, modules.end());
+  return loader.Load(whole);
+}
+
+}  // namespace
 
 void BindPrograms(pybind11::module_& module) {
   module.def("list_programs", ListPrograms, pybind11::call_guard<GilReleased>());
@@ -17,18 +40,13 @@ void BindPrograms(pybind11::module_& module) {
       datasets.emplace_back(each.name, each.description);
     return datasets;
   });
-  // The sources are linked into one. The result is for Environment.restore.
-  module.def("store_program", [](const std::vector<std::string>& sources,
-                                 const std::vector<std::string>& flags,
-                                 const std::string& objective, const ServiceOptions& service) {
+  module.def("store_program", [](const std::vector<SourceAndFlags>& parts,
+                                 const std::string& objective, const ServiceOptions& options) {
     std::string stored;
     {
       const GilReleased released;
-      Program program = FindProgram(sources.at(0), flags);
-      program.more_sources.insert(program.more_sources.end(), sources.begin() + 1, sources.end());
-      stored = Loader(std::make_shared<Service>(service), FindObjective(objective).goal)
-                   .Load(program)
-                   ->Serialize();
+      Loader loader(std::make_shared<Service>(options), FindObjective(objective).goal);
+      stored = LoadLinked(parts, loader)->Serialize();
     }
     return pybind11::bytes(stored);
   });

@@ -12,7 +12,7 @@ void BindTasks(pybind11::module_& module) {
     std::string answer;
     {
       const GilReleased released;
-      // Ray calls a task off with a signal.
+      // Ray ends a worker with a signal.
       answer = AnswerTask(message, [&](const nlohmann::json& order) {
         return kind == "tune" ? AnswerTuneTask(order, own_strategy, RunSignalHandlers)
                               : AnswerPricingOrder(order, RunSignalHandlers);

@@ -47,4 +47,15 @@ void CheckTracePath(const std::filesystem::path& path) {
   CheckWritable(path);
 }
 
+TraceFile::TraceFile(std::filesystem::path path)
+    : path_(std::move(path)), partial_(path_.string() + ".partial"), file_(partial_) {}
+
+void TraceFile::Add(size_t search, std::string trace) {
+  waiting_[search] = std::move(trace);
+  for (; waiting_.contains(next_); ++next_) file_ << waiting_.extract(next_).mapped();
+  if (!file_.flush()) throw Error(partial_ + ": cannot be written");
+}
+
+void TraceFile::Finish() { std::filesystem::rename(partial_, path_); }
+
 }  // namespace passgym

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,5 +20,21 @@ std::string TraceLine(const Evaluator& evaluator, std::string_view strategy, uin
 
 // Throws InputError unless it ends in .jsonl and can be written.
 void CheckTracePath(const std::filesystem::path& path);
+
+// The traces of many searches, in their order. Until Finish, the file's name ends in .partial.
+class TraceFile {
+ public:
+  explicit TraceFile(std::filesystem::path path);
+
+  void Add(size_t search, std::string trace);
+  void Finish();
+
+ private:
+  std::filesystem::path path_;
+  std::string partial_;
+  std::ofstream file_;
+  size_t next_ = 0;
+  std::map<size_t, std::string> waiting_;
+};
 
 }  // namespace passgym

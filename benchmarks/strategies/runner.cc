@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -84,30 +85,35 @@ std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
   return contenders;
 }
 
+using Units = std::map<std::string, std::shared_ptr<const Unit>>;
+
 // Sets the source, or else the error.
-void Load(Run& run, JobOptions job, const Heartbeat& heartbeat) {
+std::shared_ptr<const Unit> Load(Run& run, JobOptions job, const Heartbeat& heartbeat) {
   job.program = run.program;
   job.service.heartbeat = heartbeat;
-  run.error = FailureOf([&] { run.source = Job(job).problem().unit()->SourceDigest(); });
+  std::shared_ptr<const Unit> unit;
+  run.error = FailureOf([&] { unit = Job(job).problem().unit(); });
+  if (unit) run.source = unit->SourceDigest();
+  return unit;
 }
 
 // Adds the outcome to `run`, and returns its trace.
 std::string Search(Run& run, TuneOptions options, const Contender& contender, Cluster* cluster,
-                   const Heartbeat& heartbeat) {
+                   const Units& units, const Heartbeat& heartbeat) {
   options.job.program = run.program;
   options.job.service.heartbeat = heartbeat;
   options.strategy = contender.name;
   options.own_strategy = contender.own;
   options.seed = run.seed;
-  auto [report, curve, seconds, cpu] =
-      RunTuneTask({options, contender.policy, contender.pickle}, cluster);
+  auto [report, curve, seconds, cpu, has_travelled] =
+      RunTuneTask({options, contender.policy, contender.pickle, units.at(run.program)}, cluster);
   run.seconds = seconds;
   run.cpu = cpu;
 
-  Run again{.program = run.program};
-  const auto load = [&] { Load(again, options.job, heartbeat); };
-  cluster != nullptr ? cluster->Here(heartbeat, load) : load();
-  if (again.source != run.source) throw InputError("the program changed during the benchmark");
+  Run again = run;
+  if (!has_travelled) Load(again, options.job, heartbeat);
+  if (again.Failed() || again.source != run.source)
+    throw InputError("the program changed during the benchmark");
   run.baseline = report.baseline;
   run.cost = report.cost;
   run.saving = report.Saving();
@@ -122,14 +128,17 @@ std::string Search(Run& run, TuneOptions options, const Contender& contender, Cl
   return report.trace;
 }
 
-// One run for each, with its source or the reason why it does not load.
-std::vector<Run> LoadAll(const std::vector<std::string>& programs,
-                         const BenchmarkOptions& options) {
+// One run for each, with its source or the reason why it does not load. `units` are kept only for a
+// cluster.
+std::vector<Run> LoadAll(const std::vector<std::string>& programs, const BenchmarkOptions& options,
+                         Units& units) {
+  for (const std::string& program : programs) units[program];
   std::vector<Run> loaded(programs.size(), {.cpu = CpuName()});
   InParallel(programs.size(), options.jobs, options.tune.job.service.heartbeat,
              [&](size_t index, const Heartbeat& heartbeat) {
                loaded[index].program = programs[index];
-               Load(loaded[index], options.tune.job, heartbeat);
+               auto unit = Load(loaded[index], options.tune.job, heartbeat);
+               if (options.cluster) units.at(programs[index]) = std::move(unit);
              });
   return loaded;
 }
@@ -153,13 +162,14 @@ std::vector<Run> Plan(const std::vector<Run>& programs, const std::vector<Conten
 }
 
 void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, Store& store,
-             const BenchmarkOptions& options) {
+             const Units& units, const BenchmarkOptions& options) {
   const Heartbeat& beat = options.tune.job.service.heartbeat;
   const auto cluster =
       options.cluster ? std::make_unique<Cluster>(*options.cluster, options.jobs, beat) : nullptr;
   TuneOptions tune = options.tune;
   tune.keeps_trace = options.trace.has_value();
-  std::vector<std::string> traces(runs.size());
+  std::optional<TraceFile> traces;
+  if (options.trace) traces.emplace(*options.trace);
   std::mutex mutex;
   BenchmarkProgress progress{.total = runs.size()};
   options.on_progress(progress);
@@ -168,23 +178,25 @@ void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, S
     // Not before its turn, as another process may be at work on the same store.
     const std::optional<Run> stored = store.Find(run);
     const bool is_reused = stored && !stored->Failed() && !options.trace;
+    std::string trace;
     if (is_reused) {
       run = *stored;
     } else {
       const Contender& contender = *std::ranges::find(contenders, run.strategy, &Contender::name);
       if (!run.Failed()) {
         run.error = FailureOf(
-            [&] { traces[index] = Search(run, tune, contender, cluster.get(), heartbeat); });
+            [&] { trace = Search(run, tune, contender, cluster.get(), units, heartbeat); });
       }
       run = store.Add(run);
     }
     const std::scoped_lock lock(mutex);
+    if (traces) traces->Add(index, std::move(trace));
     ++progress.done;
     if (is_reused) ++progress.reused;
     options.on_progress(progress);
   };
   InParallel(runs.size(), cluster ? cluster->threads() : options.jobs, beat, perform);
-  if (options.trace) WriteFileAtomically(*options.trace, Join(traces, ""));
+  if (traces) traces->Finish();
 }
 
 }  // namespace
@@ -196,7 +208,7 @@ Results BenchmarkStrategies(const BenchmarkOptions& options) {
   const std::vector<Contender> contenders = ContendersOf(options);
   Results results{.settings = SettingsOf(options.tune, options.jobs)};
   if (options.cluster && !results.settings.machine.empty())
-    results.settings.machine = "a Ray cluster";
+    results.settings.machine = CpuName() + ", on Ray";
   if (options.trace) CheckTracePath(*options.trace);
   const std::vector<std::string> names = ProgramsOf(options);
   if (names.size() * contenders.size() > kMaxRuns / options.seeds) {
@@ -204,7 +216,8 @@ Results BenchmarkStrategies(const BenchmarkOptions& options) {
   }
   Store store(options.store, Database::kCreateIfMissing);
 
-  const std::vector<Run> programs = LoadAll(names, options);
+  Units units;
+  const std::vector<Run> programs = LoadAll(names, options, units);
   Store::Revisions sources;
   for (const Run& program : programs) sources[program.program] = program.source;
   Store::Revisions revisions;
@@ -214,7 +227,7 @@ Results BenchmarkStrategies(const BenchmarkOptions& options) {
   }
 
   results.runs = Plan(programs, contenders, options);
-  Perform(results.runs, contenders, store, options);
+  Perform(results.runs, contenders, store, units, options);
   std::ranges::sort(results.runs, {}, &Run::Key);
   return results;
 }

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import logging
-import select
 import socket
 import sys
 import threading
@@ -13,8 +12,8 @@ from passgym import _core
 from passgym._optional import require
 from passgym._strategy import as_strategy
 
-_TRIES = 5
-_LOOK_SECONDS = 0.2
+_RETRIES = 5
+_LOOK_SECONDS = 2
 
 
 def cluster_arguments(ray: bool | str) -> tuple[str, str, str] | None:
@@ -38,83 +37,50 @@ def work(kind: str, message: bytes, attachment: bytes) -> bytes:
     return _core.answer_task(kind, message, as_strategy(strategy)[1])
 
 
-class _CalledOffError(Exception):
-    pass
+def _most_cores(ray: Any) -> float:
+    cores = (node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
+    return float(max(cores, default=0))
 
 
-class _Dispatcher:
-    def __init__(self, ray: Any) -> None:
-        self._ray = ray
-        self._work = ray.remote(work)
-        self._taken: set[str] = set()  # Nodes that one task has to itself.
-        self._freed = threading.Condition()
+def _run(ray: Any, remote: Any, alone: bool, task: tuple[Any, ...]) -> bytes:
+    """To be alone, a task asks for the cores of the largest node, whichever that comes to be."""
+    cores, answer = 0.0, None
+    while answer is None or not ray.wait([answer], timeout=_LOOK_SECONDS)[0]:
+        wanted = max(_most_cores(ray), 1) if alone else 1
+        if wanted != cores:
+            if answer is not None:
+                ray.cancel(answer, force=True)
+            cores = wanted
+            answer = remote.options(num_cpus=cores, name=f"passgym {task[0]}").remote(*task)
+    return bytes(ray.get(answer))
 
-    def serve(self, link: socket.socket) -> None:
-        with link, link.makefile("rb") as stream:
-            try:
-                kind, alone, *sizes = stream.readline().decode().split()
-                task = kind, *(stream.read(int(size)) for size in sizes)
-                reply = b"+" + (self._run_alone if alone == "1" else self._run)(link, task)
-            except Exception as error:
-                reply = f"-a Ray task failed: {error}".encode(errors="replace")
-            with contextlib.suppress(OSError):
-                link.sendall(reply)
 
-    def _run(self, link: socket.socket, task: tuple[Any, ...], **options: Any) -> bytes:
-        options = {"num_cpus": 1, "max_retries": _TRIES, "name": f"passgym {task[0]}", **options}
-        answer = self._work.options(**options).remote(*task)
-        hang_up = select.poll()
-        hang_up.register(link, select.POLLHUP)
-        while not self._ray.wait([answer], timeout=_LOOK_SECONDS)[0]:
-            if hang_up.poll(0):
-                self._ray.cancel(answer, force=True)
-                raise _CalledOffError
-        return bytes(self._ray.get(answer))
-
-    def _run_alone(self, link: socket.socket, task: tuple[Any, ...]) -> bytes:
-        """Takes all the cores of a node. Nodes differ in size, so it picks one itself."""
-        lost: set[str] = set()
-        while True:
-            node, cores = self._take_node(lost)
-            there = self._ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, False)
-            try:
-                return self._run(
-                    link, task, num_cpus=cores, max_retries=0, scheduling_strategy=there
-                )
-            except self._ray.exceptions.RayError as error:
-                lost.add(node)
-                if isinstance(error, self._ray.exceptions.RayTaskError) or len(lost) > _TRIES:
-                    raise
-            finally:
-                with self._freed:
-                    self._taken.remove(node)
-                    self._freed.notify_all()
-
-    def _take_node(self, lost: set[str]) -> tuple[str, float]:
-        with self._freed:
-            while True:
-                cores = {
-                    node["NodeID"]: node["Resources"]["CPU"]
-                    for node in self._ray.nodes()
-                    if node["Alive"] and node["Resources"].get("CPU") and node["NodeID"] not in lost
-                }
-                if lost and not cores:
-                    raise RuntimeError("it was lost on every node")
-                if free := [node for node in cores if node not in self._taken]:
-                    self._taken.add(free[0])
-                    return free[0], cores[free[0]]
-                self._freed.wait(5)
+def _serve(ray: Any, remote: Any, link: socket.socket) -> None:
+    with link, link.makefile("rb") as stream:
+        try:
+            kind, alone, *sizes = stream.readline().decode().split()
+            task = kind, *(stream.read(int(size)) for size in sizes)
+            reply = b"+" + _run(ray, remote, alone == "1", task)
+        except Exception as error:
+            reply = f"-a Ray task failed: {error}".encode(errors="replace")
+        with contextlib.suppress(OSError):
+            link.sendall(reply)
 
 
 def bridge(address: str, runtime_env: str) -> None:
-    """A process of its own. It greets the core on descriptor 3, and gets a socket for each task."""
+    """Greets the core on descriptor 3, and gets a socket there for each task.
+
+    It is a process of its own. The core kills it to give up, and Ray then ends its tasks.
+    """
     core = socket.socket(fileno=3)
     core.set_inheritable(False)
     try:
         ray = require("ray", "--ray")
         environment = json.loads(runtime_env or "null")
         ray.init(address, runtime_env=environment, logging_level=logging.ERROR)
-        dispatcher = _Dispatcher(ray)
+        if _most_cores(ray) < 1:
+            raise RuntimeError(f"the cluster at {address} has no node with a CPU yet")
+        remote = ray.remote(max_retries=_RETRIES)(work)
         core.sendall(b"+%d" % ray.cluster_resources().get("CPU", 0))
     except Exception as error:
         core.sendall(f"-{error}".encode(errors="replace"))
@@ -122,4 +88,4 @@ def bridge(address: str, runtime_env: str) -> None:
     core.shutdown(socket.SHUT_WR)
     while descriptors := socket.recv_fds(core, 1, 1)[1]:
         link = socket.socket(fileno=descriptors[0])
-        threading.Thread(target=dispatcher.serve, args=[link], daemon=True).start()
+        threading.Thread(target=_serve, args=[ray, remote, link], daemon=True).start()

@@ -71,6 +71,8 @@ def test_costs_are_stock_clangs_and_rewards_follow_the_formulas():
     env.reset()
     env.send_param("llvm.apply_baseline_optimizations", "-Oz")
     assert env.reward["IrInstructionCountOz"] == 1
+    env.send_param("llvm.apply_baseline_optimizations", "-Oz", resend_on_reset=True)
+    assert env.reset(observation_space="IrInstructionCount") == oz
 
 
 def test_every_observation_can_be_read_and_derived():
@@ -125,9 +127,9 @@ def test_a_failure_ends_the_episode_and_takes_back_the_return():
 
 def test_make_benchmark_links_its_inputs_and_needs_them_no_more():
     Path("a.c").write_text("int b(void); int a(void) { return b() + N; }")
-    Path("b.c").write_text("int b(void) { return 1; }")
+    Path("b.c").write_text("int b(void) { return N; }")
     env = compat.make("llvm-ic-v0")
-    both = env.make_benchmark([Path("a.c"), ClangInvocation(["b.c", "-DN=41"])])
+    both = env.make_benchmark([Path("a.c"), ClangInvocation(["b.c", "-DN=41"])], copt=["-DN=1"])
     for source in Path().glob("*.c"):
         source.unlink()
     env.reset(benchmark=both)
@@ -175,6 +177,7 @@ def test_results_go_through_csv_and_validate():
     (state,) = compat.CompilerEnvStateReader(io.StringIO(saved))
     assert state.commandline == "opt -mem2reg -instcombine input.bc -o output.bc"
     assert compat.make("llvm-ic-v0").validate(state).okay()
+    assert not compat.make("llvm-v0").validate(state).okay()
     state.reward += 0.01
     assert "the reward is" in env.validate(state).error_details
     with pytest.raises(passgym.InputError, match=":3:"):
@@ -199,6 +202,24 @@ def test_the_papers_stack_of_wrappers():
     assert (done, info["TimeLimit.truncated"], observation[-1]) == (True, True, 0)
     names = [(env.reset(), Path(env.benchmark.uri).name)[1] for _ in range(2)]
     assert names == ["clamp.c", "inventory.c"]
+
+
+def test_each_way_to_choose_benchmarks():
+    def names(env, count):
+        return "".join((env.reset(), env.benchmark.uri[-1])[1] for _ in range(count))
+
+    env = compat.make("llvm-v0")
+    uris = [f"kernels-v0/hashing/{seed}" for seed in (1, 2)]
+    assert names(wrappers.CycleOverBenchmarksIterator(env, lambda: uris), 3) == "121"
+    assert set(names(wrappers.RandomOrderBenchmarks(env, uris, np.random.default_rng(0)), 6)) == {
+        "1",
+        "2",
+    }
+    once = wrappers.IterateOverBenchmarks(env, uris)
+    assert names(once.fork(), 2) == names(once, 2) == "12"
+    for spent in [once, wrappers.CycleOverBenchmarksIterator(env, list)]:
+        with pytest.raises(StopIteration):
+            spent.reset()
 
 
 def test_the_runtime_reward_pays_seconds():

@@ -1,16 +1,18 @@
-"""On a real cluster of two nodes, which cannot see the programs' files."""
+"""On a real cluster of two nodes."""
 
 import itertools
 import json
 import os
 import shutil
+import signal
+import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
 
 import pytest
-from helpers import DATA, FAULTY_PLUGIN, ROOT, output, run, wait_until
+from helpers import DATA, FAULTY_PLUGIN, ROOT, children, is_alive, output, run, wait_until
 from local_ray import add_node, local_cluster
 from tracking import query
 
@@ -95,7 +97,10 @@ def test_tasks_outlive_their_node_and_timed_ones_have_it_to_themselves(cluster, 
         if node == doomed_id:
             Path(log, "doomed").touch()
             time.sleep(600)
-        while node != "local" and not Path(log, "doomed").exists():
+        if node != "local":
+            wanted = 2 if objective == "runtime" else 1
+            assert ray.get_runtime_context().get_assigned_resources()["CPU"] == wanted
+        while node != "local" and not Path(log, "doomed").exists() and time.time() < start + 60:
             time.sleep(0.05)
         evaluator.evaluate([*evaluator.baseline, rng.integers(20)])
         Path(log, f"{node} {start} {time.time()}").touch()
@@ -120,6 +125,28 @@ def test_tasks_outlive_their_node_and_timed_ones_have_it_to_themselves(cluster, 
         spans = sorted(path.name.split() for path in log.glob("* *"))
         assert all(a[0] != b[0] or float(a[2]) < float(b[1]) for a, b in itertools.pairwise(spans))
         assert len({span[0] for span in spans}) < len(spans)
+
+
+def test_ctrl_c_ends_the_work_on_the_nodes(cluster):
+    Path("json.py").write_text("raise SystemExit('not Python's own')")
+    head = cluster.head_node.all_processes["raylet"][0].process.pid
+    raylets = [
+        head,
+        *(node.all_processes["raylet"][0].process.pid for node in cluster.worker_nodes),
+    ]
+
+    def services():
+        workers = [worker for raylet in raylets for worker in children(raylet)]
+        return [
+            pid for each in workers for pid, name in children(each).items() if "passgym" in name
+        ]
+
+    command = ["passgym", "bench", "strategies", DATA / "inventory.c", "--time", "600"]
+    with subprocess.Popen([*command, "--ray", cluster.address], stderr=subprocess.PIPE) as job:
+        busy = wait_until(services)
+        job.send_signal(signal.SIGINT)
+        assert b"interrupted" in job.stderr.read()
+    wait_until(lambda: not any(map(is_alive, busy)) and not services())
 
 
 def test_a_project_gets_the_same_configuration(cluster):
@@ -152,5 +179,6 @@ def test_rllib_trains(cluster):
 def test_the_command_line_says_what_is_missing():
     Path("ray.py").write_text("raise ModuleNotFoundError(name='ray')")
     command = ["passgym", "bench", "strategies", DATA / "clamp.c", "--ray", "auto"]
-    assert "pip install ray" in run(*command).stderr
+    without_ray = {**os.environ, "PYTHONPATH": os.getcwd() + ":" + os.environ["PYTHONPATH"]}
+    assert "pip install ray" in run(*command, env=without_ray).stderr
     assert "PASSGYM_PYTHON" in run(*command, env={**os.environ, "PASSGYM_PYTHON": "none"}).stderr

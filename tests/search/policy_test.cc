@@ -32,8 +32,8 @@ const JobOptions kInventory{.program = DataFile("inventory.c")};
 
 Recipe Last(const std::string& passes) { return {.tweaks = {{kAppend, passes}}}; }
 
-std::vector<std::string> Tried(const std::shared_ptr<const Policy>& policy, const JobOptions& job,
-                               int tries) {
+std::vector<std::string> TriedBy(const std::shared_ptr<const Policy>& policy, const JobOptions& job,
+                                 int tries) {
   return Tried(
       {.job = job, .own_strategy = std::make_shared<PolicyStrategy>(policy), .budget = tries});
 }
@@ -98,7 +98,7 @@ TEST(Suggest, TriesOnlyValidPipelinesOnEveryKindOfInput) {
   for (const Sample& sample : Samples()) {
     if (sample.name.starts_with("dataset://")) continue;
     SCOPED_TRACE(sample.label);
-    EXPECT_EQ(Tried(FindPolicy("size"), {sample.name, sample.flags}, 5).size(), 5);
+    EXPECT_EQ(TriedBy(FindPolicy("size"), {sample.name, sample.flags}, 5).size(), 5);
   }
 }
 
@@ -108,7 +108,7 @@ TEST(Suggest, KeepsToItsTriesAndStartsWithTheTopPipeline) {
     const Report top = Suggest({.job = kInventory, .policy = policy, .tries = 0});
     EXPECT_FALSE(top.is_measured);
     for (const int tries : {1, 2, 3}) {
-      const std::vector<std::string> tried = Tried(policy, kInventory, tries);
+      const std::vector<std::string> tried = TriedBy(policy, kInventory, tries);
       ASSERT_EQ(tried.size(), tries);
       EXPECT_EQ(tried.front(), top.passes);
     }
@@ -141,7 +141,7 @@ TEST(Suggest, GivesEachFunctionItsOwnBestRecipe) {
                        .objective = "instcount"};
   const auto policy =
       RankingPolicy({Steps({"function(mem2reg)"})}, {{}, Last("sroa"), Last("gvn")}, "instcount");
-  const std::vector<std::string> tried = Tried(policy, job, 4);
+  const std::vector<std::string> tried = TriedBy(policy, job, 4);
   ASSERT_EQ(tried.size(), 4);
   EXPECT_THAT(tried.back(), HasSubstr("passgym-only<only_sroa>(sroa)"));
   EXPECT_THAT(tried.back(), HasSubstr("passgym-only<only_gvn>(gvn)"));
@@ -184,7 +184,7 @@ TEST(Suggest, FitsAHugeModuleIntoACommandLine) {
     source += std::format(
         "void a_function_with_a_rather_long_name_{}(int n) {{ use(n); use({}); }}\n", i, i);
   for (const std::string& pipeline :
-       Tried(FindPolicy("size"), {scratch.Write("many.c", source), {}, "instcount"}, 4)) {
+       TriedBy(FindPolicy("size"), {scratch.Write("many.c", source), {}, "instcount"}, 4)) {
     EXPECT_LE(pipeline.size(), kLongestPipeline);
   }
 }

@@ -50,10 +50,11 @@ class Pricer::Answers {
     const Heartbeat& heartbeat = options_.service.heartbeat;
     if (!unit_) cluster.Here(heartbeat, [&] { unit_ = Job(options_).problem().unit(); });
     if (!CanTravel(*unit_)) return;
+    const bool is_timed = FindObjective(options_.objective).IsTimed();
     const nlohmann::json answers = cluster.Run(
         {"price",
          PricingOrder(options_, *unit_, pricer_.training_.actions, pricer_.level_, questions),
-         FindObjective(options_.objective).IsTimed()},
+         is_timed, is_timed},
         heartbeat);
     for (size_t i = 0; i < questions.size(); ++i)
       store().Remember(KeyOf(questions[i]), [&] { return answers.at(i); });

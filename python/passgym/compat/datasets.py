@@ -20,6 +20,23 @@ __all__ = ["Benchmark", "BenchmarkUri", "Dataset", "Datasets"]
 
 _SCHEME = "dataset://"
 _GENERATED = ("kernels-v0", "csmith-v0")
+_THEIRS = [
+    "anghabench",
+    "blas",
+    "cbench",
+    "cBench",
+    "chstone",
+    "clgen",
+    "github",
+    "jotaibench",
+    "linux",
+    "llvm-stress",
+    "mibench",
+    "npb",
+    "opencv",
+    "poj104",
+    "tensorflow",
+]
 _DRAWN_FROM = 100_000  # Of an endless dataset's programs.
 _OBJECTIVES = ("instcount", "cycles")
 
@@ -51,8 +68,10 @@ def _program_name(uri: str) -> str:
     dataset = rest.partition("/")[0]
     if dataset in known:
         return _SCHEME + rest
-    if not dataset.endswith(("-v0", "-v1")):
-        raise InputError(f"{uri}: no such file or dataset")
+    if dataset.rpartition("-")[0] not in _THEIRS:
+        raise InputError(
+            f"{uri}: no such file or dataset; passgym's are {', '.join(sorted(known))}"
+        )
     raise NotPortedError(
         f"{dataset} is LLVM 10's bitcode, and its scores do not carry over. Use corpus-v0/test for"
         " real code, kernels-v0 or csmith-v0 for programs that run, or make_benchmark on its"
@@ -70,7 +89,7 @@ class Benchmark:
 
     @classmethod
     def from_file(cls, uri: str, path: StrPath) -> "Benchmark":
-        return cls.from_sources(uri, [os.fspath(path)], [], _core.DEFAULT_TIMEOUT)
+        return cls.from_sources(uri, [(os.fspath(path), [])], _core.DEFAULT_TIMEOUT)
 
     @classmethod
     def from_file_contents(cls, uri: str, data: bytes) -> "Benchmark":
@@ -81,13 +100,11 @@ class Benchmark:
 
     @classmethod
     def from_sources(
-        cls, uri: str, sources: Sequence[str], flags: Sequence[str], timeout: float
+        cls, uri: str, parts: Sequence[tuple[str, list[str]]], timeout: float
     ) -> "Benchmark":
         limits = as_limits((), 0, _core.DEFAULT_MEMORY_MB, timeout, _core.DEFAULT_MAX_GROWTH)
         service = _core.ServiceOptions(*limits)
-        return cls(
-            uri, {each: _core.store_program(sources, flags, each, service) for each in _OBJECTIVES}
-        )
+        return cls(uri, {each: _core.store_program(parts, each, service) for each in _OBJECTIVES})
 
     def start(self, env: PassEnv, objective: str) -> None:
         if self._stored:
@@ -151,7 +168,7 @@ class Dataset:
         self._uris(1)
 
     def uninstall(self) -> None:
-        raise NotPortedError("passgym keeps corpora in its cache folder: see docs/datasets.md")
+        """Does nothing: a corpus stays in passgym's cache until its folder is deleted."""
 
     def __repr__(self) -> str:
         return self.name

@@ -59,6 +59,8 @@ class LlvmEnv:
         self.episode_reward: float | None = None
         self.in_episode = False
         self._started = time.time()
+        self._resent: tuple[tuple[str, str], ...] = ()
+        self.reward_space_spec: Reward | None = None
         self.benchmark = benchmark or _DEFAULT_BENCHMARK
         self.observation_space = observation_space
         self.reward_space = reward_space
@@ -88,8 +90,9 @@ class LlvmEnv:
 
     @reward_space.setter
     def reward_space(self, name: str | Reward | None) -> None:
-        self.reward_space_spec = self.reward.find(name) if name else None
-        self.episode_reward = 0 if name else None
+        space = self.reward.find(name) if name else None
+        if space is not self.reward_space_spec:
+            self.reward_space_spec, self.episode_reward = space, 0 if space else None
 
     @property
     def reward_range(self) -> tuple[float, float]:
@@ -107,12 +110,15 @@ class LlvmEnv:
             self.benchmark = benchmark
         if observation_space is not _UNCHANGED:
             self.observation_space = observation_space
-        self.reward_space = self.reward_space_spec if reward_space is _UNCHANGED else reward_space
+        if reward_space is not _UNCHANGED:
+            self.reward_space = reward_space
+        self.episode_reward = 0 if self.reward_space_spec else None
         self.in_episode, self.reward.benchmark = False, None
         spec = self.observation_space_spec
         counts = self.reward_space_spec is not None and self.reward_space_spec.counts_instructions
         self._compiler.reset(self._next_benchmark, (spec and spec.native) or "progress", counts)
         self.in_episode, self.actions, self._started = True, [], time.time()
+        self.send_params(*self._resent)
         self.reward.reset(self._next_benchmark)
         return self._observe(None)
 
@@ -225,7 +231,9 @@ class LlvmEnv:
         if key == "llvm.apply_baseline_optimizations" and value in ("-Oz", "-O3"):
             native = self._compiler.env
             info = native.step(native.action_names.index(value))[4]
+            self._resent += ((key, value),) if resend_on_reset else ()
             if "failure" in info:
+                self.in_episode = False
                 raise CompilerError(info["failure"]["message"])
             return ""
         if verb == "set" and count in _COUNTS:
@@ -235,7 +243,7 @@ class LlvmEnv:
         return str(getattr(self._compiler, _COUNTS[count]))
 
     def send_params(self, *params: tuple[str, str], resend_on_reset: bool = False) -> list[str]:
-        return [self.send_param(key, value) for key, value in params]
+        return [self.send_param(key, value, resend_on_reset) for key, value in params]
 
     @property
     def runtime_observation_count(self) -> int:
@@ -252,6 +260,11 @@ class LlvmEnv:
     @runtime_warmup_runs_count.setter
     def runtime_warmup_runs_count(self, count: int) -> None:
         self._compiler.warm_ups = count
+
+    def make_benchmark_from_command_line(self, *_: Any, **__: Any) -> Benchmark:
+        raise NotPortedError(
+            "use make_benchmark(ClangInvocation(...)), or `passgym dataset import`"
+        )
 
     def commandline(self) -> str:
         return self.action_space.to_string(self.actions)
@@ -280,6 +293,8 @@ class LlvmEnv:
     def validate(self, state: CompilerEnvState | None = None) -> ValidationResult:
         """Replays it, compares the reward, and runs the program if it can be run."""
         state = state or self.state
+        if state.has_reward and self.reward_space_spec is None:
+            return ValidationResult(state, "there is no reward space to check the reward with")
         with self.fork() as replay:
             try:
                 replay.apply(state)
@@ -326,7 +341,7 @@ class LlvmEnv:
         return self
 
     def close(self) -> None:
-        self.in_episode = False
+        self.in_episode, self.reward.benchmark = False, None
         self._compiler.close()
 
     def __enter__(self) -> "LlvmEnv":

@@ -11,7 +11,7 @@ from passgym.compat.datasets import Benchmark
 
 __all__ = ["ClangInvocation", "make_benchmark"]
 
-_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".ll", ".bc")
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".ll", ".bc", ".toml")
 
 
 @dataclasses.dataclass
@@ -30,19 +30,15 @@ def make_benchmark(
     system_includes: bool = True,
     timeout: float = 600,
 ) -> Benchmark:
-    """Compiles C, C++, IR or a manifest at once. Several are linked, and share their flags."""
-    sources: list[str] = []
-    flags = list(copt or [])
+    """Compiles C, C++, IR or a manifest at once. Several inputs are linked into one module."""
+    parts: list[tuple[str, list[str]]] = []
     for each in [inputs] if isinstance(inputs, str | os.PathLike | ClangInvocation) else inputs:
-        if isinstance(each, ClangInvocation):
-            sources += [arg for arg in map(str, each.args) if arg.endswith(_SOURCES)]
-            flags += [arg for arg in map(str, each.args) if not arg.endswith(_SOURCES)]
-            system_includes &= each.system_includes
-        else:
-            sources.append(os.fspath(each))
-    if not sources:
-        raise InputError("make_benchmark needs a file")
-    flags += [] if system_includes else ["-nostdlibinc"]
-    return Benchmark.from_sources(
-        f"benchmark://user-v0/{uuid.uuid4().hex}", sources, flags, timeout
-    )
+        if not isinstance(each, ClangInvocation):
+            each = ClangInvocation([os.fspath(each), *(copt or [])], system_includes)
+        args = list(map(str, each.args))
+        flags = [arg for arg in args if not arg.lower().endswith(_SOURCES)]
+        flags += [] if each.system_includes else ["-nostdlibinc"]
+        parts += [(arg, flags) for arg in args if arg.lower().endswith(_SOURCES)]
+    if not parts:
+        raise InputError(f"make_benchmark needs a file that ends in {', '.join(_SOURCES)}")
+    return Benchmark.from_sources(f"benchmark://user-v0/{uuid.uuid4().hex}", parts, timeout)

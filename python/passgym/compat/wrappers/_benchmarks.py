@@ -1,5 +1,5 @@
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,12 @@ class CycleOverBenchmarks(IterateOverBenchmarks):
 
 class CycleOverBenchmarksIterator(IterateOverBenchmarks):
     def __init__(self, env: Any, make_benchmark_iterator: Callable[[], Iterable[Any]]) -> None:
-        rounds = (make_benchmark_iterator() for _ in itertools.count())
-        super().__init__(env, itertools.chain.from_iterable(rounds))
+        def rounds() -> Iterator[Any]:
+            while (first := next(rest := iter(make_benchmark_iterator()), None)) is not None:
+                yield first
+                yield from rest
+
+        super().__init__(env, rounds())
 
 
 class RandomOrderBenchmarks(IterateOverBenchmarks):
