@@ -1,5 +1,8 @@
 #include "search/trace.h"
 
+#include <cstring>
+#include <format>
+
 #include <nlohmann/json.hpp>
 
 #include "service/support/text.h"
@@ -53,7 +56,10 @@ TraceFile::TraceFile(std::filesystem::path path)
 void TraceFile::Add(size_t search, std::string trace) {
   waiting_[search] = std::move(trace);
   for (; waiting_.contains(next_); ++next_) file_ << waiting_.extract(next_).mapped();
-  if (!file_.flush()) throw Error(partial_ + ": cannot be written");
+  if (file_.flush()) return;
+  const std::string why = std::strerror(errno);
+  std::filesystem::remove(partial_);
+  throw Error(std::format("{}: cannot write: {}", path_.string(), why));
 }
 
 void TraceFile::Finish() { std::filesystem::rename(partial_, path_); }

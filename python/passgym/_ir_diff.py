@@ -5,7 +5,7 @@ import re
 
 _NUMBERED = re.compile(r"((?<=%)\d+\b|^\d+(?=:))")
 _DEFINED = re.compile(r"^ *%(\d+) =|^(\d+):")
-_ATTACHED = re.compile(r"(?<=[!#])\d+| +; preds.*")
+_ATTACHED = re.compile(r",? ![\w.]+ !\d+| #\d+| +; preds.*")
 
 
 def _parts(module: str) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from passgym._core import DEFAULT_HORIZON
 from passgym._errors import InputError
 from passgym._optional import require
 from passgym._vector import PassVectorEnv
@@ -85,9 +86,13 @@ class _NativeVecEnv(_Base):  # type: ignore[misc]
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> Any:
     """A `VecEnv` with action masks, in a `VecMonitor`. `options` are as for `gym.make_vec`."""
+    options |= options.pop("env_kwargs", None) or {}  # As Stable-Baselines3 has them.
     native = gymnasium.make_vec(env_id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)
     if not isinstance(native, PassVectorEnv) or not native.single_observation_space.shape:
         raise InputError("Stable-Baselines3 needs one of passgym's ids, and a vector to observe")
-    env = _vec_env.VecMonitor(_NativeVecEnv(native, options.get("max_episode_steps") is not None))
+    cuts_short = (
+        0 < (options.get("max_episode_steps") or 0) < options.get("horizon", DEFAULT_HORIZON)
+    )
+    env = _vec_env.VecMonitor(_NativeVecEnv(native, cuts_short))
     env.seed(seed)
     return env

@@ -71,6 +71,9 @@ def test_costs_are_stock_clangs_and_rewards_follow_the_formulas():
     env.reset()
     env.send_param("llvm.apply_baseline_optimizations", "-Oz")
     assert env.reward["IrInstructionCountOz"] == 1
+    env.reset()
+    env.send_param("llvm.apply_baseline_optimizations", "-O3")
+    assert env.observation["IrInstructionCount"] == o3 != oz
     env.send_param("llvm.apply_baseline_optimizations", "-Oz", resend_on_reset=True)
     assert env.reset(observation_space="IrInstructionCount") == oz
 
@@ -132,7 +135,9 @@ def test_make_benchmark_links_its_inputs_and_needs_them_no_more():
     both = env.make_benchmark([Path("a.c"), ClangInvocation(["b.c", "-DN=41"])], copt=["-DN=1"])
     for source in Path().glob("*.c"):
         source.unlink()
-    env.reset(benchmark=both)
+    with pytest.raises(passgym.InputError, match="notes"):
+        make_benchmark([PROGRAM, "notes.txt"])
+    env.reset(benchmark=both.uri)
     env.send_param("llvm.apply_baseline_optimizations", "-O3")
     assert "ret i32 42" in env.ir
     assert env.observation["IrInstructionCountO3"] == 2
@@ -202,6 +207,27 @@ def test_the_papers_stack_of_wrappers():
     assert (done, info["TimeLimit.truncated"], observation[-1]) == (True, True, 0)
     names = [(env.reset(), Path(env.benchmark.uri).name)[1] for _ in range(2)]
     assert names == ["clamp.c", "inventory.c"]
+
+
+def test_a_wrapper_of_ones_own_forks_seeds_and_maps_actions():
+    class Remembering(wrappers.ConstrainedCommandline):
+        def __init__(self, env):
+            super().__init__(env, ["-mem2reg", "-gvn", "-sroa"])
+            self.history = []
+
+        def action(self, action):
+            self.history.append(action)
+            return super().action(action)
+
+    env = Remembering(compat.make("llvm-v0"))
+    env.reset()
+    env.fork().step(np.array([1, 2]))
+    env.raw_step([0], [], [])
+    assert (env.history, env.unwrapped.actions) == ([0], [MEM2REG])
+    draws = [(env.seed(1), [env.action_space.sample() for _ in range(20)]) for _ in range(2)]
+    assert draws[0] == draws[1]
+    assert isinstance(env, compat.CompilerEnv)
+    assert np.array(3) in compat.spaces.Scalar("count", min=0, dtype=int)
 
 
 def test_each_way_to_choose_benchmarks():

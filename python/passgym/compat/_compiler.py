@@ -1,6 +1,7 @@
 """The native environment under an `LlvmEnv`."""
 
 import copy
+import inspect
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,9 @@ _ENDLESS = 2**31 - 1
 
 
 def _native(level: str, observation: str, counts: bool, limits: dict[str, Any]) -> PassEnv:
-    levels = {
-        f"-{each}": "baseline" if each == level else f"default<{each}>" for each in OBJECTIVES
-    }
     return PassEnv(
         objective=OBJECTIVES[level],
-        actions={**PASSES, **levels},
+        actions={**PASSES, "baseline": "baseline"},
         observation=observation,
         horizon=_ENDLESS,
         reward="step" if counts else "final",  # The final one never comes.
@@ -33,6 +31,7 @@ def _native(level: str, observation: str, counts: bool, limits: dict[str, Any]) 
 
 class Compiler:
     def __init__(self, limits: dict[str, Any]) -> None:
+        inspect.signature(PassEnv).bind(**limits)
         self.level = "Oz"  # What the next program is prepared for.
         self.runs = 1
         self.warm_ups = 0
@@ -62,6 +61,16 @@ class Compiler:
             self._setup, self.fetches = setup, fetches
         self._benchmark, self._constants = benchmark, {}
         benchmark.start(self._env, OBJECTIVES[self.level])
+
+    def apply_baseline(self, level: str) -> dict[str, Any]:
+        """Returns the step's info. At the other level, the episode is replayed on its IR."""
+        taken = []
+        if level != self._setup[0] and self._benchmark is not None:
+            taken = self.engine.save()[2]
+            self._setup = level, self.fetches, False
+            self._env, self._other = _native(*self._setup, self._limits), None
+            self._benchmark.start(self._env, OBJECTIVES[level])
+        return self.engine.step([*taken, len(PASSES)])[4]
 
     def cost(self, objective: str, level: str) -> float:
         """Now, or at "O0", "Oz" or "O3"."""

@@ -35,6 +35,11 @@ def refuse_if_not_ported(name: str) -> None:
             raise NotPortedError(f"passgym has no {name}: {instead}")
 
 
+class _Anything(gymnasium.Space[Any]):
+    def contains(self, x: Any) -> bool:
+        return x is not None
+
+
 def _same(value: Any) -> Any:
     return value
 
@@ -88,7 +93,7 @@ def _built_in() -> list[ObservationSpaceSpec]:
         space = space_of(kind, len(labels))
         blank = np.zeros(space.shape, space.dtype) if space.shape else space.sample()
         if translate is not _same:
-            space, blank = gymnasium.Space(), None
+            space, blank = _Anything(), None
         return ObservationSpaceSpec(
             name, space, functools.partial(_observe, source), blank, source, translate
         )
@@ -119,7 +124,7 @@ def _built_in() -> list[ObservationSpaceSpec]:
     specs.append(ObservationSpaceSpec("IsRunnable", count, Compiler.can_run, 0))
     specs.append(
         ObservationSpaceSpec(
-            "Runtime", gymnasium.Space(), Compiler.times, np.zeros(0), deterministic=False
+            "Runtime", _Anything(), Compiler.times, np.zeros(0), deterministic=False
         )
     )
     return specs

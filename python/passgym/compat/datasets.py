@@ -1,9 +1,11 @@
 """passgym's datasets and programs, with the members of CompilerGym's."""
 
+import hashlib
 import itertools
 import math
 import os
 import tempfile
+import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,9 +16,9 @@ from passgym import _core
 from passgym._arguments import StrPath, as_limits
 from passgym._env import PassEnv
 from passgym._errors import InputError
-from passgym.compat.errors import NotPortedError
+from passgym.compat.errors import BenchmarkInitError, NotPortedError
 
-__all__ = ["Benchmark", "BenchmarkUri", "Dataset", "Datasets"]
+__all__ = ["Benchmark", "BenchmarkInitError", "BenchmarkUri", "Dataset", "Datasets"]
 
 _SCHEME = "dataset://"
 _GENERATED = ("kernels-v0", "csmith-v0")
@@ -39,6 +41,9 @@ _THEIRS = [
 ]
 _DRAWN_FROM = 100_000  # Of an endless dataset's programs.
 _OBJECTIVES = ("instcount", "cycles")
+
+
+_made: "weakref.WeakValueDictionary[str, Benchmark]" = weakref.WeakValueDictionary()
 
 
 class BenchmarkUri(str):
@@ -83,9 +88,14 @@ class Benchmark:
     """A program by name, or one that `make_benchmark` has compiled and that needs no file."""
 
     def __init__(self, uri: str, stored: dict[str, bytes] | None = None) -> None:
-        self._stored = stored
+        self._stored: dict[str, bytes] | None = stored or (
+            _made[uri]._stored if uri in _made else None
+        )
+        stored = self._stored
         self._name = "" if stored else _program_name(uri)
         self.uri = BenchmarkUri(self._name if self._name.startswith(_SCHEME) else uri)
+        if stored:
+            _made.setdefault(uri, self)
 
     @classmethod
     def from_file(cls, uri: str, path: StrPath) -> "Benchmark":
@@ -100,11 +110,13 @@ class Benchmark:
 
     @classmethod
     def from_sources(
-        cls, uri: str, parts: Sequence[tuple[str, list[str]]], timeout: float
+        cls, uri: str | None, parts: Sequence[tuple[str, list[str]]], timeout: float
     ) -> "Benchmark":
         limits = as_limits((), 0, _core.DEFAULT_MEMORY_MB, timeout, _core.DEFAULT_MAX_GROWTH)
         service = _core.ServiceOptions(*limits)
-        return cls(uri, {each: _core.store_program(parts, each, service) for each in _OBJECTIVES})
+        stored = {each: _core.store_program(parts, each, service) for each in _OBJECTIVES}
+        digest = hashlib.sha256(stored["instcount"]).hexdigest()
+        return cls(uri or f"benchmark://user-v0/{Path(parts[0][0]).stem}-{digest:.12}", stored)
 
     def start(self, env: PassEnv, objective: str) -> None:
         if self._stored:
@@ -163,6 +175,9 @@ class Dataset:
 
     def __len__(self) -> int:
         return 0 if self._is_endless else len(self._uris())
+
+    def __bool__(self) -> bool:
+        return True
 
     def install(self) -> None:
         self._uris(1)

@@ -4,11 +4,24 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 
 from passgym._errors import InputError
 
-__all__ = ["Box", "Commandline", "CommandlineFlag", "Dict", "Discrete", "Reward"]
+__all__ = ["Box", "Commandline", "CommandlineFlag", "Dict", "Discrete", "Reward", "Scalar"]
+
+
+class Scalar(Box):
+    def __init__(
+        self, name: str = "", min: float | None = None, max: float | None = None, dtype: Any = float
+    ) -> None:
+        whole = np.issubdtype(dtype, np.integer)
+        limits: Any = np.iinfo(dtype) if whole else np.finfo(dtype)
+        super().__init__(
+            limits.min if min is None else min, limits.max if max is None else max, (), dtype
+        )
+        self.name, self.min, self.max = name, min, max
 
 
 class CommandlineFlag(NamedTuple):

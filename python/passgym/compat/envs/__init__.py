@@ -4,12 +4,10 @@ from typing import Any
 
 from passgym._errors import InputError
 from passgym.compat.envs import llvm
-from passgym.compat.envs._env import LlvmEnv
+from passgym.compat.envs._env import CompilerEnv, LlvmEnv
 from passgym.compat.errors import NotPortedError
 
 __all__ = ["COMPILER_GYM_ENVS", "CompilerEnv", "LlvmEnv", "llvm", "make"]
-
-CompilerEnv = LlvmEnv
 
 _SEEN = {"": None, "-autophase": "Autophase", "-ir": "Ir"}
 _PAID = {"-ic": "IrInstructionCountOz", "-codesize": "ObjectTextSizeOz"}

@@ -14,7 +14,7 @@ from passgym.compat._observations import ObservationSpaceSpec, ObservationView
 from passgym.compat._rewards import RewardView
 from passgym.compat._state import CompilerEnvState, ValidationResult
 from passgym.compat.datasets import Benchmark, Datasets
-from passgym.compat.envs.llvm import make_benchmark
+from passgym.compat.envs._making import make_benchmark
 from passgym.compat.errors import NotPortedError
 from passgym.compat.spaces import Commandline, CommandlineFlag, Reward
 
@@ -30,7 +30,11 @@ _COUNTS = {
 }
 
 
-class LlvmEnv:
+class CompilerEnv:
+    """What environments and their wrappers are instances of."""
+
+
+class LlvmEnv(CompilerEnv):
     """CompilerGym's LLVM environment. `limits` are `passgym.PassEnv`'s, such as `timeout`."""
 
     make_benchmark = staticmethod(make_benchmark)
@@ -124,7 +128,7 @@ class LlvmEnv:
 
     def step(self, action: Any, *args: Any, **kwargs: Any) -> Step:
         """The observation, the reward, whether the episode has failed, and the info."""
-        if isinstance(action, _SEVERAL):
+        if isinstance(action, _SEVERAL) or getattr(action, "ndim", 0) > 0:
             return self.multistep(action, *args, **kwargs)
         if args or kwargs or not self.in_episode or not 0 <= action < _ACTIONS:
             return self.multistep([action], *args, **kwargs)
@@ -229,8 +233,7 @@ class LlvmEnv:
     def send_param(self, key: str, value: str, resend_on_reset: bool = False) -> str:
         verb, _, count = key.removeprefix("llvm.").partition("_")
         if key == "llvm.apply_baseline_optimizations" and value in ("-Oz", "-O3"):
-            native = self._compiler.env
-            info = native.step(native.action_names.index(value))[4]
+            info = self._compiler.apply_baseline(value[1:])
             self._resent += ((key, value),) if resend_on_reset else ()
             if "failure" in info:
                 self.in_episode = False

@@ -3,8 +3,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import gymnasium
+import numpy as np
 
-from passgym.compat.envs._env import Step
+from passgym.compat.envs._env import CompilerEnv, Step
 
 # Setting one of these on a wrapper sets it on the environment.
 _SETTINGS = {
@@ -18,7 +19,7 @@ _SETTINGS = {
 }
 
 
-class CompilerEnvWrapper:
+class CompilerEnvWrapper(CompilerEnv):
     """Has all that the environment has. `step` goes through `multistep`."""
 
     def __init__(self, env: Any) -> None:
@@ -41,7 +42,11 @@ class CompilerEnvWrapper:
 
     def step(self, action: Any, *args: Any, **kwargs: Any) -> Step:
         return self.multistep(
-            action if isinstance(action, list | tuple) else [action], *args, **kwargs
+            action
+            if isinstance(action, list | tuple) or getattr(action, "ndim", 0) > 0
+            else [action],
+            *args,
+            **kwargs,
         )
 
     def multistep(self, actions: Iterable[Any], *args: Any, **kwargs: Any) -> Step:
@@ -54,8 +59,19 @@ class CompilerEnvWrapper:
         )
         return step
 
+    def raw_step(self, actions: Iterable[Any], *spaces: Any, **more: Any) -> Step:
+        return self.multistep(actions, *spaces, **more)
+
+    def seed(self, seed: int | None = None) -> Any:
+        self.action_space.seed(seed)
+        return self.env.seed(seed)
+
     def fork(self) -> Any:
+        """The twin has copies of this wrapper's lists, dicts, sets and arrays."""
         twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | dict | set | np.ndarray):
+                vars(twin)[name] = copy.copy(value)
         twin.env = self.env.fork()
         return twin
 

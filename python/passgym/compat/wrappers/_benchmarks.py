@@ -1,3 +1,4 @@
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -46,6 +47,10 @@ class CycleOverBenchmarksIterator(IterateOverBenchmarks):
         super().__init__(env, rounds())
 
 
+def _draw(pool: list[Any], rng: np.random.Generator) -> Any:
+    return pool[rng.integers(len(pool))]
+
+
 class RandomOrderBenchmarks(IterateOverBenchmarks):
     """`benchmarks` must come to an end."""
 
@@ -53,4 +58,4 @@ class RandomOrderBenchmarks(IterateOverBenchmarks):
         self, env: Any, benchmarks: Iterable[Any], rng: np.random.Generator | None = None
     ) -> None:
         pool, draws = list(benchmarks), np.random.default_rng(rng)
-        super().__init__(env, (pool[draws.integers(len(pool))] for _ in itertools.count()), True)
+        super().__init__(env, iter(functools.partial(_draw, pool, draws), None), True)

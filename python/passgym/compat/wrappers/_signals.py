@@ -93,7 +93,6 @@ class ConcatActionsHistogram(ObservationWrapper):
 
     def multistep(self, actions: Iterable[Any], *args: Any, **kwargs: Any) -> Step:
         actions = list(actions)
-        # A new array, since a fork shares the old one.
         self.histogram = self.histogram + self._increment * np.bincount(
             np.array(actions, int), minlength=len(self.histogram)
         )
