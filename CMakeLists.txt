@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/PipToolchain.cmake)
 project(passgym VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PASSGYM_PYTHON "Build the Python package" ON)
-option(PASSGYM_TRAIN "Build passgym-train, which needs LibTorch" ON)
+option(PASSGYM_TRAIN "Build passgym-train, if there is LibTorch" ON)
 option(PASSGYM_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -14,6 +15,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# Protocol Buffers brings 80 libraries, of which a few are used. Each slows every start.
+add_link_options(LINKER:--as-needed)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
@@ -30,6 +33,7 @@ add_subdirectory(benchmarks)
 add_subdirectory(driver)
 add_subdirectory(track)
 add_subdirectory(cli)
+add_subdirectory(embed)
 if(PASSGYM_PYTHON)
   add_subdirectory(python)
 endif()
@@ -39,3 +43,4 @@ if(PASSGYM_TESTS)
 endif()
 
 include(cmake/Precompiled.cmake)
+include(cmake/Install.cmake)

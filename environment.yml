@@ -14,6 +14,7 @@ dependencies:
   - cmake
   - ninja
   - ccache
+  - patchelf
   - zlib
   - zstd
   - libxml2-devel

@@ -1,7 +1,10 @@
 passgym_library(passgym_command_line
-  SOURCES cli11.cc entry.cc shared_options.cc
+  SOURCES entry.cc shared_options.cc
   PUBLIC passgym_cluster CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
+if(CLI11_VERSION VERSION_GREATER_EQUAL 2.3)
+  target_sources(passgym_command_line PRIVATE cli11.cc)
+  target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
+endif()
 
 add_executable(passgym
   bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_suggest_command.cc
@@ -13,7 +16,6 @@ add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-sp
 
 add_executable(passgym-cc launcher_main.cc)
 target_link_libraries(passgym-cc PRIVATE passgym_command_line passgym_driver)
-target_link_options(passgym-cc PRIVATE LINKER:--as-needed)  # It starts for every compile.
 add_dependencies(passgym-cc passgym-plugin passgym-service passgym-speller)
 add_custom_command(TARGET passgym-cc POST_BUILD COMMAND
   ${CMAKE_COMMAND} -E create_symlink passgym-cc $<TARGET_FILE_DIR:passgym-cc>/passgym-c++)

@@ -49,7 +49,7 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
   command.add_option("--actions", options->actions, "A set or a file of actions")
       ->capture_default_str();
   command.add_option("--seed", options->seed, "Picks the actions")->capture_default_str();
-  const CLI::Option* json = command.add_flag("--json", "Print one JSON object");
+  const CLI::Option* json = command.add_flag("--json")->description("Print one JSON object");
   command.callback([options, json, &flags] {
     const WorkersReport report = RunWorkersBench(*options, flags);
     if (json->as<bool>()) {

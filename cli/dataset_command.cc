@@ -92,7 +92,8 @@ void AddShow(CLI::App& dataset) {
   const auto uri = std::make_shared<std::string>();
   show.add_option("URI", *uri, "Such as dataset://kernels-v0/matmul/17")->required();
   const CLI::Option* manifest =
-      show.add_flag("--manifest", "Print a kernel's manifest instead, for the source as kernel.c");
+      show.add_flag("--manifest")
+          ->description("Print a kernel's manifest instead, for the source as kernel.c");
   show.callback([uri, manifest] {
     const Program program = FindProgram(*uri);
     if (!program.text && program.manifest.empty()) throw InputError(*uri + ": not a dataset URI");

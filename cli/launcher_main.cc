@@ -20,15 +20,17 @@ void ReadOptions(const std::string& text, LaunchOptions& options) {
   std::string fast_math;
   CLI::App app;
   app.set_help_flag();
-  app.allow_non_standard_option_names();
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   CLI::Option* passes = app.add_option("--passes", settings.passes);
   CLI::Option* level = app.add_option("--objective", objective);
   app.add_option("--suggest", suggest)->excludes(passes)->excludes(level);
   app.add_flag("--fast-math{fast}", fast_math);
-  app.add_option("-mllvm", settings.llvm_options)->allow_extra_args(false)->take_all();
+  app.add_option("--mllvm", settings.llvm_options)->allow_extra_args(false)->take_all();
   app.add_option("--config", options.config);
   std::vector<std::string> words = ShellWords(text);
+  for (std::string& word : words) {
+    if (word == "-mllvm" || word.starts_with("-mllvm=")) word.insert(0, "-");  // As CLI11 wants it.
+  }
   std::ranges::reverse(words);
   try {
     app.parse(words);

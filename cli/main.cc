@@ -3,15 +3,25 @@
 #include "cli/commands.h"
 #include "cli/entry.h"
 #include "service/client/installation.h"
+#include "service/support/errors.h"
 #include "service/support/files.h"
 
 namespace passgym {
 namespace {
 
+std::string TrainerPath() try {
+  return InstalledFile("bin/passgym-train");
+} catch (const ToolchainError&) {
+  throw ToolchainError(
+      "training needs LibTorch, and this passgym was built without it. Install micromamba, which "
+      "brings it, and in passgym's source run `./run passgym train`, or `pip install . -C "
+      "cmake.define.PASSGYM_TRAIN=ON`");
+}
+
 // Training is another program, because LibTorch is slow to load. It parses its own options.
 void AddTrainCommand(CLI::App& app, char** argv) {
   app.add_subcommand("train", "Train a policy for suggest")->preparse_callback([argv](size_t) {
-    std::string path = InstalledFile("bin/passgym-train");
+    std::string path = TrainerPath();
     argv[1] = path.data();
     CheckSystemCall(execv(path.c_str(), argv + 1), path);
   });

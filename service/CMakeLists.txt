@@ -2,8 +2,13 @@ set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
   SOURCES support/cores.cc support/digest.cc support/files.cc support/machine_lock.cc
-          support/per_process.cc support/process.cc support/progress_bar.cc support/text.cc
-  PRIVATE indicators::indicators)
+          support/per_process.cc support/process.cc support/text.cc)
+if(indicators_FOUND)
+  target_sources(passgym_support PRIVATE support/progress_bar.cc)
+  target_link_libraries(passgym_support PRIVATE indicators::indicators)
+else()
+  target_sources(passgym_support PRIVATE support/no_progress_bar.cc)
+endif()
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api

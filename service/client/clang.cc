@@ -60,6 +60,13 @@ std::string WithoutDefaultParameters(const std::string& passes) {
   return brief;
 }
 
+std::string HowToGetClang() {
+  return std::format(
+      "Run `apt-get install clang-{0}` or `conda install -c conda-forge clang={0}`, or set "
+      "PASSGYM_CLANG to a clang {0}",
+      LlvmMajorVersion());
+}
+
 // For questions whose answer depends on the command line alone.
 RunResult Ask(const std::vector<std::string>& argv) {
   struct Answers {
@@ -101,8 +108,7 @@ std::string Clang::Locate() {
            PASSGYM_CLANG_PATH, std::format("clang-{}", LlvmMajorVersion()), "clang"}) {
     if (std::optional<std::string> path = FindExecutable(name)) return *path;
   }
-  throw ToolchainError(std::format("clang was not found: install clang {}, or set PASSGYM_CLANG",
-                                   LlvmMajorVersion()));
+  throw ToolchainError("clang was not found. " + HowToGetClang());
 }
 
 Clang Clang::Find() {
@@ -125,9 +131,9 @@ Clang::Clang(std::string path, std::string_view banner)
     version_ = banner.substr(start, banner.find_first_of(" \n", start) - start);
   }
   if (!version_.starts_with(std::format("{}.", LlvmMajorVersion()))) {
-    throw ToolchainError(
-        std::format("{} is {}, but passgym needs clang {}; set PASSGYM_CLANG to one", path_,
-                    version_.empty() ? "not clang" : "version " + version_, LlvmMajorVersion()));
+    throw ToolchainError(std::format("{} is {}, but passgym needs clang {}. {}", path_,
+                                     version_.empty() ? "not clang" : "version " + version_,
+                                     LlvmMajorVersion(), HowToGetClang()));
   }
 }
 

@@ -58,7 +58,7 @@ Connection::Connection(const ServiceOptions& options) : options_(options) {
 void Connection::Configure() {
   proto::Request request;
   proto::Configure& configure = *request.mutable_configure();
-  configure.set_version(Version());
+  configure.set_version(std::string(Version()));
   ToProto(options_.plugins, configure.mutable_plugins());
   configure.set_cache_bytes(options_.snapshot_bytes());
   configure.set_waits_eagerly(options_.company.has_spare_cores);

@@ -209,7 +209,7 @@ std::vector<std::string> Loader::LoadIr(std::string_view ir, Unit& unit) {
   const Clang clang = Clang::Find();
   proto::Request request;
   request.mutable_inspect()->set_name(unit.program.name);
-  request.mutable_inspect()->set_ir(ir);
+  request.mutable_inspect()->set_ir(std::string(ir));
   const proto::Response response = service_->Call(request);
   PlanWith(clang, FromProto(response.inspected().clang_flags()), unit);
   Register(unit, ir);
@@ -224,7 +224,7 @@ void Loader::Register(Unit& unit, std::string_view users_ir) {
   load.set_goal(static_cast<int>(unit.goal));
   if (unit.program.kernel) ToProto(*unit.program.kernel, load.mutable_kernel());
   load.set_prepare(!users_ir.empty());
-  load.set_ir(load.prepare() ? users_ir : unit.bitcode);
+  load.set_ir(load.prepare() ? std::string(users_ir) : unit.bitcode);
   ToProto(unit.cc1_args, load.mutable_cc1_args());
   const proto::Response response = service_->Call(request, unit.LlvmOptions());
 

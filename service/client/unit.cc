@@ -76,7 +76,8 @@ std::string Unit::Serialize() const {
 
 Unit Unit::Parse(std::string_view bytes) {
   proto::Unit stored;
-  if (!stored.ParseFromString(bytes)) throw InputError("the stored program is corrupt");
+  if (!stored.ParseFromString(std::string(bytes)))
+    throw InputError("the stored program is corrupt");
   if (stored.format_version() < 1 || stored.format_version() > kFormatVersion) {
     throw InputError(
         std::format("the stored program has format version {}; this passgym reads 1 to {}",

@@ -37,8 +37,8 @@ void ListObject(const proto::ListObject& request, proto::ObjectListing& reply) {
   listing::Disassembler thumb(triple, FeaturesFor(**file, true));
   const auto model = listing::ChooseModel(usual, FromProto(request.cpus()));
   const listing::ObjectFunctions functions(**file);
-  reply.set_architecture(llvm::Triple::getArchTypeName(triple.getArch()));
-  reply.set_cpu(model != nullptr ? model->getCPU() : "");
+  reply.set_architecture(llvm::Triple::getArchTypeName(triple.getArch()).str());
+  reply.set_cpu(model != nullptr ? model->getCPU().str() : "");
   reply.set_total(functions.all().size());
 
   // The analyser warns of every call and return, and cannot be told not to.

@@ -13,9 +13,10 @@ import sys
 import tarfile
 import threading
 from functools import partial
+from pathlib import Path
 
 import pytest
-from helpers import CLANG, DATA, output, report, run, size
+from helpers import CLANG, DATA, on_a_disk, output, report, run, size
 
 import passgym
 
@@ -324,3 +325,37 @@ def test_the_speed_benchmark_keeps_a_projects_flags_on_every_route(manifest):
     program = f"{manifest}/small"
     result = json.loads(output("passgym", "bench", "speed", program, "--episodes=1", "--json"))
     assert result["routes"]["python_uncached"]["seconds_per_step"] > 0
+
+
+def test_a_full_or_read_only_cache_is_named_and_a_filled_one_needs_no_writing(manifest, cache):
+    listing = 'passgym dataset list "$1"'
+    assert (
+        "No space left"
+        in on_a_disk(
+            cache, "size=8k", f'! {listing} && ls "$PASSGYM_CACHE"/corpus', manifest
+        ).stderr
+    )
+    assert "set PASSGYM_CACHE" in on_a_disk(cache, "ro", listing, manifest).stderr
+    script = f"""{listing} && mount -o remount,bind,ro "$PASSGYM_CACHE" &&
+        passgym apply "$1/small" --passes sroa"""
+    result = on_a_disk(cache, "size=8m", script, manifest)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("victim", ["index.json", "small.bc"])
+@pytest.mark.parametrize(
+    "damage", [lambda path: path.write_bytes(path.read_bytes()[:40]), Path.unlink]
+)
+def test_a_damaged_cache_is_named_and_comes_back_once_removed(
+    manifest, cache, tmp_path, victim, damage
+):
+    write_manifest(tmp_path, split="train")
+    command = ["passgym", "apply", f"{manifest}/small.bc", "--passes", "sroa"]
+    healthy = output(*command)
+    (folder,) = (path for path in (cache / "corpus").iterdir() if path.is_dir())
+    damage(next(folder.rglob(victim)))
+    result = run(*command)
+    assert result.returncode in (1, 2)
+    assert str(folder) in result.stderr
+    shutil.rmtree(folder)
+    assert output(*command) == healthy

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 import subprocess
 import time
@@ -6,7 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/data"
-FAULTY_PLUGIN = Path(shutil.which("passgym")).parents[1] / "lib/faulty-plugin.so"
+BUILD = Path(shutil.which("passgym")).parents[1]
+FAULTY_PLUGIN = BUILD / "lib/faulty-plugin.so"
 CLANG = ["clang", "--no-default-config", "--sysroot=/"]
 
 
@@ -56,3 +58,12 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     return value
+
+
+def on_a_disk(folder, options, script, *arguments):
+    """Runs a shell script that alone sees a tmpfs at the folder, mounted with these options."""
+    Path(folder).mkdir(exist_ok=True)
+    mount = f"mount -t tmpfs -o {options} disk {shlex.quote(str(folder))} || exit 99"
+    return run(
+        "unshare", "--map-root-user", "--mount", "sh", "-c", f"{mount}\n{script}", "sh", *arguments
+    )

@@ -1,0 +1,15 @@
+#!python
+"""Becomes the program of this name in the package, without the time that importing it takes."""
+
+import os
+import signal
+import sys
+from importlib.machinery import PathFinder
+
+package = PathFinder.find_spec("passgym")
+assert package is not None and package.origin is not None
+program = os.path.join(os.path.dirname(package.origin), "bin", os.path.basename(sys.argv[0]))
+os.environ.setdefault("PASSGYM_PYTHON", sys.executable)
+for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+    signal.signal(ignored_by_python, signal.SIG_DFL)
+os.execv(program, [program, *sys.argv[1:]])
