@@ -12,7 +12,7 @@ debian_packages=(clang-22 llvm-22-dev lld-22 libclang-rt-22-dev clang-format-22 
   cmake ninja-build ccache patchelf python3-dev python3-venv libprotobuf-dev protobuf-compiler
   libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libeigen3-dev libsqlite3-dev libsqlitecpp-dev
   libxxhash-dev libfmt-dev libgmock-dev libzstd-dev zlib1g-dev)
-python_packages=(pybind11 numpy 'gymnasium>=1.1' pytest pytest-xdist ruff mypy)
+python_packages=(pybind11-global numpy 'gymnasium>=1.1' pytest pytest-xdist ruff mypy)
 
 from_conda() {
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
@@ -39,8 +39,6 @@ from_debian() {
   /usr/bin/python3 -m venv "$toolchain"
   "$toolchain/bin/pip" install --quiet "${python_packages[@]}"
   ln -s /usr/lib/llvm-22/bin/* /usr/bin/{cmake,ctest,ninja,ccache,patchelf} "$toolchain/bin"
-  mkdir -p "$toolchain/lib/cmake"
-  ln -s "$("$toolchain/bin/pybind11-config" --cmakedir)" "$toolchain/lib/cmake/pybind11"
 }
 
 toolchain=$cache/toolchain-$(sha256sum <"$root/environment.yml" | cut -c1-12)
