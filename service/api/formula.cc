@@ -1,5 +1,6 @@
 #include "service/api/formula.h"
 
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -97,7 +98,11 @@ class Reader {
 
 }  // namespace
 
-Formula::Formula(double constant) : text_(std::format("{}", constant)) {}
+// Not std::format, whose stand-in for older libraries spells large numbers another way.
+Formula::Formula(double constant) {
+  std::array<char, 32> digits{};
+  text_.assign(digits.data(), std::to_chars(digits.begin(), digits.end(), constant).ptr);
+}
 
 Formula::Formula(std::string text) : text_(std::move(text)) { names(); }
 

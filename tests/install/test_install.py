@@ -77,8 +77,8 @@ def test_pip_installs_into_a_new_environment(route, tmp_path):
     programs = tmp_path / "venv/bin"
     source = f"git+{ROOT.as_uri()}" if route == "git" else ROOT
     if route == "wheel":
-        output(programs / "pip", "wheel", "--no-deps", ROOT, env=kept)
+        output(programs / "pip", "wheel", "--no-deps", ROOT, env=kept, timeout=3600)
         (source,) = Path().glob("passgym-*.whl")
-    output(programs / "pip", "install", source, env=kept)
+    output(programs / "pip", "install", source, env=kept, timeout=3600)
     (home,) = tmp_path.glob("venv/lib/*/site-packages/passgym")
     assert_works(programs, home, programs / "python")

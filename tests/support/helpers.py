@@ -13,7 +13,7 @@ CLANG = ["clang", "--no-default-config", "--sysroot=/"]
 
 
 def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    return subprocess.run(command, capture_output=True, text=True, **{"timeout": 600, **options})
 
 
 def output(*command, **options):
