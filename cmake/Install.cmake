@@ -6,6 +6,8 @@ find_program(PASSGYM_PATCHELF patchelf)
 # passgym_install_programs(COMPONENT DIRECTORY [EXCLUDE_FROM_ALL])
 function(passgym_install_programs component home)
   set(part COMPONENT ${component} ${ARGN})
+  # CMake would leave in place a file that an earlier installation has patched.
+  install(CODE "set(ENV{CMAKE_INSTALL_ALWAYS} 1)" ${part})
   install(TARGETS passgym passgym-cc passgym-floor passgym-service passgym-split
           DESTINATION ${home}/bin ${part})
   install(PROGRAMS $<TARGET_FILE:passgym-cc> DESTINATION ${home}/bin RENAME passgym-c++ ${part})

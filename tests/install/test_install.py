@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -36,14 +37,15 @@ def assert_works(programs, home, python, **more):
     output("./a.out")
     files = [home / "bin/passgym", home / "bin/passgym-service", *home.glob("_core*.so")]
     for line in output("ldd", *files, env=env).splitlines():
-        assert str(home) in line or " => " not in line or " => /lib" in line
+        assert re.search(rf"{re.escape(str(home))}|\s/lib|vdso", line)
         assert "libstdc++" not in line or str(home) in line
     if python:
         assert output(python, "-c", EPISODE, env=env).startswith(str(home))
 
 
 def test_cmake_installs_programs_and_a_library_that_the_systems_compiler_links():
-    output("cmake", "--install", BUILD, "--prefix", "first place")
+    for _ in range(2):
+        output("cmake", "--install", BUILD, "--prefix", "first place")
     prefix = Path("first place").rename("moved").absolute()
     assert_works(prefix / "bin", prefix, python=None)
     cmake = shutil.which("cmake")
