@@ -2,6 +2,9 @@
 # them under its prefix, with a library for other programs. Both carry their shared libraries.
 include(CMakePackageConfigHelpers)
 find_program(PASSGYM_PATCHELF patchelf)
+if(POLICY CMP0177)
+  cmake_policy(SET CMP0177 NEW)  # A destination may start with ".".
+endif()
 
 # passgym_install_programs(COMPONENT DIRECTORY [EXCLUDE_FROM_ALL])
 function(passgym_install_programs component home)

@@ -16,7 +16,7 @@ std::unique_ptr<Part> OwnOrDefault(Part* own, const Arguments&... arguments) {
   return own != nullptr ? std::unique_ptr<Part>(own) : std::make_unique<Part>(arguments...);
 }
 
-const llvm::Target& WithOwnParts(const llvm::Target& target) {
+const llvm::Target* WithOwnParts(const llvm::Target* target) {
   static std::once_flag registered;
   std::call_once(registered, llvm::InitializeAllTargetMCAs);
   return target;
@@ -26,7 +26,7 @@ const llvm::Target& WithOwnParts(const llvm::Target& target) {
 
 Analyser::Analyser(const llvm::Target& target, const llvm::MCInstrInfo& info,
                    const llvm::MCRegisterInfo& registers, const llvm::MCSubtargetInfo& cpu)
-    : target_(WithOwnParts(target)),
+    : target_(*WithOwnParts(&target)),
       info_(info),
       registers_(registers),
       cpu_(cpu),

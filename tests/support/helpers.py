@@ -5,6 +5,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/data"
 BUILD = Path(shutil.which("passgym")).parents[1]
@@ -62,6 +64,8 @@ def wait_until(condition):
 
 def on_a_disk(folder, options, script, *arguments):
     """Runs a shell script that alone sees a tmpfs at the folder, mounted with these options."""
+    if run("unshare", "--map-root-user", "--mount", "true").returncode != 0:
+        pytest.skip("this machine allows no mount namespace of one's own")
     Path(folder).mkdir(exist_ok=True)
     mount = f"mount -t tmpfs -o {options} disk {shlex.quote(str(folder))} || exit 99"
     return run(
