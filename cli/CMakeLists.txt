@@ -3,6 +3,7 @@ passgym_library(passgym_command_line
   PUBLIC passgym_cluster CLI11::CLI11 nlohmann_json::nlohmann_json)
 if(CLI11_VERSION VERSION_GREATER_EQUAL 2.3)
   target_sources(passgym_command_line PRIVATE cli11.cc)
+  passgym_apart(cli11.cc)
   target_compile_definitions(passgym_command_line PUBLIC CLI11_COMPILE)
 endif()
 

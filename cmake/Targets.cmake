@@ -7,6 +7,12 @@ function(passgym_library name)
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# passgym_apart(file...)
+# Keeps what the launcher uses out of unity builds, whose objects would bring in all else with them.
+function(passgym_apart)
+  set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # passgym_plugin(NAME file...)
 # An LLVM pass plugin. Stock `opt` loads it, so it is never built with sanitizers.
 function(passgym_plugin name)

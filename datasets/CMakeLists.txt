@@ -21,4 +21,5 @@ passgym_library(passgym_datasets
           kernels/writer.cc
   PUBLIC passgym_api
   PRIVATE passgym_client nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+passgym_apart(toml_field.cc)
 target_include_directories(passgym_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -6,6 +6,7 @@ passgym_library(passgym_driver
           project/shared_search.cc project/stopwatch.cc project/workplace.cc
   PUBLIC passgym_cluster passgym_records
   PRIVATE tomlplusplus::tomlplusplus)
+passgym_apart(clang_jobs.cc compiler_call.cc config.cc launcher.cc plan.cc settings.cc trial.cc)
 
 add_library(passgym-speller MODULE speller.cc)
 set_target_properties(passgym-speller PROPERTIES PREFIX "")

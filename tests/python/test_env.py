@@ -35,7 +35,7 @@ def test_every_observation_lies_in_its_space(name):
     env.reset(seed=0)
     observation = env.step(np.int64(40))[0]
     assert observation in env.observation_space
-    assert np.array_equal(observation, env.unwrapped.observe(name))
+    np.testing.assert_equal(observation, env.unwrapped.observe(name))
 
 
 def test_normalised_observations_follow_their_formulas():

@@ -128,7 +128,10 @@ def test_threads_and_signals_neither_hang_nor_abort(script):
     assert output(sys.executable, "-c", PREAMBLE + script) == "True\n"
 
 
-def test_the_stubs_match_the_extension():
+def test_the_stubs_match_the_extension(tmp_path):
+    # The stub needs no other package to be checked, and reading them all takes most of a minute.
+    (tmp_path / "mypy.ini").write_text("[mypy]\nfollow_imports = skip\n")
     command = [sys.executable, "-m", "mypy.stubtest", "passgym._core", "--concise"]
+    command += ["--mypy-config-file", tmp_path / "mypy.ini"]
     allowed = ["--allowlist", ROOT / "tests/python/stubtest_allowlist.txt"]
     assert output(*command, *allowed, cwd=ROOT / "build") == ""
