@@ -1,6 +1,7 @@
 passgym_library(passgym_command_line
-  SOURCES entry.cc shared_options.cc
-  PUBLIC passgym_cluster CLI11::CLI11 nlohmann_json::nlohmann_json)
+  SOURCES entry.cc launcher_options.cc shared_options.cc
+  PUBLIC passgym_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
+passgym_apart(launcher_options.cc)
 if(CLI11_VERSION VERSION_GREATER_EQUAL 2.3)
   target_sources(passgym_command_line PRIVATE cli11.cc)
   passgym_apart(cli11.cc)
@@ -12,11 +13,11 @@ add_executable(passgym
   bench_workers_command.cc dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc
   project_command.cc strategies_command.cc track_command.cc tune_command.cc)
 target_link_libraries(passgym
-  PRIVATE passgym_benchmarks passgym_command_line passgym_driver passgym_track)
+  PRIVATE passgym_benchmarks passgym_command_line passgym_track)
 add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-split)
 
 add_executable(passgym-cc launcher_main.cc)
-target_link_libraries(passgym-cc PRIVATE passgym_command_line passgym_driver)
+target_link_libraries(passgym-cc PRIVATE passgym_command_line)
 add_dependencies(passgym-cc passgym-plugin passgym-service passgym-speller)
 add_custom_command(TARGET passgym-cc POST_BUILD COMMAND
   ${CMAKE_COMMAND} -E create_symlink passgym-cc $<TARGET_FILE_DIR:passgym-cc>/passgym-c++)

@@ -4,49 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
-#include <CLI/CLI.hpp>
-
-#include "driver/launcher.h"
-#include "service/api/own_steps.h"
-#include "service/support/text.h"
-
-namespace passgym {
-namespace {
-
-void ReadOptions(const std::string& text, LaunchOptions& options) {
-  CompileSettings& settings = options.settings;
-  std::optional<std::string> objective;
-  std::optional<std::string> suggest;
-  std::string fast_math;
-  CLI::App app;
-  app.set_help_flag();
-  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  CLI::Option* passes = app.add_option("--passes", settings.passes);
-  CLI::Option* level = app.add_option("--objective", objective);
-  app.add_option("--suggest", suggest)->excludes(passes)->excludes(level);
-  app.add_flag("--fast-math{fast}", fast_math);
-  app.add_option("--mllvm", settings.llvm_options)->allow_extra_args(false)->take_all();
-  app.add_option("--config", options.config);
-  std::vector<std::string> words = ShellWords(text);
-  for (std::string& word : words) {
-    if (word == "-mllvm" || word.starts_with("-mllvm=")) word.insert(0, "-");  // As CLI11 wants it.
-  }
-  std::ranges::reverse(words);
-  try {
-    app.parse(words);
-  } catch (const CLI::ParseError& error) {
-    throw InputError(std::string(error.what()) +
-                     "\nIt takes --passes TEXT, --suggest size|runtime, --objective size|runtime, "
-                     "--fast-math[=FLAGS], -mllvm OPTION and --config FILE|none.");
-  }
-  settings.suggests = suggest.has_value();
-  if (suggest || objective) settings.goal = GoalNamed(suggest ? *suggest : *objective);
-  if (!FastMathStep(fast_math).empty()) settings.fast_math = fast_math;
-  std::ranges::transform(settings.llvm_options, settings.llvm_options.begin(), LlvmOption);
-}
-
-}  // namespace
-}  // namespace passgym
+#include "cli/launcher_options.h"
+#include "service/support/errors.h"
 
 int main(int argc, char** argv) {
   using namespace passgym;
@@ -57,7 +16,7 @@ int main(int argc, char** argv) {
   options.name = options.is_cxx ? "passgym-c++" : "passgym-cc";
   try {
     try {
-      if (const char* text = std::getenv("PASSGYM_OPTIONS")) ReadOptions(text, options);
+      if (const char* text = std::getenv("PASSGYM_OPTIONS")) ReadLauncherOptions(text, options);
     } catch (const InputError& error) {
       throw InputError(std::string("PASSGYM_OPTIONS: ") + error.what());
     }

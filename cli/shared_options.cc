@@ -55,6 +55,11 @@ void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& acti
       ->capture_default_str();
 }
 
+void AddTraceOption(CLI::App& command, std::optional<std::filesystem::path>& file) {
+  command.add_option("--trace", file, "Write each candidate and its cost to a .jsonl file")
+      ->type_name("FILE");
+}
+
 CLI::Option* AddRayOption(CLI::App& command, std::optional<ClusterOptions>& cluster) {
   const auto keep = [&cluster](const std::string& address) { cluster = {address}; };
   return command

@@ -1,6 +1,7 @@
 // Options that several commands take.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -16,6 +17,8 @@ void AddProblemOptions(CLI::App& command, JobOptions& job);
 
 // The budget, the time, and the name of the actions.
 void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions);
+
+void AddTraceOption(CLI::App& command, std::optional<std::filesystem::path>& file);
 
 CLI::Option* AddRayOption(CLI::App& command, std::optional<ClusterOptions>& cluster);
 

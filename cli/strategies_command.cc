@@ -128,9 +128,7 @@ void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags
   command.add_option("--limit", options.limit, "Programs to take from an endless dataset")
       ->capture_default_str();
   command.add_option("--jobs", options.jobs, "Runs at a time")->capture_default_str();
-  command
-      .add_option("--trace", options.trace, "Write each candidate and its cost to a .jsonl file")
-      ->type_name("FILE");
+  AddTraceOption(command, options.trace);
   AddRayOption(command, options.cluster);
   AddProblemOptions(command, options.tune.job);
   for (CLI::Option* option : command.get_options()) {

@@ -68,9 +68,7 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   AddSearchOptions(command, options, arguments->actions);
   command.add_option("--seed", options.seed, "The same seed gives the same search")
       ->capture_default_str();
-  command
-      .add_option("--trace", options.trace, "Write each candidate and its cost to a .jsonl file")
-      ->type_name("FILE");
+  AddTraceOption(command, options.trace);
   command.add_option("--jobs", options.jobs, "Candidates to compile side by side")
       ->capture_default_str();
   command.callback([arguments, &flags] {

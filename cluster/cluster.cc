@@ -138,12 +138,14 @@ nlohmann::json Cluster::Run(const ClusterTask& task, const Heartbeat& heartbeat)
   return std::move(answer["result"]);
 }
 
-void Cluster::Here(const Heartbeat& heartbeat, const std::function<void()>& work) {
-  while (!local_jobs_.try_acquire_for(std::chrono::milliseconds(20))) {
+void Cluster::Here(Cluster* cluster, const Heartbeat& heartbeat,
+                   const std::function<void()>& work) {
+  if (cluster == nullptr) return work();
+  while (!cluster->local_jobs_.try_acquire_for(std::chrono::milliseconds(20))) {
     if (heartbeat) heartbeat();
   }
   const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> turn(
-      &local_jobs_, [](std::counting_semaphore<>* jobs) { jobs->release(); });
+      &cluster->local_jobs_, [](std::counting_semaphore<>* jobs) { jobs->release(); });
   work();
 }
 

@@ -39,8 +39,8 @@ class Cluster {
   // Waits for the answer. A task whose node is lost runs again on another. Throws what it threw.
   nlohmann::json Run(const ClusterTask& task, const Heartbeat& heartbeat);
 
-  // For the part of a task's work that stays on this machine.
-  void Here(const Heartbeat& heartbeat, const std::function<void()>& work);
+  // For the part of a task's work that stays on this machine. There need be no cluster.
+  static void Here(Cluster* cluster, const Heartbeat& heartbeat, const std::function<void()>& work);
 
  private:
   Fd socket_;

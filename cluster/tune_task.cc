@@ -62,11 +62,12 @@ Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
   const JobOptions& job = task.options.job;
   if (cluster == nullptr) return TuneHere(task.options);
   std::shared_ptr<const Unit> unit = task.unit;
-  if (!unit) cluster->Here(job.service.heartbeat, [&] { unit = Job(job).problem().unit(); });
+  if (!unit)
+    Cluster::Here(cluster, job.service.heartbeat, [&] { unit = Job(job).problem().unit(); });
   Tuned tuned;
   if (!CanTravel(*unit) ||
       (task.options.own_strategy && !task.strategy_policy && task.strategy_pickle.empty())) {
-    cluster->Here(job.service.heartbeat, [&] { tuned = TuneHere(task.options); });
+    Cluster::Here(cluster, job.service.heartbeat, [&] { tuned = TuneHere(task.options); });
     return tuned;
   }
   const Objective& objective = FindObjective(job.objective);

@@ -27,6 +27,7 @@ if(NOT PASSGYM_HAS_FORMAT)
 endif()
 
 if(PASSGYM_TRAIN)
+  set(kineto_LIBRARY m)  # Stands in for its profiler, which we do not use and it would warn of.
   find_package(Torch CONFIG QUIET)
   if(NOT Torch_FOUND)
     message(STATUS "LibTorch was not found, so there will be no `passgym train`")

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <ranges>
 
-#include "service/support/process.h"
+#include "service/client/clang.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -25,17 +25,6 @@ size_t PlaceAfter(const Words& argv, std::string_view flag) {
 }
 
 size_t InputPlace(const Words& argv) { return PlaceAfter(argv, "-x") + 1; }
-
-// An argument may have a line break in it.
-size_t EndOfJob(std::string_view text) {
-  bool in_quotes = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\n' && !in_quotes) return i;
-    if (text[i] == '"') in_quotes = !in_quotes;
-    if (text[i] == '\\') ++i;
-  }
-  return text.size();
-}
 
 }  // namespace
 
@@ -104,20 +93,16 @@ std::string JobList::ProductOf(size_t job) const {
   return file;
 }
 
+JobList JobList::Printed(const std::string& log) {
+  Clang::Log read = Clang::ReadLog(log);
+  JobList list{.banner = log, .warnings = std::move(read.warnings)};
+  for (Words& argv : read.commands) list.jobs.push_back({std::move(argv)});
+  return list;
+}
+
 JobList ListJobs(const Words& command) {
   const RunResult result = RunProcess(WithFlags(command, {"-###"}));
-  JobList list{.banner = result.err};
-  for (std::string_view rest = result.err; result.status.ok() && !rest.empty();) {
-    const bool is_job = rest.starts_with(" \"");
-    const std::string_view line = rest.substr(0, is_job ? EndOfJob(rest) : rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    if (is_job) {
-      list.jobs.push_back({ShellWords(line)});
-    } else if (line.find("warning: ") != line.npos || line.find("note: ") != line.npos) {
-      list.warnings += std::string(line) + '\n';
-    }
-  }
-  return list;
+  return result.status.ok() ? JobList::Printed(result.err) : JobList{.banner = result.err};
 }
 
 ClangJob JobWithFlags(const Words& command, const Words& flags, const JobList& list, size_t job) {

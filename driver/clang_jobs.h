@@ -32,6 +32,8 @@ struct JobList {
   std::string warnings;        // The driver's own.
   std::vector<ClangJob> jobs;  // None if it refused the command.
 
+  static JobList Printed(const std::string& log);
+
   // The user's file that a job's input comes from, and the file that its output ends up in.
   std::string SourceOf(size_t job) const;
   std::string ProductOf(size_t job) const;

@@ -45,13 +45,16 @@ Member::Variant VariantOf(const CompileCommand& command, const ProjectOptions& o
   const ClangJob job{command.flags};
   if (job.Has("c-header") || job.Has("c++-header")) throw InputError("it is a header");
   if (IsForDebugging(job)) throw InputError("its command has " + job.Level());
-  if (job.Level().empty() && job.Has("-g")) throw InputError("its command has -g and no -O");
   if (options.bench.empty() && HasLto(command.flags))
     throw InputError("with -flto the linker makes its code, so only --bench could measure a gain");
   Program program = flags.ProgramFor(command);
-  const auto includes = [](const std::string& flag) { return flag.starts_with("-include"); };
-  if (std::ranges::any_of(program.flags, includes) &&
-      job.Level() != BaselineLevel(options.objective().goal)) {
+  const auto has = [&](std::string_view prefix) {
+    return std::ranges::any_of(program.flags, [&](auto& flag) { return flag.starts_with(prefix); });
+  };
+  if (job.Level().empty() && (has("-g") || has("--debug")) &&
+      std::ranges::any_of(JobsFor(program.flags).jobs, LooksLikeDebugBuild))
+    throw InputError("its command has -g and no -O");
+  if (has("-include") && job.Level() != BaselineLevel(options.objective().goal)) {
     const JobList list = JobsFor(program.flags);
     if (!list.jobs.empty()) Append(program.flags, FlagsToReadHeaderText(list.jobs.front()));
   }

@@ -68,13 +68,12 @@ nlohmann::json OwnAnswer(const Member& member, TuneOptions tune, AnswerStore& st
   tune.job.flags = member.variants.front().flags;
   std::optional<Appraiser> appraiser;
   const auto with_appraiser = [&](const std::function<void()>& work) {
-    const auto load_and_work = [&] {
+    Cluster::Here(cluster, tune.job.service.heartbeat, [&] {
       if (!appraiser)
         appraiser.emplace(member, tune.job, std::make_shared<Service>(tune.job.service));
       work();
       if (cluster != nullptr) appraiser.reset();
-    };
-    cluster != nullptr ? cluster->Here(tune.job.service.heartbeat, load_and_work) : load_and_work();
+    });
   };
   std::string digest;
   with_appraiser([&] { digest = appraiser->Digest(); });

@@ -86,9 +86,19 @@ RunResult Ask(const std::vector<std::string>& argv) {
   return result;
 }
 
+// An argument may have a line break in it.
+size_t EndOfCommand(std::string_view text) {
+  bool in_quotes = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\n' && !in_quotes) return i;
+    if (text[i] == '"') in_quotes = !in_quotes;
+    if (text[i] == '\\') ++i;
+  }
+  return text.size();
+}
+
 std::vector<std::string> Cc1ArgsIn(const std::string& log) {
-  for (const std::string& line : Split(log, '\n')) {
-    const std::vector<std::string> words = SplitQuoted(line);
+  for (const std::vector<std::string>& words : Clang::ReadLog(log).commands) {
     if (words.size() > 2 && words[1] == "-cc1" && words[2] == "-triple") {
       return {words.begin() + 2, words.end()};
     }
@@ -145,6 +155,21 @@ bool Clang::ReadsOptionFiles(const std::vector<std::string>& flags) {
   return std::ranges::any_of(flags, [](const std::string& flag) {
     return flag.starts_with('@') || flag.starts_with("--config");
   });
+}
+
+Clang::Log Clang::ReadLog(std::string_view text) {
+  Log log;
+  while (!text.empty()) {
+    const bool is_command = text.starts_with(" \"");
+    const std::string_view line = text.substr(0, is_command ? EndOfCommand(text) : text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (is_command) {
+      log.commands.push_back(SplitQuoted(line));
+    } else if (line.find("warning: ") != line.npos || line.find("note: ") != line.npos) {
+      log.warnings += std::string(line) + '\n';
+    }
+  }
+  return log;
 }
 
 Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::string& name) const {

@@ -33,6 +33,13 @@ class Clang {
   // Whether these flags name a file with more of them, so that the same ones may come to mean more.
   static bool ReadsOptionFiles(const std::vector<std::string>& flags);
 
+  // What its driver prints for -### or -v.
+  struct Log {
+    std::vector<std::vector<std::string>> commands;  // None is empty.
+    std::string warnings;
+  };
+  static Log ReadLog(std::string_view text);
+
   // What clang does with unoptimised IR when given `flags`.
   struct Plan {
     std::vector<std::string> cc1_args;

@@ -124,7 +124,7 @@ std::vector<std::string> SplitQuoted(std::string_view text) {
     const bool escaped = text[i] == '\\' && i + 1 < text.size();
     if (escaped) ++i;
     const char c = text[i];
-    if (c == '\n' || (!escaped && !in_quotes && kSpace.find(c) != std::string_view::npos)) {
+    if (!in_quotes && (c == '\n' || (!escaped && kSpace.find(c) != std::string_view::npos))) {
       in_word = false;
       continue;
     }

@@ -102,10 +102,11 @@ def test_an_edit_during_the_run_is_kept(library):
 def test_odd_names_stay_text():
     name = "<b>a [1]* '\"é.c"
     shutil.copy("tokenizer.c", name)
-    write_database([name, "-O2"], ["gone.c"], ["inventory.c", "-O0"], ["shapes.cpp", "-flto"])
+    left_out = [["gone.c"], ["inventory.c", "-O0"], ["shapes.cpp", "-flto"], ["tokenizer.c", "-g3"]]
+    write_database([name, "-O2"], *left_out)
     report = tune(*QUICK)
     assert list(column(report, "status").items()) == [(name, "tuned")]
-    assert len(report["notes"]) == 3
+    assert len(report["notes"]) == len(left_out)
     assert "<b>" not in Path("passgym-report.html").read_text()
     launched("", "-c", name)
     assert size("launched.out") == report["cost"]

@@ -19,7 +19,8 @@ class Pricer::Answers {
   std::vector<nlohmann::json> Ask(const std::vector<nlohmann::json>& questions) {
     Cluster* cluster = pricer_.training_.cluster;
     std::vector<nlohmann::json> answers;
-    const auto answer_here = [&] {
+    if (cluster != nullptr) StoreFrom(*cluster, questions);
+    Cluster::Here(cluster, options_.service.heartbeat, [&] {
       for (const nlohmann::json& question : questions) {
         answers.push_back(store().Remember(KeyOf(question), [&] {
           if (!program_) program_.emplace(options_, pricer_.training_.actions, pricer_.level_);
@@ -27,9 +28,7 @@ class Pricer::Answers {
         }));
       }
       if (cluster != nullptr) program_.reset();
-    };
-    if (cluster != nullptr) StoreFrom(*cluster, questions);
-    cluster != nullptr ? cluster->Here(options_.service.heartbeat, answer_here) : answer_here();
+    });
     return answers;
   }
 
@@ -48,7 +47,7 @@ class Pricer::Answers {
     });
     if (questions.empty()) return;
     const Heartbeat& heartbeat = options_.service.heartbeat;
-    if (!unit_) cluster.Here(heartbeat, [&] { unit_ = Job(options_).problem().unit(); });
+    if (!unit_) Cluster::Here(&cluster, heartbeat, [&] { unit_ = Job(options_).problem().unit(); });
     if (!CanTravel(*unit_)) return;
     const bool is_timed = FindObjective(options_.objective).IsTimed();
     const nlohmann::json answers = cluster.Run(
