@@ -23,6 +23,21 @@ std::string_view TypeOf(const toml::node& node) {
   return "a date or time";
 }
 
+// The parser recurses once for each part of a dotted key, and has no limit of its own.
+void CheckKeyDepth(std::string_view text, const std::filesystem::path& path) {
+  constexpr int kMostDots = 2000;
+  int line = 1;
+  int dots = 0;
+  for (const char c : text) {
+    line += static_cast<int>(c == '\n');
+    dots = c == '\n' || c == ',' ? 0 : dots + static_cast<int>(c == '.');
+    if (dots > kMostDots) {
+      throw InputError(
+          std::format("{}:{}: a key or value has over {} dots", path.string(), line, kMostDots));
+    }
+  }
+}
+
 }  // namespace
 
 TomlField::TomlField(std::shared_ptr<const toml::node> node, std::filesystem::path file,
@@ -34,6 +49,7 @@ TomlField TomlField::Read(const std::filesystem::path& path, size_t max_bytes) {
 }
 
 TomlField TomlField::Parse(std::string_view text, const std::filesystem::path& path) {
+  CheckKeyDepth(text, path);
   try {
     return {std::make_shared<toml::table>(toml::parse(text)), path, ""};
   } catch (const toml::parse_error& error) {

@@ -2,7 +2,9 @@
 
 #include <fnmatch.h>
 
+#include <cstdlib>
 #include <format>
+#include <ranges>
 
 #include "datasets/toml_field.h"
 #include "service/api/own_steps.h"
@@ -16,6 +18,8 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 constexpr char kLeftOut = '#';
+constexpr std::string_view kAnyDirectories = "**/";
+constexpr int kMostAnyDirectories = 8;
 
 Words TextsOf(const TomlField& field) {
   Words texts;
@@ -26,6 +30,11 @@ Words TextsOf(const TomlField& field) {
 Words PatternsOf(const TomlField& field) {
   Words patterns = TextsOf(field);
   if (patterns.empty() || std::ranges::count(patterns, "") > 0) field.Refuse("is empty");
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::distance(std::views::split(pattern, kAnyDirectories)) >
+        kMostAnyDirectories + 1)
+      field.Refuse(std::format("has {} over {} times", kAnyDirectories, kMostAnyDirectories));
+  }
   return patterns;
 }
 
@@ -77,11 +86,11 @@ CompileSettings SettingsOf(const TomlField& table, Words keys) {
 }
 
 // `*` crosses directories, so `**/` adds only that there may be none.
-bool Matches(const std::string& pattern, const std::string& path) {
-  if (fnmatch(pattern.c_str(), path.c_str(), 0) == 0) return true;
-  const size_t any = pattern.find("**/");
-  return any != std::string::npos &&
-         Matches(pattern.substr(0, any) + pattern.substr(any + 3), path);
+bool Matches(const std::string& pattern, const std::string& path, size_t from = 0) {
+  const size_t any = pattern.find(kAnyDirectories, from);
+  if (any == std::string::npos) return fnmatch(pattern.c_str(), path.c_str(), 0) == 0;
+  return Matches(pattern, path, any + kAnyDirectories.size()) ||
+         Matches(std::string(pattern).erase(any, kAnyDirectories.size()), path, any);
 }
 
 // The pipelines that `project tune` writes are nearly all of a file, and a compile needs only one.
@@ -169,8 +178,10 @@ std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const 
 }
 
 CompileSettings Config::Whole(CompileSettings settings) const {
-  if (settings.is_verbatim && settings.passes.value_or("").starts_with(kLeftOut))
-    settings.passes = pipelines_.at(std::stoul(settings.passes.value_or("").substr(1)));
+  if (!settings.is_verbatim || !settings.passes->starts_with(kLeftOut)) return settings;
+  const size_t number = std::strtoull(settings.passes->c_str() + 1, nullptr, 10);
+  if (number < pipelines_.size() && Trim(*settings.passes) == std::format("{}{}", kLeftOut, number))
+    settings.passes = pipelines_[number];
   return settings;
 }
 

@@ -9,6 +9,7 @@ add_executable(passgym-tests
   datasets/kernels_test.cc datasets/manifest_test.cc
   driver/gate_test.cc
   env/actions_test.cc env/environment_test.cc env/vector_environment_test.cc
+  fuzz/readers.cc fuzz/readers_test.cc
   models/policy_file_test.cc
   search/checking_test.cc search/conformance_test.cc search/per_function_test.cc
   search/policy_test.cc search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
@@ -21,7 +22,7 @@ add_executable(passgym-tests
 target_compile_definitions(passgym-tests PRIVATE
   PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
   PASSGYM_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(passgym-tests PRIVATE passgym_compiler passgym_driver GTest::gmock_main)
+target_link_libraries(passgym-tests PRIVATE passgym_command_line passgym_compiler GTest::gmock_main)
 add_dependencies(passgym-tests faulty-plugin passgym)
 gtest_discover_tests(passgym-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
@@ -32,5 +33,11 @@ if(PASSGYM_TRAIN)
   add_dependencies(passgym-tests passgym-training-tests)
   gtest_discover_tests(passgym-training-tests DISCOVERY_MODE PRE_TEST)
 endif()
+
+# Only the sanitize preset gives it coverage to go by.
+add_executable(passgym-fuzz EXCLUDE_FROM_ALL fuzz/main.cc fuzz/readers.cc support/policies.cc)
+target_link_libraries(passgym-fuzz PRIVATE passgym_command_line passgym_proto)
+target_link_options(passgym-fuzz PRIVATE -fsanitize=fuzzer)
+add_dependencies(passgym-fuzz passgym-service)
 
 set_target_properties(faulty-plugin passgym-tests PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -113,8 +113,7 @@ proto::Response Connection::Receive(size_t steps, Seconds at_most) {
   if (!channel_->Receive(response)) ThrowEnded();
   if (response.has_refusal()) throw InputError(response.refusal());
   if (!response.has_failure()) return response;
-  Failure failure{static_cast<Failure::Kind>(response.failure().kind()),
-                  response.failure().message()};
+  Failure failure = FromProto(response.failure());
   if (response.failure().exiting()) throw ServiceLost(std::move(failure), 1);
   throw CompilerFailure(std::move(failure));
 }

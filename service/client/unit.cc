@@ -84,7 +84,7 @@ Unit Unit::Parse(std::string_view bytes) {
                     stored.format_version(), kFormatVersion));
   }
   Program program{.name = stored.name(),
-                  .language = static_cast<Language>(stored.language()),
+                  .language = FromProto(stored.language(), Language::kBitcode),
                   .flags = FromProto(stored.flags()),
                   .manifest = stored.manifest(),
                   .more_sources = FromProto(stored.more_sources()),
@@ -94,7 +94,7 @@ Unit Unit::Parse(std::string_view bytes) {
   if (stored.format_version() == 1) stored.set_baseline_passes(stored.baseline());
   if (stored.has_text()) program.text = stored.text();
   return {.program = std::move(program),
-          .goal = static_cast<Goal>(stored.goal()),
+          .goal = FromProto(stored.goal(), Goal::kSpeed),
           .bitcode = stored.bitcode(),
           .baseline = stored.baseline(),
           .baseline_passes = stored.baseline_passes(),

@@ -1,5 +1,7 @@
 #include "service/proto/calls.h"
 
+#include <stdexcept>
+
 #include "service/proto/wire.h"
 
 namespace passgym {
@@ -30,7 +32,7 @@ void Store(const Invocation& invocation, proto::Invocation* message) {
 
 Argument Restore(const proto::Argument& message) {
   return {.name = message.name(),
-          .type = static_cast<ScalarType>(message.type()),
+          .type = FromProto(message.type(), kScalarTypes.back().type),
           .shape = {message.shape().begin(), message.shape().end()},
           .output = message.output(),
           .low = Formula(message.low()),
@@ -64,6 +66,17 @@ auto RestoreAll(const Messages& messages) {
   return values;
 }
 
+void CheckCases(const KernelCall& call) try {
+  for (const auto* cases : {&call.cases, &call.check_cases}) {
+    for (const Case& values : *cases) {
+      if (const std::string why = call.Objection(values); !why.empty())
+        throw InputError("a message is corrupt: " + why);
+    }
+  }
+} catch (const std::out_of_range&) {
+  throw InputError("a message is corrupt: a case lacks a value");
+}
+
 }  // namespace
 
 void ToProto(const KernelCall& call, proto::KernelCall* message) {
@@ -87,7 +100,8 @@ KernelCall FromProto(const proto::KernelCall& message) {
                   .arguments = RestoreAll(message.arguments()),
                   .cases = RestoreAll(message.cases()),
                   .check_cases = RestoreAll(message.check_cases())};
-  if (message.has_returns()) call.returns = static_cast<ScalarType>(message.returns());
+  if (message.has_returns()) call.returns = FromProto(message.returns(), kScalarTypes.back().type);
+  CheckCases(call);
   return call;
 }
 

@@ -90,6 +90,10 @@ State FromProto(const proto::State& message) {
   return {FromProto(message.key()), FromProto(message.content()), message.instructions()};
 }
 
+Failure FromProto(const proto::Failure& message) {
+  return {FromProto(message.kind(), Failure::Kind::kWrongOutput), message.message()};
+}
+
 void ToProto(const std::vector<std::string>& strings, Strings* message) {
   message->Assign(strings.begin(), strings.end());
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "service.pb.h"
+#include "service/api/failure.h"
 #include "service/api/state.h"
 #include "service/support/files.h"
 
@@ -48,6 +49,15 @@ void ToProto(const Digest& digest, proto::Digest* message);
 void ToProto(const State& state, proto::State* message);
 Digest FromProto(const proto::Digest& message);
 State FromProto(const proto::State& message);
+
+Failure FromProto(const proto::Failure& message);
+
+// The value of an enumeration that ends with `last`. Throws InputError.
+template <typename Enum>
+Enum FromProto(int number, Enum last) {
+  if (number < 0 || number > static_cast<int>(last)) throw InputError("a message is corrupt");
+  return static_cast<Enum>(number);
+}
 
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
 void ToProto(const std::vector<std::string>& strings, Strings* message);

@@ -51,6 +51,21 @@ def test_the_entry_of_highest_rank_holds(source, passes):
     assert launched("", "-O2", "-c", place(source)) == applied(passes, source)
 
 
+@pytest.mark.parametrize("source", ["a/b/c.c", "a/x/b/c.c", "a/b/y/c.c", "a/x/b/y/c.c"])
+def test_each_double_star_may_match_no_directory(source):
+    Path("passgym.toml").write_text("[[file]]\npattern = 'a/**/b/**/c.c'\nflags = '-Dx=found'")
+    Path(place(source)).write_text("int x;")
+    assert b"found" in launched("", "-S", source)
+
+
+@pytest.mark.parametrize("passes", ["#", "#7"])
+def test_passes_that_look_like_a_comment_are_a_warning(passes):
+    Path("passgym.toml").write_text(f"[default]\nopt_passes = '{passes}'")
+    result = launch("", "-O2", "-c", "tokenizer.c")
+    assert result.returncode == 0
+    assert "built as without passgym" in result.stderr
+
+
 def test_the_variable_ranks_above_the_file():
     Path("passgym.toml").write_text(CONFIG)
     assert launched("--passes dce", "-O2", "-c", "tokenizer.c") == applied("dce", "tokenizer.c")
@@ -200,6 +215,8 @@ def test_a_back_end_option_for_one_function_is_a_warning():
         ("[[file]]\npasses = 'gvn'", "pattern"),
         ("[[function]]\nname = 'f(int)'", "leave out the parameters"),
         ("[default", "passgym.toml:1"),
+        pytest.param("\n" + "a." * 200_000 + "a = 1", ":2: a key or value has over", id="dots"),
+        (f"[[file]]\npattern = '{'**/' * 9}'", "over 8 times"),
     ],
 )
 def test_a_mistake_stops_the_build_and_says_where(text, message):
