@@ -1,6 +1,5 @@
 #include "benchmarks/measuring.h"
 
-#include <cmath>
 #include <format>
 
 #include "datasets/dataset.h"
@@ -26,12 +25,6 @@ std::string Output(const std::vector<std::string>& argv, std::string_view input)
   RunResult result = RunProcess(argv, {.input = input, .timeout = std::chrono::hours(1)});
   if (result.status.ok()) return std::move(result.out);
   throw Error(std::format("{} failed ({})\n{}", argv[0], result.status.Describe(), result.err));
-}
-
-double GeometricMean(const std::vector<double>& values) {
-  double sum = 0;
-  for (const double value : values) sum += std::log(value);
-  return std::exp(sum / static_cast<double>(values.size()));
 }
 
 }  // namespace passgym

@@ -17,6 +17,4 @@ double SecondsSince(Clock::time_point start);
 // What a command prints. Throws Error if it fails.
 std::string Output(const std::vector<std::string>& argv, std::string_view input);
 
-double GeometricMean(const std::vector<double>& values);
-
 }  // namespace passgym

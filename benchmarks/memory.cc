@@ -60,7 +60,7 @@ class Walker {
   bool has_ended_ = true;
 };
 
-MemorySample Median(std::span<const MemorySample> window) {
+MemorySample MiddleSample(std::span<const MemorySample> window) {
   const size_t middle = window.size() / 2;
   MemorySample median = window[middle];
   std::vector<MemorySample> sorted(window.begin(), window.end());
@@ -97,8 +97,8 @@ MemoryReport BenchmarkMemory(const MemoryOptions& options) {
     report.samples.push_back({steps, ResidentBytes(getpid()), ResidentBytes(service.pid)});
     if (options.on_progress) options.on_progress(1.0 * steps / options.steps);
   }
-  report.warm = Median(std::span(report.samples).subspan(2 * kTenth, kTenth));
-  report.end = Median(std::span(report.samples).last(kTenth));
+  report.warm = MiddleSample(std::span(report.samples).subspan(2 * kTenth, kTenth));
+  report.end = MiddleSample(std::span(report.samples).last(kTenth));
   return report;
 }
 

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/measuring.h"
+#include "records/json_text.h"
+#include "service/api/timing.h"
 #include "service/client/clang.h"
 #include "service/support/text.h"
 
@@ -138,7 +140,7 @@ SearchSpeedReport BenchmarkSearchSpeed(const SearchSpeedOptions& options) {
 std::string SearchSpeedReport::ToJson() const {
   Json json = {{"format_version", 1}, {"llvm", llvm}, {"all", JsonOf(all)}};
   for (const SearchSpeedRow& row : rows) json["programs"].push_back(JsonOf(row));
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json, 2);
 }
 
 }  // namespace passgym

@@ -8,6 +8,8 @@
 #include "benchmarks/measuring.h"
 #include "benchmarks/workload.h"
 #include "env/environment.h"
+#include "records/json_text.h"
+#include "service/api/timing.h"
 #include "service/client/clang.h"
 #include "service/support/text.h"
 
@@ -139,7 +141,7 @@ std::string SpeedReport::ToJson() const {
                                 {"time_over_floor", row.time_over_floor},
                                 {"seconds_per_step_by_program", row.seconds_per_step_by_program}};
   }
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json, 2);
 }
 
 }  // namespace passgym

@@ -7,7 +7,9 @@
 
 #include "benchmarks/measuring.h"
 #include "models/find_policy.h"
+#include "records/json_text.h"
 #include "search/policy/follow.h"
+#include "service/api/timing.h"
 #include "service/client/installation.h"
 #include "service/support/text.h"
 
@@ -52,11 +54,6 @@ std::shared_ptr<const Policy> Timed(Policy policy, Tally& tally) {
     wrap(std::get<Stepping>(policy.body).scorer);
   }
   return std::make_shared<Policy>(std::move(policy));
-}
-
-double Median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 Row Measure(const SuggestSpeedOptions& options, const Policy& policy,
@@ -130,7 +127,7 @@ std::string SuggestSpeedReport::ToJson() const {
   Json json = {
       {"format_version", 1}, {"policy", policy}, {"objective", objective}, {"all", JsonOf(all)}};
   for (const Row& row : rows) json["programs"].push_back(JsonOf(row));
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json, 2);
 }
 
 }  // namespace passgym

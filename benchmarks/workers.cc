@@ -3,9 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/measuring.h"
-#include "benchmarks/speed.h"
 #include "datasets/dataset.h"
 #include "env/vector_environment.h"
+#include "records/json_text.h"
+#include "service/support/cores.h"
 
 namespace passgym {
 namespace {
@@ -123,7 +124,7 @@ std::string WorkersReport::ToJson() const {
                      {"one", RowToJson(one)},
                      {"several", RowToJson(several)},
                      {"ratio", ratio()}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json, 2);
 }
 
 }  // namespace passgym

@@ -3,26 +3,11 @@
 #include <memory>
 
 #include "benchmarks/speed.h"
+#include "cli/bench_report.h"
 #include "cli/commands.h"
-#include "service/support/progress_bar.h"
 
 namespace passgym {
 namespace {
-
-struct SpeedArguments {
-  SpeedOptions options{.python = "python3"};
-  bool no_python = false;
-  bool json = false;
-};
-
-SpeedReport RunSpeedBench(const SpeedArguments& arguments, const std::vector<std::string>& flags) {
-  SpeedOptions options = arguments.options;
-  options.flags = flags;
-  if (arguments.no_python) options.python.clear();
-  ProgressBar bar;
-  options.on_progress = [&bar](double fraction_done) { bar.Show(fraction_done); };
-  return BenchmarkSpeed(options);
-}
 
 void PrintSpeedReport(const SpeedReport& report) {
   std::cout << std::format("{} programs, {} random steps on each, LLVM {}\n\n",
@@ -40,28 +25,24 @@ void PrintSpeedReport(const SpeedReport& report) {
 void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags) {
   CLI::App& speed =
       *bench.add_subcommand("speed", "Time steps through passgym, bare LLVM and opt processes");
-  const auto arguments = std::make_shared<SpeedArguments>();
-  SpeedOptions& options = arguments->options;
+  const auto options = std::make_shared<SpeedOptions>(SpeedOptions{.python = "python3"});
   speed.footer("Words after -- go to clang.");
-  speed.add_option("PROGRAM", options.programs, "By default, one kernel of each family");
-  speed.add_option("--actions", options.actions, "default, passes, or a file of pipelines")
+  speed.add_option("PROGRAM", options->programs, "By default, one kernel of each family");
+  speed.add_option("--actions", options->actions, "default, passes, or a file of pipelines")
       ->type_name("SET|FILE")
       ->capture_default_str();
-  speed.add_option("--episodes", options.episodes, "Random episodes of 45 steps on each program")
+  speed.add_option("--episodes", options->episodes, "Random episodes of 45 steps on each program")
       ->capture_default_str();
-  speed.add_option("--seed", options.seed, "Picks the actions")->capture_default_str();
-  speed.add_option("--python", options.python, "An interpreter that can import passgym")
+  speed.add_option("--seed", options->seed, "Picks the actions")->capture_default_str();
+  speed.add_option("--python", options->python, "An interpreter that can import passgym")
       ->capture_default_str();
-  speed.add_flag("--no-python", arguments->no_python, "Time passgym from C++ only");
-  speed.add_flag("--json", arguments->json, "Print one JSON object");
-  speed.callback([arguments, &flags] {
-    const SpeedReport report = RunSpeedBench(*arguments, flags);
-    if (arguments->json) {
-      std::cout << report.ToJson() << '\n';
-    } else {
-      PrintSpeedReport(report);
-    }
-  });
+  const CLI::Option* no_python = speed.add_flag("--no-python", "Time passgym from C++ only");
+  const auto measure = [no_python, &flags](SpeedOptions parsed) {
+    parsed.flags = flags;
+    if (no_python->as<bool>()) parsed.python.clear();
+    return BenchmarkSpeed(parsed);
+  };
+  ReportWhenChosen(speed, options, measure, PrintSpeedReport);
 }
 
 }  // namespace passgym

@@ -3,19 +3,12 @@
 #include <memory>
 
 #include "benchmarks/workers.h"
+#include "cli/bench_report.h"
 #include "cli/commands.h"
-#include "service/support/progress_bar.h"
 #include "service/support/text.h"
 
 namespace passgym {
 namespace {
-
-WorkersReport RunWorkersBench(WorkersOptions options, const std::vector<std::string>& flags) {
-  ProgressBar bar;
-  options.flags = flags;
-  options.on_progress = [&bar](double fraction_done) { bar.Show(fraction_done); };
-  return BenchmarkWorkers(options);
-}
 
 void PrintWorkersReport(const WorkersReport& report) {
   std::cout << std::format("{} on {}, {} of {} random steps, {}, LLVM {}\n\n",
@@ -49,15 +42,11 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
   command.add_option("--actions", options->actions, "A set or a file of actions")
       ->capture_default_str();
   command.add_option("--seed", options->seed, "Picks the actions")->capture_default_str();
-  const CLI::Option* json = command.add_flag("--json")->description("Print one JSON object");
-  command.callback([options, json, &flags] {
-    const WorkersReport report = RunWorkersBench(*options, flags);
-    if (json->as<bool>()) {
-      std::cout << report.ToJson() << '\n';
-    } else {
-      PrintWorkersReport(report);
-    }
-  });
+  const auto measure = [&flags](WorkersOptions parsed) {
+    parsed.flags = flags;
+    return BenchmarkWorkers(parsed);
+  };
+  ReportWhenChosen(command, options, measure, PrintWorkersReport);
 }
 
 }  // namespace passgym

@@ -1,47 +1,20 @@
-#include <csignal>
 #include <format>
 #include <iostream>
 #include <memory>
-#include <mutex>
 
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
 #include "datasets/dataset.h"
 #include "datasets/import.h"
-#include "datasets/long_task.h"
 #include "datasets/manifest_writer.h"
+#include "records/json_text.h"
 #include "service/support/text.h"
 
 namespace passgym {
 namespace {
 
 constexpr int kListFormatVersion = 1;
-
-volatile std::sig_atomic_t got_ctrl_c = 0;
-
-// While there is one, Ctrl-C lets a download or an import clear up after itself.
-class CtrlCDeferred {
- public:
-  CtrlCDeferred() : previous_(std::signal(SIGINT, [](int) { got_ctrl_c = 1; })) {}
-  CtrlCDeferred(const CtrlCDeferred&) = delete;
-  CtrlCDeferred& operator=(const CtrlCDeferred&) = delete;
-  ~CtrlCDeferred() { std::signal(SIGINT, previous_); }
-
- private:
-  void (*previous_)(int);
-};
-
-Heartbeat ThrowOnCtrlC() {
-  static std::mutex mutex;
-  static std::weak_ptr<CtrlCDeferred> current;
-  const std::scoped_lock lock(mutex);
-  std::shared_ptr<CtrlCDeferred> deferred = current.lock();
-  if (deferred == nullptr) current = deferred = std::make_shared<CtrlCDeferred>();
-  return [deferred] {
-    if (got_ctrl_c != 0) throw Error("interrupted");
-  };
-}
 
 void PrintDatasets() {
   for (const DatasetSummary& summary : BuiltInDatasets()) {
@@ -59,7 +32,7 @@ void PrintAsJson(const std::vector<std::string>& names) {
                         {"flags", program.flags}});
   }
   const nlohmann::json list = {{"format_version", kListFormatVersion}, {"programs", programs}};
-  std::cout << list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  std::cout << JsonText(list) << '\n';
 }
 
 void AddList(CLI::App& dataset) {
@@ -137,7 +110,6 @@ void AddImport(CLI::App& dataset) {
 }  // namespace
 
 void AddDatasetCommand(CLI::App& app) {
-  LongTask::Watch(ThrowOnCtrlC);  // For every command, since each may be the first to use a corpus.
   CLI::App& dataset =
       *app.add_subcommand("dataset", "List, show and import programs")->require_subcommand(1);
   AddList(dataset);

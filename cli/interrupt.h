@@ -1,10 +1,15 @@
 #pragma once
 
+#include "service/support/process.h"
+
 namespace passgym {
 
 // From now on the first Ctrl-C is only noted. A second ends the program at once.
 void CatchInterrupt();
 
 bool WasInterrupted();
+
+// While it is kept, Ctrl-C only makes it throw.
+Heartbeat ThrowOnCtrlC();
 
 }  // namespace passgym

@@ -2,6 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/entry.h"
+#include "cli/interrupt.h"
+#include "datasets/long_task.h"
 #include "service/client/installation.h"
 #include "service/support/errors.h"
 #include "service/support/files.h"
@@ -32,6 +34,7 @@ void AddTrainCommand(CLI::App& app, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace passgym;
+  LongTask::Watch(ThrowOnCtrlC);
   return RunCommandLine(argc, argv, [argv](CLI::App& app, const std::vector<std::string>& flags) {
     app.name("passgym")->description("Finds LLVM pass pipelines that beat clang -Oz and -O3.");
     app.set_version_flag("--version", "passgym " + std::string(Version()));

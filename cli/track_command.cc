@@ -5,7 +5,9 @@
 #include "cli/commands.h"
 #include "cli/entry.h"
 #include "cli/interrupt.h"
+#include "records/json_text.h"
 #include "service/support/cores.h"
+#include "service/support/files.h"
 #include "service/support/progress_bar.h"
 #include "service/support/text.h"
 #include "track/check.h"
@@ -44,7 +46,7 @@ struct Answer {
 std::string JsonDocument(const Json& content) {
   Json json = {{"format_version", kTrackJsonVersion}};
   json.update(content);
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return JsonText(json, 2) + '\n';
 }
 
 template <typename Values>
@@ -115,7 +117,7 @@ void AddRecord(CLI::App& command, RecordOptions& options) {
                 "A value to try first for arguments that must be constant")
       ->needs(wrap);
   command.add_flag("!--no-time", options.times, "Do not run the programs that have a manifest");
-  options.jobs = static_cast<int>(AllowedCores().size());
+  options.jobs = UsableCores();
   command.add_option("--jobs", options.jobs, "Compiles side by side")->capture_default_str();
   command
       .add_option_function<double>(
@@ -154,8 +156,7 @@ Answer RunCheck(TrackArguments& arguments, Store& store) {
 }
 
 Answer RunReport(TrackArguments& arguments, Store& store) {
-  const std::string form =
-      arguments.output ? Lowercase(arguments.output->extension().string()) : "";
+  const std::string form = arguments.output ? ExtensionOf(*arguments.output) : "";
   if (arguments.output && form != ".html" && form != ".json" && form != ".txt")
     throw InputError(arguments.output->string() +
                      ": the report's name must end in .html, .json or .txt");

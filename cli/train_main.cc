@@ -10,6 +10,7 @@
 #include "models/training/curve.h"
 #include "models/training/train.h"
 #include "service/client/service_pool.h"
+#include "service/support/cores.h"
 #include "service/support/progress_bar.h"
 #include "service/support/text.h"
 

@@ -11,10 +11,9 @@
 #include "service/api/failure.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/client/parallel.h"
-#include "service/client/service_pool.h"
 #include "service/support/cores.h"
-#include "service/support/text.h"
+#include "service/support/errors.h"
+#include "service/support/parallel.h"
 
 namespace passgym {
 namespace {
@@ -25,12 +24,6 @@ constexpr Seconds kTimeToConnect{120};
 constexpr Seconds kForEver{1e9};
 // Twice the cores, so that the next task is loaded while one runs.
 constexpr int kThreadsPerCore = 2;
-
-std::pair<Fd, Fd> SocketPair() {
-  std::array<int, 2> ends{};
-  CheckSystemCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
 
 // Sends all of `request`, and reads until the other side has said all.
 std::string Exchange(const Fd& socket, std::string_view request, Seconds patience,
@@ -92,10 +85,8 @@ const std::string& Release() {
 }
 
 std::string FindPython(const std::string& given) {
-  const char* chosen = std::getenv("PASSGYM_PYTHON");
-  const std::string name = !given.empty()                         ? given
-                           : chosen != nullptr && *chosen != '\0' ? chosen
-                                                                  : "python3";
+  const std::string chosen = given.empty() ? Variable("PASSGYM_PYTHON") : given;
+  const std::string name = chosen.empty() ? "python3" : chosen;
   if (const std::optional<std::string> path = FindExecutable(name)) return *path;
   throw ToolchainError(name +
                        " was not found; set PASSGYM_PYTHON to a Python that has passgym and Ray");
@@ -116,7 +107,7 @@ Cluster::Cluster(const ClusterOptions& options, int local_jobs, const Heartbeat&
   const std::string greeting = Exchange(socket_, "", kTimeToConnect, heartbeat);
   const int cores = std::stoi(std::string(
       Content(greeting, std::format("{} did not reach Ray at {}", python, options.address))));
-  threads_ = std::clamp(kThreadsPerCore * cores, local_jobs, ServicePool::kMaxWorkers);
+  threads_ = std::clamp(kThreadsPerCore * cores, local_jobs, kMaxWorkers);
 }
 
 nlohmann::json Cluster::Run(const ClusterTask& task, const Heartbeat& heartbeat) {

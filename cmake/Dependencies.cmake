@@ -15,7 +15,7 @@ find_package(SQLiteCpp REQUIRED)
 # SQLiteCpp links SQLite by an older name, of which every configure would warn.
 set_property(TARGET SQLite::SQLite3 PROPERTY DEPRECATION "")
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_program(PASSGYM_CLANG_PATH NAMES clang clang-${LLVM_VERSION_MAJOR}
+find_program(PASSGYM_CLANG_PATH NAMES clang-${LLVM_VERSION_MAJOR} clang NAMES_PER_DIR
              HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 check_include_file_cxx(format PASSGYM_HAS_FORMAT)
@@ -29,7 +29,9 @@ endif()
 if(PASSGYM_TRAIN)
   set(kineto_LIBRARY m)  # Stands in for its profiler, which we do not use and it would warn of.
   find_package(Torch CONFIG QUIET)
-  if(NOT Torch_FOUND)
+  if(SKBUILD AND NOT Torch_FOUND)
+    message(FATAL_ERROR "PASSGYM_TRAIN needs LibTorch. Install micromamba, which brings it")
+  elseif(NOT Torch_FOUND)
     message(STATUS "LibTorch was not found, so there will be no `passgym train`")
     set(PASSGYM_TRAIN OFF)
   endif()

@@ -2,6 +2,10 @@
 # them under its prefix, with a library for other programs. Both carry their shared libraries.
 include(CMakePackageConfigHelpers)
 find_program(PASSGYM_PATCHELF patchelf)
+if(SKBUILD AND NOT PASSGYM_PATCHELF)
+  message(FATAL_ERROR "Installing passgym needs patchelf")
+endif()
+set(programs passgym passgym-cc passgym-floor passgym-service passgym-split)
 if(POLICY CMP0177)
   cmake_policy(SET CMP0177 NEW)  # A destination may start with ".".
 endif()
@@ -11,8 +15,7 @@ function(passgym_install_programs component home)
   set(part COMPONENT ${component} ${ARGN})
   # CMake would leave in place a file that an earlier installation has patched.
   install(CODE "set(ENV{CMAKE_INSTALL_ALWAYS} 1)" ${part})
-  install(TARGETS passgym passgym-cc passgym-floor passgym-service passgym-split
-          DESTINATION ${home}/bin ${part})
+  install(TARGETS ${programs} DESTINATION ${home}/bin ${part})
   install(PROGRAMS $<TARGET_FILE:passgym-cc> DESTINATION ${home}/bin RENAME passgym-c++ ${part})
   install(TARGETS passgym-plugin passgym-speller DESTINATION ${home}/lib ${part})
   install(DIRECTORY ${PROJECT_BINARY_DIR}/share DESTINATION ${home} ${part})
@@ -25,7 +28,6 @@ endfunction()
 # passgym_bundle(COMPONENT DIRECTORY TARGET FOLDER [EXCLUDE_FROM_ALL])
 # For the programs, and for TARGET, which is in FOLDER below the DIRECTORY.
 function(passgym_bundle component home target folder)
-  set(programs passgym passgym-cc passgym-floor passgym-service passgym-split)
   set(built ${programs} passgym-speller ${target})
   list(TRANSFORM built REPLACE ".+" "$<TARGET_FILE:\\0>")
   list(TRANSFORM programs PREPEND bin/)

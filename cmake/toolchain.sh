@@ -6,7 +6,7 @@ set -euo pipefail
 exec 3>&1 >&2 </dev/null
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
-cache=${PASSGYM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/passgym}
+cache=$(realpath -ms "${PASSGYM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/passgym}")
 
 debian_packages=(clang-22 llvm-22-dev lld-22 libclang-rt-22-dev clang-format-22 clang-tidy-22 g++
   cmake ninja-build ccache patchelf python3-dev python3-venv libprotobuf-dev protobuf-compiler

@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT generated/corpus_projects.inc CONTENT "@rows@" @ONLY)
 passgym_library(passgym_datasets
   SOURCES build_flags.cc compile_commands.cc csmith.cc dataset.cc import.cc long_task.cc
           manifest.cc manifest_flags.cc manifest_kernel.cc manifest_main.cc manifest_writer.cc
-          modules.cc toml_field.cc
+          modules.cc
           corpus/cache.cc corpus/corpus.cc corpus/project.cc corpus/tarballs.cc
           kernels/branchy.cc kernels/c_syntax.cc kernels/convolution.cc kernels/elementwise.cc
           kernels/exo.cc kernels/hashing.cc kernels/histogram.cc kernels/kernel.cc
@@ -20,6 +20,5 @@ passgym_library(passgym_datasets
           kernels/sparse.cc kernels/stencil.cc kernels/structs.cc kernels/transpose.cc
           kernels/writer.cc
   PUBLIC passgym_api
-  PRIVATE passgym_client nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
-passgym_apart(toml_field.cc)
+  PRIVATE passgym_client passgym_records tomlplusplus::tomlplusplus)
 target_include_directories(passgym_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,7 +1,5 @@
 #include "datasets/import.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <format>
 #include <optional>
@@ -97,7 +95,7 @@ ImportReport ImportBuild(const fs::path& compile_commands, const fs::path& outpu
     throw InputError(output.string() + ": already there; remove it, or choose another with -o");
   }
   LongTask task;
-  const StagedDirectory stage(target.parent_path() / std::format(".passgym-{}.partial", gettid()));
+  const StagedDirectory stage(ScratchBeside(target));
   BuildFlags flags;
   std::vector<Candidate> candidates = Candidates(commands, flags, task);
   std::vector<Digest> digests(candidates.size());

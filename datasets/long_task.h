@@ -1,9 +1,7 @@
-// Work on a dataset that takes a while: it shows a progress bar, can be given up, and builds its
-// result out of sight.
+// Work on a dataset that takes a while: it shows a progress bar, and can be given up.
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -39,22 +37,6 @@ class LongTask {
   size_t parts_;
   size_t parts_done_ = 0;
   double share_of_part_ = 0;
-};
-
-// An empty directory that replaces whatever was at `path`, and is removed unless it is published.
-class StagedDirectory {
- public:
-  explicit StagedDirectory(std::filesystem::path path);
-  StagedDirectory(const StagedDirectory&) = delete;
-  StagedDirectory& operator=(const StagedDirectory&) = delete;
-  ~StagedDirectory();
-
-  const std::filesystem::path& path() const { return path_; }
-  void Write(const std::filesystem::path& name, std::string_view content) const;
-  void PublishAs(const std::filesystem::path& target) const;
-
- private:
-  std::filesystem::path path_;
 };
 
 }  // namespace passgym

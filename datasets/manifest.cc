@@ -7,7 +7,8 @@
 #include "datasets/manifest_kernel.h"
 #include "datasets/manifest_limits.h"
 #include "datasets/manifest_main.h"
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
+#include "service/support/files.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -59,9 +60,7 @@ Program ReadSources(const TomlField& manifest, const fs::path& directory,
 
 }  // namespace
 
-bool HasManifestExtension(const fs::path& path) {
-  return Lowercase(path.extension().string()) == ".toml";
-}
+bool HasManifestExtension(const fs::path& path) { return ExtensionOf(path) == ".toml"; }
 
 bool IsMeantAsManifest(const fs::path& path) {
   const TomlField file = TomlField::Read(path, kMaxManifestBytes);

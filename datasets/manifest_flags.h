@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 
 namespace passgym {
 

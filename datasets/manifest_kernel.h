@@ -1,7 +1,7 @@
 // A manifest's [kernel] table.
 #pragma once
 
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 #include "service/api/kernel_call.h"
 
 namespace passgym {

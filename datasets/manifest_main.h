@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 #include "service/api/main_call.h"
 
 namespace passgym {

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "service/client/service_options.h"
+#include "service/support/process.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -79,10 +80,9 @@ std::string WhatWentWrong(const RunResult& result) {
 Words CompilerCall::CommandForCapture() const {
   Words command = command_;
   const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
-  const char* no_colour = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  if (isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
-      terminal != nullptr && std::string_view(terminal) != "dumb")
+  const std::string terminal = Variable("TERM");
+  if (isatty(STDERR_FILENO) != 0 && Variable("NO_COLOR").empty() && !terminal.empty() &&
+      terminal != "dumb")
     command.insert(std::ranges::find_if(command, is_flag), "-fcolor-diagnostics");
   return command;
 }

@@ -6,7 +6,7 @@
 #include <format>
 #include <ranges>
 
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 #include "service/api/own_steps.h"
 #include "service/support/files.h"
 #include "service/support/text.h"

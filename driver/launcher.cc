@@ -7,6 +7,7 @@
 #include "driver/compiler_call.h"
 #include "driver/trial.h"
 #include "service/api/program.h"
+#include "service/support/process.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -31,9 +32,8 @@ bool IsUs(const std::string& compiler) {
 
 Words PlainCommand(const LaunchOptions& options) {
   const std::optional<std::string> given = GivenCompiler(options.args);
-  const char* chosen = std::getenv("PASSGYM_CLANG");
   Words command;
-  if (given && !IsUs(*given) && (chosen == nullptr || *chosen == '\0')) {
+  if (given && !IsUs(*given) && Variable("PASSGYM_CLANG").empty()) {
     command = {*given};
   } else {
     command = {Clang::Locate()};

@@ -1,8 +1,8 @@
 #include "driver/trial.h"
 
-#include <cstdlib>
-
+#include "records/json_text.h"
 #include "service/support/files.h"
+#include "service/support/process.h"
 
 namespace passgym {
 namespace {
@@ -14,13 +14,13 @@ constexpr size_t kMaxRecordBytes = size_t{16} << 20;
 }  // namespace
 
 std::optional<BuildTrial> BuildTrial::FromEnvironment() {
-  const char* directory = std::getenv(kTrialVariable);
-  if (directory == nullptr || *directory == '\0') return std::nullopt;
+  const std::string directory = Variable(kTrialVariable);
+  if (directory.empty()) return std::nullopt;
   return BuildTrial(directory);
 }
 
 void BuildTrial::Configure(std::string_view text, const fs::path& root) const {
-  fs::create_directories(directory_ / "records");
+  MakeDirectories(directory_ / "records");
   WriteFileAtomically(directory_ / "root", root.string());
   WriteFileAtomically(directory_ / kConfigName, text);
 }
@@ -31,8 +31,7 @@ Config BuildTrial::ReadConfig() const {
 }
 
 void BuildTrial::Record(const CompileRecord& record) const {
-  const std::string text =
-      nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string text = JsonText(nlohmann::json(record));
   WriteFileAtomically(directory_ / "records" / (Digest::Of(text).Hex() + ".json"), text);
 }
 

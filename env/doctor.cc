@@ -92,7 +92,7 @@ std::vector<Finding> Diagnose() {
   for (const Check& check : kChecks) {
     try {
       findings.push_back({check.subject, true, check.run()});
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       findings.push_back({check.subject, false, std::string(Trim(error.what()))});
     }
   }

@@ -4,6 +4,8 @@
 #include <format>
 #include <utility>
 
+#include "service/support/cores.h"
+
 namespace passgym {
 namespace {
 
@@ -20,7 +22,7 @@ VectorOptions Settled(VectorOptions options) {
                                  VectorEnvironment::kMaxSize));
   }
   if (options.step_limit.value_or(1) < 1) throw InputError("the step limit must be at least 1");
-  const int workers = options.workers.value_or(std::min(UsableCores(), ServicePool::kMaxWorkers));
+  const int workers = options.workers.value_or(UsableCores());
   options.workers = std::min(workers, options.size);
   return options;
 }

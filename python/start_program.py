@@ -8,7 +8,8 @@ from importlib.machinery import PathFinder
 
 package = PathFinder.find_spec("passgym")
 assert package is not None and package.origin is not None
-program = os.path.join(os.path.dirname(package.origin), "bin", os.path.basename(sys.argv[0]))
+name = os.path.basename(os.path.realpath(__file__))  # It may be started through a link.
+program = os.path.join(os.path.dirname(package.origin), "bin", name)
 os.environ.setdefault("PASSGYM_PYTHON", sys.executable)
 for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
     signal.signal(ignored_by_python, signal.SIG_DFL)

@@ -1,5 +1,6 @@
 #include "records/answer_store.h"
 
+#include "records/json_text.h"
 #include "service/support/digest.h"
 
 namespace passgym {
@@ -21,15 +22,19 @@ AnswerStore::AnswerStore(const std::filesystem::path& path, std::string_view des
 std::optional<nlohmann::json> AnswerStore::Find(const nlohmann::json& question) {
   const auto rows = database_.Query("SELECT answer FROM answers WHERE key = ?", {KeyOf(question)});
   if (rows.empty()) return std::nullopt;
-  return nlohmann::json::parse(rows.front().at("answer").get<std::string>());
+  // An answer that is damaged is worked out again.
+  auto answer = nlohmann::json::parse(rows.front().at("answer").get<std::string>(), nullptr, false);
+  return answer.is_discarded() ? std::nullopt : std::optional(std::move(answer));
 }
 
 nlohmann::json AnswerStore::Remember(const nlohmann::json& question,
                                      const std::function<nlohmann::json()>& work) {
   if (std::optional<nlohmann::json> known = Find(question)) return *std::move(known);
   nlohmann::json answer = work();
-  database_.Query("INSERT OR IGNORE INTO answers VALUES (?, ?)",
-                  {KeyOf(question), JsonText(answer)});
+  database_.Query(
+      "INSERT INTO answers VALUES (?, ?) ON CONFLICT DO UPDATE SET answer = excluded.answer"
+      " WHERE NOT json_valid(answer)",
+      {KeyOf(question), JsonText(answer)});
   return answer;
 }
 

@@ -6,6 +6,7 @@
 #include <format>
 #include <utility>
 
+#include "records/json_text.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -165,10 +166,6 @@ int64_t Database::Insert(std::string_view table, const nlohmann::ordered_json& r
 
 bool IsDatabase(const fs::path& path) {
   return fs::is_regular_file(path) && SQLite::Database::isUnencrypted(path);
-}
-
-std::string JsonText(const nlohmann::ordered_json& value) {
-  return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace passgym

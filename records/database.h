@@ -74,7 +74,4 @@ class Database {
 // Whether it is an SQLite file, ours or not.
 bool IsDatabase(const std::filesystem::path& path);
 
-// On one line. Bytes that are not UTF-8 are replaced.
-std::string JsonText(const nlohmann::ordered_json& value);
-
 }  // namespace passgym

@@ -11,4 +11,4 @@ passgym_library(passgym_search
           strategies/mcts.cc strategies/per_function.cc strategies/random_search.cc
           strategies/surrogate.cc
   PUBLIC passgym_env Eigen3::Eigen
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE passgym_records)

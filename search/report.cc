@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "records/json_text.h"
 #include "search/policy/follow.h"
 
 namespace passgym {
@@ -66,7 +67,7 @@ std::string Report::ToJson() const {
                      {"policy", policy.empty() ? Json() : Json(policy)},
                      {"notes", notes},
                      {"failures", rejected}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json, 2);
 }
 
 }  // namespace passgym

@@ -2,7 +2,7 @@
 
 #include "search/policy/follow.h"
 #include "search/tune.h"
-#include "service/support/text.h"
+#include "service/support/errors.h"
 
 namespace passgym {
 

@@ -5,7 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "service/support/text.h"
+#include "records/json_text.h"
+#include "service/support/errors.h"
+#include "service/support/files.h"
 
 namespace passgym {
 namespace {
@@ -41,17 +43,17 @@ std::string TraceLine(const Evaluator& evaluator, std::string_view strategy, uin
                      {"cost", *cost == kRejected ? Line() : Line(*cost)},
                      {"actions", actions},
                      {"passes", pipeline.Text()}};
-  return line.dump(-1, ' ', false, Line::error_handler_t::replace) + '\n';
+  return JsonText(line) + '\n';
 }
 
 void CheckTracePath(const std::filesystem::path& path) {
-  if (Lowercase(path.extension().string()) != ".jsonl")
+  if (ExtensionOf(path) != ".jsonl")
     throw InputError(path.string() + ": a trace's name must end in .jsonl");
   CheckWritable(path);
 }
 
-TraceFile::TraceFile(std::filesystem::path path)
-    : path_(std::move(path)), partial_(path_.string() + ".partial"), file_(partial_) {}
+TraceFile::TraceFile(const std::filesystem::path& path)
+    : path_(Destination(path)), partial_(path_.string() + ".partial"), file_(partial_) {}
 
 void TraceFile::Add(size_t search, std::string trace) {
   waiting_[search] = std::move(trace);

@@ -24,7 +24,7 @@ void CheckTracePath(const std::filesystem::path& path);
 // The traces of many searches, in their order. Until Finish, the file's name ends in .partial.
 class TraceFile {
  public:
-  explicit TraceFile(std::filesystem::path path);
+  explicit TraceFile(const std::filesystem::path& path);
 
   void Add(size_t search, std::string trace);
   void Finish();

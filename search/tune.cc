@@ -5,7 +5,7 @@
 #include "search/policy/follow.h"
 #include "search/prune.h"
 #include "search/trace.h"
-#include "service/support/text.h"
+#include "service/support/errors.h"
 
 namespace passgym {
 namespace {

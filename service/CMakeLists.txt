@@ -2,7 +2,7 @@ set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
   SOURCES support/cores.cc support/digest.cc support/files.cc support/machine_lock.cc
-          support/per_process.cc support/process.cc support/text.cc)
+          support/parallel.cc support/per_process.cc support/process.cc support/text.cc)
 if(indicators_FOUND)
   target_sources(passgym_support PRIVATE support/progress_bar.cc)
   target_link_libraries(passgym_support PRIVATE indicators::indicators)
@@ -33,7 +33,7 @@ target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 passgym_library(passgym_client
   SOURCES client/agenda.cc client/clang.cc client/connection.cc client/installation.cc
           client/kernel_runner.cc client/linker.cc client/list_object.cc client/loader.cc
-          client/main_runner.cc client/parallel.cc client/runner.cc client/service.cc
+          client/main_runner.cc client/runner.cc client/service.cc
           client/service_pool.cc client/session.cc client/stock_tools.cc client/text_difference.cc
           client/unit.cc
   PUBLIC passgym_api
@@ -57,12 +57,12 @@ target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 target_link_options(passgym-plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
 
 passgym_library(passgym_compiler
-  SOURCES compiler/benches.cc compiler/change_verifier.cc compiler/codegen.cc compiler/counter.cc
+  SOURCES compiler/change_verifier.cc compiler/codegen.cc compiler/counter.cc
           compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
           compiler/function_sizes.cc compiler/held_session.cc compiler/input.cc
           compiler/list_functions.cc compiler/live_module.cc compiler/llvm_options.cc
           compiler/owned_module.cc compiler/pass_runner.cc compiler/plain_function.cc
-          compiler/plain_instruction.cc compiler/preconditions.cc compiler/server.cc
+          compiler/plain_instruction.cc compiler/preconditions.cc
           compiler/snapshot.cc compiler/target.cc compiler/tracked_body.cc compiler/value_hasher.cc
           compiler/wiring.cc compiler/graph.cc compiler/tokens.cc
           cycles/analyser.cc cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc
@@ -73,9 +73,10 @@ passgym_library(passgym_compiler
           listing/object_functions.cc
           runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
+          server/benches.cc server/server.cc
           $<TARGET_OBJECTS:passgym_passes>
   PUBLIC passgym_proto llvm_headers LLVM)
-set_property(SOURCE compiler/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
+set_property(SOURCE server/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)
 target_link_libraries(passgym-service PRIVATE passgym_compiler)

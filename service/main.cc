@@ -9,7 +9,7 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include "service/compiler/llvm_options.h"
-#include "service/compiler/server.h"
+#include "service/server/server.h"
 
 namespace passgym {
 namespace {

@@ -38,6 +38,6 @@ endif()
 add_executable(passgym-fuzz EXCLUDE_FROM_ALL fuzz/main.cc fuzz/readers.cc support/policies.cc)
 target_link_libraries(passgym-fuzz PRIVATE passgym_command_line passgym_proto)
 target_link_options(passgym-fuzz PRIVATE -fsanitize=fuzzer)
-add_dependencies(passgym-fuzz passgym-service)
+add_dependencies(passgym-fuzz passgym-plugin passgym-service)
 
 set_target_properties(faulty-plugin passgym-tests PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "service/client/clang.h"
-#include "service/support/text.h"
 #include "track/names.h"
 
 namespace passgym::track {

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "datasets/dataset.h"
-#include "service/client/parallel.h"
+#include "records/json_text.h"
+#include "service/support/files.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 #include "track/git.h"
 #include "track/names.h"
@@ -29,7 +31,7 @@ struct Subject {
 std::vector<Program> FindPrograms(const RecordOptions& options) {
   std::vector<Program> programs;
   for (const std::string& input : options.inputs) {
-    if (Lowercase(fs::path(input).extension().string()).starts_with(".h"))
+    if (ExtensionOf(input).starts_with(".h"))
       throw InputError(input + ": a header's functions are recorded with --wrap");
     for (const std::string& name : ListPrograms(input, kGeneratedPrograms)) {
       for (const Program& part :

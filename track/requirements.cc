@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 #include "service/support/text.h"
 #include "track/names.h"
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <format>
 
-#include "service/client/parallel.h"
+#include "service/support/files.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 #include "track/constants.h"
 #include "track/names.h"
@@ -34,7 +35,7 @@ std::map<const Declaration*, std::string> Hopeless(const WrapperBench& bench,
 }  // namespace
 
 Program WrapperProgram(const std::string& header, const std::vector<std::string>& flags) {
-  const std::string extension = Lowercase(std::filesystem::path(header).extension().string());
+  const std::string extension = ExtensionOf(header);
   const bool is_cxx =
       LanguageOf(header) == Language::kCxx ||
       std::ranges::count(std::array{".hpp", ".hh", ".hxx", ".h++"}, extension) > 0 ||

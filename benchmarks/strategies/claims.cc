@@ -6,7 +6,6 @@
 
 #include "benchmarks/strategies/comparison.h"
 #include "benchmarks/strategies/record.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "env/objective.h"
 #include "records/database.h"
+#include "records/json_text.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -10,6 +10,7 @@
 #include "benchmarks/strategies/record.h"
 #include "benchmarks/strategies/store.h"
 #include "records/csv.h"
+#include "records/json_text.h"
 #include "service/support/files.h"
 #include "service/support/text.h"
 

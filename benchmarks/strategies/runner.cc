@@ -14,8 +14,8 @@
 #include "models/policy_message.h"
 #include "search/policy/follow.h"
 #include "search/trace.h"
-#include "service/client/parallel.h"
 #include "service/support/cores.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -9,8 +9,8 @@
 #include "benchmarks/strategies/failure_of.h"
 #include "benchmarks/strategies/result_files.h"
 #include "benchmarks/strategies/trust.h"
-#include "service/client/parallel.h"
 #include "service/support/cores.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {

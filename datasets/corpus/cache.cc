@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <format>
 #include <set>
@@ -18,7 +17,7 @@
 #include "datasets/long_task.h"
 #include "datasets/modules.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
+#include "service/support/errors.h"
 
 namespace passgym {
 
@@ -35,6 +34,16 @@ constexpr size_t kMaxIndexBytes = size_t{256} << 20;
 
 // Headers are read as at -Oz, but functions get no attributes for size: the objective adds those.
 const std::vector<std::string> kLevelForEveryGoal = {"-O3", "-D__OPTIMIZE_SIZE__"};
+
+fs::path CacheDirectory() {
+  for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
+                                        {"XDG_CACHE_HOME", "passgym"},
+                                        {"HOME", ".cache/passgym"}}) {
+    if (const std::string value = Variable(variable); !value.empty())
+      return fs::absolute(value) / below;
+  }
+  throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
+}
 
 fs::path DirectoryOf(const CorpusProject& project) {
   return CacheDirectory() / "corpus" /
@@ -171,16 +180,6 @@ CachedProject ReadIndex(const fs::path& directory) {
 }
 
 }  // namespace
-
-fs::path CacheDirectory() {
-  for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
-                                        {"XDG_CACHE_HOME", "passgym"},
-                                        {"HOME", ".cache/passgym"}}) {
-    const char* value = std::getenv(variable);
-    if (value != nullptr && *value != '\0') return fs::absolute(value) / below;
-  }
-  throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
-}
 
 bool IsCached(const CorpusProject& project) {
   std::error_code ignored;

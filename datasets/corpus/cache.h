@@ -10,9 +10,6 @@
 
 namespace passgym {
 
-// PASSGYM_CACHE, or passgym in XDG_CACHE_HOME or ~/.cache.
-std::filesystem::path CacheDirectory();
-
 struct CachedProject {
   struct Entry {
     std::string name;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 #include "service/support/digest.h"
 
 namespace passgym {

@@ -63,22 +63,22 @@ Tarballs::Tarballs(fs::path downloads, LongTask& task)
     : downloads_(std::move(downloads)), task_(task) {}
 
 fs::path Tarballs::Get(const CorpusProject& project, const fs::path& scratch) {
-  fs::create_directories(downloads_);
+  MakeDirectories(downloads_);
   const fs::path beside = fs::path(project.manifest).replace_filename(project.tarball);
   fs::path place =
       !project.manifest.empty() && fs::exists(beside) ? beside : downloads_ / project.tarball;
-  const auto verify = [&](const fs::path& file, const std::string& what) {
+  const auto verify = [&](const fs::path& file, const std::string& what, std::string_view advice) {
     if (const std::string sum = Sha256Of(file); sum != project.sha256) {
-      throw ToolFailure(std::format("{} has the wrong SHA-256, {}", what, sum));
+      throw ToolFailure(std::format("{} has the wrong SHA-256, {}{}", what, sum, advice));
     }
   };
   try {
     if (fs::exists(place)) {
-      verify(place, place.string());
+      verify(place, place.string(), place == beside ? "" : "; remove it to have it fetched again");
     } else {
       const StagedDirectory download(scratch);
       Download(project, download.path());
-      verify(download.path() / project.tarball, "the download");
+      verify(download.path() / project.tarball, "the download", "");
       fs::rename(download.path() / project.tarball, place);
     }
   } catch (const ToolFailure& failure) {
@@ -107,7 +107,7 @@ const std::vector<std::string>& Tarballs::OptionsFor(const std::string& release)
       "");
   const fs::path list = lists_.Write(release + "/sources.list", SourceList(targets, release));
   const fs::path lists = list.parent_path() / "lists";
-  fs::create_directories(lists / "partial");
+  MakeDirectories(lists / "partial");
   options = {"-oDir::Etc::SourceList=" + list.string(), "-oDir::Etc::SourceParts=/dev/null",
              "-oDir::State::Lists=" + lists.string(),
              "-oDir::Cache::pkgcache=", "-oDir::Cache::srcpkgcache="};
@@ -131,7 +131,7 @@ std::string Tarballs::Sha256Of(const fs::path& file) {
 }
 
 void Unpack(const fs::path& tarball, const fs::path& directory, const Heartbeat& heartbeat) {
-  fs::create_directories(directory);
+  MakeDirectories(directory);
   RunTool({"tar", "--extract", "--strip-components=1", "--no-same-owner", "--file",
            fs::absolute(tarball)},
           {.heartbeat = heartbeat, .directory = directory});

@@ -58,15 +58,15 @@ Session Appraiser::After(size_t variant, const Choice& choice) {
 }
 
 double Appraiser::Ratio(const Choice& choice) try {
-  double logs = 0;
+  std::vector<double> ratios;
   for (size_t variant = 0; variant < problems_.size(); ++variant) {
     Problem& problem = *problems_[variant];
     Session session = After(variant, choice);
     problem.Check(session);
     const double baseline = problem.BaselineCost();
-    if (baseline > 0) logs += std::log(std::max(problem.Cost(session) / baseline, 1e-6));
+    ratios.push_back(baseline > 0 ? std::max(problem.Cost(session) / baseline, 1e-6) : 1);
   }
-  return std::exp(logs / static_cast<double>(problems_.size()));
+  return GeometricMean(ratios);
 } catch (const CompilerFailure&) {
   return kRejected;
 }

@@ -6,7 +6,7 @@
 
 #include "driver/project/mix_search.h"
 #include "service/api/profile.h"
-#include "service/support/text.h"
+#include "service/support/errors.h"
 
 namespace passgym {
 namespace {

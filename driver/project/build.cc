@@ -1,6 +1,5 @@
 #include "driver/project/build.h"
 
-#include <cstdlib>
 #include <format>
 
 #include "service/client/installation.h"
@@ -18,11 +17,6 @@ constexpr size_t kShownBytes = 2000;
 // A miscompiled test may never end.
 constexpr double kCheckPatience = 10;
 constexpr Seconds kLeastCheckTimeout{20};
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 // Make takes MAKEFLAGS as its command line, which overrides a Makefile's own CC.
 Words Environment(const BuildTrial& trial) {

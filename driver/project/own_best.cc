@@ -10,8 +10,8 @@
 #include "models/policy_message.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/client/parallel.h"
 #include "service/support/cores.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "records/html.h"
+#include "records/json_text.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -142,7 +143,7 @@ std::string ProjectReport::ToJson() const {
                      {"config", config},
                      {"report", page},
                      {"notes", notes}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+  return JsonText(json, 2);
 }
 
 std::string ProjectReport::ToHtml() const {

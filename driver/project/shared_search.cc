@@ -6,7 +6,7 @@
 #include "driver/project/appraiser.h"
 #include "driver/project/mix_search.h"
 #include "search/per_function/ideas.h"
-#include "service/client/parallel.h"
+#include "service/support/parallel.h"
 
 namespace passgym {
 namespace {
@@ -47,12 +47,11 @@ class Jury {
 
   double Ratio(const Pantry& pantry, const Mix& mix) {
     if (const auto known = ratios_.find(mix); known != ratios_.end()) return known->second;
-    std::vector<double> logs(appraisers_.size());
+    std::vector<double> ratios(appraisers_.size());
     ForEach([&](size_t member) {
-      logs[member] = std::log((*this)[member].Ratio(ChoiceFor(member, pantry, mix)));
+      ratios[member] = (*this)[member].Ratio(ChoiceFor(member, pantry, mix));
     });
-    return ratios_[mix] =
-               std::exp(std::reduce(logs.begin(), logs.end()) / static_cast<double>(logs.size()));
+    return ratios_[mix] = GeometricMean(ratios);
   }
 
   // Whether it goes against the flags of any member.

@@ -6,7 +6,8 @@
 #include "driver/config.h"
 #include "search/policy/follow.h"
 #include "service/client/clang.h"
-#include "service/client/parallel.h"
+#include "service/support/files.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -63,8 +64,7 @@ Workplace::Workplace(const ProjectOptions& options) {
   const fs::path input = options.inputs.empty() ? "." : options.inputs.front();
   if (options.inputs.size() > 1) {
     kind = kPrograms;
-  } else if (Lowercase(input.extension().string()) == ".json" ||
-             fs::exists(input / kDatabaseName)) {
+  } else if (ExtensionOf(input) == ".json" || fs::exists(input / kDatabaseName)) {
     kind = kDatabase;
     database = input;
   } else if (HasMakefile(input) || (fs::is_directory(input) && !options.build.empty())) {
@@ -81,17 +81,15 @@ Workplace::Workplace(const ProjectOptions& options) {
 
   config = options.output.value_or((directory / kConfigName).lexically_normal());
   report = options.report.value_or(config.parent_path() / "passgym-report.html");
-  Require(Lowercase(config.extension().string()) == ".toml",
-          config.string() + ": not a .toml file");
-  Require(Lowercase(report.extension().string()) == ".html",
-          report.string() + ": not an .html file");
+  Require(ExtensionOf(config) == ".toml", config.string() + ": not a .toml file");
+  Require(ExtensionOf(report) == ".html", report.string() + ": not an .html file");
   CheckWritable(config);
   CheckWritable(report);
   work = SourceKey(config).parent_path() / ".passgym";
   // A copy of the tree must not take the original's outputs for its own.
   const Digest tree = Digest::Of(fs::weakly_canonical(fs::absolute(directory) / ".").string());
   if (kind == kCapture) database = work / ("commands-" + tree.Hex() + ".json");
-  fs::create_directories(work);
+  MakeDirectories(work);
   lock = Fd(CheckSystemCall(open(work.c_str(), O_RDONLY | O_CLOEXEC), work.native()));
   Require(flock(lock.get(), LOCK_EX | LOCK_NB) == 0,
           work.string() + ": another passgym project tune is at work here");

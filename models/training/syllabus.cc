@@ -6,7 +6,7 @@
 #include <set>
 
 #include "datasets/dataset.h"
-#include "service/client/parallel.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {

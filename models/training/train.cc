@@ -9,8 +9,9 @@
 #include "models/training/rank/rank.h"
 #include "search/policy/features.h"
 #include "service/client/installation.h"
-#include "service/client/parallel.h"
 #include "service/support/cores.h"
+#include "service/support/files.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -113,7 +114,7 @@ TrainReport Train(const TrainOptions& options) {
   CheckJobs(options.jobs);
   CheckDevice(options.device);
   CheckWritable(options.output);
-  if (LanguageOf(options.output) || Lowercase(options.output.extension().string()) == ".toml") {
+  if (LanguageOf(options.output) || ExtensionOf(options.output) == ".toml") {
     throw InputError(options.output.string() + ": that is a program's name, and no policy's");
   }
   Service service(options.job.service);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "service/support/errors.h"
+#include "service/support/files.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -40,7 +41,7 @@ constexpr auto kNoObject =
 
 std::optional<Language> LanguageOf(const std::filesystem::path& path) {
   if (path.extension() == ".C") return Language::kCxx;  // As clang has it.
-  const std::string extension = Lowercase(path.extension().string());
+  const std::string extension = ExtensionOf(path);
   const auto* found = std::ranges::find(kExtensions, extension, &Spelling::name);
   return found == kExtensions.end() ? std::nullopt : std::optional(found->language);
 }

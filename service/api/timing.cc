@@ -8,11 +8,6 @@
 namespace passgym {
 namespace {
 
-double Median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return std::sqrt(values[(values.size() - 1) / 2] * values[values.size() / 2]);
-}
-
 // The 97.5th percentile of Student's t. Past the table, the formula is right to within 0.01.
 double StudentT(size_t degrees) {
   constexpr std::array kTable = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
@@ -36,6 +31,17 @@ Speedup Estimate(const std::vector<Pair>& rounds) {
 }
 
 }  // namespace
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return std::sqrt(values[(values.size() - 1) / 2] * values[values.size() / 2]);
+}
+
+double GeometricMean(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
 
 Pair MedianOf(const std::vector<Pair>& pairs) {
   std::vector<double> baselines(pairs.size());

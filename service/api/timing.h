@@ -19,6 +19,11 @@ struct Pair {
   double candidate = 0;
 };
 
+// Of positive numbers. That of two is their geometric mean.
+double Median(std::vector<double> values);
+
+double GeometricMean(const std::vector<double>& values);
+
 // The median baseline, with the candidate at the median of the ratios.
 Pair MedianOf(const std::vector<Pair>& pairs);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <format>
 #include <map>
 #include <mutex>
@@ -109,8 +108,7 @@ std::vector<std::string> Cc1ArgsIn(const std::string& log) {
 }  // namespace
 
 std::string Clang::Locate() {
-  const char* chosen = std::getenv("PASSGYM_CLANG");
-  if (chosen != nullptr && *chosen != '\0') {
+  if (const std::string chosen = Variable("PASSGYM_CLANG"); !chosen.empty()) {
     if (std::optional<std::string> path = FindExecutable(chosen)) return *path;
     throw ToolchainError(std::format("PASSGYM_CLANG is '{}', which is not a program", chosen));
   }

@@ -33,11 +33,10 @@ ServicesOnCore::ServicesOnCore(std::optional<int> core)
 ServicesOnCore::~ServicesOnCore() { wanted_core = previous_; }
 
 Connection::Connection(const ServiceOptions& options) : options_(options) {
-  std::array<int, 2> ends{};
-  CheckSystemCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
-  channel_.emplace(Fd(ends[0]), [this](short events) { Wait(events); });
+  auto [ours, for_service] = SocketPair();
+  channel_.emplace(std::move(ours), [this](short events) { Wait(events); });
   {
-    const Fd theirs(ends[1]);
+    const Fd theirs = std::move(for_service);
     const Fd no_input = MemoryFile();
     // What passes print must not mix with the client's results on standard output.
     process_.emplace(std::vector{ServicePath(), std::to_string(getpid())},

@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <format>
 
 #include "service/support/errors.h"
+#include "service/support/process.h"
 
 namespace passgym {
 namespace {
@@ -42,8 +42,8 @@ std::string InstalledFile(std::string_view relative_path) {
 }
 
 std::string ServicePath() {
-  const char* chosen = std::getenv("PASSGYM_SERVICE");
-  return chosen != nullptr && *chosen != '\0' ? chosen : InstalledFile("bin/passgym-service");
+  const std::string chosen = Variable("PASSGYM_SERVICE");
+  return !chosen.empty() ? chosen : InstalledFile("bin/passgym-service");
 }
 
 std::string PluginPath() { return InstalledFile("lib/passgym-plugin.so"); }

@@ -1,7 +1,6 @@
 #include "service/client/loader.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <format>
 #include <utility>
@@ -21,8 +20,7 @@ Digest KeyOf(const Program& program) {
   for (const std::string& flag : program.flags) key = key.Then(flag);
   if (!program.manifest.empty()) key = key.Then(Unit{.program = program}.Serialize());
   for (const char* variable : {"PASSGYM_CLANG", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
-    const char* value = std::getenv(variable);
-    key = key.Then(value != nullptr ? value : "");
+    key = key.Then(Variable(variable));
   }
   return key;
 }

@@ -50,8 +50,6 @@ void Beat(const Heartbeat& users) {
 
 }  // namespace
 
-int UsableCores() { return static_cast<int>(AllowedCores().size()); }
-
 // One call of RunAll. A helper that arrives after the call has returned finds nothing to take.
 class ServicePool::Batch {
  public:

@@ -17,13 +17,8 @@
 
 namespace passgym {
 
-// How many cores this process may run on.
-int UsableCores();
-
 class ServicePool {
  public:
-  static constexpr int kMaxWorkers = 256;
-
   // The services have the options and the memory of `model`, and divide one service's cache of
   // snapshots between them. There are `services` of them, or one for each worker if that is more.
   // Throws InputError.

@@ -5,6 +5,7 @@
 
 #include "service/client/clang.h"
 #include "service/client/installation.h"
+#include "service/support/files.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -61,7 +62,7 @@ std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
 }  // namespace
 
 Format FormatOf(const std::filesystem::path& path) {
-  const std::string extension = Lowercase(path.extension().string());
+  const std::string extension = ExtensionOf(path);
   if (extension == ".o") return Format::kObject;
   if (extension == ".s") return Format::kAssembly;
   if (extension == ".ll") return Format::kTextIr;

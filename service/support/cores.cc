@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -27,6 +28,8 @@ std::vector<int> AllowedCores(pid_t pid) {
   }
   return cores;
 }
+
+int UsableCores() { return std::min(static_cast<int>(AllowedCores().size()), kMaxWorkers); }
 
 void KeepToCores(pid_t pid, std::span<const int> cores) {
   CoreSet set{};

@@ -9,8 +9,13 @@
 
 namespace passgym {
 
+inline constexpr int kMaxWorkers = 256;
+
 // The numbers of the cores that it may run on. Never empty.
 std::vector<int> AllowedCores(pid_t pid = 0);
+
+// How many those are, up to kMaxWorkers.
+int UsableCores();
 
 // It only affects speed, so a refusal is ignored.
 void KeepToCores(pid_t pid, std::span<const int> cores);

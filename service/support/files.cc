@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,8 +12,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <format>
+#include <random>
 
 #include "service/support/errors.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
@@ -30,15 +33,10 @@ bool WriteAll(const Fd& file, std::string_view content) {
 }
 
 [[noreturn]] void RefuseFile(const fs::path& path, std::string_view verb, int error) {
-  throw InputError(std::format("{}: cannot {}: {}", path.string(), verb, std::strerror(error)));
-}
-
-// Where the bytes go: a symbolic link is written through, not replaced.
-fs::path Destination(const fs::path& path) {
-  std::error_code error;
-  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) RefuseFile(path, "write", error.value());
-  return destination;
+  const std::string message =
+      std::format("{}: cannot {}: {}", path.string(), verb, std::strerror(error));
+  if (error == ENOSPC || error == EDQUOT || error == EIO) throw Error(message);
+  throw InputError(message);
 }
 
 }  // namespace
@@ -50,6 +48,12 @@ Fd::~Fd() {
 int CheckSystemCall(int result, std::string_view what) {
   if (result < 0) throw Error(std::format("{}: {}", what, std::strerror(errno)));
   return result;
+}
+
+std::pair<Fd, Fd> SocketPair() {
+  std::array<int, 2> ends{};
+  CheckSystemCall(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  return {Fd(ends[0]), Fd(ends[1])};
 }
 
 Fd MemoryFile(std::string_view content) {
@@ -84,7 +88,9 @@ std::string ReadFile(const fs::path& path, size_t max_bytes) {
 }
 
 TempDir::TempDir() {
-  std::string pattern = fs::temp_directory_path() / "passgym-XXXXXX";
+  std::error_code error;
+  std::string pattern = fs::temp_directory_path(error) / "passgym-XXXXXX";
+  if (error) throw Error("cannot use TMPDIR for temporary files: " + error.message());
   CheckSystemCall(mkdtemp(pattern.data()) != nullptr ? 0 : -1, "create " + pattern);
   path_ = pattern;
 }
@@ -96,10 +102,31 @@ TempDir::~TempDir() {
 
 fs::path TempDir::Write(const std::string& name, std::string_view content) const {
   const fs::path path = path_ / name;
-  fs::create_directories(path.parent_path());
+  MakeDirectories(path.parent_path());
   const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (file.get() < 0 || !WriteAll(file, content)) CheckSystemCall(-1, "write " + path.string());
   return path;
+}
+
+StagedDirectory::StagedDirectory(fs::path path) : path_(std::move(path)) {
+  std::error_code error;
+  if (fs::exists(path_, error)) fs::remove_all(path_, error);
+  if (!error) fs::create_directories(path_, error);
+  if (error) RefuseFile(path_.parent_path(), "write", error.value());
+}
+
+StagedDirectory::~StagedDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void StagedDirectory::Write(const fs::path& name, std::string_view content) const {
+  MakeDirectories((path_ / name).parent_path());
+  WriteFileAtomically(path_ / name, content);
+}
+
+void StagedDirectory::PublishAs(const fs::path& target) const {
+  if (rename(path_.c_str(), target.c_str()) < 0) RefuseFile(target, "write", errno);
 }
 
 Stamp StampOf(const std::vector<std::string>& files) {
@@ -117,6 +144,27 @@ Stamp StampOf(const std::vector<std::string>& files) {
   return stamp;
 }
 
+fs::path Destination(const fs::path& path) {
+  std::error_code error;
+  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) RefuseFile(path, "write", error.value());
+  return destination;
+}
+
+// Not by the thread's number, which another container on the same volume may have too.
+fs::path ScratchBeside(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / std::format(".passgym-{:08x}{:08x}.partial", random(), random());
+}
+
+void MakeDirectories(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) RefuseFile(path, "create", error.value());
+}
+
+std::string ExtensionOf(const fs::path& path) { return Lowercase(path.extension().string()); }
+
 void CheckWritable(const fs::path& path) {
   const fs::path destination = Destination(path);
   if (fs::is_directory(destination)) RefuseFile(path, "write", EISDIR);
@@ -125,8 +173,8 @@ void CheckWritable(const fs::path& path) {
 
 void WriteFileAtomically(const fs::path& path, std::string_view content) {
   const fs::path destination = Destination(path);
-  const fs::path partial = destination.parent_path() / std::format(".passgym-{}.tmp", gettid());
-  const Fd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  const fs::path partial = ScratchBeside(destination);
+  const Fd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (file.get() < 0 || !WriteAll(file, content) || fsync(file.get()) < 0 ||
       rename(partial.c_str(), destination.c_str()) < 0) {
     const int error = errno;

@@ -33,6 +33,9 @@ class Fd {
 // Returns `result`, or throws an Error with errno's text if it is negative.
 int CheckSystemCall(int result, std::string_view what);
 
+// Two connected ends.
+std::pair<Fd, Fd> SocketPair();
+
 // A file without a name that lives in memory, positioned at its start.
 Fd MemoryFile(std::string_view content = {});
 
@@ -61,6 +64,22 @@ class TempDir {
   std::filesystem::path path_;
 };
 
+// An empty directory that replaces whatever was at `path`, and is removed unless it is published.
+class StagedDirectory {
+ public:
+  explicit StagedDirectory(std::filesystem::path path);
+  StagedDirectory(const StagedDirectory&) = delete;
+  StagedDirectory& operator=(const StagedDirectory&) = delete;
+  ~StagedDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+  void Write(const std::filesystem::path& name, std::string_view content) const;
+  void PublishAs(const std::filesystem::path& target) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
 struct Stamp {
   Digest digest;  // Of the files' identities, sizes and times.
   std::chrono::nanoseconds
@@ -69,10 +88,22 @@ struct Stamp {
 
 Stamp StampOf(const std::vector<std::string>& files);
 
+// With a link followed. It is what a writer should replace.
+std::filesystem::path Destination(const std::filesystem::path& path);
+
+// A hidden name beside `path` that no other writer has.
+std::filesystem::path ScratchBeside(const std::filesystem::path& path);
+
+void MakeDirectories(const std::filesystem::path& path);
+
+// Such as ".c", in lower case.
+std::string ExtensionOf(const std::filesystem::path& path);
+
 // Throws InputError if WriteFileAtomically would plainly fail, so that long work need not start.
 void CheckWritable(const std::filesystem::path& path);
 
-// Leaves either the old file or the whole new one. Throws InputError.
+// Leaves either the old file or the whole new one. Throws InputError, or Error if the disk is at
+// fault, as do the others here that write.
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace passgym

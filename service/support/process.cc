@@ -188,6 +188,11 @@ RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& opt
   return result;
 }
 
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 std::optional<std::string> FindExecutable(const std::string& name) {
   const char* path = std::getenv("PATH");
   const bool search = name.find('/') == std::string::npos && path != nullptr;

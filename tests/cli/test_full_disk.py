@@ -33,9 +33,9 @@ def assert_says_so(result):
 )
 def test_an_output_stays_as_it_was(command, name):
     script = f"""echo old > disk/{name}; {FILL}
-        ! passgym {command} disk/{name} > /dev/null && cat disk/{name} && ls -A disk"""
+        passgym {command} disk/{name} > /dev/null; echo $? && cat disk/{name} && ls -A disk"""
     result = on_a_disk("disk", "size=64k", script)
-    assert result.stdout.split() == ["old", "filler", name]
+    assert result.stdout.split() == ["1", "old", "filler", name]
     assert_says_so(result)
 
 

@@ -12,7 +12,6 @@
 #include "models/neighbours.h"
 #include "models/policy_file.h"
 #include "models/policy_message.h"
-#include "search/policy/attempts.h"
 #include "search/policy/features.h"
 #include "service/client/unit.h"
 #include "service/proto/calls.h"
@@ -30,6 +29,11 @@ void Require(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);
 }
 
+// What we wrote ourselves must not be refused.
+auto ReadBack(const auto& read) try { return read(); } catch (const InputError& error) {
+  throw std::logic_error(error.what());
+}
+
 const TempDir& FuzzFolder() {
   static const TempDir folder;
   [[maybe_unused]] static const std::array files = {
@@ -39,7 +43,8 @@ const TempDir& FuzzFolder() {
 
 void UseUnit(const Unit& unit) {
   Require(unit.HeapBytes() > 0 && !unit.program.Parts().empty(), "it has no source");
-  Require(Unit::Parse(unit.Serialize()).IsSameAs(unit), "it changes when it is stored");
+  Require(ReadBack([&] { return Unit::Parse(unit.Serialize()); }).IsSameAs(unit),
+          "it changes when it is stored");
   if (!unit.program.kernel) return;
   const KernelCall& call = *unit.program.kernel;
   for (const auto* cases : {&call.cases, &call.check_cases}) {
@@ -157,8 +162,9 @@ Inputs LauncherSeeds() {
 // Few changes get past a file's checksum, so bytes may also stand for the message inside.
 void FuzzPolicy(const std::string& bytes) {
   const std::filesystem::path file = FuzzFolder().Write("fuzzed.policy", bytes);
-  if (bytes.find("passgym policy") == bytes.npos) WritePolicy(file, DecodePolicy(bytes));
-  const Policy policy = ReadPolicy(file);
+  const bool is_file = bytes.find("passgym policy") != bytes.npos;
+  if (!is_file) WritePolicy(file, DecodePolicy(bytes));
+  const Policy policy = is_file ? ReadPolicy(file) : ReadBack([&] { return ReadPolicy(file); });
   const auto score = [](const std::shared_ptr<const Scorer>& scorer) {
     if (scorer == nullptr) return;
     const std::vector<float> input(scorer->inputs(), 1);
@@ -183,15 +189,9 @@ Inputs PolicySeeds() {
           ReadFile(FuzzFolder() / "seed.policy", kMaxPolicyBytes)};
 }
 
-std::array<Fd, 2> SocketEnds() {
-  std::array<int, 2> ends{};
-  CheckSystemCall(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), "socketpair");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 // Requests and responses take turns.
 void FuzzProtocol(const std::string& bytes) {
-  auto [near, far] = SocketEnds();
+  auto [near, far] = SocketPair();
   send(far.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
   far = Fd();
   Channel channel(std::move(near));
@@ -213,7 +213,7 @@ Inputs ProtocolSeeds() {
   failed.mutable_failure()->set_kind(static_cast<int>(Failure::Kind::kWrongOutput));
   proto::Response listed;
   ToProto(FunctionListing{.name = "f"}, listed.mutable_listing()->add_functions());
-  auto [near, far] = SocketEnds();
+  auto [near, far] = SocketPair();
   Channel channel(std::move(near));
   for (const proto::Response& response : {failed, listed})
     Require(channel.Send(request) && channel.Send(response), "cannot send");

@@ -35,6 +35,8 @@ def assert_works(programs, home, python, **more):
     tuned = env | {"PASSGYM_OPTIONS": "--passes 'baseline gvn-hoist'"}
     assert run("passgym-c++", "b.cpp", env=tuned).stderr == ""
     output("./a.out")
+    Path("c++").symlink_to(programs / "passgym-c++")
+    output("./c++", "b.cpp", env=tuned)
     files = [home / "bin/passgym", home / "bin/passgym-service", *home.glob("_core*.so")]
     for line in output("ldd", *files, env=env).splitlines():
         assert re.search(rf"{re.escape(str(home))}|\s/lib|vdso", line)

@@ -19,17 +19,18 @@ std::shared_ptr<Policy> Named(const std::string& objective, decltype(Policy::bod
       "mine", objective, Service().LlvmVersion(), {"nothing"}, "written out", std::move(body)});
 }
 
+// Ranks its recipes in the order given.
+Portfolio InOrder(const std::vector<Recipe>& recipes) {
+  if (recipes.empty()) return {};
+  return {recipes, Descending(Attempts::InputSize(kFeatureCount, recipes.size()), recipes.size())};
+}
+
 }  // namespace
 
 Recipe Steps(const std::vector<std::string>& steps, const std::vector<std::string>& options) {
   Recipe recipe{.options = options};
   for (const std::string& step : steps) recipe.steps.push_back({step, step});
   return recipe;
-}
-
-Portfolio InOrder(const std::vector<Recipe>& recipes) {
-  if (recipes.empty()) return {};
-  return {recipes, Descending(Attempts::InputSize(kFeatureCount, recipes.size()), recipes.size())};
 }
 
 std::shared_ptr<Policy> RankingPolicy(const std::vector<Recipe>& modules,

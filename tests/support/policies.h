@@ -12,9 +12,6 @@ namespace passgym::test {
 // The recipe of these steps: passes, or the names of built-in actions.
 Recipe Steps(const std::vector<std::string>& steps, const std::vector<std::string>& options = {});
 
-// Ranks its recipes in the order given.
-Portfolio InOrder(const std::vector<Recipe>& recipes);
-
 std::shared_ptr<Policy> RankingPolicy(const std::vector<Recipe>& modules,
                                       const std::vector<Recipe>& functions = {},
                                       const std::string& objective = "size");

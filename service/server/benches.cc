@@ -1,4 +1,4 @@
-#include "service/compiler/benches.h"
+#include "service/server/benches.h"
 
 #include "service/proto/calls.h"
 

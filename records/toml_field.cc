@@ -1,4 +1,4 @@
-#include "datasets/toml_field.h"
+#include "records/toml_field.h"
 
 #include <toml++/toml.h>
 

@@ -1,4 +1,4 @@
-#include "service/compiler/server.h"
+#include "service/server/server.h"
 
 #include <format>
 #include <optional>
@@ -9,7 +9,6 @@
 #include <llvm/TargetParser/Host.h>
 
 #include "service/api/pipeline.h"
-#include "service/compiler/benches.h"
 #include "service/compiler/codegen.h"
 #include "service/compiler/held_session.h"
 #include "service/compiler/input.h"
@@ -18,6 +17,7 @@
 #include "service/listing/list_object.h"
 #include "service/proto/calls.h"
 #include "service/runner/caller.h"
+#include "service/server/benches.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -1,4 +1,4 @@
-#include "service/client/parallel.h"
+#include "service/support/parallel.h"
 
 #include <algorithm>
 #include <atomic>
@@ -6,7 +6,8 @@
 #include <future>
 #include <vector>
 
-#include "service/client/service_pool.h"
+#include "service/support/cores.h"
+#include "service/support/errors.h"
 
 namespace passgym {
 namespace {
@@ -19,8 +20,8 @@ struct CalledOff {};
 }  // namespace
 
 void CheckJobs(int jobs) {
-  if (jobs < 1 || jobs > ServicePool::kMaxWorkers) {
-    throw InputError(std::format("jobs must be from 1 to {}", ServicePool::kMaxWorkers));
+  if (jobs < 1 || jobs > kMaxWorkers) {
+    throw InputError(std::format("jobs must be from 1 to {}", kMaxWorkers));
   }
 }
 
