@@ -11,6 +11,7 @@
 #include "service/api/failure.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
+#include "service/client/service.h"
 #include "service/support/cores.h"
 #include "service/support/errors.h"
 #include "service/support/parallel.h"
@@ -85,7 +86,7 @@ const std::string& Release() {
 }
 
 std::string FindPython(const std::string& given) {
-  const std::string chosen = given.empty() ? Variable("PASSGYM_PYTHON") : given;
+  const std::string chosen = given.empty() ? EnvironmentVariable("PASSGYM_PYTHON") : given;
   const std::string name = chosen.empty() ? "python3" : chosen;
   if (const std::optional<std::string> path = FindExecutable(name)) return *path;
   throw ToolchainError(name +

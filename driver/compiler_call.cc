@@ -80,8 +80,8 @@ std::string WhatWentWrong(const RunResult& result) {
 Words CompilerCall::CommandForCapture() const {
   Words command = command_;
   const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
-  const std::string terminal = Variable("TERM");
-  if (isatty(STDERR_FILENO) != 0 && Variable("NO_COLOR").empty() && !terminal.empty() &&
+  const std::string terminal = EnvironmentVariable("TERM");
+  if (isatty(STDERR_FILENO) != 0 && EnvironmentVariable("NO_COLOR").empty() && !terminal.empty() &&
       terminal != "dumb")
     command.insert(std::ranges::find_if(command, is_flag), "-fcolor-diagnostics");
   return command;

@@ -33,7 +33,7 @@ bool IsUs(const std::string& compiler) {
 Words PlainCommand(const LaunchOptions& options) {
   const std::optional<std::string> given = GivenCompiler(options.args);
   Words command;
-  if (given && !IsUs(*given) && Variable("PASSGYM_CLANG").empty()) {
+  if (given && !IsUs(*given) && EnvironmentVariable("PASSGYM_CLANG").empty()) {
     command = {*given};
   } else {
     command = {Clang::Locate()};

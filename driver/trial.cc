@@ -14,7 +14,7 @@ constexpr size_t kMaxRecordBytes = size_t{16} << 20;
 }  // namespace
 
 std::optional<BuildTrial> BuildTrial::FromEnvironment() {
-  const std::string directory = Variable(kTrialVariable);
+  const std::string directory = EnvironmentVariable(kTrialVariable);
   if (directory.empty()) return std::nullopt;
   return BuildTrial(directory);
 }

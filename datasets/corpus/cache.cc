@@ -39,7 +39,7 @@ fs::path CacheDirectory() {
   for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
                                         {"XDG_CACHE_HOME", "passgym"},
                                         {"HOME", ".cache/passgym"}}) {
-    if (const std::string value = Variable(variable); !value.empty())
+    if (const std::string value = EnvironmentVariable(variable); !value.empty())
       return fs::absolute(value) / below;
   }
   throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");

@@ -22,10 +22,10 @@ constexpr Seconds kLeastCheckTimeout{20};
 Words Environment(const BuildTrial& trial) {
   const fs::path programs = fs::path(InstalledFile("bin/passgym-cc")).parent_path();
   Words words = {std::format("{}={}", kTrialVariable, trial.directory().string()),
-                 std::format("PATH={}:{}", programs.string(), Variable("PATH"))};
-  std::string make_flags = Variable("MAKEFLAGS");
+                 std::format("PATH={}:{}", programs.string(), EnvironmentVariable("PATH"))};
+  std::string make_flags = EnvironmentVariable("MAKEFLAGS");
   for (const auto& [name, ours] : {std::pair("CC", "passgym-cc"), {"CXX", "passgym-c++"}}) {
-    const std::string theirs = Variable(name);
+    const std::string theirs = EnvironmentVariable(name);
     words.push_back(std::format("{}={}", name, theirs.find(ours) != theirs.npos ? theirs : ours));
     make_flags += " " + Join(Split(words.back(), ' '), "\\ ");
   }

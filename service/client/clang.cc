@@ -108,7 +108,7 @@ std::vector<std::string> Cc1ArgsIn(const std::string& log) {
 }  // namespace
 
 std::string Clang::Locate() {
-  if (const std::string chosen = Variable("PASSGYM_CLANG"); !chosen.empty()) {
+  if (const std::string chosen = EnvironmentVariable("PASSGYM_CLANG"); !chosen.empty()) {
     if (std::optional<std::string> path = FindExecutable(chosen)) return *path;
     throw ToolchainError(std::format("PASSGYM_CLANG is '{}', which is not a program", chosen));
   }

@@ -42,7 +42,7 @@ std::string InstalledFile(std::string_view relative_path) {
 }
 
 std::string ServicePath() {
-  const std::string chosen = Variable("PASSGYM_SERVICE");
+  const std::string chosen = EnvironmentVariable("PASSGYM_SERVICE");
   return !chosen.empty() ? chosen : InstalledFile("bin/passgym-service");
 }
 

@@ -20,7 +20,7 @@ Digest KeyOf(const Program& program) {
   for (const std::string& flag : program.flags) key = key.Then(flag);
   if (!program.manifest.empty()) key = key.Then(Unit{.program = program}.Serialize());
   for (const char* variable : {"PASSGYM_CLANG", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
-    key = key.Then(Variable(variable));
+    key = key.Then(EnvironmentVariable(variable));
   }
   return key;
 }

@@ -91,7 +91,7 @@ struct RunResult {
 RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& options = {});
 
 // Of the environment. Empty if it is not set.
-std::string Variable(const char* name);
+std::string EnvironmentVariable(const char* name);
 
 // `name` itself if it has a slash, or else its first match on PATH. Empty if not executable.
 std::optional<std::string> FindExecutable(const std::string& name);

@@ -105,6 +105,13 @@ def test_a_killed_ranking_keeps_its_prices_and_ends_as_it_would_have():
     output(*TRAIN, *TINY_RANK)
     assert Path("trained.policy").read_bytes() != resumed
 
+    # Damaged ones are worked out again, and mended.
+    with contextlib.closing(sqlite3.connect("trained.training/store.db")) as store, store:
+        store.execute("UPDATE answers SET answer = '[0.' WHERE answer = '[0.0]'")
+    output(*TRAIN, *TINY_RANK)
+    assert Path("trained.policy").read_bytes() == resumed
+    assert kept.items() < answers().items()
+
     shutil.rmtree("trained.training")
     output(*TRAIN, *TINY_RANK)
     assert Path("trained.policy").read_bytes() == resumed
