@@ -1,6 +1,5 @@
 #include "cli/print_report.h"
 
-#include <cmath>
 #include <format>
 #include <iostream>
 
@@ -19,14 +18,11 @@ std::string SpeedupText(const Speedup& speedup) {
                      speedup.high);
 }
 
-std::string GainText(const Report& report) {
+std::string OutcomeText(const Report& report) {
   if (report.speedup) return SpeedupText(*report.speedup);
-  const double saving = 100 * report.Saving();
-  if (saving == 0) return "the same";
-  if (report.objective->goal == Goal::kSpeed) {
-    return std::format("{:.2f}x as fast, by estimate", report.baseline / report.cost);
-  }
-  return std::format("{:.1f}% {}", std::abs(saving), saving > 0 ? "smaller" : "larger");
+  const bool is_estimate = report.objective->goal == Goal::kSpeed && report.Saving() != 0;
+  return GainText(report.baseline, report.cost, *report.objective) +
+         (is_estimate ? ", by estimate" : "");
 }
 
 bool MaySaveUnwindBytes(const Report& report) {
@@ -75,7 +71,7 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
                                 report.interrupted ? ", until interrupted" : ""));
   }
   Row(std::format("clang {}", BaselineLevel(objective.goal)), CostText(report.baseline, objective));
-  Row("passgym", std::format("{} ({})", CostText(report.cost, objective), GainText(report)));
+  Row("passgym", std::format("{} ({})", CostText(report.cost, objective), OutcomeText(report)));
   for (const auto& [name, speedup] : report.cases) {
     if (report.cases.size() == 1) break;
     Row("  case",

@@ -15,8 +15,9 @@ find_package(SQLiteCpp REQUIRED)
 # SQLiteCpp links SQLite by an older name, of which every configure would warn.
 set_property(TARGET SQLite::SQLite3 PROPERTY DEPRECATION "")
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_program(PASSGYM_CLANG_PATH NAMES clang-${LLVM_VERSION_MAJOR} clang NAMES_PER_DIR
-             HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+# Any other plain `clang` may be of another version.
+find_program(PASSGYM_CLANG_PATH clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+find_program(PASSGYM_CLANG_PATH NAMES clang-${LLVM_VERSION_MAJOR} clang REQUIRED)
 
 check_include_file_cxx(format PASSGYM_HAS_FORMAT)
 if(NOT PASSGYM_HAS_FORMAT)

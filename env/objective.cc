@@ -1,6 +1,7 @@
 #include "env/objective.h"
 
 #include <array>
+#include <cmath>
 #include <format>
 
 #include "service/support/text.h"
@@ -55,6 +56,13 @@ std::string CostText(double cost, const Objective& objective) {
     cost *= 1000;
   }
   return std::format("{:.4g} ns", cost);
+}
+
+std::string GainText(double baseline, double cost, const Objective& objective) {
+  if (cost == baseline || baseline == 0) return "the same";
+  if (objective.goal == Goal::kSpeed) return std::format("{:.2f}x as fast", baseline / cost);
+  return std::format("{:.1f}% {}", 100 * std::abs(1 - cost / baseline),
+                     cost < baseline ? "smaller" : "larger");
 }
 
 Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit) {

@@ -36,6 +36,9 @@ const Objective& FindObjective(std::string_view name);
 // Such as "412 bytes" or "3.25 us".
 std::string CostText(double cost, const Objective& objective);
 
+// Such as "12.5% smaller" or "1.30x as fast".
+std::string GainText(double baseline, double cost, const Objective& objective);
+
 // The program after plain clang's passes.
 Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit);
 

@@ -64,6 +64,6 @@ void TraceFile::Add(size_t search, std::string trace) {
   throw Error(std::format("{}: cannot write: {}", path_.string(), why));
 }
 
-void TraceFile::Finish() { std::filesystem::rename(partial_, path_); }
+void TraceFile::Finish() { PublishFile(partial_, path_); }
 
 }  // namespace passgym

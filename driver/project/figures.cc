@@ -1,8 +1,5 @@
 #include "driver/project/figures.h"
 
-#include <cmath>
-#include <format>
-
 namespace passgym {
 
 Figure TotalOf(std::span<const Figure> figures, const Objective& objective) {
@@ -21,14 +18,6 @@ Figure TotalOf(std::span<const Figure> figures, const Objective& objective) {
 double RatioOf(std::span<const Figure> figures, const Objective& objective) {
   const Figure total = TotalOf(figures, objective);
   return total.baseline > 0 ? total.cost / total.baseline : 1;
-}
-
-std::string GainText(const Figure& figure, const Objective& objective) {
-  if (figure.cost == figure.baseline || figure.baseline == 0) return "the same";
-  if (objective.goal == Goal::kSpeed)
-    return std::format("{:.2f}x as fast", figure.baseline / figure.cost);
-  return std::format("{:.1f}% {}", 100 * std::abs(1 - figure.cost / figure.baseline),
-                     figure.cost < figure.baseline ? "smaller" : "larger");
 }
 
 }  // namespace passgym

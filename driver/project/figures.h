@@ -21,9 +21,6 @@ Figure TotalOf(std::span<const Figure> figures, const Objective& objective);
 // The total's cost over its baseline.
 double RatioOf(std::span<const Figure> figures, const Objective& objective);
 
-// Such as "12.5% smaller" or "1.30x as fast".
-std::string GainText(const Figure& figure, const Objective& objective);
-
 struct Effect {
   std::string word;
   double loss = 0;  // How much more it all costs without, as a fraction.

@@ -113,8 +113,9 @@ class ProjectRun {
       const std::vector<Figure>& figures = shared ? shared->figures[i] : own[i].figures;
       Choice& choice = choices_.emplace_back(shared ? shared->choices[i] : own[i].choice);
       if (!shared && !choice.IsBaseline()) {
+        const Figure total = TotalOf(figures, objective_);
         choice.comment = std::format("Against clang {}: {}", BaselineLevel(objective_.goal),
-                                     GainText(TotalOf(figures, objective_), objective_));
+                                     GainText(total.baseline, total.cost, objective_));
       }
       std::vector<Row>& rows = rows_.emplace_back();
       for (const auto& [part, baseline, cost] : figures) {

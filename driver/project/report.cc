@@ -42,7 +42,7 @@ TextTable MemberTable(const ProjectReport& report) {
   for (const Row& row : report.rows) {
     const auto gain = [&](const std::optional<double>& value) {
       if (!value || !row.baseline) return Cell();
-      return Cell{GainText({"", *row.baseline, *value}, objective),
+      return Cell{GainText(*row.baseline, *value, objective),
                   *value > 0 ? *row.baseline / *value : 1};
     };
     table.rows.push_back({{row.member},
@@ -87,10 +87,10 @@ std::vector<std::string> ProjectReport::Summary() const {
   }
   const Figure total = Total();
   const char* what = objective->goal == Goal::kSize ? "all objects" : "geometric mean";
-  lines.push_back(std::format("{}: {} with clang {}, {} with passgym: {}",
-                              speedup ? "the benchmark" : what,
-                              CostText(total.baseline, *objective), BaselineLevel(objective->goal),
-                              CostText(total.cost, *objective), GainText(total, *objective)));
+  lines.push_back(std::format(
+      "{}: {} with clang {}, {} with passgym: {}", speedup ? "the benchmark" : what,
+      CostText(total.baseline, *objective), BaselineLevel(objective->goal),
+      CostText(total.cost, *objective), GainText(total.baseline, total.cost, *objective)));
   if (speedup && speedup->low < speedup->high)
     lines.back() += std::format("; 95% interval {:.2f} to {:.2f}", speedup->low, speedup->high);
   if (reused > 0)

@@ -39,6 +39,12 @@ bool WriteAll(const Fd& file, std::string_view content) {
   throw InputError(message);
 }
 
+[[noreturn]] void GiveUpWriting(const fs::path& partial, const fs::path& path) {
+  const int error = errno;
+  unlink(partial.c_str());
+  RefuseFile(path, "write", error);
+}
+
 }  // namespace
 
 Fd::~Fd() {
@@ -171,16 +177,17 @@ void CheckWritable(const fs::path& path) {
   if (access((destination.parent_path() / "").c_str(), W_OK) < 0) RefuseFile(path, "write", errno);
 }
 
+void PublishFile(const fs::path& partial, const fs::path& path) {
+  const Fd file(open(partial.c_str(), O_RDONLY | O_CLOEXEC));
+  if (fsync(file.get()) < 0 || rename(partial.c_str(), Destination(path).c_str()) < 0)
+    GiveUpWriting(partial, path);
+}
+
 void WriteFileAtomically(const fs::path& path, std::string_view content) {
-  const fs::path destination = Destination(path);
-  const fs::path partial = ScratchBeside(destination);
+  const fs::path partial = ScratchBeside(Destination(path));
   const Fd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.get() < 0 || !WriteAll(file, content) || fsync(file.get()) < 0 ||
-      rename(partial.c_str(), destination.c_str()) < 0) {
-    const int error = errno;
-    unlink(partial.c_str());
-    RefuseFile(path, "write", error);
-  }
+  if (file.get() < 0 || !WriteAll(file, content)) GiveUpWriting(partial, path);
+  PublishFile(partial, path);
 }
 
 }  // namespace passgym

@@ -106,4 +106,7 @@ void CheckWritable(const std::filesystem::path& path);
 // fault, as do the others here that write.
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content);
 
+// Puts a finished file in the place of `path`, once it is on the disk.
+void PublishFile(const std::filesystem::path& partial, const std::filesystem::path& path);
+
 }  // namespace passgym
