@@ -10,7 +10,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import DATA, output, report, run, wait_until
+from helpers import DATA, ROOT, output, report, run, wait_until
+from pages import follow
 
 TRAIN = ["passgym", "train", "--quick"]
 TINY = ["--programs=6", "--validation-programs=2"]
@@ -51,9 +52,8 @@ def unseen(*strategies, budget):
     return {row["strategy"]: row["ratio"] for row in json.loads(shown)["standings"]}
 
 
-def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code():
-    result = run(*TRAIN)
-    assert result.returncode == 0, result.stderr
+def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code(tmp_path):
+    result = follow(ROOT / "docs/training.md", tmp_path)
     assert "fitting the network for modules" in result.stderr
     assert "wrote trained.policy" in result.stdout
     for network in ("functions", "modules"):

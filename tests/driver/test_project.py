@@ -225,7 +225,7 @@ def test_kernels_of_one_source_are_tuned_one_by_one():
 
 
 def test_a_profile_finds_the_busy_files(library):
-    Path("bench.c").write_text(Path("bench.c").read_text().replace("round < 40", "round < 1"))
+    Path("bench.c").write_text(Path("bench.c").read_text().replace("round < 16", "round < 1"))
     report = tune("--objective=runtime", "--bench=./pack-bench", "--budget=0", "--profile")
     activity = column(report, "activity")
     assert max(activity, key=activity.get) == "checksum.c"
@@ -240,7 +240,7 @@ int main(void) {
 #ifdef WRONG
   return puts("41") < 0;
 #elif !defined FAST
-  usleep(300000);
+  usleep(100000);
 #endif
   puts("42");
 }
@@ -256,7 +256,7 @@ def test_a_profiles_argument_values_reach_a_later_build():
 #include <stdlib.h>
 #include <unistd.h>
 __attribute__((noinline)) long sum(int n) {
-  if (!__builtin_constant_p(n)) usleep(300000), fputs("general", stderr);
+  if (!__builtin_constant_p(n)) usleep(100000), fputs("general", stderr);
   volatile long total = 0;
   for (int i = 0; i < n; i++) total += i;
   return total;

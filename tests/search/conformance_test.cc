@@ -78,8 +78,8 @@ TEST_P(Conformance, FindsAGainThatReplaysWithStockTools) {
 
 TEST_P(Conformance, EndsWhenThereIsLittleToTry) {
   for (const char* action : {"baseline", "globaldce"}) {
-    const SearchRecord record = Search({.actions = Entries({action}), .budget = 300});
-    EXPECT_LE(record.evaluations, 300);
+    const SearchRecord record = Search({.actions = Entries({action}), .budget = 120});
+    EXPECT_LE(record.evaluations, 120);
     EXPECT_LE(record.cost, record.baseline);
   }
 }

@@ -57,7 +57,7 @@ TEST(TuneForSpeed, WithNoBudgetWritesPlainClangsObject) {
 
 TEST(TuneForSpeed, CyclesRepeatForAnyProcessorAndSpecialiseUnlessToldNotTo) {
   const TempDir scratch;
-  TuneOptions options{.job = {"dataset://kernels-v0/exo/28",
+  TuneOptions options{.job = {"dataset://kernels-v0/transpose/8",
                               {"--target=aarch64-linux-gnu", "-mcpu=cortex-a72", "-ffreestanding"},
                               "cycles",
                               scratch / "out.o"},
