@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "env/doctor.h"
+#include "driver/doctor.h"
 #include "service/client/installation.h"
 
 namespace passgym {

@@ -2,16 +2,34 @@
 
 #include <algorithm>
 #include <csignal>
+#include <format>
 #include <iostream>
 #include <string_view>
 
 #include "service/support/errors.h"
+#include "service/support/text.h"
 
 namespace passgym {
 namespace {
 
 constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
+
+[[noreturn]] void RefuseExtras(const CLI::App& app) {
+  const CLI::App* command = &app;
+  std::string name = app.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    name += " " + command->get_name();
+  }
+  const std::vector<std::string> words = app.remaining(true);
+  const bool has_clang_flag = std::ranges::any_of(words, [](const std::string& word) {
+    return word.starts_with("--") ? word.starts_with("--target") || word.starts_with("--sysroot")
+                                  : word.starts_with('-') && !word.starts_with("-j");
+  });
+  throw InputError(std::format("did not expect {}. {}See `{} --help`.", ShellCommand(words),
+                               has_clang_flag ? "Flags for clang go after --. " : "", name));
+}
 
 }  // namespace
 
@@ -27,10 +45,12 @@ int RunCommandLine(
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::RuntimeError& error) {
     return error.get_exit_code();
-  } catch (const CLI::ExtrasError& error) {
-    throw InputError(std::string(error.what()) + "\nFlags for clang go after --. See --help.");
+  } catch (const CLI::ExtrasError&) {
+    RefuseExtras(app);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kWrongUsage;
+    throw InputError(std::string(error.what()) + ". See --help.");
   }
   if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
     std::cerr << app.help();

@@ -90,6 +90,8 @@ void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
       plan.*dial.member = *dial.value;
     }
   };
+  if (options.dataset.empty() && !options.is_quick)
+    Note("a full training takes an hour or more, and --quick a minute or two");
   StageDisplay display;
   options.on_progress = [&](const std::string& stage, double done) { display.Show(stage, done); };
   options.on_note = [&](const std::string& note) {

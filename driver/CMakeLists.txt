@@ -1,5 +1,5 @@
 passgym_library(passgym_driver
-  SOURCES clang_jobs.cc compiler_call.cc config.cc launcher.cc plan.cc settings.cc trial.cc
+  SOURCES clang_jobs.cc compiler_call.cc config.cc doctor.cc launcher.cc plan.cc settings.cc trial.cc
           project/appraiser.cc project/bench_search.cc project/build.cc project/config_file.cc
           project/figures.cc project/gate.cc project/members.cc project/mix.cc
           project/mix_search.cc project/own_best.cc project/project.cc project/report.cc

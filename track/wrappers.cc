@@ -1,6 +1,7 @@
 #include "track/wrappers.h"
 
 #include <format>
+#include <ranges>
 
 #include "service/support/text.h"
 

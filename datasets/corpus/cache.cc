@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <format>
+#include <map>
 #include <set>
 #include <thread>
 
@@ -55,14 +56,16 @@ fs::path DirectoryOf(const CorpusProject& project) {
 class BuildLock {
  public:
   BuildLock(const fs::path& path, LongTask& task) {
-    std::error_code ignored;
-    fs::create_directories(path.parent_path(), ignored);
+    const auto refuse = [&](int error) {
+      throw ToolchainError(std::format("{}: cannot write: {}; set PASSGYM_CACHE to another place",
+                                       path.parent_path().string(), std::strerror(error)));
+    };
+    std::error_code error;
+    fs::create_directories(path.parent_path(), error);
+    if (error) refuse(error.value());
     file_ = Fd(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     while (file_.get() < 0 || flock(file_.get(), LOCK_EX | LOCK_NB) < 0) {
-      if (errno != EWOULDBLOCK) {
-        throw ToolchainError(std::format("{}: cannot lock: {}; set PASSGYM_CACHE to another place",
-                                         path.string(), std::strerror(errno)));
-      }
+      if (errno != EWOULDBLOCK) refuse(errno);
       task.Describe("waiting for another passgym");
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
@@ -163,16 +166,24 @@ void Build(const CorpusProject& project, Tarballs& tarballs, LongTask& task) {
   for (const CorpusProject::Header& header : project.headers) {
     stage.Write(staged.sources() / header.path, header.text);
   }
-  const nlohmann::json index = {{"format_version", kFormatVersion},
-                                {"entries", Compile(project, staged, task)}};
+  const std::vector<Entry> entries = Compile(project, staged, task);
+  nlohmann::json index = {{"format_version", kFormatVersion}, {"entries", entries}};
+  for (const Entry& entry : entries)
+    index["bytes"][entry.file] = fs::file_size(stage.path() / entry.file);
   stage.Write("index.json", index.dump());
   stage.PublishAs(directory);
 }
 
 CachedProject ReadIndex(const fs::path& directory) {
   try {
-    const std::string text = ReadFile(directory / "index.json", kMaxIndexBytes);
-    return {directory, nlohmann::json::parse(text).at("entries").get<std::vector<Entry>>()};
+    const auto index = nlohmann::json::parse(ReadFile(directory / "index.json", kMaxIndexBytes));
+    const auto entries = index.at("entries").get<std::vector<Entry>>();
+    if (entries.empty()) throw Error("it lists no file");
+    // Earlier releases noted no sizes.
+    for (const auto& [file, bytes] : index.value("bytes", std::map<std::string, uintmax_t>())) {
+      if (fs::file_size(directory / file) != bytes) throw Error(file + " has changed");
+    }
+    return {directory, entries};
   } catch (const std::exception& error) {
     throw ToolchainError(std::format("{} is damaged; remove it, and it will be made again ({})",
                                      directory.string(), error.what()));

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from passgym import _core
+from passgym._errors import InputError
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Sequence[StrPath]
@@ -22,7 +23,10 @@ def as_list(values: Paths) -> list[str]:
 
 
 def as_flags(flags: Flags) -> list[str]:
-    return shlex.split(flags) if isinstance(flags, str) else as_list(flags)
+    try:
+        return shlex.split(flags) if isinstance(flags, str) else as_list(flags)
+    except ValueError as error:
+        raise InputError(f"flags {flags!r}: {error}") from None
 
 
 def as_seed(seed: int) -> int:

@@ -79,6 +79,8 @@ Program Program::FromFile(const std::filesystem::path& path,
       program.flags.push_back(flag);
     }
   }
+  if (std::error_code ignored; !language && std::filesystem::is_directory(program.name, ignored))
+    throw InputError(program.name + ": a folder is a dataset, or one for `passgym project tune`");
   if (!language) {
     throw InputError(program.name + ": not a source file that ends in " +
                      Join(Names(kExtensions), ", ") + "; nor a .toml manifest or a dataset URI");

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCExpr.h>
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/Support/TargetSelect.h>

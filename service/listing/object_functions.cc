@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 #include <format>
+#include <ranges>
 #include <tuple>
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/SymbolSize.h>
 #include <llvm/Object/Wasm.h>

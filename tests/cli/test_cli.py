@@ -127,7 +127,9 @@ def test_what_a_plugin_prints_stays_out_of_the_json():
     ("arguments", "message"),
     [
         ([], "SUBCOMMAND"),
-        (["tunes"], "tunes"),
+        (["tunes"], "passgym: did not expect tunes. See `passgym --help`"),
+        (["suggest", SOURCE, "--budget", "3"], "--budget 3. See `passgym suggest --help`"),
+        (["tune", "."], "passgym project tune"),
         (["tune"], "PROGRAM"),
         (["tune", "absent.c"], "absent.c: cannot read"),
         (["tune", "broken.c"], "broken.c:1:9: error"),
@@ -191,6 +193,7 @@ def test_doctor_passes_and_names_what_is_missing():
         result = run("passgym", "doctor", env=broken)
         assert result.returncode == 1
         assert f"FAILED  {subject}" in result.stdout
+        assert result.stdout.count("FAILED") == 1
         assert run("passgym", "tune", SOURCE, env=broken).returncode == 1
 
 

@@ -335,7 +335,10 @@ def test_a_full_or_read_only_cache_is_named_and_a_filled_one_needs_no_writing(ma
             cache, "size=8k", f'! {listing} && ls "$PASSGYM_CACHE"/corpus', manifest
         ).stderr
     )
-    assert "set PASSGYM_CACHE" in on_a_disk(cache, "ro", listing, manifest).stderr
+    assert (
+        "Read-only file system; set PASSGYM_CACHE"
+        in on_a_disk(cache, "ro", listing, manifest).stderr
+    )
     script = f"""{listing} && mount -o remount,bind,ro "$PASSGYM_CACHE" &&
         passgym apply "$1/small" --passes sroa"""
     result = on_a_disk(cache, "size=8m", script, manifest)
@@ -355,7 +358,7 @@ def test_a_damaged_cache_is_named_and_comes_back_once_removed(
     (folder,) = (path for path in (cache / "corpus").iterdir() if path.is_dir())
     damage(next(folder.rglob(victim)))
     result = run(*command)
-    assert result.returncode in (1, 2)
-    assert str(folder) in result.stderr
+    assert result.returncode == 1
+    assert f"{folder} is damaged; remove it" in result.stderr
     shutil.rmtree(folder)
     assert output(*command) == healthy

@@ -61,6 +61,8 @@ def test_cmake_installs_programs_and_a_library_that_the_systems_compiler_links()
     assert "LibTorch" in run(prefix / "bin/passgym", "train").stderr
     old = run(prefix / "bin/passgym", "suggest", SOURCE, env=bare(PASSGYM_CLANG="clang-14"))
     assert "apt-get install clang-22" in old.stderr
+    (prefix / "share/passgym/size.policy").unlink()
+    assert "FAILED  policies" in run(prefix / "bin/passgym", "doctor", env=bare()).stdout
 
 
 def test_the_files_of_a_wheel_work_by_themselves():

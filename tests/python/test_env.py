@@ -198,6 +198,7 @@ def test_mistakes_raise_typed_errors(tmp_path, monkeypatch):
         (lambda: env.write(tmp_path / "out.exe"), "must end in"),
         (lambda: gym.make("passgym/Size-v0", actions=["sroa", "sora"]), "sora"),
         (lambda: gym.make("passgym/Size-v0", cache_mb=-1), "negative"),
+        (lambda: gym.make("passgym/Size-v0", flags="-I 'a"), "quotation"),
     ]:
         with pytest.raises(passgym.InputError, match=message):
             call()

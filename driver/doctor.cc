@@ -1,10 +1,11 @@
-#include "env/doctor.h"
+#include "driver/doctor.h"
 
 #include <array>
 #include <format>
 
 #include "datasets/dataset.h"
 #include "env/objective.h"
+#include "models/find_policy.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 #include "service/client/loader.h"
@@ -71,14 +72,20 @@ std::string CheckRunning() {
   return "a program links and runs, and so does a kernel";
 }
 
-struct Check {
+std::string CheckPolicies() {
+  return std::format("{} and {} load", DefaultPolicy("size")->name, DefaultPolicy("runtime")->name);
+}
+
+struct Checkup {
   const char* subject;
   std::string (*run)();
+  bool is_vital = false;  // The later ones would fail for the same reason.
 };
 
-constexpr auto kChecks = std::to_array<Check>({
-    {"service", CheckService},
-    {"clang", CheckClang},
+constexpr auto kCheckups = std::to_array<Checkup>({
+    {"policies", CheckPolicies},
+    {"service", CheckService, true},
+    {"clang", CheckClang, true},
     {"opt", CheckOpt},
     {"C", [] { return CheckBaseline(Language::kC, kCSample); }},
     {"C++", [] { return CheckBaseline(Language::kCxx, kCxxSample); }},
@@ -89,11 +96,12 @@ constexpr auto kChecks = std::to_array<Check>({
 
 std::vector<Finding> Diagnose() {
   std::vector<Finding> findings;
-  for (const Check& check : kChecks) {
+  for (const Checkup& check : kCheckups) {
     try {
       findings.push_back({check.subject, true, check.run()});
     } catch (const std::exception& error) {
       findings.push_back({check.subject, false, std::string(Trim(error.what()))});
+      if (check.is_vital) break;
     }
   }
   return findings;
