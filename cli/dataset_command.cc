@@ -9,6 +9,7 @@
 #include "datasets/import.h"
 #include "datasets/manifest_writer.h"
 #include "records/json_text.h"
+#include "service/support/files.h"
 #include "service/support/text.h"
 
 namespace passgym {
