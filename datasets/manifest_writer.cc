@@ -1,12 +1,11 @@
 #include "datasets/manifest_writer.h"
 
-#include <toml++/toml.h>
-
 #include <cmath>
 #include <format>
 #include <sstream>
 
 #include "datasets/manifest_limits.h"
+#include "records/toml_library.h"
 #include "service/support/text.h"
 
 namespace passgym {

@@ -26,6 +26,10 @@ size_t PlaceAfter(const Words& argv, std::string_view flag) {
 
 size_t InputPlace(const Words& argv) { return PlaceAfter(argv, "-x") + 1; }
 
+bool NamesInput(const Words& argv) {
+  return PlaceAfter(argv, "-x") > 0 && InputPlace(argv) < argv.size();
+}
+
 }  // namespace
 
 bool ClangJob::Has(std::string_view arg) const { return std::ranges::count(argv, arg) > 0; }
@@ -35,8 +39,8 @@ bool ClangJob::Optimises() const {
   const auto is_after_lto = [](const std::string& arg) {
     return arg.starts_with("-fthinlto-index");
   };
-  return argv.size() > 2 && argv[1] == "-cc1" && std::ranges::any_of(kActions, has) && Has("-x") &&
-         InputPlace(argv) < argv.size() && !Has("-disable-llvm-passes") &&
+  return argv.size() > 2 && argv[1] == "-cc1" && std::ranges::any_of(kActions, has) &&
+         NamesInput(argv) && !Has("-disable-llvm-passes") &&
          std::ranges::none_of(argv, is_after_lto);
 }
 
@@ -80,7 +84,8 @@ std::string ClangJob::Output() const {
 std::string JobList::SourceOf(size_t job) const {
   std::string file = jobs[job].Input();
   while (job-- > 0) {
-    if (file != "-" && jobs[job].Output() == file && jobs[job].Has("-x")) file = jobs[job].Input();
+    if (file != "-" && jobs[job].Output() == file && NamesInput(jobs[job].argv))
+      file = jobs[job].Input();
   }
   return file;
 }

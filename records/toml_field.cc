@@ -1,12 +1,11 @@
 #include "records/toml_field.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <cmath>
 #include <format>
 #include <utility>
 
+#include "records/toml_library.h"
 #include "service/support/files.h"
 #include "service/support/text.h"
 

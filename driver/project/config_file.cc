@@ -1,10 +1,9 @@
 #include "driver/project/config_file.h"
 
-#include <toml++/toml.h>
-
 #include <format>
 #include <sstream>
 
+#include "records/toml_library.h"
 #include "service/support/files.h"
 #include "service/support/text.h"
 
