@@ -23,6 +23,15 @@ def outcome(env: passgym.PassEnv, program: str, actions: list[int]) -> str:
         return f"WRONG: {str(error).splitlines()[0]}"
 
 
+def runs_unoptimised(env: passgym.PassEnv) -> bool:
+    try:
+        return env.check()
+    except passgym.CompilerError as error:
+        if str(error).startswith("timeout"):
+            return False
+        raise
+
+
 def shortest(env: passgym.PassEnv, program: str, actions: list[int]) -> list[str]:
     for place in reversed(range(len(actions))):
         fewer = actions[:place] + actions[place + 1 :]
@@ -43,7 +52,8 @@ def try_program(number: int, arguments: argparse.Namespace) -> Counter[str]:
         horizon=1000,
     )
     program = env.reset(seed=int(rng.integers(2**31)))[1]["program"]
-    while not env.check() and not arguments.dataset:  # Some of Csmith's never end.
+    # Some of Csmith's never end, or end in time only once they are optimised.
+    while not arguments.dataset and not runs_unoptimised(env):
         program = env.reset()[1]["program"]
     outcomes = Counter[str]()
     for _ in range(PER_PROGRAM):
@@ -63,11 +73,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
+    total = Counter[str]()
     with ThreadPoolExecutor(arguments.jobs) as pool:
         numbers = range(arguments.pipelines // PER_PROGRAM)
-        total = sum(
-            pool.map(lambda number: try_program(number, arguments), numbers), Counter[str]()
-        )
+        for outcomes in pool.map(lambda number: try_program(number, arguments), numbers):
+            total += outcomes
+            if total.total() % 500 == 0:
+                print(total.total(), "pipelines", flush=True)
     print(dict(total))
     raise SystemExit("WRONG" in total)
 

@@ -226,6 +226,8 @@ TEST_F(Manifest, MistakesInSourcesArePlaced) {
       {
           {"", "1: sources: missing"},
           {"\nsources = [a.c]", "2: not valid TOML: "},
+          {"sources = [}", "1: not valid TOML: "},
+          {"sources = été.c", "1: not valid TOML: "},
           {"source = 'a.c'", "1: source: unknown key; choose from format_version, sources, flags,"},
           {"format_version = 2\nnovelty = 1", "1: format_version: version 2 needs a newer passgym"},
           {"format_version = '1'", "1: format_version: must be a whole number, not a string"},
