@@ -65,6 +65,11 @@ std::string Resolve(const std::string& passes, Service& service) {
   std::vector<std::string> elements = SplitPasses(passes);
   if (std::ranges::all_of(elements, IsLlvms)) return service.CheckPasses(passes);
   for (std::string& element : elements) {
+    if (element.starts_with("-O") && element.size() == 3) {
+      throw InputError(std::format(
+          "{} is not a pass: write 'baseline' for clang's own pipeline, or 'default<{}>'", element,
+          element.substr(1)));
+    }
     if (element.starts_with('-')) element = OptionPass(element);
     const std::string ours = OurPasses(element);
     element = ours.empty() ? service.CheckPasses(element) : ours;

@@ -82,6 +82,7 @@ TEST(Actions, MistakesAreRefusedUpFront) {
     };
   };
   EXPECT_THAT(reading("sroa\n\nsora\n"), Refuses("a.txt:3", "sora"));
+  EXPECT_THAT(reading("sroa\n-Oz\n"), Refuses("a.txt:2", "default<Oz>"));
   EXPECT_THAT(reading("# nothing\n"), Refuses("a.txt", "no actions"));
   EXPECT_THAT([] { ReadActions("defualt"); }, Refuses("defualt", "default, passes"));
   EXPECT_THAT([&] { MakeActions({}, service); }, Refuses("empty"));
