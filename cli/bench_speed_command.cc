@@ -36,7 +36,8 @@ void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags
   speed.add_option("--seed", options->seed, "Picks the actions")->capture_default_str();
   speed.add_option("--python", options->python, "An interpreter that can import passgym")
       ->capture_default_str();
-  const CLI::Option* no_python = speed.add_flag("--no-python", "Time passgym from C++ only");
+  const CLI::Option* no_python =
+      speed.add_flag("--no-python")->description("Time passgym from C++ only");
   const auto measure = [no_python, &flags](SpeedOptions parsed) {
     parsed.flags = flags;
     if (no_python->as<bool>()) parsed.python.clear();
