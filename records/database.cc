@@ -3,7 +3,10 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+#include <array>
 #include <format>
+#include <optional>
 #include <utility>
 
 #include "records/json_text.h"
@@ -37,6 +40,25 @@ nlohmann::json ValueOf(const SQLite::Column& column) {
   return column.getString();
 }
 
+// From the header of an SQLite file, which stays untouched. It is read through SQLite, since
+// closing a descriptor of our own would drop the locks of this process's connections to the file.
+std::optional<int> ApplicationId(const fs::path& path) {
+  constexpr std::string_view kMagic = "SQLite format 3";
+  constexpr size_t kIdOffset = 68;
+  if (!fs::is_regular_file(path)) return std::nullopt;
+  const SQLite::Database idle(fs::absolute(path).string(), SQLite::OPEN_READONLY);
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(idle.getHandle(), "main", SQLITE_FCNTL_FILE_POINTER,
+                       static_cast<void*>(&file));
+  std::array<uint8_t, kIdOffset + 4> header{};
+  if (file->pMethods->xRead(file, header.data(), header.size(), 0) != SQLITE_OK ||
+      !std::equal(kMagic.begin(), kMagic.end(), header.begin()))
+    return std::nullopt;
+  uint32_t id = 0;
+  for (const uint8_t byte : std::span(header).subspan(kIdOffset)) id = id << 8 | byte;
+  return static_cast<int>(id);
+}
+
 }  // namespace
 
 Database::Database(const fs::path& path, const Schema& schema, Opening opening) : path_(path) {
@@ -48,9 +70,8 @@ Database::Database(const fs::path& path, const Schema& schema, Opening opening) 
   Guarded([&] {
     // Opening another program's database would settle the log that it has left unfinished.
     const std::string real = fs::weakly_canonical(path);
-    if ((fs::exists(real + "-wal") || fs::exists(real + "-journal")) && IsDatabase(path) &&
-        std::cmp_not_equal(SQLite::Database::getHeaderInfo(path).applicationId,
-                           schema.application_id))
+    if ((fs::exists(real + "-wal") || fs::exists(real + "-journal")) &&
+        ApplicationId(path).value_or(schema.application_id) != schema.application_id)
       throw InputError(std::format("{}: not {}", path.string(), schema.description));
     // SQLite gives some relative names a meaning of their own.
     connection_ = std::make_unique<SQLite::Database>(
@@ -164,8 +185,6 @@ int64_t Database::Insert(std::string_view table, const nlohmann::ordered_json& r
   return connection_->getLastInsertRowid();
 }
 
-bool IsDatabase(const fs::path& path) {
-  return fs::is_regular_file(path) && SQLite::Database::isUnencrypted(path);
-}
+bool IsDatabase(const fs::path& path) { return ApplicationId(path).has_value(); }
 
 }  // namespace passgym

@@ -1,5 +1,6 @@
 """`passgym project tune`."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -177,10 +178,13 @@ def test_an_interrupted_run_keeps_the_configuration_and_its_finished_files(how):
     arguments = ["--budget", "20", "--jobs", "1"]
     with subprocess.Popen(["passgym", "project", "tune", *arguments]) as process:
         wait_until(lambda: answers() > known)
+        # Without the run's lock, a reader would take itself for the last and unlink the log.
+        with open(".passgym/store.db", "r+b") as store, pytest.raises(BlockingIOError):
+            fcntl.lockf(store, fcntl.LOCK_EX | fcntl.LOCK_NB)
         process.send_signal(how)
     assert process.returncode != 0
     assert Path("passgym.toml").read_bytes() == before
-    assert tune(*arguments)["reused"] >= 1
+    assert 1 <= tune(*arguments)["reused"] < len(files)
 
 
 def test_a_runner_goes_ahead_of_the_check(library):
