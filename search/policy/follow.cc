@@ -144,7 +144,10 @@ void CheckPolicySuits(const Policy& policy, const Objective& objective) {
 }
 
 std::string LlvmWarning(const Policy& policy, const std::string& llvm) {
-  if (policy.llvm == llvm) return "";
+  const auto release = [](std::string_view version) {
+    return version.substr(0, version.rfind('.'));
+  };
+  if (release(policy.llvm) == release(llvm)) return "";
   return std::format(
       "warning: the policy {} was trained with LLVM {} and this is {}, so it may choose less well",
       policy.name, policy.llvm, llvm);

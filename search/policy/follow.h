@@ -16,7 +16,7 @@ namespace passgym {
 // Throws InputError if the policy is for another goal.
 void CheckPolicySuits(const Policy& policy, const Objective& objective);
 
-// Empty if the policy was trained with this version.
+// Empty if the policy was trained with this version, or one that differs only in its patch level.
 std::string LlvmWarning(const Policy& policy, const std::string& llvm);
 
 // Tries at most `tries` candidates, and fewer if the policy runs out of them.

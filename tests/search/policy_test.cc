@@ -192,6 +192,8 @@ TEST(Suggest, FitsAHugeModuleIntoACommandLine) {
 TEST(Suggest, WarnsOfAnotherLlvmAndRefusesAnotherGoal) {
   const auto policy = RankingPolicy({Steps({"baseline"})});
   EXPECT_THAT(Suggest({kInventory, policy, 1}).notes, Not(Contains(HasSubstr("LLVM"))));
+  policy->llvm = policy->llvm.substr(0, policy->llvm.rfind('.')) + ".99";
+  EXPECT_THAT(Suggest({kInventory, policy, 1}).notes, Not(Contains(HasSubstr("LLVM"))));
   policy->llvm = "21.1.0";
   EXPECT_THAT(Suggest({kInventory, policy, 1}).notes, Contains(HasSubstr("LLVM 21.1.0")));
   EXPECT_THAT([&] { Suggest({{kInventory.program, {}, "cycles"}, policy}); },
