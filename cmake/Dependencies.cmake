@@ -23,7 +23,7 @@ check_include_file_cxx(format PASSGYM_HAS_FORMAT)
 if(NOT PASSGYM_HAS_FORMAT)
   find_package(fmt REQUIRED)
   include_directories(SYSTEM cmake/format)
-  link_libraries(fmt::fmt)
+  link_libraries($<BUILD_INTERFACE:fmt::fmt>)  # Users of the installed library need none.
   add_compile_options(-Wno-deprecated-declarations)  # That library warns of its own stable_sort.
 endif()
 
