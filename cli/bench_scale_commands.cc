@@ -8,6 +8,7 @@
 #include "benchmarks/scale.h"
 #include "cli/bench_report.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
 
 namespace passgym {
 namespace {
@@ -61,7 +62,7 @@ void PrintMemory(const MemoryReport& report) {
 void AddActionOptions(CLI::App& command, std::string& actions, uint64_t& seed) {
   command.add_option("--actions", actions, "default, passes, or a file of pipelines")
       ->type_name("SET|FILE");
-  command.add_option("--seed", seed, "Picks the actions");
+  AddSeedOption(command, seed, "Picks the actions");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "benchmarks/search_speed.h"
 #include "cli/bench_report.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -41,7 +42,7 @@ void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flag
       ->capture_default_str();
   command.add_option("--sample", options->sample, "How many of them opt and llc compile")
       ->capture_default_str();
-  command.add_option("--seed", options->seed, "For the search")->capture_default_str();
+  AddSeedOption(command, options->seed, "For the search");
   const auto measure = [&flags](SearchSpeedOptions parsed) {
     parsed.flags = flags;
     return BenchmarkSearchSpeed(parsed);

@@ -5,6 +5,7 @@
 #include "benchmarks/workers.h"
 #include "cli/bench_report.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -41,7 +42,7 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
       ->capture_default_str();
   command.add_option("--actions", options->actions, "A set or a file of actions")
       ->capture_default_str();
-  command.add_option("--seed", options->seed, "Picks the actions")->capture_default_str();
+  AddSeedOption(command, options->seed, "Picks the actions");
   const auto measure = [&flags](WorkersOptions parsed) {
     parsed.flags = flags;
     return BenchmarkWorkers(parsed);

@@ -73,8 +73,7 @@ void AddOptions(CLI::App& command, ProjectArguments& arguments) {
       "Seconds to search each file for");
   AddPolicyOption(command, arguments.policy,
                   "Starts each search: a file, a pretrained one, or none");
-  command.add_option("--seed", tune.seed, "The same seed gives the same search")
-      ->capture_default_str();
+  AddSeedOption(command, tune.seed, "The same seed gives the same search");
   tune.jobs = UsableCores();
   command.add_option("--jobs", tune.jobs, "Files to tune side by side")->capture_default_str();
   command.add_option("--programs", options.programs, "Programs to take of a generated dataset")

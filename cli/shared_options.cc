@@ -55,6 +55,14 @@ void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& acti
       ->capture_default_str();
 }
 
+void AddSeedOption(CLI::App& command, uint64_t& seed, const std::string& help) {
+  // Debian 12's CLI11 wraps a negative number round.
+  command.add_option("--seed", seed, help)
+      ->check(
+          [](const std::string& text) { return text.starts_with('-') ? "cannot be negative" : ""; })
+      ->capture_default_str();
+}
+
 void AddTraceOption(CLI::App& command, std::optional<std::filesystem::path>& file) {
   command.add_option("--trace", file, "Write each candidate and its cost to a .jsonl file")
       ->type_name("FILE");

@@ -1,6 +1,7 @@
 // Options that several commands take.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ void AddProblemOptions(CLI::App& command, JobOptions& job);
 
 // The budget, the time, and the name of the actions.
 void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions);
+
+void AddSeedOption(CLI::App& command, uint64_t& seed, const std::string& help);
 
 void AddTraceOption(CLI::App& command, std::optional<std::filesystem::path>& file);
 

@@ -124,7 +124,7 @@ void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags
   AddSearchOptions(command, options.tune, arguments->actions);
   command.add_option("--seeds", options.seeds, "Runs of each strategy on each program")
       ->capture_default_str();
-  command.add_option("--seed", options.tune.seed, "The first of the seeds")->capture_default_str();
+  AddSeedOption(command, options.tune.seed, "The first of the seeds");
   command.add_option("--limit", options.limit, "Programs to take from an endless dataset")
       ->capture_default_str();
   command.add_option("--jobs", options.jobs, "Runs at a time")->capture_default_str();

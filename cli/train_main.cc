@@ -124,8 +124,7 @@ void Describe(CLI::App& app, Arguments& arguments) {
       ->type_name("SET|FILE")
       ->capture_default_str();
   app.add_flag("--quick", options.is_quick, "Do little of everything, in a minute or two");
-  app.add_option("--seed", options.seed, "The same seed gives the same policy, unless it is timed")
-      ->capture_default_str();
+  AddSeedOption(app, options.seed, "The same seed gives the same policy, unless it is timed");
   app.add_option("--jobs", options.jobs, "Programs to compile side by side")
       ->default_str("one for each core");
   app.add_option("--device", options.device, "cpu, cuda, cuda:N, or auto for a GPU if there is one")

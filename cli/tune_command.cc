@@ -66,8 +66,7 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
                   "Try its best candidates first: a file, a pretrained one, or none")
       ->default_str("pretrained, without --strategy and --actions");
   AddSearchOptions(command, options, arguments->actions);
-  command.add_option("--seed", options.seed, "The same seed gives the same search")
-      ->capture_default_str();
+  AddSeedOption(command, options.seed, "The same seed gives the same search");
   AddTraceOption(command, options.trace);
   command.add_option("--jobs", options.jobs, "Candidates to compile side by side")
       ->capture_default_str();
@@ -91,8 +90,7 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command
       .add_option("--tries", arguments->tries, "Candidates to compile; 0 only prints the top one")
       ->capture_default_str();
-  command.add_option("--seed", arguments->options.seed, "For a policy that draws its later tries")
-      ->capture_default_str();
+  AddSeedOption(command, arguments->options.seed, "For a policy that draws its later tries");
   command.callback([arguments, &flags] {
     SuggestOptions options{
         .job = arguments->options.job, .tries = arguments->tries, .seed = arguments->options.seed};
