@@ -31,7 +31,7 @@ dependencies:
   - gmock
   - numpy
   - gymnasium>=1.1
-  - pytorch=*=cpu*
+  - pytorch=2.13.*=cpu*
   - pytest
   - pytest-xdist
   - ruff
