@@ -10,7 +10,6 @@ import shlex
 import statistics
 import subprocess
 import sys
-import tarfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -116,9 +115,8 @@ class Tree:
         source = Path(programs(f"corpus-v0/{self.project.name}")[0].file)
         cache = next(folder.parent for folder in source.parents if folder.name == "corpus")
         (tarball,) = (cache / "downloads").glob(f"{self.project.name}_*")
-        with tarfile.open(tarball) as archive:
-            archive.extractall(self.path.parent, filter="data")
-            (self.path.parent / archive.getnames()[0].split("/")[0]).rename(self.path)
+        self.path.mkdir(parents=True)
+        subprocess.run(["tar", "-xf", tarball, "--strip-components=1", "-C", self.path], check=True)
         (self.path / "passgym.toml").write_text(self.project.config)
 
     def start(self, command: str) -> subprocess.Popen[bytes]:

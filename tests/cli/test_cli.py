@@ -13,6 +13,7 @@ from helpers import (
     ROOT,
     children,
     is_alive,
+    needs,
     output,
     report,
     run,
@@ -159,6 +160,7 @@ def test_wrong_usage_exits_2_and_names_the_cause(arguments, message, tmp_path):
     assert message in result.stderr
 
 
+@needs("indicators")
 def test_a_terminal_gets_a_bar_and_ctrl_c_keeps_the_best(tmp_path):
     ours, theirs = pty.openpty()
     command = ["passgym", "tune", SOURCE, "--time=600", "--json", "-o", tmp_path / "best.o"]

@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from helpers import CLANG, DATA, on_a_disk, output, report, run, size
+from helpers import CLANG, DATA, needs, on_a_disk, output, report, run, size
 
 import passgym
 
@@ -179,8 +179,7 @@ def test_whole_files_have_plain_clangs_baseline_and_replay(manifest, tmp_path, m
     assert output("passgym", "dataset", "show", f"{manifest}/data") == FILES["src/data.c"]
     assert "no such program" in run("passgym", "tune", f"{manifest}/broken").stderr
 
-    with tarfile.open(tmp_path / TARBALL) as tar:
-        tar.extractall(tmp_path, filter="data")
+    output("tar", "-xf", TARBALL, cwd=tmp_path)
     (tmp_path / "toy-1.0/inc/config.h").write_text("#define LIMIT 3")
     for objective, level in [("size", "-Oz"), ("cycles", "-O3")]:
         plain, ours = tmp_path / "plain.o", tmp_path / "ours.o"
@@ -296,6 +295,7 @@ def test_a_failed_or_wrong_download_leaves_nothing(tmp_path, archive, cache):
 @pytest.mark.parametrize(
     ("front", "stop"), [("cli", signal.SIGINT), ("python", signal.SIGINT), ("cli", signal.SIGKILL)]
 )
+@needs("indicators")
 def test_a_download_shows_progress_and_can_be_interrupted(tmp_path, archive, cache, front, stop):
     manifest = write_manifest(tmp_path)
     script = "import passgym, sys; passgym.PassEnv(dataset=sys.argv[1])"

@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from helpers import CLANG, DATA, ROOT, output, report, run, size
+from helpers import CLANG, DATA, ROOT, needs, output, report, run, size
 
 SOURCE = DATA / "inventory.c"
 
@@ -83,6 +83,7 @@ def test_the_benchmark_prices_the_top_pipeline_with_no_fallback():
     assert shown["all"]["top_ratio"] == pytest.approx(statistics.geometric_mean(ratios))
 
 
+@needs("Torch")
 def test_it_starts_without_libtorch():
     assert "libtorch" in output("ldd", shutil.which("passgym-train"))
     extension = next(Path(shutil.which("passgym")).parents[1].glob("python/passgym/_core*.so"))

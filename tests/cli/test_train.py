@@ -10,8 +10,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import DATA, ROOT, output, report, run, wait_until
+from helpers import DATA, ROOT, needs, output, report, run, wait_until
 from pages import follow
+
+pytestmark = needs("Torch")
 
 TRAIN = ["passgym", "train", "--quick"]
 TINY = ["--programs=6", "--validation-programs=2"]

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import DATA, FAULTY_PLUGIN, ROOT, children, is_alive, output, run, wait_until
+from helpers import DATA, FAULTY_PLUGIN, ROOT, children, is_alive, needs, output, run, wait_until
 from local_ray import add_node, local_cluster
 from tracking import query
 
@@ -157,6 +157,7 @@ def test_a_project_gets_the_same_configuration(cluster):
     assert Path("local/passgym.toml").read_text() == Path("remote/passgym.toml").read_text()
 
 
+@needs("Torch")
 def test_training_gets_the_same_prices(cluster):
     effort = "--programs 4 --validation-programs 1 --mined 2 --budget 3 --portfolio 2 --epochs 2"
     for name, more in [("local", []), ("remote", ["--ray", cluster.address])]:

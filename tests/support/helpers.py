@@ -2,6 +2,7 @@ import json
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -11,7 +12,14 @@ ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/data"
 BUILD = Path(shutil.which("passgym")).parents[1]
 FAULTY_PLUGIN = BUILD / "lib/faulty-plugin.so"
-CLANG = ["clang", "--no-default-config", "--sysroot=/"]
+IS_CONDA = (Path(sys.prefix) / "conda-meta").exists()
+CLANG = ["clang", "--no-default-config", "--sysroot=/"] if IS_CONDA else ["clang"]
+
+
+def needs(package):
+    """Marks a test of what Debian's packages cannot build. With conda it always runs."""
+    is_missing = f"{package}_DIR-NOTFOUND" in (BUILD / "CMakeCache.txt").read_text()
+    return pytest.mark.skipif(is_missing and not IS_CONDA, reason=f"built without {package}")
 
 
 def run(*command, **options):
