@@ -183,6 +183,14 @@ def test_a_manifest_gets_its_entry_timed_where_it_can_run():
     assert wrong["reason"].startswith("when run: ")
 
 
+def test_a_programs_manifest_gets_its_main_timed():
+    Path("whole.c").write_text("int main(void) { return 0; }\n")
+    Path("whole.toml").write_text('sources = ["whole.c"]\n[program]\n')
+    track("record", "whole.toml", "--label", "a", "--cc", "gcc", "--cc", "clang", "--", "-O2")
+    rows = stored("function", "compiler")
+    assert all(rows["main", compiler]["seconds"] > 0 for compiler in ["gcc", "clang"])
+
+
 def test_the_label_is_the_revision_and_files_go_by_their_place_in_the_repository():
     def git(*words):
         return output(
