@@ -62,8 +62,8 @@ def test_apply_may_be_worse_and_fails_with_a_reproducer(tmp_path):
     assert "% larger" in output("passgym", "apply", SOURCE, "--passes", "reg2mem")
     kept = tmp_path / "kept.o"
     kept.write_text("old")
-    program = DATA / "faults/crash-unify-loop-exits.ll"
-    result = run("passgym", "apply", program, "--passes", "unify-loop-exits", "-o", kept, "--json")
+    crashing = ["--passes", "trigger-crash-function"]
+    result = run("passgym", "apply", SOURCE, *crashing, "-o", kept, "--json")
     assert (result.returncode, result.stdout, kept.read_text()) == (1, "", "old")
     assert "Running pass" in run("sh", "-c", result.stderr.split("To reproduce:")[1]).stderr
 

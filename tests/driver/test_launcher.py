@@ -210,7 +210,7 @@ def test_what_cannot_be_done_is_a_warning_and_clangs_object(options, flags, reas
 @pytest.mark.parametrize(
     ("source", "passes"),
     [
-        ("crash-unify-loop-exits.ll", "function(unify-loop-exits)"),
+        ("wrong-newgvn.ll", "function(trigger-crash-function)"),
         ("fatal-instcombine-fixpoint.ll", "function(instcombine)"),
     ],
 )

@@ -159,7 +159,7 @@ def test_close_ends_the_service_unless_a_fork_needs_it():
 @pytest.mark.parametrize(
     ("program", "passes", "kind"),
     [
-        ("faults/crash-unify-loop-exits.ll", "unify-loop-exits", "crash"),
+        ("clamp.c", "trigger-crash-function", "crash"),
         ("faults/fatal-instcombine-fixpoint.ll", "sroa,instcombine", "fatal_error"),
         ("clamp.c", "test-hang", "timeout"),
         ("clamp.c", "test-hog", "memory_limit"),
@@ -174,7 +174,7 @@ def test_a_failure_ends_the_episode_and_the_next_reset_works(program, passes, ki
     assert (reward, terminated, truncated, info["failure"]["kind"]) == (0, True, False, kind)
     assert np.array_equal(observation, first)
     assert passes in info["failure"]["reproducer"]
-    if program.startswith("faults"):
+    if not passes.startswith("test-"):
         stock = run("sh", "-c", info["failure"]["reproducer"]).stderr
         assert ("Running pass" if kind == "crash" else info["failure"]["message"]) in stock
     env.reset(seed=0)

@@ -81,15 +81,28 @@ INSTANTIATE_TEST_SUITE_P(, FaultTest,
                          testing::PrintToStringParamName());
 
 TEST(Failure, OfRealPassesComesWithAReproducerThatFailsToo) {
-  Session crashing = Open(DataFile("faults/crash-unify-loop-exits.ll"));
-  const Failure crash = FailureOf([&] { crashing.Apply("function(unify-loop-exits)"); });
+  Session crashing = Open(DataFile("clamp.c"));
+  const Failure crash = FailureOf([&] { crashing.Apply("function(trigger-crash-function)"); });
   EXPECT_EQ(crash.kind, Kind::kCrash);
-  EXPECT_THAT(RunShell(crash.reproducer).err, HasSubstr("Running pass \"unify-loop-exits\""));
+  EXPECT_THAT(RunShell(crash.reproducer).err, HasSubstr("Running pass \"trigger-crash-function"));
 
   Session dying = Open(DataFile("faults/fatal-instcombine-fixpoint.ll"));
   const Failure fatal = FailureOf([&] { dying.Apply("function(sroa,instcombine)"); });
   EXPECT_EQ(fatal.kind, Kind::kFatalError);
   EXPECT_THAT(RunShell(fatal.reproducer).err, HasSubstr(fatal.message));
+}
+
+// The pass takes a switch for a callbr and reads past it, so whether it fails depends on the heap.
+TEST(Failure, OfAPassWithUndefinedBehaviourLeavesTheSessionUsable) {
+  Session session = Open(DataFile("faults/crash-unify-loop-exits.ll"));
+  try {
+    session.Apply("function(unify-loop-exits)");
+  } catch (const CompilerFailure& error) {
+    EXPECT_EQ(error.failure().step, "function(unify-loop-exits)");
+    EXPECT_THAT(session.history(), testing::IsEmpty());
+  }
+  session.Apply("function(sroa)");
+  EXPECT_THAT(session.Read(View::kIr), testing::Not(HasSubstr("alloca")));
 }
 
 TEST(Failure, OfTheBackEndComesWithAReproducerThatFailsToo) {
