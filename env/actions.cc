@@ -123,7 +123,8 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file) {
 
   std::vector<ActionEntry> entries;
   int number = 0;
-  for (const std::string& line : Split(WithoutByteOrderMark(text), '\n')) {
+  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
+  for (const std::string& line : Split(WithoutByteOrderMark(text), line_end)) {
     ActionEntry entry{.origin = std::format("{}:{}: ", set_or_file, ++number)};
     std::string_view passes = Trim(std::string_view(line).substr(0, line.find('#')));
     if (passes.empty()) continue;

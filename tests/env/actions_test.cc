@@ -73,6 +73,13 @@ TEST(Actions, ComeFromAFileAsPeopleSaveIt) {
                                     "function(simplifycfg<bonus-inst-threshold=3>)")));
 }
 
+TEST(Actions, ACommentEndsAtABareCarriageReturn) {
+  const TempDir scratch;
+  Service service;
+  EXPECT_THAT(MakeActions(ReadActions(scratch.Write("a.txt", "sroa # first\rgvn\r")), service),
+              ElementsAre(FieldsAre("sroa", "function(sroa)"), FieldsAre("gvn", "function(gvn)")));
+}
+
 TEST(Actions, MistakesAreRefusedUpFront) {
   const TempDir scratch;
   Service service;
