@@ -24,7 +24,7 @@ double SecondsSince(Clock::time_point start) { return Seconds(Clock::now() - sta
 std::string Output(const std::vector<std::string>& argv, std::string_view input) {
   RunResult result = RunProcess(argv, {.input = input, .timeout = std::chrono::hours(1)});
   if (result.status.ok()) return std::move(result.out);
-  throw Error(std::format("{} failed ({})\n{}", argv[0], result.status.Describe(), result.err));
+  throw Error(result.Complaint(argv[0]));
 }
 
 }  // namespace passgym

@@ -72,11 +72,7 @@ Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) c
   Append(argv, Split(kOptions, ' '));
   const MachineLock lock(MachineLock::kWork, {});
   RunResult result = RunProcess(argv, {.timeout = kTimeout});
-  if (!result.status.ok()) {
-    throw ToolchainError(std::format("{}: {} failed ({}): {}", program.name, executable_,
-                                     result.timed_out ? "timed out" : result.status.Describe(),
-                                     Trim(result.err)));
-  }
+  if (!result.status.ok()) throw ToolchainError(program.name + ": " + result.Complaint(executable_));
   program.text = std::move(result.out);
   return program;
 }

@@ -1,7 +1,5 @@
 #include "datasets/modules.h"
 
-#include <format>
-
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 #include "service/support/machine_lock.h"
@@ -17,8 +15,7 @@ std::string RunSplitter(const std::vector<std::string>& args, const std::string&
   const MachineLock lock(MachineLock::kWork, heartbeat);
   RunResult result = RunProcess(argv, {.input = bitcode, .heartbeat = heartbeat});
   if (result.status.ok()) return std::move(result.out);
-  throw Error(
-      std::format("passgym-split failed ({}): {}", result.status.Describe(), Trim(result.err)));
+  throw Error(result.Complaint("passgym-split"));
 }
 
 }  // namespace

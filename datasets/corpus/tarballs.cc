@@ -23,9 +23,7 @@ std::string RunTool(std::vector<std::string> argv, const RunOptions& options) {
   argv[0] = *path;
   RunResult result = RunProcess(argv, options);
   if (result.status.ok()) return std::move(result.out);
-  throw ToolFailure(std::format("{} failed ({})\n{}", name,
-                                result.timed_out ? "too slow" : result.status.Describe(),
-                                Trim(result.err)));
+  throw ToolFailure(result.Complaint(name));
 }
 
 // `targets` has a line "RELEASE URI FILE:LINE" for each of apt's sources. Those of third parties

@@ -149,6 +149,11 @@ size_t PeakResidentBytes(pid_t pid) {
   return kilobytes << 10;
 }
 
+std::string RunResult::Complaint(std::string_view tool) const {
+  return std::format("{} failed ({}): {}", tool, timed_out ? "timed out" : status.Describe(),
+                     Trim(err));
+}
+
 RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& options) {
   const Fd in = MemoryFile(options.input);
   const Fd out = MemoryFile();

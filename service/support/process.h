@@ -86,6 +86,9 @@ struct RunResult {
   Seconds elapsed{};
   std::string out;
   std::string err;
+
+  // A message for a run of `tool` that did not succeed.
+  std::string Complaint(std::string_view tool) const;
 };
 
 RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& options = {});
