@@ -44,9 +44,8 @@ bool IsAccepted(const std::vector<Option>& options) {
   const Clang clang = Clang::Find();
   std::vector<std::string> flags = clang.system_flags();
   for (const Option& option : options) Append(flags, option);
-  flags.emplace_back("-Oz");
   try {
-    clang.PlanFor(flags, "");
+    clang.PlanFor(flags, "-Oz", "");
     return true;
   } catch (const InputError&) {
     return false;

@@ -106,7 +106,13 @@ JobList JobList::Printed(const std::string& log) {
 }
 
 JobList ListJobs(const Words& command) {
-  const RunResult result = RunProcess(WithFlags(command, {"-###"}));
+  // Before every flag, or a last one that lacks its value would take it, and clang would compile.
+  Words argv = command;
+  const auto may_be_flag = [](const std::string& word) {
+    return word.starts_with('-') || word.starts_with('@');
+  };
+  argv.insert(std::find_if(argv.begin() + 1, argv.end(), may_be_flag), "-###");
+  const RunResult result = RunProcess(argv);
   return result.status.ok() ? JobList::Printed(result.err) : JobList{.banner = result.err};
 }
 

@@ -103,9 +103,21 @@ Words CpusIn(const Words& flags) {
   return cpus;
 }
 
+// A last flag that lacks its value would otherwise take the word after it, such as the level.
+void CheckComplete(const Compiler& compiler, const Words& flags) {
+  if (flags.empty()) return;
+  Words argv = compiler.command;
+  Append(argv, {"-###", "-w", "-c", "-xc", "/dev/null"});
+  Append(argv, flags);
+  const RunResult result = RunProcess(argv);
+  if (!result.status.ok()) throw InputError(FirstError(result.err));
+}
+
 // One for each of the user's processors that suits it. Throws InputError.
 std::vector<Compiler> TryOut(Compiler compiler, const Program& sample, const MatrixOptions& options,
                              Service& service, std::set<std::string>& used) {
+  CheckComplete(compiler, sample.flags);
+  CheckComplete(compiler, compiler.variant);
   const Compiled probe =
       compiler.CompileText("int passgym_probe(void) { return 0; }\n", sample, service.options());
   if (probe.object.empty()) throw InputError(FirstError(probe.log));

@@ -170,13 +170,16 @@ Clang::Log Clang::ReadLog(std::string_view text) {
   return log;
 }
 
-Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::string& name) const {
+Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, std::string_view level,
+                           const std::string& name) const {
+  const std::vector<std::string> job = {std::string(level), "-w", "-c",       "-x", "ir",
+                                        "/dev/null",        "-o", "/dev/null"};
   std::vector<std::string> argv = {path_};
   Append(argv, flags);
-  Append(argv, {"-w", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"});
-  std::vector<std::string> verbose = argv;
-  Append(verbose, {"-v", "-mllvm", "-print-pipeline-passes"});
-  const RunResult result = Ask(verbose);
+  // A last flag that lacks its value takes -mllvm, which clang then refuses, and not the level.
+  Append(argv, {"-mllvm", "-print-pipeline-passes", "-v"});
+  Append(argv, job);
+  const RunResult result = Ask(argv);
 
   Plan plan{.cc1_args = Cc1ArgsIn(result.err)};
   for (const std::string& flag :
@@ -185,7 +188,11 @@ Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, const std::str
     throw InputError(std::format(
         "{}: {} is not supported, because a tuned pipeline would leave out its work", name, flag));
   }
-  if (!result.status.ok()) Run({argv.begin() + 1, argv.end()}, {}, name);  // For its diagnostics.
+  if (!result.status.ok()) {
+    std::vector<std::string> flags_last = job;
+    Append(flags_last, flags);
+    Run(flags_last, {}, name);  // For its diagnostics.
+  }
   const auto ours = std::ranges::find(plan.cc1_args, "-print-pipeline-passes");
   if (ours == plan.cc1_args.end() || std::ranges::count(plan.cc1_args, "-emit-obj") == 0 ||
       Trim(result.out).empty()) {

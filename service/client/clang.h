@@ -47,7 +47,8 @@ class Clang {
   };
 
   // Throws InputError about `name` for flags that clang refuses, or that a pipeline cannot honour.
-  Plan PlanFor(const std::vector<std::string>& flags, const std::string& name) const;
+  Plan PlanFor(const std::vector<std::string>& flags, std::string_view level,
+               const std::string& name) const;
 
   // The same passes, for a job that would compile no input to an object file.
   std::string PassesFor(const std::vector<std::string>& cc1_args, const std::string& name) const;

@@ -40,18 +40,18 @@ std::vector<std::string> FilesIn(const std::string& rule) {
 // Printed passes lose the inliner's threshold, so LLVM's own name for them is better if it fits.
 bool IsDefaultO3(const Clang& clang, const Unit& unit) {
   std::vector<std::string> flags = clang.system_flags();
-  flags.emplace_back("-O3");
   flags.push_back("--target=" + unit.cc1_args.at(1));  // They start with -triple.
   for (const std::string& option : unit.LlvmOptions()) Append(flags, {"-mllvm", option});
-  return clang.PlanFor(flags, unit.program.Label()).passes == unit.baseline_passes;
+  return clang.PlanFor(flags, "-O3", unit.program.Label()).passes == unit.baseline_passes;
 }
 
 void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
   unit.clang_flags = clang.system_flags();
   Append(unit.clang_flags, target_flags);
   Append(unit.clang_flags, unit.program.flags);
-  unit.clang_flags.emplace_back(BaselineLevel(unit.goal));
-  Clang::Plan plan = clang.PlanFor(unit.clang_flags, unit.program.Label());
+  const std::string_view level = BaselineLevel(unit.goal);
+  Clang::Plan plan = clang.PlanFor(unit.clang_flags, level, unit.program.Label());
+  unit.clang_flags.emplace_back(level);
   unit.cc1_args = std::move(plan.cc1_args);
   SetBaseline(clang, std::move(plan.passes), unit);
 }

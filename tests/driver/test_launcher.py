@@ -159,6 +159,12 @@ def test_messages_and_exit_status_are_clangs(arguments, options):
     )
 
 
+def test_a_last_flag_without_its_value_compiles_nothing():
+    result = launch(OPTIONS, "-Oz", "-c", "twice.c", "-I")
+    assert (result.returncode, Path("twice.o").exists()) == (1, False)
+    assert "argument to '-I' is missing" in result.stderr
+
+
 def test_a_header_that_was_precompiled_at_another_level_is_read_as_text():
     Path("first.h").write_text("#define twice renamed\n")
     output("passgym-cc", "-O2", "-xc-header", "first.h", "-o", "first.h.pch")

@@ -146,6 +146,10 @@ TEST_F(LoaderTest, RefusesFlagsThatItCannotHonour) {
                                     {"-E", "object file"},
                                     {"-fsyntax-only", "object file"},
                                     {"-o", "give it to passgym"},
+                                    {"-I", "argument to '-I' is missing"},
+                                    {"-D", "argument to '-D' is missing"},
+                                    {"-mllvm", "argument to '-mllvm' is missing"},
+                                    {"-Xclang", "argument to '-Xclang' is missing"},
                                     {"--no-such-flag", "unknown argument"}}) {
     EXPECT_THAT(Opening("a.c", "int x;", {flag}), Refuses("a.c", cause)) << flag;
   }

@@ -310,6 +310,8 @@ def test_a_store_of_version_1_opens():
         (["code.c", "--db", "no/such/place.db"], "no/such"),
         (["code.c", "--db", ""], "--db"),
         (["code.c", "--", "-fno-such-flag"], "-fno-such-flag"),
+        (["code.c", "--flags=-O1", "--", "-I"], "'-I' is missing"),
+        (["code.c", "--cc", "gcc", "--flags=-O1 -I"], "missing path after '-I'"),
         (["--wrap", "missing.h"], "not found"),
         (["--wrap", "stdio.h", "--match", "^put.*"], "as in a shell"),
     ],
