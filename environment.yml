@@ -32,7 +32,7 @@ dependencies:
   - numpy
   - gymnasium>=1.1
   - pytorch=2.13.*=cpu*
-  - pytest
+  - pytest=9
   - pytest-xdist
-  - ruff
-  - mypy
+  - ruff=0.16
+  - mypy=1.20
