@@ -18,6 +18,7 @@ import passgym
 
 SAMPLES = 20  # Of memory and descriptors.
 CHECKED_ONE_IN = 25  # Episodes.
+KILLS_IN_A_ROUND = 3
 
 
 def children() -> list[int]:
@@ -51,12 +52,17 @@ def descriptors() -> int:
 
 
 class Killer(threading.Thread):
+    """A call fails after five kills in a row, so one round of steps gets fewer."""
+
     def __init__(self, pause: float, spared: list[int]) -> None:
         super().__init__(daemon=True)
         self.pause, self.spared, self.kills, self.stop = pause, spared, 0, threading.Event()
+        self.kills_before_round = 0
 
     def run(self) -> None:
         while not self.stop.wait(random.uniform(0, 2 * self.pause)):
+            if self.kills - self.kills_before_round >= KILLS_IN_A_ROUND:
+                continue
             if victims := [pid for pid in services() if pid not in self.spared]:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(random.choice(victims), signal.SIGKILL)
@@ -78,6 +84,7 @@ def play(arguments: argparse.Namespace) -> list[str]:
     killer.start()
     for number in range(1, rounds + 1):
         actions = rng.integers(len(witness.action_names), size=arguments.envs)
+        killer.kills_before_round = killer.kills
         _, _, failed, ended, infos = envs.step(actions)
         for i, action in enumerate(actions):
             taken[i].append(action)

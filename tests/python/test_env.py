@@ -26,7 +26,10 @@ def test_there_is_an_id_for_each_objective():
 @pytest.mark.parametrize("name", IDS)
 @pytest.mark.parametrize("options", [{}, {"observation": "autophase", "reward": "final"}])
 def test_passes_check_env_without_warnings(name, options):
-    check_env(gym.make(name, **options).unwrapped)
+    env = gym.make(name, **options).unwrapped
+    env.reset(seed=0)  # It draws a program and an action before it seeds anything.
+    env.action_space.seed(0)
+    check_env(env)
 
 
 @pytest.mark.parametrize("name", passgym.OBSERVATIONS)

@@ -191,19 +191,23 @@ def test_a_program_that_does_not_compile_is_named_and_the_others_start(tmp_path)
 @pytest.mark.parametrize("is_closed", [True, False])
 def test_leaves_no_process_thread_or_descriptor(is_closed):
     def held():
-        return children(os.getpid()), os.listdir("/proc/self/task"), os.listdir("/proc/self/fd")
+        lists = children(os.getpid()), os.listdir("/proc/self/task"), os.listdir("/proc/self/fd")
+        return [set(items) for items in lists]
+
+    def gained():
+        return [now - then for now, then in zip(held(), before, strict=True)]
 
     gc.collect()
     before = held()
     envs = gym.make_vec(ID, 3, num_workers=2, actions=["sroa", "test-crash"], **FAULTY)
     envs.reset(seed=0)
     assert list(envs.step([0, 1, 0])[2]) == [False, True, False]
-    assert all(now != then for now, then in zip(held(), before, strict=True))
+    assert all(gained())
     if is_closed:
         envs.close()
     else:
         del envs
-    assert wait_until(lambda: held() == before)
+    assert wait_until(lambda: not any(gained()))
 
 
 PREAMBLE = f"""import os, sys, threading, time, gymnasium, passgym

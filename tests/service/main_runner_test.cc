@@ -45,8 +45,7 @@ TEST(MainRunner, ComparesOutputAndStatusOfEveryRun) {
            {"return 3 + (*words[1] == 'r');", "wrong_output", "the run rare"},
            {"abort();", "crash", "Aborted"},
            {"for (;;) {}", "timeout", "'two words'"},
-           {"static char much[1 << 20]; for (;;) write(1, much, sizeof much);", "memory_limit",
-            "output"},
+           {"ftruncate(1, 1 << 30); pause();", "memory_limit", "output"},
            {"void nowhere(void); nowhere();", "fatal_error", "nowhere"}}) {
     EXPECT_THAT([&] { check(fault); }, Rejects(kind, detail)) << fault;
   }

@@ -71,7 +71,7 @@ TEST_P(StockToolsTest, GiveTheSameIrWherePassesAreLeftOut) {
 // With options, hints, versions and a profile among the steps.
 TEST_P(StockToolsTest, GiveTheSameIrAndObjectForSpeed) {
   std::vector<std::string> flags = GetParam().flags;
-  if (flags.empty()) flags = {"-march=native"};
+  if (flags.empty()) flags = {"-march=x86-64-v3"};
   const Session start = OpenForSpeed(GetParam().name, flags, {.max_growth = 200});
   Problem problem = ProblemOf(start);
   for (int round = 0; round < (Rounds() + 1) / 2; ++round) {
