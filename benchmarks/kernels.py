@@ -26,8 +26,7 @@ CANDIDATES_TO_RANK = 30
 
 
 def passgym_says(*arguments: str | Path) -> str:
-    command = ["passgym", *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return independent_timer.run("passgym", *arguments)
 
 
 def kernels(split: str, family: str | None) -> Iterator[str]:

@@ -72,7 +72,8 @@ Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) c
   Append(argv, Split(kOptions, ' '));
   const MachineLock lock(MachineLock::kWork, {});
   RunResult result = RunProcess(argv, {.timeout = kTimeout});
-  if (!result.status.ok()) throw ToolchainError(program.name + ": " + result.Complaint(executable_));
+  if (!result.status.ok())
+    throw ToolchainError(program.name + ": " + result.Complaint(executable_));
   program.text = std::move(result.out);
   return program;
 }

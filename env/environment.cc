@@ -219,9 +219,7 @@ std::string Environment::EarlierIr() {
   Pipeline earlier = session().pipeline();
   earlier.steps.resize(earlier.steps.size() -
                        std::min(progress_.last_taken, progress_.actions.size()));
-  Session replay(service(), session_->unit(), earlier.Options());
-  replay.Apply(earlier.steps);
-  return replay.Read(View::kIr);
+  return Session::After(service(), session_->unit(), earlier).Read(View::kIr);
 }
 
 bool Environment::Check() { return problem().Check(session()); }

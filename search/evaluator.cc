@@ -218,10 +218,7 @@ const std::string& Evaluator::NameOf(const std::string& step) const {
 }
 
 Session Evaluator::SessionAfter(const Candidate& candidate) const {
-  const Pipeline pipeline = Guarded(PipelineOf(candidate));
-  Session session(problem_.service(), problem_.unit(), pipeline.Options());
-  session.Apply(pipeline.steps);
-  return session;
+  return Session::After(problem_.service(), problem_.unit(), Guarded(PipelineOf(candidate)));
 }
 
 Pipeline Evaluator::PipelineOf(const Candidate& candidate) const {

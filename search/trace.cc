@@ -16,8 +16,7 @@ constexpr int kTraceVersion = 1;
 
 double WholeCost(const Evaluator& evaluator, const Pipeline& pipeline) try {
   Problem& problem = evaluator.problem();
-  Session session(problem.service(), problem.unit(), pipeline.Options());
-  session.Apply(pipeline.steps);
+  Session session = Session::After(problem.service(), problem.unit(), pipeline);
   return problem.Cost(session);
 } catch (const CompilerFailure&) {
   return kRejected;

@@ -1,6 +1,6 @@
-#include <cmath>
 #include <format>
 
+#include "service/api/timing.h"
 #include "service/support/text.h"
 #include "track/sections.h"
 
@@ -16,18 +16,15 @@ Section BuildsSection(Survey& survey) {
     size_t functions = 0;
     size_t failed = 0;
     double bytes = 0;
-    double figures = 0;
-    double logarithms = 0;
+    std::vector<double> figures;
     for (const auto& [id, function] : survey.functions) {
       const std::optional<Entry>& entry = function.entries[i];
       if (!entry) continue;
       ++functions;
       failed += entry->reason.empty() ? 0 : 1;
       bytes += entry->figures.front().value_or(0);
-      if (const std::optional<double> figure = survey.Figure(function, i)) {
-        ++figures;
-        logarithms += std::log(*figure);
-      }
+      if (const std::optional<double> figure = survey.Figure(function, i))
+        figures.push_back(*figure);
     }
     const Build& build = survey.builds[i];
     section.table.rows.push_back(
@@ -37,7 +34,7 @@ Section BuildsSection(Survey& survey) {
          CountCell(functions),
          CountCell(failed),
          kMetrics.front().Cell(bytes),
-         figures > 0 ? survey.metric->Cell(std::exp(logarithms / figures)) : TextTable::Cell()});
+         figures.empty() ? TextTable::Cell() : survey.metric->Cell(GeometricMean(figures))});
   }
   return section;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <format>
 
+#include "service/api/timing.h"
 #include "track/sections.h"
 
 namespace passgym::track {
@@ -49,8 +50,7 @@ std::optional<double> MedianRatio(const Survey& survey, size_t over, size_t unde
     if (const auto ratio = RatioOf(survey, function, over, under)) ratios.push_back(*ratio);
   }
   if (ratios.empty()) return std::nullopt;
-  std::ranges::sort(ratios);
-  return std::sqrt(ratios[ratios.size() / 2] * ratios[(ratios.size() - 1) / 2]);
+  return Median(ratios);
 }
 
 Plot Scatter(const Survey& survey, size_t across, size_t up, double typical,

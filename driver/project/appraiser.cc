@@ -46,9 +46,7 @@ Problem& Appraiser::ProblemFor(size_t variant, const Choice& choice) {
 
 Session Appraiser::After(size_t variant, const Choice& choice) {
   Problem& problem = ProblemFor(variant, choice);
-  const Pipeline pipeline = PipelineOf(choice, problem);
-  Session session(problem.service(), problem.unit(), pipeline.Options());
-  session.Apply(pipeline.steps);
+  Session session = Session::After(problem.service(), problem.unit(), PipelineOf(choice, problem));
   Session baseline = BaselineSession(problem.service(), problem.unit());
   if (!LinksLike(baseline.Measure().imports, session)) {
     throw CompilerFailure(

@@ -33,6 +33,13 @@ Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> u
       options_(std::move(options)),
       start_(unit_->start.Under(options_)) {}
 
+Session Session::After(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
+                       const Pipeline& pipeline) {
+  Session session(std::move(service), std::move(unit), pipeline.Options());
+  session.Apply(pipeline.steps);
+  return session;
+}
+
 void Session::Apply(std::span<const std::string> steps, std::span<const View> views) {
   for (auto special = std::ranges::find_if(steps, MayAskForOptions); special != steps.end();
        special = std::ranges::find_if(steps, MayAskForOptions)) {

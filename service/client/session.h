@@ -36,6 +36,10 @@ class Session {
   Session& operator=(Session&&) noexcept = default;
   ~Session() = default;
 
+  // A new session that has taken the pipeline's steps.
+  static Session After(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
+                       const Pipeline& pipeline);
+
   // Each step is a list of module passes, as Service::CheckPasses returns them. Unless one asks for
   // an option, all of it takes at most one round trip, which also fetches `views` of the last state
   // for Read.

@@ -101,14 +101,14 @@ llvm::TargetOptions ClangOptions(const Cc1Args& cc1) {
   return options;
 }
 
+}  // namespace
+
 const llvm::Target& FindTarget(const llvm::Triple& triple) {
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) throw InputError("LLVM has no back end for the target " + triple.str());
   return *target;
 }
-
-}  // namespace
 
 bool Cc1Args::Has(std::string_view flag) const {
   return std::ranges::find(args_, flag) != args_.end();

@@ -29,6 +29,9 @@ class Cc1Args {
   std::vector<std::string> args_;
 };
 
+// Throws InputError.
+const llvm::Target& FindTarget(const llvm::Triple& triple);
+
 // The machine of `opt OptArgs(...)` on a module for `triple`. Throws InputError.
 std::unique_ptr<llvm::TargetMachine> CreateOptMachine(const llvm::Triple& triple,
                                                       const Cc1Args& cc1);

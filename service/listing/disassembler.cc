@@ -12,6 +12,7 @@
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include "service/compiler/target.h"
 #include "service/support/text.h"
 
 namespace passgym::listing {
@@ -24,10 +25,7 @@ constexpr auto kPrefixes =
 const llvm::Target& TargetFor(const llvm::Triple& triple) {
   static std::once_flag registered;
   std::call_once(registered, llvm::InitializeAllDisassemblers);
-  std::string error;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) throw InputError("LLVM does not know the target " + triple.str());
-  return *target;
+  return FindTarget(triple);
 }
 
 std::vector<std::string> WordsOf(llvm::StringRef text) {

@@ -8,10 +8,7 @@ from helpers import CLANG, DATA, ROOT, needs, output, report, run, size
 
 SOURCE = DATA / "inventory.c"
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
 
 
 def test_it_beats_plain_clang_in_eight_tries():

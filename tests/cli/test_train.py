@@ -13,17 +13,12 @@ import pytest
 from helpers import DATA, ROOT, needs, output, report, run, wait_until
 from pages import follow
 
-pytestmark = needs("Torch")
+pytestmark = [needs("Torch"), pytest.mark.usefixtures("in_a_new_directory")]
 
 TRAIN = ["passgym", "train", "--quick"]
 TINY = ["--programs=6", "--validation-programs=2"]
 TINY_RANK = [*TINY, "--mined=2", "--budget=8", "--portfolio=3", "--epochs=2"]
 TINY_PPO = [*TINY, "--algorithm=ppo", "--objective=instcount", "--horizon=5"]
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def curve(network, column):
@@ -54,8 +49,8 @@ def unseen(*strategies, budget):
     return {row["strategy"]: row["ratio"] for row in json.loads(shown)["standings"]}
 
 
-def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code(tmp_path):
-    result = follow(ROOT / "docs/training.md", tmp_path)
+def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code():
+    result = follow(ROOT / "docs/training.md", Path.cwd())
     assert "fitting the network for modules" in result.stderr
     assert "wrote trained.policy" in result.stdout
     for network in ("functions", "modules"):
