@@ -107,7 +107,14 @@ class ProjectRun {
       shared = FindShared(members_, own, options_);
       report_.shared = shared->setting;
       // Where there is a build, only what it has checked is written.
-      if (!build_ && has_all) for_others_ = shared->for_others;
+      if (!build_ && has_all) {
+        for_others_ = shared->for_others;
+        if (!for_others_) {
+          report_.notes.emplace_back(
+              "the shared setting is not written for other files: in the form that they would "
+              "get, it fails on a member or gains nothing");
+        }
+      }
     }
     for (size_t i = 0; i < members_.size(); ++i) {
       const std::vector<Figure>& figures = shared ? shared->figures[i] : own[i].figures;

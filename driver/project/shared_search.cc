@@ -54,6 +54,16 @@ class Jury {
     return ratios_[mix] = GeometricMean(ratios);
   }
 
+  // The mix without what is made for one program. Empty unless that too serves the members.
+  std::optional<Choice> ChoiceForOthers(const Pantry& pantry, Mix mix) {
+    std::erase_if(mix, [&](const auto& entry) {
+      const std::string& word = pantry.ingredients()[entry.second].word;
+      return DependsOnProgram(word) && word != kFastMathAction;
+    });
+    if (!mix.empty() && Ratio(pantry, mix) >= 1) return std::nullopt;
+    return ChoiceFor(0, pantry, mix);
+  }
+
   // Whether it goes against the flags of any member.
   bool Vetoes(const Ingredient& ingredient) const {
     constexpr std::string_view kOpening = "function(";
@@ -95,11 +105,8 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
   const std::vector<Effect> effects = search.Prune(pantry, best);
 
   const Choice named = pantry.Spell(best);
-  const auto in_general = [&](const std::string& word) {
-    return word == kFastMathAction ? jury[0].Expand(word) : "";
-  };
   SharedResult result{.setting = {named.passes, named.flags, effects},
-                      .for_others = Guarded(pantry.Spell(best, in_general), options.objective()),
+                      .for_others = jury.ChoiceForOthers(pantry, best),
                       .choices = std::vector<Choice>(members.size()),
                       .figures = std::vector<std::vector<Figure>>(members.size())};
   jury.ForEach([&](size_t member) {

@@ -11,7 +11,8 @@ namespace passgym {
 
 struct SharedResult {
   SharedSetting setting;
-  // Without what depends on the program. Empty if the setting fails on a member.
+  // Without what depends on the program. Empty if either form fails on a member, or this one gains
+  // nothing on them.
   std::optional<Choice> for_others;
   std::vector<Choice> choices;  // By member, as are the figures.
   std::vector<std::vector<Figure>> figures;

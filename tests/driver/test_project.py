@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
@@ -217,6 +218,19 @@ def test_a_dataset_of_kernels_shares_a_setting_for_speed():
     )
     assert len(column(report, "cost")) == 2
     assert all(row["cost"] > 0 and row["own_best"] > 0 for row in report["members"])
+
+
+def test_new_files_do_not_get_a_setting_that_gains_only_when_specialised():
+    for name in ["gemm.c", "gemm.toml"]:
+        text = (ROOT / "examples" / name).read_text()
+        Path(name).write_text(text.replace("-march=native", "-march=x86-64-v3"))
+    report = tune("gemm.toml", "--shared", "--objective=cycles", "--budget=3")
+    losses = {effect["name"]: effect["loss"] for effect in report["shared"]["effects"]}
+    assert len(losses) > 1
+    assert report["cost"] * (1 + losses["specialize"]) == pytest.approx(report["baseline"])
+    entries = tomllib.loads(Path("passgym.toml").read_text())["tuned"]
+    assert [entry["pattern"] for entry in entries] == ["./gemm.c"]
+    assert any("not written for other files" in note for note in report["notes"])
 
 
 def test_kernels_of_one_source_are_tuned_one_by_one():
