@@ -29,16 +29,20 @@ def passgym_says(*arguments: str | Path) -> str:
     return independent_timer.run("passgym", *arguments)
 
 
+def families(split: str) -> list[str]:
+    rows = [row for row in passgym_says("dataset", "list").splitlines() if "kernels-v0/" in row]
+    return [
+        row.split()[0].removeprefix("kernels-v0/")
+        for row in rows[len(LAST_DIGIT) :]
+        if split == "test" or "(test-only)" not in row
+    ]
+
+
 def kernels(split: str, family: str | None) -> Iterator[str]:
     """The split's lowest seeds, from each family in turn."""
-    rows = [row for row in passgym_says("dataset", "list").splitlines() if "kernels-v0/" in row]
-    names = [
-        row.split()[0]
-        for row in rows[len(LAST_DIGIT) :]
-        if (split == "test" or "(test-only)" not in row) and (not family or f"/{family} " in row)
-    ]
+    names = [family] if family else families(split)
     for seed in itertools.count(LAST_DIGIT[split], 10):
-        yield from (f"dataset://{name}/{seed}" for name in names)
+        yield from (f"dataset://kernels-v0/{name}/{seed}" for name in names)
 
 
 def report_and_peak(command: str, *arguments: str | Path) -> tuple[dict[str, Any], float]:
