@@ -105,7 +105,8 @@ std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t m
   for (const auto& [source, sharers] : by_source) {
     if (source.empty() || sharers.size() == 1) continue;
     notes.push_back(source.filename().string() +
-                    " holds several of the programs, so only --shared writes an entry for it");
+                    " holds several of the programs, so it gets no entry of its own; only --shared "
+                    "can cover it, and without the specialisation that its figures may include");
     for (Member* member : sharers) member->source.clear();
   }
   return members;
