@@ -40,4 +40,18 @@ target_link_libraries(passgym-fuzz PRIVATE passgym_command_line passgym_proto)
 target_link_options(passgym-fuzz PRIVATE -fsanitize=fuzzer)
 add_dependencies(passgym-fuzz passgym-plugin passgym-service)
 
+# With the sanitize preset, `./run` builds this ahead of the toolchain's Python on PATH.
+find_package(Python QUIET COMPONENTS Interpreter Development.Embed)
+if(TARGET Python::Python)
+  add_executable(sanitized-python EXCLUDE_FROM_ALL support/sanitized_python.cc)
+  set_target_properties(sanitized-python PROPERTIES OUTPUT_NAME python3)
+  add_custom_command(TARGET sanitized-python POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink python3 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python)
+  target_compile_options(sanitized-python PRIVATE -idirafter/usr/include)
+  # PyTorch finds its libraries through the interpreter's RPATH; a RUNPATH is not inherited.
+  # ASan looks for the C++ library's `throw` at the start, before any extension has loaded it.
+  target_link_options(sanitized-python PRIVATE LINKER:--disable-new-dtags LINKER:--no-as-needed)
+  target_link_libraries(sanitized-python PRIVATE Python::Python)
+endif()
+
 set_target_properties(faulty-plugin passgym-tests PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -45,13 +45,21 @@ def assert_works(programs, home, python, **more):
         assert output(python, "-c", EPISODE, env=env).startswith(str(home))
 
 
+def embedding_compiler():
+    """The system's, unless the library needs the runtime of clang's sanitizers."""
+    sanitizers = re.search(r"-fsanitize=\S+", (BUILD / "CMakeCache.txt").read_text())
+    if not sanitizers:
+        return ["-DCMAKE_CXX_COMPILER=g++"]
+    return [f"-DCMAKE_CXX_COMPILER={shutil.which('clang++')}", f"-DCMAKE_CXX_FLAGS={sanitizers[0]}"]
+
+
 def test_cmake_installs_programs_and_a_library_that_the_systems_compiler_links():
     for _ in range(2):
         output("cmake", "--install", BUILD, "--prefix", "first place")
     prefix = Path("first place").rename("moved").absolute()
     assert_works(prefix / "bin", prefix, python=None)
     cmake = shutil.which("cmake")
-    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_COMPILER=g++"]
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", *embedding_compiler()]
     output(cmake, "-S", ROOT / "examples/embed", "-B", "embed", *options, env=bare())
     output(cmake, "--build", "embed", env=bare())
     assert f"{size('a.o')} with the policy" in output("embed/shrink", SOURCE, "b.o", env=bare())
