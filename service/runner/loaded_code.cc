@@ -157,16 +157,11 @@ class LoadedCode::Linker : public llvm::RTDyldMemoryManager {
 };
 
 LoadedCode::LoadedCode(std::string_view object, size_t offset, void* libraries, Rng& rng)
-    : linker_(std::make_unique<Linker>(offset, libraries,
-                                       kLowestAddress + WholePages(rng.Below(kAddressRange)))) {
+    : linker_(
+          new Linker(offset, libraries, kLowestAddress + WholePages(rng.Below(kAddressRange)))) {
   linker_->Link(object);
   linker_->CallAll(".init_array");
 }
-
-LoadedCode::LoadedCode(LoadedCode&&) noexcept = default;
-
-// The unwinder may still look at the code's tables.
-LoadedCode::~LoadedCode() { std::ignore = linker_.release(); }
 
 void* LoadedCode::Find(const std::string& symbol) const {
   void* address = linker_->Find(symbol);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,8 +25,6 @@ class LoadedCode {
   // from `libraries`, a handle from dlopen or null, or else from the process. Throws
   // CompilerFailure.
   LoadedCode(std::string_view object, size_t offset, void* libraries, Rng& rng);
-  LoadedCode(LoadedCode&&) noexcept;
-  ~LoadedCode();
 
   // Throws CompilerFailure.
   void* Find(const std::string& symbol) const;
@@ -40,7 +37,8 @@ class LoadedCode {
 
  private:
   class Linker;
-  std::unique_ptr<Linker> linker_;
+  // Never freed, even if the constructor throws: the unwinder may still read the code's tables.
+  Linker* linker_;
 };
 
 // The handle for LoadedCode, given the content of a shared library or nothing. Throws

@@ -55,6 +55,15 @@ TEST(KernelRunner, NamesEveryKindOfMisbehaviourAndGoesOn) {
   EXPECT_EQ(bench.session.service()->statistics().starts, 1);
 }
 
+// Each check places the code anew, and its place decides whether libgcc 12 reads its unwind tables.
+TEST(KernelRunner, NamesAMissingSymbolWhereverTheCodeIsPlaced) {
+  Bench bench(MapKernel(kRight));
+  const std::string object = ObjectOf(MapKernel("void nowhere(void); nowhere();"));
+  for (int placement = 0; placement < 40; ++placement) {
+    ASSERT_THAT([&] { bench.problem.bed().Check(object); }, Rejects("nothing defines nowhere"));
+  }
+}
+
 TEST(KernelRunner, ComparesOnSeveralInputs) {
   Bench bench(MapKernel(kRight));
   // Right only for as long as the content stays that of its first call.
