@@ -40,7 +40,9 @@ def families(split: str) -> list[str]:
 
 def kernels(split: str, family: str | None) -> Iterator[str]:
     """The split's lowest seeds, from each family in turn."""
-    names = [family] if family else families(split)
+    names = [name for name in families(split) if not family or name == family]
+    if not names:
+        raise SystemExit(f"the {split} split has no family {family}")
     for seed in itertools.count(LAST_DIGIT[split], 10):
         yield from (f"dataset://kernels-v0/{name}/{seed}" for name in names)
 

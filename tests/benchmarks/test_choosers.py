@@ -29,3 +29,9 @@ def test_runs_on_other_kernels_are_refused(tmp_path):
     files = [saved(tmp_path / name, [(f"{name}/9", 2)]) for name in ("matmul", "parser")]
     result = run(*CHOOSERS, *files)
     assert (result.returncode, "the same kernels" in result.stderr) == (2, True)
+
+
+def test_a_test_only_family_stays_out_of_the_training_split():
+    options = ["--split=train", "--family=parser", "--count=1", "--budget=1"]
+    result = run(sys.executable, ROOT / "benchmarks/kernels.py", "tune", *options)
+    assert (result.returncode, result.stderr) == (1, "the train split has no family parser\n")
