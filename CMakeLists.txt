@@ -21,6 +21,7 @@ add_link_options(LINKER:--as-needed)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
+add_subdirectory(plan)
 add_subdirectory(service)
 add_subdirectory(records)
 add_subdirectory(datasets)

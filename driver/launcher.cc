@@ -83,7 +83,7 @@ class Launcher {
     size_t job = 0;
     FileSettings file;
     std::string problem;
-    std::string warning;
+    Words warnings;
   };
 
   void FindSources() {
@@ -128,9 +128,10 @@ class Launcher {
         // The command may start with a compiler cache.
         const Clang clang(list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0],
                           list_.banner);
-        Plan plan =
-            MakePlan({clang, call_.command(), list_, source.job, call_.input()}, source.file);
-        source.warning = plan.warning;
+        Plan plan = MakePlan(
+            {clang, call_.command(), list_, source.job, call_.input(), WarningPrefix(source)},
+            source.file);
+        source.warnings = plan.warnings;
         if (!plan.IsEmpty()) plans[source.job] = std::move(plan);
       } catch (const std::exception& error) {
         source.problem = FirstError(error.what());
@@ -139,11 +140,15 @@ class Launcher {
     return plans;
   }
 
+  std::string WarningPrefix(const Source& source) const {
+    return std::format("{}: warning: {}: ", options_.name, source.name);
+  }
+
   void Tell(const Source& source) const {
-    const std::string warning =
-        source.problem.empty() ? source.warning : "built as without passgym: " + source.problem;
-    if (!warning.empty())
-      std::cerr << std::format("{}: warning: {}: {:.400}\n", options_.name, source.name, warning);
+    for (const std::string& warning : source.problem.empty()
+                                          ? source.warnings
+                                          : Words{"built as without passgym: " + source.problem})
+      std::cerr << std::format("{}{:.400}\n", WarningPrefix(source), warning);
     if (!trial_) return;
     trial_->Record({.directory = fs::current_path(),
                     .file = source.name,

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "driver/speller.h"
+#include "plan/safe_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/api/own_steps.h"
 #include "service/client/installation.h"
@@ -21,16 +22,27 @@ constexpr size_t kLongestPiece = 100'000;  // Linux takes no longer argument tha
 // Loads the speller only for settings that need it.
 class PipelineMaker {
  public:
-  PipelineMaker(const Compile& compile, Words flags, Goal goal)
-      : compile_(compile), flags_(std::move(flags)), goal_(goal) {}
+  PipelineMaker(const Compile& compile, Words flags, Goal goal, Words& notes)
+      : compile_(compile), flags_(std::move(flags)), goal_(goal), notes_(notes) {}
 
   Pipeline Make(const CompileSettings& settings) {
-    Pipeline pipeline =
-        settings.is_verbatim ? Pipeline{SplitSteps(*settings.passes)} : speller().Spell(settings);
+    Pipeline pipeline = settings.is_verbatim ? Pipeline{SplitSteps(*settings.passes)}.Safe(&notes_)
+                                             : speller().Spell(settings, notes_).Safe();
     const std::string fast_math = FastMathStep(settings.fast_math.value_or(""));
     if (!fast_math.empty() && !settings.suggests)
       pipeline.steps.insert(pipeline.steps.begin(), fast_math);
     return pipeline;
+  }
+
+  // Those of the pipeline and of the settings, less any that the contract forbids.
+  Words OptionsOf(const Pipeline& pipeline, const CompileSettings& settings) {
+    Words options = pipeline.Options();
+    for (const std::string& option : settings.llvm_options) {
+      const std::string_view reason = plan::WhyOptionIsLeftOut(option);
+      if (reason.empty()) options.push_back(option);
+      if (!reason.empty()) notes_.push_back(std::format("{} is left out: {}", option, reason));
+    }
+    return WithSumsInOrder(options);
   }
 
  private:
@@ -46,14 +58,9 @@ class PipelineMaker {
   const Compile& compile_;
   Words flags_;
   Goal goal_;
+  Words& notes_;
   std::unique_ptr<Speller> speller_;
 };
-
-Words OptionsOf(const Pipeline& pipeline, const CompileSettings& settings) {
-  Words options = pipeline.Options();
-  Append(options, settings.llvm_options);
-  return WithSumsInOrder(options);
-}
 
 std::string OptionList(const Words& options) {
   Words bare;
@@ -71,7 +78,7 @@ std::string ApartStep(const FunctionSettings& function, const CompileSettings& f
       .passes = file.passes, .is_verbatim = file.is_verbatim, .fast_math = file.fast_math};
   settings.Override(function.settings);
   const Pipeline pipeline = maker.Make(settings);
-  Words options = OptionsOf(pipeline, settings);
+  Words options = maker.OptionsOf(pipeline, settings);
   std::erase_if(options, [&](const std::string& option) {
     return std::ranges::count(file_options, option) > 0;
   });
@@ -86,7 +93,6 @@ std::string ApartStep(const FunctionSettings& function, const CompileSettings& f
 }
 
 void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
-  flags.push_back("-fpass-plugin=" + PluginPath());
   if (!job.WritesIr()) flags.emplace_back("-disable-llvm-passes");
   const std::string text = pipeline.Text();
   // A hint of ours that cannot be followed is no fault of the user's code.
@@ -95,6 +101,26 @@ void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
     Append(flags, {"-mllvm", std::format("-passgym-{}passes={}", job.WritesIr() ? "ir-" : "",
                                          text.substr(at, kLongestPiece))});
   }
+}
+
+// A search has seen where the guards act, and its user has not asked for any one decision.
+bool IsFromSearch(const CompileSettings& settings) {
+  return settings.suggests ||
+         settings.passes.value_or("").find(plan::kConformPass) != std::string::npos;
+}
+
+// Has the plugin hold the compile to the contract, with these `options` of ours in force.
+void AddGuards(const Compile& compile, const CompileSettings& settings, Goal goal,
+               const Words& options, Words& flags) {
+  const ClangJob& job = compile.list.jobs[compile.job];
+  const auto tell_plugin = [&](std::string_view name, const std::string& value) {
+    Append(flags, {"-mllvm", std::format("-passgym-{}={}", name, value)});
+  };
+  flags.push_back("-fpass-plugin=" + PluginPath());
+  tell_plugin("reference", ProtectParameters(ReferenceLevel(job.Level(), goal),
+                                             settings.fast_math.value_or("").empty()));
+  for (const std::string& option : options) tell_plugin("ours", option);
+  if (!IsFromSearch(settings)) tell_plugin("tell", compile.warning_prefix);
 }
 
 }  // namespace
@@ -125,17 +151,20 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
   }
 
   const Goal goal = level == BaselineLevel(Goal::kSize) ? Goal::kSize : Goal::kSpeed;
-  PipelineMaker maker(compile, plan.driver_flags, goal);
+  PipelineMaker maker(compile, plan.driver_flags, goal, plan.warnings);
   Pipeline pipeline = needs_pipeline ? maker.Make(settings) : Pipeline();
   // The command's own options stand, and LLVM would refuse some of them twice.
   const Words given = LlvmOptionsIn(job.argv);
-  Words options = OptionsOf(pipeline, settings);
+  Words options = maker.OptionsOf(pipeline, settings);
   for (const std::string& option : given) options.push_back(LlvmOption(option));
   options = SettleOptions(options);
-  for (const std::string& option : options) {
-    if (std::ranges::count(given, option, LlvmOption) == 0)
-      Append(plan.cc1_flags, {"-mllvm", option});
-  }
+  Words ours = options;
+  std::erase_if(ours, [&](const std::string& option) {
+    return std::ranges::count(given, option, LlvmOption) > 0;
+  });
+  for (const std::string& option : ours) Append(plan.cc1_flags, {"-mllvm", option});
+  if (needs_pipeline || level != job.Level() || (!ours.empty() && !level.empty()))
+    AddGuards(compile, settings, goal, ours, plan.cc1_flags);
   if (!needs_pipeline) return plan;
 
   // The first to take a function keeps it.
@@ -143,12 +172,12 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
     pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, maker));
   if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
   if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
-    pipeline.steps.insert(pipeline.steps.begin(), PrepareStep(goal));
+    Append(plan.cc1_flags, {"-mllvm", "-passgym-first=" + PrepareStep(goal)});
   AddPipeline(pipeline, job, plan.cc1_flags);
   if (job.Has("-flto=full") || job.Has("-flto=thin")) {
-    plan.warning =
+    plan.warnings.emplace_back(
         "LTO optimises again when linking, and without the pipeline's back-end options, so its "
-        "gain may be lost";
+        "gain may be lost");
   }
   return plan;
 }

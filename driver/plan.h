@@ -18,12 +18,13 @@ struct Compile {
   const JobList& list;
   size_t job;
   std::string_view input;  // Standard input.
+  std::string warning_prefix;
 };
 
 struct Plan {
   std::vector<std::string> driver_flags;
   std::vector<std::string> cc1_flags;
-  std::string warning;
+  std::vector<std::string> warnings;
 
   bool IsEmpty() const { return driver_flags.empty() && cc1_flags.empty(); }
   bool IsSameAs(const Plan& other) const {

@@ -16,7 +16,7 @@ class ServiceSpeller final : public Speller {
  public:
   ServiceSpeller(const Compile& compile, std::vector<std::string> flags, Goal goal);
 
-  Pipeline Spell(const CompileSettings& settings) override;
+  Pipeline Spell(const CompileSettings& settings, std::vector<std::string>& notes) override;
 
  private:
   Pipeline Suggest(const Liberties& liberties);
@@ -36,7 +36,10 @@ ServiceSpeller::ServiceSpeller(const Compile& compile, std::vector<std::string> 
       service_(std::make_shared<Service>(ServiceOptions())),
       unit_(std::make_shared<Unit>(Unit{.program = {.name = compile.list.SourceOf(compile.job),
                                                     .flags = WithFlags(compile.command, flags_)},
-                                        .goal = goal})) {}
+                                        .goal = goal})) {
+  // The command's own level is the reference, whatever the flags put in its place.
+  unit_->program.flags.emplace_back(ReferenceLevel(compile.list.jobs[compile.job].Level(), goal));
+}
 
 const ClangJob& ServiceSpeller::job() {
   if (flags_.empty()) return compile_.list.jobs[compile_.job];
@@ -51,7 +54,7 @@ void ServiceSpeller::FindBaseline() {
               *unit_);
 }
 
-Pipeline ServiceSpeller::Spell(const CompileSettings& settings) {
+Pipeline ServiceSpeller::Spell(const CompileSettings& settings, std::vector<std::string>& notes) {
   const Liberties liberties{.specialize = false, .fast_math = settings.fast_math.value_or("")};
   if (settings.suggests) return Suggest(liberties);
   Problem problem(FindObjective(NameOf(unit_->goal)), service_, unit_, liberties);
@@ -59,7 +62,7 @@ Pipeline ServiceSpeller::Spell(const CompileSettings& settings) {
   for (const Action& action :
        ActionsIn(settings.passes.value_or(std::string(kBaselineAction)), *service_)) {
     if (action.passes.find(kBaselineAction) != std::string::npos) FindBaseline();
-    pipeline.steps.push_back(problem.StepFor(action));
+    pipeline.steps.push_back(problem.StepFor(action, &notes));
   }
   return pipeline;
 }
@@ -86,7 +89,7 @@ Pipeline ServiceSpeller::Suggest(const Liberties& liberties) {
   Evaluator evaluator(problem, {}, {.budget = SuggestOptions::kDefaultTries});
   Rng rng(0);
   PolicyStrategy(policy).Search(evaluator, rng);
-  return evaluator.Guarded(evaluator.PipelineOf(evaluator.best()));
+  return evaluator.PipelineOf(evaluator.best());
 }
 
 }  // namespace

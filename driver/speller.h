@@ -18,7 +18,7 @@ class Speller {
   virtual ~Speller() = default;
 
   // Throws Error.
-  virtual Pipeline Spell(const CompileSettings& settings) = 0;
+  virtual Pipeline Spell(const CompileSettings& settings, std::vector<std::string>& notes) = 0;
 };
 
 // `flags` are added to the compile's command. The caller owns the result.

@@ -8,6 +8,7 @@
 #include "env/baseline_stages.h"
 #include "env/curated_passes.h"
 #include "env/knobs.h"
+#include "plan/safe_passes.h"
 #include "service/api/pipeline.h"
 #include "service/support/text.h"
 
@@ -105,8 +106,9 @@ std::vector<Action> Expand(const ActionEntry& entry, Service& service, Goal goal
 bool IsSpelledOut(const std::string& step) {
   const std::vector<std::string> elements = SplitPasses(step);
   const std::string first = elements.front().substr(0, elements.front().find('<'));
-  return (first == kGuardStep || first == "passgym-profile" || first == "passgym-specialize" ||
-          first == "passgym-instrument" || std::ranges::count(elements, "invalidate<all>") > 0) &&
+  return (first == plan::kProtectPass || first == "passgym-profile" ||
+          first == "passgym-specialize" || first == "passgym-instrument" ||
+          std::ranges::count(elements, "invalidate<all>") > 0) &&
          std::ranges::all_of(elements, IsLlvms);
 }
 

@@ -39,7 +39,6 @@ std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service
 // spelled out, so its passes may not exist.
 std::vector<Action> ActionsIn(std::string_view text, Service& service);
 
-inline constexpr std::string_view kGuardStep = "passgym-inline-required";
 inline constexpr std::string_view kBaselineAction = "baseline";
 inline constexpr std::string_view kFastMathAction = "fast-math";
 inline constexpr std::string_view kProfileAction = "profile";

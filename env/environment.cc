@@ -27,11 +27,11 @@ Rng Unseeded() { return Rng(std::random_device()()); }
 }  // namespace
 
 Session StartingSession(Problem& problem, bool at_baseline) {
-  Session session(problem.service(), problem.unit());
+  Session session = problem.Start();
   if (!problem.liberties().fast_math.empty()) {
     session.Apply(problem.StepFor({.passes = std::string(kFastMathAction)}));
   }
-  if (at_baseline) session.Apply(problem.unit()->baseline);
+  if (at_baseline) session.Apply(problem.StepFor({.passes = std::string(kBaselineAction)}));
   return session;
 }
 
@@ -169,7 +169,7 @@ void Environment::Pay(StepResult& result) {
   if (!progress_.paid_cost) {
     Session start = StartingSession(*stage_.problem, rules_->starts_at_baseline);
     try {
-      progress_.paid_cost = stage_.problem->Cost(start);
+      progress_.paid_cost = CostOf(start);
     } catch (const CompilerFailure& error) {
       if (rules_->starts_at_baseline) throw;
       // Coroutines, and inline assembly that needs constants, cannot do without some passes.
@@ -197,7 +197,15 @@ std::vector<bool> Environment::ActionMasks() const {
   return MasksAfter(*session_, progress_.actions, rules_->actions.size());
 }
 
-double Environment::Cost() { return problem().Cost(session()); }
+double Environment::Cost() { return CostOf(session()); }
+
+// Later steps may still mend a breach, as they do in most unoptimised programs that have one. So it
+// is no failure, but it is no saving either.
+double Environment::CostOf(Session& state) {
+  const double cost = problem().Cost(state);
+  const bool is_false_gain = cost < BaselineCost() && !problem().contract().Breach(state).empty();
+  return is_false_gain ? BaselineCost() : cost;
+}
 
 double Environment::BaselineCost() {
   if (!session_ || !stage_.baseline_cost) stage_.baseline_cost = problem().BaselineCost();
@@ -205,9 +213,13 @@ double Environment::BaselineCost() {
 }
 
 double Environment::CostAt(Point point, const Objective& objective) {
-  if (point == Point::kNow) return objective.cost(session(), problem().bed(), {});
-  Session other = StartingSession(problem(), point == Point::kBaseline);
-  return objective.cost(other, problem().bed(), {});
+  if (point != Point::kNow) {
+    Session other = StartingSession(problem(), point == Point::kBaseline);
+    return objective.cost(other, problem().bed(), {});
+  }
+  const double cost = objective.cost(session(), problem().bed(), {});
+  const double baseline = CostAt(Point::kBaseline, objective);
+  return cost < baseline && !problem().contract().Breach(session()).empty() ? baseline : cost;
 }
 
 std::vector<double> Environment::Times(int rounds) {
@@ -226,6 +238,7 @@ bool Environment::Check() { return problem().Check(session()); }
 
 void Environment::Write(const std::filesystem::path& path) {
   const Format format = FormatOf(path);
+  problem().Judge(session());
   Check();
   WriteFileAtomically(path, session().Export(format));
 }

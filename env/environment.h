@@ -104,7 +104,7 @@ class Environment {
   // the program cannot run here.
   bool Check();
 
-  // Checks first. The extension picks .o, .s, .ll or .bc.
+  // Judges and checks first. The extension picks .o, .s, .ll or .bc.
   void Write(const std::filesystem::path& path);
 
   // Shares this one's service and cache.
@@ -146,6 +146,7 @@ class Environment {
 
   void Begin(std::shared_ptr<const Unit> unit);
   void Take(std::span<const int> actions);
+  double CostOf(Session& state);
   void Pay(StepResult& result);
 
   Loader loader_;

@@ -19,6 +19,9 @@ Setting Own(std::string_view name, double promise) {
   return {std::string(name), std::string(name), promise};
 }
 
+// The contract leaves its pass out. It keeps its name and the numbers of the later actions.
+Setting Withdrawn(const std::string& name, const std::string& passes) { return {name, passes, 0}; }
+
 Setting Option(const std::string& option, double promise) {
   return {option, OptionPass(option), promise};
 }
@@ -68,10 +71,10 @@ std::vector<Knob> MakeKnobs() {
       {kStart, {Option("-slp-threshold=-20", 2), Option("-slp-threshold=1000", 3)}},
       {kStart, {Option("-enable-load-pre=false", 1)}},
       {kStart,
-       {Option("-two-entry-phi-node-folding-threshold=0", 2),
+       {Option("-two-entry-phi-node-folding-threshold=0", 0),
         Option("-two-entry-phi-node-folding-threshold=32", 1)}},
       {kStart,
-       {Option("-x86-cmov-converter-force-all", 6), Option("-x86-cmov-converter=false", 2)}},
+       {Option("-x86-cmov-converter-force-all", 0), Option("-x86-cmov-converter=false", 2)}},
       {kStart, {Option("-min-jump-table-entries=100", 3)}},
       {kStart, {Option("-tail-dup-placement-threshold=12", 2)}},
       {kStart, {Option("-disable-lsr", 7)}},
@@ -92,8 +95,8 @@ std::vector<Knob> MakeKnobs() {
       {kBeforeVectorizer,
        {Transform("split-ranges", "irce", 1),
         Transform("version-loops", "loop(loop-versioning-licm)", 1),
-        Transform("flatten-loops", "loop(loop-flatten)", 2)}},
-      {kBeforeVectorizer, {Transform("fuse-loops", "loop-fusion", 4)}},
+        Withdrawn("flatten-loops", "function(loop(loop-flatten))")}},
+      {kBeforeVectorizer, {Withdrawn("fuse-loops", "function(loop-fusion)")}},
       {kBeforeVectorizer,
        {interchange, InterchangeAlways("interchange-always", interchange.passes, 2)}},
       {kBeforeVectorizer, {UnrollUpTo(16, 5), UnrollUpTo(48, 3), UnrollUpTo(128, 3)}},

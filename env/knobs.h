@@ -22,6 +22,7 @@ struct Knob {
     std::string name;
     std::string passes;
     double promise;  // Roughly how often it helps a training kernel, from 1 to 10.
+    // It is 0 for those that the contract leaves out.
   };
 
   Stage stage;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "env/baseline_stages.h"
+#include "plan/safe_passes.h"
 #include "service/api/profile.h"
 #include "service/api/tolerance.h"
 #include "service/support/text.h"
@@ -16,7 +17,7 @@ namespace {
 std::optional<double> ToleranceFor(const Unit& unit, const Liberties& liberties) {
   const bool is_inexact = std::ranges::any_of(unit.cc1_args, [](const std::string& arg) {
     return arg == "-mreassociate" || arg == "-freciprocal-math" || arg == "-fapprox-func" ||
-           arg == "-ffp-contract=fast";
+           arg == "-ffp-contract=fast" || (arg.starts_with("-fveclib=") && arg != "-fveclib=none");
   });
   if (liberties.fast_math.empty() && !is_inexact) return liberties.tolerance;
   return liberties.tolerance.value_or(kDefaultTolerance);
@@ -38,13 +39,42 @@ Problem::Problem(const Objective& objective, std::shared_ptr<Service> service,
       unit_(std::move(unit)),
       liberties_(liberties),
       tolerance_(ToleranceFor(*unit_, liberties)),
+      contract_(service_, unit_, /*keeps_floats=*/liberties.fast_math.empty()),
       bed_(service_, unit_, tolerance_) {}
 
-std::string Problem::StepFor(const Action& action) {
+std::string Problem::StepFor(const Action& action, std::vector<std::string>* notes) {
   std::vector<std::string> elements = SplitPasses(action.passes);
   for (std::string& element : elements) element = Expand(element);
   std::erase(elements, "");
-  return elements.empty() ? Pipeline().Text() : Join(elements, ",");
+  const std::string step = Join(elements, ",");
+  const std::string safe = plan::SafePasses(step, notes);
+  return step.empty() || plan::AreLeftOut(step) ? Pipeline().Text() : safe;
+}
+
+Session Problem::Start(std::vector<std::string> options, std::shared_ptr<Service> service) {
+  return contract_.Start(service ? std::move(service) : service_, std::move(options));
+}
+
+Session Problem::After(const Pipeline& pipeline) {
+  const Pipeline safe = pipeline.Safe();
+  Session session = Start(safe.Options());
+  session.Apply(safe.steps);
+  return session;
+}
+
+void Problem::Judge(Session& session) {
+  const std::string breach = contract_.Breach(session);
+  if (!breach.empty()) throw CompilerFailure(session.Explain({Failure::Kind::kBreach, breach}));
+}
+
+std::optional<Pipeline> Problem::Fallback() {
+  if (contract_.ReferenceStep() == unit_->baseline) return std::nullopt;
+  Session plain = BaselineSession(service_, unit_);
+  const Pipeline baseline{{unit_->baseline}};
+  Session guarded = After(baseline);
+  if (!contract_.Breach(guarded).empty()) return Pipeline{{contract_.ReferenceStep()}};
+  return guarded.Measure().object == plain.Measure().object ? std::nullopt
+                                                            : std::optional(baseline);
 }
 
 std::string Problem::Expand(const std::string& name) {
@@ -57,7 +87,7 @@ std::string Problem::Expand(const std::string& name) {
   // The estimate is to be the same on machines that can and cannot run the program.
   const bool is_estimate = objective_.goal == Goal::kSpeed && !objective_.IsTimed();
   if (is_estimate || !bed_.Obstacle().empty()) return "";
-  const std::vector<std::string> runs = bed_.ProfileRuns();
+  const std::vector<std::string> runs = bed_.ProfileRuns(Start());
   return name == kProfileAction ? ProfileStep(runs) : SpecializeStep(runs);
 }
 

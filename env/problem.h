@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "env/actions.h"
+#include "env/contract.h"
 #include "env/objective.h"
 #include "service/api/own_steps.h"
 
@@ -29,8 +30,24 @@ class Problem {
   Problem(const Objective& objective, std::shared_ptr<Service> service,
           std::shared_ptr<const Unit> unit, const Liberties& liberties);
 
-  // The step that the action takes on this program. That of `profile` costs a run.
-  std::string StepFor(const Action& action);
+  // The step that the action takes on this program, less what the contract forbids, of which
+  // `notes` then tell. That of `profile` costs a run.
+  std::string StepFor(const Action& action, std::vector<std::string>* notes = nullptr);
+
+  // Sessions under the contract's guards, on this problem's service unless another is given. Start
+  // takes only steps from StepFor; After takes any. These throw CompilerFailure.
+  Session Start(std::vector<std::string> options = {}, std::shared_ptr<Service> service = {});
+  Session After(const Pipeline& pipeline);
+
+  // The whole of such a session's pipeline, guards included.
+  Pipeline Spell(Session& session) { return contract_.Spell(session); }
+
+  // Throws CompilerFailure if the result breaks the contract.
+  void Judge(Session& session);
+
+  // What to give where nothing better is found. Nothing if that is plain clang's baseline, as it is
+  // unless the user's own level is another and the baseline falls short of that.
+  std::optional<Pipeline> Fallback();
 
   // Throw CompilerFailure. A timed cost includes the check.
   double Cost(Session& session, std::optional<double> to_beat = {});
@@ -47,6 +64,7 @@ class Problem {
   const Liberties& liberties() const { return liberties_; }
   const std::shared_ptr<Service>& service() const { return service_; }
   const std::shared_ptr<const Unit>& unit() const { return unit_; }
+  Contract& contract() { return contract_; }
   TestBed& bed() { return bed_; }
 
  private:
@@ -58,6 +76,7 @@ class Problem {
   std::shared_ptr<const Unit> unit_;
   Liberties liberties_;
   std::optional<double> tolerance_;
+  Contract contract_;
   TestBed bed_;
 };
 

@@ -132,15 +132,14 @@ Timing TestBed::BaselineTiming() {
   return *held_->baseline_timing;
 }
 
-std::vector<std::string> TestBed::ProfileRuns() {
+std::vector<std::string> TestBed::ProfileRuns(Session start) {
   const std::scoped_lock lock(held_->mutex);
   if (held_->profile_runs) return *held_->profile_runs;
   Runner& ready = runner();
   try {
     // The counters go in first, to match the IR that the profile is applied to.
-    Session session(setup_.service, setup_.unit);
-    session.Apply("passgym-instrument,default<O1>");
-    held_->profile_runs = ready.Profile(session.Object());
+    start.Apply("passgym-instrument,default<O1>");
+    held_->profile_runs = ready.Profile(start.Object());
   } catch (const CompilerFailure&) {
     held_->profile_runs.emplace();
   }

@@ -40,8 +40,8 @@ class TestBed {
 
   Timing BaselineTiming();
 
-  // Of the unoptimised program. Empty if that fails.
-  std::vector<std::string> ProfileRuns();
+  // Of the program as it is at the `start` of a pipeline. Empty if that fails.
+  std::vector<std::string> ProfileRuns(Session start);
 
   std::vector<std::string> CaseNames();
   std::string Coverage();

@@ -116,7 +116,7 @@ void BindEnvironment(py::module_& module) {
            })
       .def("pipeline",
            [](SharedEnvironment& self) {
-             return self([](Environment& e) { return e.session().pipeline().Text(); });
+             return self([](Environment& e) { return e.problem().Spell(e.session()).Text(); });
            })
       .def("fork",
            [](SharedEnvironment& self) {

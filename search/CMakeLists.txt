@@ -1,5 +1,5 @@
 passgym_library(passgym_search
-  SOURCES apply.cc cost_model.cc edits.cc evaluator.cc function_pricer.cc guard.cc job.cc
+  SOURCES apply.cc cost_model.cc edits.cc evaluator.cc function_pricer.cc job.cc
           logbook.cc population.cc prune.cc reduce.cc report.cc strategy.cc suggest.cc trace.cc tune.cc
           workshop.cc
           policy/attempts.cc policy/cook.cc policy/features.cc policy/follow.cc policy/rollout.cc

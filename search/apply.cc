@@ -12,7 +12,7 @@ namespace {
 constexpr Seconds kLongestReduction{60};
 
 Session After(Problem& problem, const std::string& passes) {
-  Session session(problem.service(), problem.unit());
+  Session session = problem.Start();
   session.ApplyInOneRun(passes.empty() ? Pipeline() : Pipeline{{passes}});
   return session;
 }
@@ -52,6 +52,38 @@ Failure WithShortestPipeline(Problem& problem, const Pipeline& pipeline, Failure
   return failure;
 }
 
+// Empty if the passes keep the contract, or fail in another way.
+std::string BreachAfter(Problem& problem, const Pipeline& pipeline) try {
+  Session session = problem.After(pipeline);
+  return problem.contract().Breach(session);
+} catch (const CompilerFailure&) {
+  return "";
+}
+
+// A pipeline breaks the contract by a step that it has, or for lack of one of clang's.
+Job::Outcome ReplayWithinContract(Job& job, Pipeline& pipeline, std::vector<std::string>& notes) {
+  Problem& problem = job.problem();
+  try {
+    return job.Replay(pipeline);
+  } catch (const CompilerFailure& error) {
+    if (error.failure().kind != Failure::Kind::kBreach) throw;
+  }
+  if (!BreachAfter(problem, {}).empty()) {
+    notes.push_back("clang's own passes run first, for otherwise " +
+                    BreachAfter(problem, pipeline));
+    pipeline.steps.insert(pipeline.steps.begin(), problem.contract().ReferenceStep());
+  }
+  Pipeline kept;
+  for (const std::string& step : pipeline.steps) {
+    kept.steps.push_back(step);
+    const std::string breach = BreachAfter(problem, kept);
+    if (breach.empty()) continue;
+    notes.push_back(std::format("{:.80} is left out, for with it {}", step, breach));
+    kept.steps.pop_back();
+  }
+  return job.Replay(pipeline = kept);
+}
+
 }  // namespace
 
 Report Apply(const JobOptions& options, const std::string& passes) {
@@ -63,8 +95,10 @@ Report Apply(const JobOptions& options, const std::string& passes) {
   std::vector<std::string> notes;
   for (const std::string& step : steps) {
     for (const Action& action : MakeActions({{{step}, step}}, *problem.service())) {
-      pipeline.steps.push_back(problem.StepFor(action));
-      if (pipeline.steps.back() != Pipeline().Text() || action.passes == Pipeline().Text())
+      const size_t earlier_notes = notes.size();
+      pipeline.steps.push_back(problem.StepFor(action, &notes));
+      if (pipeline.steps.back() != Pipeline().Text() || action.passes == Pipeline().Text() ||
+          notes.size() > earlier_notes)
         continue;
       notes.push_back(step + (action.passes == kFastMathAction ? " does nothing without --fast-math"
                                                                : " has nothing to do here"));
@@ -72,7 +106,9 @@ Report Apply(const JobOptions& options, const std::string& passes) {
   }
   const Job::Outcome baseline = job.Baseline();
   try {
-    Report report = job.Finish(job.Replay(pipeline), baseline);
+    const Job::Outcome outcome = ReplayWithinContract(job, pipeline, notes);
+    Report report = job.Finish(outcome, baseline);
+    Append(notes, outcome.notes);
     report.evaluations = 1;
     Append(report.notes, notes);
     return report;

@@ -14,10 +14,7 @@ constexpr double kTimeMargin = 0.1;
 }  // namespace
 
 Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options options)
-    : problem_(problem),
-      guard_(problem),
-      options_(std::move(options)),
-      workshop_(problem, options_.jobs) {
+    : problem_(problem), options_(std::move(options)), workshop_(problem, options_.jobs) {
   for (const std::string_view name : {kBaselineAction, kFastMathAction}) {
     if (std::ranges::count(actions, name, &Action::passes) == 0) {
       actions.push_back({std::string(name), std::string(name)});
@@ -32,8 +29,12 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
   }
   given_action_count_ = action_count();
   best_cost_ = baseline_cost_ = problem_.BaselineCost();
+  if (const std::optional<Pipeline> fallback = problem_.Fallback()) {
+    Session session = problem_.After(*fallback);
+    best_cost_ = problem_.Cost(session);
+  }
   best_ = by_cost_[best_cost_] = baseline_;
-  trials_[baseline_] = {baseline_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
+  trials_[baseline_] = {best_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
   has_failed_[Digest::Of(PipelineOf(baseline_).Text())] = false;
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
   // Each case may get a version of its own.
@@ -48,7 +49,7 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
     return known->second;
   }
   if (Exhausted()) return out_of_budget;
-  const Pipeline pipeline = Guarded(PipelineOf(candidate));
+  const Pipeline pipeline = PipelineOf(candidate);
   Trial trial;
   try {
     std::optional<Session> session = workshop_.Compile({pipeline}).session;
@@ -68,10 +69,8 @@ const Trial& Evaluator::Try(const Candidate& candidate) {
 }
 
 std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> asked) {
-  std::vector<Query> guarded(asked.begin(), asked.end());
-  for (Query& query : guarded) query.pipeline = Guarded(std::move(query.pipeline));
   std::vector<Appraisal> appraisals;
-  for (std::span queries = guarded; !queries.empty(); queries = queries.subspan(1)) {
+  for (std::span queries = asked; !queries.empty(); queries = queries.subspan(1)) {
     if (!Exhausted()) workshop_.Prepare(queries);
     const Query& query = queries.front();
     const Digest key = Digest::Of(query.pipeline.Text());
@@ -80,7 +79,7 @@ std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> asked) {
     repeats_ += is_new ? 0 : 1;
     Appraisal& appraisal = appraisals.emplace_back();
     if (is_new ? Exhausted() : known->second) continue;
-    appraisal = Appraise(query, asked[appraisals.size() - 1].pipeline.steps);
+    appraisal = AppraiseNew(query);
     has_failed_[key] = appraisal.failed;
     if (!is_new) continue;
     Count(query.pipeline,
@@ -90,7 +89,8 @@ std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> asked) {
   return appraisals;
 }
 
-Appraisal Evaluator::Appraise(const Query& query, const std::vector<std::string>& steps) try {
+Appraisal Evaluator::AppraiseNew(const Query& query) try {
+  const std::vector<std::string>& steps = query.pipeline.steps;
   if (query.pipeline.Text().size() > kLongestPipeline) return {};
   Workshop::Product product = workshop_.Compile(query);
   if (!product.session) return {};
@@ -136,7 +136,7 @@ void Evaluator::Foresee(std::span<const Candidate> candidates) {
   std::vector<Query> queries;
   for (const Candidate& candidate : candidates) {
     if (queries.size() == workshop_.appetite()) break;
-    if (!trials_.contains(candidate)) queries.push_back({Guarded(PipelineOf(candidate))});
+    if (!trials_.contains(candidate)) queries.push_back({PipelineOf(candidate)});
   }
   workshop_.Prepare(queries);
 }
@@ -153,7 +153,6 @@ double Evaluator::Price(Session& session, size_t count, const std::function<int(
   const bool is_best = std::pair(cost, steps.size()) < std::pair(best_cost_, best_.size());
   // In a timed search any of the leaders may win in the end.
   if (!is_best && !objective().IsTimed() && !options_.checks_every_candidate) return cost;
-  if (!LinksLikeBaseline(session)) return kRejected;
   if (is_best || options_.checks_every_candidate) problem_.Check(session);
   Candidate effective(steps.size());
   std::ranges::transform(steps, effective.begin(), spell);
@@ -172,17 +171,6 @@ int Evaluator::ActionFor(const std::string& step) {
   actions_.push_back({step, step});
   steps_.push_back(step);
   return action_count() - 1;
-}
-
-bool LinksLike(const std::vector<std::string>& baseline_imports, Session& session) {
-  return std::ranges::includes(baseline_imports, session.Measure().imports);
-}
-
-bool Evaluator::LinksLikeBaseline(Session& session) {
-  if (problem_.unit()->externals.empty()) return true;
-  if (!baseline_imports_)
-    baseline_imports_ = BaselineSession(problem_.service(), problem_.unit()).Measure().imports;
-  return LinksLike(*baseline_imports_, session);
 }
 
 double Evaluator::FractionDone() const {
@@ -218,7 +206,7 @@ const std::string& Evaluator::NameOf(const std::string& step) const {
 }
 
 Session Evaluator::SessionAfter(const Candidate& candidate) const {
-  return Session::After(problem_.service(), problem_.unit(), Guarded(PipelineOf(candidate)));
+  return problem_.After(PipelineOf(candidate));
 }
 
 Pipeline Evaluator::PipelineOf(const Candidate& candidate) const {

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "env/problem.h"
-#include "search/guard.h"
 #include "search/workshop.h"
 #include "service/support/rng.h"
 
@@ -46,10 +45,6 @@ struct Appraisal {
   FunctionCosts functions;  // If they were wanted, and the objective can tell.
 };
 
-// Programs rely on the optimiser to remove references that nothing defines: calls to C99 inline
-// functions, and calls in branches that are dead by configuration. Keeping one can even be smaller.
-bool LinksLike(const std::vector<std::string>& baseline_imports, Session& session);
-
 class Evaluator {
  public:
   struct Options {
@@ -67,8 +62,8 @@ class Evaluator {
   // those that have nothing to do on this program. Prices the baseline, or throws CompilerFailure.
   Evaluator(Problem& problem, std::vector<Action> actions, Options options);
 
-  // The cost, or kRejected if the candidate fails or would go past the budget. A candidate is run
-  // and compared before it becomes the best.
+  // The cost, or kRejected if the candidate fails, breaks the contract or would go past the budget.
+  // A candidate is run and compared before it becomes the best.
   double Evaluate(const Candidate& candidate) { return Try(candidate).cost; }
   const Trial& Try(const Candidate& candidate);
 
@@ -133,23 +128,18 @@ class Evaluator {
   Pipeline PipelineOf(const Candidate& candidate) const;
   Session SessionAfter(const Candidate& candidate) const;
 
-  // What really runs for a pipeline. Strategies neither see the guard nor can remove it.
-  Pipeline Guarded(Pipeline pipeline) const { return guard_.Around(std::move(pipeline)); }
-
  private:
-  Appraisal Appraise(const Query& query, const std::vector<std::string>& steps);
+  Appraisal AppraiseNew(const Query& query);
   void Count(const Pipeline& pipeline, std::optional<double> cost);
   void Note(const Failure& failure);
   // `spell` gives the session's last `count` steps as actions, and is called only if they are kept.
   double Price(Session& session, size_t count, const std::function<int(size_t step)>& spell);
   int ActionFor(const std::string& step);
-  bool LinksLikeBaseline(Session& session);
 
   Problem& problem_;
   std::vector<Action> actions_;
   std::vector<std::string> steps_;
   int given_action_count_ = 0;
-  Guard guard_;
   Options options_;
   Clock::time_point start_ = Clock::now();
   double held_back_ = 0;
@@ -162,7 +152,6 @@ class Evaluator {
   int repeats_ = 0;
   Candidate baseline_;
   double baseline_cost_ = 0;
-  std::optional<std::vector<std::string>> baseline_imports_;
   Candidate best_;
   double best_cost_ = kRejected;
   std::map<double, Candidate> by_cost_;  // The shortest effective candidate of each cost.

@@ -56,6 +56,17 @@ Job::Job(const JobOptions& options)
       problem_(LoadProblem(options)) {}
 
 Job::Outcome Job::Replay(const Pipeline& pipeline) {
+  // The reference needs no guard.
+  if (pipeline.steps == std::vector{problem_.contract().ReferenceStep()})
+    return ReplayAsItIs(pipeline);
+  Session guarded = problem_.After(pipeline);
+  problem_.Judge(guarded);
+  Outcome outcome = ReplayAsItIs(problem_.Spell(guarded));
+  outcome.notes.assign(guarded.notes().begin(), guarded.notes().end());
+  return outcome;
+}
+
+Job::Outcome Job::ReplayAsItIs(const Pipeline& pipeline) {
   Session session(problem_.service(), problem_.unit());
   session.ApplyInOneRun(pipeline);
   const bool runs = problem_.bed().Obstacle().empty();
@@ -75,7 +86,7 @@ Job::Outcome Job::Baseline() {
   // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
   if (objective.source == Objective::Source::kObjectSize &&
       problem_.Cost(session) != outcome.cost) {
-    const double replayed = Replay(session.pipeline()).cost;
+    const double replayed = ReplayAsItIs(session.pipeline()).cost;
     if (replayed != outcome.cost) {
       outcome.doubt = std::format(
           "with these flags, clang's own passes give {} {} through opt but {} in plain clang, so "

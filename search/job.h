@@ -47,7 +47,8 @@ class Job {
     std::optional<Timing> timing;  // Beside the baseline, if the objective is timed.
     std::string output;            // The content for the output file, if one is wanted.
     bool is_plain_clang = false;
-    std::string doubt;  // For the user, if replays cannot be compared with this.
+    std::vector<std::string> notes;  // Where decisions were left out.
+    std::string doubt;               // For the user, if replays cannot be compared with this.
 
     // By more than noise.
     bool Beats(const Outcome& baseline) const;
@@ -56,7 +57,8 @@ class Job {
   // Checks the options and loads the program. Throws InputError.
   explicit Job(const JobOptions& options);
 
-  // Runs and compares the object too, if the program can run. Throws CompilerFailure.
+  // Under the contract. Runs and compares the object too, if the program can run. Throws
+  // CompilerFailure.
   Outcome Replay(const Pipeline& pipeline);
 
   // Plain clang's.
@@ -71,6 +73,7 @@ class Job {
   Problem& problem() { return problem_; }
 
  private:
+  Outcome ReplayAsItIs(const Pipeline& pipeline);
   Outcome Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs);
   std::filesystem::path OutputName() const;  // For commands.
 

@@ -13,8 +13,9 @@ Report Suggest(const SuggestOptions& options) {
   Report report;
   if (options.tries == 0 && !options.job.output) {
     Job job(options.job);
-    report = job.Describe(TopPipeline(policy, job.problem()));
-    if (!job.problem().unit()->externals.empty()) {
+    Problem& problem = job.problem();
+    report = job.Describe(problem.contract().Around(TopPipeline(policy, problem)));
+    if (!problem.unit()->externals.empty()) {
       report.notes.emplace_back(
           "this pipeline was not compiled, so its object may not link; one try checks that");
     }

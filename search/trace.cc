@@ -16,7 +16,8 @@ constexpr int kTraceVersion = 1;
 
 double WholeCost(const Evaluator& evaluator, const Pipeline& pipeline) try {
   Problem& problem = evaluator.problem();
-  Session session = Session::After(problem.service(), problem.unit(), pipeline);
+  Session session = problem.After(pipeline);
+  problem.Judge(session);
   return problem.Cost(session);
 } catch (const CompilerFailure&) {
   return kRejected;
@@ -41,7 +42,7 @@ std::string TraceLine(const Evaluator& evaluator, std::string_view strategy, uin
                      {"baseline", evaluator.baseline_cost()},
                      {"cost", *cost == kRejected ? Line() : Line(*cost)},
                      {"actions", actions},
-                     {"passes", pipeline.Text()}};
+                     {"passes", evaluator.problem().contract().Around(pipeline).Text()}};
   return JsonText(line) + '\n';
 }
 

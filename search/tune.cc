@@ -1,6 +1,7 @@
 #include "search/tune.h"
 
 #include <climits>
+#include <format>
 
 #include "search/policy/follow.h"
 #include "search/prune.h"
@@ -107,16 +108,23 @@ Report Tune(const TuneOptions& options) {
   std::optional<Job::Outcome> tuned;
   const Candidate winner =
       objective.IsTimed() ? PlayOff(evaluator, problem.bed(), failures) : evaluator.best();
-  const Pipeline pipeline = evaluator.Guarded(evaluator.PipelineOf(winner));
+  const Pipeline pipeline = evaluator.PipelineOf(winner);
   try {
     if (winner != evaluator.baseline()) tuned = job.Replay(pipeline);
   } catch (const CompilerFailure& error) {
     failures.push_back(error.failure());
   }
-  const bool wins = tuned && tuned->Beats(baseline);
+  const std::optional<Pipeline> safer = problem.Fallback();
+  const Job::Outcome fallback = safer ? job.Replay(*safer) : baseline;
+  const bool wins = tuned && tuned->Beats(fallback);
 
-  Report report = job.Finish(wins ? *tuned : baseline, baseline);
-  if (wins && pipeline.steps.size() > winner.size()) report.actions = {pipeline.steps.front()};
+  Report report = job.Finish(wins ? *tuned : fallback, baseline);
+  if (safer) {
+    report.notes.push_back(
+        std::format("the result keeps what your {} build has and clang {} lacks, which may cost "
+                    "some of the gain",
+                    problem.unit()->ReferenceLevel(), BaselineLevel(objective.goal)));
+  }
   for (const int action : wins ? winner : evaluator.baseline()) {
     report.actions.push_back(evaluator.actions()[action].name);
   }

@@ -53,18 +53,20 @@ Workshop::Product Workshop::Compile(const Query& query) {
 
 Workshop::Product Workshop::Make(const Query& query, std::shared_ptr<Service> service,
                                  std::optional<Seconds> allowance) {
-  Session session(std::move(service), problem_.unit(), query.pipeline.Options());
+  const Pipeline pipeline = query.pipeline.Safe();
+  Session session = problem_.Start(pipeline.Options(), std::move(service));
   if (allowance) session.set_allowance(*allowance);
   Product product;
   try {
     // One step at a time: after an edit, a candidate often falls back onto a remembered path.
-    for (const std::string& step : query.pipeline.steps) session.Apply(step);
+    for (const std::string& step : pipeline.steps) session.Apply(step);
     if (problem_.objective().IsTimed()) {
       session.Measure();
     } else if (query.wants_cost) {
       problem_.Cost(session);
     }
-    if (query.wants_functions) product.functions = PriceFunctions(session, query.pipeline);
+    if (query.wants_cost) problem_.Judge(session);
+    if (query.wants_functions) product.functions = PriceFunctions(session, pipeline);
   } catch (const CompilerFailure& error) {
     if (!allowance || error.failure().kind != Failure::Kind::kTimeout) throw;
     return {.time = *allowance};
@@ -78,7 +80,7 @@ Workshop::Product Workshop::Make(const Query& query, std::shared_ptr<Service> se
 FunctionCosts Workshop::PriceFunctions(Session& session, const Pipeline& pipeline) {
   if (std::ranges::none_of(session.options(), TiesFunctions)) return pricer_.Price(session);
   const Pipeline apart = Blueprint(pipeline).WithFunctionsApart().Spell();
-  Session other(session.service(), session.unit(), apart.Options());
+  Session other = problem_.Start(apart.Options(), session.service());
   other.Apply(apart.steps);
   return pricer_.Price(other);
 }

@@ -40,7 +40,7 @@ class Workshop {
   // With several jobs, starts on these in order, and drops any others that were to come.
   void Prepare(std::span<const Query> queries);
 
-  // Throws CompilerFailure.
+  // Throws CompilerFailure, also where a pipeline whose cost is wanted breaks the contract.
   Product Compile(const Query& query);
 
   void EndBatch() { pricer_.EndBatch(); }

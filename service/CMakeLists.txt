@@ -14,7 +14,7 @@ target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 passgym_library(passgym_api
   SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc api/llvm_options.cc
           api/own_steps.cc api/pipeline.cc api/profile.cc api/program.cc api/timing.cc
-  PUBLIC passgym_support)
+  PUBLIC passgym_plan passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
@@ -45,13 +45,20 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
-  passes/apart.cc passes/attribute.cc passes/fast_math.cc passes/inline_hints.cc
+  passes/apart.cc passes/attribute.cc passes/context.cc passes/fast_math.cc passes/inline_hints.cc
   passes/loop_hints.cc passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
-  passes/registry.cc passes/sanitize.cc passes/specialize.cc passes/tying.cc passes/unfuse.cc)
+  passes/registry.cc passes/sanitize.cc passes/specialize.cc
+  passes/contract/back_end.cc passes/contract/conform.cc passes/contract/constant_flow.cc
+  passes/contract/floats.cc passes/contract/functions.cc passes/contract/guarded_passes.cc
+  passes/contract/loop_nests.cc passes/contract/merge_functions.cc
+  passes/contract/private_copies.cc passes/contract/protect.cc passes/contract/reference.cc
+  passes/contract/required_inlining.cc passes/contract/tail_calls.cc passes/contract/traits_of.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
-passgym_plugin(passgym-plugin passes/plugin.cc $<TARGET_OBJECTS:passgym_passes>)
+passgym_plugin(passgym-plugin passes/plugin.cc passes/contract/guarded_compile.cc
+               $<TARGET_OBJECTS:passgym_passes>)
+target_link_libraries(passgym-plugin PRIVATE passgym_plan)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 # A distribution's clang has loaded its own C++ library, which may be older than ours.
 target_link_options(passgym-plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)

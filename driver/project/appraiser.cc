@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "datasets/dataset.h"
+#include "plan/safe_passes.h"
 #include "search/evaluator.h"
-#include "search/per_function/size_options.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -46,12 +46,11 @@ Problem& Appraiser::ProblemFor(size_t variant, const Choice& choice) {
 
 Session Appraiser::After(size_t variant, const Choice& choice) {
   Problem& problem = ProblemFor(variant, choice);
-  Session session = Session::After(problem.service(), problem.unit(), PipelineOf(choice, problem));
-  Session baseline = BaselineSession(problem.service(), problem.unit());
-  if (!LinksLike(baseline.Measure().imports, session)) {
-    throw CompilerFailure(
-        {Failure::Kind::kFatalError, "it refers to a symbol that the baseline does not"});
-  }
+  const Pipeline pipeline = PipelineOf(choice, problem);
+  if (choice.passes.empty() && !problem.Fallback())
+    return BaselineSession(problem.service(), problem.unit());
+  Session session = problem.After(pipeline);
+  problem.Judge(session);
   return session;
 }
 
@@ -102,19 +101,12 @@ std::vector<Figure> Appraiser::Settle(const Choice& choice) {
 
 Choice Appraiser::SpelledOut(Choice choice) {
   if (choice.passes.empty()) return choice;
-  choice.passes = PipelineOf(choice, ProblemFor(0, choice)).Text();
+  Problem& problem = ProblemFor(0, choice);
+  Pipeline pipeline = PipelineOf(choice, problem);
+  // The launcher spells its own guards. This one tells it that a search has seen them.
+  pipeline.steps.emplace_back(plan::kConformPass);
+  choice.passes = pipeline.Text();
   choice.is_verbatim = true;
-  return choice;
-}
-
-Choice Appraiser::Suited(Choice choice) {
-  for (size_t variant = 1; variant < problems_.size(); ++variant) {
-    const FunctionList functions = ParseFunctions(After(variant, choice).Read(View::kFunctions));
-    choice.passes = WithoutOptions(choice.passes, [&](const std::string& option) {
-      return TiesFunctions(option) &&
-             !SizeOptions()[SizeOptionGroupOf(option)].Suits(*problems_[variant], functions);
-    });
-  }
   return choice;
 }
 

@@ -29,9 +29,6 @@ class Appraiser {
   // With no names of actions left, so that the launcher has nothing to look up.
   Choice SpelledOut(Choice choice);
 
-  // A choice that was found on the first variant, less the options that are unsafe for another.
-  Choice Suited(Choice choice);
-
   // The step for a word that depends on the program.
   std::string Expand(const std::string& word);
 

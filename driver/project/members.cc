@@ -58,6 +58,7 @@ Member::Variant VariantOf(const CompileCommand& command, const ProjectOptions& o
     const JobList list = JobsFor(program.flags);
     if (!list.jobs.empty()) Append(program.flags, FlagsToReadHeaderText(list.jobs.front()));
   }
+  if (!job.Level().empty()) program.flags.push_back(job.Level());  // It is the reference.
   program.flags.emplace_back(program.language == Language::kC ? "-xc" : "-xc++");
   return {program.name, program.flags};
 }

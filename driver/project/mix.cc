@@ -33,8 +33,10 @@ Pantry::Pantry(const ProjectOptions& options)
   for (const Knob& knob : Knobs()) {
     std::vector<Ingredient> group;
     group.reserve(knob.settings.size());
-    for (const Knob::Setting& setting : knob.settings)
-      group.push_back({.word = setting.name, .stage = knob.stage, .promise = setting.promise});
+    for (const Knob::Setting& setting : knob.settings) {
+      if (setting.promise > 0)
+        group.push_back({.word = setting.name, .stage = knob.stage, .promise = setting.promise});
+    }
     AddGroup(std::move(group));
   }
 }

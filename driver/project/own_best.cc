@@ -46,8 +46,7 @@ nlohmann::json Settled(const Report& report, Appraiser& appraiser) {
   std::vector<Figure> figures;
   try {
     if (report.cost < report.baseline) {
-      choice = appraiser.Suited(
-          appraiser.SpelledOut(Guarded({.passes = report.passes}, *report.objective)));
+      choice = appraiser.SpelledOut({.passes = report.passes});
       figures = appraiser.Settle(choice);
     }
   } catch (const CompilerFailure&) {
@@ -99,13 +98,6 @@ std::vector<size_t> ByFileSize(std::span<const Member> members) {
 }
 
 }  // namespace
-
-Choice Guarded(Choice choice, const Objective& objective) {
-  if (objective.goal == Goal::kSize && !choice.passes.empty() &&
-      !choice.passes.starts_with(kGuardStep))
-    choice.passes = std::format("{} {}", kGuardStep, choice.passes);
-  return choice;
-}
 
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
                               const fs::path& work) {

@@ -24,7 +24,4 @@ struct OwnBest {
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
                               const std::filesystem::path& work);
 
-// A choice for size starts with the guard, which the source may come to need.
-Choice Guarded(Choice choice, const Objective& objective);
-
 }  // namespace passgym

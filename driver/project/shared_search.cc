@@ -42,7 +42,7 @@ class Jury {
 
   Choice ChoiceFor(size_t member, const Pantry& pantry, const Mix& mix) const {
     const auto expand = [&](const std::string& word) { return (*this)[member].Expand(word); };
-    return Guarded(pantry.Spell(mix, expand), options_.objective());
+    return pantry.Spell(mix, expand);
   }
 
   double Ratio(const Pantry& pantry, const Mix& mix) {

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "env/curated_passes.h"
+#include "plan/safe_passes.h"
 
 namespace passgym {
 namespace {
@@ -95,7 +96,7 @@ std::optional<std::string> FunctionPassesOf(const Evaluator& evaluator, int acti
 bool MayGoBeyondActions(const Evaluator& evaluator) {
   return evaluator.Find("baseline-inline") &&
          std::ranges::all_of(CuratedPasses(), [&](const CuratedPass& pass) {
-           return evaluator.Find(pass.name).has_value();
+           return evaluator.Find(pass.name) || plan::AreLeftOut(pass.passes);
          });
 }
 

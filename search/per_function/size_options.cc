@@ -24,12 +24,12 @@ bool OptionGroup::Suits(const Problem& problem, const FunctionList& functions) c
   const auto is_ours = [&](const std::string& given) { return Sets(*this, given); };
   if (std::ranges::any_of(problem.unit()->LlvmOptions(), is_ours)) return false;
   if (use == Use::kInliner) return true;
-  const auto is_safe = [&](const auto& function) {
+  const auto is_in_reach = [&](const auto& function) {
     if (use == Use::kRegistersAcrossCalls) return function.second.suits_ipra;
-    return use != Use::kOutliner || function.second.suits_outliner;
+    return function.second.suits_outliner;
   };
   return problem.objective().source == Objective::Source::kObjectSize &&
-         std::ranges::all_of(functions, is_safe);
+         (!TiesFunctions() || std::ranges::any_of(functions, is_in_reach));
 }
 
 std::span<const OptionGroup> SizeOptions() {

@@ -31,8 +31,7 @@ struct OptionGroup {
 
   bool TiesFunctions() const { return use > Use::kUsual; }
 
-  // Whether it is safe for these functions, can change the cost, and is not set by the user's
-  // flags.
+  // Whether it can change the cost of these functions, and is not set by the user's flags.
   bool Suits(const Problem& problem, const FunctionList& functions) const;
 };
 

@@ -62,8 +62,7 @@ Features OfCases(const Problem& problem) {
 
 }  // namespace
 
-Survey::Survey(const Problem& problem)
-    : Survey(problem, Session(problem.service(), problem.unit())) {}
+Survey::Survey(Problem& problem) : Survey(problem, problem.Start()) {}
 
 Survey::Survey(const Problem& problem, Session session)
     : graph_(ParseFunctions(session.Read(View::kFunctions))),

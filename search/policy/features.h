@@ -22,7 +22,7 @@ inline constexpr size_t kFeatureCount = 2 * (kFeatureNames.size() + kAutophaseNa
 class Survey {
  public:
   // Runs the baseline's passes, but generates no code. Throws CompilerFailure.
-  explicit Survey(const Problem& problem);
+  explicit Survey(Problem& problem);
 
   Features OfModule() const;
 

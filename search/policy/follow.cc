@@ -168,10 +168,10 @@ void FollowPolicy(const Policy& policy, Evaluator& evaluator, int tries, Rng& rn
 Pipeline TopPipeline(const Policy& policy, Problem& problem) {
   CheckPolicySuits(policy, problem.objective());
   const auto* ranking = std::get_if<Ranking>(&policy.body);
-  return Guard(problem).Around(Blaming(policy, [&] {
+  return Blaming(policy, [&] {
     return ranking != nullptr ? Follower(*ranking, problem).Top()
                               : Rollout(std::get<Stepping>(policy.body), problem);
-  }));
+  });
 }
 
 void PolicyStrategy::Search(Evaluator& evaluator, Rng& rng) {

@@ -35,6 +35,7 @@ int Choose(std::span<const double> chances, Rng* dice) {
 
 Pipeline Rollout(const Stepping& policy, Problem& problem, Rng* dice) {
   const ObservationSpec spec(policy.observation);
+  const size_t guards = problem.Start().history().size();
   Session session = StartingSession(problem, policy.starts_at_baseline);
   const int action_count = static_cast<int>(policy.actions.size());
   try {
@@ -51,8 +52,8 @@ Pipeline Rollout(const Stepping& policy, Problem& problem, Rng* dice) {
   }
   const Pipeline whole = session.pipeline();
   Pipeline effective;
-  for (const size_t step : session.EffectiveSteps(whole.steps.size()))
-    effective.steps.push_back(whole.steps[step]);
+  for (const size_t step : session.EffectiveSteps(whole.steps.size() - guards))
+    effective.steps.push_back(whole.steps[guards + step]);
   return effective;
 }
 

@@ -15,7 +15,7 @@ namespace {
 constexpr int kGroupSize = 7;
 constexpr int kRestagings = 24;
 
-struct Splice {
+struct Replacement {
   double place;     // From 0 at the front to 1 at the end, so it outlasts changes to the pipeline.
   Candidate group;  // To insert. If empty, the step at the place is removed.
 
@@ -63,10 +63,10 @@ class Descent {
   }
 
   // Every action once, in random groups.
-  std::deque<Splice> Insertions(const std::function<double()>& place) {
+  std::deque<Replacement> Insertions(const std::function<double()>& place) {
     Candidate actions(evaluator_.action_count());
     std::iota(actions.begin(), actions.end(), 0);
-    std::deque<Splice> moves;
+    std::deque<Replacement> moves;
     while (!actions.empty()) {
       if (moves.empty() || moves.back().group.size() == kGroupSize) moves.push_back({place(), {}});
       std::swap(actions[rng_.Below(actions.size())], actions.back());
@@ -76,21 +76,21 @@ class Descent {
     return moves;
   }
 
-  std::deque<Splice> Removals() const {
+  std::deque<Replacement> Removals() const {
     const int last = static_cast<int>(current_.effective.size()) - 1;
-    std::deque<Splice> moves;
+    std::deque<Replacement> moves;
     for (int step = last; step >= 0 && last > 0; --step) moves.push_back({1.0 * step / last, {}});
     return moves;
   }
 
-  void Sweep(std::deque<Splice> moves) {
+  void Sweep(std::deque<Replacement> moves) {
     for (; !moves.empty() && !logbook_.Exhausted(); moves.pop_front()) {
       logbook_.Foresee(
           [&, next = size_t{0}](Rng&) mutable {
             return moves[std::min(next++, moves.size() - 1)].AppliedTo(current_.effective);
           },
           rng_);
-      const Splice& move = moves.front();
+      const Replacement& move = moves.front();
       const Trial& trial = logbook_.Try(move.AppliedTo(current_.effective));
       if (IsBetter(trial, current_)) {
         current_ = trial;
@@ -105,7 +105,7 @@ class Descent {
   }
 
   // The actions of the move that may have done the harm.
-  Candidate Suspects(const Splice& move, const Trial& trial) const {
+  Candidate Suspects(const Replacement& move, const Trial& trial) const {
     if (trial.cost == kRejected) return move.group;
     const std::vector<bool> acted = StepsThatActed(move.AppliedTo(current_.effective), trial);
     std::ptrdiff_t index = move.IndexAmong(std::ssize(current_.effective) + 1);

@@ -7,8 +7,8 @@
 namespace passgym {
 
 std::string_view Failure::KindName() const {
-  constexpr std::array kNames = {"crash",        "fatal_error", "timeout",     "memory_limit",
-                                 "growth_limit", "invalid_ir",  "wrong_output"};
+  constexpr std::array kNames = {"crash",        "fatal_error", "timeout",      "memory_limit",
+                                 "growth_limit", "invalid_ir",  "wrong_output", "contract"};
   return kNames.at(static_cast<size_t>(kind));
 }
 

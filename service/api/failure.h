@@ -17,7 +17,8 @@ struct Failure {
     kMemoryLimit,
     kGrowthLimit,
     kInvalidIr,
-    kWrongOutput
+    kWrongOutput,
+    kBreach  // Of the contract.
   };
 
   Kind kind = Kind::kCrash;

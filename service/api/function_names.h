@@ -1,4 +1,4 @@
-// How functions are named in pipelines. Header only, as the plugin links nothing of ours.
+// How functions are named in pipelines. Header only, so that the plugin can use it.
 #pragma once
 
 #include <algorithm>

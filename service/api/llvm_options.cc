@@ -5,60 +5,15 @@
 #include <map>
 #include <string_view>
 
+#include "plan/decisions.h"
+
 namespace passgym {
 namespace {
 
-// Both lists are of plain values that are read afresh by each pass or back end.
-constexpr auto kForPasses = std::to_array<std::string_view>({
-    "-enable-epilogue-vectorization",
-    "-enable-interleaved-mem-accesses",
-    "-enable-load-pre",
-    "-enable-masked-interleaved-mem-accesses",
-    "-enable-mem-access-versioning",
-    "-epilogue-vectorization-force-VF",
-    "-epilogue-vectorization-minimum-VF",
-    "-hints-allow-reordering",
-    "-inline-threshold",
-    "-lsr-insns-cost",
-    "-min-jump-table-entries",
-    "-slp-threshold",
-    "-two-entry-phi-node-folding-threshold",
-    "-unroll-full-max-count",
-    "-unroll-runtime",
-    "-unroll-threshold",
-    "-vectorizer-maximize-bandwidth",
-});
-
-constexpr auto kForBackEndAlone = std::to_array<std::string_view>({
-    "-align-all-functions",
-    "-apply-ext-tsp-for-size",
-    "-disable-block-placement",
-    "-disable-cgp",
-    "-disable-lsr",
-    "-disable-machine-cse",
-    "-disable-machine-licm",
-    "-disable-machine-sink",
-    "-disable-phi-elim-edge-splitting",
-    "-disable-postra-machine-sink",
-    "-disable-x86-lea-opt",
-    "-enable-ipra",
-    "-enable-machine-outliner",
-    "-enable-misched",
-    "-enable-shrink-wrap",
-    "-greedy-reverse-local-assignment",
-    "-machine-sink-split",
-    "-misched",
-    "-no-x86-call-frame-opt",
-    "-outliner-benefit-threshold",
-    "-pre-RA-sched",
-    "-regalloc-csr-first-time-cost",
-    "-split-spill-mode",
-    "-tail-dup-placement-threshold",
-    "-x86-br-merging-base-cost",
-    "-x86-cmov-converter",
-    "-x86-cmov-converter-force-all",
-    "-x86-experimental-pref-innermost-loop-alignment",
-});
+// Besides the options of the table of decisions, which are plain values that each pass or back end
+// reads afresh.
+constexpr auto kForGuards =
+    std::to_array<std::string_view>({"-hints-allow-reordering", "-max-uses-for-sinking"});
 
 std::string NameOf(const std::string& option) { return option.substr(0, option.find('=')); }
 
@@ -82,12 +37,14 @@ std::vector<std::string> SettleOptions(const std::vector<std::string>& options) 
 }
 
 bool IsForBackEndAlone(const std::string& option) {
-  return std::ranges::count(kForBackEndAlone, NameOf(option)) > 0;
+  const plan::Decision* decision = plan::DecisionForOption(option);
+  return decision != nullptr && decision->form == plan::Form::kBackEndOption;
 }
 
 std::vector<std::string> LastingOptions(const std::vector<std::string>& options) {
   const bool all_reset = std::ranges::all_of(options, [](const std::string& option) {
-    return IsForBackEndAlone(option) || std::ranges::count(kForPasses, NameOf(option)) > 0;
+    return plan::DecisionForOption(option) != nullptr ||
+           std::ranges::count(kForGuards, NameOf(option)) > 0;
   });
   return all_reset ? std::vector<std::string>() : options;
 }

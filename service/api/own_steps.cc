@@ -28,4 +28,8 @@ std::string PrepareStep(Goal goal) {
   return goal == Goal::kSize ? "passgym-prepare" : "passgym-prepare<speed>";
 }
 
+std::string ProtectParameters(std::string_view level, bool keeps_floats) {
+  return std::string(level.substr(1)) + (keeps_floats ? "" : ";fast-math");
+}
+
 }  // namespace passgym

@@ -14,4 +14,7 @@ std::string FastMathStep(const std::string& flags);
 // The pass that leaves IR as clang's front end would have.
 std::string PrepareStep(Goal goal);
 
+// What passgym-protect is told of the reference, whose `level` is such as "-O2".
+std::string ProtectParameters(std::string_view level, bool keeps_floats);
+
 }  // namespace passgym

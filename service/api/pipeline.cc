@@ -4,6 +4,7 @@
 #include <format>
 #include <sstream>
 
+#include "plan/safe_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/support/text.h"
 
@@ -15,6 +16,10 @@ constexpr std::string_view kLoopHintsOpening = "passgym-loops<";
 
 // Without it, LLVM takes a forced vector width as leave to reorder floating-point sums.
 constexpr const char* kKeepOrder = "-hints-allow-reordering=false";
+
+// With a profile, LLVM sinks a call that writes memory into a loop's cold block (llvm#213025).
+constexpr std::string_view kProfileOpening = "passgym-profile<";
+constexpr const char* kSinkNothing = "-max-uses-for-sinking=0";
 
 }  // namespace
 
@@ -40,7 +45,8 @@ std::string WithoutOptions(std::string passes,
 }
 
 bool MayAskForOptions(std::string_view step) {
-  return step.find(kOptionOpening) != step.npos || step.find(kLoopHintsOpening) != step.npos;
+  return step.find(kOptionOpening) != step.npos || step.find(kLoopHintsOpening) != step.npos ||
+         step.find(kProfileOpening) != step.npos;
 }
 
 std::vector<std::string> Pipeline::Options() const {
@@ -48,6 +54,7 @@ std::vector<std::string> Pipeline::Options() const {
   bool forces_width = false;
   for (const std::string& step : steps) {
     forces_width = forces_width || step.find(kLoopHintsOpening) != std::string::npos;
+    if (step.find(kProfileOpening) != std::string::npos) options.emplace_back(kSinkNothing);
     for (size_t at = step.find(kOptionOpening); at != std::string::npos;
          at = step.find(kOptionOpening, at)) {
       at += kOptionOpening.size();
@@ -56,6 +63,12 @@ std::vector<std::string> Pipeline::Options() const {
   }
   if (forces_width) options.emplace_back(kKeepOrder);
   return WithSumsInOrder(std::move(options));
+}
+
+Pipeline Pipeline::Safe(std::vector<std::string>* notes) const {
+  Pipeline safe;
+  for (const std::string& step : steps) safe.steps.push_back(plan::SafePasses(step, notes));
+  return safe;
 }
 
 std::vector<std::string> WithSumsInOrder(std::vector<std::string> options) {

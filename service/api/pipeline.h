@@ -18,6 +18,9 @@ struct Pipeline {
   // The LLVM options that the steps ask for, such as "-enable-ipra". Wherever one stands, it holds
   // for all the passes and the back end. Of two with one name, the later holds.
   std::vector<std::string> Options() const;
+
+  // With each step as plan::SafePasses leaves it.
+  Pipeline Safe(std::vector<std::string>* notes = nullptr) const;
 };
 
 // The pass that asks for an option such as "-unroll-count=4". Throws InputError.

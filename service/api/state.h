@@ -32,9 +32,6 @@ struct State {
 struct Measurement {
   int64_t size = 0;  // Text plus data, as llvm-size prints them.
   Digest object;
-  // The input's own external symbols that the object refers to, sorted. Library functions that
-  // LLVM knows are left out.
-  std::vector<std::string> imports;
 };
 
 // What the service can read off a module. The numbers travel in the protocol.

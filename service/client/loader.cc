@@ -231,6 +231,7 @@ void Loader::Register(Unit& unit, std::string_view users_ir) {
   unit.start = FromProto(response.state());
   unit.obstacle = Obstacle(unit.program, loaded);
   unit.has_restrict = loaded.has_restrict();
+  unit.has_inline_functions = loaded.has_inline_functions();
   unit.opt_args = FromProto(loaded.opt_args());
   unit.externals = FromProto(loaded.externals());
   std::ranges::sort(unit.externals);

@@ -31,7 +31,7 @@ size_t HeapBytes(const State& /*state*/) { return 0; }
 size_t HeapBytes(double /*cycles*/) { return 0; }
 size_t HeapBytes(const std::string& view) { return view.capacity(); }
 
-size_t HeapBytes(const Measurement& measurement) { return passgym::HeapBytes(measurement.imports); }
+size_t HeapBytes(const Measurement& /*measurement*/) { return 0; }
 
 size_t HeapBytes(const std::shared_ptr<const Failure>& failure) {
   return sizeof(Failure) + failure->message.size();

@@ -27,10 +27,11 @@ bool IsLasting(const Failure& failure) {
 }  // namespace
 
 Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
-                 std::vector<std::string> options)
+                 std::vector<std::string> options, std::string closing)
     : service_(std::move(service)),
       unit_(std::move(unit)),
       options_(std::move(options)),
+      closing_(std::move(closing)),
       start_(unit_->start.Under(options_)) {}
 
 Session Session::After(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
@@ -61,7 +62,7 @@ void Session::TakeWithOptions(const std::string& step, size_t deadlines) {
   Append(options, longer.Options());
   options = SettleOptions(options);
   if (options == options_) return Take({&step, 1}, {}, deadlines);
-  Session again(service_, unit_, std::move(options));
+  Session again(service_, unit_, std::move(options), closing_);
   again.allowance_ = allowance_;
   again.time_taken_ = time_taken_;
   again.Take(pipeline().steps, {}, 1);
@@ -143,54 +144,53 @@ double Session::EstimateCycles() {
   const Digest key = CodeKey().Then(estimate.SerializeAsString());
   if (const std::optional<Service::Fact> known = service_->Recall(key))
     return std::get<double>(*known);
-  double cycles = 0;
-  Call([&](Connection& connection) {
-    proto::Request attempt = request;
-    Send(connection, attempt);
-    cycles = Receive(connection).cycles();
-  });
+  const double cycles = Ask(request).cycles();
   service_->Remember(key, cycles);
   return cycles;
 }
 
 Measurement Session::Generate(std::string* object) {
-  Measurement measurement;
-  Call([&](Connection& connection) {
-    proto::Request request;
-    request.mutable_measure()->set_wants_object(object != nullptr);
-    Send(connection, request);
-    const proto::Measurement reply = Receive(connection).measurement();
-    if (object != nullptr) *object = reply.content();
-    measurement = {.size = reply.size(), .object = FromProto(reply.object())};
-    for (const std::string& symbol : reply.undefined_symbols()) {
-      if (std::ranges::binary_search(unit_->externals, symbol))
-        measurement.imports.push_back(symbol);
-    }
-  });
-  std::ranges::sort(measurement.imports);
+  proto::Request request;
+  request.mutable_measure()->set_wants_object(object != nullptr);
+  const proto::Measurement reply = Ask(request).measurement();
+  if (object != nullptr) *object = reply.content();
+  const Measurement measurement{.size = reply.size(), .object = FromProto(reply.object())};
   service_->Remember(CodeKey(), measurement);
   return measurement;
 }
 
+plan::Traits Session::Traits() {
+  proto::Request request;
+  request.mutable_examine();
+  const proto::Response reply = Ask(request);
+  plan::Traits traits;
+  for (const proto::Examined::Trait& trait : reply.examined().traits()) {
+    traits.emplace_hint(traits.end(), static_cast<plan::Trait::Kind>(trait.kind()), trait.symbol(),
+                        trait.detail());
+  }
+  return traits;
+}
+
+bool Session::IsChangedByClosing() {
+  proto::Request request;
+  request.mutable_examine()->set_asks_for_change(true);
+  return Ask(request).examined().is_changed_by_closing();
+}
+
 std::string Session::Export(Format format) {
-  if (format == Format::kTextIr) return Read(View::kIr);
-  std::string bitcode;
-  Call([&](Connection& connection) {
-    proto::Request request;
-    request.mutable_export_();
-    Send(connection, request);
-    bitcode = Receive(connection).text();
-  });
-  if (format == Format::kBitcode) return bitcode;
+  proto::Request request;
+  request.mutable_export_()->set_as_text(format == Format::kTextIr);
+  std::string ir = Ask(request).text();
+  if (format == Format::kTextIr || format == Format::kBitcode) return ir;
   try {
-    return GenerateCode(*unit_, pipeline(), bitcode, format, service_->options());
+    return GenerateCode(*unit_, pipeline(), ir, format, service_->options());
   } catch (const InputError& error) {
     throw CompilerFailure(Explain({Failure::Kind::kFatalError, error.what()}));
   }
 }
 
 Session Session::Fork() {
-  Session fork(service_, unit_, options_);
+  Session fork(service_, unit_, options_, closing_);
   // Where the service is behind, both sessions will catch up from what it holds.
   if (remote_ != nullptr && remote_->steps_taken == history_.size()) {
     Call([&](Connection& connection) {
@@ -228,7 +228,7 @@ std::vector<size_t> Session::EffectiveSteps(size_t count) const {
 }
 
 Digest Session::CodeKey() const {
-  Digest key = state().key.Then(" code");
+  Digest key = state().key.Then(" code").Then(closing_);
   for (const std::string& option : options_) key = key.Then(option);
   return key;
 }
@@ -256,6 +256,16 @@ bool Session::RecallView(View view) {
   return true;
 }
 
+proto::Response Session::Ask(const proto::Request& request) {
+  proto::Response response;
+  Call([&](Connection& connection) {
+    proto::Request attempt = request;
+    Send(connection, attempt);
+    response = Receive(connection);
+  });
+  return response;
+}
+
 void Session::Send(Connection& connection, proto::Request& request) {
   if (remote_ == nullptr || !connection.Holds(remote_->id)) {
     remote_ = std::make_unique<Remote>(service_, Connection::NewSessionId());
@@ -266,6 +276,7 @@ void Session::Send(Connection& connection, proto::Request& request) {
     open.set_bitcode(unit_->bitcode);
     ToProto(unit_->cc1_args, open.mutable_cc1_args());
     ToProto(options_, open.mutable_options());
+    open.set_closing(closing_);
     open.set_max_instructions(static_cast<int64_t>(growth * base));
   }
   request.set_session(remote_->id);
@@ -290,6 +301,7 @@ proto::Response Session::Receive(Connection& connection, size_t steps) {
   const Clock::time_point start = Clock::now();
   proto::Response response = connection.Receive(steps, allowance_ - time_taken_);
   time_taken_ += Clock::now() - start;
+  notes_.insert(response.notes().begin(), response.notes().end());
   return response;
 }
 
@@ -318,6 +330,7 @@ Failure Session::Explain(Failure failure, const std::string& step) const {
   std::optional<std::filesystem::path> output;
   if (step.empty()) {
     output = "reproducer.o";
+    if (!closing_.empty()) failing.steps.push_back(closing_);
   } else {
     failing.steps.push_back(step);
   }

@@ -36,6 +36,14 @@ size_t Unit::HeapBytes() const {
 
 std::vector<std::string> Unit::LlvmOptions() const { return LlvmOptionsIn(cc1_args); }
 
+std::string_view Unit::ReferenceLevel() const {
+  std::string_view given;
+  for (const std::string& flag : program.flags) {
+    if (flag.starts_with("-O")) given = flag;
+  }
+  return passgym::ReferenceLevel(given, goal);
+}
+
 bool Unit::IsPositionIndependent() const {
   return std::ranges::count(opt_args, "-relocation-model=static") == 0;
 }

@@ -21,15 +21,17 @@ struct Unit {
   std::vector<std::string> clang_flags;  // The user's, with what we add: target, headers, level.
   std::vector<std::string> cc1_args;     // What clang's driver makes of them.
   std::vector<std::string> opt_args;     // Make `opt` set itself up as the service does.
-  std::vector<std::string> externals;    // Sorted. See Measurement::imports.
+  std::vector<std::string> externals;    // Sorted: what it needs besides the C library.
   std::vector<std::string> notes;        // For the user: what was assumed or changed.
   bool has_byte_order_mark = false;
   std::string obstacle;  // Why it cannot be run here, as far as that shows without a try.
   bool has_restrict = false;
+  bool has_inline_functions = false;
 
   size_t HeapBytes() const;
 
   std::vector<std::string> LlvmOptions() const;  // Those among the flags.
+  std::string_view ReferenceLevel() const;
   bool IsPositionIndependent() const;
 
   // Whether it compiles and runs alike, although it may have been loaded again.

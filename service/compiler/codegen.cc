@@ -45,22 +45,14 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
   return std::string(object);
 }
 
-ObjectSummary Summarize(std::string_view object) {
+int64_t ObjectSize(std::string_view object) {
   auto file = llvm::object::ObjectFile::createObjectFile({llvm::StringRef(object), "object"});
   if (!file) throw InputError("not an object file: " + llvm::toString(file.takeError()));
   uint64_t size = 0;
   for (const llvm::object::SectionRef& section : (*file)->sections()) {
     if (section.isBerkeleyText() || section.isBerkeleyData()) size += section.getSize();
   }
-  ObjectSummary summary{.size = static_cast<int64_t>(size)};
-  for (const llvm::object::SymbolRef& symbol : (*file)->symbols()) {
-    const uint32_t flags = llvm::expectedToOptional(symbol.getFlags()).value_or(0);
-    if ((flags & llvm::object::SymbolRef::SF_Undefined) == 0) continue;
-    llvm::StringRef name = llvm::expectedToOptional(symbol.getName()).value_or("");
-    if ((*file)->isMachO()) name.consume_front("_");
-    summary.undefined_symbols.emplace_back(name);
-  }
-  return summary;
+  return static_cast<int64_t>(size);
 }
 
 }  // namespace passgym

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Target/TargetMachine.h>
@@ -19,12 +18,7 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine);
 // What clang tells its back end about the target and its libraries.
 void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine);
 
-struct ObjectSummary {
-  int64_t size = 0;                            // Text plus data, as llvm-size prints them.
-  std::vector<std::string> undefined_symbols;  // As they are named in IR.
-};
-
-// Throws InputError.
-ObjectSummary Summarize(std::string_view object);
+// Text plus data, as llvm-size prints them. Throws InputError.
+int64_t ObjectSize(std::string_view object);
 
 }  // namespace passgym

@@ -63,10 +63,24 @@ void HeldSession::Apply(const std::string& step) {
   }
 }
 
+void HeldSession::Close(const OwnedModule& module) {
+  if (origin_->closing.empty()) return;
+  origin_->tools->passes.Run(origin_->closing, *module);
+  module.CheckDiagnostics();
+}
+
+OwnedModule HeldSession::Closed() {
+  OwnedModule module(live().Read(View::kBitcode), "module");
+  Close(module);
+  return module;
+}
+
 const std::string& HeldSession::GenerateObject() {
   if (object_state_ == live().state().key) return object_;
   Remember();
-  object_ = passgym::GenerateObject(live().Read(View::kBitcode), *origin_->tools->back_end);
+  const OwnedModule module = Closed();
+  object_ = passgym::GenerateObject(*module, *origin_->tools->back_end);
+  module.CheckDiagnostics();
   object_state_ = live().state().key;
   return object_;
 }
@@ -74,6 +88,7 @@ const std::string& HeldSession::GenerateObject() {
 FunctionCosts HeldSession::SizeFunctions(const std::vector<std::string>& names) {
   const OwnedModule& module = live().Surrender();
   const std::unique_ptr<LiveModule> ruined = std::move(live_);
+  Close(module);
   FunctionCosts sizes = GenerateFunctionSizes(*module, names, *origin_->tools->back_end);
   module.CheckDiagnostics();
   return sizes;

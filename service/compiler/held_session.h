@@ -28,6 +28,7 @@ struct Origin {
   std::vector<std::string> options;  // The pipeline's.
   std::shared_ptr<Toolset> tools;
   int64_t max_instructions = 0;
+  std::string closing;  // Passes for a copy of the module, before anything is made of it.
 };
 
 struct KnownStep {
@@ -46,6 +47,9 @@ class HeldSession {
   void Apply(const std::string& step);
   const std::string& GenerateObject();  // Valid until the next step.
 
+  // The module as it leaves the session: a copy, after the closing passes.
+  OwnedModule Closed();
+
   // See GenerateFunctionSizes. The session is back at its start afterwards.
   FunctionCosts SizeFunctions(const std::vector<std::string>& names);
 
@@ -53,9 +57,10 @@ class HeldSession {
   HeldSession Fork();
 
   LiveModule& live();
-  const Toolset& tools() const { return *origin_->tools; }
+  Toolset& tools() const { return *origin_->tools; }
 
  private:
+  void Close(const OwnedModule& module);
   bool Restore(const Digest& key);
   void Remember();
 

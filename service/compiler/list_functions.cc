@@ -10,7 +10,7 @@
 
 #include "service/api/function_names.h"
 #include "service/compiler/counts.h"
-#include "service/passes/tying.h"
+#include "service/passes/contract/back_end.h"
 
 namespace passgym {
 

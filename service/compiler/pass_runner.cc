@@ -72,9 +72,11 @@ struct ConditionalPass : llvm::PassInfoMixin<ConditionalPass> {
 
 }  // namespace
 
-struct PassRunner::Impl : PassSetup {
-  Impl(std::unique_ptr<llvm::TargetMachine> target_machine, const std::vector<std::string>& plugins)
-      : PassSetup(*target_machine, IsOption,
+struct PassRunner::Impl : PassContext, PassSetup {
+  Impl(std::unique_ptr<llvm::TargetMachine> target_machine, const std::vector<std::string>& plugins,
+       std::vector<std::string> pipeline_options)
+      : PassContext{.on_option = IsOption, .options = std::move(pipeline_options)},
+        PassSetup(*target_machine, *this,
                   [&](llvm::PassBuilder& builder) { LoadPlugins(plugins, builder); }),
         machine(std::move(target_machine)) {}
 
@@ -119,11 +121,13 @@ struct PassRunner::Impl : PassSetup {
 };
 
 PassRunner::PassRunner(std::unique_ptr<llvm::TargetMachine> machine,
-                       const std::vector<std::string>& plugins)
-    : impl_(std::make_unique<Impl>(std::move(machine), plugins)) {}
+                       const std::vector<std::string>& plugins, std::vector<std::string> options)
+    : impl_(std::make_unique<Impl>(std::move(machine), plugins, std::move(options))) {}
 
 PassRunner::PassRunner(PassRunner&&) noexcept = default;
 PassRunner::~PassRunner() = default;
+
+std::vector<std::string> PassRunner::TakeNotes() { return std::exchange(impl_->notes, {}); }
 
 std::string PassRunner::Nest(const std::string& passes) {
   for (const std::string& spelling : {passes, LowercaseNames(passes)}) {

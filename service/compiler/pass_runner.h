@@ -14,8 +14,10 @@ namespace passgym {
 
 class PassRunner {
  public:
-  // Loads the plugins for good. Throws InputError if one does not load.
-  PassRunner(std::unique_ptr<llvm::TargetMachine> machine, const std::vector<std::string>& plugins);
+  // Loads the plugins for good. Throws InputError if one does not load. `options` are the
+  // pipeline's, which the caller sets.
+  PassRunner(std::unique_ptr<llvm::TargetMachine> machine, const std::vector<std::string>& plugins,
+             std::vector<std::string> options = {});
   PassRunner(PassRunner&&) noexcept;
   ~PassRunner();
 
@@ -31,6 +33,9 @@ class PassRunner {
   // The same, but a step of one function pass leaves out the functions that fail its precondition.
   // In a longer step, what a pass leaves cached could steer the next.
   bool RunWhereNeeded(const std::string& passes, llvm::Module& module, bool has_profile_summary);
+
+  // Those that passes have made since the last call. See PassContext.
+  std::vector<std::string> TakeNotes();
 
  private:
   struct Impl;

@@ -5,19 +5,18 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
+#include "service/passes/contract/functions.h"
+#include "service/passes/contract/tail_calls.h"
+
 namespace passgym {
 namespace {
-
-bool IsUsual(llvm::CallingConv::ID convention) {
-  return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast;
-}
 
 // On x86 a frame pointer shortens stack accesses, and spares the unwind table an entry for each
 // push and pop. Inline assembly and other calling conventions may have their own use for it.
 void KeepFramePointer(llvm::Function& function) {
   const auto may_take_it = [](const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    return call != nullptr && (call->isInlineAsm() || !IsUsual(call->getCallingConv()));
+    return call != nullptr && (call->isInlineAsm() || !IsUsualConvention(call->getCallingConv()));
   };
   if (llvm::none_of(instructions(function), may_take_it))
     function.addFnAttr("frame-pointer", "all");
@@ -28,23 +27,54 @@ void TuneFor(llvm::Function& function, llvm::StringRef cpu) {
   if (function.getParent()->getTargetTriple().isX86()) function.addFnAttr("tune-cpu", cpu);
 }
 
-// Some targets would no longer save the floating-point arguments of a variadic function.
+bool HasWideAtomic(const llvm::Function& function) {
+  const llvm::DataLayout& layout = function.getDataLayout();
+  return llvm::any_of(instructions(function), [&](const llvm::Instruction& instruction) {
+    return instruction.isAtomic() && llvm::isa<llvm::LoadInst>(instruction) &&
+           layout.getTypeStoreSize(instruction.getType()) > layout.getPointerSize();
+  });
+}
+
+// Some targets would no longer save the floating-point arguments of a variadic function. Without
+// vector registers, a wide atomic load is an exchange, which faults on constant data. Inlining
+// hands the attribute on to callers, and brings callees' code under it.
 void WithoutImplicitFloat(llvm::Function& function) {
-  if (!function.isVarArg()) function.addFnAttr(llvm::Attribute::NoImplicitFloat);
+  FunctionGroup alone;
+  alone.insert(&function);
+  const FunctionGroup callers = WithCallers(alone);
+  if (llvm::none_of(callers, std::mem_fn(&llvm::Function::isVarArg)) &&
+      llvm::none_of(llvm::make_pointee_range(WithCallees(callers)), HasWideAtomic)) {
+    function.addFnAttr(llvm::Attribute::NoImplicitFloat);
+  }
 }
 
 void WithoutMinSize(llvm::Function& function) { function.removeFnAttr(llvm::Attribute::MinSize); }
 
+// Call by call, since one that may recur has to stay a jump.
+void WithoutTailCalls(llvm::Function& function, PassContext& context) {
+  for (llvm::CallBase* base : CallsIn(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(base);
+    if (call == nullptr || call->isMustTailCall() || !IsInTailPosition(*call)) continue;
+    if (MayRecur(*call)) {
+      context.NoteLeftOut("no-tail-calls", {function.getName().str()},
+                          "a call that may recur stays a jump");
+    } else {
+      call->setTailCallKind(llvm::CallInst::TCK_NoTail);
+    }
+  }
+}
+
 }  // namespace
 
-std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name) {
+std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassContext& context) {
   using F = llvm::Function;
+  if (name == "no-tail-calls")
+    return AttributePass{.change = [&context](F& f) { WithoutTailCalls(f, context); }};
   const auto change =
       llvm::StringSwitch<void (*)(F&)>(name)
           .Case("frame-pointer", KeepFramePointer)
           .Case("no-minsize", WithoutMinSize)
           .Case("no-jump-tables", [](F& f) { f.addFnAttr("no-jump-tables", "true"); })
-          .Case("no-tail-calls", [](F& f) { f.addFnAttr("disable-tail-calls", "true"); })
           .Case("no-red-zone", [](F& f) { f.addFnAttr(llvm::Attribute::NoRedZone); })
           .Case("no-float", WithoutImplicitFloat)
           .Case("tune=k8", [](F& f) { TuneFor(f, "k8"); })
@@ -56,7 +86,7 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name) {
 
 llvm::PreservedAnalyses AttributePass::run(llvm::Function& function,
                                            llvm::FunctionAnalysisManager& /*analyses*/) const {
-  if (!IsUsual(function.getCallingConv())) return llvm::PreservedAnalyses::all();
+  if (!HasUsualFrame(function)) return llvm::PreservedAnalyses::all();
   change(function);
   return llvm::PreservedAnalyses::none();
 }

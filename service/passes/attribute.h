@@ -1,19 +1,21 @@
 // passgym-attribute<NAME> changes how the back end treats a function, but not what it does.
-// It leaves out functions with a calling convention of their own.
+// It leaves out naked functions, interrupt handlers and other calling conventions.
 #pragma once
 
 #include <optional>
 
 #include <llvm/IR/PassManager.h>
 
+#include "service/passes/context.h"
+
 namespace passgym {
 
 struct AttributePass : llvm::PassInfoMixin<AttributePass> {
-  static std::optional<AttributePass> Parse(llvm::StringRef name);
+  static std::optional<AttributePass> Parse(llvm::StringRef name, PassContext& context);
   llvm::PreservedAnalyses run(llvm::Function& function,
                               llvm::FunctionAnalysisManager& analyses) const;
 
-  void (*change)(llvm::Function&);
+  std::function<void(llvm::Function&)> change;
 };
 
 }  // namespace passgym

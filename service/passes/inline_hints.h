@@ -26,12 +26,4 @@ struct NeverInlinePass : llvm::PassInfoMixin<NeverInlinePass> {
   FunctionSet callees;
 };
 
-// passgym-inline-required inlines the `always_inline` functions that behave otherwise out of
-// line, and settles the buffer sizes that _FORTIFY_SOURCE's wrappers ask for. Whatever passes
-// follow cannot then lose either.
-struct InlineRequiredPass : llvm::PassInfoMixin<InlineRequiredPass> {
-  static std::optional<InlineRequiredPass> Parse(llvm::StringRef parameters);
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
-};
-
 }  // namespace passgym

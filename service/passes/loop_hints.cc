@@ -10,9 +10,9 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "service/passes/contract/loop_nests.h"
 #include "service/passes/parameters.h"
 #include "service/passes/specialize.h"
-#include "service/passes/unfuse.h"
 
 namespace passgym {
 namespace {
@@ -109,9 +109,10 @@ constexpr auto kHints = std::to_array<Hint>({
     {"jam",
      [](const Site& s, unsigned n) {
        const std::vector<llvm::Loop*>& inner = s.loop.getSubLoops();
-       if (inner.size() == 1 && inner.front()->isInnermost()) {
-         s.Mark("llvm.loop.unroll_and_jam.count", n);
-       }
+       if (inner.size() != 1 || !inner.front()->isInnermost()) return;
+       // Some targets jam a nest that has no mark.
+       const bool may_jam = MayJam(s.loop, s.evolution);
+       s.Mark(may_jam ? "llvm.loop.unroll_and_jam.count" : "llvm.loop.unroll_and_jam.disable", n);
      }},
     {"bits", [](const Site& s,
                 unsigned n) { s.function().addFnAttr("prefer-vector-width", std::to_string(n)); }},
@@ -148,7 +149,6 @@ llvm::PreservedAnalyses LoopHintsPass::run(llvm::Function& function,
   if (only.empty() ? function.hasFnAttribute(kHasVersions) : function.getName() != only) {
     return llvm::PreservedAnalyses::all();
   }
-  SplitUnfusedMultiplyAdds(function);  // Unrolling makes constants of induction variables.
   auto& evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function);
   for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
     for (const auto& [name, value] : hints) FindHint(name)->apply({*loop, evolution}, value);

@@ -5,11 +5,11 @@
 
 namespace passgym {
 
-PassSetup::PassSetup(llvm::TargetMachine& machine, OptionHandler on_option,
+PassSetup::PassSetup(llvm::TargetMachine& machine, PassContext& context,
                      const std::function<void(llvm::PassBuilder&)>& extend)
     : builder(&machine, {}, {}, &instrumentation) {
   skip_optnone.registerCallbacks(instrumentation);
-  RegisterOurPasses(builder, std::move(on_option));
+  RegisterOurPasses(builder, context);
   if (extend) extend(builder);
   const llvm::TargetLibraryInfoImpl library(machine.getTargetTriple(), machine.Options.VecLib);
   function_analyses.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });

@@ -10,7 +10,7 @@ namespace passgym {
 
 struct PassSetup {
   // `extend` may give the builder more passes and analyses.
-  PassSetup(llvm::TargetMachine& machine, OptionHandler on_option,
+  PassSetup(llvm::TargetMachine& machine, PassContext& context,
             const std::function<void(llvm::PassBuilder&)>& extend = {});
 
   llvm::PassInstrumentationCallbacks instrumentation;

@@ -6,8 +6,8 @@
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 
+#include "service/passes/contract/guarded_compile.h"
 #include "service/passes/pass_setup.h"
-#include "service/passes/tying.h"
 
 namespace passgym {
 namespace {
@@ -18,21 +18,50 @@ llvm::cl::list<std::string> for_code(
     "passgym-passes", llvm::cl::desc("Passes to run just before clang generates code"));
 llvm::cl::list<std::string> for_ir(
     "passgym-ir-passes", llvm::cl::desc("Passes to run in place of clang's, where it writes IR"));
+llvm::cl::opt<std::string> first_passes(
+    "passgym-first", llvm::cl::desc("Passes that make the input what the reference is built from"));
+llvm::cl::opt<std::string> reference(
+    "passgym-reference",
+    llvm::cl::desc("Hold the compile to the contract. The value is as for passgym-protect"));
+llvm::cl::list<std::string> our_options(
+    "passgym-ours", llvm::cl::desc("An option that is the launcher's, and not the command's own"));
+llvm::cl::opt<std::string> note_prefix(
+    "passgym-tell", llvm::cl::desc("Print where a decision is left out, after this text"));
 // NOLINTEND(bugprone-throwing-static-initialization)
 
-// A report's opt_args give every option on the command line, which holds for the whole run. Where
-// only its passes were copied, the option holds from its place in them.
-bool SetUnlessGiven(llvm::StringRef text) {
-  const auto [name, value] = text.split('=');
-  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
-  if (option == nullptr) return false;
-  return option->getNumOccurrences() > 0 || !option->addOccurrence(0, name, value);
+PassContext& Context() {
+  // A report's opt_args give every option on the command line, which holds for the whole run.
+  // Where only its passes were copied, the option holds from its place in them.
+  const auto set_unless_given = [](llvm::StringRef text) {
+    const auto [name, value] = text.split('=');
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+    if (option == nullptr) return false;
+    if (reference.empty()) Context().options.push_back("-" + text.str());
+    return option->getNumOccurrences() > 0 || !option->addOccurrence(0, name, value);
+  };
+  static PassContext context{.on_option = set_unless_given,
+                             .options = {our_options.begin(), our_options.end()}};
+  return context;
+}
+
+GuardedCompile& Guards() {
+  static GuardedCompile guards(reference, note_prefix, Context());
+  return guards;
+}
+
+void AddPasses(llvm::PassBuilder& builder, const std::string& text,
+               llvm::ModulePassManager& passes) {
+  if (text.empty()) return;
+  if (llvm::Error error = builder.parsePassPipeline(passes, text))
+    llvm::reportFatalUsageError(std::move(error));
 }
 
 void AddPipeline(llvm::PassBuilder& builder, const llvm::cl::list<std::string>& pieces,
                  llvm::ModulePassManager& passes) {
-  if (llvm::Error error = builder.parsePassPipeline(passes, llvm::join(pieces, "")))
-    llvm::reportFatalUsageError(std::move(error));
+  AddPasses(builder, first_passes, passes);
+  if (!reference.empty()) Guards().AddOpening(passes);
+  AddPasses(builder, llvm::join(pieces, ""), passes);
+  if (!reference.empty()) Guards().AddClosing(passes);
   passes.addPass(llvm::VerifierPass());
 }
 
@@ -49,9 +78,7 @@ struct EndOfOptimisation : llvm::PassInfoMixin<EndOfOptimisation> {
 
 // A plugin cannot take passes out of clang's pipeline. It can have all but the required ones
 // skipped.
-void Register(llvm::PassBuilder& builder) {
-  RegisterOurPasses(builder, SetUnlessGiven);
-  if (for_ir.empty()) return;
+void ReplaceClangsPasses(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(
       [&builder, is_added = false](llvm::ModulePassManager& passes,
                                    llvm::OptimizationLevel /*level*/) mutable {
@@ -61,26 +88,33 @@ void Register(llvm::PassBuilder& builder) {
       });
 }
 
-// A saved pipeline may meet other code and flags than those that it was found for.
-void DropUnsafeOptions(const llvm::Module& module, llvm::StringRef pipeline) {
-  for (const auto& [name, suits] :
-       {std::pair("enable-ipra", &SuitsIpra), {"enable-machine-outliner", &SuitsOutliner}}) {
-    const auto is_unfit = [&](const llvm::Function& function) {
-      return !function.isDeclarationForLinker() && !suits(function);
-    };
-    if (pipeline.contains(std::string("passgym-option<") + name) && llvm::any_of(module, is_unfit))
-      llvm::cl::getRegisteredOptions().lookup(name)->reset();
+// For a compile whose only change is its level or LLVM's options.
+void GuardClangsPasses(llvm::PassBuilder& builder) {
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager& passes, llvm::OptimizationLevel /*level*/) {
+        Guards().AddOpening(passes);
+      });
+  builder.registerOptimizerLastEPCallback(
+      [](llvm::ModulePassManager& passes, llvm::OptimizationLevel /*level*/,
+         llvm::ThinOrFullLTOPhase /*phase*/) { Guards().AddClosing(passes); });
+}
+
+void Register(llvm::PassBuilder& builder) {
+  RegisterOurPasses(builder, Context());
+  if (!for_ir.empty()) {
+    ReplaceClangsPasses(builder);
+  } else if (for_code.empty() && !reference.empty()) {
+    GuardClangsPasses(builder);
   }
 }
 
 bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
                           llvm::CodeGenFileType /*type*/, llvm::raw_pwrite_stream& /*output*/) {
   if (for_code.empty()) return false;
-  PassSetup setup(machine, SetUnlessGiven);
+  PassSetup setup(machine, Context());
   llvm::ModulePassManager passes;
   AddPipeline(setup.builder, for_code, passes);
   passes.run(module, setup.module_analyses);
-  DropUnsafeOptions(module, llvm::join(for_code, ""));
   return false;  // Clang goes on to generate the code.
 }
 

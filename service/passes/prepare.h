@@ -10,8 +10,9 @@
 
 namespace passgym {
 
-// Lifts -O0's optnone and noinline, adds the size attributes if that is the goal, and drops the
-// names of local values for good. Returns the number of functions on which it lifted any.
+// Lifts the optnone and noinline that -O0 puts on every function, but not the source's own. Adds
+// the size attributes if that is the goal, and drops the names of local values for good. Returns
+// the number of functions on which it lifted any.
 int PrepareModule(llvm::Module& module, Goal goal);
 
 // passgym-prepare, or passgym-prepare<speed>.

@@ -1,20 +1,34 @@
 #include "service/passes/reach.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+
+#include "service/passes/contract/functions.h"
 
 namespace passgym {
 namespace {
 
-// Library functions that LLVM knows touch only what they are given, and state of their own.
+// Whether it touches only what it is given, and cannot wait for another thread or call back.
 bool IsSelfContained(const llvm::Function& declaration) {
-  const llvm::TargetLibraryInfoImpl library(declaration.getParent()->getTargetTriple());
-  llvm::LibFunc known{};
-  return declaration.isIntrinsic() || declaration.onlyAccessesArgMemory() ||
-         declaration.getName() == "__assert_fail" || library.getLibFunc(declaration, known);
+  const llvm::StringRef name = declaration.getName();
+  if (declaration.isIntrinsic()) {
+    return declaration.hasNoSync() || declaration.doesNotReturn() ||
+           declaration.onlyAccessesArgMemory() || declaration.onlyAccessesInaccessibleMemory();
+  }
+  if (declaration.doesNotAccessMemory() || name == "__assert_fail") return true;
+  const Library library = LibraryOf(declaration);
+  return library == Library::kMath ||
+         (library == Library::kC &&
+          (name.starts_with("mem") || name.starts_with("str") ||
+           llvm::is_contained({"malloc", "calloc", "free", "abs", "labs", "abort"}, name)));
+}
+
+// Another thread, a signal handler or a device may then write to a buffer during the call.
+bool MayHandOver(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return instruction.isAtomic() || instruction.isVolatile() ||
+         (call != nullptr && call->getCalledFunction() == nullptr);
 }
 
 // A union's type shows only one of its members, and an array of bytes can be made to hold anything.
@@ -44,11 +58,7 @@ std::optional<Variables> VariablesInReach(llvm::Function& function) {
     if (auto* callee = llvm::dyn_cast<llvm::Function>(constant)) {
       if (callee->isDeclaration() ? !IsSelfContained(*callee) : callee->isInterposable()) return {};
       for (llvm::Instruction& instruction : llvm::instructions(*callee)) {
-        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-        if (llvm::isa<llvm::IntToPtrInst>(instruction) ||
-            (call != nullptr && call->isInlineAsm())) {
-          return {};
-        }
+        if (llvm::isa<llvm::IntToPtrInst>(instruction) || MayHandOver(instruction)) return {};
         reach_operands(instruction);
       }
     } else if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(constant)) {

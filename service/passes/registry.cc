@@ -5,8 +5,13 @@
 
 #include <llvm/Passes/PassBuilder.h>
 
+#include "plan/safe_passes.h"
 #include "service/passes/apart.h"
 #include "service/passes/attribute.h"
+#include "service/passes/contract/conform.h"
+#include "service/passes/contract/guarded_passes.h"
+#include "service/passes/contract/protect.h"
+#include "service/passes/contract/required_inlining.h"
 #include "service/passes/fast_math.h"
 #include "service/passes/inline_hints.h"
 #include "service/passes/loop_hints.h"
@@ -27,10 +32,10 @@ std::optional<llvm::StringRef> ParametersOf(llvm::StringRef text, llvm::StringRe
   return std::nullopt;
 }
 
-template <typename Pass, typename Manager>
-bool Add(llvm::StringRef text, llvm::StringRef name, Manager& manager) {
+template <typename Pass, typename Manager, typename... More>
+bool Add(llvm::StringRef text, llvm::StringRef name, Manager& manager, More&... more) {
   const std::optional<llvm::StringRef> parameters = ParametersOf(text, name);
-  std::optional<Pass> pass = parameters ? Pass::Parse(*parameters) : std::nullopt;
+  std::optional<Pass> pass = parameters ? Pass::Parse(*parameters, more...) : std::nullopt;
   if (!pass) return false;
   manager.addPass(*std::move(pass));
   return true;
@@ -60,18 +65,23 @@ bool AddScope(llvm::PassBuilder& builder, llvm::StringRef text, Elements inner, 
 
 }  // namespace
 
-void RegisterOurPasses(llvm::PassBuilder& builder, OptionHandler on_option) {
+void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
   builder.registerPipelineParsingCallback(
-      [&builder, on_option = std::move(on_option)](
-          llvm::StringRef text, llvm::ModulePassManager& passes, Elements inner) {
+      [&builder, &context](llvm::StringRef text, llvm::ModulePassManager& passes, Elements inner) {
         if (const auto parameters = ParametersOf(text, "passgym-apart")) {
           const auto pass = ApartPass::Parse(*parameters, TextOf(inner), builder);
           if (pass) passes.addPass(ApartPass(*pass));
           return pass.has_value();
         }
         if (!inner.empty()) return false;
-        if (const auto option = ParametersOf(text, "passgym-option")) return on_option(*option);
-        return Add<PreparePass>(text, "passgym-prepare", passes) ||
+        if (const auto option = ParametersOf(text, "passgym-option"))
+          return context.on_option(*option);
+        if (const auto pass = ParametersOf(text, plan::kGuardPass))
+          return AddGuardedPass(*pass, builder, context, passes);
+        return Add<ProtectPass>(text, plan::kProtectPass, passes, context) ||
+               Add<ConformPass>(text, plan::kConformPass, passes, context) ||
+               Add<ReferencePass>(text, "passgym-reference", passes, context) ||
+               Add<PreparePass>(text, "passgym-prepare", passes) ||
                Add<FastMathPass>(text, "passgym-fast-math", passes) ||
                Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||
                Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
@@ -82,14 +92,27 @@ void RegisterOurPasses(llvm::PassBuilder& builder, OptionHandler on_option) {
                Add<ProfilePass>(text, "passgym-profile", passes);
       });
   builder.registerPipelineParsingCallback(
-      [&builder](llvm::StringRef text, llvm::FunctionPassManager& passes, Elements inner) {
-        if (AddScope(builder, text, inner, passes)) return true;
-        return inner.empty() && (Add<AttributePass>(text, "passgym-attribute", passes) ||
-                                 Add<LoopHintsPass>(text, "passgym-loops", passes) ||
-                                 Add<SanitizePass>(text, "passgym-sanitize", passes));
+      [&builder, &context](llvm::StringRef text, llvm::CGSCCPassManager& passes, Elements) {
+        const auto pass = ParametersOf(text, plan::kGuardPass);
+        llvm::FunctionPassManager inner;
+        if (!pass || !AddGuardedPass(*pass, builder, context, inner)) return false;
+        passes.addPass(llvm::createCGSCCToFunctionPassAdaptor(std::move(inner)));
+        return true;
       });
+  builder.registerPipelineParsingCallback([&builder, &context](llvm::StringRef text,
+                                                               llvm::FunctionPassManager& passes,
+                                                               Elements inner) {
+    if (AddScope(builder, text, inner, passes)) return true;
+    if (const auto pass = ParametersOf(text, plan::kGuardPass))
+      return AddGuardedPass(*pass, builder, context, passes);
+    return inner.empty() && (Add<AttributePass>(text, "passgym-attribute", passes, context) ||
+                             Add<LoopHintsPass>(text, "passgym-loops", passes) ||
+                             Add<SanitizePass>(text, "passgym-sanitize", passes));
+  });
   builder.registerPipelineParsingCallback(
-      [&builder](llvm::StringRef text, llvm::LoopPassManager& passes, Elements inner) {
+      [&builder, &context](llvm::StringRef text, llvm::LoopPassManager& passes, Elements inner) {
+        if (const auto pass = ParametersOf(text, plan::kGuardPass))
+          return AddGuardedPass(*pass, context, passes);
         return AddScope(builder, text, inner, passes);
       });
 }

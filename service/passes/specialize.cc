@@ -6,11 +6,11 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
+#include "service/passes/contract/floats.h"
+#include "service/passes/contract/private_copies.h"
 #include "service/passes/parameters.h"
 #include "service/passes/reach.h"
-#include "service/passes/unfuse.h"
 
 namespace passgym {
 namespace {
@@ -26,9 +26,8 @@ bool CanCopy(const llvm::Function& function) {
            argument.hasSwiftErrorAttr();
   };
   return !function.isDeclarationForLinker() && !function.isInterposable() && !function.isVarArg() &&
-         !function.isPresplitCoroutine() && !function.hasOptNone() &&
-         !function.hasFnAttribute(llvm::Attribute::Naked) &&
-         llvm::none_of(function.args(), cannot_forward) &&
+         !function.isPresplitCoroutine() && !function.hasOptNone() && HasUsualFrame(function) &&
+         !SeesItsFrame(function) && llvm::none_of(function.args(), cannot_forward) &&
          llvm::none_of(function, std::mem_fn(&llvm::BasicBlock::hasAddressTaken));
 }
 
@@ -53,16 +52,6 @@ llvm::Constant* ConstantFor(const llvm::Argument& argument, int64_t value) {
       type, llvm::APInt(64, value, /*isSigned=*/true).sextOrTrunc(type->getIntegerBitWidth()));
 }
 
-llvm::Function* PrivateCopy(llvm::Function& function, const std::string& suffix) {
-  llvm::ValueToValueMapTy map;
-  llvm::Function* copy = llvm::CloneFunction(&function, map);
-  copy->setName(function.getName() + suffix);
-  copy->setLinkage(llvm::GlobalValue::InternalLinkage);
-  copy->setComdat(nullptr);
-  SplitUnfusedMultiplyAdds(*copy);
-  return copy;
-}
-
 // The version gets callees of its own. Constants then reach those that are not inlined, and the
 // inliner finds as few callers as it did before.
 llvm::Function* CopyWithCallees(llvm::Function& root, const std::string& suffix) {
@@ -75,6 +64,8 @@ llvm::Function* CopyWithCallees(llvm::Function& root, const std::string& suffix)
       llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
       // The facts need not hold in a recursive call, so that goes through the test again.
       if (callee == nullptr || callee == &root || !CanCopy(*callee)) continue;
+      // Clang's build is sure to call this one by name, so the linker may replace it.
+      if (!callee->hasLocalLinkage() && call->isNoInline()) continue;
       if (!copy_of.contains(callee)) {
         if (copied + callee->getInstructionCount() > kMaxCopiedInstructions) continue;
         copied += callee->getInstructionCount();
@@ -82,6 +73,11 @@ llvm::Function* CopyWithCallees(llvm::Function& root, const std::string& suffix)
       }
       call->setCalledFunction(copy_of[callee]);
     }
+  }
+  // The facts are constants that clang's build does not see.
+  FloatGuard floats(*root.getParent());
+  for (llvm::Function* copy : copies) {
+    for (llvm::CallBase* call : CallsIn(*copy)) floats.Pin(*call);
   }
   return copies.front();
 }

@@ -91,7 +91,7 @@ State FromProto(const proto::State& message) {
 }
 
 Failure FromProto(const proto::Failure& message) {
-  return {FromProto(message.kind(), Failure::Kind::kWrongOutput), message.message()};
+  return {FromProto(message.kind(), Failure::Kind::kBreach), message.message()};
 }
 
 void ToProto(const std::vector<std::string>& strings, Strings* message) {

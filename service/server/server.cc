@@ -15,6 +15,7 @@
 #include "service/compiler/llvm_options.h"
 #include "service/cycles/estimate.h"
 #include "service/listing/list_object.h"
+#include "service/passes/contract/traits_of.h"
 #include "service/proto/calls.h"
 #include "service/runner/caller.h"
 #include "service/server/benches.h"
@@ -32,10 +33,23 @@ Digest ProgramDigest(std::string_view bitcode, const Strings& cc1_args) {
 }
 
 void Describe(std::string_view object, proto::Measurement& measurement) {
-  const ObjectSummary summary = Summarize(object);
-  measurement.set_size(summary.size);
+  measurement.set_size(ObjectSize(object));
   ToProto(Digest::Of(object), measurement.mutable_object());
-  ToProto(summary.undefined_symbols, measurement.mutable_undefined_symbols());
+}
+
+void Examine(HeldSession& session, const proto::Examine& request, proto::Examined& examined) {
+  const OwnedModule module = session.Closed();
+  if (request.asks_for_change()) {
+    const OwnedModule unclosed(session.live().Read(View::kBitcode), "module");
+    examined.set_is_changed_by_closing(module.Bitcode() != unclosed.Bitcode());
+    return;
+  }
+  for (const auto& [kind, symbol, detail] : TraitsOf(*module)) {
+    proto::Examined::Trait& trait = *examined.add_traits();
+    trait.set_kind(static_cast<int>(kind));
+    trait.set_symbol(symbol);
+    trait.set_detail(detail);
+  }
 }
 
 std::vector<AssumedCall> AssumedCalls(const KernelCall& kernel) {
@@ -63,7 +77,9 @@ class Server {
     try {
       if (request.has_open()) Open(request.session(), request.open());
       if (request.session() != 0) {
-        AnswerInSession(request, sessions_.at(request.session()), response);
+        HeldSession& session = sessions_.at(request.session());
+        AnswerInSession(request, session, response);
+        ToProto(session.tools().passes.TakeNotes(), response.mutable_notes());
       } else {
         AnswerAlone(request, response);
       }
@@ -133,10 +149,13 @@ class Server {
       }
       case proto::Request::kEstimateCycles:
         return response.set_cycles(
-            EstimateCycles(session.live().Read(View::kBitcode), *session.tools().back_end,
+            EstimateCycles(session.Closed().Bitcode(), *session.tools().back_end,
                            AssumedCalls(FromProto(request.estimate_cycles().kernel()))));
       case proto::Request::kExport:
-        return response.set_text(session.live().Read(View::kBitcode));
+        return response.set_text(request.export_().as_text() ? session.Closed().Text()
+                                                             : session.Closed().Bitcode());
+      case proto::Request::kExamine:
+        return Examine(session, request.examine(), *response.mutable_examined());
       default:
         throw InputError("this request takes no session");
     }
@@ -172,6 +191,7 @@ class Server {
       loaded.set_signature_mismatch(SignatureMismatch(module.module(), FromProto(load.kernel())));
     }
     loaded.set_is_for_this_machine(IsForThisMachine(module.module()));
+    loaded.set_has_inline_functions(HasInlineFunctions(module.module()));
     loaded.set_has_restrict(HasRestrict(module.module()));
     ToProto(opt_args, loaded.mutable_opt_args());
     ToProto(Externals(module.module()), loaded.mutable_externals());
@@ -181,7 +201,7 @@ class Server {
   void Open(uint64_t id, const proto::Open& open) {
     auto origin = std::make_shared<const Origin>(
         Snapshot{open.bitcode()}, ProgramDigest(open.bitcode(), open.cc1_args()),
-        FromProto(open.options()), ToolsetFor(open), open.max_instructions());
+        FromProto(open.options()), ToolsetFor(open), open.max_instructions(), open.closing());
     sessions_.try_emplace(id, std::move(origin), snapshots_);
   }
 
@@ -196,9 +216,11 @@ class Server {
     std::vector<std::string> options = cc1.llvm_options();
     Append(options, FromProto(open.options()));
     UseLlvmOptions(options);
-    return toolsets_[key] = std::make_shared<Toolset>(
-               options, PassRunner(CreateOptMachine(llvm::Triple(triple), cc1), plugins_),
-               CreateClangMachine(cc1));
+    return toolsets_[key] =
+               std::make_shared<Toolset>(options,
+                                         PassRunner(CreateOptMachine(llvm::Triple(triple), cc1),
+                                                    plugins_, FromProto(open.options())),
+                                         CreateClangMachine(cc1));
   }
 
   void Step(const proto::Step& step, HeldSession& session, proto::Response& response) {

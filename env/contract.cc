@@ -1,0 +1,80 @@
+#include "env/contract.h"
+
+#include <format>
+
+#include "plan/judge.h"
+#include "plan/safe_passes.h"
+#include "service/api/function_names.h"
+#include "service/support/text.h"
+
+namespace passgym {
+
+Contract::Contract(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
+                   bool keeps_floats)
+    : service_(std::move(service)), unit_(std::move(unit)), keeps_floats_(keeps_floats) {}
+
+std::string Contract::ReferenceStep() const {
+  const std::string_view level = unit_->ReferenceLevel();
+  if (level == BaselineLevel(unit_->goal)) return unit_->baseline;
+  return std::format("passgym-reference<{}>", level.substr(1));
+}
+
+const plan::Traits& Contract::reference() {
+  const std::scoped_lock lock(held_->mutex);
+  std::optional<plan::Traits>& known = held_->reference;
+  if (!known) known = Session::After(service_, unit_, {{ReferenceStep()}}).Traits();
+  return *known;
+}
+
+const Contract::Guards& Contract::guards() {
+  const std::scoped_lock lock(held_->mutex);
+  std::optional<Guards>& known = held_->guards;
+  if (known) return *known;
+  std::vector<std::string> names;
+  if (unit_->has_inline_functions) names = plan::OutOfLine(reference());
+  std::ranges::transform(names, names.begin(), PipelineName);
+  const std::string out_of_line = Join(names, ";");
+  const std::string opening = std::format("{}<{}{}{}>", plan::kProtectPass,
+                                          ProtectParameters(unit_->ReferenceLevel(), keeps_floats_),
+                                          names.empty() ? "" : "|", out_of_line);
+  const bool is_needed = Session::After(service_, unit_, {{opening}}).history().back().changed;
+  return known.emplace(
+      is_needed ? opening : "",
+      std::string(plan::kConformPass) + (names.empty() ? "" : "<" + out_of_line + ">"));
+}
+
+Session Contract::Start(std::shared_ptr<Service> service, std::vector<std::string> options) {
+  const auto& [opening, closing] = guards();
+  Session session(std::move(service), unit_, std::move(options), closing);
+  if (!opening.empty()) session.Apply(opening);
+  return session;
+}
+
+Pipeline Contract::Spell(Session& session) {
+  Pipeline pipeline = session.pipeline();
+  if (session.IsChangedByClosing()) pipeline.steps.push_back(guards().closing);
+  return pipeline;
+}
+
+Pipeline Contract::Around(Pipeline pipeline) {
+  const auto& [opening, closing] = guards();
+  pipeline = pipeline.Safe();
+  if (!opening.empty()) pipeline.steps.insert(pipeline.steps.begin(), opening);
+  pipeline.steps.push_back(closing);
+  return pipeline;
+}
+
+std::string Contract::Breach(Session& session) {
+  constexpr size_t kMostVerdicts = 100'000;
+  const Digest key = session.CodeKey();
+  std::unique_lock lock(held_->mutex);
+  if (const auto known = held_->breaches.find(key); known != held_->breaches.end())
+    return known->second;
+  lock.unlock();
+  const std::vector<plan::Breach> breaches = plan::Breaches(reference(), session.Traits());
+  lock.lock();
+  if (held_->breaches.size() == kMostVerdicts) held_->breaches.clear();
+  return held_->breaches[key] = breaches.empty() ? "" : breaches.front().Message();
+}
+
+}  // namespace passgym

@@ -1,0 +1,60 @@
+// Holds one program's pipelines to the contract of docs/contract.md. Threads may share it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "plan/traits.h"
+#include "service/client/session.h"
+#include "service/support/per_process.h"
+
+namespace passgym {
+
+// Any method may throw CompilerFailure.
+class Contract {
+ public:
+  Contract(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit, bool keeps_floats);
+
+  // A session that has taken the opening guard, if the program needs it, and whose code passes
+  // through the closing one. Its steps must have been through plan::SafePasses.
+  Session Start(std::shared_ptr<Service> service, std::vector<std::string> options);
+
+  // The session's pipeline for stock tools, with the closing guard if that changes anything.
+  Pipeline Spell(Session& session);
+
+  // The same with nothing compiled, and so with the closing guard in any case.
+  Pipeline Around(Pipeline pipeline);
+
+  // The first way in which the session's result falls short of the reference. Empty if none.
+  std::string Breach(Session& session);
+
+  // The step that gives the reference's IR.
+  std::string ReferenceStep() const;
+
+ private:
+  struct Guards {
+    std::string opening;  // Empty if it would change nothing.
+    std::string closing;
+  };
+
+  struct Held {
+    std::recursive_mutex mutex;
+    std::optional<plan::Traits> reference;
+    std::optional<Guards> guards;
+    std::unordered_map<Digest, std::string, Digest::Hash> breaches;  // By a session's CodeKey.
+  };
+
+  const plan::Traits& reference();
+  const Guards& guards();
+
+  std::shared_ptr<Service> service_;
+  std::shared_ptr<const Unit> unit_;
+  bool keeps_floats_;
+  PerProcess<Held> held_{[] { return Held(); }};
+};
+
+}  // namespace passgym

@@ -1,0 +1,114 @@
+#include "plan/judge.h"
+
+#include <format>
+
+namespace passgym::plan {
+namespace {
+
+// Of a check whose size is known only at run time, which may stand for any size.
+Trait WithAnySize(Trait check) {
+  check.detail = check.detail.substr(0, check.detail.rfind(' ')) + " ?";
+  return check;
+}
+
+bool HasWithAnySize(const Traits& traits, Trait check) {
+  check.detail.pop_back();
+  const auto next = traits.lower_bound(check);
+  return next != traits.end() && next->kind == Trait::Kind::kCheck &&
+         next->symbol == check.symbol && next->detail.starts_with(check.detail);
+}
+
+// For a trait that only the reference has.
+bool IsLost(const Trait& trait, const Traits& result) {
+  using enum Trait::Kind;
+  const bool is_entry = result.contains({kEntry, trait.symbol});
+  switch (trait.kind) {
+    case kExport:
+      return true;
+    case kMark:
+      return result.contains({kFunction, trait.symbol});
+    case kCheck:
+      return is_entry && !(trait.detail.ends_with('?') ? HasWithAnySize(result, trait)
+                                                       : result.contains(WithAnySize(trait)));
+    case kOwnAddress:
+      return is_entry;
+    case kJump:
+      return is_entry && !result.contains({kJump, trait.symbol, kThroughPointer});
+    default:
+      return false;
+  }
+}
+
+// For a trait that only the result has.
+bool IsUnwanted(const Trait& trait, const Traits& reference) {
+  using enum Trait::Kind;
+  switch (trait.kind) {
+    case kExport:
+    case kSharedCopy:
+    case kImport:
+      return true;
+    case kMissedJump:
+      return reference.contains({kJump, trait.symbol, trait.detail});
+    case kRecursion:
+    case kLeavesSection:
+    case kCallsHandler:
+      return reference.contains({kEntry, trait.symbol});
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+std::string Breach::Message() const {
+  using enum Trait::Kind;
+  const auto& [kind, symbol, detail] = trait;
+  switch (kind) {
+    case kExport:
+      return std::format("it does not export {} as clang's build does", symbol);
+    case kSharedCopy:
+      return std::format("it shares a copy of {} with other files, and clang's build does not",
+                         symbol);
+    case kImport:
+      return std::format("it needs {} to link, and clang's build does not", symbol);
+    case kMark:
+      return std::format("{} has lost its {}", symbol, detail);
+    case kCheck:
+      return std::format("{} has lost a hardening check: {}", symbol, detail);
+    case kOwnAddress:
+      return std::format("{} no longer uses its own address", symbol);
+    case kJump:
+    case kMissedJump:
+      return std::format("{} calls {} where clang's build jumps, so the stack could overflow",
+                         symbol, detail);
+    case kRecursion:
+      return std::format("{} has {} that clang's build lacks, so the stack could overflow", symbol,
+                         detail);
+    case kLeavesSection:
+      return std::format("{} leaves its section to call {}", symbol, detail);
+    default:
+      return std::format("{} calls the interrupt handler {}", symbol, detail);
+  }
+}
+
+std::vector<Breach> Breaches(const Traits& reference, const Traits& result) {
+  std::vector<Breach> breaches;
+  for (const Trait& trait : reference) {
+    if (!result.contains(trait) && IsLost(trait, result)) breaches.push_back({trait});
+  }
+  for (const Trait& trait : result) {
+    if (!reference.contains(trait) && IsUnwanted(trait, reference)) breaches.push_back({trait});
+  }
+  return breaches;
+}
+
+std::vector<std::string> OutOfLine(const Traits& reference) {
+  using enum Trait::Kind;
+  std::vector<std::string> names;
+  for (const auto& [kind, symbol, detail] : reference) {
+    if (kind == kSharedCopy || kind == kInlineImport) names.push_back(symbol);
+  }
+  return names;
+}
+
+}  // namespace passgym::plan

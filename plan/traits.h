@@ -1,0 +1,44 @@
+// What the contract asks about a module, as a set of facts that can be compared without LLVM.
+#pragma once
+
+#include <compare>
+#include <set>
+#include <string>
+
+namespace passgym::plan {
+
+// An entry is a function that code elsewhere can call. Its traits cover all that it calls in the
+// module, so that they do not depend on inlining.
+struct Trait {
+  enum class Kind {
+    // Of a symbol.
+    kExport,        // A definition that cannot be discarded. The detail is its linkage.
+    kSharedCopy,    // An inline function of which the linker keeps one copy for all files.
+    kImport,        // A symbol, or a library, that has to come from elsewhere.
+    kInlineImport,  // An import for which the source has an inline definition.
+    kFunction,      // It is defined.
+    kMark,          // What the source says of a function, such as its section.
+    // Of an entry.
+    kEntry,
+    kCheck,          // A hardening check. The detail ends in the size that it checks, or in `?`.
+    kOwnAddress,     // It uses its own address.
+    kJump,           // A callee that may recur, and that it reaches by jumps alone.
+    kMissedJump,     // Such a callee, reached by calls that could be jumps but are not.
+    kRecursion,      // A cycle of calls that grows the stack.
+    kLeavesSection,  // Code outside its own section that it calls.
+    kCallsHandler,   // An interrupt handler that it calls.
+  };
+
+  Kind kind;
+  std::string symbol;
+  std::string detail;
+
+  auto operator<=>(const Trait&) const = default;
+};
+
+using Traits = std::set<Trait>;
+
+// The detail of a jump whose callee is not known.
+inline constexpr const char* kThroughPointer = "a function pointer";
+
+}  // namespace passgym::plan

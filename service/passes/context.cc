@@ -1,0 +1,29 @@
+#include "service/passes/context.h"
+
+#include <format>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace passgym {
+
+bool PassContext::Sets(llvm::StringRef name) const {
+  return llvm::any_of(options, [&](llvm::StringRef option) {
+    const auto [given, value] = option.ltrim('-').split('=');
+    return given == name && !llvm::is_contained({"false", "0", "never"}, value);
+  });
+}
+
+void PassContext::NoteLeftOut(llvm::StringRef decision, const std::vector<std::string>& functions,
+                              llvm::StringRef reason) {
+  constexpr size_t kMostNames = 3;
+  if (functions.empty()) return;
+  std::string names = llvm::join(llvm::ArrayRef(functions).take_front(kMostNames), ", ");
+  if (functions.size() > kMostNames)
+    names += std::format(" and {} more", functions.size() - kMostNames);
+  const std::string note =
+      std::format("{} is left out for {}: {}", decision.str(), names, reason.str());
+  if (!llvm::is_contained(notes, note)) notes.push_back(note);
+}
+
+}  // namespace passgym

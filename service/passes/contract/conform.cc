@@ -1,0 +1,25 @@
+#include "service/passes/contract/conform.h"
+
+#include "service/passes/contract/back_end.h"
+#include "service/passes/contract/private_copies.h"
+#include "service/passes/contract/tail_calls.h"
+
+namespace passgym {
+
+std::optional<ConformPass> ConformPass::Parse(llvm::StringRef parameters, PassContext& context) {
+  return ConformPass{.out_of_line = FunctionSet(parameters), .context = &context};
+}
+
+llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
+                                         llvm::ModuleAnalysisManager& analyses) const {
+  analyses.invalidate(module, llvm::PreservedAnalyses::none());
+  StopSharingCopies(module, out_of_line);
+  KeepJumps(module,
+            analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager(),
+            /*has_no_help=*/context->Sets("disable-cgp"));
+  if (context->Sets("enable-ipra")) LimitIpra(module, *context);
+  if (context->Sets("enable-machine-outliner")) LimitOutliner(module, *context);
+  return llvm::PreservedAnalyses::none();
+}
+
+}  // namespace passgym

@@ -1,0 +1,150 @@
+#include "service/passes/contract/floats.h"
+
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/TargetLowering.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/NoFolder.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/Regex.h>
+
+#include "service/passes/contract/constant_flow.h"
+#include "service/passes/contract/reference.h"
+
+namespace passgym {
+namespace {
+
+// On a watched call: how many constant operands it had.
+constexpr const char* kWatched = "passgym-constants";
+
+// Whether the source has given leave to round it otherwise.
+bool IsLoose(const llvm::CallBase& call) {
+  return llvm::isa<llvm::FPMathOperator>(call) &&
+         (call.hasApproxFunc() || call.hasAllowReassoc() ||
+          (call.hasAllowContract() && call.getIntrinsicID() == llvm::Intrinsic::fmuladd));
+}
+
+bool IsMultiplyAdd(const llvm::CallBase& call) {
+  return call.getIntrinsicID() == llvm::Intrinsic::fmuladd && !IsLoose(call);
+}
+
+// Those whose result IEEE 754 leaves to the library.
+bool IsInexactMaths(const llvm::CallBase& call) {
+  static const auto& names = *new llvm::Regex(
+      "^(llvm\\.|__)?(a?(sin|cos|tan)h?|sincos|atan2|powi?|exp(2|10|m1)?|log(2|10|1p)?|cbrt|erfc?|"
+      "hypot|cabs|[lt]gamma)(f|l|f?_finite|\\..*)?$");
+  const llvm::Function* callee = call.getCalledFunction();
+  return callee != nullptr && callee->isDeclaration() && !call.arg_empty() &&
+         call.getArgOperand(0)->getType()->isFPOrFPVectorTy() && !call.isNoBuiltin() &&
+         !IsLoose(call) && names.match(callee->getName());
+}
+
+// Its product with any number is exact, short of the ends of the range.
+bool IsPowerOfTwo(const llvm::Value* value) {
+  const llvm::APFloat* number = nullptr;
+  return llvm::PatternMatch::match(value, llvm::PatternMatch::m_APFloat(number)) &&
+         (number->isZero() || number->getExactLog2Abs() != INT_MIN);
+}
+
+bool IsExactProduct(const llvm::Value* a, const llvm::Value* b) {
+  const auto* x = llvm::dyn_cast<llvm::ConstantFP>(a);
+  const auto* y = llvm::dyn_cast<llvm::ConstantFP>(b);
+  if (x == nullptr || y == nullptr) return IsPowerOfTwo(a) || IsPowerOfTwo(b);
+  llvm::APFloat product = x->getValue();
+  return product.multiply(y->getValue(), llvm::RoundingMode::NearestTiesToEven) ==
+         llvm::APFloat::opOK;
+}
+
+size_t ConstantOperands(const llvm::CallBase& call) {
+  return llvm::count_if(call.args(), llvm::IsaPred<llvm::Constant>);
+}
+
+// Where the processor fuses, LLVM multiplies two constants on their own, and so rounds twice. Where
+// it does not, LLVM rounds three constants once.
+bool RoundsOtherwise(const llvm::CallBase& call, bool fuses,
+                     llvm::function_ref<bool(const llvm::Value*)> is_constant) {
+  const llvm::Value* a = call.getArgOperand(0);
+  const llvm::Value* b = call.getArgOperand(1);
+  return is_constant(a) && is_constant(b) && (fuses || is_constant(call.getArgOperand(2))) &&
+         !IsExactProduct(a, b);
+}
+
+void MakeFused(llvm::CallBase& call) {
+  call.setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
+      call.getModule(), llvm::Intrinsic::fma, call.getType()));
+}
+
+void Split(llvm::CallBase& call) {
+  llvm::IRBuilder<llvm::NoFolder> builder(&call);
+  builder.setFastMathFlags(call.getFastMathFlags());
+  call.replaceAllUsesWith(builder.CreateFAdd(
+      builder.CreateFMul(call.getArgOperand(0), call.getArgOperand(1)), call.getArgOperand(2)));
+  call.eraseFromParent();
+}
+
+}  // namespace
+
+bool FloatGuard::Fuses(llvm::CallBase& call) {
+  llvm::Function& function = *call.getCaller();
+  const auto [known, is_new] =
+      fuses_.try_emplace({function.getAttributes().getFnAttrs(), call.getType()});
+  if (!is_new) return known->second;
+  if (machine_ == nullptr) machine_ = MachineFor(module_);
+  llvm::MachineModuleInfo info(machine_.get());
+  const llvm::MachineFunction& lowered = info.getOrCreateMachineFunction(function);
+  const llvm::TargetLowering& target = *lowered.getSubtarget().getTargetLowering();
+  return known->second = target.isFMAFasterThanFMulAndFAdd(
+             lowered, target.getValueType(module_.getDataLayout(), call.getType()));
+}
+
+std::vector<llvm::CallBase*> FloatGuard::AtRisk() {
+  std::vector<llvm::CallBase*> calls;
+  for (llvm::Function& function : module_) {
+    if (!function.isDeclaration()) continue;
+    llvm::copy_if(CallsTo(function), std::back_inserter(calls), [](const llvm::CallBase* call) {
+      return !call->getCaller()->hasOptNone() && (IsMultiplyAdd(*call) || IsInexactMaths(*call));
+    });
+  }
+  if (calls.empty()) return calls;
+  const ConstantFlow flow(module_);
+  const auto may_be_constant = [&](const llvm::Value* value) { return flow.MayBeConstant(value); };
+  std::erase_if(calls, [&](llvm::CallBase* call) {
+    return IsMultiplyAdd(*call) ? !RoundsOtherwise(*call, Fuses(*call), may_be_constant)
+                                : llvm::none_of(call->args(), may_be_constant);
+  });
+  return calls;
+}
+
+void FloatGuard::Pin(llvm::CallBase& call) {
+  if (IsInexactMaths(call)) {
+    call.addFnAttr(llvm::Attribute::NoBuiltin);
+  } else if (IsMultiplyAdd(call)) {
+    Fuses(call) ? MakeFused(call) : Split(call);
+  }
+}
+
+void FloatGuard::Watch() {
+  for (llvm::CallBase* call : AtRisk()) {
+    if (IsMultiplyAdd(*call)) MakeFused(*call);
+    call->addFnAttr(llvm::Attribute::NoBuiltin);
+    call->addFnAttr(llvm::Attribute::get(module_.getContext(), kWatched,
+                                         std::to_string(ConstantOperands(*call))));
+  }
+}
+
+std::vector<std::string> FloatGuard::Folded() {
+  std::vector<std::string> names;
+  const auto is_folded = [&](llvm::CallBase* call) {
+    if (!call->hasFnAttr(kWatched)) return false;
+    if (call->getIntrinsicID() == llvm::Intrinsic::fma)
+      return RoundsOtherwise(*call, Fuses(*call), llvm::IsaPred<llvm::Constant>);
+    return call->getFnAttr(kWatched).getValueAsString() != std::to_string(ConstantOperands(*call));
+  };
+  for (llvm::Function& function : module_) {
+    if (llvm::any_of(CallsIn(function), is_folded)) names.push_back(function.getName().str());
+  }
+  return names;
+}
+
+}  // namespace passgym

@@ -1,0 +1,39 @@
+// Clause 6. Two kinds of operation round otherwise once LLVM sees constants in them. It folds a
+// multiply-add by rules of its own, whether or not the processor fuses it. And it folds or rewrites
+// a maths call, so that pow(x, 2) becomes x * x.
+#pragma once
+
+#include <memory>
+
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "service/passes/contract/functions.h"
+
+namespace passgym {
+
+class FloatGuard {
+ public:
+  explicit FloatGuard(llvm::Module& module) : module_(module) {}
+
+  // The operations that passes might show new constants to.
+  std::vector<llvm::CallBase*> AtRisk();
+
+  // Makes the operation give what it gives at run time, whatever is later known of its operands.
+  // Does nothing to any other call.
+  void Pin(llvm::CallBase& call);
+
+  // For a copy of the module that the reference's passes are to run on. It keeps the operations at
+  // risk from being folded, so that Folded can name the functions where they would have been.
+  void Watch();
+  std::vector<std::string> Folded();
+
+ private:
+  bool Fuses(llvm::CallBase& call);
+
+  llvm::Module& module_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+  llvm::DenseMap<std::pair<llvm::AttributeSet, llvm::Type*>, bool> fuses_;
+};
+
+}  // namespace passgym

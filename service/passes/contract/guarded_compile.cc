@@ -1,0 +1,60 @@
+#include "service/passes/contract/guarded_compile.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "plan/judge.h"
+#include "service/passes/contract/conform.h"
+#include "service/passes/contract/protect.h"
+#include "service/passes/contract/traits_of.h"
+
+namespace passgym {
+namespace {
+
+struct GuardStep : llvm::PassInfoMixin<GuardStep> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const {
+    work(module, analyses);
+    return llvm::PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
+
+  std::function<void(llvm::Module&, llvm::ModuleAnalysisManager&)> work;
+};
+
+}  // namespace
+
+GuardedCompile::GuardedCompile(std::string reference, std::string note_prefix, PassContext& context)
+    : reference_(std::move(reference)), note_prefix_(std::move(note_prefix)), context_(context) {}
+
+void GuardedCompile::AddOpening(llvm::ModulePassManager& passes) {
+  passes.addPass(GuardStep{.work = std::bind_front(&GuardedCompile::Open, this)});
+}
+
+void GuardedCompile::AddClosing(llvm::ModulePassManager& passes) {
+  passes.addPass(GuardStep{.work = std::bind_front(&GuardedCompile::Close, this)});
+}
+
+void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+  std::optional<ProtectPass> protect = ProtectPass::Parse(reference_, context_);
+  if (!protect) llvm::reportFatalUsageError("-passgym-reference names no level");
+  {
+    // Whether the source counts on the optimiser to remove a reference cannot be told otherwise.
+    const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
+    protect->reference.Run(*copy);
+    traits_ = TraitsOf(*copy);
+  }
+  out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), PipelineName), ";");
+  protect->out_of_line = FunctionSet(out_of_line_);
+  protect->run(module, analyses);
+}
+
+void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+  ConformPass::Parse(out_of_line_, context_)->run(module, analyses);
+  const std::vector<plan::Breach> breaches = plan::Breaches(traits_, TraitsOf(module));
+  if (!breaches.empty()) llvm::reportFatalUsageError(llvm::StringRef(breaches.front().Message()));
+  if (note_prefix_.empty()) return;
+  for (const std::string& note : context_.notes) llvm::errs() << note_prefix_ << note << '\n';
+}
+
+}  // namespace passgym

@@ -1,0 +1,36 @@
+// The contract inside one run of clang, where there is no Problem to hold a pipeline to it. A
+// stored pipeline may meet any source, so the guards are spelled here, for the module at hand.
+#pragma once
+
+#include <string>
+
+#include <llvm/IR/PassManager.h>
+
+#include "plan/traits.h"
+#include "service/passes/context.h"
+
+namespace passgym {
+
+class GuardedCompile {
+ public:
+  // `reference` is the level and liberties as passgym-protect takes them. Notes are printed after
+  // `note_prefix`, unless that is empty.
+  GuardedCompile(std::string reference, std::string note_prefix, PassContext& context);
+
+  void AddOpening(llvm::ModulePassManager& passes);
+
+  // A result that the judge refuses is a fatal error, and the launcher then builds the reference.
+  void AddClosing(llvm::ModulePassManager& passes);
+
+ private:
+  void Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+  void Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+
+  std::string reference_;
+  std::string note_prefix_;
+  PassContext& context_;
+  plan::Traits traits_;      // Of the reference.
+  std::string out_of_line_;  // As the guards take them.
+};
+
+}  // namespace passgym

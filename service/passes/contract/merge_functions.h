@@ -1,0 +1,12 @@
+// Clause 4: LLVM's mergefunc, for the functions that no program can tell apart.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "service/passes/context.h"
+
+namespace passgym {
+
+void MergeAlikeFunctions(llvm::Module& module, PassContext& context);
+
+}  // namespace passgym

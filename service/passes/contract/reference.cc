@@ -1,0 +1,156 @@
+#include "service/passes/contract/reference.h"
+
+#include <array>
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "plan/decisions.h"
+#include "service/passes/pass_setup.h"
+
+namespace passgym {
+namespace {
+
+using llvm::Attribute;
+using llvm::OptimizationLevel;
+
+// Passes may replace a function by another, so what is to be put back travels in an attribute.
+constexpr const char* kSaved = "passgym-saved";
+constexpr std::array kSavedKinds = {Attribute::MinSize, Attribute::OptimizeForSize,
+                                    Attribute::OptimizeNone, Attribute::NoInline,
+                                    Attribute::AlwaysInline};
+
+void SaveAttributes(llvm::Function& function) {
+  std::string bits;
+  for (const auto kind : kSavedKinds) bits += function.hasFnAttribute(kind) ? '1' : '0';
+  function.addFnAttr(kSaved, bits);
+}
+
+void RestoreAttributes(llvm::Function& function) {
+  const llvm::StringRef bits = function.getFnAttribute(kSaved).getValueAsString();
+  for (const auto [kind, bit] : llvm::zip(kSavedKinds, bits)) {
+    function.removeFnAttr(kind);
+    if (bit == '1') function.addFnAttr(kind);
+  }
+  function.removeFnAttr(kSaved);
+}
+
+// As clang's front end does for the level.
+void MarkFor(OptimizationLevel level, llvm::Function& function) {
+  if (function.hasOptNone()) return;
+  function.removeFnAttr(Attribute::MinSize);
+  function.removeFnAttr(Attribute::OptimizeForSize);
+  if (level.getSizeLevel() > 1) function.addFnAttr(Attribute::MinSize);
+  if (level.getSizeLevel() > 0 || function.hasFnAttribute(Attribute::Cold))
+    function.addFnAttr(Attribute::OptimizeForSize);
+}
+
+void HideFromPasses(llvm::Function& function) {
+  for (const auto kind : kSavedKinds) function.removeFnAttr(kind);
+  function.addFnAttr(Attribute::OptimizeNone);
+  function.addFnAttr(Attribute::NoInline);
+}
+
+// Those that steer inlining and loops, and can be taken back.
+bool SteersPasses(llvm::StringRef option) {
+  const plan::Decision* decision = plan::DecisionForOption(option);
+  if (decision != nullptr) return decision->form == plan::Form::kPassOption;
+  return option.starts_with("-inline") || option.starts_with("-unroll") ||
+         option.starts_with("-force-vector");
+}
+
+void RunPasses(llvm::Module& module, const Reference& reference, Reference::Extent extent) {
+  std::vector<std::pair<llvm::cl::Option*, llvm::StringRef>> hidden;
+  for (const llvm::StringRef text : reference.context->options) {
+    const auto [name, value] = text.ltrim('-').split('=');
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+    if (option == nullptr || !SteersPasses(text)) continue;
+    option->reset();
+    hidden.emplace_back(option, value);
+  }
+  const llvm::scope_exit restore([&] {
+    for (const auto& [option, value] : hidden) {
+      option->reset();
+      option->addOccurrence(0, option->ArgStr, value);
+    }
+  });
+
+  const std::unique_ptr<llvm::TargetMachine> machine = MachineFor(module);
+  PassContext unused;
+  PassSetup setup(*machine, unused);
+  const OptimizationLevel level = reference.level;
+  llvm::ModulePassManager passes;
+  if (extent == Reference::Extent::kAll) {
+    const std::string name = level.getSizeLevel() == 0
+                                 ? std::to_string(level.getSpeedupLevel())
+                                 : std::string(1, " sz"[level.getSizeLevel()]);
+    llvm::cantFail(setup.builder.parsePassPipeline(passes, "default<O" + name + ">"));
+  } else {
+    passes = setup.builder.buildModuleSimplificationPipeline(level, llvm::ThinOrFullLTOPhase::None);
+    llvm::cantFail(setup.builder.parsePassPipeline(
+        passes, "function(lower-constant-intrinsics,instcombine<no-verify-fixpoint>)"));
+  }
+  passes.run(module, setup.module_analyses);
+}
+
+}  // namespace
+
+std::optional<OptimizationLevel> LevelNamed(llvm::StringRef name) {
+  return llvm::StringSwitch<std::optional<OptimizationLevel>>(name)
+      .Case("O1", OptimizationLevel::O1)
+      .Case("O2", OptimizationLevel::O2)
+      .Case("O3", OptimizationLevel::O3)
+      .Case("Os", OptimizationLevel::Os)
+      .Case("Oz", OptimizationLevel::Oz)
+      .Default(std::nullopt);
+}
+
+std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module) {
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), error);
+  if (target == nullptr) llvm::reportFatalUsageError(llvm::StringRef(error));
+  const bool is_pic = module.getPICLevel() != llvm::PICLevel::NotPIC;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      module.getTargetTriple(), "", "", {}, is_pic ? llvm::Reloc::PIC_ : llvm::Reloc::Static));
+}
+
+void Reference::RunOn(const FunctionGroup& functions, Extent extent) const {
+  if (functions.empty()) return;
+  llvm::Module& module = *functions.front()->getParent();
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    SaveAttributes(function);
+    if (functions.contains(&function)) {
+      MarkFor(level, function);
+    } else {
+      HideFromPasses(function);
+    }
+  }
+  RunPasses(module, *this, extent);
+  for (llvm::Function& function : module) RestoreAttributes(function);
+}
+
+void Reference::Run(llvm::Module& module) const {
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) MarkFor(level, function);
+  }
+  RunPasses(module, *this, Extent::kAll);
+}
+
+std::optional<ReferencePass> ReferencePass::Parse(llvm::StringRef parameters,
+                                                  PassContext& context) {
+  const std::optional<OptimizationLevel> level = LevelNamed(parameters);
+  return level ? std::optional(ReferencePass{.reference = {*level, &context}}) : std::nullopt;
+}
+
+llvm::PreservedAnalyses ReferencePass::run(llvm::Module& module,
+                                           llvm::ModuleAnalysisManager& analyses) const {
+  analyses.invalidate(module, llvm::PreservedAnalyses::none());
+  reference.Run(module);
+  return llvm::PreservedAnalyses::none();
+}
+
+}  // namespace passgym

@@ -1,0 +1,48 @@
+// The passes of the user's own build, as far as a module can tell what they are.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <llvm/IR/PassManager.h>
+#include <llvm/Passes/OptimizationLevel.h>
+
+#include "service/passes/context.h"
+#include "service/passes/contract/functions.h"
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace passgym {
+
+// From "O1", "O2", "O3", "Os" or "Oz".
+std::optional<llvm::OptimizationLevel> LevelNamed(llvm::StringRef name);
+
+// One that takes the processor from each function's attributes.
+std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module);
+
+// The pipeline's own options do not hold while these run. They use analyses of their own, so the
+// caller has to drop its.
+struct Reference {
+  enum class Extent { kInlining, kAll };
+
+  // Runs on these functions alone. The rest keep their bodies, and all keep their goal.
+  void RunOn(const FunctionGroup& functions, Extent extent) const;
+
+  // Leaves the module as the user's own build would.
+  void Run(llvm::Module& module) const;
+
+  llvm::OptimizationLevel level;
+  const PassContext* context;
+};
+
+// passgym-reference<LEVEL>
+struct ReferencePass : llvm::PassInfoMixin<ReferencePass> {
+  static std::optional<ReferencePass> Parse(llvm::StringRef parameters, PassContext& context);
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
+
+  Reference reference;
+};
+
+}  // namespace passgym

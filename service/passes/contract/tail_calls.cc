@@ -1,0 +1,273 @@
+#include "service/passes/contract/tail_calls.h"
+
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/TailRecursionElimination.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "service/passes/contract/functions.h"
+
+namespace passgym {
+namespace {
+
+bool IsOnStack(const llvm::Value* value) {
+  return value->getType()->isPointerTy() &&
+         llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(value));
+}
+
+bool LeavesNoCode(const llvm::Instruction& instruction) {
+  const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic();
+}
+
+// Runs what follows a call, with values passing through phis and local variables.
+class PathToReturn {
+ public:
+  // Null if the path has an effect, or branches on what is not known.
+  const llvm::ReturnInst* From(const llvm::Instruction& call) {
+    const llvm::Instruction* next = call.getNextNode();
+    for (int steps = 0; next != nullptr && steps < kLongest; ++steps) {
+      if (const auto* end = llvm::dyn_cast<llvm::ReturnInst>(next)) return end;
+      if (next->isTerminator()) {
+        next = Enter(Successor(*next), next->getParent());
+      } else {
+        next = Run(*next) ? next->getNextNode() : nullptr;
+      }
+    }
+    return nullptr;
+  }
+
+  const llvm::Value* ValueOf(const llvm::Value* value) const {
+    return values_.lookup_or(value, value);
+  }
+
+ private:
+  static constexpr int kLongest = 200;
+
+  const llvm::BasicBlock* Successor(const llvm::Instruction& terminator) const {
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&terminator);
+    const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&terminator);
+    if (branch != nullptr && branch->isUnconditional()) return branch->getSuccessor(0);
+    if (branch == nullptr && choice == nullptr) return nullptr;
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(
+        ValueOf(branch != nullptr ? branch->getCondition() : choice->getCondition()));
+    if (known == nullptr) return nullptr;
+    return branch != nullptr ? branch->getSuccessor(known->isZero() ? 1 : 0)
+                             : choice->findCaseValue(known)->getCaseSuccessor();
+  }
+
+  const llvm::Instruction* Enter(const llvm::BasicBlock* block, const llvm::BasicBlock* from) {
+    if (block == nullptr || !visited_.insert(block).second) return nullptr;
+    llvm::SmallVector<std::pair<const llvm::Value*, const llvm::Value*>> incoming;
+    for (const llvm::PHINode& phi : block->phis())
+      incoming.emplace_back(&phi, ValueOf(phi.getIncomingValueForBlock(from)));
+    for (const auto& [phi, value] : incoming) values_[phi] = value;
+    return &*block->getFirstNonPHIIt();
+  }
+
+  bool Run(const llvm::Instruction& instruction) {
+    if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+      const llvm::Value* place = store->getPointerOperand();
+      if (!store->isSimple() || !IsOnStack(place)) return false;
+      contents_.erase(llvm::getUnderlyingObject(place));
+      if (llvm::isa<llvm::AllocaInst>(place)) contents_[place] = ValueOf(store->getValueOperand());
+      return true;
+    }
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+      const llvm::Value* content = contents_.lookup(load->getPointerOperand());
+      if (content != nullptr && content->getType() == load->getType()) values_[load] = content;
+    }
+    return LeavesNoCode(instruction) || !instruction.mayHaveSideEffects();
+  }
+
+  llvm::SmallDenseMap<const llvm::Value*, const llvm::Value*> values_;
+  llvm::SmallDenseMap<const llvm::Value*, const llvm::Value*> contents_;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> visited_;
+};
+
+uint64_t IntegerWords(const llvm::FunctionType& type, const llvm::DataLayout& layout) {
+  uint64_t words = 0;
+  for (llvm::Type* parameter : type.params()) {
+    if (!parameter->isFPOrFPVectorTy() && !parameter->isVectorTy() && parameter->isSized())
+      words += llvm::divideCeil(layout.getTypeAllocSize(parameter), layout.getPointerSize());
+  }
+  return words;
+}
+
+uint64_t ArgumentRegisters(const llvm::Triple& triple) {
+  if (triple.isX86()) return triple.isArch64Bit() ? 6 : 0;
+  return triple.isARM() || triple.isThumb() ? 4 : 8;
+}
+
+// Whether the back end sees it: a return follows, or with `may_branch` a branch to one.
+bool IsBeforeReturn(const llvm::CallBase& call, bool may_branch) {
+  const auto skip_marks = [](const llvm::Instruction* next) {
+    while (LeavesNoCode(*next)) next = next->getNextNode();
+    return next;
+  };
+  if (llvm::isa<llvm::ReturnInst>(skip_marks(call.getNextNode()))) return true;
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(call.getNextNode());
+  if (!may_branch || branch == nullptr || branch->isConditional()) return false;
+  const llvm::BasicBlock* next = branch->getSuccessor(0);
+  const auto* end = llvm::dyn_cast<llvm::ReturnInst>(skip_marks(&*next->getFirstNonPHIIt()));
+  if (end == nullptr || end->getReturnValue() == nullptr) return end != nullptr;
+  return call.hasOneUse() && call.user_back() == end->getReturnValue() &&
+         std::ranges::distance(next->phis()) == 1;
+}
+
+void ReturnAfter(llvm::CallBase& call) {
+  llvm::BasicBlock* block = call.getParent();
+  llvm::Type* type = call.getCaller()->getReturnType();
+  llvm::changeToUnreachable(call.getNextNode());
+  block->getTerminator()->eraseFromParent();
+  llvm::IRBuilder<> builder(block);
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  if (type->isVoidTy()) {
+    builder.CreateRetVoid();
+  } else {
+    builder.CreateRet(type == call.getType() ? static_cast<llvm::Value*>(&call)
+                                             : llvm::UndefValue::get(type));
+  }
+}
+
+class JumpKeeper {
+ public:
+  JumpKeeper(llvm::FunctionAnalysisManager& analyses, bool has_no_help)
+      : analyses_(analyses), has_no_help_(has_no_help) {}
+
+  void Keep(llvm::Function& function) {
+    const auto calls_itself = [&](const llvm::CallBase* call) {
+      return call->getCaller() == &function && !call->isMustTailCall();
+    };
+    // It may become a loop even where something is added to the result.
+    if (llvm::none_of(CallsTo(function), calls_itself) && Missed(function).empty()) return;
+    Run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function);
+    if (!Missed(function).empty()) MarkUncapturedArguments(function);
+    Run(llvm::TailCallElimPass(), function);
+    bool has_new_returns = false;
+    for (llvm::CallBase* call : Missed(function)) {
+      if (!call->isTailCall()) continue;
+      ReturnAfter(*call);
+      has_new_returns = true;
+    }
+    if (has_new_returns) {
+      llvm::removeUnreachableBlocks(function);
+      analyses_.invalidate(function, llvm::PreservedAnalyses::none());
+      Run(llvm::TailCallElimPass(), function);
+    }
+  }
+
+ private:
+  template <typename Pass>
+  void Run(Pass pass, llvm::Function& function) {
+    analyses_.invalidate(function, pass.run(function, analyses_));
+  }
+
+  llvm::SmallVector<llvm::CallBase*> Missed(llvm::Function& function) const {
+    llvm::SmallVector<llvm::CallBase*> calls = CallsIn(function);
+    llvm::erase_if(calls, [&](const llvm::CallBase* call) {
+      return llvm::isa<llvm::IntrinsicInst>(call) || !IsInTailPosition(*call) ||
+             llvm::cast<llvm::CallInst>(call)->isNoTailCall() || call->isMustTailCall() ||
+             (call->isTailCall() && IsBeforeReturn(*call, !has_no_help_)) || !MayRecur(*call);
+    });
+    return calls;
+  }
+
+  // A local variable whose address a helper might keep rules out a jump. Clang inlines the helper;
+  // it is enough to show that it keeps nothing.
+  void MarkUncapturedArguments(llvm::Function& caller) {
+    for (llvm::CallBase* call : CallsIn(caller)) {
+      llvm::Function* callee = call->getCalledFunction();
+      const auto may_escape = [&](const llvm::Use& argument) {
+        return argument->getType()->isPointerTy() &&
+               !call->doesNotCapture(argument.getOperandNo()) &&
+               (IsOnStack(argument) || helpers_.contains(&caller));
+      };
+      if (callee == nullptr || !callee->hasExactDefinition() || callee->hasOptNone() ||
+          !HasUsualFrame(*callee) || llvm::none_of(call->args(), may_escape) ||
+          !helpers_.insert(callee).second) {
+        continue;
+      }
+      Run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), *callee);
+      MarkUncapturedArguments(*callee);
+      for (llvm::Argument& argument : callee->args()) {
+        if (argument.getType()->isPointerTy() &&
+            !llvm::PointerMayBeCaptured(&argument, /*ReturnCaptures=*/true)) {
+          argument.addAttr(
+              llvm::Attribute::getWithCaptureInfo(callee->getContext(), llvm::CaptureInfo::none()));
+        }
+      }
+    }
+  }
+
+  llvm::FunctionAnalysisManager& analyses_;
+  bool has_no_help_;
+  llvm::SmallPtrSet<const llvm::Function*, 8> helpers_;
+};
+
+}  // namespace
+
+bool IsInTailPosition(const llvm::CallBase& call) {
+  if (!llvm::isa<llvm::CallInst>(call) || call.isInlineAsm()) return false;
+  if (call.isMustTailCall()) return true;
+  PathToReturn path;
+  const llvm::ReturnInst* end = path.From(call);
+  if (end == nullptr || llvm::any_of(call.args(), [&](const llvm::Use& argument) {
+        return IsOnStack(argument) && !call.isByValArgument(argument.getOperandNo());
+      })) {
+    return false;
+  }
+  if (end->getReturnValue() == nullptr) return true;
+  const llvm::Value* result = path.ValueOf(end->getReturnValue());
+  return result == &call || llvm::isa<llvm::UndefValue>(result);
+}
+
+bool BecomesJump(const llvm::CallBase& call) {
+  if (call.isMustTailCall()) return true;
+  const llvm::Function& caller = *call.getCaller();
+  const llvm::DataLayout& layout = caller.getDataLayout();
+  // Arguments on the stack have to fit where the caller's own are.
+  return call.isTailCall() && !caller.getFnAttribute("disable-tail-calls").getValueAsBool() &&
+         IntegerWords(*call.getFunctionType(), layout) <=
+             std::max(ArgumentRegisters(caller.getParent()->getTargetTriple()),
+                      IntegerWords(*caller.getFunctionType(), layout));
+}
+
+bool LeavesModule(const llvm::CallBase& call) {
+  if (call.isInlineAsm() || call.doesNotReturn()) return false;
+  const llvm::Function* callee = CalleeOf(call);
+  if (callee == nullptr || callee->isInterposable()) return true;
+  return callee->isDeclarationForLinker() && !callee->isIntrinsic() &&
+         !call.hasFnAttr(llvm::Attribute::NoCallback) && LibraryOf(*callee) == Library::kNone;
+}
+
+bool MayRecur(const llvm::CallBase& call) {
+  llvm::SmallSetVector<const llvm::CallBase*, 8> chain;
+  llvm::SmallPtrSet<const llvm::Function*, 8> entered;
+  chain.insert(&call);
+  for (size_t i = 0; i < chain.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    llvm::Function* callee = CalleeOf(*chain[i]);
+    if (LeavesModule(*chain[i]) || callee == call.getCaller()) return true;
+    if (callee == nullptr || !entered.insert(callee).second) continue;
+    for (const llvm::CallBase* next : CallsIn(*callee)) {
+      if (IsInTailPosition(*next)) chain.insert(next);
+    }
+  }
+  return false;
+}
+
+void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses, bool has_no_help) {
+  JumpKeeper keeper(analyses, has_no_help);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclarationForLinker() && !function.hasOptNone() &&
+        !function.isPresplitCoroutine() && !function.hasFnAttribute(llvm::Attribute::Naked) &&
+        !function.getFnAttribute("disable-tail-calls").getValueAsBool()) {
+      keeper.Keep(function);
+    }
+  }
+}
+
+}  // namespace passgym

@@ -1,0 +1,26 @@
+// Clause 3: a call that may recur, and that clang makes a jump, stays a jump.
+#pragma once
+
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/PassManager.h>
+
+namespace passgym {
+
+// Whether its caller does nothing more than return its result. Also of unoptimised IR.
+bool IsInTailPosition(const llvm::CallBase& call);
+
+// For a call in tail position: whether the back end will make it a jump, as far as IR can tell.
+bool BecomesJump(const llvm::CallBase& call);
+
+// Whether it runs code that the module does not have, and that may call back.
+bool LeavesModule(const llvm::CallBase& call);
+
+// Whether a chain of calls in tail position may lead from it back to its caller, in this module or
+// through another. Any other cycle grows the stack in clang's build too.
+bool MayRecur(const llvm::CallBase& call);
+
+// Makes jumps of the calls that may recur and can be jumps. With `has_no_help` the back end does
+// not move a shared return up to them, so that is done here.
+void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses, bool has_no_help);
+
+}  // namespace passgym

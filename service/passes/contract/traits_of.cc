@@ -1,0 +1,253 @@
+#include "service/passes/contract/traits_of.h"
+
+#include <format>
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/Analysis/MemoryBuiltins.h>
+#include <llvm/CodeGen/StackProtector.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "service/passes/contract/functions.h"
+#include "service/passes/contract/tail_calls.h"
+
+namespace passgym {
+namespace {
+
+using enum plan::Trait::Kind;
+using llvm::Attribute;
+
+std::string SymbolName(const llvm::GlobalValue& symbol) { return symbol.getName().str(); }
+
+// Adds the symbols that are used by what goes into the object file.
+void AddImports(llvm::Module& module, plan::Traits& traits) {
+  llvm::SetVector<const llvm::Constant*> used;
+  const auto use_operands = [&](const llvm::User& user) {
+    for (const llvm::Value* operand : user.operand_values()) {
+      const auto* constant = llvm::dyn_cast_if_present<llvm::Constant>(operand);
+      if (constant != nullptr && !llvm::isa<llvm::ConstantData>(constant)) used.insert(constant);
+    }
+  };
+  for (const llvm::GlobalValue& symbol : module.global_values()) {
+    if (symbol.isDeclarationForLinker()) continue;
+    use_operands(symbol);
+    if (const auto* function = llvm::dyn_cast<llvm::Function>(&symbol))
+      llvm::for_each(instructions(*function), use_operands);
+  }
+  for (size_t i = 0; i < used.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    const auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(used[i]);
+    if (symbol == nullptr) use_operands(*used[i]);
+    if (symbol == nullptr || !symbol->isDeclarationForLinker() ||
+        symbol->hasExternalWeakLinkage() || symbol->getName().starts_with("llvm.")) {
+      continue;
+    }
+    const Library library = LibraryOf(*symbol);
+    if (library == Library::kMath) traits.insert({kImport, "the maths library"});
+    if (library == Library::kCxx) traits.insert({kImport, "the C++ library"});
+    if (library != Library::kNone) continue;
+    traits.insert({kImport, SymbolName(*symbol)});
+    const auto* function = llvm::dyn_cast<llvm::Function>(symbol);
+    if (function != nullptr && function->hasFnAttribute(Attribute::InlineHint))
+      traits.insert({kInlineImport, SymbolName(*symbol)});
+  }
+}
+
+void AddDefinitions(const llvm::Module& module, plan::Traits& traits) {
+  for (const llvm::GlobalValue& symbol : module.global_values()) {
+    if (symbol.isDeclarationForLinker() || symbol.hasAppendingLinkage()) continue;
+    if (!symbol.isDiscardableIfUnused()) {
+      traits.insert({kExport, SymbolName(symbol),
+                     std::format("{} {}", static_cast<int>(symbol.getLinkage()),
+                                 static_cast<int>(symbol.getVisibility()))});
+    } else if (symbol.hasLinkOnceLinkage() && llvm::isa<llvm::Function>(symbol)) {
+      traits.insert({kSharedCopy, SymbolName(symbol)});
+    }
+  }
+}
+
+void AddMarks(const llvm::Function& function, plan::Traits& traits) {
+  const auto add = [&](const std::string& mark) {
+    traits.insert({kMark, SymbolName(function), mark});
+  };
+  traits.insert({kFunction, SymbolName(function)});
+  if (HasOwnSection(function)) add("section " + function.getSection().str());
+  if (IsInterruptHandler(function)) add("interrupt attribute");
+  for (const auto kind : {Attribute::Naked, Attribute::OptimizeNone, Attribute::NoInline}) {
+    if (function.hasFnAttribute(kind))
+      add(Attribute::getNameFromAttrKind(kind).str() + " attribute");
+  }
+  if (const llvm::MDNode* type = function.getMetadata(llvm::LLVMContext::MD_kcfi_type)) {
+    add(std::format(
+        "type {:x} for control-flow integrity",
+        llvm::mdconst::extract<llvm::ConstantInt>(type->getOperand(0))->getZExtValue()));
+  }
+}
+
+// Such as "__strcpy_chk 16". Empty if it is no check, or one that cannot fail for want of a size.
+std::string CheckIn(const llvm::CallBase& call) {
+  if (call.getOperandBundle(llvm::LLVMContext::OB_kcfi)) return "kcfi ?";
+  const llvm::Function* callee = call.getCalledFunction();
+  if (callee == nullptr || !callee->getName().starts_with("__") ||
+      !callee->getName().ends_with("_chk")) {
+    return "";
+  }
+  const llvm::DataLayout& layout = call.getDataLayout();
+  const llvm::Value* size = nullptr;  // The last size_t before any format.
+  for (const llvm::Argument& parameter : callee->args()) {
+    if (parameter.getType()->isIntegerTy(layout.getPointerSizeInBits()))
+      size = call.getArgOperand(parameter.getArgNo());
+  }
+  const std::string name = SymbolName(*callee);
+  if (const auto* query = llvm::dyn_cast_if_present<llvm::IntrinsicInst>(size);
+      query != nullptr && query->getIntrinsicID() == llvm::Intrinsic::objectsize) {
+    uint64_t bytes = 0;
+    const bool is_known = llvm::getObjectSize(query->getArgOperand(0), bytes, layout, nullptr,
+                                              {.EvalMode = llvm::ObjectSizeOpts::Mode::Max});
+    return is_known ? std::format("{} {}", name, bytes) : "";
+  }
+  const auto* bytes = llvm::dyn_cast_if_present<llvm::ConstantInt>(size);
+  if (bytes == nullptr) return name + " ?";
+  return bytes->isMinusOne() ? "" : std::format("{} {}", name, bytes->getZExtValue());
+}
+
+// The module's call graph, in which each call is as far up this list as it can be.
+enum class Edge { kJump, kMissedJump, kCall };
+
+class EntryTraits {
+ public:
+  explicit EntryTraits(llvm::Module& module) {
+    for (llvm::Function& function : module) {
+      if (function.isDeclarationForLinker()) continue;
+      index_[&function] = nodes_.size();
+      nodes_.push_back({.function = &function});
+    }
+    for (Node& node : nodes_) Describe(node);
+    for (const Edge worst : {Edge::kMissedJump, Edge::kCall}) FindRecursion(worst);
+  }
+
+  void AddTo(plan::Traits& traits) const {
+    for (const Node& node : nodes_) {
+      const llvm::Function& function = *node.function;
+      if (function.hasLocalLinkage() && !function.hasAddressTaken() && !HasOwnSection(function))
+        continue;
+      const std::string name = SymbolName(function);
+      const size_t entry = index_.at(&function);
+      traits.insert({kEntry, name});
+      const llvm::BitVector reached = Reach(entry, Edge::kCall);
+      for (const size_t other : reached.set_bits()) {
+        for (const auto& [kind, detail] : nodes_[other].facts) traits.insert({kind, name, detail});
+        if (nodes_[other].addresses.contains(&function)) traits.insert({kOwnAddress, name});
+      }
+      AddJumps(entry, traits);
+      if (HasOwnSection(function)) AddCallsOutOfSection(entry, traits);
+    }
+  }
+
+ private:
+  struct Node {
+    llvm::Function* function;
+    std::set<std::pair<size_t, Edge>> callees;
+    std::set<std::pair<std::string, Edge>> exits;  // Calls that may recur through another file.
+    std::set<std::pair<plan::Trait::Kind, std::string>> facts;
+    llvm::SmallPtrSet<const llvm::Value*, 2> addresses;  // Of functions, used as data.
+  };
+
+  void Describe(Node& node) {
+    if (llvm::SSPLayoutAnalysis::requiresStackProtector(node.function))
+      node.facts.emplace(kCheck, "stack-protector ?");
+    for (const llvm::Instruction& instruction : instructions(*node.function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      for (const llvm::Use& operand : instruction.operands()) {
+        if (llvm::isa<llvm::Function>(operand) && (call == nullptr || !call->isCallee(&operand)))
+          node.addresses.insert(operand);
+      }
+      if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call)) continue;
+      if (const std::string check = CheckIn(*call); !check.empty())
+        node.facts.emplace(kCheck, check);
+      Edge edge = Edge::kCall;
+      if (IsInTailPosition(*call)) edge = BecomesJump(*call) ? Edge::kJump : Edge::kMissedJump;
+      const llvm::Function* callee = CalleeOf(*call);
+      if (edge != Edge::kCall && LeavesModule(*call))
+        node.exits.emplace(callee != nullptr ? SymbolName(*callee) : plan::kThroughPointer, edge);
+      if (!index_.contains(callee)) continue;
+      node.callees.emplace(index_.at(callee), edge);
+      if (IsInterruptHandler(*callee)) node.facts.emplace(kCallsHandler, SymbolName(*callee));
+    }
+  }
+
+  // Over the edges that are no worse than `worst`.
+  llvm::BitVector Reach(size_t start, Edge worst) const {
+    llvm::BitVector reached(nodes_.size());
+    reached.set(start);
+    for (std::vector<size_t> open = {start}; !open.empty();) {
+      const size_t node = open.back();
+      open.pop_back();
+      for (const auto& [callee, edge] : nodes_[node].callees) {
+        if (edge > worst || reached.test(callee)) continue;
+        reached.set(callee);
+        open.push_back(callee);
+      }
+    }
+    return reached;
+  }
+
+  void FindRecursion(Edge worst) {
+    std::vector<llvm::BitVector> reach(nodes_.size());
+    for (size_t caller = 0; caller < nodes_.size(); ++caller) {
+      for (const auto& [callee, edge] : nodes_[caller].callees) {
+        if (edge == Edge::kJump || edge > worst) continue;
+        if (reach[callee].empty()) reach[callee] = Reach(callee, worst);
+        if (!reach[callee].test(caller)) continue;
+        nodes_[caller].facts.emplace(
+            kRecursion, worst == Edge::kCall ? "a recursion" : "a recursion by tail calls");
+      }
+    }
+  }
+
+  void AddJumps(size_t entry, plan::Traits& traits) const {
+    const std::string name = SymbolName(*nodes_[entry].function);
+    const llvm::BitVector by_jumps = Reach(entry, Edge::kJump);
+    const llvm::BitVector in_tail_position = Reach(entry, Edge::kMissedJump);
+    for (const size_t node : in_tail_position.set_bits()) {
+      for (const auto& [callee, edge] : nodes_[node].exits) {
+        const bool jumps = edge == Edge::kJump && by_jumps.test(node);
+        traits.insert({jumps ? kJump : kMissedJump, name, callee});
+      }
+    }
+  }
+
+  void AddCallsOutOfSection(size_t entry, plan::Traits& traits) const {
+    llvm::Function& function = *nodes_[entry].function;
+    FunctionGroup inside;
+    inside.insert(&function);
+    for (size_t i = 0; i < inside.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+      for (const llvm::CallBase* call : CallsIn(*inside[i])) {
+        llvm::Function* callee = CalleeOf(*call);
+        if (callee == nullptr || (callee->isIntrinsic() && !llvm::isa<llvm::MemIntrinsic>(call)))
+          continue;
+        if (callee->getSection() == function.getSection()) {
+          inside.insert(callee);
+        } else {
+          traits.insert({kLeavesSection, SymbolName(function), SymbolName(*callee)});
+        }
+      }
+    }
+  }
+
+  std::vector<Node> nodes_;
+  llvm::DenseMap<const llvm::Function*, size_t> index_;
+};
+
+}  // namespace
+
+plan::Traits TraitsOf(llvm::Module& module) {
+  plan::Traits traits;
+  AddImports(module, traits);
+  AddDefinitions(module, traits);
+  for (const llvm::Function& function : module) {
+    if (!function.isDeclarationForLinker() && function.hasName()) AddMarks(function, traits);
+  }
+  EntryTraits(module).AddTo(traits);
+  return traits;
+}
+
+}  // namespace passgym

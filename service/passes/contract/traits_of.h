@@ -1,0 +1,13 @@
+// Reads off a module what the judge compares.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "plan/traits.h"
+
+namespace passgym {
+
+// It does not change the module.
+plan::Traits TraitsOf(llvm::Module& module);
+
+}  // namespace passgym
