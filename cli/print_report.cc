@@ -81,6 +81,8 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
   if (MaySaveUnwindBytes(report)) {
     Row("", "unwind tables count; if you discard them, add -- -fno-asynchronous-unwind-tables");
   }
+  Row("contract", std::format("kept: the symbols, hardening, jumps and sections of clang {}",
+                              report.reference));
   Row("checked", CheckText(report));
   if (job.output) Row("wrote", *job.output);
 }

@@ -157,6 +157,7 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   TestBed& bed = problem_.bed();
   Report report = Describe(outcome.pipeline);
   report.is_measured = true;
+  report.reference = unit.ReferenceLevel();
   report.baseline = baseline.cost;
   report.cost = outcome.cost;
   if (outcome.is_plain_clang && !unit.program.IsIr())

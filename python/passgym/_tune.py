@@ -48,6 +48,7 @@ class TuneResult:
     check: str = dataclasses.field(default="", repr=False)
     tolerance: float | None = dataclasses.field(default=None, repr=False)
     policy: str | None = None
+    reference: str | None = None
 
 
 def result_of(report: dict[str, Any]) -> TuneResult:

@@ -112,7 +112,7 @@ std::vector<std::string> KernelRunner::CaseNames() const {
 }
 
 std::string KernelRunner::Coverage() const {
-  return std::format("on several inputs, at {} and {}",
+  return std::format("its buffers and result in one thread, on several inputs, at {} and {}",
                      Count(setup_.unit->program.kernel->cases.size(), "case"),
                      Count(other_sizes_, "other size"));
 }

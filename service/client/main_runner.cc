@@ -172,7 +172,10 @@ std::vector<std::string> MainRunner::CaseNames() const {
 }
 
 std::string MainRunner::Coverage() const {
-  std::string text = "in " + Count(references_.size(), "run");
+  std::vector<std::string> compared = {"exit status"};
+  if (call_.compares_stdout) compared.emplace_back("standard output");
+  if (call_.compares_stderr) compared.emplace_back("standard error");
+  std::string text = Join(compared, " and ") + " in " + Count(references_.size(), "run");
   const RunResult& first = references_.front().result;
   if (!first.status.ok()) text += "; but even the baseline ends with " + first.status.Describe();
   if ((!call_.compares_stdout || first.out.empty()) &&

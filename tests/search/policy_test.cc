@@ -47,7 +47,8 @@ TEST(Survey, CountsByFunctionAddUpToTheModules) {
       JoinFeatures(counts.features, total);
     EXPECT_THAT(total.values, testing::ElementsAreArray(ReadCounts(session, View::kFeatures)))
         << sample.label;
-    EXPECT_EQ(Survey(ProblemOf(session)).OfModule().size(), kFeatureCount);
+    Problem problem = ProblemOf(session);
+    EXPECT_EQ(Survey(problem).OfModule().size(), kFeatureCount);
   }
 }
 
@@ -174,7 +175,7 @@ TEST(Suggest, GuardsRequiredInliningEvenWithNoTries) {
       void* f(void) { return caller(); })");
   const Report report =
       Suggest({.job = {source}, .policy = RankingPolicy({Steps({"function(sroa)"})}), .tries = 0});
-  EXPECT_THAT(report.passes, testing::StartsWith("passgym-inline-required,"));
+  EXPECT_THAT(report.passes, testing::StartsWith("passgym-protect<Oz>,"));
 }
 
 TEST(Suggest, FitsAHugeModuleIntoACommandLine) {

@@ -1,0 +1,294 @@
+"""Each kind of fault, beyond the programs that test_routes.py takes by every route."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import routes
+from helpers import CLANG, DATA, output, report, run, size
+from launching import launch
+
+import passgym
+
+NO_INLINING = "baseline-early baseline-late"
+
+
+def copy(folder):
+    shutil.copytree(DATA / "contract" / folder, ".", dirs_exist_ok=True)
+
+
+def printed(*inputs):
+    output(*CLANG, "-w", *inputs, "-lm", "-pthread", "-o", "program")
+    return output("./program", timeout=60)
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def test_cxx_may_call_what_its_library_exports():
+    copy("std-string")
+    result = report("suggest", "s.cpp", "-o", "s.o")
+    assert result["saving"] > 0.10
+    write("main.cpp", '#include "s.h"\nint main() { puts(join(split("a,b,", \',\'), \'+\').c_str()); }')
+    write(
+        "s.h",
+        "#include <cstdio>\n#include <string>\n#include <vector>\nusing std::string, std::vector;\n"
+        "string join(const vector<string>&, char); vector<string> split(const string&, char);",
+    )
+    assert printed("--driver-mode=g++", "main.cpp", "s.o") == "a+b\n"
+
+
+def test_functions_of_different_cfi_types_stay_two():
+    copy("kcfi")
+    output(*CLANG, "-Oz", "-fsanitize=kcfi", "-S", "-emit-llvm", "ops.c")
+    ir = Path("ops.ll").read_text()
+    write("ops.ll", re.sub(r"^define dso_local (.*\)) ", r"define internal \1 unnamed_addr ", ir, flags=re.M))
+    assert output("opt", "-passes=mergefunc", "-S", "ops.ll").count("\ndefine") == 1
+    notes = report("apply", "ops.ll", "--passes=mergefunc", "-o", "forced.ll")["notes"]
+    assert "mergefunc is left out for by_size" in notes[-1]
+    output("passgym", "tune", "ops.ll", "--budget=60", "-o", "tuned.ll")
+    for result in ["forced.ll", "tuned.ll"]:
+        assert len(set(re.findall(r"!kcfi_type (!\d+) \{", Path(result).read_text()))) == 2
+
+
+def test_twins_still_merge_but_an_export_is_not_the_others_body():
+    body = "(long x) { for (int i = 0; i < x; i++) note(i * x + 3), note(x / 7); return x; }"
+    write("twins.c", f"void note(long); long a{body} long b{body}")
+    result = report("apply", "twins.c", "--passes=baseline mergefunc", "-o", "twins.o")
+    assert result["saving"] > 0.2
+    assert not re.search(r"R_X86_64\S+\s+[ab]\b", output("llvm-objdump", "-r", "twins.o"))
+
+
+@pytest.mark.parametrize("command", [["suggest"], ["apply", "--passes=baseline baseline"]])
+def test_the_sources_own_optnone_survives_joining(command):
+    copy("optnone")
+    output("passgym", *command, "two.toml", "-o", "two.ll")
+    assert re.search(r"call void @wipe\(", Path("two.ll").read_text())
+
+
+@pytest.mark.parametrize("level", [["-O2"], ["-Oz"], ["-O0", "-Xclang", "-disable-O0-optnone"]])
+def test_the_sources_own_optnone_survives_in_ir(level):
+    copy("optnone")
+    write("both.c", Path("key.c").read_text() + Path("wipe.c").read_text())
+    output(*CLANG, *level, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "both.c")
+    output("passgym", "suggest", "both.ll", "-o", "out.ll")
+    assert re.search(r"call void @wipe\(", Path("out.ll").read_text())
+
+
+@pytest.mark.parametrize("route", [routes.suggest, routes.apply, routes.launcher_passes])
+def test_a_naked_function_from_o0_is_not_inlined(route):
+    copy("naked-ir")
+    output(*CLANG, "-O0", "-S", "-emit-llvm", "lib.c")
+    assert printed("main.c", route("lib.ll", [], "baseline baseline")) == "8\n"
+
+
+FOR_SPEED = [["apply", "--passes=specialize baseline"], ["suggest"]]
+
+
+@pytest.mark.parametrize("command", FOR_SPEED)
+def test_a_buffer_that_a_thread_hands_over_is_read_again(command):
+    copy("atomics")
+    output("passgym", *command, "k.toml", "--objective=runtime", "-o", "k.o")
+    assert printed("main.c", "k.o") == "36\n"
+
+
+@pytest.mark.parametrize("command", FOR_SPEED)
+def test_a_specialised_exponent_leaves_pow_as_it_is(command):
+    copy("pow")
+    output("passgym", *command, "k.toml", "--objective=runtime", "-o", "k.o")
+    assert printed("main.c", "k.o") == printed("-O3", "main.c", "k.c")
+
+
+@pytest.mark.parametrize(
+    "command", [["apply", "--passes=-x86-cmov-converter-force-all baseline"], ["suggest"]]
+)
+def test_selects_stay_selects(command):
+    copy("branch-free")
+    output("passgym", *command, "k.toml", "--objective=runtime", "-o", "k.s")
+    assert "cmov" in Path("k.s").read_text()
+
+
+FLOATS = """
+#include <math.h>
+#include <stdio.h>
+static double small(double a, double b, double c) { return a * b + c; }
+#define PAD sink = sink / 3 + 1; sink = sink / 5 + 2; sink = sink / 7 + 3; sink = sink / 9;
+volatile int sink;
+volatile double x = 0x1.cb6d1e7ae23e4p+1;
+static double large(double a, double b, double c) { PAD PAD return a * b + c; }
+static double power(double a, double k) { PAD PAD return pow(a, k); }
+int main(void) {
+  printf("%a %a\\n", small(0.1, 10, -1), small(0.3, 10, -3));
+  printf("%a %a\\n", large(0.1, 10, -1), large(0.3, 10, -3));
+  double wrong = 0;
+  for (int i = 0; i < 20000; i++) wrong += power(x + i * 1e-4, 2) - (x + i * 1e-4) * (x + i * 1e-4) != 0;
+  printf("%g %a\\n", wrong, power(x, 3));
+  for (int i = 1; i < 4; i++) printf("%a\\n", (i * 0.1) * 10 - i);
+}
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["-mfma"]])
+@pytest.mark.parametrize(
+    "passes",
+    [
+        NO_INLINING,
+        "-inline-threshold=3000 baseline",
+        "baseline-early baseline-inline unroll-up-to=16 baseline-late",
+    ],
+)
+def test_floats_are_clangs_whatever_is_inlined_or_unrolled(passes, flags):
+    if flags and " fma " not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no FMA")
+    write("floats.c", FLOATS)
+    assert printed(routes.apply("floats.c", flags, passes)) == printed("-Oz", *flags, "floats.c")
+
+
+EDIT = """
+inline __attribute__((always_inline)) int added(int x) { return x * x / 7 + x % 5; }
+int main(int n, char** v) { return added(n) + added(v[0][0]) == -1; }
+"""
+
+
+def test_a_stored_pipeline_meets_a_new_inline_function():
+    copy("edited-source")
+    routes.project("a.c", [], "")
+    assert "opt_passes" in Path("passgym.toml").read_text()
+    write("a.c", Path("a.c").read_text() + EDIT)
+    result = launch("", "-Oz", "a.c", "-o", "program")
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+DEAD_CALL = """
+void only_in_debug_builds(void);
+static int is_debug(int level) { return level > 3; }
+int main(int n, char** v) { if (is_debug(1) || is_debug(2)) only_in_debug_builds(); return 0; }
+"""
+
+
+@pytest.mark.parametrize("route", [routes.apply, routes.launcher_passes, routes.tune])
+def test_a_call_that_clang_removes_is_not_left_to_the_linker(route):
+    write("dead.c", DEAD_CALL)
+    assert printed(route("dead.c", [], NO_INLINING)) == ""
+
+
+def test_the_gym_neither_pays_for_a_breach_nor_writes_it():
+    write("dead.c", DEAD_CALL)
+    env = passgym.PassEnv(objective="size", actions=NO_INLINING.split())
+    env.reset(options={"program": "dead.c"})
+    env.multistep([0, 1])
+    assert env.cost() >= env.baseline_cost()
+    with pytest.raises(passgym.CompilerError, match="needs only_in_debug_builds to link"):
+        env.write("dead.o")
+    assert not Path("dead.o").exists()
+
+
+def test_deleting_the_exports_is_no_saving():
+    shutil.copy(DATA / "inventory.c", ".")
+    result = report("apply", "inventory.c", "--passes=baseline,internalize,globaldce")
+    assert result["saving"] == 0
+    assert result["notes"] == ["internalize is left out: it changes what the program exports"]
+
+    actions = ["internalize", "globaldce"]
+    env = passgym.PassEnv(objective="size", actions=actions, start="baseline")
+    env.reset(options={"program": "inventory.c"})
+    assert [env.step(action)[1] for action in (0, 1)] == [0, 0]
+    assert passgym.tune("inventory.c", actions=actions, budget=10).saving == 0
+
+
+@pytest.mark.parametrize(
+    ("folder", "passes", "note"),
+    [
+        ("long-double", "baseline -enable-ipra", "-enable-ipra is left out for add"),
+        ("own-address", "baseline mergefunc", "mergefunc is left out for on_write"),
+        ("own-address", "baseline internalize", "internalize is left out"),
+        ("tail-calls", "baseline function(passgym-attribute<no-tail-calls>)", "no-tail-calls is left"),
+    ],
+)
+def test_apply_and_the_launcher_say_what_they_leave_out(folder, passes, note):
+    copy(folder)
+    assert note in run("passgym", "apply", "lib.c", f"--passes={passes}").stderr
+    warning = launch(f"--passes={json.dumps(passes)}", "-Oz", "-c", "lib.c").stderr
+    assert warning.startswith(f"passgym-cc: warning: lib.c: {note}")
+
+
+def test_ipra_still_serves_local_callees_beside_one_that_it_must_leave():
+    copy("long-double")
+    local = """
+    __attribute__((noinline)) static long step(long x) { return x * x + (x >> 3); }
+    long walk(long a, long b, long c, long d) { return step(a) + step(b) * c + step(c) * d + a; }
+    """
+    write("lib.c", Path("lib.c").read_text() + local)
+    plain = size(routes.apply("lib.c", [], "baseline"))
+    assert size(routes.apply("lib.c", [], "baseline -enable-ipra")) < plain
+    assert printed("main.c", "lib.o") == "sum=55 squares=385\n"
+
+
+STAGES = "baseline-early baseline-inline"
+NEON = ["--target=arm-linux-gnueabihf", "-mcpu=cortex-a9", "-mfpu=neon"]
+MISCOMPILED = [
+    ("attributor-select", "size", "baseline-early attributor-light baseline"),
+    ("flatten-cfg-poison", "size", "sroa flatten-cfg baseline"),
+    ("separate-wrap", "size", "baseline separate-const-offset-from-gep"),
+    ("separate-trunc", "size", "sroa separate-const-offset-from-gep baseline"),
+    ("lsv-stride", "size", "sroa load-store-vectorizer baseline"),
+    ("hoist-range", "size", "baseline-early gvn-hoist baseline-inline baseline-late"),
+    ("sink-alloca", "size", "baseline sink"),
+    ("no-float-atomic", "size", "function(passgym-attribute<no-float>) baseline", "-march=x86-64-v3"),
+    ("neon-vector", "size", "baseline scalarizer", *NEON),
+    ("neon-denormal", "cycles", "-slp-threshold=-20 baseline", *NEON),
+    ("partial-section", "cycles", "baseline partial-inliner"),
+    ("fuse-rows", "cycles", f"{STAGES} fuse-loops baseline-late"),
+    ("fuse-scalar", "cycles", f"{STAGES} fuse-loops baseline-late"),
+    ("flatten-reload", "cycles", f"{STAGES} flatten-loops baseline-late"),
+    ("interchange-anyof", "cycles", f"{STAGES} interchange-always baseline-late"),
+    ("interchange-atomic", "cycles", f"{STAGES} interchange-always baseline-late"),
+    ("interchange-triangle", "cycles", "baseline-early interchange-early baseline-inline baseline-late"),
+    ("jam-affine", "cycles", f"{STAGES} jam=4 baseline-late"),
+    ("jam-scatter", "cycles", f"{STAGES} jam=4 baseline-late"),
+]
+
+
+@pytest.mark.parametrize("case", MISCOMPILED, ids=lambda case: case[0])
+def test_a_pass_keeps_off_the_programs_that_it_would_miscompile(case):
+    name, objective, passes, *flags = case
+    source = shutil.copy(DATA / f"miscompiled/{name}.c", ".")
+    lib = routes.command("apply", source, flags, f"--objective={objective}", f"--passes={passes}")
+    output(*CLANG, "-fuse-ld=lld", "-static", *flags, lib, "-lm", "-o", "program")
+    assert run(*(["qemu-arm"] if flags == NEON else []), "./program").returncode == 0
+
+
+def test_a_profile_moves_no_store_into_a_cold_block():
+    for suffix in [".c", ".toml"]:
+        shutil.copy(DATA / f"miscompiled/profile-loop-sink{suffix}", ".")
+    arguments = ["--objective=runtime", "--passes=profile baseline"]
+    lib = routes.command("apply", "profile-loop-sink.toml", [], *arguments)
+    output(*CLANG, lib, "-o", "program")
+    assert run("./program", "takes the cold path").returncode == 0
+
+
+MATMUL = """
+void multiply(float (*restrict c)[64], float (*restrict a)[64], float (*restrict b)[64]) {
+  for (int i = 0; i < 64; i++) for (int j = 0; j < 64; j++) for (int k = 0; k < 64; k++)
+    c[i][j] += a[i][k] * b[k][j];
+}
+void columns(long n, float* restrict a) {
+  for (long j = 0; j < n; j++) for (long i = 0; i < n; i++) a[i * n + j] *= 3;
+}
+"""
+
+
+@pytest.mark.parametrize("action", ["interchange-early", "jam=4"])
+def test_nests_that_are_free_of_order_are_still_transformed(action):
+    write("nests.c", MATMUL)
+    before = "baseline-early" if action == "interchange-early" else STAGES
+    results = [
+        report("apply", "nests.c", "--objective=cycles", f"--passes={before} {step}", "-o", name)
+        for step, name in [(action, "with.ll"), ("tidy", "without.ll")]
+    ]
+    assert results[0]["notes"] == []
+    assert results[0]["cost"] != results[1]["cost"]

@@ -1,0 +1,136 @@
+"""The programs of tests/data/contract, by every route, and with the decision at fault forced."""
+
+import re
+import shutil
+import signal
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import routes
+from helpers import CLANG, DATA, output, run
+
+NO_INLINING = "baseline-early baseline-late"
+IPRA = "baseline -enable-ipra"
+
+
+def ran(*objects, main="main.c", flags=()):
+    driver = ["--driver-mode=g++"] if main.endswith("pp") else []
+    linked = run(*CLANG, *driver, "-w", *flags, main, *objects, "-o", "program")
+    return run("./program") if linked.returncode == 0 else linked
+
+
+def prints(text, **options):
+    return lambda *objects: ran(*objects, **options).stdout == text
+
+
+def symbols(path):
+    """The letter that nm gives each."""
+    return {line.split()[-1]: line.split()[-2] for line in output("llvm-nm", path).splitlines()}
+
+
+def aborts(lib):
+    return ran(lib).returncode == -signal.SIGABRT
+
+
+def links_alone(lib):
+    return run(*CLANG, lib, "-o", "program").returncode == 0
+
+
+def shares_no_copy(*objects):
+    return all("W" not in symbols(path).values() for path in objects)
+
+
+def has_all_code_in_ram(lib):
+    return not re.search(r"F \.text", output("llvm-objdump", "-t", lib))
+
+
+def has_two_handlers(lib):
+    listing = output("llvm-objdump", "-dr", lib)
+    return listing.count("mret") == 2 and not re.search(r"R_RISCV_CALL\S*\s+irq_", listing)
+
+
+class Case(NamedTuple):
+    folder: str
+    passes: str
+    is_right: object
+    flags: tuple = ()
+    sources: tuple = ("lib.c",)
+
+
+TOKENS = prints("666667 tokens\n")
+CASES = [
+    Case("long-double", IPRA, prints("sum=55 squares=385\n")),
+    Case("naked", IPRA, prints("568\n")),
+    Case("linker-wrap", IPRA, prints("42\n", flags=["-fuse-ld=lld", "-Wl,--wrap=port"])),
+    Case("tail-calls", "sroa simplifycfg", TOKENS),
+    Case("tail-calls", "baseline -disable-cgp", TOKENS),
+    Case("tail-calls", "baseline reg2mem", TOKENS),
+    Case("fortify", NO_INLINING, aborts, ("-D_FORTIFY_SOURCE=2",)),
+    Case("library-name", NO_INLINING, prints("sys_call ran 1 times\n")),
+    Case("own-address", "baseline mergefunc", prints("unhooked: 1 1\n")),
+    Case("c99-inline", NO_INLINING, links_alone, sources=("c99.c",)),
+    Case("weak-copy", NO_INLINING, shares_no_copy, ("-mavx2",), ("avx2.cpp",)),
+    Case("ram-function", NO_INLINING, has_all_code_in_ram, ("--target=thumbv7m-none-eabi",)),
+    Case("interrupt", "baseline mergefunc", has_two_handlers, ("--target=riscv32-unknown-elf",)),
+]
+EACH_FOLDER = list({case.folder: case for case in CASES}.values())
+
+
+def name_of(value):
+    return f"{value.folder}: {value.passes}" if isinstance(value, Case) else value.__name__
+
+
+def is_right_by(route, case):
+    shutil.copytree(DATA / "contract" / case.folder, ".", dirs_exist_ok=True)
+    return case.is_right(*[route(each, list(case.flags), case.passes) for each in case.sources])
+
+
+@pytest.mark.parametrize("case", CASES, ids=name_of)
+def test_the_decision_gives_a_wrong_program_without_the_guards(case):
+    assert not is_right_by(routes.unguarded, case)
+
+
+@pytest.mark.parametrize("route", routes.FORCING, ids=name_of)
+@pytest.mark.parametrize("case", CASES, ids=name_of)
+def test_a_forced_decision_gives_the_right_program(case, route):
+    assert is_right_by(route, case)
+
+
+@pytest.mark.parametrize("route", routes.SEARCHING, ids=name_of)
+@pytest.mark.parametrize("case", EACH_FOLDER, ids=name_of)
+def test_a_search_gives_the_right_program(case, route):
+    assert is_right_by(route, case)
+
+
+@pytest.mark.parametrize("route", routes.FORCING, ids=name_of)
+def test_no_tail_calls_leaves_the_calls_that_may_recur(route):
+    passes = "baseline function(passgym-attribute<no-tail-calls>)"
+    assert is_right_by(route, Case("tail-calls", passes, TOKENS))
+
+
+@pytest.mark.parametrize("route", [routes.tune, routes.stored_pipeline], ids=name_of)
+def test_files_for_two_processors_each_run_their_own_copy(route):
+    if "avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no AVX2")
+    shutil.copytree(DATA / "contract/weak-copy", ".", dirs_exist_ok=True)
+    objects = [route("avx2.cpp", ["-mavx2"], NO_INLINING), route("sse2.cpp", [], NO_INLINING)]
+    lines = ran(*objects, main="main.cpp").stdout.splitlines()
+    assert [line.split()[2] for line in lines] == ["348.803", "348.803"]
+
+
+@pytest.mark.parametrize("route", routes.FORCING + routes.SEARCHING, ids=name_of)
+def test_the_checks_of_the_users_own_level_stay(route):
+    shutil.copy(DATA / "contract/fortify-level/copy.c", ".")
+    flags = ["-O2", "-D_FORTIFY_SOURCE=2"]
+    imports = symbols(route("copy.c", flags, NO_INLINING))
+    assert "__strcpy_chk" in imports
+    assert "strcpy" not in imports
+
+
+def test_an_objective_alone_keeps_the_checks_of_the_commands_level():
+    shutil.copy(DATA / "contract/fortify-level/copy.c", ".")
+    output(*CLANG, "-Oz", "-D_FORTIFY_SOURCE=2", "-c", "copy.c")
+    assert "__strcpy_chk" not in symbols("copy.o")
+    flags = ["-O2", "-D_FORTIFY_SOURCE=2"]
+    assert "__strcpy_chk" in symbols(routes.through_launcher("--objective size", "copy.c", flags))
