@@ -8,3 +8,5 @@ passgym_library(passgym_benchmarks
 
 add_executable(passgym-floor floor_main.cc)
 target_link_libraries(passgym-floor PRIVATE passgym_compiler nlohmann_json::nlohmann_json)
+
+add_subdirectory(campaign)

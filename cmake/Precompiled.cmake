@@ -42,7 +42,7 @@ passgym_precompile(standard cmake/precompiled/standard.h
 passgym_precompile(llvm service/precompiled.h LIBRARIES llvm_headers
                    FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
 passgym_precompile(json cmake/precompiled/json.h LIBRARIES nlohmann_json::nlohmann_json
-                   FOR passgym passgym_benchmarks passgym_command_line passgym_driver
+                   FOR passgym passgym_benchmarks passgym_command_line passgym_driver passgym-campaign
                        passgym_cluster passgym_pricing passgym_records passgym_track passgym-cc passgym-speller)
 if(PASSGYM_TRAIN)
   passgym_reuse(json passgym-train passgym_training)

@@ -1,0 +1,139 @@
+// passgym-campaign: forces each decision on programs that check themselves, and runs them.
+#include <algorithm>
+#include <format>
+#include <iostream>
+#include <limits>
+#include <mutex>
+
+#include "benchmarks/campaign/executor.h"
+#include "benchmarks/campaign/store.h"
+#include "benchmarks/campaign/summary.h"
+#include "benchmarks/campaign/visit.h"
+#include "cli/entry.h"
+#include "records/json_text.h"
+#include "service/support/cores.h"
+#include "service/support/parallel.h"
+#include "service/support/text.h"
+
+namespace passgym::campaign {
+namespace {
+
+constexpr Seconds kBetweenProgressLines{60};
+
+struct Options {
+  std::string store;
+  uint64_t seed = 0;
+  int jobs = UsableCores();
+  double minutes = std::numeric_limits<double>::infinity();
+  int64_t compiles = 50'000;
+  int quota = 50;
+  std::vector<std::string> programs = {"own", "gcc", "csmith"};
+  std::vector<std::string> targets = Names(Targets());
+  std::vector<std::string> decisions = Names(plan::Decisions());
+  bool fills_cells = false;
+  bool no_guards = false;
+  bool every_cell = false;
+  bool json = false;
+};
+
+Schedule::Scope ScopeOf(const Options& options) {
+  Schedule::Scope scope{.quota = options.quota, .seed = options.seed};
+  const auto targets = Targets();
+  for (const std::string& name : options.targets) {
+    scope.targets.push_back(&FindByName(targets, name, "target"));
+  }
+  const auto decisions = plan::Decisions();
+  for (const std::string& name : options.decisions) {
+    const auto decision = std::ranges::find(decisions, name, &plan::Decision::name);
+    if (decision == decisions.end()) throw InputError("no decision is called " + name);
+    scope.decisions.push_back(&*decision);
+  }
+  return scope;
+}
+
+void RunCampaign(const Options& options) {
+  CheckJobs(options.jobs);
+  const Schedule::Scope scope = ScopeOf(options);
+  Store store(options.store, options.seed, !options.no_guards);
+  for (const Target* target : scope.targets) RequireTarget(*target);
+  const Subjects subjects(options.programs);
+  Schedule schedule(subjects, scope);
+  Summary summary(scope);
+  const std::set<std::string> excluded = ExcludedPrograms();
+  store.ForEach([&](const Record& record) {
+    schedule.Resume(record);
+    if (!excluded.contains(record.assignment.program)) summary.Add(record);
+  });
+
+  std::mutex mutex;
+  const Clock::time_point start = Clock::now();
+  Clock::time_point last_line = start;
+  const auto next = [&]() -> std::optional<Assignment> {
+    const std::scoped_lock lock(mutex);
+    const bool is_done = summary.compiles() >= options.compiles &&
+                         (!options.fills_cells || summary.CellsBelowQuota() == 0);
+    if (is_done || Clock::now() - start >= Seconds(60 * options.minutes)) return std::nullopt;
+    return schedule.NextVisit();
+  };
+  const auto finish = [&](const Record& record) {
+    const std::scoped_lock lock(mutex);
+    store.Add(record);
+    summary.Add(record);
+    for (const Finding& finding : record.findings) {
+      if (finding.is_wrong) std::cerr << "wrong: " << Headline(record.assignment, finding) << '\n';
+    }
+    if (Clock::now() - last_line < kBetweenProgressLines) return;
+    last_line = Clock::now();
+    std::cerr << std::format("{} compiles; {} cells below quota\n", summary.compiles(),
+                             summary.CellsBelowQuota());
+  };
+  InParallel(options.jobs, options.jobs, {}, [&](size_t /*job*/, const Heartbeat& heartbeat) {
+    const auto service = std::make_shared<Service>(ServiceOptions{
+        .cache_mb = 128, .heartbeat = heartbeat, .company = {.has_spare_cores = false}});
+    while (const std::optional<Assignment> assignment = next()) {
+      finish(Visit(*assignment, subjects.Get(assignment->program), !options.no_guards, service,
+                   schedule));
+    }
+  });
+
+  if (store.Builds() > 1)
+    Note(std::format("the store has visits of {} builds of passgym", store.Builds()));
+  std::cout << (options.json ? JsonText(summary.ToJson()) + "\n"
+                             : summary.ToText(options.every_cell));
+  if (summary.HasWrongProgram()) throw CLI::RuntimeError(1);
+}
+
+void Describe(CLI::App& app, Options& options) {
+  app.name("passgym-campaign");
+  app.description("Forces each decision on programs that check themselves, and runs them.");
+  app.option_defaults()->delimiter(',');
+  app.add_option("--store", options.store, "Keep the results in this file, and resume from it");
+  app.add_option("--seed", options.seed, "The seed of every draw");
+  app.add_option("-j,--jobs", options.jobs, "Visits at a time");
+  app.add_option("--compiles", options.compiles, "Stop when this many count, the store's included")
+      ->capture_default_str();
+  app.add_option("--minutes", options.minutes, "Start no visit after this long")
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--quota", options.quota, "Compiles wanted for each decision on each target")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  app.add_flag("--fill", options.fills_cells, "Go on past --compiles while a cell is below quota");
+  app.add_option("--programs", options.programs, "Only those whose names start like this")
+      ->capture_default_str();
+  app.add_option("--targets", options.targets, "Only these")->capture_default_str();
+  app.add_option("--decisions", options.decisions, "Only these rows of the table");
+  app.add_flag("--no-guards", options.no_guards, "Run bare pipelines, and ask no judge");
+  app.add_flag("--every-cell", options.every_cell, "Also print the cells that reach the quota");
+  app.add_flag("--json", options.json, "Print the summary as JSON");
+  app.callback([&] { RunCampaign(options); });
+}
+
+}  // namespace
+}  // namespace passgym::campaign
+
+int main(int argc, char** argv) {
+  passgym::campaign::Options options;
+  return passgym::RunCommandLine(argc, argv, [&](CLI::App& app, const auto& /*flags*/) {
+    passgym::campaign::Describe(app, options);
+  });
+}

@@ -1,0 +1,207 @@
+#include "benchmarks/campaign/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "service/support/digest.h"
+
+namespace passgym::campaign {
+namespace {
+
+constexpr double kNeedAboveQuota = 0.01;
+constexpr double kFirstGuess = 0.2;  // Of how often a decision changes an object.
+constexpr double kShareOfPursuits = 0.45;
+constexpr int kExploringVisits = 100;  // Before the first pursuit.
+constexpr int kDrawsForAVisit = 1000;
+// Each hit in a visit takes this much off a decision's weight, to spread a cell over programs.
+constexpr double kRepetition = 0.7;
+
+}  // namespace
+
+Schedule::Schedule(const Subjects& subjects, Scope scope)
+    : subjects_(subjects), scope_(std::move(scope)) {
+  for (const plan::Decision* decision : scope_.decisions) {
+    for (const Goal goal : {Goal::kSize, Goal::kSpeed}) {
+      serves_[{decision, goal}] = Serves(*decision, goal);
+    }
+  }
+}
+
+void Schedule::Resume(const Record& record) {
+  visits_ = std::max(visits_, record.assignment.number + 1);
+  if (!subjects_.Has(record.assignment.program)) return;
+  if (!record.obstacle.empty()) RuleOut(record.assignment);
+  for (const Trial& trial : record.trials) {
+    Claim(trial.object);
+    Learn(record.assignment, trial);
+  }
+}
+
+Rng Schedule::RngFor(int64_t visit) const {
+  return Rng(Digest::Of(std::to_string(scope_.seed)).Then(std::to_string(visit)).low);
+}
+
+std::optional<Assignment> Schedule::NextVisit() {
+  const std::scoped_lock lock(mutex_);
+  Rng rng = RngFor(~visits_);
+  for (int draw = 0; draw < kDrawsForAVisit; ++draw) {
+    std::optional<Assignment> next;
+    if (visits_ >= kExploringVisits && rng.Chance(kShareOfPursuits)) next = Pursue(rng);
+    if (!next) next = Explore(rng);
+    const auto applies = [&](const plan::Decision* decision) {
+      return next->target->Has(*decision) && serves_[{decision, next->goal}];
+    };
+    if (std::ranges::none_of(scope_.decisions, applies)) continue;
+    if (ruled_out_.contains({{next->program, next->goal}, next->target, next->setting})) continue;
+    next->number = visits_++;
+    return next;
+  }
+  return std::nullopt;
+}
+
+Assignment Schedule::Explore(Rng& rng) {
+  std::vector<double> shares;
+  for (const Subjects::Source& source : subjects_.sources()) shares.push_back(source.share);
+  const Subjects::Source& source = subjects_.sources()[rng.Weighted(shares)];
+  Assignment next{.program = rng.Pick(source.names), .target = rng.Pick(scope_.targets)};
+  if (source.is_own) {
+    if (own_round_.empty()) rng.Shuffle(own_round_ = source.names);
+    next.program = own_round_.back();
+    own_round_.pop_back();
+    const std::vector<std::string> suited = subjects_.Get(next.program).targets;
+    std::vector<const Target*> targets = scope_.targets;
+    std::erase_if(targets, [&](const Target* target) {
+      return !suited.empty() && std::ranges::count(suited, target->name) == 0;
+    });
+    if (!targets.empty()) next.target = rng.Pick(targets);
+  }
+  next.setting = rng.Pick(next.target->settings);
+  const bool has_loops =
+      next.program.find("/vect/") != std::string::npos || next.program.starts_with("own/loops/");
+  next.goal = rng.Chance(has_loops ? 0.8 : 0.3) ? Goal::kSpeed : Goal::kSize;
+  return next;
+}
+
+// Draws a cell that is below its quota, and then a program on which its decision has had an effect.
+std::optional<Assignment> Schedule::Pursue(Rng& rng) {
+  std::vector<std::pair<const plan::Decision*, const Target*>> cells;
+  std::vector<double> weights;
+  for (const plan::Decision* decision : scope_.decisions) {
+    for (const Target* target : scope_.targets) {
+      Lessons& lessons = lessons_[decision];
+      const int count = lessons.counts[target];
+      if (!target->Has(*decision) || count >= scope_.quota) continue;
+      cells.emplace_back(decision, target);
+      // A cell that stays empty is slowly given up.
+      weights.push_back(std::pow(1 - 1.0 * count / scope_.quota, 2) * (1 + count) /
+                        (1 + count + std::pow(lessons.pursuits[target], 2)));
+    }
+  }
+  if (cells.empty()) return std::nullopt;
+  const auto [decision, target] = cells[rng.Weighted(weights)];
+  Lessons& lessons = lessons_[decision];
+  ++lessons.pursuits[target];
+  std::vector<Assignment> candidates;
+  weights.clear();
+  for (const auto& [build, odds] : lessons.by_build) {
+    if (odds.hits == 0) continue;
+    for (const std::string_view setting : target->settings) {
+      const Assignment& candidate =
+          candidates.emplace_back(0, build.first, target, std::string(setting), build.second);
+      weights.push_back(
+          std::pow(Promise(*decision, candidate), 2) *
+          lessons.by_setting[{target, candidate.setting, build.second}].Rate(kFirstGuess));
+    }
+  }
+  if (candidates.empty()) return std::nullopt;
+  Assignment next = candidates[rng.Weighted(weights)];
+  next.aim = decision;
+  return next;
+}
+
+std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
+                                           const std::vector<Trial>& so_far, Rng& rng) {
+  const std::scoped_lock lock(mutex_);
+  std::map<const plan::Decision*, int> hits;
+  for (const Trial& trial : so_far) hits[trial.decision] += trial.Counts() ? 1 : 0;
+  std::vector<double> weights;
+  for (const plan::Decision* decision : scope_.decisions) {
+    const bool applies = assignment.target->Has(*decision) && serves_[{decision, assignment.goal}];
+    weights.push_back(applies
+                          ? Need(*decision, *assignment.target) * Promise(*decision, assignment) *
+                                std::pow(kRepetition, hits[decision])
+                          : 0);
+  }
+  if (std::ranges::max(weights) == 0) return std::nullopt;
+  const plan::Decision* decision = scope_.decisions[rng.Weighted(weights)];
+  if (assignment.aim != nullptr && rng.Chance(Promise(*assignment.aim, assignment)) &&
+      hits[assignment.aim] * 4 < scope_.quota) {
+    decision = assignment.aim;
+  }
+
+  Lessons& lessons = lessons_[decision];
+  weights.clear();
+  for (const std::string_view text : decision->choices) {
+    weights.push_back(1 / std::sqrt(1 + lessons.counts_by_choice[std::string(text)]));
+  }
+  const std::string_view text = decision->choices[rng.Weighted(weights)];
+  weights.clear();
+  for (int place = 0; place < kPlaces; ++place) {
+    const double rate = lessons.by_program_and_place[assignment.program].at(place).Rate(
+        lessons.by_place.at(place).Rate(kFirstGuess));
+    weights.push_back(Fits(*decision, static_cast<Place>(place)) ? std::pow(rate, 1.5) : 0);
+  }
+  return Choice{decision, text, static_cast<Place>(rng.Weighted(weights))};
+}
+
+bool Schedule::Claim(int64_t object) {
+  const std::scoped_lock lock(mutex_);
+  return objects_.insert(object).second;
+}
+
+void Schedule::Learn(const Assignment& assignment, const Trial& trial) {
+  if (trial.decision == nullptr) return;
+  const std::scoped_lock lock(mutex_);
+  Lessons& lessons = lessons_[trial.decision];
+  const int hit = trial.Counts() ? 1 : 0;
+  const Build build(assignment.program, assignment.goal);
+  for (Odds* odds :
+       {&lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}],
+        &lessons.by_build[build], &lessons.by_build_and_target[{build, assignment.target}],
+        &lessons.by_place.at(trial.place),
+        &lessons.by_program_and_place[assignment.program].at(trial.place)}) {
+    ++odds->tries;
+    odds->hits += hit;
+  }
+  lessons.counts[assignment.target] += hit;
+  lessons.counts_by_choice[trial.choice] += hit;
+}
+
+void Schedule::RuleOut(const Assignment& assignment) {
+  const std::scoped_lock lock(mutex_);
+  ruled_out_.insert({{assignment.program, assignment.goal}, assignment.target, assignment.setting});
+}
+
+// The fewer a cell has, the more a hit is worth: that makes up for decisions that seldom act.
+double Schedule::Need(const plan::Decision& decision, const Target& target) {
+  const double count = lessons_[&decision].counts[&target];
+  if (count >= scope_.quota) return kNeedAboveQuota * scope_.quota / count;
+  return scope_.quota / (count + 0.1 * scope_.quota);
+}
+
+// The chance that the decision gives a new object, from ever more specific evidence.
+double Schedule::Promise(const plan::Decision& decision, const Assignment& assignment) {
+  Lessons& lessons = lessons_[&decision];
+  const Build build(assignment.program, assignment.goal);
+  const auto rate = [](const auto& table, const auto& key, double prior) {
+    const auto odds = table.find(key);
+    return odds != table.end() ? odds->second.Rate(prior) : prior;
+  };
+  const double overall =
+      lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}].Rate(
+          kFirstGuess);
+  return rate(lessons.by_build_and_target, std::pair(build, assignment.target),
+              rate(lessons.by_build, build, overall));
+}
+
+}  // namespace passgym::campaign

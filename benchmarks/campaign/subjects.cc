@@ -1,0 +1,110 @@
+#include "benchmarks/campaign/subjects.h"
+
+#include <algorithm>
+#include <format>
+
+#include "benchmarks/campaign/gcc_tests.h"
+#include "datasets/csmith.h"
+#include "service/support/files.h"
+#include "service/support/text.h"
+
+namespace passgym::campaign {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kCsmithSeeds = 10'000;
+
+std::vector<std::string> OwnNames() {
+  const fs::path folder = CampaignFile("programs");
+  std::vector<std::string> names;
+  for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
+    if (LanguageOf(path) && path.stem() != "main") {
+      names.push_back("own/" + path.lexically_relative(folder).string());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<std::string> CsmithNames() {
+  Csmith::Require();
+  std::vector<std::string> names;
+  names.reserve(kCsmithSeeds);
+  for (int seed = 0; seed < kCsmithSeeds; ++seed) names.push_back(std::format("csmith/{}", seed));
+  return names;
+}
+
+// The words after "// KEY:" at the start of a line.
+std::vector<std::string> Directive(const std::string& text, std::string_view key) {
+  const std::string lead = std::format("\n// {}: ", key);
+  const size_t found = text.find(lead);
+  if (found == std::string::npos) return {};
+  const size_t start = found + lead.size();
+  return Split(text.substr(start, text.find('\n', start) - start), ' ');
+}
+
+Subject OwnSubject(const fs::path& path) {
+  const std::string text = ReadFile(path, kMaxProgramBytes);
+  return {.program = Program::FromFile(path, Directive(text, "flags")),
+          .main = path.parent_path() / ("main" + path.extension().string()),
+          .wrapped = Directive(text, "wrap"),
+          .is_shared = Directive(text, "link") == std::vector<std::string>{"shared"},
+          .facts = Join(Directive(text, "specialize"), ""),
+          .targets = Directive(text, "targets")};
+}
+
+}  // namespace
+
+Subjects::Subjects(const std::vector<std::string>& prefixes) {
+  const auto wants = [&](std::string_view source) {
+    return std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+      return prefix.starts_with(source) || source.starts_with(prefix);
+    });
+  };
+  const std::set<std::string> excluded = ExcludedPrograms();
+  const auto add = [&](std::vector<std::string> names, double share) {
+    std::erase_if(names, [&](const std::string& name) {
+      return excluded.contains(name) || std::ranges::none_of(prefixes, [&](const auto& prefix) {
+               return name.starts_with(prefix);
+             });
+    });
+    if (names.empty()) return;
+    names_.insert(names.begin(), names.end());
+    sources_.push_back({names, share, IsOwn(names.front())});
+  };
+  if (wants("own/")) add(OwnNames(), 0.3);
+  if (wants("csmith/")) add(CsmithNames(), 0.06);
+  if (wants("gcc/")) {
+    gcc_tests_ = FetchGccTests();
+    std::vector<std::string> names = GccRunTests(gcc_tests_);
+    for (std::string& name : names) name.insert(0, "gcc/");
+    add(std::move(names), 0.64);
+  }
+  if (names_.empty()) throw InputError("no program's name starts with " + Join(prefixes, " or "));
+}
+
+Subject Subjects::Get(const std::string& name) const {
+  const std::string rest = name.substr(name.find('/') + 1);
+  if (IsOwn(name)) return OwnSubject(CampaignFile("programs") / rest);
+  if (name.starts_with("gcc/")) return {.program = GccProgram(gcc_tests_ / rest)};
+  return {.program = Csmith::Require().Generate(std::stoul(rest), {})};
+}
+
+bool IsOwn(std::string_view name) { return name.starts_with("own/"); }
+
+std::set<std::string> ExcludedPrograms() {
+  std::set<std::string> names;
+  for (const std::string& line :
+       Split(ReadFile(CampaignFile("excluded.txt"), kMaxProgramBytes), '\n')) {
+    if (line.empty() || line.starts_with('#')) continue;
+    const size_t colon = line.find(": ");
+    if (colon == std::string::npos) throw InputError("excluded.txt: no reason for " + line);
+    names.insert(line.substr(0, colon));
+  }
+  return names;
+}
+
+fs::path CampaignFile(const fs::path& name) { return PASSGYM_CAMPAIGN_FOLDER / name; }
+
+}  // namespace passgym::campaign

@@ -1,0 +1,25 @@
+// The machines that the campaign compiles for, and how their programs are started here.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/decisions.h"
+
+namespace passgym::campaign {
+
+struct Target {
+  std::string_view name;
+  std::string_view triple;
+  std::vector<std::string> emulator;  // Empty for this machine.
+  // Sets of clang flags, with spaces between them. Each visit draws one.
+  std::vector<std::string_view> settings;
+
+  bool Has(const plan::Decision& decision) const;
+};
+
+std::span<const Target> Targets();
+
+}  // namespace passgym::campaign

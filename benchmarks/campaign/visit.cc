@@ -1,0 +1,235 @@
+#include "benchmarks/campaign/visit.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "benchmarks/campaign/workbench.h"
+#include "service/support/text.h"
+
+namespace passgym::campaign {
+namespace {
+
+constexpr size_t kObjectsInAVisit = 48;
+static_assert(kObjectsInAVisit <= kMaxBatch);
+constexpr int64_t kInstructionsInAVisit = 50'000;  // Summed over its trials.
+constexpr int64_t kFewestTrials = 24;
+constexpr int64_t kMostTrials = 160;
+constexpr size_t kLargestGroup = 8;
+constexpr double kShareAlone = 0.3;
+
+// An episode starts with one of these, so that loops and values are there for passes to see.
+constexpr auto kEpisodeStarts = std::to_array<std::string_view>(
+    {"", "sroa", "sroa inline", "sroa loop-rotate", "mem2reg simplifycfg instcombine-once",
+     "baseline-early", "baseline-early baseline-inline"});
+
+Recipe EpisodeOf(std::string_view names) {
+  Recipe recipe{.is_episode = true};
+  for (const std::string& name : ShellWords(names)) {
+    const auto decisions = plan::Decisions();
+    const plan::Decision& decision = FindByName(decisions, name, "decision");
+    recipe.choices.push_back({&decision, decision.choices.front(), kInEpisode});
+  }
+  return recipe;
+}
+
+class Visitor {
+ public:
+  Visitor(Workbench& bench, Schedule& schedule, Record& record)
+      : bench_(bench),
+        schedule_(schedule),
+        record_(record),
+        rng_(schedule.RngFor(record.assignment.number)) {}
+
+  void TryDecisions() {
+    schedule_.Claim(KeyOf(bench_.reference()));
+    for (const Recipe& start : {Recipe(), EpisodeOf(rng_.Pick(kEpisodeStarts))}) {
+      record_.trials.push_back(Try(start, nullptr));
+    }
+    const int64_t trials =
+        std::clamp(kInstructionsInAVisit / std::max<int64_t>(bench_.instructions(), 1),
+                   kFewestTrials, kMostTrials);
+    for (int64_t i = 0; i < trials && objects_.size() < kObjectsInAVisit; ++i) {
+      std::optional<Choice> choice = schedule_.NextChoice(record_.assignment, record_.trials, rng_);
+      if (!choice) return;
+      Narrow(*choice);
+      Trial trial;
+      if (const std::optional<Group> group = GroupFor(*choice)) {
+        trial = Try(group->recipe.With(*choice), &*group);
+      }
+      trial.decision = choice->decision;
+      trial.choice = choice->text;
+      trial.place = choice->place;
+      schedule_.Learn(record_.assignment, trial);
+      record_.trials.push_back(std::move(trial));
+    }
+  }
+
+  void RunObjects() {
+    const std::vector<std::string> symptoms = bench_.Symptoms(objects_);
+    for (size_t i = 0; i < objects_.size(); ++i) symptoms_[KeyOf(objects_[i])] = symptoms[i];
+    for (size_t i = 0; i < objects_.size(); ++i) {
+      if (symptoms[i].empty()) continue;
+      std::ranges::find(record_.trials, KeyOf(objects_[i]), &Trial::object)->result =
+          Result::kWrong;
+      Report(Reduce(recipes_[i]));
+    }
+  }
+
+ private:
+  // A recipe whose object is known, so that one more compile shows what a further decision does.
+  struct Group {
+    Recipe recipe;
+    Digest code;
+    int64_t object;
+  };
+
+  int64_t KeyOf(const std::string& object) const {
+    return static_cast<int64_t>(Digest::Of(record_.assignment.program).Then(object).low);
+  }
+
+  // Searches make most choices for one function, and omit a pass at one of its places.
+  void Narrow(Choice& choice) {
+    const plan::Form form = choice.decision->form;
+    const bool omits = form == plan::Form::kOmission;
+    if (!omits || rng_.Chance(0.25)) choice.spot = rng_.Next();
+    std::vector<std::string> names;
+    for (const auto& [name, function] : bench_.functions()) {
+      Append(names, form == plan::Form::kInlining ? function.callees : std::vector{name});
+    }
+    const bool may_narrow = omits || IsForOneFunction(*choice.decision);
+    if (!names.empty() && (form == plan::Form::kInlining || (may_narrow && rng_.Chance(0.15)))) {
+      choice.function = rng_.Pick(names);
+    }
+  }
+
+  std::optional<Group> GroupFor(const Choice& choice) {
+    const plan::Form form = choice.decision->form;
+    if (form == plan::Form::kInlining && choice.function.empty()) return std::nullopt;
+    std::vector<const Group*> open;
+    for (const Group& group : groups_) {
+      if (group.recipe.is_episode == (choice.place == kInEpisode) &&
+          (form == plan::Form::kAction || !group.recipe.Has(*choice.decision))) {
+        open.push_back(&group);
+      }
+    }
+    if (open.empty()) return std::nullopt;
+    const bool was_alone = tried_alone_.contains({choice.text, choice.decision, choice.place});
+    if (was_alone || !rng_.Chance(kShareAlone)) return *rng_.Pick(open);
+    tried_alone_.insert({choice.text, choice.decision, choice.place});
+    return *open.front();
+  }
+
+  // A new object is right until it has been run.
+  Trial Try(const Recipe& recipe, const Group* without) {
+    Trial trial{.members = recipe.choices.size(), .result = Result::kFailed};
+    try {
+      Session session = bench_.After(bench_.PipelineOf(recipe));
+      // Pass options are part of a state's key, although they may have left the IR as it was.
+      Digest code = session.state().content;
+      for (const std::string& option : session.options()) code = code.Then(option);
+      trial.result = Result::kUnchanged;
+      if (without != nullptr && code == without->code) return trial;
+      trial.result = Result::kRepeated;
+      if (!codes_.insert(code.Hex()).second && without != nullptr) return trial;
+      trial.result = Result::kFailed;
+      std::string object = session.Object();
+      const int64_t key = KeyOf(object);
+      trial.result = Result::kUnchanged;
+      if (without != nullptr && key == without->object) return trial;
+      trial.result = Result::kRefused;
+      bench_.Judge(session);
+      // Some options need a service process of their own.
+      if (recipe.choices.size() < kLargestGroup && LastingOptions(session.options()).empty()) {
+        groups_.push_back({recipe, code, key});
+      }
+      trial.result = Result::kRepeated;
+      if (!schedule_.Claim(key)) return trial;
+      trial.result = Result::kRight;
+      trial.object = key;
+      objects_.push_back(std::move(object));
+      recipes_.push_back(recipe);
+    } catch (const CompilerFailure& error) {
+      const Failure& failure = error.failure();
+      trial.message = trial.result == Result::kRefused ? failure.message : failure.Summary();
+      if (trial.result == Result::kFailed && failure.kind != Failure::Kind::kGrowthLimit) {
+        record_.findings.push_back({false, recipe.Describe(), trial.message, failure.reproducer});
+      }
+    }
+    return trial;
+  }
+
+  // Empty unless a user could get this program, and it is wrong.
+  std::string SymptomOf(const Recipe& recipe) try {
+    Session session = bench_.After(bench_.PipelineOf(recipe));
+    const std::string object = session.Object();
+    bench_.Judge(session);
+    const auto [known, is_new] = symptoms_.try_emplace(KeyOf(object));
+    if (is_new) known->second = bench_.Symptoms({&object, 1}).front();
+    return known->second;
+  } catch (const CompilerFailure&) {
+    return "";
+  }
+
+  Recipe Reduce(Recipe recipe) {
+    // Most wrong programs of a visit descend from an earlier one.
+    for (const Recipe& cause : causes_) {
+      const auto is_member = [&](const Choice& choice) {
+        return std::ranges::count(recipe.choices, choice) > 0;
+      };
+      if (cause.is_episode == recipe.is_episode && std::ranges::all_of(cause.choices, is_member)) {
+        return cause;
+      }
+    }
+    for (size_t i = 0; i < recipe.choices.size();) {
+      if (SymptomOf(recipe.Without(i)).empty()) {
+        ++i;
+      } else {
+        recipe = recipe.Without(std::exchange(i, 0));
+      }
+    }
+    return causes_.emplace_back(std::move(recipe));
+  }
+
+  void Report(const Recipe& recipe) {
+    const std::string cause = recipe.Describe();
+    const auto is_it = [&](const Finding& known) { return known.is_wrong && known.cause == cause; };
+    if (std::ranges::any_of(record_.findings, is_it)) return;
+    Session session = bench_.After(bench_.PipelineOf(recipe));
+    record_.findings.push_back({true, cause, SymptomOf(recipe), bench_.Replay(session)});
+  }
+
+  Workbench& bench_;
+  Schedule& schedule_;
+  Record& record_;
+  Rng rng_;
+  std::vector<Group> groups_;
+  std::set<std::tuple<std::string_view, const plan::Decision*, Place>> tried_alone_;
+  std::set<std::string> codes_;
+  std::vector<std::string> objects_;  // To be run.
+  std::vector<Recipe> recipes_;       // Theirs.
+  std::map<int64_t, std::string> symptoms_;
+  std::vector<Recipe> causes_;
+};
+
+}  // namespace
+
+Record Visit(const Assignment& assignment, const Subject& subject, bool has_guards,
+             const std::shared_ptr<Service>& service, Schedule& schedule) {
+  Record record{.assignment = assignment};
+  std::optional<Workbench> bench;
+  try {
+    bench.emplace(service, subject, assignment, has_guards);
+  } catch (const InputError& error) {
+    record.obstacle = FirstError(error.what());
+    schedule.RuleOut(assignment);
+    return record;
+  }
+  Visitor visitor(*bench, schedule, record);
+  visitor.TryDecisions();
+  visitor.RunObjects();
+  return record;
+}
+
+}  // namespace passgym::campaign

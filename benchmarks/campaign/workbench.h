@@ -1,0 +1,54 @@
+// One program on one target: its reference, and the way from a recipe to an object.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/campaign/executor.h"
+#include "benchmarks/campaign/record.h"
+#include "env/problem.h"
+
+namespace passgym::campaign {
+
+class Workbench {
+ public:
+  // Throws InputError if plain clang's build does not pass, or is too large or too slow.
+  Workbench(std::shared_ptr<Service> service, const Subject& subject, const Assignment& assignment,
+            bool has_guards);
+
+  Pipeline PipelineOf(const Recipe& recipe);
+
+  // These throw CompilerFailure.
+  Session After(const Pipeline& pipeline);
+  void Judge(Session& session);
+
+  // For each object, how it differs from the reference when it runs. Empty if it does not.
+  std::vector<std::string> Symptoms(std::span<const std::string> objects) const;
+
+  // Shell commands that build and run the session's program with stock tools.
+  std::string Replay(Session& session);
+
+  const std::string& reference() const { return reference_; }
+  const FunctionList& functions() const { return functions_; }
+  int64_t instructions() const { return problem_.unit()->start.instructions; }
+
+ private:
+  std::string PassesOf(std::string_view action);
+  const std::vector<std::string>& ProfileRuns();
+
+  bool has_guards_;
+  std::string facts_;
+  Problem problem_;
+  Executor executor_;
+  std::string reference_;
+  Outcome expected_;
+  FunctionList functions_;
+  std::vector<Action> actions_;
+  std::map<std::string, std::string, std::less<>> passes_by_action_;
+  std::optional<std::vector<std::string>> profile_runs_;
+};
+
+}  // namespace passgym::campaign
