@@ -19,10 +19,11 @@ constexpr auto kLanguageFlags = std::to_array<std::string_view>(
     {"-D", "-std=", "-fwrapv", "-fno-strict-", "-fgnu89-inline", "-fsigned-char", "-funsigned-char",
      "-fexceptions", "-fshort-enums", "-fno-builtin", "-fno-elide-constructors"});
 
-// Tests of what clang promises under no flags of ours, or with more sources than one.
-constexpr auto kOutOfScope = std::to_array<std::string_view>(
-    {"-fnon-call-exceptions", "-frounding-math", "-fsignaling-nans", "-ftrapv", "-fsanitize",
-     "fenv.h", "dg-additional-sources", "dg-shouldfail"});
+// Marks of tests that need a mode that we do not set, a second source, or GCC itself.
+constexpr auto kOutOfScope =
+    std::to_array<std::string_view>({"-fnon-call-exceptions", "-frounding-math", "-fsignaling-nans",
+                                     "-ftrapv", "-fsanitize", "fenv.h", "dg-additional-sources",
+                                     "dg-shouldfail", "coro.h", "<coroutine>", "vshuf-main.inc"});
 
 std::filesystem::path CacheFolder() {
   for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),

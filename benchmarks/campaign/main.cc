@@ -26,6 +26,7 @@ struct Options {
   int jobs = UsableCores();
   double minutes = std::numeric_limits<double>::infinity();
   int64_t compiles = 50'000;
+  int64_t visits = std::numeric_limits<int64_t>::max();
   int quota = 50;
   std::vector<std::string> programs = {"own", "gcc", "csmith"};
   std::vector<std::string> targets = Names(Targets());
@@ -68,12 +69,13 @@ void RunCampaign(const Options& options) {
   std::mutex mutex;
   const Clock::time_point start = Clock::now();
   Clock::time_point last_line = start;
+  int64_t visits = 0;
   const auto next = [&]() -> std::optional<Assignment> {
     const std::scoped_lock lock(mutex);
     const bool is_done = summary.compiles() >= options.compiles &&
                          (!options.fills_cells || summary.CellsBelowQuota() == 0);
     if (is_done || Clock::now() - start >= Seconds(60 * options.minutes)) return std::nullopt;
-    return schedule.NextVisit();
+    return visits++ < options.visits ? schedule.NextVisit() : std::nullopt;
   };
   const auto finish = [&](const Record& record) {
     const std::scoped_lock lock(mutex);
@@ -114,6 +116,7 @@ void Describe(CLI::App& app, Options& options) {
       ->capture_default_str();
   app.add_option("--minutes", options.minutes, "Start no visit after this long")
       ->check(CLI::NonNegativeNumber);
+  app.add_option("--visits", options.visits, "Load at most this many programs");
   app.add_option("--quota", options.quota, "Compiles wanted for each decision on each target")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();

@@ -8,10 +8,10 @@
 namespace passgym::campaign {
 namespace {
 
-constexpr double kNeedAboveQuota = 0.01;
+constexpr double kNeedAboveQuota = 0.03;
 constexpr double kFirstGuess = 0.2;  // Of how often a decision changes an object.
 constexpr double kShareOfPursuits = 0.45;
-constexpr int kExploringVisits = 100;  // Before the first pursuit.
+constexpr int kExploringVisits = 200;  // Before the first pursuit.
 constexpr int kDrawsForAVisit = 1000;
 // Each hit in a visit takes this much off a decision's weight, to spread a cell over programs.
 constexpr double kRepetition = 0.7;
@@ -23,6 +23,21 @@ Schedule::Schedule(const Subjects& subjects, Scope scope)
   for (const plan::Decision* decision : scope_.decisions) {
     for (const Goal goal : {Goal::kSize, Goal::kSpeed}) {
       serves_[{decision, goal}] = Serves(*decision, goal);
+    }
+  }
+  for (const Subjects::Source& source : subjects_.sources()) {
+    if (!source.is_own) continue;
+    for (const std::string& name : source.names) Expect(name);
+  }
+}
+
+// A program starts with a hit for each decision that it was written for.
+void Schedule::Expect(const std::string& program) {
+  const std::vector<std::string> names = subjects_.Get(program).decisions;
+  for (const auto& [use, serves] : serves_) {
+    const auto [decision, goal] = use;
+    if (serves && std::ranges::count(names, decision->name) > 0) {
+      lessons_[decision].by_build[{program, goal}] = {.tries = 1, .hits = 1};
     }
   }
 }
@@ -123,14 +138,20 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
                                            const std::vector<Trial>& so_far, Rng& rng) {
   const std::scoped_lock lock(mutex_);
   std::map<const plan::Decision*, int> hits;
-  for (const Trial& trial : so_far) hits[trial.decision] += trial.Counts() ? 1 : 0;
+  std::array<Odds, kPlaces> places;
+  for (const Trial& trial : so_far) {
+    const int hit = trial.Counts() ? 1 : 0;
+    hits[trial.decision] += hit;
+    ++places.at(trial.place).tries;
+    places.at(trial.place).hits += hit;
+  }
   std::vector<double> weights;
   for (const plan::Decision* decision : scope_.decisions) {
     const bool applies = assignment.target->Has(*decision) && serves_[{decision, assignment.goal}];
-    weights.push_back(applies
-                          ? Need(*decision, *assignment.target) * Promise(*decision, assignment) *
-                                std::pow(kRepetition, hits[decision])
-                          : 0);
+    weights.push_back(applies ? Need(*decision, *assignment.target) *
+                                    std::pow(Promise(*decision, assignment), 2) *
+                                    std::pow(kRepetition, hits[decision])
+                              : 0);
   }
   if (std::ranges::max(weights) == 0) return std::nullopt;
   const plan::Decision* decision = scope_.decisions[rng.Weighted(weights)];
@@ -149,7 +170,9 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
   for (int place = 0; place < kPlaces; ++place) {
     const double rate = lessons.by_program_and_place[assignment.program].at(place).Rate(
         lessons.by_place.at(place).Rate(kFirstGuess));
-    weights.push_back(Fits(*decision, static_cast<Place>(place)) ? std::pow(rate, 1.5) : 0);
+    weights.push_back(Fits(*decision, static_cast<Place>(place))
+                          ? rate * rate * std::sqrt(places.at(place).Rate(kFirstGuess))
+                          : 0);
   }
   return Choice{decision, text, static_cast<Place>(rng.Weighted(weights))};
 }
@@ -167,8 +190,8 @@ void Schedule::Learn(const Assignment& assignment, const Trial& trial) {
   const Build build(assignment.program, assignment.goal);
   for (Odds* odds :
        {&lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}],
-        &lessons.by_build[build], &lessons.by_build_and_target[{build, assignment.target}],
-        &lessons.by_place.at(trial.place),
+        &lessons.by_goal[assignment.goal], &lessons.by_build[build],
+        &lessons.by_build_and_target[{build, assignment.target}], &lessons.by_place.at(trial.place),
         &lessons.by_program_and_place[assignment.program].at(trial.place)}) {
     ++odds->tries;
     odds->hits += hit;
@@ -186,7 +209,7 @@ void Schedule::RuleOut(const Assignment& assignment) {
 double Schedule::Need(const plan::Decision& decision, const Target& target) {
   const double count = lessons_[&decision].counts[&target];
   if (count >= scope_.quota) return kNeedAboveQuota * scope_.quota / count;
-  return scope_.quota / (count + 0.1 * scope_.quota);
+  return scope_.quota / (count + 0.3 * scope_.quota);
 }
 
 // The chance that the decision gives a new object, from ever more specific evidence.
@@ -197,9 +220,11 @@ double Schedule::Promise(const plan::Decision& decision, const Assignment& assig
     const auto odds = table.find(key);
     return odds != table.end() ? odds->second.Rate(prior) : prior;
   };
-  const double overall =
+  double overall =
       lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}].Rate(
-          kFirstGuess);
+          lessons.by_goal[assignment.goal].Rate(kFirstGuess));
+  // Our own programs are visited again and again, so it pays to learn about them.
+  if (IsOwn(assignment.program)) overall = std::max(overall, kFirstGuess);
   return rate(lessons.by_build_and_target, std::pair(build, assignment.target),
               rate(lessons.by_build, build, overall));
 }

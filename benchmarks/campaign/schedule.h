@@ -61,6 +61,7 @@ class Schedule {
     std::map<const Target*, int> counts;
     std::map<std::string, int, std::less<>> counts_by_choice;
     std::map<std::tuple<const Target*, std::string, Goal>, Odds> by_setting;
+    std::map<Goal, Odds> by_goal;
     std::map<Build, Odds> by_build;
     std::map<std::pair<Build, const Target*>, Odds> by_build_and_target;
     std::array<Odds, kPlaces> by_place;
@@ -68,6 +69,7 @@ class Schedule {
     std::map<const Target*, int> pursuits;  // Visits that were made for the cell.
   };
 
+  void Expect(const std::string& program);
   double Need(const plan::Decision& decision, const Target& target);
   double Promise(const plan::Decision& decision, const Assignment& assignment);
   Assignment Explore(Rng& rng);

@@ -35,13 +35,14 @@ std::vector<std::string> CsmithNames() {
   return names;
 }
 
-// The words after "// KEY:" at the start of a line.
+// The words of the lines that start with "// KEY:".
 std::vector<std::string> Directive(const std::string& text, std::string_view key) {
-  const std::string lead = std::format("\n// {}: ", key);
-  const size_t found = text.find(lead);
-  if (found == std::string::npos) return {};
-  const size_t start = found + lead.size();
-  return Split(text.substr(start, text.find('\n', start) - start), ' ');
+  const std::string lead = std::format("// {}: ", key);
+  std::vector<std::string> words;
+  for (const std::string& line : Split(text, '\n')) {
+    if (line.starts_with(lead)) Append(words, Split(line.substr(lead.size()), ' '));
+  }
+  return words;
 }
 
 Subject OwnSubject(const fs::path& path) {
@@ -51,7 +52,8 @@ Subject OwnSubject(const fs::path& path) {
           .wrapped = Directive(text, "wrap"),
           .is_shared = Directive(text, "link") == std::vector<std::string>{"shared"},
           .facts = Join(Directive(text, "specialize"), ""),
-          .targets = Directive(text, "targets")};
+          .targets = Directive(text, "targets"),
+          .decisions = Directive(text, "for")};
 }
 
 }  // namespace

@@ -13,9 +13,10 @@ namespace {
 
 constexpr size_t kObjectsInAVisit = 48;
 static_assert(kObjectsInAVisit <= kMaxBatch);
-constexpr int64_t kInstructionsInAVisit = 50'000;  // Summed over its trials.
+constexpr int64_t kInstructionsInAVisit = 100'000;  // Summed over its trials.
 constexpr int64_t kFewestTrials = 24;
 constexpr int64_t kMostTrials = 160;
+constexpr int kMissesInARow = 25;  // Then the program has little more to give.
 constexpr size_t kLargestGroup = 8;
 constexpr double kShareAlone = 0.3;
 
@@ -50,7 +51,9 @@ class Visitor {
     const int64_t trials =
         std::clamp(kInstructionsInAVisit / std::max<int64_t>(bench_.instructions(), 1),
                    kFewestTrials, kMostTrials);
-    for (int64_t i = 0; i < trials && objects_.size() < kObjectsInAVisit; ++i) {
+    int misses = 0;
+    for (int64_t i = 0; i < trials && objects_.size() < kObjectsInAVisit && misses < kMissesInARow;
+         ++i) {
       std::optional<Choice> choice = schedule_.NextChoice(record_.assignment, record_.trials, rng_);
       if (!choice) return;
       Narrow(*choice);
@@ -61,6 +64,7 @@ class Visitor {
       trial.decision = choice->decision;
       trial.choice = choice->text;
       trial.place = choice->place;
+      misses = trial.Counts() ? 0 : misses + 1;
       schedule_.Learn(record_.assignment, trial);
       record_.trials.push_back(std::move(trial));
     }

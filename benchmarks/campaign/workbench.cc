@@ -10,8 +10,9 @@
 namespace passgym::campaign {
 namespace {
 
-// What one program may cost. Our own are always taken.
-constexpr int64_t kMaxInstructions = 5000;
+// What makes a program worth its cost. Our own are always taken.
+constexpr int64_t kMinInstructions = 30;
+constexpr int64_t kMaxInstructions = 6000;
 constexpr Seconds kLongestReference{0.3};
 constexpr Seconds kLongestOwnRun{20};
 
@@ -55,6 +56,7 @@ Workbench::Workbench(std::shared_ptr<Service> service, const Subject& subject,
       actions_(MakeActions(ReadActions("default"), *service, Goal::kSpeed)) {
   const bool is_own = IsOwn(assignment.program);
   if (!is_own && instructions() > kMaxInstructions) throw InputError("it is too large");
+  if (!is_own && instructions() < kMinInstructions) throw InputError("it is too small");
   reference_ = CompilePlainly(*problem_.unit(), Format::kObject, service->options());
   expected_ = executor_.RunAlone(reference_, is_own ? kLongestOwnRun : kLongestReference);
   if (expected_.timed_out) throw InputError("it is too slow");

@@ -1,4 +1,5 @@
 // Unwinding through frames with values in registers, destructors and virtual calls.
+// for: function-attrs attributor-light
 void Note(unsigned x);
 
 namespace {

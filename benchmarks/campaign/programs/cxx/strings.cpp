@@ -1,4 +1,5 @@
 // Members of std::string, which the library exports, may be inlined or called.
+// for: elim-avail-extern globaldce inline-threshold function-attrs
 #include <string>
 
 unsigned Run(unsigned n) {

@@ -1,4 +1,5 @@
 // The same for constants that inlining shows.
+// for: inlining
 void scale(int n, double a, double b, const double* x, double* y) {
   const double error = a * b - 1;
   for (int i = 0; i < n; i++) y[i] = x[i] * error;

@@ -1,4 +1,5 @@
 // The same for constants that unrolling shows.
+// for: unroll-up-to unroll-threshold
 void map(int n, int k, const double* x, double* y) {
   double term = 0.1;
   for (int i = 0; i < 120; i++) {

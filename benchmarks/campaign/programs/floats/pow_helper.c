@@ -1,4 +1,5 @@
 // Inlining would show the exponent.
+// for: inlining inline-threshold
 #include <math.h>
 
 void raise_all(int n, double exponent, const double* x, double* y) {

@@ -1,4 +1,5 @@
 // Unrolling would show the exponents.
+// for: unroll-up-to unroll-threshold
 #include <math.h>
 
 void map(int n, int k, const double* x, double* y) {

@@ -1,5 +1,6 @@
 // Sums must stay in their order, whatever the vector width.
 // specialize: map|0=256;1=2;2:2048;3:2048
+// for: width specialize
 void map(int n, int k, const double* x, double* y) {
   double sum = 0;
   float dot = 0;

@@ -1,4 +1,5 @@
 // `mix` has no external definition, so the program links only if it is inlined. `labs` has one.
+// for: elim-avail-extern always-inline
 void note(unsigned long x);
 
 inline __attribute__((always_inline)) unsigned mix(unsigned a, unsigned b) {

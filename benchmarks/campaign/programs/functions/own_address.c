@@ -1,4 +1,5 @@
 // Twins that each compare a pointer with their own address, and twins that the other file compares.
+// for: mergefunc
 void note(unsigned long x);
 void show(const char* what, int value);
 int are_same(void* first, void* second);

@@ -1,4 +1,5 @@
 // All the code of a function with a section is in that section, even that of a twin or a helper.
+// for: mergefunc enable-machine-outliner always-inline
 void note(unsigned long x);
 void show(const char* what, int value);
 void* caller(void);

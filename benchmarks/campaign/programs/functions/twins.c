@@ -1,4 +1,5 @@
 // Functions and constants with the same content, which nothing tells apart.
+// for: mergefunc constmerge
 void note(unsigned long x);
 
 #define TWIN(name)                                                      \

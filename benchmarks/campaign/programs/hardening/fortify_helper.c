@@ -1,5 +1,6 @@
 // The buffer's size is known only once the helper is inlined.
 // flags: -D_FORTIFY_SOURCE=2
+// for: inlining opening lower-constant-intrinsics always-inline
 #include <string.h>
 
 void use(char* text);

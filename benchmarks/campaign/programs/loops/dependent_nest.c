@@ -1,4 +1,5 @@
 // Nests whose dependences forbid interchange and jam, or nearly.
+// for: interchange jam
 static unsigned grid[34][34];
 
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {

@@ -1,4 +1,6 @@
 // Loops that are a library call, a formula, dead, or two loops in one.
+// for: loop-idiom without-loop-idiom loop-deletion simple-loop-unswitch
+// for: without-simple-loop-unswitch adce
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {
   for (int i = 0; i < n; i++) a[i + 200] = 0;
   for (int i = 0; i < n; i++) y[i] = x[i];

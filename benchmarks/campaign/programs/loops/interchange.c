@@ -1,4 +1,5 @@
 // A nest that walks down columns.
+// for: interchange
 static unsigned grid[64][64], other[64][64];
 
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {

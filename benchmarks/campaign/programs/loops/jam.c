@@ -1,5 +1,6 @@
 // An outer loop whose rounds share the inner loop's loads.
 // specialize: kernel|0=61;1=16;2:16384;3:16384;4:16384;5:16384
+// for: jam
 static void products(int n, int m, unsigned* restrict to, const unsigned* restrict from) {
   for (int i = 0; i < n; i++) {
     unsigned sum = 0;

@@ -1,4 +1,5 @@
 // Pairs of neighbouring elements under a condition, and stores with gaps.
+// for: enable-masked-interleaved-mem-accesses
 static void swap_some(int n, unsigned* restrict to, const unsigned* restrict from,
                       const float* when) {
   for (int i = 0; i < n; i++) {

@@ -1,4 +1,6 @@
 // Work that belongs outside a nest, some of it under a condition.
+// for: lnicm licm-no-speculation loop-simplifycfg loop-instsimplify lcssa loop-simplify
+// for: lsr-insns-cost
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {
   unsigned sum = 0;
   for (int i = 0; i < n; i++) {

@@ -1,4 +1,5 @@
 // Checks of an index against a length that is loaded once.
+// for: split-ranges
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {
   const int length = a[0] & 63;
   unsigned sum = 0;

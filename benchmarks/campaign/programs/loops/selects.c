@@ -1,4 +1,5 @@
 // Selects on a loop's critical path, and small branches that could become more of them.
+// for: x86-cmov-converter two-entry-phi-node-folding-threshold speculative-execution
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {
   unsigned at = 0, best = 0;
   for (int i = 0; i < n; i++) {

@@ -1,5 +1,6 @@
 // Callees that keep other registers than usual.
 // targets: x86-64 aarch64
+// for: enable-ipra
 long hook(long x);
 
 #ifdef __x86_64__

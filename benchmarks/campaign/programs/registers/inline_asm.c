@@ -1,4 +1,5 @@
 // Assembly that says what it clobbers, in a callee and among values that live across it.
+// for: enable-ipra frame-pointer
 #if defined(__x86_64__)
 #define CLOBBER()                                                            \
   __asm__ volatile("xor %%ecx, %%ecx; xor %%ebx, %%ebx; xor %%r8d, %%r8d" :: \

@@ -1,4 +1,5 @@
 // Small local callees, across which values may stay in any register.
+// for: enable-ipra
 #define LEAF(name, value) \
   __attribute__((noinline)) static long name(long x) { return value; }
 LEAF(next, x + 1)

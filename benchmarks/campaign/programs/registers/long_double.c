@@ -1,4 +1,5 @@
 // On x86-64 a result that nobody uses must still be popped off the x87 stack.
+// for: enable-ipra
 struct moments {
   long double sum, squares;
   long count;

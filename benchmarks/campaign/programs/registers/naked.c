@@ -1,4 +1,5 @@
 // An ordinary function in assembly, which clobbers registers that no instruction of the IR names.
+// for: enable-ipra frame-pointer
 __attribute__((naked)) static long triple(long x) {
 #if defined(__x86_64__)
   __asm__(

@@ -1,4 +1,5 @@
 // The other file's `hook` takes the place of this one.
+// for: enable-ipra
 __attribute__((weak)) long hook(long x) { return x; }
 
 __attribute__((noinline)) static long twice(long x) { return *(volatile long*)&x * 2; }

@@ -1,4 +1,7 @@
 // Comparisons that earlier ones settle, and hints on which way they go.
+// for: constraint-elimination without-constraint-elimination correlated-propagation
+// for: without-correlated-propagation lower-expect without-lower-expect lower-constant-intrinsics
+// for: sink mergereturn
 unsigned note(unsigned x);
 
 unsigned compute(unsigned a, unsigned b, unsigned* p) {

@@ -1,4 +1,6 @@
 // Branches whose arms have loads, stores and arithmetic in common.
+// for: mldst-motion-split without-mldst-motion gvn-hoist flatten-cfg jump-threading
+// for: without-jump-threading enable-load-pre x86-br-merging-base-cost
 unsigned note(unsigned x);
 
 unsigned compute(unsigned a, unsigned b, unsigned* p) {

@@ -1,4 +1,5 @@
 // Copies through temporaries, stores that are overwritten, and zeros side by side.
+// for: memcpyopt without-memcpyopt dse without-dse no-red-zone no-float infer-alignment inferattrs
 #include <string.h>
 
 void note_buffer(const unsigned* p, int count);

@@ -1,5 +1,7 @@
 // More values than registers across calls, arguments on the stack, and a way out that needs no
 // frame.
+// for: split-spill-mode regalloc-csr-first-time-cost enable-shrink-wrap disable-postra-machine-sink
+// for: no-x86-call-frame-opt machine-sink-split disable-phi-elim-edge-splitting
 unsigned note(unsigned x);
 unsigned note_all(int count, ...);
 

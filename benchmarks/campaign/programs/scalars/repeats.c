@@ -1,4 +1,5 @@
 // The same instructions in several functions, for the outliner, and addresses that share a base.
+// for: enable-machine-outliner disable-x86-lea-opt
 unsigned note(unsigned x);
 
 struct record {

@@ -1,4 +1,6 @@
 // Switches that become a jump table, a lookup table or a range test.
+// for: no-jump-tables min-jump-table-entries lower-switch simplifycfg-switches
+// for: tail-dup-placement-threshold
 unsigned note(unsigned x);
 
 unsigned compute(unsigned a, unsigned b, unsigned* p) {

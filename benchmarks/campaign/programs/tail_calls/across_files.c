@@ -1,4 +1,5 @@
 // The cycle closes in the other file, and passes through a helper with a local variable.
+// for: tailcallelim disable-cgp
 unsigned note(unsigned x);
 unsigned bounce(unsigned left, unsigned sum);
 

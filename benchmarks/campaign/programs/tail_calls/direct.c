@@ -1,4 +1,5 @@
 // A function that ends by calling itself.
+// for: tailcallelim without-tailcallelim no-tail-calls
 unsigned note(unsigned x);
 
 unsigned descend(unsigned left, unsigned sum) {

@@ -1,4 +1,5 @@
 // An interpreter that jumps from handler to handler through a table.
+// for: no-tail-calls rpo-function-attrs
 typedef unsigned Step(unsigned left, unsigned sum);
 extern Step* volatile next_step;
 unsigned note(unsigned x);

@@ -1,5 +1,6 @@
 // Acquiring the count hands the slot over, although the two do not overlap.
 // specialize: drain|0=8;1=16;2:8;3:64
+// for: specialize
 #include <stdatomic.h>
 
 int drain(int messages, int words, _Atomic int* counts, const int* slot) {

@@ -1,5 +1,6 @@
 // A call hands the slot over.
 // specialize: drain|0=8;1=16;2:8;3:64
+// for: specialize
 void await(_Atomic int* count, int value);
 
 int drain(int messages, int words, _Atomic int* counts, const int* slot) {
