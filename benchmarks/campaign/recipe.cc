@@ -16,7 +16,14 @@ namespace {
 using plan::Form;
 
 constexpr std::array<std::string_view, kPlaces> kPlaceNames = {
-    " at the start", " before the inliner", " after the inliner", " at the end", " in a stage", ""};
+    " at the start", " before the inliner", " after the inliner", " at the end", " in a stage"};
+constexpr std::array<std::string_view, kPlaces - kOnRawIr> kEpisodeStarts = {
+    "",
+    "sroa",
+    "sroa inline",
+    "mem2reg instcombine-once simplifycfg loop-rotate",
+    "baseline-early baseline-inline",
+    "sroa early-cse-memssa licm globalopt simplifycfg"};
 constexpr std::string_view kFunctionList = "function(";
 
 bool IsOption(Form form) { return form == Form::kPassOption || form == Form::kBackEndOption; }
@@ -52,7 +59,7 @@ Pipeline StepsOf(const Recipe& recipe, const ActionSpeller& passes_of) {
   Pipeline pipeline;
   const auto add_steps = [&](Place place) {
     for (const Choice& choice : recipe.choices) {
-      if (choice.place == place && IsStep(choice.decision->form)) {
+      if ((recipe.is_episode || choice.place == place) && IsStep(choice.decision->form)) {
         pipeline.steps.push_back(StepOf(choice, passes_of));
       }
     }
@@ -62,7 +69,7 @@ Pipeline StepsOf(const Recipe& recipe, const ActionSpeller& passes_of) {
     if (i + 1 == stages.size()) add_steps(kAfterInliner);
     pipeline.steps.push_back(passes_of(stages[i]));
   }
-  add_steps(recipe.is_episode ? kInEpisode : kAtEnd);
+  add_steps(kAtEnd);
   std::erase(pipeline.steps, "");
   return pipeline;
 }
@@ -88,9 +95,22 @@ std::vector<Edit> EditsFor(const Choice& choice, const Blueprint& blueprint,
 
 }  // namespace
 
+Recipe Recipe::StartFor(Place place) {
+  if (place < kOnRawIr) return {};
+  Recipe recipe{.is_episode = true};
+  const auto decisions = plan::Decisions();
+  for (const std::string& name : ShellWords(kEpisodeStarts.at(place - kOnRawIr))) {
+    const plan::Decision& decision = FindByName(decisions, name, "decision");
+    recipe.choices.push_back({&decision, decision.choices.front(), place});
+  }
+  return recipe;
+}
+
 Recipe Recipe::With(Choice choice) const {
   Recipe larger = *this;
-  larger.choices.push_back(std::move(choice));
+  const auto place =
+      choice.place == kBeforeCleanup ? larger.choices.begin() + 1 : larger.choices.end();
+  larger.choices.insert(place, std::move(choice));
   return larger;
 }
 
@@ -130,7 +150,8 @@ bool Serves(const plan::Decision& decision, Goal goal) {
 
 bool Fits(const plan::Decision& decision, Place place) {
   if (IsStep(decision.form)) return place != kInsideStage || IsForOneFunction(decision);
-  return place == kAtStart || (place == kInEpisode && decision.form != Form::kOpening);
+  if (decision.form == Form::kBackEndOption) return place == kAtStart || place >= kOnRawIr;
+  return place == kAtStart || (place == kAfterStages && decision.form != Form::kOpening);
 }
 
 bool IsForOneFunction(const plan::Decision& decision) {

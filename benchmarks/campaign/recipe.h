@@ -20,7 +20,13 @@ enum Place {
   kAfterInliner,
   kAtEnd,
   kInsideStage,  // Between two function passes of the baseline.
-  kInEpisode,    // After the earlier choices, with no baseline: as a gym's agent does.
+  // The others are in an episode with no baseline, as a gym's agent has. See Recipe::StartFor.
+  kOnRawIr,
+  kAfterSroa,
+  kAfterInline,
+  kAfterRotation,
+  kAfterStages,
+  kBeforeCleanup,  // Ahead of passes that make use of what it finds out.
   kPlaces
 };
 
@@ -37,6 +43,9 @@ struct Choice {
 struct Recipe {
   bool is_episode = false;
   std::vector<Choice> choices;
+
+  // What choices for the place are added to.
+  static Recipe StartFor(Place place);
 
   Recipe With(Choice choice) const;
   Recipe Without(size_t index) const;

@@ -12,6 +12,7 @@ constexpr double kNeedAboveQuota = 0.03;
 constexpr double kFirstGuess = 0.2;  // Of how often a decision changes an object.
 constexpr double kShareOfPursuits = 0.45;
 constexpr int kExploringVisits = 200;  // Before the first pursuit.
+constexpr int kExpectedHits = 8;       // Enough to outlast a miss at each place.
 constexpr int kDrawsForAVisit = 1000;
 // Each hit in a visit takes this much off a decision's weight, to spread a cell over programs.
 constexpr double kRepetition = 0.7;
@@ -31,13 +32,14 @@ Schedule::Schedule(const Subjects& subjects, Scope scope)
   }
 }
 
-// A program starts with a hit for each decision that it was written for.
+// A program starts with hits for each decision that it was written for.
 void Schedule::Expect(const std::string& program) {
   const std::vector<std::string> names = subjects_.Get(program).decisions;
   for (const auto& [use, serves] : serves_) {
     const auto [decision, goal] = use;
     if (serves && std::ranges::count(names, decision->name) > 0) {
-      lessons_[decision].by_build[{program, goal}] = {.tries = 1, .hits = 1};
+      lessons_[decision].by_build[{program, goal}] = {.tries = kExpectedHits,
+                                                      .hits = kExpectedHits};
     }
   }
 }

@@ -47,8 +47,9 @@ std::vector<std::string> Directive(const std::string& text, std::string_view key
 
 Subject OwnSubject(const fs::path& path) {
   const std::string text = ReadFile(path, kMaxProgramBytes);
+  const fs::path main = path.parent_path() / ("main" + path.extension().string());
   return {.program = Program::FromFile(path, Directive(text, "flags")),
-          .main = path.parent_path() / ("main" + path.extension().string()),
+          .main = fs::exists(main) ? main : "",
           .wrapped = Directive(text, "wrap"),
           .is_shared = Directive(text, "link") == std::vector<std::string>{"shared"},
           .facts = Join(Directive(text, "specialize"), ""),

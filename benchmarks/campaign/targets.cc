@@ -28,7 +28,9 @@ std::span<const Target> Targets() {
        "aarch64-linux-gnu",
        // The architecture's own cipher for pointers is slow to emulate.
        {"qemu-aarch64", "-cpu", "max,pauth-impdef=on"},
-       {"", "-march=armv8.2-a+sve", "-fPIC -mbranch-protection=standard -fstack-protector-strong"}},
+       {"", "-march=armv8.2-a+sve",
+        "-mtune=cortex-a55 -mstrict-align -fPIC -mbranch-protection=standard "
+        "-fstack-protector-all"}},
       {"arm",
        "arm-linux-gnueabihf",
        {"qemu-arm"},
@@ -38,7 +40,7 @@ std::span<const Target> Targets() {
        "riscv64-linux-gnu",
        {"qemu-riscv64", "-cpu", "rv64,v=true,vlen=128,vext_spec=v1.0"},
        {"-march=rv64gc", "-march=rv64gcv",
-        "-march=rv64gcv_zba_zbb -fPIC -fstack-protector-strong"}},
+        "-march=rv64gcv_zba_zbb -mtune=sifive-7-series -fPIC -fstack-protector-strong"}},
   };
   return targets;
 }

@@ -1,7 +1,6 @@
 #include "benchmarks/campaign/visit.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
@@ -12,28 +11,16 @@ namespace passgym::campaign {
 namespace {
 
 constexpr size_t kObjectsInAVisit = 48;
-static_assert(kObjectsInAVisit <= kMaxBatch);
+static_assert(kObjectsInAVisit < kMaxBatch);
 constexpr int64_t kInstructionsInAVisit = 100'000;  // Summed over its trials.
 constexpr int64_t kFewestTrials = 24;
 constexpr int64_t kMostTrials = 160;
-constexpr int kMissesInARow = 25;  // Then the program has little more to give.
+constexpr int kMissesInARow = 30;  // Then the program has little more to give.
 constexpr size_t kLargestGroup = 8;
 constexpr double kShareAlone = 0.3;
 
-// An episode starts with one of these, so that loops and values are there for passes to see.
-constexpr auto kEpisodeStarts = std::to_array<std::string_view>(
-    {"", "sroa", "sroa inline", "sroa loop-rotate", "mem2reg simplifycfg instcombine-once",
-     "baseline-early", "baseline-early baseline-inline"});
-
-Recipe EpisodeOf(std::string_view names) {
-  Recipe recipe{.is_episode = true};
-  for (const std::string& name : ShellWords(names)) {
-    const auto decisions = plan::Decisions();
-    const plan::Decision& decision = FindByName(decisions, name, "decision");
-    recipe.choices.push_back({&decision, decision.choices.front(), kInEpisode});
-  }
-  return recipe;
-}
+// The places in the baseline share their groups.
+Place FamilyOf(Place place) { return place < kOnRawIr ? kAtStart : place; }
 
 class Visitor {
  public:
@@ -45,9 +32,7 @@ class Visitor {
 
   void TryDecisions() {
     schedule_.Claim(KeyOf(bench_.reference()));
-    for (const Recipe& start : {Recipe(), EpisodeOf(rng_.Pick(kEpisodeStarts))}) {
-      record_.trials.push_back(Try(start, nullptr));
-    }
+
     const int64_t trials =
         std::clamp(kInstructionsInAVisit / std::max<int64_t>(bench_.instructions(), 1),
                    kFewestTrials, kMostTrials);
@@ -59,7 +44,7 @@ class Visitor {
       Narrow(*choice);
       Trial trial;
       if (const std::optional<Group> group = GroupFor(*choice)) {
-        trial = Try(group->recipe.With(*choice), &*group);
+        trial = Try(group->recipe.With(*choice), &*group, FamilyOf(choice->place));
       }
       trial.decision = choice->decision;
       trial.choice = choice->text;
@@ -111,12 +96,14 @@ class Visitor {
   std::optional<Group> GroupFor(const Choice& choice) {
     const plan::Form form = choice.decision->form;
     if (form == plan::Form::kInlining && choice.function.empty()) return std::nullopt;
+    const Place family = FamilyOf(choice.place);
+    if (groups_.try_emplace(family).second) {
+      record_.trials.push_back(Try(Recipe::StartFor(family), nullptr, family));
+    }
     std::vector<const Group*> open;
-    for (const Group& group : groups_) {
-      if (group.recipe.is_episode == (choice.place == kInEpisode) &&
-          (form == plan::Form::kAction || !group.recipe.Has(*choice.decision))) {
+    for (const Group& group : groups_[family]) {
+      if (form == plan::Form::kAction || !group.recipe.Has(*choice.decision))
         open.push_back(&group);
-      }
     }
     if (open.empty()) return std::nullopt;
     const bool was_alone = tried_alone_.contains({choice.text, choice.decision, choice.place});
@@ -126,7 +113,7 @@ class Visitor {
   }
 
   // A new object is right until it has been run.
-  Trial Try(const Recipe& recipe, const Group* without) {
+  Trial Try(const Recipe& recipe, const Group* without, Place family) {
     Trial trial{.members = recipe.choices.size(), .result = Result::kFailed};
     try {
       Session session = bench_.After(bench_.PipelineOf(recipe));
@@ -146,7 +133,7 @@ class Visitor {
       bench_.Judge(session);
       // Some options need a service process of their own.
       if (recipe.choices.size() < kLargestGroup && LastingOptions(session.options()).empty()) {
-        groups_.push_back({recipe, code, key});
+        groups_[family].push_back({recipe, code, key});
       }
       trial.result = Result::kRepeated;
       if (!schedule_.Claim(key)) return trial;
@@ -208,7 +195,7 @@ class Visitor {
   Schedule& schedule_;
   Record& record_;
   Rng rng_;
-  std::vector<Group> groups_;
+  std::map<Place, std::vector<Group>> groups_;  // By family. Each starts with its smallest.
   std::set<std::tuple<std::string_view, const plan::Decision*, Place>> tried_alone_;
   std::set<std::string> codes_;
   std::vector<std::string> objects_;  // To be run.

@@ -39,7 +39,7 @@ def test_a_seeded_minute_finds_no_wrong_program():
         ("registers/naked.c", "x86-64", "enable-ipra", "prints"),
         ("registers/wrapped.c", "x86-64", "enable-ipra", "prints"),
         ("tail_calls/pointer.c", "arm", "no-tail-calls", "Segmentation fault"),
-        ("hardening/fortify_helper.c", "aarch64", "inlining", ""),
+        ("hardening/fortify_helper.c", "aarch64", "opening", ""),
         ("functions/own_address.c", "riscv64", "mergefunc", "unhooked: 0"),
         ("functions/c99_inline.c", "x86-64", "elim-avail-extern", "undefined symbol"),
         ("cxx/weak_copy.cpp", "aarch64", "opening", "prints"),

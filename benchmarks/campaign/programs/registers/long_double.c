@@ -5,7 +5,7 @@ struct moments {
   long count;
 };
 
-__attribute__((noinline)) static long double add(struct moments* m, double x) {
+__attribute__((noinline)) long double add(struct moments* m, double x) {
   m->sum += x;
   m->squares += (long double)x * x;
   return m->sum / ++m->count;
@@ -14,5 +14,5 @@ __attribute__((noinline)) static long double add(struct moments* m, double x) {
 long run(long a, long b, long c, long d) {
   struct moments m = {0};
   for (long i = 0; i < b; i++) add(&m, a + i * d);
-  return (long)(add(&m, c) * 64 + m.squares);
+  return (long)(m.sum * c + m.squares);
 }

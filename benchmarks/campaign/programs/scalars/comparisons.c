@@ -22,6 +22,8 @@ unsigned compute(unsigned a, unsigned b, unsigned* p) {
   }
   if (__builtin_constant_p(p[3])) p[3] += 0;
   if (__builtin_object_size(p, 0) > 16) b += p[3];
+  if (note(a) == 12345) __builtin_abort();
+  if (note(b) == 54321) __builtin_trap();
   const unsigned late = a * b + c / 7;
   if (note(a) & 1) return late;
   return b;

@@ -11,6 +11,15 @@ unsigned compute(unsigned a, unsigned b, unsigned* p) {
     b = p[3] * a - note(a) / 3;
     p[4] = b + 1;
   }
+  if (b & 16) {
+    p[12] = a;
+    p[13] = b / 3;
+    p[14] ^= a;
+  } else {
+    p[12] = b;
+    p[15] = a / 5 + p[16];
+  }
+  note(p[12]);
   if (a & 2) {
     if (b & 4) {
       p[7] = note(a) + 1;
