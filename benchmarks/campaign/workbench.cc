@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "env/baseline_stages.h"
 #include "service/api/profile.h"
 #include "service/client/loader.h"
 #include "service/support/text.h"
@@ -75,12 +76,12 @@ Pipeline Workbench::PipelineOf(const Recipe& recipe) {
 }
 
 Session Workbench::After(const Pipeline& pipeline) {
-  // GUARD if (has_guards_) return problem_.After(pipeline);
+  if (has_guards_) return problem_.After(pipeline);
   return Session::After(problem_.service(), problem_.unit(), pipeline);
 }
 
 void Workbench::Judge(Session& session) {
-  // GUARD if (has_guards_) problem_.Judge(session);
+  if (has_guards_) problem_.Judge(session);
 }
 
 std::vector<std::string> Workbench::Symptoms(std::span<const std::string> objects) const {
@@ -97,26 +98,27 @@ std::vector<std::string> Workbench::Symptoms(std::span<const std::string> object
 }
 
 std::string Workbench::Replay(Session& session) {
-  const Pipeline whole = /*GUARD has_guards_ ? problem_.Spell(session) : */ session.pipeline();
+  const Pipeline whole = has_guards_ ? problem_.Spell(session) : session.pipeline();
   return ReplayCommand(*problem_.unit(), whole, problem_.service()->options(), "wrong.o") +
          " &&\n" + executor_.Command("wrong.o");
 }
 
-// Problem would profile only what runs on this machine, and has a manifest.
+// Problem::StepFor would add guards, and profiles only programs for this machine with a manifest.
 std::string Workbench::PassesOf(std::string_view action) {
   if (action == kProfileAction) return ProfileStep(ProfileRuns());
   if (action == kSpecializeAction) {
     return facts_.empty() ? SpecializeStep(ProfileRuns()) : "passgym-specialize<" + facts_ + ">";
   }
-  return problem_.StepFor(FindByName(actions_, action, "action"));
+  const std::string& passes = FindByName(actions_, action, "action").passes;
+  const BaselineStage* stage = FindBaselineStage(passes);
+  return stage != nullptr ? stage->cut(*problem_.unit()) : passes;
 }
 
 const std::vector<std::string>& Workbench::ProfileRuns() {
   if (profile_runs_) return *profile_runs_;
   profile_runs_.emplace();
   try {
-    Session session(problem_.service(), problem_.unit());
-    session.Apply("passgym-instrument,default<O1>");
+    Session session = After({{"passgym-instrument,default<O1>"}});
     Outcome outcome = executor_.RunAlone(session.Object(), kLongestOwnRun);
     if (outcome.Passed() && !outcome.profile.empty()) profile_runs_->push_back(outcome.profile);
   } catch (const CompilerFailure&) {

@@ -1,5 +1,5 @@
 // Unwinding through frames with values in registers, destructors and virtual calls.
-// for: function-attrs attributor-light
+// for: function-attrs
 void Note(unsigned x);
 
 namespace {

@@ -1,5 +1,4 @@
 // Nests that walk one array from end to end.
-// for: flatten-loops
 static void bump(unsigned long rows, unsigned long columns, unsigned* to) {
   for (unsigned long i = 0; i < rows; i++) {
     for (unsigned long j = 0; j < columns; j++) to[i * columns + j] = to[i * columns + j] * 3 + 1;

@@ -1,5 +1,4 @@
 // Neighbouring loops with one trip count. The last may not join the others.
-// for: fuse-loops
 static unsigned first[1024], second[1024], third[1024];
 
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {

@@ -1,5 +1,5 @@
 // Accesses that are aligned better than their types say, and large constants in a loop.
-// for: infer-alignment consthoist load-store-vectorizer
+// for: infer-alignment consthoist
 unsigned note(unsigned x);
 
 typedef unsigned Vector __attribute__((vector_size(16), aligned(1), may_alias));

@@ -1,6 +1,6 @@
 // Local functions with unused, constant and indirect arguments, and one with an early way out.
 // for: argpromotion deadargelim partial-inliner ipsccp globalopt rpo-function-attrs
-// for: attributor-light function-attrs
+// for: function-attrs
 unsigned note(unsigned x);
 
 struct pair {

@@ -1,6 +1,6 @@
 // Quotients with remainders, bytes put together, dead bits, large constants and shared sums.
 // for: div-rem-pairs without-div-rem-pairs aggressive-instcombine without-aggressive-instcombine
-// for: bdce without-bdce consthoist nary-reassociate separate-const-offset-from-gep
+// for: bdce without-bdce consthoist nary-reassociate
 unsigned note(unsigned x);
 
 unsigned compute(unsigned a, unsigned b, unsigned* p) {

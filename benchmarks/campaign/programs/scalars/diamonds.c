@@ -1,5 +1,5 @@
 // Branches whose arms have loads, stores and arithmetic in common.
-// for: mldst-motion-split without-mldst-motion gvn-hoist flatten-cfg jump-threading
+// for: mldst-motion-split without-mldst-motion gvn-hoist jump-threading
 // for: without-jump-threading enable-load-pre x86-br-merging-base-cost
 unsigned note(unsigned x);
 

@@ -1,5 +1,5 @@
 // Repeated calls that may be joined once their callees are known to only read.
-// for: inferattrs function-attrs attributor-light
+// for: inferattrs function-attrs
 unsigned note(unsigned x);
 __SIZE_TYPE__ strlen(const char* text);
 
