@@ -1,6 +1,7 @@
 #include "benchmarks/campaign/visit.h"
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 
@@ -143,7 +144,7 @@ class Visitor {
       recipes_.push_back(recipe);
     } catch (const CompilerFailure& error) {
       const Failure& failure = error.failure();
-      trial.message = trial.result == Result::kRefused ? failure.message : failure.Summary();
+      trial.message = std::format("{}: {}", failure.KindName(), FirstError(failure.message));
       if (trial.result == Result::kFailed && failure.kind != Failure::Kind::kGrowthLimit) {
         record_.findings.push_back({false, recipe.Describe(), trial.message, failure.reproducer});
       }
@@ -212,7 +213,9 @@ Record Visit(const Assignment& assignment, const Subject& subject, bool has_guar
   std::optional<Workbench> bench;
   try {
     bench.emplace(service, subject, assignment, has_guards);
-  } catch (const InputError& error) {
+  } catch (const ToolchainError&) {
+    throw;
+  } catch (const Error& error) {
     record.obstacle = FirstError(error.what());
     schedule.RuleOut(assignment);
     return record;
