@@ -47,7 +47,7 @@ std::string OutputDifference(const std::string& got, const std::string& wanted) 
 
 }  // namespace
 
-Workbench::Workbench(std::shared_ptr<Service> service, const Subject& subject,
+Workbench::Workbench(const std::shared_ptr<Service>& service, const Subject& subject,
                      const Assignment& assignment, bool has_guards)
     : has_guards_(has_guards),
       facts_(subject.facts),

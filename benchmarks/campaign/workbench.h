@@ -16,8 +16,8 @@ namespace passgym::campaign {
 class Workbench {
  public:
   // Throws InputError if plain clang's build does not pass, or is too large or too slow.
-  Workbench(std::shared_ptr<Service> service, const Subject& subject, const Assignment& assignment,
-            bool has_guards);
+  Workbench(const std::shared_ptr<Service>& service, const Subject& subject,
+            const Assignment& assignment, bool has_guards);
 
   Pipeline PipelineOf(const Recipe& recipe);
 

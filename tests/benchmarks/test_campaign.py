@@ -38,13 +38,12 @@ def test_a_seeded_minute_finds_no_wrong_program():
         ("registers/long_double.c", "x86-64", "enable-ipra", "prints"),
         ("registers/naked.c", "x86-64", "enable-ipra", "prints"),
         ("registers/wrapped.c", "x86-64", "enable-ipra", "prints"),
-        ("tail_calls/pointer.c", "arm", "no-tail-calls", "Segmentation fault"),
+        ("tail_calls/mutual.c", "arm", "without-tailcallelim", "Segmentation fault"),
         ("hardening/fortify_helper.c", "aarch64", "opening", ""),
         ("functions/own_address.c", "riscv64", "mergefunc", "unhooked: 0"),
         ("functions/c99_inline.c", "x86-64", "elim-avail-extern", "undefined symbol"),
         ("cxx/weak_copy.cpp", "aarch64", "opening", "prints"),
-        ("threads/atomics.c", "x86-64", "specialize", "prints"),
-        ("floats/pow_argument.c", "x86-64", "specialize", "prints"),
+        ("floats/multiply_add_loop.c", "x86-64", "unroll-threshold", "prints"),
     ],
 )
 def test_without_the_guards_it_finds_the_known_faults(program, target, decision, symptom):
