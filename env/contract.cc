@@ -37,7 +37,13 @@ const Contract::Guards& Contract::guards() {
   const std::string opening = std::format("{}<{}{}{}>", plan::kProtectPass,
                                           ProtectParameters(unit_->ReferenceLevel(), keeps_floats_),
                                           names.empty() ? "" : "|", out_of_line);
-  const bool is_needed = Session::After(service_, unit_, {{opening}}).history().back().changed;
+  // On 32-bit ARM it also has work to do under one option, which a later step may ask for.
+  const std::string& triple = unit_->cc1_args.at(1);
+  std::vector<std::string> options;
+  if (triple.starts_with("arm") || triple.starts_with("thumb")) options = {"-slp-threshold=-20"};
+  Session trial(service_, unit_, options);
+  trial.Apply(opening);
+  const bool is_needed = trial.history().back().changed;
   return known.emplace(
       is_needed ? opening : "",
       std::string(plan::kConformPass) + (names.empty() ? "" : "<" + out_of_line + ">"));

@@ -258,8 +258,6 @@ std::span<const Decision> Decisions() {
       Option(kBackEndOption, {"-disable-machine-sink"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-machine-sink-split=false"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-regalloc-csr-first-time-cost=16384"}, kAll, kNone, kOnlyAllocates),
-      Option(kBackEndOption, {"-disable-cgp"}, kAll, kKeepJumps,
-             "No call that may recur needs its own copy of the return to be a jump."),
       Option(kBackEndOption, {"-misched=ilpmin"}, kAll, kNone, kOnlySchedules),
       Option(kBackEndOption, {"-enable-misched=false"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-pre-RA-sched=list-burr"}, kAll, kNone, kOnlySchedules),

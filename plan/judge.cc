@@ -1,6 +1,8 @@
 #include "plan/judge.h"
 
+#include <algorithm>
 #include <format>
+#include <ranges>
 
 namespace passgym::plan {
 namespace {
@@ -16,6 +18,17 @@ bool HasWithAnySize(const Traits& traits, Trait check) {
   const auto next = traits.lower_bound(check);
   return next != traits.end() && next->kind == Trait::Kind::kCheck &&
          next->symbol == check.symbol && next->detail.starts_with(check.detail);
+}
+
+// Inlining leaves other functions of a cycle, so any one of them stands for it.
+bool RecursToo(const Trait& cycle, const Traits& reference) {
+  return std::ranges::any_of(reference, [&](const Trait& other) {
+    if (other.kind != cycle.kind || other.detail != cycle.detail) return false;
+    const std::string lines = '\n' + other.symbol + '\n';
+    return std::ranges::any_of(std::views::split(cycle.symbol, '\n'), [&](const auto& name) {
+      return lines.find('\n' + std::string(name.begin(), name.end()) + '\n') != std::string::npos;
+    });
+  });
 }
 
 // For a trait that only the reference has.
@@ -50,6 +63,7 @@ bool IsUnwanted(const Trait& trait, const Traits& reference) {
     case kMissedJump:
       return reference.contains({kJump, trait.symbol, trait.detail});
     case kRecursion:
+      return !RecursToo(trait, reference);
     case kLeavesSection:
     case kCallsHandler:
       return reference.contains({kEntry, trait.symbol});
@@ -82,8 +96,8 @@ std::string Breach::Message() const {
       return std::format("{} calls {} where clang's build jumps, so the stack could overflow",
                          symbol, detail);
     case kRecursion:
-      return std::format("{} has {} that clang's build lacks, so the stack could overflow", symbol,
-                         detail);
+      return std::format("{} has {} that clang's build lacks, so the stack could overflow",
+                         symbol.substr(0, symbol.find('\n')), detail);
     case kLeavesSection:
       return std::format("{} leaves its section to call {}", symbol, detail);
     default:

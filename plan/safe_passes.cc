@@ -19,6 +19,7 @@ constexpr std::string_view kMiscompiles = "it miscompiles valid programs";
 constexpr std::string_view kMakesBranches = "its purpose is to put branches in place of selects";
 
 constexpr auto kForbiddenPasses = std::to_array<Forbidden>({
+    {"passgym-unguarded", "it turns guards off"},
     {"internalize", kChangesExports},
     {"metarenamer", kChangesExports},
     {"rewrite-symbols", kChangesExports},
@@ -45,6 +46,7 @@ constexpr auto kGuardedPasses =
 constexpr auto kForbiddenOptions = std::to_array<Forbidden>({
     {"x86-cmov-converter-force-all", kMakesBranches},
     {"two-entry-phi-node-folding-threshold=0", kMakesBranches},
+    {"disable-cgp", "calls that share a return would no longer be jumps"},
     {"force-remove-attribute", "it removes what the source says of a function"},
     {"enable-merge-functions", "it merges functions that a program can tell apart"},
 });

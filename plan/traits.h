@@ -18,13 +18,14 @@ struct Trait {
     kInlineImport,  // An import for which the source has an inline definition.
     kFunction,      // It is defined.
     kMark,          // What the source says of a function, such as its section.
+    // Of the functions of a cycle of calls that grows the stack, one to a line.
+    kRecursion,
     // Of an entry.
     kEntry,
     kCheck,          // A hardening check. The detail ends in the size that it checks, or in `?`.
     kOwnAddress,     // It uses its own address.
     kJump,           // A callee that may recur, and that it reaches by jumps alone.
     kMissedJump,     // Such a callee, reached by calls that could be jumps but are not.
-    kRecursion,      // A cycle of calls that grows the stack.
     kLeavesSection,  // Code outside its own section that it calls.
     kCallsHandler,   // An interrupt handler that it calls.
   };

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "datasets/corpus/cache.h"
 #include "datasets/corpus/tarballs.h"
 #include "service/support/text.h"
 
@@ -24,16 +25,6 @@ constexpr auto kOutOfScope =
     std::to_array<std::string_view>({"-fnon-call-exceptions", "-frounding-math", "-fsignaling-nans",
                                      "-ftrapv", "-fsanitize", "fenv.h", "dg-additional-sources",
                                      "dg-shouldfail", "coro.h", "<coroutine>", "vshuf-main.inc"});
-
-std::filesystem::path CacheFolder() {
-  for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
-                                        {"XDG_CACHE_HOME", "passgym"},
-                                        {"HOME", ".cache/passgym"}}) {
-    if (const std::string value = EnvironmentVariable(variable); !value.empty())
-      return std::filesystem::absolute(value) / below;
-  }
-  throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
-}
 
 bool IsRunTest(const std::string& name, const std::string& text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
@@ -71,7 +62,7 @@ void UnpackSuites(const std::filesystem::path& tarball, const std::filesystem::p
 }  // namespace
 
 std::filesystem::path FetchGccTests() {
-  const std::filesystem::path cache = CacheFolder();
+  const std::filesystem::path cache = CacheDirectory();
   std::filesystem::path folder = cache / "campaign/gcc-12.2.0-v1";
   if (std::filesystem::exists(folder)) return folder;
   MakeDirectories(folder.parent_path());

@@ -77,7 +77,9 @@ Pipeline Workbench::PipelineOf(const Recipe& recipe) {
 
 Session Workbench::After(const Pipeline& pipeline) {
   if (has_guards_) return problem_.After(pipeline);
-  return Session::After(problem_.service(), problem_.unit(), pipeline);
+  Pipeline bare = pipeline;
+  bare.steps.insert(bare.steps.begin(), "passgym-unguarded");
+  return Session::After(problem_.service(), problem_.unit(), bare);
 }
 
 void Workbench::Judge(Session& session) {

@@ -36,16 +36,6 @@ constexpr size_t kMaxIndexBytes = size_t{256} << 20;
 // Headers are read as at -Oz, but functions get no attributes for size: the objective adds those.
 const std::vector<std::string> kLevelForEveryGoal = {"-O3", "-D__OPTIMIZE_SIZE__"};
 
-fs::path CacheDirectory() {
-  for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
-                                        {"XDG_CACHE_HOME", "passgym"},
-                                        {"HOME", ".cache/passgym"}}) {
-    if (const std::string value = EnvironmentVariable(variable); !value.empty())
-      return fs::absolute(value) / below;
-  }
-  throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
-}
-
 fs::path DirectoryOf(const CorpusProject& project) {
   return CacheDirectory() / "corpus" /
          std::format("{}-v{}-llvm{}-{:.12}", project.name, kFormatVersion, LlvmMajorVersion(),
@@ -191,6 +181,16 @@ CachedProject ReadIndex(const fs::path& directory) {
 }
 
 }  // namespace
+
+fs::path CacheDirectory() {
+  for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
+                                        {"XDG_CACHE_HOME", "passgym"},
+                                        {"HOME", ".cache/passgym"}}) {
+    if (const std::string value = EnvironmentVariable(variable); !value.empty())
+      return fs::absolute(value) / below;
+  }
+  throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
+}
 
 bool IsCached(const CorpusProject& project) {
   std::error_code ignored;

@@ -10,6 +10,9 @@
 
 namespace passgym {
 
+// Where passgym keeps what it fetches. Throws ToolchainError.
+std::filesystem::path CacheDirectory();
+
 struct CachedProject {
   struct Entry {
     std::string name;

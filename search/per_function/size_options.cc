@@ -50,7 +50,6 @@ std::span<const OptionGroup> SizeOptions() {
       {kUsual, {{"-enable-shrink-wrap=false", 3}}},
       {kBackEnd, {{"-disable-machine-sink", 7}, {"-machine-sink-split=false", 3}}},
       {kBackEnd, {{"-regalloc-csr-first-time-cost=16384", 8}}},
-      {kBackEnd, {{"-disable-cgp", 2}}},
       {kBackEnd, {{"-misched=ilpmin", 10}, {"-enable-misched=false", 1}}},
       {kBackEnd, {{"-pre-RA-sched=list-burr", 8}}},
       {kBackEnd, {{"-lsr-insns-cost=false", 1}}},

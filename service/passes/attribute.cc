@@ -55,7 +55,7 @@ void WithoutTailCalls(llvm::Function& function, PassContext& context) {
   for (llvm::CallBase* base : CallsIn(function)) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(base);
     if (call == nullptr || call->isMustTailCall() || !IsInTailPosition(*call)) continue;
-    if (MayRecur(*call)) {
+    if (MayRecur(*call) && !IsUnguarded(*function.getParent())) {
       context.NoteLeftOut("no-tail-calls", {function.getName().str()},
                           "a call that may recur stays a jump");
     } else {

@@ -111,7 +111,7 @@ constexpr auto kHints = std::to_array<Hint>({
        const std::vector<llvm::Loop*>& inner = s.loop.getSubLoops();
        if (inner.size() != 1 || !inner.front()->isInnermost()) return;
        // Some targets jam a nest that has no mark.
-       const bool may_jam = MayJam(s.loop, s.evolution);
+       const bool may_jam = MayJam(s.loop, s.evolution) || IsUnguarded(*s.function().getParent());
        s.Mark(may_jam ? "llvm.loop.unroll_and_jam.count" : "llvm.loop.unroll_and_jam.disable", n);
      }},
     {"bits", [](const Site& s,

@@ -27,6 +27,7 @@ bool IsSelfContained(const llvm::Function& declaration) {
 // Another thread, a signal handler or a device may then write to a buffer during the call.
 bool MayHandOver(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (IsUnguarded(*instruction.getModule())) return false;
   return instruction.isAtomic() || instruction.isVolatile() ||
          (call != nullptr && call->getCalledFunction() == nullptr);
 }

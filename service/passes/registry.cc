@@ -63,6 +63,19 @@ bool AddScope(llvm::PassBuilder& builder, llvm::StringRef text, Elements inner, 
   return true;
 }
 
+struct UnguardedPass : llvm::PassInfoMixin<UnguardedPass> {
+  static std::optional<UnguardedPass> Parse(llvm::StringRef /*parameters*/) {
+    return UnguardedPass();
+  }
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  static llvm::PreservedAnalyses run(llvm::Module& module,
+                                     llvm::ModuleAnalysisManager& /*analyses*/) {
+    module.getOrInsertNamedMetadata(kUnguarded)
+        ->addOperand(llvm::MDNode::get(module.getContext(), {}));
+    return llvm::PreservedAnalyses::all();
+  }
+};
+
 }  // namespace
 
 void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
@@ -81,6 +94,7 @@ void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
         return Add<ProtectPass>(text, plan::kProtectPass, passes, context) ||
                Add<ConformPass>(text, plan::kConformPass, passes, context) ||
                Add<ReferencePass>(text, "passgym-reference", passes, context) ||
+               Add<UnguardedPass>(text, "passgym-unguarded", passes) ||
                Add<PreparePass>(text, "passgym-prepare", passes) ||
                Add<FastMathPass>(text, "passgym-fast-math", passes) ||
                Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||

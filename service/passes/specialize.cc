@@ -74,6 +74,7 @@ llvm::Function* CopyWithCallees(llvm::Function& root, const std::string& suffix)
       call->setCalledFunction(copy_of[callee]);
     }
   }
+  if (IsUnguarded(*root.getParent())) return copies.front();
   // The facts are constants that clang's build does not see.
   FloatGuard floats(*root.getParent());
   for (llvm::Function* copy : copies) {

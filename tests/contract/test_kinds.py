@@ -165,8 +165,8 @@ def test_a_stored_pipeline_meets_a_new_inline_function():
 
 DEAD_CALL = """
 void only_in_debug_builds(void);
-static int is_debug(int level) { return level > 3; }
-int main(int n, char** v) { if (is_debug(1) || is_debug(2)) only_in_debug_builds(); return 0; }
+static void read_level(int* level) { *level = 0; }
+int main(int n, char** v) { read_level(&n); if (n) only_in_debug_builds(); return 0; }
 """
 
 
@@ -197,7 +197,8 @@ def test_deleting_the_exports_is_no_saving():
     env = passgym.PassEnv(objective="size", actions=actions, start="baseline")
     env.reset(options={"program": "inventory.c"})
     assert [env.step(action)[1] for action in (0, 1)] == [0, 0]
-    assert passgym.tune("inventory.c", actions=actions, budget=10).saving == 0
+    tuned = passgym.tune("inventory.c", actions=actions, budget=10)
+    assert "internalize" not in tuned.passes
 
 
 @pytest.mark.parametrize(
@@ -226,6 +227,56 @@ def test_ipra_still_serves_local_callees_beside_one_that_it_must_leave():
     plain = size(routes.apply("lib.c", [], "baseline"))
     assert size(routes.apply("lib.c", [], "baseline -enable-ipra")) < plain
     assert printed("main.c", "lib.o") == "sum=55 squares=385\n"
+
+
+WRAPPED_JUMP = """
+int step(long left);
+static int go_on(long left) { if (left > 0) { step(left - 1); return 1; } return 0; }
+void even(long left) { go_on(left); }
+void odd(long left) { go_on(left - 1); }
+void twice(long left) { go_on(left - 2); }
+"""
+
+
+@pytest.mark.parametrize("options", ["--objective size", "--suggest size"])
+def test_a_jump_that_only_the_users_level_makes_stays_without_giving_up_the_file(options):
+    padding = "for (int i = 0; i < left % 3; i++) sink = sink * i + left / 7; if (left > 0)"
+    write("lib.c", "volatile int sink;" + WRAPPED_JUMP.replace("if (left > 0)", padding))
+    main = "void even(long); int step(long n) { return ((int (*)(long))even)(n); }"
+    write("main.c", main + "int main(void) { even(5000000); return 0; }")
+    output(*CLANG, "-O2", "-w", "main.c", "-c")
+    output(*CLANG, "-Oz", "lib.c", "main.o", "-o", "program")
+    assert run("./program").returncode != 0
+    result = launch(options, "-O2", "-c", "lib.c")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert printed("lib.o", "main.o") == ""
+
+
+SUM = """
+#include <stdio.h>
+float x[200];
+__attribute__((noinline)) float dot(int n) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += x[i] * x[n - 1 - i];
+  return sum;
+}
+int main(int n, char** v) {
+  for (int i = 0; i < 200; i++) x[i] = (float)n / (i + 3);
+  for (int i = 150; i < 200; i++) printf("%a ", dot(i));
+}
+"""
+
+
+@pytest.mark.parametrize("passes", ["sroa", "baseline-early baseline-inline width=16 baseline-late"])
+def test_a_sum_of_products_rounds_as_clangs_vectoriser_leaves_it(passes):
+    write("sum.c", SUM)
+    flags = ["--target=aarch64-linux-gnu"]
+    routes.command("apply", "sum.c", flags, "--objective=cycles", f"--passes={passes}")
+    sums = []
+    for inputs in ["sum.o", "sum.c"]:
+        output(*CLANG, *flags, "-O3", "-fuse-ld=lld", "-static", inputs, "-o", "program")
+        sums.append(output("qemu-aarch64", "./program"))
+    assert sums[0] == sums[1]
 
 
 STAGES = "baseline-early baseline-inline"

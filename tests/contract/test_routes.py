@@ -46,8 +46,8 @@ def has_all_code_in_ram(lib):
 
 
 def has_two_handlers(lib):
-    listing = output("llvm-objdump", "-dr", lib)
-    return listing.count("mret") == 2 and not re.search(r"R_RISCV_CALL\S*\s+irq_", listing)
+    calls_one = re.search(r"R_RISCV_CALL\S*\s+irq_", output("llvm-objdump", "-r", lib))
+    return symbols(lib)["irq_a"] == symbols(lib)["irq_b"] == "T" and not calls_one
 
 
 class Case(NamedTuple):
@@ -119,6 +119,7 @@ def test_files_for_two_processors_each_run_their_own_copy(route):
     assert [line.split()[2] for line in lines] == ["348.803", "348.803"]
 
 
+@pytest.mark.filterwarnings("ignore:.*is overridden")
 @pytest.mark.parametrize("route", routes.FORCING + routes.SEARCHING, ids=name_of)
 def test_the_checks_of_the_users_own_level_stay(route):
     shutil.copy(DATA / "contract/fortify-level/copy.c", ".")

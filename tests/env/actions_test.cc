@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include "plan/safe_passes.h"
 #include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
@@ -18,8 +19,9 @@ TEST(Actions, BuiltInOnesAreDistinctAndAlreadyNested) {
   const std::vector<Action> actions = MakeActions(ReadActions("default"), *session.service());
   const std::vector<std::string> names = Names(actions);
   const std::vector<std::string> steps = StepsOf(actions, session);
+  const size_t withdrawn = std::ranges::count_if(actions, plan::AreLeftOut, &Action::passes);
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), actions.size());
-  EXPECT_EQ(std::set(steps.begin(), steps.end()).size(), actions.size());
+  EXPECT_EQ(std::set(steps.begin(), steps.end()).size(), actions.size() - withdrawn + 1);
   for (const std::string& step : steps) EXPECT_EQ(session.service()->CheckPasses(step), step);
   EXPECT_EQ(MakeActions(ReadActions("passes"), *session.service()).size() + 5, actions.size());
 }

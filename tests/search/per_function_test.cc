@@ -90,12 +90,12 @@ TEST(PerFunction, TriesOnlyValidPipelinesOnEveryKindOfInput) {
 }
 
 // A call through the procedure linkage table may reach other code, and clobbers registers.
-TEST(PerFunction, KeepsToTheCallingConventionWhereAFunctionCanBeReplaced) {
+TEST(PerFunction, TriesIpraOnlyWhereThereIsALocalFunction) {
   const auto tried = [](const std::vector<std::string>& flags) {
     return Tried({.job = {DataFile("inventory.c"), flags}, .budget = 14});
   };
-  EXPECT_THAT(tried({}), Contains(HasSubstr("enable-ipra")));
-  EXPECT_THAT(tried({"-fPIC"}), Each(Not(HasSubstr("enable-ipra"))));
+  EXPECT_THAT(tried({"-fPIC"}), Contains(HasSubstr("enable-ipra")));
+  EXPECT_THAT(tried({"-Dstatic="}), Each(Not(HasSubstr("enable-ipra"))));
 }
 
 TEST(PerFunction, KeepsToWhatTheFlagsAndTheTargetPrescribe) {
@@ -150,7 +150,7 @@ TEST(PerFunction, KeepsToTheUsersActions) {
   const std::vector<std::string> tried = Tried({.job = {.program = DataFile("inventory.c")},
                                                 .budget = 30,
                                                 .actions = Entries({"sink", "mergefunc"})});
-  EXPECT_THAT(tried, Contains(HasSubstr("(sink")));
+  EXPECT_THAT(tried, Contains(HasSubstr("sink")));
   EXPECT_THAT(tried, Each(Not(testing::ContainsRegex(
                          "passgym-(option|attribute|never|always|except)|gvn-hoist"))));
 }

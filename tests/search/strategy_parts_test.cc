@@ -113,12 +113,9 @@ TEST(Surrogate, BeatsTheSameSearchWithoutItsModel) {
   std::string source;
   std::vector<std::string> actions(kFunctions, "test-break");
   for (int i = 0; i < kFunctions; ++i) {
-    source += std::format("int f{0}(int a) {{ return a ^ {0}00; }}\n", i + 1);
-    std::vector<std::string> others;
-    for (int j = 0; j < kFunctions; ++j) {
-      if (j != i) others.push_back(std::format("preserve-gv=f{}", j + 1));
-    }
-    actions.push_back(std::format("internalize<{}>,globaldce", Join(others, ";")));
+    source += std::format("int f{0}(int a) {{ return ((a ^ {0}00) * a + a / 7) % a ^ a << 3; }}\n",
+                          i + 1);
+    actions.push_back(std::format("function(passgym-only<f{}>(test-empty))", i + 1));
   }
   const TempDir scratch;
   SearchSetup setup{.job = {.program = scratch.Write("many.c", source),

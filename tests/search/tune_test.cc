@@ -84,18 +84,17 @@ TEST(Evaluator, CountsDistinctCandidatesAndStopsAtTheBudget) {
   EXPECT_EQ(evaluator.evaluations(), 2);
 }
 
-TEST(Evaluator, RejectsASmallerObjectThatWouldNotLink) {
+TEST(Evaluator, RejectsAnObjectThatWouldNotLink) {
   const TempDir scratch;
-  const Session session = Open(scratch.Write("inline.c", R"(
-    __attribute__((always_inline)) inline int mix(int a) { return (a * 12345 ^ a >> 7) % 1001; }
-    int f(int a) { return mix(a); })"));
-  Session not_inlined = Restart(session);
-  not_inlined.Apply("function(sroa,tailcallelim)");
+  const Session session = Open(scratch.Write("dead.c", R"(
+    void missing(void);
+    static void clear(int* flag) { *flag = 0; }
+    void f(int a) { clear(&a); if (a) missing(); })"));
   Problem problem = ProblemOf(session);
   Evaluator evaluator = MakeEvaluator(problem, {"sroa,tailcallelim"}, 5);
-  ASSERT_LT(not_inlined.Measure().size, evaluator.baseline_cost());
   EXPECT_EQ(evaluator.Evaluate({0}), kRejected);
   EXPECT_EQ(evaluator.best(), evaluator.baseline());
+  EXPECT_EQ(evaluator.failures().at(0).kind, Failure::Kind::kBreach);
 }
 
 TEST(Prune, DropsStepsThatDoNotPay) {
@@ -113,8 +112,8 @@ TEST(Prune, DropsStepsThatDoNotPay) {
   EXPECT_EQ(evaluator.best_cost(), cost);
 }
 
-TEST(Apply, RunsExactlyWhatItIsGiven) {
-  const JobOptions job{.program = DataFile("inventory.c")};
+TEST(Apply, RunsExactlyWhatItIsGivenWhereNoGuardHasWork) {
+  const JobOptions job{.program = DataFile("clamp.c")};
   const Report nothing = Apply(job, "");
   EXPECT_EQ(nothing.cost, Open(job.program).Measure().size);
   EXPECT_GT(nothing.cost, nothing.baseline);

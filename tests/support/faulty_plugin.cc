@@ -103,7 +103,23 @@ struct Pass : llvm::PassInfoMixin<Pass> {
   Action action;
 };
 
+// Has a function return 0, and do nothing else.
+struct EmptyPass : llvm::PassInfoMixin<EmptyPass> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+    function.dropAllReferences();
+    llvm::IRBuilder<>(llvm::BasicBlock::Create(function.getContext(), "", &function))
+        .CreateRet(llvm::Constant::getNullValue(function.getReturnType()));
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
 void Register(llvm::PassBuilder& builder) {
+  builder.registerPipelineParsingCallback([](llvm::StringRef name,
+                                             llvm::FunctionPassManager& passes,
+                                             llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
+    if (name == "test-empty") passes.addPass(EmptyPass());
+    return name == "test-empty";
+  });
   builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::ModulePassManager& passes,
                                              llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
     const auto found = kActions.find(name.str());

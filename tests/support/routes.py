@@ -28,11 +28,13 @@ def through_launcher(options, source, flags):
 
 def spelled_out(source, flags, passes):
     """The passes as `opt` takes them, with none of the guards."""
-    env = passgym.PassEnv(objective="size", actions=passes.split(), flags=flags, reward="final")
+    names = [word for word in passes.split() if not word.startswith("-")]
+    options = [f"passgym-option<{word[1:]}>" for word in passes.split() if word.startswith("-")]
+    env = passgym.PassEnv(objective="size", actions=names, flags=flags, reward="final")
     env.reset(options={"program": source})
     env.multistep(range(len(env.action_names)))
     steps = [step for step in env.pipeline.split(",") if not step.startswith("passgym-protect")]
-    text = ",".join(step for step in steps if not step.startswith("passgym-conform"))
+    text = ",".join(step for step in steps + options if not step.startswith("passgym-conform"))
     return text.replace("passgym-guard<mergefunc>", "mergefunc")
 
 

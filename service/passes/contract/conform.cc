@@ -15,8 +15,7 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   analyses.invalidate(module, llvm::PreservedAnalyses::none());
   StopSharingCopies(module, out_of_line);
   KeepJumps(module,
-            analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager(),
-            /*has_no_help=*/context->Sets("disable-cgp"));
+            analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
   if (context->Sets("enable-ipra")) LimitIpra(module, *context);
   if (context->Sets("enable-machine-outliner")) LimitOutliner(module, *context);
   return llvm::PreservedAnalyses::none();

@@ -1,5 +1,7 @@
 #include "service/passes/contract/floats.h"
 
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
@@ -85,13 +87,17 @@ void Split(llvm::CallBase& call) {
 
 }  // namespace
 
+const llvm::TargetMachine& FloatGuard::machine() {
+  if (machine_ == nullptr) machine_ = MachineFor(module_);
+  return *machine_;
+}
+
 bool FloatGuard::Fuses(llvm::CallBase& call) {
   llvm::Function& function = *call.getCaller();
   const auto [known, is_new] =
       fuses_.try_emplace({function.getAttributes().getFnAttrs(), call.getType()});
   if (!is_new) return known->second;
-  if (machine_ == nullptr) machine_ = MachineFor(module_);
-  llvm::MachineModuleInfo info(machine_.get());
+  llvm::MachineModuleInfo info(&machine());
   const llvm::MachineFunction& lowered = info.getOrCreateMachineFunction(function);
   const llvm::TargetLowering& target = *lowered.getSubtarget().getTargetLowering();
   return known->second = target.isFMAFasterThanFMulAndFAdd(
@@ -116,6 +122,31 @@ std::vector<llvm::CallBase*> FloatGuard::AtRisk() {
   return calls;
 }
 
+std::vector<llvm::CallBase*> FloatGuard::InSums() {
+  const llvm::Triple& triple = module_.getTargetTriple();
+  if (!triple.isAArch64() && !triple.isRISCV()) return {};  // No other keeps a vector sum in order.
+  FunctionGroup with_loops;
+  for (llvm::Function& function : module_) {
+    llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+    if (!function.isDeclaration()) llvm::FindFunctionBackedges(function, back_edges);
+    if (!back_edges.empty() || llvm::any_of(CallsTo(function), [&](const llvm::CallBase* call) {
+          return call->getCaller() == &function;
+        })) {
+      with_loops.insert(&function);
+    }
+  }
+  std::vector<llvm::CallBase*> calls;
+  for (llvm::Function* function : WithCallees(with_loops)) {
+    llvm::copy_if(CallsIn(*function), std::back_inserter(calls), [&](llvm::CallBase* call) {
+      return IsMultiplyAdd(*call) && !function->hasOptNone() &&
+             !llvm::isa<llvm::Constant>(call->getArgOperand(2)) && Fuses(*call) &&
+             (triple.isAArch64() ||
+              machine().getTargetTransformInfo(*function).supportsScalableVectors());
+    });
+  }
+  return calls;
+}
+
 void FloatGuard::Pin(llvm::CallBase& call) {
   if (IsInexactMaths(call)) {
     call.addFnAttr(llvm::Attribute::NoBuiltin);
@@ -125,7 +156,14 @@ void FloatGuard::Pin(llvm::CallBase& call) {
 }
 
 void FloatGuard::Watch() {
+  const std::vector<llvm::CallBase*> in_sums = InSums();
+  const llvm::SmallPtrSet<llvm::CallBase*, 8> is_in_sum(llvm::from_range, in_sums);
   for (llvm::CallBase* call : AtRisk()) {
+    // The vectoriser has to see it as it is, so it is taken to be folded.
+    if (is_in_sum.contains(call)) {
+      unwatched_.push_back(call->getCaller()->getName().str());
+      continue;
+    }
     if (IsMultiplyAdd(*call)) MakeFused(*call);
     call->addFnAttr(llvm::Attribute::NoBuiltin);
     call->addFnAttr(llvm::Attribute::get(module_.getContext(), kWatched,
@@ -134,8 +172,12 @@ void FloatGuard::Watch() {
 }
 
 std::vector<std::string> FloatGuard::Folded() {
-  std::vector<std::string> names;
+  std::vector<std::string> names = unwatched_;
   const auto is_folded = [&](llvm::CallBase* call) {
+    if (llvm::is_contained({llvm::Intrinsic::vector_reduce_fadd, llvm::Intrinsic::vp_reduce_fadd},
+                           call->getIntrinsicID())) {
+      return !call->hasAllowReassoc() && !llvm::isa<llvm::LoadInst>(call->getArgOperand(1));
+    }
     if (!call->hasFnAttr(kWatched)) return false;
     if (call->getIntrinsicID() == llvm::Intrinsic::fma)
       return RoundsOtherwise(*call, Fuses(*call), llvm::IsaPred<llvm::Constant>);

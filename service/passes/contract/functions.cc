@@ -15,7 +15,8 @@ bool IsInCxxLibrary(llvm::StringRef name) {
   static const auto& pattern = *new llvm::Regex(
       "^(_Z(T[VTISC]|Th[^_]*_|Tv[^_]*_[^_]*_)?N?K?[RO]?(S[tsaiod]|9__gnu_cxx|10__cxxabiv1)|"
       "_Z(n[wa][mj]|d[la]Pv)(m|j|St11align_val_t|RKSt9nothrow_t)*$|__gxx_personality|"
-      "__cxa_(begin_catch|end_catch|rethrow|throw|guard|allocate|free))");
+      "__cxa_(begin_catch|end_catch|rethrow|throw|guard|allocate|free|pure_virtual|deleted_virtual|"
+      "bad_|call_unexpected|get_exception_ptr|thread_atexit)|__dynamic_cast$)");
   return name.starts_with("_") && pattern.match(name);
 }
 
@@ -125,12 +126,18 @@ bool HasPrescribedCode(const llvm::Function& function) {
                       [&](const char* feature) { return features.contains(feature); });
 }
 
+bool IsUnguarded(const llvm::Module& module) {
+  return module.getNamedMetadata(kUnguarded) != nullptr;
+}
+
 Library LibraryOf(const llvm::GlobalValue& symbol) {
   const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
   // A header's own wrapper may have the name of a library's function.
   if (function != nullptr && function->hasFnAttribute(Attribute::AlwaysInline))
     return Library::kNone;
   if (IsInCxxLibrary(symbol.getName())) return Library::kCxx;
+  if (symbol.getName() == "__dso_handle" && symbol.getParent()->getTargetTriple().isOSLinux())
+    return Library::kC;
   if (function == nullptr || function->hasFnAttribute(Attribute::InlineHint) ||
       !function->isDeclaration() || !IsInCLibrary(*function)) {
     return Library::kNone;

@@ -39,6 +39,11 @@ bool SeesItsFrame(const llvm::Function& function);
 // Whether hardening or live patching counts on certain instructions at its entry or its returns.
 bool HasPrescribedCode(const llvm::Function& function);
 
+// The mark of passgym-unguarded, with which the campaign shows that it finds what our own passes'
+// tests prevent. passgym-protect removes it, and plan::SafePasses the pass.
+inline constexpr const char* kUnguarded = "passgym.unguarded";
+bool IsUnguarded(const llvm::Module& module);
+
 enum class Library { kNone, kC, kMath, kCxx };
 
 // The standard library that is sure to define a symbol that the module does not.

@@ -46,6 +46,7 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
   }
   out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), PipelineName), ";");
   protect->out_of_line = FunctionSet(out_of_line_);
+  protect->known_reference = &traits_;
   protect->run(module, analyses);
 }
 

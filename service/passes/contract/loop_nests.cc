@@ -13,9 +13,11 @@ struct Dimension {
 
 // Whether each loop steps past all that the loops before it touch.
 bool StepPastEachOther(llvm::ArrayRef<Dimension> dimensions, const llvm::SCEV* span,
-                       llvm::ScalarEvolution& evolution) {
+                       const llvm::Loop& innermost, llvm::ScalarEvolution& evolution) {
   for (const Dimension& dimension : dimensions) {
-    if (!evolution.isKnownNonNegative(evolution.getMinusSCEV(dimension.step, span))) return false;
+    // What the tests ahead of the innermost loop show, such as that a bound is positive, counts.
+    const llvm::SCEV* room = evolution.getMinusSCEV(dimension.step, span);
+    if (!evolution.isKnownNonNegative(evolution.applyLoopGuards(room, &innermost))) return false;
     if (&dimension == &dimensions.back()) break;
     const llvm::SCEV* last = evolution.getSymbolicMaxBackedgeTakenCount(dimension.loop);
     if (llvm::isa<llvm::SCEVCouldNotCompute>(last)) return false;
@@ -47,9 +49,10 @@ bool StoresInOrder(llvm::StoreInst& store, const llvm::Loop& nest, unsigned dept
   const auto by_depth = [](const Dimension& a, const Dimension& b) {
     return a.loop->getLoopDepth() > b.loop->getLoopDepth();
   };
-  bool is_distinct = StepPastEachOther(dimensions, size, evolution);
+  const llvm::Loop& innermost = *nest.getLoopsInPreorder().back();
+  bool is_distinct = StepPastEachOther(dimensions, size, innermost, evolution);
   while (!is_distinct && std::ranges::next_permutation(dimensions, by_depth).found)
-    is_distinct = StepPastEachOther(dimensions, size, evolution);
+    is_distinct = StepPastEachOther(dimensions, size, innermost, evolution);
   return is_distinct;
 }
 
@@ -89,9 +92,13 @@ bool IsRectangular(const llvm::Loop& loop, const llvm::Loop& nest,
   };
   const auto is_fixed_branch = [&](const llvm::BasicBlock* block) {
     const llvm::Instruction* end = block->getTerminator();
+    const auto is_fixed = [&](const llvm::Value* value) { return nest.isLoopInvariant(value); };
+    const auto* test =
+        end->getNumOperands() > 1 ? llvm::dyn_cast<llvm::CmpInst>(end->getOperand(0)) : nullptr;
     return loop.isInnermost() || loop.getSubLoops().front()->contains(block) ||
            loop.isLoopExiting(block) || end->getNumSuccessors() == 1 ||
-           nest.isLoopInvariant(end->getOperand(0));
+           is_fixed(end->getOperand(0)) ||
+           (test != nullptr && llvm::all_of(test->operand_values(), is_fixed));
   };
   const llvm::SCEV* trips = evolution.getBackedgeTakenCount(&loop);
   return loop.getSubLoops().size() <= 1 && loop.getExitingBlock() != nullptr &&

@@ -10,6 +10,7 @@
 
 #include <llvm/IR/PassManager.h>
 
+#include "plan/traits.h"
 #include "service/passes/contract/reference.h"
 #include "service/passes/scope.h"
 
@@ -22,6 +23,7 @@ struct ProtectPass : llvm::PassInfoMixin<ProtectPass> {
   Reference reference;
   bool keeps_floats;
   FunctionSet out_of_line;
+  const plan::Traits* known_reference = nullptr;  // Saves working it out.
 };
 
 }  // namespace passgym

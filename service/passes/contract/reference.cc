@@ -133,6 +133,13 @@ void Reference::RunOn(const FunctionGroup& functions, Extent extent) const {
   for (llvm::Function& function : module) RestoreAttributes(function);
 }
 
+bool Reference::InlinesMoreThan(const llvm::Module& module) const {
+  return llvm::any_of(module, [&](const llvm::Function& function) {
+    return level.getSizeLevel() < 2 && !function.isDeclaration() && function.hasMinSize() &&
+           !function.hasFnAttribute(Attribute::Cold);
+  });
+}
+
 void Reference::Run(llvm::Module& module) const {
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) MarkFor(level, function);

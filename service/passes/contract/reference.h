@@ -30,6 +30,9 @@ struct Reference {
   // Runs on these functions alone. The rest keep their bodies, and all keep their goal.
   void RunOn(const FunctionGroup& functions, Extent extent) const;
 
+  // Whether the module is marked for -Oz, and the level is another.
+  bool InlinesMoreThan(const llvm::Module& module) const;
+
   // Leaves the module as the user's own build would.
   void Run(llvm::Module& module) const;
 

@@ -102,15 +102,15 @@ uint64_t ArgumentRegisters(const llvm::Triple& triple) {
   return triple.isARM() || triple.isThumb() ? 4 : 8;
 }
 
-// Whether the back end sees it: a return follows, or with `may_branch` a branch to one.
-bool IsBeforeReturn(const llvm::CallBase& call, bool may_branch) {
+// Whether the back end sees it: a return follows, or a branch to one.
+bool IsBeforeReturn(const llvm::CallBase& call) {
   const auto skip_marks = [](const llvm::Instruction* next) {
     while (LeavesNoCode(*next)) next = next->getNextNode();
     return next;
   };
   if (llvm::isa<llvm::ReturnInst>(skip_marks(call.getNextNode()))) return true;
   const auto* branch = llvm::dyn_cast<llvm::BranchInst>(call.getNextNode());
-  if (!may_branch || branch == nullptr || branch->isConditional()) return false;
+  if (branch == nullptr || branch->isConditional()) return false;
   const llvm::BasicBlock* next = branch->getSuccessor(0);
   const auto* end = llvm::dyn_cast<llvm::ReturnInst>(skip_marks(&*next->getFirstNonPHIIt()));
   if (end == nullptr || end->getReturnValue() == nullptr) return end != nullptr;
@@ -135,8 +135,7 @@ void ReturnAfter(llvm::CallBase& call) {
 
 class JumpKeeper {
  public:
-  JumpKeeper(llvm::FunctionAnalysisManager& analyses, bool has_no_help)
-      : analyses_(analyses), has_no_help_(has_no_help) {}
+  explicit JumpKeeper(llvm::FunctionAnalysisManager& analyses) : analyses_(analyses) {}
 
   void Keep(llvm::Function& function) {
     const auto calls_itself = [&](const llvm::CallBase* call) {
@@ -166,12 +165,12 @@ class JumpKeeper {
     analyses_.invalidate(function, pass.run(function, analyses_));
   }
 
-  llvm::SmallVector<llvm::CallBase*> Missed(llvm::Function& function) const {
+  static llvm::SmallVector<llvm::CallBase*> Missed(llvm::Function& function) {
     llvm::SmallVector<llvm::CallBase*> calls = CallsIn(function);
     llvm::erase_if(calls, [&](const llvm::CallBase* call) {
       return llvm::isa<llvm::IntrinsicInst>(call) || !IsInTailPosition(*call) ||
              llvm::cast<llvm::CallInst>(call)->isNoTailCall() || call->isMustTailCall() ||
-             (call->isTailCall() && IsBeforeReturn(*call, !has_no_help_)) || !MayRecur(*call);
+             (call->isTailCall() && IsBeforeReturn(*call)) || !MayRecur(*call);
     });
     return calls;
   }
@@ -204,7 +203,6 @@ class JumpKeeper {
   }
 
   llvm::FunctionAnalysisManager& analyses_;
-  bool has_no_help_;
   llvm::SmallPtrSet<const llvm::Function*, 8> helpers_;
 };
 
@@ -259,8 +257,8 @@ bool MayRecur(const llvm::CallBase& call) {
   return false;
 }
 
-void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses, bool has_no_help) {
-  JumpKeeper keeper(analyses, has_no_help);
+void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) {
+  JumpKeeper keeper(analyses);
   for (llvm::Function& function : module) {
     if (!function.isDeclarationForLinker() && !function.hasOptNone() &&
         !function.isPresplitCoroutine() && !function.hasFnAttribute(llvm::Attribute::Naked) &&

@@ -19,8 +19,7 @@ bool LeavesModule(const llvm::CallBase& call);
 // through another. Any other cycle grows the stack in clang's build too.
 bool MayRecur(const llvm::CallBase& call);
 
-// Makes jumps of the calls that may recur and can be jumps. With `has_no_help` the back end does
-// not move a shared return up to them, so that is done here.
-void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses, bool has_no_help);
+// Makes jumps of the calls that may recur and can be jumps.
+void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace passgym

@@ -3,6 +3,7 @@
 #include <format>
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/CodeGen/StackProtector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -121,10 +122,10 @@ class EntryTraits {
       nodes_.push_back({.function = &function});
     }
     for (Node& node : nodes_) Describe(node);
-    for (const Edge worst : {Edge::kMissedJump, Edge::kCall}) FindRecursion(worst);
   }
 
   void AddTo(plan::Traits& traits) const {
+    for (const Edge worst : {Edge::kMissedJump, Edge::kCall}) AddRecursions(worst, traits);
     for (const Node& node : nodes_) {
       const llvm::Function& function = *node.function;
       if (function.hasLocalLinkage() && !function.hasAddressTaken() && !HasOwnSection(function))
@@ -190,16 +191,27 @@ class EntryTraits {
     return reached;
   }
 
-  void FindRecursion(Edge worst) {
-    std::vector<llvm::BitVector> reach(nodes_.size());
+  void AddRecursions(Edge worst, plan::Traits& traits) const {
+    std::vector<llvm::BitVector> known(nodes_.size());
+    const auto reach = [&](size_t node) -> const llvm::BitVector& {
+      if (known[node].empty()) known[node] = Reach(node, worst);
+      return known[node];
+    };
+    llvm::BitVector done(nodes_.size());
     for (size_t caller = 0; caller < nodes_.size(); ++caller) {
-      for (const auto& [callee, edge] : nodes_[caller].callees) {
-        if (edge == Edge::kJump || edge > worst) continue;
-        if (reach[callee].empty()) reach[callee] = Reach(callee, worst);
-        if (!reach[callee].test(caller)) continue;
-        nodes_[caller].facts.emplace(
-            kRecursion, worst == Edge::kCall ? "a recursion" : "a recursion by tail calls");
+      const auto grows_stack = [&](const std::pair<size_t, Edge>& call) {
+        return call.second != Edge::kJump && call.second <= worst && reach(call.first).test(caller);
+      };
+      if (done.test(caller) || llvm::none_of(nodes_[caller].callees, grows_stack)) continue;
+      std::vector<std::string> cycle;
+      for (const size_t member : reach(caller).set_bits()) {
+        if (!reach(member).test(caller)) continue;
+        done.set(member);
+        // Passes name a copy after its original, with a dot and a suffix.
+        cycle.push_back(nodes_[member].function->getName().split('.').first.str());
       }
+      traits.insert({kRecursion, llvm::join(cycle, "\n"),
+                     worst == Edge::kCall ? "a recursion" : "a recursion by tail calls"});
     }
   }
 

@@ -1,5 +1,5 @@
 // The states of a machine, which call each other.
-// for: disable-cgp no-tail-calls without-tailcallelim
+// for: no-tail-calls without-tailcallelim
 unsigned note(unsigned x);
 unsigned descend(unsigned left, unsigned sum);
 static unsigned odd(unsigned left, unsigned sum);
