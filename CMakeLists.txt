@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 include(cmake/PipToolchain.cmake)
-project(passgym VERSION 0.1.0 LANGUAGES C CXX)
+project(passgym VERSION 0.2.0 LANGUAGES C CXX)
 
 option(PASSGYM_PYTHON "Build the Python package" ON)
 option(PASSGYM_TRAIN "Build passgym-train, if there is LibTorch" ON)

@@ -51,9 +51,10 @@ void TimeStockTools(const JobOptions& options, const std::vector<Priced>& candid
   double seconds = 0;
   for (int i = 0; i < row.sampled; ++i) {
     const Priced& candidate = candidates[(2 * i + 1) * candidates.size() / row.sampled / 2];
+    const Pipeline pipeline = job.problem().contract().Around(candidate.pipeline);
     std::vector<std::string> opt = {Clang::Find().ToolPath("opt")};
-    Append(opt, OptArgs(unit, candidate.pipeline, options.service));
-    const std::vector<std::string> llc = LlcCommand(unit, candidate.pipeline);
+    Append(opt, OptArgs(unit, pipeline, options.service));
+    const std::vector<std::string> llc = LlcCommand(unit, pipeline);
     const Clock::time_point start = Clock::now();
     const std::string object = Output(llc, Output(opt, unit.bitcode));
     seconds += SecondsSince(start);

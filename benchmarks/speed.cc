@@ -11,6 +11,7 @@
 #include "records/json_text.h"
 #include "service/api/timing.h"
 #include "service/client/clang.h"
+#include "service/client/installation.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -26,13 +27,15 @@ constexpr int kRepeats = 20;
 double TimeOpt(const Workload& workload) {
   std::vector<std::string> command = {Clang::Find().ToolPath("opt"), "-discard-value-names"};
   Append(command, workload.unit->opt_args);
-  command.emplace_back();
   const Clock::time_point start = Clock::now();
   for (const Episode& episode : workload.episodes) {
     std::string bitcode = workload.unit->bitcode;
     for (const int action : episode) {
-      command.back() = "-passes=" + workload.steps[action];
-      bitcode = Output(command, bitcode);
+      std::vector<std::string> words = command;
+      const std::string& step = workload.steps[action];
+      if (step.find("passgym-") != step.npos) words.push_back("-load-pass-plugin=" + PluginPath());
+      words.push_back("-passes=" + step);
+      bitcode = Output(words, bitcode);
     }
   }
   return SecondsSince(start);

@@ -6,6 +6,7 @@
 
 #include "driver/compiler_call.h"
 #include "driver/trial.h"
+#include "plan/judge.h"
 #include "service/api/program.h"
 #include "service/support/process.h"
 #include "service/support/text.h"
@@ -71,7 +72,7 @@ class Launcher {
     const int status = plans.empty() || failure ? call_.RunPlain() : 0;
     if (status != 0) return status;  // The code is at fault, and clang has said so.
     for (Source& source : sources_) {
-      if (failure && plans.contains(source.job)) source.problem = *failure;
+      if (failure && plans.contains(source.job)) Blame(source, *failure);
       Tell(source);
     }
     return 0;
@@ -83,6 +84,7 @@ class Launcher {
     size_t job = 0;
     FileSettings file;
     std::string problem;
+    bool is_as_intended = false;  // In spite of the problem.
     Words warnings;
   };
 
@@ -140,6 +142,13 @@ class Launcher {
     return plans;
   }
 
+  // Where another level alone would break the contract, the command's own is the right result.
+  static void Blame(Source& source, const std::string& failure) {
+    const size_t breach = failure.find(plan::kBreachLead);
+    source.problem = failure.substr(breach == std::string::npos ? 0 : breach);
+    source.is_as_intended = breach != std::string::npos && !source.file.settings.NeedsPipeline();
+  }
+
   std::string WarningPrefix(const Source& source) const {
     return std::format("{}: warning: {}: ", options_.name, source.name);
   }
@@ -154,7 +163,7 @@ class Launcher {
                     .file = source.name,
                     .arguments = call_.command(),
                     .output = list_.jobs.empty() ? "" : list_.ProductOf(source.job),
-                    .problem = source.problem});
+                    .problem = source.is_as_intended ? "" : source.problem});
   }
 
   const LaunchOptions& options_;

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "driver/speller.h"
+#include "plan/decisions.h"
 #include "plan/safe_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/api/own_steps.h"
@@ -106,19 +107,24 @@ void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
 // A search has seen where the guards act, and its user has not asked for any one decision.
 bool IsFromSearch(const CompileSettings& settings) {
   return settings.suggests ||
-         settings.passes.value_or("").find(plan::kConformPass) != std::string::npos;
+         (settings.is_verbatim && settings.passes->ends_with(plan::kConformPass));
 }
 
 // Has the plugin hold the compile to the contract, with these `options` of ours in force.
-void AddGuards(const Compile& compile, const CompileSettings& settings, Goal goal,
-               const Words& options, Words& flags) {
+void AddGuards(const Compile& compile, const FileSettings& file, Goal goal, const Words& options,
+               Words& flags) {
   const ClangJob& job = compile.list.jobs[compile.job];
+  const CompileSettings& settings = file.settings;
+  const auto is_exact = [](const FunctionSettings& function) {
+    return function.settings.fast_math == "";
+  };
+  const bool keeps_floats =
+      settings.fast_math.value_or("").empty() || std::ranges::any_of(file.functions, is_exact);
   const auto tell_plugin = [&](std::string_view name, const std::string& value) {
     Append(flags, {"-mllvm", std::format("-passgym-{}={}", name, value)});
   };
   flags.push_back("-fpass-plugin=" + PluginPath());
-  tell_plugin("reference", ProtectParameters(ReferenceLevel(job.Level(), goal),
-                                             settings.fast_math.value_or("").empty()));
+  tell_plugin("reference", ProtectParameters(ReferenceLevel(job.Level(), goal), keeps_floats));
   for (const std::string& option : options) tell_plugin("ours", option);
   if (!IsFromSearch(settings)) tell_plugin("tell", compile.warning_prefix);
 }
@@ -160,11 +166,16 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
   options = SettleOptions(options);
   Words ours = options;
   std::erase_if(ours, [&](const std::string& option) {
-    return std::ranges::count(given, option, LlvmOption) > 0;
+    if (std::ranges::count(given, option, LlvmOption) > 0) return true;
+    const plan::Decision* decision = plan::DecisionForOption(option);
+    if (!level.empty() || decision == nullptr || decision->guard == plan::Guard::kNone)
+      return false;
+    plan.warnings.push_back(option + " is left out: its guard needs an -O level");
+    return true;
   });
   for (const std::string& option : ours) Append(plan.cc1_flags, {"-mllvm", option});
   if (needs_pipeline || level != job.Level() || (!ours.empty() && !level.empty()))
-    AddGuards(compile, settings, goal, ours, plan.cc1_flags);
+    AddGuards(compile, file, goal, ours, plan.cc1_flags);
   if (!needs_pipeline) return plan;
 
   // The first to take a function keeps it.

@@ -70,6 +70,25 @@ Pipeline Contract::Around(Pipeline pipeline) {
   return pipeline;
 }
 
+const std::optional<Pipeline>& Contract::Fallback() {
+  const std::scoped_lock lock(held_->mutex);
+  auto& known = held_->fallback;
+  if (known) return *known;
+  if (unit_->ReferenceLevel() == BaselineLevel(unit_->goal)) return known.emplace();
+  const Pipeline baseline{{unit_->baseline}};
+  Session guarded = Start(service_, {});
+  guarded.Apply(baseline.Safe().steps);
+  if (!Breach(guarded).empty()) return known.emplace(Pipeline{{ReferenceStep()}});
+  const Digest plain = Session::After(service_, unit_, baseline).Measure().object;
+  return guarded.Measure().object == plain ? known.emplace() : known.emplace(baseline);
+}
+
+void Contract::Prepare() {
+  reference();
+  guards();
+  Fallback();
+}
+
 std::string Contract::Breach(Session& session) {
   constexpr size_t kMostVerdicts = 100'000;
   const Digest key = session.CodeKey();

@@ -32,6 +32,13 @@ class Contract {
   // The first way in which the session's result falls short of the reference. Empty if none.
   std::string Breach(Session& session);
 
+  // What to give where nothing better is found. Nothing if that is plain clang's baseline, as it is
+  // unless the user's own level is another and the baseline falls short of that.
+  const std::optional<Pipeline>& Fallback();
+
+  // Works out now, on this thread, what the other methods would when they first need it.
+  void Prepare();
+
   // The step that gives the reference's IR.
   std::string ReferenceStep() const;
 
@@ -45,6 +52,7 @@ class Contract {
     std::recursive_mutex mutex;
     std::optional<plan::Traits> reference;
     std::optional<Guards> guards;
+    std::optional<std::optional<Pipeline>> fallback;
     std::unordered_map<Digest, std::string, Digest::Hash> breaches;  // By a session's CodeKey.
   };
 

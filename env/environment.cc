@@ -24,6 +24,12 @@ constexpr int kMostDraws = 10;
 
 Rng Unseeded() { return Rng(std::random_device()()); }
 
+// Later steps may still mend a breach, as they do in most unoptimised programs that have one. So it
+// is no failure, but it gains nothing over the fallback either.
+double WithoutFalseGain(double cost, double fallback_cost, Session& state, Problem& problem) {
+  return cost < fallback_cost && !problem.contract().Breach(state).empty() ? fallback_cost : cost;
+}
+
 }  // namespace
 
 Session StartingSession(Problem& problem, bool at_baseline) {
@@ -199,12 +205,11 @@ std::vector<bool> Environment::ActionMasks() const {
 
 double Environment::Cost() { return CostOf(session()); }
 
-// Later steps may still mend a breach, as they do in most unoptimised programs that have one. So it
-// is no failure, but it is no saving either.
 double Environment::CostOf(Session& state) {
   const double cost = problem().Cost(state);
-  const bool is_false_gain = cost < BaselineCost() && !problem().contract().Breach(state).empty();
-  return is_false_gain ? BaselineCost() : cost;
+  if (!stage_.fallback_cost)
+    stage_.fallback_cost = std::max(BaselineCost(), problem().FallbackCost());
+  return WithoutFalseGain(cost, *stage_.fallback_cost, state, problem());
 }
 
 double Environment::BaselineCost() {
@@ -218,8 +223,9 @@ double Environment::CostAt(Point point, const Objective& objective) {
     return objective.cost(other, problem().bed(), {});
   }
   const double cost = objective.cost(session(), problem().bed(), {});
-  const double baseline = CostAt(Point::kBaseline, objective);
-  return cost < baseline && !problem().contract().Breach(session()).empty() ? baseline : cost;
+  Session fallback = problem().FallbackSession();
+  return WithoutFalseGain(cost, objective.cost(fallback, problem().bed(), {}), session(),
+                          problem());
 }
 
 std::vector<double> Environment::Times(int rounds) {

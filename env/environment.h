@@ -132,6 +132,7 @@ class Environment {
     std::shared_ptr<Problem> problem;
     std::vector<std::shared_ptr<const std::string>> steps;  // Of each action, once it is taken.
     std::optional<double> baseline_cost;
+    std::optional<double> fallback_cost;
   };
 
   struct Progress {

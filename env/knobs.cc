@@ -19,9 +19,6 @@ Setting Own(std::string_view name, double promise) {
   return {std::string(name), std::string(name), promise};
 }
 
-// The contract leaves its pass out. It keeps its name and the numbers of the later actions.
-Setting Withdrawn(const std::string& name, const std::string& passes) { return {name, passes, 0}; }
-
 Setting Option(const std::string& option, double promise) {
   return {option, OptionPass(option), promise};
 }
@@ -95,8 +92,8 @@ std::vector<Knob> MakeKnobs() {
       {kBeforeVectorizer,
        {Transform("split-ranges", "irce", 1),
         Transform("version-loops", "loop(loop-versioning-licm)", 1),
-        Withdrawn("flatten-loops", "function(loop(loop-flatten))")}},
-      {kBeforeVectorizer, {Withdrawn("fuse-loops", "function(loop-fusion)")}},
+        {"flatten-loops", "function(loop(loop-flatten))", 0}}},
+      {kBeforeVectorizer, {{"fuse-loops", "function(loop-fusion)", 0}}},
       {kBeforeVectorizer,
        {interchange, InterchangeAlways("interchange-always", interchange.passes, 2)}},
       {kBeforeVectorizer, {UnrollUpTo(16, 5), UnrollUpTo(48, 3), UnrollUpTo(128, 3)}},

@@ -67,14 +67,9 @@ void Problem::Judge(Session& session) {
   if (!breach.empty()) throw CompilerFailure(session.Explain({Failure::Kind::kBreach, breach}));
 }
 
-std::optional<Pipeline> Problem::Fallback() {
-  if (contract_.ReferenceStep() == unit_->baseline) return std::nullopt;
-  Session plain = BaselineSession(service_, unit_);
-  const Pipeline baseline{{unit_->baseline}};
-  Session guarded = After(baseline);
-  if (!contract_.Breach(guarded).empty()) return Pipeline{{contract_.ReferenceStep()}};
-  return guarded.Measure().object == plain.Measure().object ? std::nullopt
-                                                            : std::optional(baseline);
+Session Problem::FallbackSession() {
+  const std::optional<Pipeline>& fallback = contract_.Fallback();
+  return fallback ? After(*fallback) : BaselineSession(service_, unit_);
 }
 
 std::string Problem::Expand(const std::string& name) {
@@ -98,6 +93,12 @@ double Problem::Cost(Session& session, std::optional<double> to_beat) {
 double Problem::BaselineCost() {
   if (objective_.IsTimed()) return bed_.BaselineTiming().Overall().seconds.baseline;
   Session session = BaselineSession(service_, unit_);
+  return Cost(session);
+}
+
+double Problem::FallbackCost() {
+  if (!contract_.Fallback()) return BaselineCost();
+  Session session = FallbackSession();
   return Cost(session);
 }
 

@@ -45,13 +45,13 @@ class Problem {
   // Throws CompilerFailure if the result breaks the contract.
   void Judge(Session& session);
 
-  // What to give where nothing better is found. Nothing if that is plain clang's baseline, as it is
-  // unless the user's own level is another and the baseline falls short of that.
-  std::optional<Pipeline> Fallback();
+  // At the end of Contract::Fallback, or of plain clang's passes if there is none.
+  Session FallbackSession();
 
   // Throw CompilerFailure. A timed cost includes the check.
   double Cost(Session& session, std::optional<double> to_beat = {});
   double BaselineCost();
+  double FallbackCost();
 
   // Runs the state and compares it with the baseline, or throws CompilerFailure. Returns false if
   // the program cannot run here.

@@ -1,7 +1,11 @@
 #include "plan/judge.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <format>
+#include <memory>
 #include <ranges>
 
 namespace passgym::plan {
@@ -18,6 +22,13 @@ bool HasWithAnySize(const Traits& traits, Trait check) {
   const auto next = traits.lower_bound(check);
   return next != traits.end() && next->kind == Trait::Kind::kCheck &&
          next->symbol == check.symbol && next->detail.starts_with(check.detail);
+}
+
+std::string Readable(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return demangled != nullptr ? demangled.get() : name;
 }
 
 // Inlining leaves other functions of a cycle, so any one of them stands for it.
@@ -41,6 +52,8 @@ bool IsLost(const Trait& trait, const Traits& result) {
     case kMark:
       return result.contains({kFunction, trait.symbol});
     case kCheck:
+      // Where a member of the library's is not inlined, its buffer is in the library's own frame.
+      if (trait.detail == kStackProtector && result.contains({kImport, kCxxLibrary})) return false;
       return is_entry && !(trait.detail.ends_with('?') ? HasWithAnySize(result, trait)
                                                        : result.contains(WithAnySize(trait)));
     case kOwnAddress:
@@ -61,6 +74,7 @@ bool IsUnwanted(const Trait& trait, const Traits& reference) {
     case kImport:
       return true;
     case kMissedJump:
+    case kNearJump:
       return reference.contains({kJump, trait.symbol, trait.detail});
     case kRecursion:
       return !RecursToo(trait, reference);
@@ -76,8 +90,9 @@ bool IsUnwanted(const Trait& trait, const Traits& reference) {
 
 std::string Breach::Message() const {
   using enum Trait::Kind;
-  const auto& [kind, symbol, detail] = trait;
-  switch (kind) {
+  const std::string symbol = Readable(trait.symbol.substr(0, trait.symbol.find('\n')));
+  const std::string detail = Readable(trait.detail.substr(0, trait.detail.find(" ?")));
+  switch (trait.kind) {
     case kExport:
       return std::format("it does not export {} as clang's build does", symbol);
     case kSharedCopy:
@@ -93,11 +108,12 @@ std::string Breach::Message() const {
       return std::format("{} no longer uses its own address", symbol);
     case kJump:
     case kMissedJump:
+    case kNearJump:
       return std::format("{} calls {} where clang's build jumps, so the stack could overflow",
                          symbol, detail);
     case kRecursion:
-      return std::format("{} has {} that clang's build lacks, so the stack could overflow",
-                         symbol.substr(0, symbol.find('\n')), detail);
+      return std::format("{} has {} that clang's build lacks, so the stack could overflow", symbol,
+                         detail);
     case kLeavesSection:
       return std::format("{} leaves its section to call {}", symbol, detail);
     default:

@@ -8,6 +8,9 @@
 
 namespace passgym::plan {
 
+// How the plugin starts its complaint, by which the launcher knows it.
+inline constexpr std::string_view kBreachLead = "the result would break the contract: ";
+
 struct Breach {
   Trait trait;  // Which only one of the two has.
 

@@ -42,7 +42,7 @@ constexpr auto kGuardedPasses =
     std::to_array<std::string_view>({"gvn-hoist", "loop-interchange", "mergefunc", "mergereturn",
                                      "partial-inliner", "scalarizer", "sink"});
 
-// Each with the values that begin so.
+// One without a value is left out wherever it is turned on.
 constexpr auto kForbiddenOptions = std::to_array<Forbidden>({
     {"x86-cmov-converter-force-all", kMakesBranches},
     {"two-entry-phi-node-folding-threshold=0", kMakesBranches},
@@ -81,11 +81,20 @@ std::string Replacement(std::string_view element, std::vector<std::string>* note
 }  // namespace
 
 std::string_view WhyOptionIsLeftOut(std::string_view option) {
-  option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
+  const std::string_view bare =
+      option.substr(std::min(option.find_first_not_of('-'), option.size()));
   for (const auto& [name, reason, no_op] : kForbiddenOptions) {
-    if (option.starts_with(name) && !option.ends_with("=false")) return reason;
+    if (bare == name || TurnsOn(option, name)) return reason;
   }
   return {};
+}
+
+bool TurnsOn(std::string_view option, std::string_view name) {
+  option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
+  if (!option.starts_with(name)) return false;
+  const std::string_view value = option.substr(name.size());
+  constexpr std::array<std::string_view, 5> kOff = {"=0", "=false", "=False", "=FALSE", "=never"};
+  return value.empty() || (value.starts_with('=') && std::ranges::count(kOff, value) == 0);
 }
 
 std::string SafePasses(std::string_view passes, std::vector<std::string>* notes) {

@@ -26,6 +26,7 @@ struct Trait {
     kOwnAddress,     // It uses its own address.
     kJump,           // A callee that may recur, and that it reaches by jumps alone.
     kMissedJump,     // Such a callee, reached by calls that could be jumps but are not.
+    kNearJump,       // Such a callee, after which only its result is worked on.
     kLeavesSection,  // Code outside its own section that it calls.
     kCallsHandler,   // An interrupt handler that it calls.
   };
@@ -38,6 +39,9 @@ struct Trait {
 };
 
 using Traits = std::set<Trait>;
+
+inline constexpr const char* kStackProtector = "stack-protector ?";
+inline constexpr const char* kCxxLibrary = "the C++ library";
 
 // The detail of a jump whose callee is not known.
 inline constexpr const char* kThroughPointer = "a function pointer";

@@ -68,18 +68,25 @@ Job::Outcome ReplayWithinContract(Job& job, Pipeline& pipeline, std::vector<std:
   } catch (const CompilerFailure& error) {
     if (error.failure().kind != Failure::Kind::kBreach) throw;
   }
-  if (!BreachAfter(problem, {}).empty()) {
+  Pipeline kept;
+  if (!BreachAfter(problem, kept).empty()) {
     notes.push_back("clang's own passes run first, for otherwise " +
                     BreachAfter(problem, pipeline));
-    pipeline.steps.insert(pipeline.steps.begin(), problem.contract().ReferenceStep());
+    kept.steps = {problem.contract().ReferenceStep()};
   }
-  Pipeline kept;
-  for (const std::string& step : pipeline.steps) {
-    kept.steps.push_back(step);
+  // Returns the breach, if the passes make one.
+  const auto keep = [&](const std::string& passes) {
+    kept.steps.push_back(passes);
     const std::string breach = BreachAfter(problem, kept);
-    if (breach.empty()) continue;
-    notes.push_back(std::format("{:.80} is left out, for with it {}", step, breach));
-    kept.steps.pop_back();
+    if (!breach.empty()) kept.steps.pop_back();
+    return breach;
+  };
+  for (const std::string& step : pipeline.steps) {
+    if (keep(step).empty()) continue;
+    for (const std::string& pass : SplitPasses(step)) {
+      if (const std::string breach = keep(pass); !breach.empty())
+        notes.push_back(std::format("{:.80} is left out, for with it {}", pass, breach));
+    }
   }
   return job.Replay(pipeline = kept);
 }

@@ -28,11 +28,9 @@ Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options opti
     steps_.push_back(std::move(step));
   }
   given_action_count_ = action_count();
-  best_cost_ = baseline_cost_ = problem_.BaselineCost();
-  if (const std::optional<Pipeline> fallback = problem_.Fallback()) {
-    Session session = problem_.After(*fallback);
-    best_cost_ = problem_.Cost(session);
-  }
+  problem_.contract().Prepare();  // Or else a worker would, with the caller's heartbeat.
+  baseline_cost_ = problem_.BaselineCost();
+  best_cost_ = problem_.FallbackCost();
   best_ = by_cost_[best_cost_] = baseline_;
   trials_[baseline_] = {best_cost_, baseline_, SessionAfter(baseline_).CodeKey()};
   has_failed_[Digest::Of(PipelineOf(baseline_).Text())] = false;

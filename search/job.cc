@@ -47,7 +47,9 @@ std::string NoGainNote(const Speedup& speedup) {
 }
 
 bool Job::Outcome::Beats(const Outcome& baseline) const {
-  return timing ? timing->Overall().low > kSmallestRealSpeedup : cost < baseline.cost;
+  if (!timing) return cost < baseline.cost;
+  const double to_beat = baseline.timing ? baseline.timing->Overall().value() : 1;
+  return timing->Overall().low > kSmallestRealSpeedup * to_beat;
 }
 
 Job::Job(const JobOptions& options)
@@ -146,6 +148,7 @@ Report Job::Describe(const Pipeline& pipeline) {
           .opt_args = OptArgs(unit, pipeline, options),
           .codegen_args = CodegenArgs(unit, pipeline),
           .command = ReplayCommand(unit, pipeline, options, OutputName()),
+          .reference = std::string(unit.ReferenceLevel()),
           .check = "it was not compiled",
           .tolerance = problem_.tolerance(),
           .llvm = problem_.service()->LlvmVersion(),
@@ -157,7 +160,6 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   TestBed& bed = problem_.bed();
   Report report = Describe(outcome.pipeline);
   report.is_measured = true;
-  report.reference = unit.ReferenceLevel();
   report.baseline = baseline.cost;
   report.cost = outcome.cost;
   if (outcome.is_plain_clang && !unit.program.IsIr())

@@ -61,6 +61,9 @@ class Job {
   // CompilerFailure.
   Outcome Replay(const Pipeline& pipeline);
 
+  // The same with no guard added and no judge, for a pipeline that a report has spelled out.
+  Outcome ReplayAsItIs(const Pipeline& pipeline);
+
   // Plain clang's.
   Outcome Baseline();
 
@@ -73,7 +76,6 @@ class Job {
   Problem& problem() { return problem_; }
 
  private:
-  Outcome ReplayAsItIs(const Pipeline& pipeline);
   Outcome Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs);
   std::filesystem::path OutputName() const;  // For commands.
 

@@ -59,7 +59,7 @@ std::string Report::ToJson() const {
                      {"codegen_args", codegen_args},
                      {"command", command},
                      {"evaluations", evaluations},
-                     {"reference", reference.empty() ? Json() : Json(reference)},
+                     {"reference", reference},
                      {"checked", checked},
                      {"check", check},
                      {"tolerance", tolerance ? Json(*tolerance) : Json()},

@@ -6,6 +6,26 @@
 
 namespace passgym {
 
+namespace {
+
+// Runs the passes, for the judge, but generates no code.
+Report DescribeTop(const Policy& policy, Job& job) {
+  Problem& problem = job.problem();
+  const Pipeline top = TopPipeline(policy, problem);
+  try {
+    Session session = problem.After(top);
+    problem.Judge(session);
+    return job.Describe(problem.Spell(session));
+  } catch (const CompilerFailure& error) {
+    Session fallback = problem.FallbackSession();
+    Report report = job.Describe(problem.Spell(fallback));
+    report.failures = {error.failure()};
+    return report;
+  }
+}
+
+}  // namespace
+
 Report Suggest(const SuggestOptions& options) {
   const Policy& policy = *options.policy;
   CheckPolicySuits(policy, FindObjective(options.job.objective));
@@ -13,12 +33,7 @@ Report Suggest(const SuggestOptions& options) {
   Report report;
   if (options.tries == 0 && !options.job.output) {
     Job job(options.job);
-    Problem& problem = job.problem();
-    report = job.Describe(problem.contract().Around(TopPipeline(policy, problem)));
-    if (!problem.unit()->externals.empty()) {
-      report.notes.emplace_back(
-          "this pipeline was not compiled, so its object may not link; one try checks that");
-    }
+    report = DescribeTop(policy, job);
   } else {
     report = Tune({.job = options.job,
                    .own_strategy = std::make_shared<PolicyStrategy>(options.policy),

@@ -71,6 +71,8 @@ Report Tune(const TuneOptions& options) {
   std::vector<Action> actions = MakeActions(options.actions, *problem.service(), objective.goal);
   const Job::Outcome baseline = job.Baseline();
   problem.bed().Obstacle();  // A baseline that fails is refused before any search.
+  const std::optional<Pipeline>& safer = problem.contract().Fallback();
+  const Job::Outcome fallback = safer ? job.Replay(*safer) : baseline;
   std::string trace;
   Evaluator evaluator(
       problem, std::move(actions),
@@ -114,20 +116,21 @@ Report Tune(const TuneOptions& options) {
   } catch (const CompilerFailure& error) {
     failures.push_back(error.failure());
   }
-  const std::optional<Pipeline> safer = problem.Fallback();
-  const Job::Outcome fallback = safer ? job.Replay(*safer) : baseline;
   const bool wins = tuned && tuned->Beats(fallback);
 
   Report report = job.Finish(wins ? *tuned : fallback, baseline);
   if (safer) {
+    const bool is_users_own = !wins && safer->steps.front() != problem.unit()->baseline;
     report.notes.push_back(
-        std::format("the result keeps what your {} build has and clang {} lacks, which may cost "
-                    "some of the gain",
-                    problem.unit()->ReferenceLevel(), BaselineLevel(objective.goal)));
+        std::format("clang {} would break the contract with your {} build, so {}",
+                    BaselineLevel(objective.goal), problem.unit()->ReferenceLevel(),
+                    is_users_own ? "this is that build's code: no candidate did better"
+                                 : "the result pays for guards that the baseline lacks"));
   }
   for (const int action : wins ? winner : evaluator.baseline()) {
     report.actions.push_back(evaluator.actions()[action].name);
   }
+  if (!wins && safer) report.actions = {evaluator.NameOf(safer->steps.front())};
   if (tuned && tuned->timing && !wins) report.notes.push_back(NoGainNote(tuned->timing->Overall()));
   if (options.policy) report.NotePolicy(*options.policy);
   report.evaluations = evaluator.evaluations();

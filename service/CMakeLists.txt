@@ -50,6 +50,7 @@ add_library(passgym_passes OBJECT
   passes/registry.cc passes/sanitize.cc passes/specialize.cc
   passes/contract/back_end.cc passes/contract/conform.cc passes/contract/constant_flow.cc
   passes/contract/floats.cc passes/contract/functions.cc passes/contract/guarded_passes.cc
+  passes/contract/hidden_jumps.cc passes/contract/object_sizes.cc
   passes/contract/loop_nests.cc passes/contract/merge_functions.cc
   passes/contract/private_copies.cc passes/contract/protect.cc passes/contract/reference.cc
   passes/contract/required_inlining.cc passes/contract/tail_calls.cc passes/contract/traits_of.cc)

@@ -47,12 +47,30 @@ std::vector<Batch> BatchesOf(const ResultFile& file) {
   return batches;
 }
 
+// The passes have to keep the contract as they stand, and the guards must take nothing from them.
+std::vector<std::string> CheckAgainstContract(const Run& run, Problem& problem) {
+  const Pipeline pipeline{{run.passes}};
+  Session bare = Session::After(problem.service(), problem.unit(), pipeline);
+  if (const std::string breach = problem.contract().Breach(bare); !breach.empty())
+    return {"it breaks the contract: " + breach};
+  std::vector<std::string> left_out;
+  pipeline.Safe(&left_out);
+  if (!left_out.empty() || problem.objective().IsTimed()) return left_out;
+  Session guarded = problem.After(pipeline);
+  const double cost = problem.Cost(guarded);
+  if (cost <= problem.Cost(bare)) return {};
+  return {"under the contract's guards it costs " + CostText(cost, problem.objective())};
+}
+
 void Replay(const Run& run, Job& job, const Job::Outcome& baseline, Batch& batch) {
   // A search that finds nothing better reports plain clang's own object.
   const bool is_baseline = run.passes == baseline.pipeline.Text() && run.cost == run.baseline;
-  const Report replay = job.Finish(is_baseline ? baseline : job.Replay({{run.passes}}), baseline);
+  const Report replay =
+      job.Finish(is_baseline ? baseline : job.ReplayAsItIs({{run.passes}}), baseline);
   const bool same_cpu = run.cpu == CpuName();
   batch.Object(run, CheckAgainstReplay(run, replay, same_cpu));
+
+  if (!is_baseline) batch.Object(run, CheckAgainstContract(run, job.problem()));
 
   const Unit& unit = *job.problem().unit();
   if (replay.checked) {

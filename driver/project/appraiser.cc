@@ -46,10 +46,8 @@ Problem& Appraiser::ProblemFor(size_t variant, const Choice& choice) {
 
 Session Appraiser::After(size_t variant, const Choice& choice) {
   Problem& problem = ProblemFor(variant, choice);
-  const Pipeline pipeline = PipelineOf(choice, problem);
-  if (choice.passes.empty() && !problem.Fallback())
-    return BaselineSession(problem.service(), problem.unit());
-  Session session = problem.After(pipeline);
+  if (choice.passes.empty()) return problem.FallbackSession();
+  Session session = problem.After(PipelineOf(choice, problem));
   problem.Judge(session);
   return session;
 }

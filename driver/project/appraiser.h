@@ -35,7 +35,7 @@ class Appraiser {
   // Changes with the sources, their headers, and the flags.
   std::string Digest() const;
 
-  const Problem& problem() const { return *problems_.front(); }
+  Problem& problem() const { return *problems_.front(); }
 
  private:
   Problem& ProblemFor(size_t variant, const Choice& choice);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "plan/safe_passes.h"
 #include "search/per_function/size_options.h"
 #include "service/support/text.h"
 
@@ -34,7 +35,7 @@ Pantry::Pantry(const ProjectOptions& options)
     std::vector<Ingredient> group;
     group.reserve(knob.settings.size());
     for (const Knob::Setting& setting : knob.settings) {
-      if (setting.promise > 0)
+      if (!plan::AreLeftOut(setting.passes))
         group.push_back({.word = setting.name, .stage = knob.stage, .promise = setting.promise});
     }
     AddGroup(std::move(group));

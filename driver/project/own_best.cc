@@ -42,20 +42,24 @@ nlohmann::json Conditions(const TuneOptions& options) {
 }
 
 nlohmann::json Settled(const Report& report, Appraiser& appraiser) {
+  // Where the baseline lacks something that the member's own level has, even a loss is a result.
+  const bool needs_more_than_baseline = appraiser.problem().contract().Fallback().has_value();
   Choice choice;
   std::vector<Figure> figures;
   try {
-    if (report.cost < report.baseline) {
+    if (report.cost < report.baseline || needs_more_than_baseline) {
       choice = appraiser.SpelledOut({.passes = report.passes});
       figures = appraiser.Settle(choice);
     }
   } catch (const CompilerFailure&) {
     figures.clear();  // It does not suit another variant.
   }
-  if (figures.empty() || RatioOf(figures, *report.objective) >= 1) {
+  if (figures.empty() || (RatioOf(figures, *report.objective) >= 1 && !needs_more_than_baseline)) {
     choice = {};
     figures = appraiser.Settle(choice);
-    for (Figure& figure : figures) figure.cost = figure.baseline;
+    for (Figure& figure : figures) {
+      if (!needs_more_than_baseline) figure.cost = figure.baseline;
+    }
   }
   return {{"passes", choice.passes}, {"actions", report.actions}, {"figures", figures}};
 }

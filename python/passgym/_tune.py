@@ -80,7 +80,9 @@ def tune(
     max_growth: float = _core.DEFAULT_MAX_GROWTH,
     trace: StrPath | None = None,
 ) -> TuneResult:
-    """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed, and is never worse.
+    """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed.
+
+    The result is never worse, unless that lacks something that the level among `flags` has.
 
     It tries `budget` pipelines or for `time` seconds, whichever ends first, or 200 pipelines if
     neither is given. `jobs` of them compile side by side, which does not change the result unless

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "service/passes/contract/guarded_passes.h"
 #include "service/passes/parameters.h"
 
 namespace passgym {
@@ -170,6 +171,7 @@ llvm::PreservedAnalyses ApartPass::run(llvm::Module& module,
   if (chosen.empty()) return llvm::PreservedAnalyses::all();
 
   const std::unique_ptr<llvm::Module> part = CutOut(module, chosen);
+  if (PassContext{.options = options}.Sets("slp-threshold")) KeepFloatsOffNeon(*part);
   SetOptions(options, options);  // Some are read as a pass is made.
   llvm::ModulePassManager manager;
   manager.addPass(llvm::GlobalDCEPass());

@@ -5,13 +5,13 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "plan/safe_passes.h"
+
 namespace passgym {
 
 bool PassContext::Sets(llvm::StringRef name) const {
-  return llvm::any_of(options, [&](llvm::StringRef option) {
-    const auto [given, value] = option.ltrim('-').split('=');
-    return given == name && !llvm::is_contained({"false", "0", "never"}, value);
-  });
+  return llvm::any_of(options,
+                      [&](const std::string& option) { return plan::TurnsOn(option, name); });
 }
 
 void PassContext::NoteLeftOut(llvm::StringRef decision, const std::vector<std::string>& functions,

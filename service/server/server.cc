@@ -78,6 +78,7 @@ class Server {
       if (request.has_open()) Open(request.session(), request.open());
       if (request.session() != 0) {
         HeldSession& session = sessions_.at(request.session());
+        session.tools().passes.TakeNotes();  // Those of a request that failed.
         AnswerInSession(request, session, response);
         ToProto(session.tools().passes.TakeNotes(), response.mutable_notes());
       } else {

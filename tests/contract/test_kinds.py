@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import routes
-from helpers import CLANG, DATA, output, report, run, size
+from helpers import CLANG, DATA, ROOT, output, report, run, size
 from launching import launch
 
 import passgym
@@ -148,6 +148,36 @@ def test_floats_are_clangs_whatever_is_inlined_or_unrolled(passes, flags):
     assert printed(routes.apply("floats.c", flags, passes)) == printed("-Oz", *flags, "floats.c")
 
 
+@pytest.mark.parametrize("route", [routes.apply, routes.launcher_passes, routes.tune])
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("check-beside-check.c", ["-D_FORTIFY_SOURCE=2"]),
+        ("check-beside-check.c", ["-O2", "-D_FORTIFY_SOURCE=2"]),
+        ("check-beside-dynamic.c", ["-O2", "-D_FORTIFY_SOURCE=3"]),
+        ("jump-beside-jump.c", []),
+        ("loop-beside-recursion.c", []),
+        ("pow-of-difference.c", []),
+    ],
+)
+def test_what_inlining_gives_the_reference_is_kept_site_by_site(name, flags, route):
+    copy("sites")
+    main = ["-w", *Path().glob(f"main-{name}"), "-lm", "-o", "program"]
+    outcomes = []
+    for inputs in [["-Oz", *flags, name], [route(name, flags, NO_INLINING)]]:
+        output(*CLANG, *inputs, *main)
+        result = run("./program")
+        outcomes.append((result.returncode, result.stdout))
+    assert outcomes[0] == outcomes[1]
+
+
+def test_a_function_in_its_own_section_needs_no_helper_that_the_reference_does_without():
+    copy("sites")
+    flags = ["-O2", "--target=thumbv7m-none-eabi"]
+    lib = routes.through_launcher("--objective size", "division-in-section.c", flags)
+    assert output("llvm-nm", "--undefined-only", lib) == ""
+
+
 EDIT = """
 inline __attribute__((always_inline)) int added(int x) { return x * x / 7 + x % 5; }
 int main(int n, char** v) { return added(n) + added(v[0][0]) == -1; }
@@ -185,6 +215,47 @@ def test_the_gym_neither_pays_for_a_breach_nor_writes_it():
     with pytest.raises(passgym.CompilerError, match="needs only_in_debug_builds to link"):
         env.write("dead.o")
     assert not Path("dead.o").exists()
+
+
+HARDENED = ["-g", "-O2", "-D_FORTIFY_SOURCE=2", "-fstack-protector-strong"]
+
+
+def test_a_hardened_build_gets_its_objective_without_a_word():
+    write("copy.c", "#include <string.h>\nchar to[200]; void f(char* s) { strncpy(to, s, 100); }")
+    shutil.copytree(ROOT / "examples/cmake-project/src", "src")
+    for source in ["copy.c", "src/parser.cpp", "src/main.cpp"]:
+        result = launch("--objective size", *HARDENED, "-c", source)
+        assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_project_is_tuned_although_a_file_links_only_at_its_own_level():
+    padding = "for (int i = 0; i < n; i++) sink = sink * i + n / 7; sink = sink / 3;"
+    write(
+        "dead.c",
+        f"volatile int sink; void missing(void);\n"
+        f"static void level(int* out, int n) {{ {padding} *out = 0; }}\n"
+        "int main(int n, char** v) { int a, b; level(&a, n); level(&b, n + 1); if (a + b) missing(); }",
+    )
+    write("Makefile", "dead: dead.o\nclean:\n\trm -f dead dead.o\nCFLAGS = -O2 -w\n")
+    assert "needs missing to link" in launch("--objective size", "-O2", "-w", "-c", "dead.c").stderr
+    output("passgym", "project", "tune", "--budget=4", "--jobs=1", "--check=make dead")
+    assert output("make", "-B", "-s", "CC=passgym-cc") == ""
+
+
+def test_a_suggestion_with_no_try_is_judged_too():
+    write("dead.c", DEAD_CALL)
+    command = report("suggest", "dead.c", "--tries=0")["command"]
+    output("bash", "-o", "pipefail", "-c", command)
+    assert printed("dead.o") == ""
+
+
+@pytest.mark.parametrize("flag", ["--coverage", "-fprofile-instr-generate", "-fsanitize=address"])
+def test_an_objective_alone_still_goes_with_clangs_instrumentation(flag):
+    shutil.copy(DATA / "clamp.c", ".")
+    result = launch("--objective size", "-O2", flag, "-c", "clamp.c")
+    assert (result.returncode, result.stderr) == (0, "")
+    output(*CLANG, "-Oz", flag, "-c", "clamp.c", "-o", "plain.o")
+    assert size("clamp.o") == size("plain.o")
 
 
 def test_deleting_the_exports_is_no_saving():
@@ -234,7 +305,7 @@ int step(long left);
 static int go_on(long left) { if (left > 0) { step(left - 1); return 1; } return 0; }
 void even(long left) { go_on(left); }
 void odd(long left) { go_on(left - 1); }
-void twice(long left) { go_on(left - 2); }
+int twice(long left) { return go_on(left - 2) * 2; }
 """
 
 
@@ -288,6 +359,7 @@ MISCOMPILED = [
     ("separate-trunc", "size", "sroa separate-const-offset-from-gep baseline"),
     ("lsv-stride", "size", "sroa load-store-vectorizer baseline"),
     ("hoist-range", "size", "baseline-early gvn-hoist baseline-inline baseline-late"),
+    ("merge-wrap-flags", "size", "baseline-early mergefunc baseline"),
     ("sink-alloca", "size", "baseline sink"),
     ("no-float-atomic", "size", "function(passgym-attribute<no-float>) baseline", "-march=x86-64-v3"),
     ("neon-vector", "size", "baseline scalarizer", *NEON),

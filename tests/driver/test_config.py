@@ -140,18 +140,19 @@ def test_lists_add_up_but_only_one_tuned_entry_counts():
 
 @pytest.mark.parametrize(
     ("option", "unsafe"),
-    [("-enable-ipra", "-fPIC"), ("-enable-machine-outliner=always", "-fcf-protection")],
+    [("-enable-ipra", "-Dstatic="), ("-enable-machine-outliner=always", "-fcf-protection")],
 )
 def test_an_option_that_ties_functions_is_dropped_where_it_is_unsafe(option, unsafe):
     body = "(volatile int* p) { p[0] = 1, p[1] = 2, p[2] = 3, p[3] = 4; return"
     Path("calls.c").write_text(
-        "".join(f"__attribute__((noinline)) int f{i}{body} {i}; }}\n" for i in range(5))
+        "".join(f"__attribute__((noinline, used)) static int f{i}{body} {i}; }}\n" for i in range(5))
         + "int g(int* x, int y) { f0(x); return *x + y; }\n"
     )
     options = f"--passes='{option} baseline'"
     assert launched(options, "-Oz", "-c", "calls.c") != plain("-Oz", "-c", "calls.c")
     words = ["-Oz", unsafe, "-c", "calls.c"]
-    assert launched(options, *words) == plain(*words) != plain(*words, "-mllvm", option)
+    assert " is left out for f0" in launch(options, *words).stderr
+    assert Path("calls.o").read_bytes() == plain(*words) != plain(*words, "-mllvm", option)
 
 
 def test_a_function_that_is_always_inlined_can_keep_exact_floats():

@@ -8,6 +8,7 @@
 #include "plan/safe_passes.h"
 #include "search/per_function/ideas.h"
 #include "search/per_function/size_options.h"
+#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym {
@@ -42,6 +43,23 @@ TEST(Decisions, AreExactlyTheActionsAndOptionsThatTheContractAllows) {
   }
   EXPECT_EQ(offered,
             ChoicesOf({plan::Form::kAction, plan::Form::kPassOption, plan::Form::kBackEndOption}));
+}
+
+TEST(Decisions, NameAGuardWhereAnActionsPassIsGivenOne) {
+  Service service({});
+  const std::vector<Action> actions = MakeActions(ReadActions("default"), service, Goal::kSpeed);
+  int guarded = 0;
+  for (const plan::Decision& decision : plan::Decisions()) {
+    if (decision.form != plan::Form::kAction) continue;
+    const std::string& passes = FindByName(actions, decision.choices.front(), "action").passes;
+    const bool has_guard = plan::SafePasses(passes).find(plan::kGuardPass) != std::string::npos;
+    const bool is_ours = decision.name == "jam" || decision.name == "profile";
+    guarded += has_guard ? 1 : 0;
+    EXPECT_EQ(has_guard || is_ours, decision.guard == plan::Guard::kPrecondition ||
+                                        decision.guard == plan::Guard::kSameIdentity)
+        << decision.name;
+  }
+  EXPECT_GT(guarded, 0);
 }
 
 TEST(Decisions, AreExactlyTheOmissionsAndAttributesThatTheSearchTries) {

@@ -55,6 +55,14 @@ TEST(Judge, MindsAMissedJumpOnlyWhereTheReferenceJumps) {
   EXPECT_TRUE(Keeps({}, {missed}));
 }
 
+TEST(SafePasses, LeavesOutAnOptionOnlyWhereItIsOn) {
+  for (const char* option : {"-disable-cgp", "--disable-cgp=1", "-disable-cgp=true"})
+    EXPECT_NE(WhyOptionIsLeftOut(option), "") << option;
+  for (const char* option :
+       {"-disable-cgp=0", "-disable-cgp-select2branch", "-two-entry-phi-node-folding-threshold=32"})
+    EXPECT_EQ(WhyOptionIsLeftOut(option), "") << option;
+}
+
 TEST(SafePasses, KeepsTheShapeOfAListAndSaysWhatGoes) {
   std::vector<std::string> notes;
   const std::string safe = SafePasses(

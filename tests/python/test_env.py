@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import CLANG, DATA, FAULTY_PLUGIN, ROOT, children, output, report, run, size
+from helpers import BUILD, CLANG, DATA, FAULTY_PLUGIN, ROOT, children, output, report, run, size
 
 import passgym
 
@@ -69,8 +69,12 @@ def test_a_users_file_is_measured_against_plain_clang_and_written(tmp_path):
         env.write(tmp_path / name)
     assert info == {"changed": True, "cost": size(tmp_path / "out.o")}
     assert "interpret:" in (tmp_path / "out.s").read_text()
-    assert (tmp_path / "out.ll").read_text() == env.observe("ir")
-    assert (tmp_path / "out.bc").read_bytes() == env.observe("bitcode")
+    # What is written has been through the closing guard, which makes jumps of some calls here.
+    (tmp_path / "state.bc").write_bytes(env.observe("bitcode"))
+    closing = [f"-load-pass-plugin={BUILD}/lib/passgym-plugin.so", "-passes=passgym-conform"]
+    output("opt", *closing, tmp_path / "state.bc", "-o", tmp_path / "closed.bc")
+    for name in ("out.ll", "out.bc"):
+        assert output("llvm-diff", tmp_path / name, tmp_path / "closed.bc") == ""
     assert report("apply", source, "--passes", env.pipeline, "--", "-fPIC")["cost"] == info["cost"]
 
 

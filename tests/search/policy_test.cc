@@ -4,6 +4,7 @@
 
 #include "env/environment.h"
 #include "models/find_policy.h"
+#include "plan/safe_passes.h"
 #include "search/apply.h"
 #include "search/per_function/size_options.h"
 #include "search/policy/attempts.h"
@@ -111,8 +112,7 @@ TEST(Suggest, KeepsToItsTriesAndStartsWithTheTopPipeline) {
     for (const int tries : {1, 2, 3}) {
       const std::vector<std::string> tried = TriedBy(policy, kInventory, tries);
       ASSERT_EQ(tried.size(), tries);
-      EXPECT_EQ(Pipeline({{tried.front(), "passgym-conform"}}).Safe().Text(),
-                Pipeline({{top.passes}}).Safe().Text());
+      EXPECT_THAT(top.passes, testing::StartsWith(plan::SafePasses(tried.front())));
     }
   }
 }

@@ -7,6 +7,15 @@
 #include "service/passes/reach.h"
 
 namespace passgym {
+namespace {
+
+// As in (p + 2) - p, or x & 0: the result may be constant although no operand is.
+bool MayCancel(const llvm::Instruction& instruction) {
+  return instruction.isBinaryOp() && instruction.getType()->isIntOrIntVectorTy() &&
+         instruction.getOpcode() != llvm::Instruction::Add;
+}
+
+}  // namespace
 
 ConstantFlow::ConstantFlow(const llvm::Module& module) {
   for (const llvm::GlobalVariable& variable : module.globals()) {
@@ -64,7 +73,7 @@ void ConstantFlow::Visit(const llvm::Instruction& instruction) {
     const unsigned first = llvm::isa<llvm::SelectInst>(instruction) ? 1 : 0;
     for (const llvm::Value* operand : llvm::drop_begin(instruction.operand_values(), first))
       Assign(&instruction, operand);
-  } else if (llvm::isa<llvm::CmpInst>(instruction) ||
+  } else if (llvm::isa<llvm::CmpInst>(instruction) || MayCancel(instruction) ||
              llvm::all_of(instruction.operand_values(), may_be_constant)) {
     Mark(&instruction);
   }

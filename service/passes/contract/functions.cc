@@ -133,13 +133,13 @@ bool IsUnguarded(const llvm::Module& module) {
 Library LibraryOf(const llvm::GlobalValue& symbol) {
   const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
   // A header's own wrapper may have the name of a library's function.
-  if (function != nullptr && function->hasFnAttribute(Attribute::AlwaysInline))
+  if (function != nullptr && !function->isDeclaration() &&
+      function->hasFnAttribute(Attribute::AlwaysInline))
     return Library::kNone;
   if (IsInCxxLibrary(symbol.getName())) return Library::kCxx;
   if (symbol.getName() == "__dso_handle" && symbol.getParent()->getTargetTriple().isOSLinux())
     return Library::kC;
-  if (function == nullptr || function->hasFnAttribute(Attribute::InlineHint) ||
-      !function->isDeclaration() || !IsInCLibrary(*function)) {
+  if (function == nullptr || !function->isDeclaration() || !IsInCLibrary(*function)) {
     return Library::kNone;
   }
   const bool takes_float = llvm::any_of(function->getFunctionType()->params(),

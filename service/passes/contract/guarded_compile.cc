@@ -44,6 +44,7 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
     protect->reference.Run(*copy);
     traits_ = TraitsOf(*copy);
   }
+  for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
   out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), PipelineName), ";");
   protect->out_of_line = FunctionSet(out_of_line_);
   protect->known_reference = &traits_;
@@ -52,8 +53,14 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
 
 void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
   ConformPass::Parse(out_of_line_, context_)->run(module, analyses);
-  const std::vector<plan::Breach> breaches = plan::Breaches(traits_, TraitsOf(module));
-  if (!breaches.empty()) llvm::reportFatalUsageError(llvm::StringRef(breaches.front().Message()));
+  std::vector<plan::Breach> breaches = plan::Breaches(traits_, TraitsOf(module));
+  // Clang's instrumentation, as for coverage, brings symbols that the user's own build has too.
+  std::erase_if(breaches, [&](const plan::Breach& breach) {
+    const std::string& symbol = breach.trait.symbol;
+    return !symbols_.contains(symbol) && (symbol.starts_with("llvm_") || symbol.starts_with("__"));
+  });
+  if (!breaches.empty())
+    llvm::reportFatalUsageError(llvm::Twine(plan::kBreachLead) + breaches.front().Message());
   if (note_prefix_.empty()) return;
   for (const std::string& note : context_.notes) llvm::errs() << note_prefix_ << note << '\n';
 }

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/PassManager.h>
 
 #include "plan/traits.h"
@@ -29,8 +30,9 @@ class GuardedCompile {
   std::string reference_;
   std::string note_prefix_;
   PassContext& context_;
-  plan::Traits traits_;      // Of the reference.
-  std::string out_of_line_;  // As the guards take them.
+  plan::Traits traits_;        // Of the reference.
+  llvm::StringSet<> symbols_;  // Of the input.
+  std::string out_of_line_;    // As the guards take them.
 };
 
 }  // namespace passgym

@@ -38,6 +38,18 @@ bool DropFactsOfCalls(llvm::Function& function) {
   return true;
 }
 
+// Whether vector code would flush its subnormal floats to zero, as 32-bit ARM's NEON does.
+bool FlushesVectorFloats(const llvm::Function& function) {
+  const llvm::Triple& triple = function.getParent()->getTargetTriple();
+  return (triple.isARM() || triple.isThumb()) &&
+         llvm::any_of(instructions(function), [](const llvm::Instruction& instruction) {
+           return llvm::isa<llvm::FPMathOperator, llvm::CastInst>(instruction) &&
+                  llvm::any_of(instruction.operand_values(), [](const llvm::Value* operand) {
+                    return operand->getType()->getScalarType()->isFloatTy();
+                  });
+         });
+}
+
 bool HasOnlyStaticAllocas(llvm::Function& function) {
   return llvm::all_of(instructions(function), [](const llvm::Instruction& instruction) {
     const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
@@ -158,15 +170,11 @@ bool AddGuardedPass(llvm::StringRef pass, PassContext& context, llvm::LoopPassMa
   return pass == "loop-interchange";
 }
 
-bool FlushesVectorFloats(const llvm::Function& function) {
-  const llvm::Triple& triple = function.getParent()->getTargetTriple();
-  return (triple.isARM() || triple.isThumb()) &&
-         llvm::any_of(instructions(function), [](const llvm::Instruction& instruction) {
-           return llvm::isa<llvm::FPMathOperator, llvm::CastInst>(instruction) &&
-                  llvm::any_of(instruction.operand_values(), [](const llvm::Value* operand) {
-                    return operand->getType()->getScalarType()->isFloatTy();
-                  });
-         });
+// The vectorisers pass over a function with this attribute.
+void KeepFloatsOffNeon(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (FlushesVectorFloats(function)) function.addFnAttr(llvm::Attribute::NoImplicitFloat);
+  }
 }
 
 }  // namespace passgym

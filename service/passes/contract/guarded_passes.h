@@ -16,7 +16,7 @@ bool AddGuardedPass(llvm::StringRef pass, llvm::PassBuilder& builder, PassContex
                     llvm::FunctionPassManager& passes);
 bool AddGuardedPass(llvm::StringRef pass, PassContext& context, llvm::LoopPassManager& passes);
 
-// Whether vector code would flush its subnormal floats to zero, as 32-bit ARM's NEON does.
-bool FlushesVectorFloats(const llvm::Function& function);
+// The guard of -slp-threshold, for 32-bit ARM.
+void KeepFloatsOffNeon(llvm::Module& module);
 
 }  // namespace passgym

@@ -46,6 +46,16 @@ std::string MetadataOf(const llvm::Function& function, std::vector<const llvm::M
   return text;
 }
 
+// Nor does it compare whether an address may wrap (llvm#219664).
+std::string WrapFlagsOf(const llvm::Function& function) {
+  std::string text;
+  for (const llvm::Instruction& instruction : instructions(function)) {
+    if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
+      text += std::to_string(address->getNoWrapFlags().getRaw());
+  }
+  return text;
+}
+
 // Those that LLVM alone would merge with another.
 std::vector<std::string> KeptApart(const std::map<llvm::Function*, std::string>& identities,
                                    llvm::Module& module) {
@@ -75,10 +85,10 @@ void MergeAlikeFunctions(llvm::Module& module, PassContext& context) {
     if (function.isDeclarationForLinker()) continue;
     identities[&function] = IsUnique(function) || !function.hasName()
                                 ? "unique " + std::to_string(identities.size())
-                                : MetadataOf(function, metadata);
+                                : MetadataOf(function, metadata) + WrapFlagsOf(function);
   }
   context.NoteLeftOut("mergefunc", KeptApart(identities, module),
-                      "its address, its type or its frame sets it apart from its twin");
+                      "it differs from its twin in a way that LLVM does not compare");
 
   // The linker or the loader may replace any that is not local, and must not replace its twin with
   // it. LLVM makes two weak functions thunks of one private body.

@@ -5,6 +5,8 @@
 #include "plan/judge.h"
 #include "service/passes/contract/floats.h"
 #include "service/passes/contract/guarded_passes.h"
+#include "service/passes/contract/hidden_jumps.h"
+#include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/required_inlining.h"
 #include "service/passes/contract/traits_of.h"
@@ -22,12 +24,6 @@ bool CrossesSections(const llvm::CallBase* call) {
          callee->getSection() != call->getCaller()->getSection();
 }
 
-// Whether a check, or the section that code runs in, may depend on what the reference inlines.
-bool DependsOnInlining(llvm::Function& function) {
-  return AsksForSize(function) ||
-         (HasOwnSection(function) && llvm::any_of(CallsIn(function), CrossesSections));
-}
-
 FunctionGroup FunctionsNamed(const std::vector<std::string>& names, llvm::Module& module) {
   FunctionGroup functions;
   for (const std::string& name : names) {
@@ -36,12 +32,11 @@ FunctionGroup FunctionsNamed(const std::vector<std::string>& names, llvm::Module
   return functions;
 }
 
-// The entries that lack one of the reference's checks, or leave a section that it stays in.
-FunctionGroup FallingShort(const plan::Traits& reference, llvm::Module& module) {
+// The entries that lack one of the reference's checks of a size.
+FunctionGroup LackingChecks(const plan::Traits& reference, llvm::Module& module) {
   std::vector<std::string> names;
   for (const auto& [trait] : plan::Breaches(reference, TraitsOf(module))) {
-    const bool is_size_check = trait.kind == Kind::kCheck && trait.detail.starts_with("__");
-    if (is_size_check || trait.kind == Kind::kLeavesSection) names.push_back(trait.symbol);
+    if (trait.kind == Kind::kCheck && trait.detail.starts_with("__")) names.push_back(trait.symbol);
   }
   return FunctionsNamed(names, module);
 }
@@ -75,17 +70,16 @@ FunctionGroup WithDirectCallees(const FunctionGroup& functions) {
   return all;
 }
 
-// The entries, and the functions that a buffer passes through on its way to a check.
-FunctionGroup OnWayToChecks(FunctionGroup entries) {
-  const FunctionGroup reached = WithCallees(entries);
-  FunctionGroup asking;
-  for (llvm::Function* function : reached) {
-    if (AsksForSize(*function) || function->getReturnType()->isPointerTy()) asking.insert(function);
+// Any pass, or a mark for size, decides whether such a function calls a helper of the back end's.
+void FollowReferenceInSections(const Reference& reference, llvm::Module& module) {
+  FunctionGroup functions;
+  for (llvm::Function& function : module) {
+    if (HasOwnSection(function) && !function.isDeclaration()) functions.insert(&function);
   }
-  for (llvm::Function* function : WithCallers(asking)) {
-    if (reached.contains(function)) entries.insert(function);
+  reference.RunOn(WithCallees(functions), Extent::kAll);
+  for (llvm::Function& function : module) {
+    if (HasOwnSection(function) && !function.isDeclaration()) reference.Mark(function);
   }
-  return entries;
 }
 
 // Inlining would move the code out of its section.
@@ -99,44 +93,35 @@ void KeepCallsIntoSections(llvm::Module& module) {
   }
 }
 
-// The vectorisers pass over a function with this attribute.
-void KeepFloatsOffNeon(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    if (FlushesVectorFloats(function)) function.addFnAttr(llvm::Attribute::NoImplicitFloat);
+// Gives the reference's own passes to those functions, and only those, where they show a constant
+// or a size that matters. Which those are is tried on a copy, whose traits are returned.
+plan::Traits FollowReferenceToConstants(const Reference& reference, llvm::Module& module,
+                                        bool watches_floats) {
+  const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
+  FloatGuard floats(*copy);
+  if (watches_floats) floats.Watch();
+  const SizeWatch sizes(*copy);
+  reference.Run(*copy);
+  plan::Traits traits = TraitsOf(*copy);
+  if (watches_floats)
+    reference.RunOn(WithCallees(WithCallers(FunctionsNamed(floats.Folded(), module))),
+                    Extent::kAll);
+  if (llvm::any_of(module, AsksForSize)) {
+    reference.RunOn(sizes.Answering(module), Extent::kInlining);
+    reference.RunOn(WithCallees(WithCallers(LackingChecks(traits, module))), Extent::kAll);
   }
+  return traits;
 }
 
-// Gives the reference's own passes to those functions, and only those, where they show a constant,
-// a size or a jump that matters. Which those are is tried on a copy.
-void FollowReference(const ProtectPass& pass, llvm::Module& module, bool watches_floats) {
-  const Reference& reference = pass.reference;
-  plan::Traits wanted;
-  if (watches_floats || pass.known_reference == nullptr) {
-    const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-    FloatGuard floats(*copy);
-    if (watches_floats) floats.Watch();
-    reference.Run(*copy);
-    wanted = TraitsOf(*copy);
-    if (watches_floats) {
-      reference.RunOn(WithCallees(WithCallers(FunctionsNamed(floats.Folded(), module))),
-                      Extent::kAll);
-    }
-  } else {
-    wanted = *pass.known_reference;
-  }
-
-  // Each round takes more functions or more passes than the last, if any still fall short.
-  const auto repair = [&](auto find, auto first_round) {
-    FunctionGroup functions = find(wanted, module);
-    reference.RunOn(first_round(functions), Extent::kInlining);
-    for (const Extent extent : {Extent::kInlining, Extent::kAll}) {
-      if (!functions.empty()) functions = find(wanted, module);
-      reference.RunOn(WithCallees(extent == Extent::kAll ? WithCallers(functions) : functions),
-                      extent);
-    }
-  };
-  if (llvm::any_of(module, DependsOnInlining)) repair(FallingShort, OnWayToChecks);
-  if (reference.InlinesMoreThan(module)) repair(LackingJumps, WithDirectCallees);
+// Each round takes more functions or more passes than the last, if any still lack a jump.
+void FollowReferenceToJumps(const Reference& reference, const plan::Traits& traits,
+                            llvm::Module& module) {
+  FunctionGroup functions = LackingJumps(traits, module);
+  reference.RunOn(WithDirectCallees(functions), Extent::kInlining);
+  if (!functions.empty()) functions = LackingJumps(traits, module);
+  reference.RunOn(WithCallees(functions), Extent::kInlining);
+  if (!functions.empty()) functions = LackingJumps(traits, module);
+  reference.RunOn(WithCallees(WithCallers(functions)), Extent::kAll);
 }
 
 }  // namespace
@@ -174,8 +159,13 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
 
   const bool has_floats =
       keeps_floats && ((!with_floats.empty() && !at_risk().empty()) || !floats.InSums().empty());
-  if (has_floats || reference.InlinesMoreThan(module) || llvm::any_of(module, DependsOnInlining))
-    FollowReference(*this, module, has_floats);
+  const bool compares_jumps = reference.InlinesMoreThan(module);
+  plan::Traits traits = known_reference != nullptr ? *known_reference : plan::Traits();
+  if (has_floats || llvm::any_of(module, AsksForSize) || (compares_jumps && traits.empty()))
+    traits = FollowReferenceToConstants(reference, module, has_floats);
+  FollowReferenceInSections(reference, module);
+  reference.RunOn(WithHiddenJumps(module), Extent::kInlining);
+  if (compares_jumps) FollowReferenceToJumps(reference, traits, module);
   if (has_floats) {
     for (llvm::CallBase* call : floats.AtRisk()) floats.Pin(*call);
     for (llvm::CallBase* call : floats.InSums()) floats.Pin(*call);

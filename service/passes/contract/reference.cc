@@ -38,16 +38,6 @@ void RestoreAttributes(llvm::Function& function) {
   function.removeFnAttr(kSaved);
 }
 
-// As clang's front end does for the level.
-void MarkFor(OptimizationLevel level, llvm::Function& function) {
-  if (function.hasOptNone()) return;
-  function.removeFnAttr(Attribute::MinSize);
-  function.removeFnAttr(Attribute::OptimizeForSize);
-  if (level.getSizeLevel() > 1) function.addFnAttr(Attribute::MinSize);
-  if (level.getSizeLevel() > 0 || function.hasFnAttribute(Attribute::Cold))
-    function.addFnAttr(Attribute::OptimizeForSize);
-}
-
 void HideFromPasses(llvm::Function& function) {
   for (const auto kind : kSavedKinds) function.removeFnAttr(kind);
   function.addFnAttr(Attribute::OptimizeNone);
@@ -117,6 +107,15 @@ std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module) {
       module.getTargetTriple(), "", "", {}, is_pic ? llvm::Reloc::PIC_ : llvm::Reloc::Static));
 }
 
+void Reference::Mark(llvm::Function& function) const {
+  if (function.hasOptNone()) return;
+  function.removeFnAttr(Attribute::MinSize);
+  function.removeFnAttr(Attribute::OptimizeForSize);
+  if (level.getSizeLevel() > 1) function.addFnAttr(Attribute::MinSize);
+  if (level.getSizeLevel() > 0 || function.hasFnAttribute(Attribute::Cold))
+    function.addFnAttr(Attribute::OptimizeForSize);
+}
+
 void Reference::RunOn(const FunctionGroup& functions, Extent extent) const {
   if (functions.empty()) return;
   llvm::Module& module = *functions.front()->getParent();
@@ -124,7 +123,7 @@ void Reference::RunOn(const FunctionGroup& functions, Extent extent) const {
     if (function.isDeclaration()) continue;
     SaveAttributes(function);
     if (functions.contains(&function)) {
-      MarkFor(level, function);
+      Mark(function);
     } else {
       HideFromPasses(function);
     }
@@ -142,7 +141,7 @@ bool Reference::InlinesMoreThan(const llvm::Module& module) const {
 
 void Reference::Run(llvm::Module& module) const {
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) MarkFor(level, function);
+    if (!function.isDeclaration()) Mark(function);
   }
   RunPasses(module, *this, Extent::kAll);
 }

@@ -30,6 +30,9 @@ struct Reference {
   // Runs on these functions alone. The rest keep their bodies, and all keep their goal.
   void RunOn(const FunctionGroup& functions, Extent extent) const;
 
+  // Gives it the attributes for size that clang's front end does at the level.
+  void Mark(llvm::Function& function) const;
+
   // Whether the module is marked for -Oz, and the level is another.
   bool InlinesMoreThan(const llvm::Module& module) const;
 

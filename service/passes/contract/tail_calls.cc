@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "service/passes/contract/functions.h"
+#include "service/passes/contract/hidden_jumps.h"
 
 namespace passgym {
 namespace {
@@ -133,16 +133,28 @@ void ReturnAfter(llvm::CallBase& call) {
   }
 }
 
+// For a function's call to itself, which may become one even where something is added to its
+// result.
+bool MayBecomeLoop(const llvm::CallBase& call) {
+  const auto may_accumulate = [](const llvm::User* user) {
+    const auto& instruction = *llvm::cast<llvm::Instruction>(user);
+    return instruction.isAssociative() ||
+           llvm::isa<llvm::StoreInst, llvm::PHINode, llvm::ReturnInst>(instruction);
+  };
+  FunctionGroup helpers;
+  return !call.isMustTailCall() && IsNearTailPosition(call, helpers) &&
+         llvm::all_of(call.users(), may_accumulate);
+}
+
 class JumpKeeper {
  public:
   explicit JumpKeeper(llvm::FunctionAnalysisManager& analyses) : analyses_(analyses) {}
 
   void Keep(llvm::Function& function) {
-    const auto calls_itself = [&](const llvm::CallBase* call) {
-      return call->getCaller() == &function && !call->isMustTailCall();
+    const auto may_become_loop = [&](const llvm::CallBase* call) {
+      return call->getCaller() == &function && MayBecomeLoop(*call);
     };
-    // It may become a loop even where something is added to the result.
-    if (llvm::none_of(CallsTo(function), calls_itself) && Missed(function).empty()) return;
+    if (llvm::none_of(CallsTo(function), may_become_loop) && Missed(function).empty()) return;
     Run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function);
     if (!Missed(function).empty()) MarkUncapturedArguments(function);
     Run(llvm::TailCallElimPass(), function);

@@ -9,6 +9,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/hidden_jumps.h"
 #include "service/passes/contract/tail_calls.h"
 
 namespace passgym {
@@ -19,7 +20,8 @@ using llvm::Attribute;
 
 std::string SymbolName(const llvm::GlobalValue& symbol) { return symbol.getName().str(); }
 
-// Adds the symbols that are used by what goes into the object file.
+// Adds the symbols that are used by what goes into the object file. The back end cannot lower a
+// coroutine, so what is left of one counts too.
 void AddImports(llvm::Module& module, plan::Traits& traits) {
   llvm::SetVector<const llvm::Constant*> used;
   const auto use_operands = [&](const llvm::User& user) {
@@ -38,12 +40,13 @@ void AddImports(llvm::Module& module, plan::Traits& traits) {
     const auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(used[i]);
     if (symbol == nullptr) use_operands(*used[i]);
     if (symbol == nullptr || !symbol->isDeclarationForLinker() ||
-        symbol->hasExternalWeakLinkage() || symbol->getName().starts_with("llvm.")) {
+        symbol->hasExternalWeakLinkage() ||
+        (symbol->getName().starts_with("llvm.") && !symbol->getName().starts_with("llvm.coro."))) {
       continue;
     }
     const Library library = LibraryOf(*symbol);
     if (library == Library::kMath) traits.insert({kImport, "the maths library"});
-    if (library == Library::kCxx) traits.insert({kImport, "the C++ library"});
+    if (library == Library::kCxx) traits.insert({kImport, plan::kCxxLibrary});
     if (library != Library::kNone) continue;
     traits.insert({kImport, SymbolName(*symbol)});
     const auto* function = llvm::dyn_cast<llvm::Function>(symbol);
@@ -71,6 +74,7 @@ void AddMarks(const llvm::Function& function, plan::Traits& traits) {
   };
   traits.insert({kFunction, SymbolName(function)});
   if (HasOwnSection(function)) add("section " + function.getSection().str());
+  if (function.hasStackProtectorFnAttr()) add("stack protector");
   if (IsInterruptHandler(function)) add("interrupt attribute");
   for (const auto kind : {Attribute::Naked, Attribute::OptimizeNone, Attribute::NoInline}) {
     if (function.hasFnAttribute(kind))
@@ -154,7 +158,7 @@ class EntryTraits {
 
   void Describe(Node& node) {
     if (llvm::SSPLayoutAnalysis::requiresStackProtector(node.function))
-      node.facts.emplace(kCheck, "stack-protector ?");
+      node.facts.emplace(kCheck, plan::kStackProtector);
     for (const llvm::Instruction& instruction : instructions(*node.function)) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       for (const llvm::Use& operand : instruction.operands()) {
@@ -167,8 +171,12 @@ class EntryTraits {
       Edge edge = Edge::kCall;
       if (IsInTailPosition(*call)) edge = BecomesJump(*call) ? Edge::kJump : Edge::kMissedJump;
       const llvm::Function* callee = CalleeOf(*call);
-      if (edge != Edge::kCall && LeavesModule(*call))
-        node.exits.emplace(callee != nullptr ? SymbolName(*callee) : plan::kThroughPointer, edge);
+      const std::string target = callee != nullptr ? SymbolName(*callee) : plan::kThroughPointer;
+      if (FunctionGroup helpers;
+          LeavesModule(*call) &&
+          (edge != Edge::kCall || (IsNearTailPosition(*call, helpers) && helpers.empty()))) {
+        node.exits.emplace(target, edge);
+      }
       if (!index_.contains(callee)) continue;
       node.callees.emplace(index_.at(callee), edge);
       if (IsInterruptHandler(*callee)) node.facts.emplace(kCallsHandler, SymbolName(*callee));
@@ -222,7 +230,10 @@ class EntryTraits {
     for (const size_t node : in_tail_position.set_bits()) {
       for (const auto& [callee, edge] : nodes_[node].exits) {
         const bool jumps = edge == Edge::kJump && by_jumps.test(node);
-        traits.insert({jumps ? kJump : kMissedJump, name, callee});
+        traits.insert({edge == Edge::kCall ? kNearJump
+                       : jumps             ? kJump
+                                           : kMissedJump,
+                       name, callee});
       }
     }
   }

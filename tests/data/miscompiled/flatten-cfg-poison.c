@@ -2,5 +2,10 @@
 int hits;
 volatile unsigned v = 1;
 NOINLINE void hit(void) { hits++; }
-static void test(int n, unsigned x) { if (n >= 32 || (x << n) > 5) hit(); }
-int main(void) { test(40, v); return hits != 1; }
+static void test(int n, unsigned x) {
+  if (n >= 32 || (x << n) > 5) hit();
+}
+int main(void) {
+  test(40, v);
+  return hits != 1;
+}

@@ -1,0 +1,122 @@
+#include "service/passes/contract/hidden_jumps.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "service/passes/contract/tail_calls.h"
+
+namespace passgym {
+namespace {
+
+constexpr int kDeepestHelper = 6;
+
+using Blocks = llvm::SmallSetVector<const llvm::BasicBlock*, 8>;
+
+bool PointsToStack(const llvm::Value* value) {
+  return value->getType()->isPointerTy() &&
+         llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(value));
+}
+
+struct Place {
+  int depth = 0;
+  bool has_callers_stack = false;  // Whether a pointer that it was given may be to a local.
+};
+
+bool MayDoNothing(const llvm::Function& helper, Place place, FunctionGroup& helpers);
+
+bool MayVanish(const llvm::Instruction& instruction, Place place, FunctionGroup& helpers) {
+  const auto is_local = [&](const llvm::Value* pointer) {
+    return PointsToStack(pointer) ||
+           (place.has_callers_stack &&
+            !llvm::isa<llvm::Constant>(llvm::getUnderlyingObject(pointer)));
+  };
+  if (instruction.isVolatile() || instruction.isAtomic()) return false;
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return is_local(store->getPointerOperand());
+  if (const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
+    return is_local(copy->getRawDest());
+  if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
+    return intrinsic->isAssumeLikeIntrinsic() || !intrinsic->mayHaveSideEffects();
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (call == nullptr) return !instruction.mayHaveSideEffects();
+  llvm::Function* helper = call->getCalledFunction();
+  if (helper == nullptr || helper->isDeclaration() || call->isNoInline() ||
+      helper == call->getCaller() || place.depth == kDeepestHelper ||
+      !MayDoNothing(
+          *helper,
+          {place.depth + 1, place.has_callers_stack || llvm::any_of(call->args(), PointsToStack)},
+          helpers)) {
+    return false;
+  }
+  helpers.insert(helper);
+  return true;
+}
+
+// Unwinding is no path to a return.
+void AddSuccessors(const llvm::BasicBlock& block, Blocks& blocks) {
+  for (const llvm::BasicBlock* next : successors(&block)) {
+    if (!next->isEHPad()) blocks.insert(next);
+  }
+}
+
+// On some path, since inlining may show which one is taken.
+bool MayDoNothing(const llvm::Function& helper, Place place, FunctionGroup& helpers) {
+  Blocks blocks;
+  blocks.insert(&helper.getEntryBlock());
+  for (size_t i = 0; i < blocks.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    const auto may_vanish = [&](const llvm::Instruction& each) {
+      return MayVanish(each, place, helpers);
+    };
+    if (!llvm::all_of(*blocks[i], may_vanish)) continue;
+    if (llvm::isa<llvm::ReturnInst>(blocks[i]->getTerminator())) return true;
+    AddSuccessors(*blocks[i], blocks);
+  }
+  return false;
+}
+
+}  // namespace
+
+bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers) {
+  FunctionGroup found;
+  const auto may_vanish = [&](const llvm::Instruction& each) { return MayVanish(each, {}, found); };
+  const llvm::BasicBlock& first = *call.getParent();
+  if (!std::all_of(std::next(call.getIterator()), first.end(), may_vanish)) return false;
+  Blocks blocks;
+  AddSuccessors(first, blocks);
+  bool returns = llvm::isa<llvm::ReturnInst>(first.getTerminator());
+  for (size_t i = 0; i < blocks.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    if (blocks[i] == &first || !llvm::all_of(*blocks[i], may_vanish)) return false;
+    returns = returns || llvm::isa<llvm::ReturnInst>(blocks[i]->getTerminator());
+    AddSuccessors(*blocks[i], blocks);
+  }
+  if (returns) helpers.insert_range(found);
+  return returns;
+}
+
+FunctionGroup WithHiddenJumps(llvm::Module& module) {
+  FunctionGroup found;
+  for (llvm::Function& function : module) {
+    if (function.isDeclarationForLinker() || function.hasOptNone()) continue;
+    for (const llvm::CallBase* call : CallsIn(function)) {
+      FunctionGroup helpers;
+      if (llvm::isa<llvm::IntrinsicInst>(call) || !IsNearTailPosition(*call, helpers) ||
+          IsInTailPosition(*call) || !MayRecur(*call)) {
+        continue;
+      }
+      // What follows it may only make a result, which a caller then ignores.
+      for (llvm::CallBase* outer : CallsTo(function)) {
+        if (!outer->getType()->isVoidTy() && outer->use_empty() && !outer->isNoInline() &&
+            IsNearTailPosition(*outer, helpers)) {
+          helpers.insert(outer->getCaller());
+        }
+      }
+      if (helpers.empty()) continue;
+      found.insert(&function);
+      found.insert_range(helpers);
+    }
+  }
+  return found;
+}
+
+}  // namespace passgym

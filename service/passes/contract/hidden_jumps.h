@@ -1,0 +1,15 @@
+// Calls that are not in tail position, but may be once helpers are inlined and values folded.
+#pragma once
+
+#include "service/passes/contract/functions.h"
+
+namespace passgym {
+
+// Whether all that follows it may come to nothing. If so, `helpers` gets the functions that would
+// have to be inlined for that.
+bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers);
+
+// The functions in which such a call may recur, with their helpers.
+FunctionGroup WithHiddenJumps(llvm::Module& module);
+
+}  // namespace passgym

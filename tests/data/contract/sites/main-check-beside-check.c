@@ -1,0 +1,10 @@
+#include <stdio.h>
+#include <unistd.h>
+void f(const char*, const char*);
+void use(char* a, char* b) {
+  if (!b) return;
+  puts("overflowed");
+  fflush(0);
+  _exit(0);
+}
+int main() { f("a", "0123456789abcdefgh"); }
