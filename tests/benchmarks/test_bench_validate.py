@@ -45,6 +45,13 @@ def test_the_results_of_every_strategy_hold(finished):
     )
 
 
+def test_deleting_a_programs_exports_is_no_claim(few):
+    with editing("out.json") as results:
+        for each in results["runs"]:
+            each["passes"] += ",internalize,globaldce"
+    assert any("it breaks the contract" in claim for claim in false_claims(validate("out.json")))
+
+
 def test_exports_hold_as_they_are_and_as_other_programs_save_them(few):
     with open("out.csv", newline="") as file:
         rows = [[{"true": "TRUE"}.get(c, c) for c in reversed(row)] for row in csv.reader(file)]

@@ -54,8 +54,9 @@ def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code()
     assert "fitting the network for modules" in result.stderr
     assert "wrote trained.policy" in result.stdout
     for network in ("functions", "modules"):
-        losses = curve(network, "loss")
-        assert losses[-1] < losses[0]
+        # The loss need not fall, since each epoch's examples follow the network's own tries.
+        gains = curve(network, "training_gain")
+        assert gains[-1] > gains[0]
     assert Path("trained.training/curves.html").read_text().count("<svg") == 2
     rivals = ["trained.training/fixed.policy", "trained.training/nearest.policy"]
     ratios = unseen("trained.policy", "random", *rivals, budget=4)

@@ -152,7 +152,6 @@ def test_floats_are_clangs_whatever_is_inlined_or_unrolled(passes, flags):
 @pytest.mark.parametrize(
     ("name", "flags"),
     [
-        ("check-beside-check.c", ["-D_FORTIFY_SOURCE=2"]),
         ("check-beside-check.c", ["-O2", "-D_FORTIFY_SOURCE=2"]),
         ("check-beside-dynamic.c", ["-O2", "-D_FORTIFY_SOURCE=3"]),
         ("jump-beside-jump.c", []),

@@ -119,7 +119,7 @@ def test_files_for_two_processors_each_run_their_own_copy(route):
     assert [line.split()[2] for line in lines] == ["348.803", "348.803"]
 
 
-@pytest.mark.filterwarnings("ignore:.*is overridden")
+@pytest.mark.filterwarnings("ignore::passgym.InputWarning")
 @pytest.mark.parametrize("route", routes.FORCING + routes.SEARCHING, ids=name_of)
 def test_the_checks_of_the_users_own_level_stay(route):
     shutil.copy(DATA / "contract/fortify-level/copy.c", ".")

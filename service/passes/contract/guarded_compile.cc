@@ -54,10 +54,12 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
 void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
   ConformPass::Parse(out_of_line_, context_)->run(module, analyses);
   std::vector<plan::Breach> breaches = plan::Breaches(traits_, TraitsOf(module));
-  // Clang's instrumentation, as for coverage, brings symbols that the user's own build has too.
+  // Instrumentation, as for coverage or a profile, brings symbols of its own.
   std::erase_if(breaches, [&](const plan::Breach& breach) {
-    const std::string& symbol = breach.trait.symbol;
-    return !symbols_.contains(symbol) && (symbol.starts_with("llvm_") || symbol.starts_with("__"));
+    const auto& [kind, symbol, detail] = breach.trait;
+    const bool is_library = symbol.find(' ') != std::string::npos;
+    return (kind == plan::Trait::Kind::kImport || kind == plan::Trait::Kind::kExport) &&
+           !is_library && !symbols_.contains(symbol);
   });
   if (!breaches.empty())
     llvm::reportFatalUsageError(llvm::Twine(plan::kBreachLead) + breaches.front().Message());

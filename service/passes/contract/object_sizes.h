@@ -3,23 +3,16 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "service/passes/contract/functions.h"
 
 namespace passgym {
 
-// Marks each query for a size in a copy of the module that the reference's passes are to run on.
-class SizeWatch {
- public:
-  explicit SizeWatch(llvm::Module& copy);
+// Such as "__strcpy_chk 16", or "__strcpy_chk ?" if the size is worked out at run time. Empty if it
+// is no check, or one that cannot fail for want of a size.
+std::string SizeCheckIn(const llvm::CallBase& call);
 
-  // After those passes: the functions of the `original` that gave some query its answer.
-  FunctionGroup Answering(llvm::Module& original) const;
-
- private:
-  llvm::Module& copy_;
-  std::vector<std::string> askers_;  // By the number in a mark.
-};
+// The functions to which the reference's passes give more checks, with those that they need for it.
+FunctionGroup GainingChecks(llvm::Module& module, llvm::Module& reference);
 
 }  // namespace passgym

@@ -100,14 +100,13 @@ plan::Traits FollowReferenceToConstants(const Reference& reference, llvm::Module
   const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
   FloatGuard floats(*copy);
   if (watches_floats) floats.Watch();
-  const SizeWatch sizes(*copy);
   reference.Run(*copy);
   plan::Traits traits = TraitsOf(*copy);
   if (watches_floats)
     reference.RunOn(WithCallees(WithCallers(FunctionsNamed(floats.Folded(), module))),
                     Extent::kAll);
   if (llvm::any_of(module, AsksForSize)) {
-    reference.RunOn(sizes.Answering(module), Extent::kInlining);
+    reference.RunOn(GainingChecks(module, *copy), Extent::kInlining);
     reference.RunOn(WithCallees(WithCallers(LackingChecks(traits, module))), Extent::kAll);
   }
   return traits;

@@ -4,12 +4,12 @@
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/CodeGen/StackProtector.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "service/passes/contract/functions.h"
 #include "service/passes/contract/hidden_jumps.h"
+#include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/tail_calls.h"
 
 namespace passgym {
@@ -87,33 +87,6 @@ void AddMarks(const llvm::Function& function, plan::Traits& traits) {
   }
 }
 
-// Such as "__strcpy_chk 16". Empty if it is no check, or one that cannot fail for want of a size.
-std::string CheckIn(const llvm::CallBase& call) {
-  if (call.getOperandBundle(llvm::LLVMContext::OB_kcfi)) return "kcfi ?";
-  const llvm::Function* callee = call.getCalledFunction();
-  if (callee == nullptr || !callee->getName().starts_with("__") ||
-      !callee->getName().ends_with("_chk")) {
-    return "";
-  }
-  const llvm::DataLayout& layout = call.getDataLayout();
-  const llvm::Value* size = nullptr;  // The last size_t before any format.
-  for (const llvm::Argument& parameter : callee->args()) {
-    if (parameter.getType()->isIntegerTy(layout.getPointerSizeInBits()))
-      size = call.getArgOperand(parameter.getArgNo());
-  }
-  const std::string name = SymbolName(*callee);
-  if (const auto* query = llvm::dyn_cast_if_present<llvm::IntrinsicInst>(size);
-      query != nullptr && query->getIntrinsicID() == llvm::Intrinsic::objectsize) {
-    uint64_t bytes = 0;
-    const bool is_known = llvm::getObjectSize(query->getArgOperand(0), bytes, layout, nullptr,
-                                              {.EvalMode = llvm::ObjectSizeOpts::Mode::Max});
-    return is_known ? std::format("{} {}", name, bytes) : "";
-  }
-  const auto* bytes = llvm::dyn_cast_if_present<llvm::ConstantInt>(size);
-  if (bytes == nullptr) return name + " ?";
-  return bytes->isMinusOne() ? "" : std::format("{} {}", name, bytes->getZExtValue());
-}
-
 // The module's call graph, in which each call is as far up this list as it can be.
 enum class Edge { kJump, kMissedJump, kCall };
 
@@ -166,7 +139,8 @@ class EntryTraits {
           node.addresses.insert(operand);
       }
       if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call)) continue;
-      if (const std::string check = CheckIn(*call); !check.empty())
+      if (call->getOperandBundle(llvm::LLVMContext::OB_kcfi)) node.facts.emplace(kCheck, "kcfi ?");
+      if (const std::string check = SizeCheckIn(*call); !check.empty())
         node.facts.emplace(kCheck, check);
       Edge edge = Edge::kCall;
       if (IsInTailPosition(*call)) edge = BecomesJump(*call) ? Edge::kJump : Edge::kMissedJump;
