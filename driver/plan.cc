@@ -43,7 +43,7 @@ class PipelineMaker {
       if (reason.empty()) options.push_back(option);
       if (!reason.empty()) notes_.push_back(std::format("{} is left out: {}", option, reason));
     }
-    return WithSumsInOrder(options);
+    return WithGuardOptions(options);
   }
 
  private:

@@ -32,7 +32,7 @@ constexpr std::string_view kOnlyPlaces =
 constexpr std::string_view kOnlyAllocates =
     "It changes which of the valid assignments of registers is preferred.";
 constexpr std::string_view kOnlySchedules =
-    "It picks another order among those that the dependences allow.";
+    "It picks another order, and takes no two stores to be apart by their types alone.";
 constexpr std::string_view kStaysOffNeon =
     "No float arithmetic moves to 32-bit ARM's NEON, which flushes subnormals.";
 constexpr std::string_view kNoLeaveToReorder =
@@ -258,9 +258,9 @@ std::span<const Decision> Decisions() {
       Option(kBackEndOption, {"-disable-machine-sink"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-machine-sink-split=false"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-regalloc-csr-first-time-cost=16384"}, kAll, kNone, kOnlyAllocates),
-      Option(kBackEndOption, {"-misched=ilpmin"}, kAll, kNone, kOnlySchedules),
+      Option(kBackEndOption, {"-misched=ilpmin"}, kAll, kPrecondition, kOnlySchedules),
       Option(kBackEndOption, {"-enable-misched=false"}, kAll, kNone, kOnlyDeclines),
-      Option(kBackEndOption, {"-pre-RA-sched=list-burr"}, kAll, kNone, kOnlySchedules),
+      Option(kBackEndOption, {"-pre-RA-sched=list-burr"}, kAll, kPrecondition, kOnlySchedules),
       Option(kPassOption, {"-lsr-insns-cost=false"}, kAll, kNone, kOnlyWeighs),
       Option(kBackEndOption, {"-disable-phi-elim-edge-splitting"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-disable-postra-machine-sink"}, kAll, kNone, kOnlyDeclines),

@@ -31,11 +31,14 @@ std::string Naming(std::string_view pass, const Functions& functions) {
 // Nothing if the step does anything but ask for them.
 std::vector<std::string> SizeOptionsAlone(const std::string& step) {
   const std::vector<std::string> passes = SplitPasses(step);
-  const std::vector<std::string> options = Pipeline{{step}}.Options();
+  std::vector<std::string> options = Pipeline{{step}}.Options();
+  // Those that guards add come back by themselves.
+  std::erase_if(options, [&](const std::string& option) {
+    return std::ranges::count(passes, OptionPass(option)) == 0;
+  });
   const bool is_all = options.size() == passes.size() &&
                       std::ranges::all_of(options, [&](const std::string& option) {
-                        return SizeOptionGroupOf(option) < SizeOptions().size() &&
-                               std::ranges::count(passes, OptionPass(option)) > 0;
+                        return SizeOptionGroupOf(option) < SizeOptions().size();
                       });
   return is_all ? options : std::vector<std::string>();
 }

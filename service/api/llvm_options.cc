@@ -10,10 +10,10 @@
 namespace passgym {
 namespace {
 
-// Besides the options of the table of decisions, which are plain values that each pass or back end
-// reads afresh.
-constexpr auto kForGuards =
-    std::to_array<std::string_view>({"-hints-allow-reordering", "-max-uses-for-sinking"});
+// What guards add to the options of the table of decisions. All of these are plain values that each
+// pass or back end reads afresh.
+constexpr std::array kGuardsForPasses = {"-hints-allow-reordering", "-max-uses-for-sinking"};
+constexpr std::array kGuardsForBackEnd = {"-combiner-use-tbaa", "-use-tbaa-in-sched-mi"};
 
 std::string NameOf(const std::string& option) { return option.substr(0, option.find('=')); }
 
@@ -38,13 +38,14 @@ std::vector<std::string> SettleOptions(const std::vector<std::string>& options) 
 
 bool IsForBackEndAlone(const std::string& option) {
   const plan::Decision* decision = plan::DecisionForOption(option);
-  return decision != nullptr && decision->form == plan::Form::kBackEndOption;
+  if (decision != nullptr) return decision->form == plan::Form::kBackEndOption;
+  return std::ranges::count(kGuardsForBackEnd, NameOf(option)) > 0;
 }
 
 std::vector<std::string> LastingOptions(const std::vector<std::string>& options) {
   const bool all_reset = std::ranges::all_of(options, [](const std::string& option) {
-    return plan::DecisionForOption(option) != nullptr ||
-           std::ranges::count(kForGuards, NameOf(option)) > 0;
+    return plan::DecisionForOption(option) != nullptr || IsForBackEndAlone(option) ||
+           std::ranges::count(kGuardsForPasses, NameOf(option)) > 0;
   });
   return all_reset ? std::vector<std::string>() : options;
 }

@@ -62,7 +62,7 @@ std::vector<std::string> Pipeline::Options() const {
     }
   }
   if (forces_width) options.emplace_back(kKeepOrder);
-  return WithSumsInOrder(std::move(options));
+  return WithGuardOptions(std::move(options));
 }
 
 Pipeline Pipeline::Safe(std::vector<std::string>* notes) const {
@@ -71,11 +71,17 @@ Pipeline Pipeline::Safe(std::vector<std::string>* notes) const {
   return safe;
 }
 
-std::vector<std::string> WithSumsInOrder(std::vector<std::string> options) {
+std::vector<std::string> WithGuardOptions(std::vector<std::string> options) {
   const auto forces_width = [](const std::string& option) {
     return option.starts_with("-force-vector-width");
   };
   if (std::ranges::any_of(options, forces_width)) options.emplace_back(kKeepOrder);
+  // Another scheduler would swap stores of two types to one place, which C keeps in order.
+  const auto picks_scheduler = [](const std::string& option) {
+    return option.starts_with("-misched=") || option.starts_with("-pre-RA-sched=");
+  };
+  if (std::ranges::any_of(options, picks_scheduler))
+    Append(options, {"-combiner-use-tbaa=false", "-use-tbaa-in-sched-mi=false"});
   return SettleOptions(options);
 }
 

@@ -30,8 +30,8 @@ std::string OptionPass(std::string_view option);
 std::string WithoutOptions(std::string passes,
                            const std::function<bool(const std::string&)>& is_unwanted);
 
-// Settled, and with what it takes for none of them to change a floating-point result.
-std::vector<std::string> WithSumsInOrder(std::vector<std::string> options);
+// Settled, and with what it takes for none of them to change a program's results.
+std::vector<std::string> WithGuardOptions(std::vector<std::string> options);
 
 // A quick test, which may also be true of a step that asks for none.
 bool MayAskForOptions(std::string_view step);

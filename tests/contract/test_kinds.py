@@ -33,7 +33,10 @@ def test_cxx_may_call_what_its_library_exports():
     copy("std-string")
     result = report("suggest", "s.cpp", "-o", "s.o")
     assert result["saving"] > 0.10
-    write("main.cpp", '#include "s.h"\nint main() { puts(join(split("a,b,", \',\'), \'+\').c_str()); }')
+    write(
+        "main.cpp",
+        "#include \"s.h\"\nint main() { puts(join(split(\"a,b,\", ','), '+').c_str()); }",
+    )
     write(
         "s.h",
         "#include <cstdio>\n#include <string>\n#include <vector>\nusing std::string, std::vector;\n"
@@ -46,7 +49,10 @@ def test_functions_of_different_cfi_types_stay_two():
     copy("kcfi")
     output(*CLANG, "-Oz", "-fsanitize=kcfi", "-S", "-emit-llvm", "ops.c")
     ir = Path("ops.ll").read_text()
-    write("ops.ll", re.sub(r"^define dso_local (.*\)) ", r"define internal \1 unnamed_addr ", ir, flags=re.M))
+    write(
+        "ops.ll",
+        re.sub(r"^define dso_local (.*\)) ", r"define internal \1 unnamed_addr ", ir, flags=re.M),
+    )
     assert output("opt", "-passes=mergefunc", "-S", "ops.ll").count("\ndefine") == 1
     notes = report("apply", "ops.ll", "--passes=mergefunc", "-o", "forced.ll")["notes"]
     assert "mergefunc is left out for by_size" in notes[-1]
@@ -125,7 +131,8 @@ int main(void) {
   printf("%a %a\\n", small(0.1, 10, -1), small(0.3, 10, -3));
   printf("%a %a\\n", large(0.1, 10, -1), large(0.3, 10, -3));
   double wrong = 0;
-  for (int i = 0; i < 20000; i++) wrong += power(x + i * 1e-4, 2) - (x + i * 1e-4) * (x + i * 1e-4) != 0;
+  for (int i = 0; i < 20000; i++)
+    wrong += power(x + i * 1e-4, 2) - (x + i * 1e-4) * (x + i * 1e-4) != 0;
   printf("%g %a\\n", wrong, power(x, 3));
   for (int i = 1; i < 4; i++) printf("%a\\n", (i * 0.1) * 10 - i);
 }
@@ -233,7 +240,8 @@ def test_a_project_is_tuned_although_a_file_links_only_at_its_own_level():
         "dead.c",
         f"volatile int sink; void missing(void);\n"
         f"static void level(int* out, int n) {{ {padding} *out = 0; }}\n"
-        "int main(int n, char** v) { int a, b; level(&a, n); level(&b, n + 1); if (a + b) missing(); }",
+        "int main(int n, char** v) { int a, b; level(&a, n); level(&b, n + 1);"
+        "if (a + b) missing(); }",
     )
     write("Makefile", "dead: dead.o\nclean:\n\trm -f dead dead.o\nCFLAGS = -O2 -w\n")
     assert "needs missing to link" in launch("--objective size", "-O2", "-w", "-c", "dead.c").stderr
@@ -277,7 +285,11 @@ def test_deleting_the_exports_is_no_saving():
         ("long-double", "baseline -enable-ipra", "-enable-ipra is left out for add"),
         ("own-address", "baseline mergefunc", "mergefunc is left out for on_write"),
         ("own-address", "baseline internalize", "internalize is left out"),
-        ("tail-calls", "baseline function(passgym-attribute<no-tail-calls>)", "no-tail-calls is left"),
+        (
+            "tail-calls",
+            "baseline function(passgym-attribute<no-tail-calls>)",
+            "no-tail-calls is left",
+        ),
     ],
 )
 def test_apply_and_the_launcher_say_what_they_leave_out(folder, passes, note):
@@ -337,7 +349,9 @@ int main(int n, char** v) {
 """
 
 
-@pytest.mark.parametrize("passes", ["sroa", "baseline-early baseline-inline width=16 baseline-late"])
+@pytest.mark.parametrize(
+    "passes", ["sroa", "baseline-early baseline-inline width=16 baseline-late"]
+)
 def test_a_sum_of_products_rounds_as_clangs_vectoriser_leaves_it(passes):
     write("sum.c", SUM)
     flags = ["--target=aarch64-linux-gnu"]
@@ -351,6 +365,7 @@ def test_a_sum_of_products_rounds_as_clangs_vectoriser_leaves_it(passes):
 
 STAGES = "baseline-early baseline-inline"
 NEON = ["--target=arm-linux-gnueabihf", "-mcpu=cortex-a9", "-mfpu=neon"]
+AARCH64 = ["--target=aarch64-linux-gnu"]
 MISCOMPILED = [
     ("attributor-select", "size", "baseline-early attributor-light baseline"),
     ("flatten-cfg-poison", "size", "sroa flatten-cfg baseline"),
@@ -359,8 +374,15 @@ MISCOMPILED = [
     ("lsv-stride", "size", "sroa load-store-vectorizer baseline"),
     ("hoist-range", "size", "baseline-early gvn-hoist baseline-inline baseline-late"),
     ("merge-wrap-flags", "size", "baseline-early mergefunc baseline"),
+    ("stores-of-two-types", "size", "baseline -misched=ilpmin", *AARCH64),
+    ("stores-of-two-types", "size", "baseline -pre-RA-sched=list-burr", *AARCH64),
     ("sink-alloca", "size", "baseline sink"),
-    ("no-float-atomic", "size", "function(passgym-attribute<no-float>) baseline", "-march=x86-64-v3"),
+    (
+        "no-float-atomic",
+        "size",
+        "function(passgym-attribute<no-float>) baseline",
+        "-march=x86-64-v3",
+    ),
     ("neon-vector", "size", "baseline scalarizer", *NEON),
     ("neon-denormal", "cycles", "-slp-threshold=-20 baseline", *NEON),
     ("partial-section", "cycles", "baseline partial-inliner"),
@@ -369,7 +391,11 @@ MISCOMPILED = [
     ("flatten-reload", "cycles", f"{STAGES} flatten-loops baseline-late"),
     ("interchange-anyof", "cycles", f"{STAGES} interchange-always baseline-late"),
     ("interchange-atomic", "cycles", f"{STAGES} interchange-always baseline-late"),
-    ("interchange-triangle", "cycles", "baseline-early interchange-early baseline-inline baseline-late"),
+    (
+        "interchange-triangle",
+        "cycles",
+        "baseline-early interchange-early baseline-inline baseline-late",
+    ),
     ("jam-affine", "cycles", f"{STAGES} jam=4 baseline-late"),
     ("jam-scatter", "cycles", f"{STAGES} jam=4 baseline-late"),
 ]
@@ -381,7 +407,8 @@ def test_a_pass_keeps_off_the_programs_that_it_would_miscompile(case):
     source = shutil.copy(DATA / f"miscompiled/{name}.c", ".")
     lib = routes.command("apply", source, flags, f"--objective={objective}", f"--passes={passes}")
     output(*CLANG, "-fuse-ld=lld", "-static", *flags, lib, "-lm", "-o", "program")
-    assert run(*(["qemu-arm"] if flags == NEON else []), "./program").returncode == 0
+    emulator = ["qemu-arm"] if flags == NEON else ["qemu-aarch64"] if flags == AARCH64 else []
+    assert run(*emulator, "./program").returncode == 0
 
 
 def test_a_profile_moves_no_store_into_a_cold_block():

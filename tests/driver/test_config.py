@@ -145,7 +145,9 @@ def test_lists_add_up_but_only_one_tuned_entry_counts():
 def test_an_option_that_ties_functions_is_dropped_where_it_is_unsafe(option, unsafe):
     body = "(volatile int* p) { p[0] = 1, p[1] = 2, p[2] = 3, p[3] = 4; return"
     Path("calls.c").write_text(
-        "".join(f"__attribute__((noinline, used)) static int f{i}{body} {i}; }}\n" for i in range(5))
+        "".join(
+            f"__attribute__((noinline, used)) static int f{i}{body} {i}; }}\n" for i in range(5)
+        )
         + "int g(int* x, int y) { f0(x); return *x + y; }\n"
     )
     options = f"--passes='{option} baseline'"

@@ -74,8 +74,7 @@ def test_a_users_file_is_measured_against_plain_clang_and_written(tmp_path):
     closing = [f"-load-pass-plugin={BUILD}/lib/passgym-plugin.so", "-passes=passgym-conform"]
     output("opt", *closing, tmp_path / "state.bc", "-o", tmp_path / "closed.bc")
     texts = {
-        output("opt", "-S", tmp_path / name).partition("\n")[2]
-        for name in ("closed.bc", "out.bc")
+        output("opt", "-S", tmp_path / name).partition("\n")[2] for name in ("closed.bc", "out.bc")
     }
     assert texts == {(tmp_path / "out.ll").read_text().partition("\n")[2]}
     assert report("apply", source, "--passes", env.pipeline, "--", "-fPIC")["cost"] == info["cost"]
