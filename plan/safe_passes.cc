@@ -61,7 +61,8 @@ std::string Replacement(std::string_view element, std::vector<std::string>* note
     if (std::ranges::count(*notes, note) == 0) notes->push_back(note);
   };
   const std::string_view name = element.substr(0, element.find('<'));
-  if (std::ranges::count(kGuardedPasses, name) > 0)
+  // Clang's own run of the vectoriser has parameters, and comes after loops are rotated.
+  if (std::ranges::count(kGuardedPasses, name) > 0 || element == "loop-vectorize")
     return std::format("{}<{}>", kGuardPass, element);
   if (name == kProtectPass || name == kConformPass) return "no-op-module";
   if (name == kOptionPass && element.ends_with('>')) {

@@ -376,6 +376,7 @@ MISCOMPILED = [
     ("merge-wrap-flags", "size", "baseline-early mergefunc baseline"),
     ("stores-of-two-types", "size", "baseline -misched=ilpmin", *AARCH64),
     ("stores-of-two-types", "size", "baseline -pre-RA-sched=list-burr", *AARCH64),
+    ("vectorize-unrotated", "cycles", "sroa loop-vectorize", *AARCH64),
     ("sink-alloca", "size", "baseline sink"),
     (
         "no-float-atomic",

@@ -57,8 +57,19 @@ bool HasOnlyStaticAllocas(llvm::Function& function) {
   });
 }
 
+// The vectoriser leaves a last trip to scalar code, so as not to load past a gap at the end. In a
+// loop that tests first, that trip is only the test. For size it leaves no trip, and no gap.
+bool TestsLoopsLast(llvm::Function& function) {
+  if (function.hasOptSize()) return true;
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  return llvm::all_of(loops.getLoopsInPreorder(), [](const llvm::Loop* loop) {
+    return !loop->isInnermost() || loop->isRotatedForm();
+  });
+}
+
 constexpr auto kFunctionGuards = std::to_array<FunctionGuard>({
     {"gvn-hoist", DropFactsOfCalls},
+    {"loop-vectorize", TestsLoopsLast, "it has a loop that is not rotated"},
     {"sink", HasOnlyStaticAllocas, "it has an array of variable length"},
     {"scalarizer", [](llvm::Function& function) { return !FlushesVectorFloats(function); },
      "its floats would round otherwise outside NEON"},
