@@ -154,7 +154,7 @@ TEST(SizeOptions, ForTheBackEndShareStatesButNotSizes) {
   const Session start = Open(DataFile("inventory.c"));
   Session plain = BaselineSession(start.service(), start.unit());
   Session other = plain.Fork();
-  other.Apply(OptionPass("-disable-cgp"));
+  other.Apply(OptionPass("-disable-lsr"));
   EXPECT_EQ(other.state().key, plain.state().key);
   EXPECT_NE(other.Measure().object, plain.Measure().object);
 }
