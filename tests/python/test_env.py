@@ -1,6 +1,7 @@
 import copy
 import os
 import pickle
+import re
 import shutil
 
 import gymnasium as gym
@@ -73,10 +74,8 @@ def test_a_users_file_is_measured_against_plain_clang_and_written(tmp_path):
     (tmp_path / "state.bc").write_bytes(env.observe("bitcode"))
     closing = [f"-load-pass-plugin={BUILD}/lib/passgym-plugin.so", "-passes=passgym-conform"]
     output("opt", *closing, tmp_path / "state.bc", "-o", tmp_path / "closed.bc")
-    texts = {
-        output("opt", "-S", tmp_path / name).partition("\n")[2] for name in ("closed.bc", "out.bc")
-    }
-    assert texts == {(tmp_path / "out.ll").read_text().partition("\n")[2]}
+    listings = [output("opt", "-S", tmp_path / name) for name in ("closed.bc", "out.bc", "out.ll")]
+    assert len({re.sub(r" *;.*", "", listing) for listing in listings}) == 1
     assert report("apply", source, "--passes", env.pipeline, "--", "-fPIC")["cost"] == info["cost"]
 
 

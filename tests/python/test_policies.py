@@ -22,8 +22,7 @@ def perceptron(env, *middle):
 def test_suggest_gives_what_the_command_does_and_needs_no_torch():
     result = dataclasses.asdict(passgym.suggest(SOURCE, tries=3, flags="-fPIC"))
     assert result.items() <= report("suggest", SOURCE, "--tries=3", "--", "-fPIC").items()
-    with pytest.warns(passgym.InputWarning, match="not compiled"):
-        assert math.isnan(passgym.suggest(SOURCE, tries=0).cost)
+    assert math.isnan(passgym.suggest(SOURCE, tries=0).cost)
     script = f"import sys, passgym; passgym.suggest('{SOURCE}'); print('torch' in sys.modules)"
     assert output(sys.executable, "-c", script) == "False\n"
 

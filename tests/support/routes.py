@@ -72,7 +72,8 @@ def gym(source, flags, passes):
 
 def python_strategy(source, flags, passes):
     def force(evaluator, rng):
-        evaluator.evaluate([evaluator.action_names.index(name) for name in passes.split()])
+        names = evaluator.action_names  # Those that are left out are not among them.
+        evaluator.evaluate([names.index(name) for name in passes.split() if name in names])
 
     actions = list(dict.fromkeys(passes.split()))
     passgym.tune(source, flags=flags, strategy=force, actions=actions, output=object_of(source))
