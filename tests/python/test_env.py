@@ -73,6 +73,7 @@ def test_a_users_file_is_measured_against_plain_clang_and_written(tmp_path):
     # What is written has been through the closing guard, which makes jumps of some calls here.
     (tmp_path / "state.bc").write_bytes(env.observe("bitcode"))
     closing = [f"-load-pass-plugin={BUILD}/lib/passgym-plugin.so", "-passes=passgym-conform"]
+    closing.append("-discard-value-names")
     output("opt", *closing, tmp_path / "state.bc", "-o", tmp_path / "closed.bc")
     listings = [output("opt", "-S", tmp_path / name) for name in ("closed.bc", "out.bc", "out.ll")]
     assert len({re.sub(r" *;.*", "", listing) for listing in listings}) == 1
