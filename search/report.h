@@ -31,9 +31,9 @@ struct Report {
   std::vector<std::string> codegen_args;
   std::string command;  // Reproduces the result with stock tools.
   int evaluations = 0;
-  std::string reference;  // The level of the build that it was judged against. Empty if it was not.
-  bool checked = false;   // Whether the result was run and compared with the baseline.
-  std::string check;      // What that covered, or why it was not run.
+  std::string reference;            // The level of the build that it was judged against.
+  bool checked = false;             // Whether the result was run and compared with the baseline.
+  std::string check;                // What that covered, or why it was not run.
   std::optional<double> tolerance;  // For floats, if they need not be equal bit for bit.
   bool interrupted = false;
   std::string llvm;

@@ -13,11 +13,6 @@ constexpr int kDeepestHelper = 6;
 
 using Blocks = llvm::SmallSetVector<const llvm::BasicBlock*, 8>;
 
-bool PointsToStack(const llvm::Value* value) {
-  return value->getType()->isPointerTy() &&
-         llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(value));
-}
-
 struct Place {
   int depth = 0;
   bool has_callers_stack = false;  // Whether a pointer that it was given may be to a local.
@@ -27,9 +22,8 @@ bool MayDoNothing(const llvm::Function& helper, Place place, FunctionGroup& help
 
 bool MayVanish(const llvm::Instruction& instruction, Place place, FunctionGroup& helpers) {
   const auto is_local = [&](const llvm::Value* pointer) {
-    return PointsToStack(pointer) ||
-           (place.has_callers_stack &&
-            !llvm::isa<llvm::Constant>(llvm::getUnderlyingObject(pointer)));
+    return IsOnStack(pointer) || (place.has_callers_stack &&
+                                  !llvm::isa<llvm::Constant>(llvm::getUnderlyingObject(pointer)));
   };
   if (instruction.isVolatile() || instruction.isAtomic()) return false;
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
@@ -45,7 +39,7 @@ bool MayVanish(const llvm::Instruction& instruction, Place place, FunctionGroup&
       helper == call->getCaller() || place.depth == kDeepestHelper ||
       !MayDoNothing(
           *helper,
-          {place.depth + 1, place.has_callers_stack || llvm::any_of(call->args(), PointsToStack)},
+          {place.depth + 1, place.has_callers_stack || llvm::any_of(call->args(), IsOnStack)},
           helpers)) {
     return false;
   }

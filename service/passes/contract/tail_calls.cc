@@ -13,11 +13,6 @@
 namespace passgym {
 namespace {
 
-bool IsOnStack(const llvm::Value* value) {
-  return value->getType()->isPointerTy() &&
-         llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(value));
-}
-
 bool LeavesNoCode(const llvm::Instruction& instruction) {
   const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   return intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic();
@@ -219,6 +214,11 @@ class JumpKeeper {
 };
 
 }  // namespace
+
+bool IsOnStack(const llvm::Value* value) {
+  return value->getType()->isPointerTy() &&
+         llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(value));
+}
 
 bool IsInTailPosition(const llvm::CallBase& call) {
   if (!llvm::isa<llvm::CallInst>(call) || call.isInlineAsm()) return false;

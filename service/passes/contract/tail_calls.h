@@ -6,6 +6,9 @@
 
 namespace passgym {
 
+// Whether it points into a local variable.
+bool IsOnStack(const llvm::Value* value);
+
 // Whether its caller does nothing more than return its result. Also of unoptimised IR.
 bool IsInTailPosition(const llvm::CallBase& call);
 
