@@ -24,12 +24,6 @@ constexpr int kMostDraws = 10;
 
 Rng Unseeded() { return Rng(std::random_device()()); }
 
-// Later steps may still mend a breach, as they do in most unoptimised programs that have one. So it
-// is no failure, but it gains nothing over the fallback either.
-double WithoutFalseGain(double cost, double fallback_cost, Session& state, Problem& problem) {
-  return cost < fallback_cost && !problem.contract().Breach(state).empty() ? fallback_cost : cost;
-}
-
 }  // namespace
 
 Session StartingSession(Problem& problem, bool at_baseline) {
@@ -206,10 +200,23 @@ std::vector<bool> Environment::ActionMasks() const {
 double Environment::Cost() { return CostOf(session()); }
 
 double Environment::CostOf(Session& state) {
-  const double cost = problem().Cost(state);
-  if (!stage_.fallback_cost)
-    stage_.fallback_cost = std::max(BaselineCost(), problem().FallbackCost());
-  return WithoutFalseGain(cost, *stage_.fallback_cost, state, problem());
+  return WithoutFalseGain(problem().Cost(state), state, rules_->objective);
+}
+
+// Later steps may still mend a breach, as they do in most unoptimised programs that have one. So it
+// is no failure, but it gains nothing over the baseline or the fallback either.
+double Environment::WithoutFalseGain(double cost, Session& state, const Objective& objective) {
+  auto least = stage_.costs_of_a_breach.find(&objective);
+  if (least == stage_.costs_of_a_breach.end()) {
+    const auto cost_of = [&](Session other) { return objective.cost(other, problem().bed(), {}); };
+    double known = &objective == &rules_->objective
+                       ? BaselineCost()
+                       : cost_of(BaselineSession(service(), problem().unit()));
+    if (problem().contract().Fallback())
+      known = std::max(known, cost_of(problem().FallbackSession()));
+    least = stage_.costs_of_a_breach.emplace(&objective, known).first;
+  }
+  return cost < least->second && !problem().contract().Breach(state).empty() ? least->second : cost;
 }
 
 double Environment::BaselineCost() {
@@ -222,10 +229,7 @@ double Environment::CostAt(Point point, const Objective& objective) {
     Session other = StartingSession(problem(), point == Point::kBaseline);
     return objective.cost(other, problem().bed(), {});
   }
-  const double cost = objective.cost(session(), problem().bed(), {});
-  Session fallback = problem().FallbackSession();
-  return WithoutFalseGain(cost, objective.cost(fallback, problem().bed(), {}), session(),
-                          problem());
+  return WithoutFalseGain(objective.cost(session(), problem().bed(), {}), session(), objective);
 }
 
 std::vector<double> Environment::Times(int rounds) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -132,7 +133,7 @@ class Environment {
     std::shared_ptr<Problem> problem;
     std::vector<std::shared_ptr<const std::string>> steps;  // Of each action, once it is taken.
     std::optional<double> baseline_cost;
-    std::optional<double> fallback_cost;
+    std::map<const Objective*, double> costs_of_a_breach;  // The least, by objective.
   };
 
   struct Progress {
@@ -148,6 +149,7 @@ class Environment {
   void Begin(std::shared_ptr<const Unit> unit);
   void Take(std::span<const int> actions);
   double CostOf(Session& state);
+  double WithoutFalseGain(double cost, Session& state, const Objective& objective);
   void Pay(StepResult& result);
 
   Loader loader_;

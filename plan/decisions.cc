@@ -1,6 +1,7 @@
 #include "plan/decisions.h"
 
 #include <algorithm>
+#include <concepts>
 #include <ranges>
 #include <utility>
 
@@ -37,6 +38,12 @@ constexpr std::string_view kStaysOffNeon =
     "No float arithmetic moves to 32-bit ARM's NEON, which flushes subnormals.";
 constexpr std::string_view kNoLeaveToReorder =
     "The hint alone gives LLVM no leave to reorder a float sum.";
+
+template <std::same_as<Targets>... Each>
+Targets AllBut(Each... targets) {
+  return static_cast<Targets>(
+      (static_cast<unsigned>(kAll) & ... & ~static_cast<unsigned>(targets)));
+}
 
 // "-name=value" without its value.
 std::string_view NameOf(std::string_view option) { return option.substr(0, option.find('=')); }
@@ -262,7 +269,8 @@ std::span<const Decision> Decisions() {
       Option(kBackEndOption, {"-misched=ilpmin"}, kAll, kPrecondition, kOnlySchedules),
       Option(kBackEndOption, {"-enable-misched=false"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-pre-RA-sched=list-burr"}, kAll, kPrecondition, kOnlySchedules),
-      Option(kPassOption, {"-lsr-insns-cost=false"}, kAll, kNone, kOnlyWeighs),
+      // 32-bit ARM's cost of a loop has no count of instructions.
+      Option(kPassOption, {"-lsr-insns-cost=false"}, AllBut(kArm), kNone, kOnlyWeighs),
       Option(kBackEndOption, {"-disable-phi-elim-edge-splitting"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-disable-postra-machine-sink"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-enable-ipra"}, kX86With64Bits, kKnownClobbers,
@@ -276,13 +284,18 @@ std::span<const Decision> Decisions() {
       Option(kPassOption, {"-unroll-threshold=1500", "-unroll-threshold=600"}, kAll, kProtect,
              kUnrollsFreely),
       Option(kPassOption, {"-unroll-runtime=false"}, kAll, kProtect, kUnrollsFreely),
-      Option(kPassOption, {"-epilogue-vectorization-minimum-VF=2"}, kAll, kNone, kOnlyWeighs),
+      // RISC-V vectorises an epilogue only when forced to.
+      Option(kPassOption, {"-epilogue-vectorization-minimum-VF=2"}, AllBut(kRiscV), kNone,
+             kOnlyWeighs),
       Option(kPassOption, {"-epilogue-vectorization-force-VF=4"}, kAll, kNone,
              "The vectoriser uses the width only where it has a legal plan for it."),
-      Option(kPassOption, {"-enable-epilogue-vectorization=false"}, kAll, kNone, kOnlyDeclines),
+      Option(kPassOption, {"-enable-epilogue-vectorization=false"}, AllBut(kRiscV), kNone,
+             kOnlyDeclines),
       Option(kPassOption, {"-vectorizer-maximize-bandwidth"}, kAll, kNone, kOnlyWeighs),
       Option(kPassOption, {"-enable-interleaved-mem-accesses=false"}, kAll, kNone, kOnlyDeclines),
-      Option(kPassOption, {"-enable-masked-interleaved-mem-accesses"}, kAll, kNone,
+      // These three have it on wherever they have masks.
+      Option(kPassOption, {"-enable-masked-interleaved-mem-accesses"},
+             AllBut(kAArch64, kArm, kRiscV), kNone,
              "A masked access leaves the lanes that are off untouched."),
       Option(kPassOption, {"-enable-mem-access-versioning=false"}, kAll, kNone, kOnlyDeclines),
       Option(kPassOption, {"-slp-threshold=-20", "-slp-threshold=1000"}, kAll, kProtect,
@@ -290,7 +303,9 @@ std::span<const Decision> Decisions() {
       Option(kPassOption, {"-enable-load-pre=false"}, kAll, kNone, kOnlyDeclines),
       Option(kPassOption, {"-two-entry-phi-node-folding-threshold=32"}, kAll, kNone, kOnlyWeighs),
       Option(kBackEndOption, {"-x86-cmov-converter=false"}, kX86, kNone, kOnlyDeclines),
-      Option(kPassOption, {"-min-jump-table-entries=100"}, kAll, kNone, kOnlyWeighs),
+      // These two have a limit of their own.
+      Option(kPassOption, {"-min-jump-table-entries=100"}, AllBut(kAArch64, kRiscV), kNone,
+             kOnlyWeighs),
       Option(kBackEndOption, {"-tail-dup-placement-threshold=12"}, kAll, kNone, kOnlyWeighs),
       Option(kBackEndOption, {"-x86-experimental-pref-innermost-loop-alignment=6"}, kX86, kNone,
              kOnlyPlaces),

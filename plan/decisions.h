@@ -21,8 +21,17 @@ enum class Form {
   kBackEndOption,  // The same, for those that only the back end reads.
 };
 
-// Where a decision can change the code.
-enum class Targets { kAll, kX86, kX86With64Bits };
+// Where a decision can change the code, as a set of bits.
+enum class Targets : unsigned {
+  kX86With64Bits = 1,
+  kX86With32Bits = 2,
+  kAArch64 = 4,
+  kArm = 8,  // With 32 bits. A Cortex-M with the vector extension, MVE, is among the others.
+  kRiscV = 16,
+  kOthers = 32,
+  kX86 = kX86With64Bits | kX86With32Bits,
+  kAll = kX86 | kAArch64 | kArm | kRiscV | kOthers,
+};
 
 // What keeps a decision within the contract, besides the judge. docs/contract.md explains each.
 enum class Guard {
@@ -46,6 +55,10 @@ struct Decision {
   Targets targets;
   Guard guard;
   std::string_view assumes;  // What has to be true for it to be safe.
+
+  bool ActsOn(Targets target) const {
+    return (static_cast<unsigned>(targets) & static_cast<unsigned>(target)) != 0;
+  }
 };
 
 std::span<const Decision> Decisions();

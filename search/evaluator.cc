@@ -13,6 +13,11 @@ constexpr double kTimeMargin = 0.1;
 
 }  // namespace
 
+size_t RoomForPasses(Problem& problem) {
+  const size_t guards = problem.contract().Around({}).Text().size();
+  return kLongestPipeline - std::min(guards, kLongestPipeline);
+}
+
 Evaluator::Evaluator(Problem& problem, std::vector<Action> actions, Options options)
     : problem_(problem), options_(std::move(options)), workshop_(problem, options_.jobs) {
   for (const std::string_view name : {kBaselineAction, kFastMathAction}) {
@@ -89,7 +94,7 @@ std::vector<Appraisal> Evaluator::Appraise(std::span<const Query> asked) {
 
 Appraisal Evaluator::AppraiseNew(const Query& query) try {
   const std::vector<std::string>& steps = query.pipeline.steps;
-  if (query.pipeline.Text().size() > kLongestPipeline) return {};
+  if (query.pipeline.Text().size() > RoomForPasses(problem_)) return {};
   Workshop::Product product = workshop_.Compile(query);
   if (!product.session) return {};
   if (!query.wants_cost) return {.failed = false, .functions = std::move(product.functions)};

@@ -25,6 +25,9 @@ inline constexpr double kRejected = std::numeric_limits<double>::infinity();
 // In bytes. Linux takes no longer argument than 128 KiB, and `opt` gets the pipeline as one.
 inline constexpr size_t kLongestPipeline = 120'000;
 
+// What the guards leave of that for the passes between them.
+size_t RoomForPasses(Problem& problem);
+
 struct SearchProgress {
   int evaluations = 0;
   double best = 0;

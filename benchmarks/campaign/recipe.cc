@@ -23,7 +23,8 @@ constexpr std::array<std::string_view, kPlaces - kOnRawIr> kEpisodeStarts = {
     "sroa inline",
     "mem2reg instcombine-once simplifycfg loop-rotate",
     "baseline-early baseline-inline",
-    "sroa early-cse-memssa licm globalopt simplifycfg"};
+    "sroa early-cse-memssa licm globalopt simplifycfg",
+    "sroa reg2mem"};
 constexpr std::string_view kFunctionList = "function(";
 
 bool IsOption(Form form) { return form == Form::kPassOption || form == Form::kBackEndOption; }
@@ -109,7 +110,7 @@ Recipe Recipe::StartFor(Place place) {
 Recipe Recipe::With(Choice choice) const {
   Recipe larger = *this;
   const auto place =
-      choice.place == kBeforeCleanup ? larger.choices.begin() + 1 : larger.choices.end();
+      choice.place >= kBeforeCleanup ? larger.choices.begin() + 1 : larger.choices.end();
   larger.choices.insert(place, std::move(choice));
   return larger;
 }

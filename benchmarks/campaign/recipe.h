@@ -26,9 +26,13 @@ enum Place {
   kAfterInline,
   kAfterRotation,
   kAfterStages,
-  kBeforeCleanup,  // Ahead of passes that make use of what it finds out.
+  kBeforeCleanup,   // Ahead of passes that make use of what it finds out.
+  kBeforeDemotion,  // Ahead of reg2mem, which turns most changes of IR into changes of code.
   kPlaces
 };
+
+// The places in the baseline share their groups.
+inline Place FamilyOf(Place place) { return place < kOnRawIr ? kAtStart : place; }
 
 struct Choice {
   const plan::Decision* decision;

@@ -40,6 +40,7 @@ struct Trial {
   std::string message;  // Of a refusal or failure.
 
   bool Counts() const { return decision != nullptr && result >= Result::kRight; }
+  bool Acts() const { return Counts() || result == Result::kRepeated; }
 };
 
 // A wrong program or a crash of LLVM.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kNeedAboveQuota = 0.03;
 constexpr double kFirstGuess = 0.2;  // Of how often a decision changes an object.
-constexpr double kShareOfPursuits = 0.45;
+constexpr double kShareOfPursuits = 0.6;
 constexpr int kExploringVisits = 200;  // Before the first pursuit.
 constexpr int kExpectedHits = 8;       // Enough to outlast a miss at each place.
 constexpr int kDrawsForAVisit = 1000;
@@ -142,23 +142,30 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
   std::map<const plan::Decision*, int> hits;
   std::array<Odds, kPlaces> places;
   for (const Trial& trial : so_far) {
-    const int hit = trial.Counts() ? 1 : 0;
-    hits[trial.decision] += hit;
+    hits[trial.decision] += trial.Counts() ? 1 : 0;
     ++places.at(trial.place).tries;
-    places.at(trial.place).hits += hit;
+    places.at(trial.place).hits += trial.Acts() ? 1 : 0;
   }
+  // A decision whose object was known needs other company, so the next may be any that acts.
+  const Trial* stale =
+      !so_far.empty() && so_far.back().result == Result::kRepeated ? &so_far.back() : nullptr;
+  const auto fits = [&](const plan::Decision& decision, Place place) {
+    return Fits(decision, place) && (stale == nullptr || FamilyOf(place) == FamilyOf(stale->place));
+  };
   std::vector<double> weights;
   for (const plan::Decision* decision : scope_.decisions) {
-    const bool applies = assignment.target->Has(*decision) && serves_[{decision, assignment.goal}];
-    weights.push_back(applies ? Need(*decision, *assignment.target) *
-                                    std::pow(Promise(*decision, assignment), 2) *
+    const bool applies = assignment.target->Has(*decision) &&
+                         serves_[{decision, assignment.goal}] &&
+                         (stale == nullptr || Fits(*decision, stale->place));
+    const double need = stale != nullptr ? 1 : Need(*decision, *assignment.target);
+    weights.push_back(applies ? need * std::pow(Promise(*decision, assignment), 2) *
                                     std::pow(kRepetition, hits[decision])
                               : 0);
   }
   if (std::ranges::max(weights) == 0) return std::nullopt;
   const plan::Decision* decision = scope_.decisions[rng.Weighted(weights)];
-  if (assignment.aim != nullptr && rng.Chance(Promise(*assignment.aim, assignment)) &&
-      hits[assignment.aim] * 4 < scope_.quota) {
+  if (stale == nullptr && assignment.aim != nullptr &&
+      rng.Chance(Promise(*assignment.aim, assignment)) && hits[assignment.aim] * 3 < scope_.quota) {
     decision = assignment.aim;
   }
 
@@ -172,7 +179,7 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
   for (int place = 0; place < kPlaces; ++place) {
     const double rate = lessons.by_program_and_place[assignment.program].at(place).Rate(
         lessons.by_place.at(place).Rate(kFirstGuess));
-    weights.push_back(Fits(*decision, static_cast<Place>(place))
+    weights.push_back(fits(*decision, static_cast<Place>(place))
                           ? rate * rate * std::sqrt(places.at(place).Rate(kFirstGuess))
                           : 0);
   }
@@ -188,7 +195,6 @@ void Schedule::Learn(const Assignment& assignment, const Trial& trial) {
   if (trial.decision == nullptr) return;
   const std::scoped_lock lock(mutex_);
   Lessons& lessons = lessons_[trial.decision];
-  const int hit = trial.Counts() ? 1 : 0;
   const Build build(assignment.program, assignment.goal);
   for (Odds* odds :
        {&lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}],
@@ -196,8 +202,9 @@ void Schedule::Learn(const Assignment& assignment, const Trial& trial) {
         &lessons.by_build_and_target[{build, assignment.target}], &lessons.by_place.at(trial.place),
         &lessons.by_program_and_place[assignment.program].at(trial.place)}) {
     ++odds->tries;
-    odds->hits += hit;
+    odds->hits += trial.Acts() ? 1 : 0;
   }
+  const int hit = trial.Counts() ? 1 : 0;
   lessons.counts[assignment.target] += hit;
   lessons.counts_by_choice[trial.choice] += hit;
 }
@@ -214,7 +221,7 @@ double Schedule::Need(const plan::Decision& decision, const Target& target) {
   return scope_.quota / (count + 0.3 * scope_.quota);
 }
 
-// The chance that the decision gives a new object, from ever more specific evidence.
+// The chance that the decision changes an object, from ever more specific evidence.
 double Schedule::Promise(const plan::Decision& decision, const Assignment& assignment) {
   Lessons& lessons = lessons_[&decision];
   const Build build(assignment.program, assignment.goal);

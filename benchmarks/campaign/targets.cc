@@ -17,27 +17,28 @@ std::vector<std::string_view> X86Settings() {
 
 }  // namespace
 
-bool Target::Has(const plan::Decision& decision) const {
-  return decision.targets == plan::Targets::kAll || name == "x86-64";
-}
-
 std::span<const Target> Targets() {
+  using enum plan::Targets;
   static const std::vector<Target> targets = {
-      {"x86-64", "x86_64-linux-gnu", {}, X86Settings()},
+      {"x86-64", "x86_64-linux-gnu", kX86With64Bits, {}, X86Settings()},
       {"aarch64",
        "aarch64-linux-gnu",
+       kAArch64,
        // The architecture's own cipher for pointers is slow to emulate.
        {"qemu-aarch64", "-cpu", "max,pauth-impdef=on"},
-       {"", "-march=armv8.2-a+sve",
+       {"", "-march=armv8.2-a+sve", "-mcpu=neoverse-v1",
         "-mtune=cortex-a55 -mstrict-align -fPIC -mbranch-protection=standard "
         "-fstack-protector-all"}},
       {"arm",
        "arm-linux-gnueabihf",
+       kArm,
        {"qemu-arm"},
+       // Of these, only Exynos vectorises epilogues, and only Cortex-M unrolls at run time.
        {"-march=armv7-a -mfpu=neon-vfpv4 -mthumb", "-march=armv7-a -mfpu=neon -marm",
-        "-mcpu=cortex-a53 -mthumb -fPIC -fstack-protector-strong"}},
+        "-mcpu=exynos-m3 -mthumb -fPIC -fstack-protector-strong", "-mcpu=cortex-m7"}},
       {"riscv64",
        "riscv64-linux-gnu",
+       kRiscV,
        {"qemu-riscv64", "-cpu", "rv64,v=true,vlen=128,vext_spec=v1.0"},
        {"-march=rv64gc", "-march=rv64gcv",
         "-march=rv64gcv_zba_zbb -mtune=sifive-7-series -fPIC -fstack-protector-strong"}},

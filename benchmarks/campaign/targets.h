@@ -13,11 +13,12 @@ namespace passgym::campaign {
 struct Target {
   std::string_view name;
   std::string_view triple;
+  plan::Targets kind;
   std::vector<std::string> emulator;  // Empty for this machine.
   // Sets of clang flags, with spaces between them. Each visit draws one.
   std::vector<std::string_view> settings;
 
-  bool Has(const plan::Decision& decision) const;
+  bool Has(const plan::Decision& decision) const { return decision.ActsOn(kind); }
 };
 
 std::span<const Target> Targets();

@@ -20,9 +20,6 @@ constexpr int kMissesInARow = 30;  // Then the program has little more to give.
 constexpr size_t kLargestGroup = 8;
 constexpr double kShareAlone = 0.3;
 
-// The places in the baseline share their groups.
-Place FamilyOf(Place place) { return place < kOnRawIr ? kAtStart : place; }
-
 class Visitor {
  public:
   Visitor(Workbench& bench, Schedule& schedule, Record& record)
@@ -43,10 +40,9 @@ class Visitor {
       std::optional<Choice> choice = schedule_.NextChoice(record_.assignment, record_.trials, rng_);
       if (!choice) return;
       Narrow(*choice);
-      Trial trial;
-      if (const std::optional<Group> group = GroupFor(*choice)) {
-        trial = Try(group->recipe.With(*choice), &*group, FamilyOf(choice->place));
-      }
+      const std::optional<Group> group = GroupFor(*choice);
+      if (!group) continue;
+      Trial trial = Try(group->recipe.With(*choice), &*group, FamilyOf(choice->place));
       trial.decision = choice->decision;
       trial.choice = choice->text;
       trial.place = choice->place;
@@ -101,16 +97,21 @@ class Visitor {
     if (groups_.try_emplace(family).second) {
       record_.trials.push_back(Try(Recipe::StartFor(family), nullptr, family));
     }
-    std::vector<const Group*> open;
-    for (const Group& group : groups_[family]) {
-      if (form == plan::Form::kAction || !group.recipe.Has(*choice.decision))
-        open.push_back(&group);
+    const std::vector<Group>& groups = groups_[family];
+    std::vector<size_t> open;
+    for (size_t i = 0; i < groups.size(); ++i) {
+      if ((form == plan::Form::kAction || !groups[i].recipe.Has(*choice.decision)) &&
+          !tried_.contains({choice.decision, choice.text, choice.place, i})) {
+        open.push_back(i);
+      }
     }
     if (open.empty()) return std::nullopt;
-    const bool was_alone = tried_alone_.contains({choice.text, choice.decision, choice.place});
-    if (was_alone || !rng_.Chance(kShareAlone)) return *rng_.Pick(open);
-    tried_alone_.insert({choice.text, choice.decision, choice.place});
-    return *open.front();
+    // Earlier visits are the less likely to have had the later groups.
+    const size_t drawn = rng_.Pick(open);
+    const size_t index =
+        open.front() == 0 && rng_.Chance(kShareAlone) ? 0 : std::max(drawn, rng_.Pick(open));
+    tried_.insert({choice.decision, choice.text, choice.place, index});
+    return groups[index];
   }
 
   // A new object is right until it has been run.
@@ -123,11 +124,14 @@ class Visitor {
       for (const std::string& option : session.options()) code = code.Then(option);
       trial.result = Result::kUnchanged;
       if (without != nullptr && code == without->code) return trial;
-      trial.result = Result::kRepeated;
-      if (!codes_.insert(code.Hex()).second && without != nullptr) return trial;
+      const auto known = codes_.find(code.Hex());
+      if (known != codes_.end() && without != nullptr) {
+        if (known->second != without->object) trial.result = Result::kRepeated;
+        return trial;
+      }
       trial.result = Result::kFailed;
       std::string object = session.Object();
-      const int64_t key = KeyOf(object);
+      const int64_t key = codes_[code.Hex()] = KeyOf(object);
       trial.result = Result::kUnchanged;
       if (without != nullptr && key == without->object) return trial;
       trial.result = Result::kRefused;
@@ -197,10 +201,11 @@ class Visitor {
   Record& record_;
   Rng rng_;
   std::map<Place, std::vector<Group>> groups_;  // By family. Each starts with its smallest.
-  std::set<std::tuple<std::string_view, const plan::Decision*, Place>> tried_alone_;
-  std::set<std::string> codes_;
-  std::vector<std::string> objects_;  // To be run.
-  std::vector<Recipe> recipes_;       // Theirs.
+  // A choice, and the index of the group that it was added to.
+  std::set<std::tuple<const plan::Decision*, std::string_view, Place, size_t>> tried_;
+  std::map<std::string, int64_t> codes_;  // Their objects.
+  std::vector<std::string> objects_;      // To be run.
+  std::vector<Recipe> recipes_;           // Theirs.
   std::map<int64_t, std::string> symptoms_;
   std::vector<Recipe> causes_;
 };

@@ -16,7 +16,6 @@ using Piece = Blueprint::Piece;
 // A name stands in a pipeline once for each pass that is tweaked for it. kLongestPipeline has room
 // for about twenty, and Prepare leaves functions out if there are more.
 constexpr size_t kMostNameBytes = 6000;
-constexpr size_t kRoomForGuard = 100;
 
 void AddEdits(const Tweak& tweak, const Functions& functions, const Blueprint& blueprint,
               std::vector<Edit>& edits) {
@@ -73,8 +72,7 @@ Blueprint Cook::Prepare(const Recipe& module, const Menu& menu) const {
     }
   }
   blueprint.Apply(change);
-  if (menu.empty() || blueprint.Spell().Text().size() + kRoomForGuard <= kLongestPipeline)
-    return blueprint;
+  if (menu.empty() || blueprint.Spell().Text().size() <= RoomForPasses(problem_)) return blueprint;
   return Prepare(module, WithoutSmallest(menu, graph_.functions()));
 }
 

@@ -133,13 +133,14 @@ class Climb {
   // False if there is nothing to try.
   bool FunctionRound(int variants) {
     if (!KnowFunctions()) return false;
-    const size_t length = std::min(base_.Spell().Text().size(), kLongestPipeline);
+    const size_t room = RoomForPasses(evaluator_.problem());
+    const size_t length = std::min(base_.Spell().Text().size(), room);
     std::vector<std::vector<Move>> plans;
     for (int i = 0; i < variants; ++i) {
       // The slow ones go first, so that workers finish together.
       const bool only_last_list = i + rng_.Uniform() > variants * (1 - kLastListShare);
       std::vector<Move> moves = SecondChances(only_last_list);
-      function_moves_.Fill(moves, only_last_list, kLongestPipeline - length);
+      function_moves_.Fill(moves, only_last_list, room - length);
       if (!moves.empty()) plans.push_back(std::move(moves));
     }
     if (!plans.empty()) Judge(plans);

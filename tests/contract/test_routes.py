@@ -50,16 +50,41 @@ def has_two_handlers(lib):
     return symbols(lib)["irq_a"] == symbols(lib)["irq_b"] == "T" and not calls_one
 
 
+def has_two_cfi_types(lib):
+    listing = output("llvm-objdump", "-d", "--no-show-raw-insn", lib)
+    return len(set(re.findall(r"<__cfi_\w+>:.*?movl\s+(\S+)", listing, flags=re.S))) == 2
+
+
+def calls_the_wipe(lib):
+    return re.search(r"R_X86_64\S+\s+wipe\b", output("llvm-objdump", "-r", lib))
+
+
+def join_key_and_wipe():
+    Path("both.c").write_text(Path("key.c").read_text() + Path("wipe.c").read_text())
+
+
+def compile_at_o0():
+    output(*CLANG, "-O0", "-S", "-emit-llvm", "lib.c")
+
+
+def make_callbacks_mergeable():
+    output(*CLANG, "-Oz", "-fsanitize=kcfi", "-S", "-emit-llvm", "ops.c")
+    ir = Path("ops.ll").read_text()
+    pattern, unnamed = r"^define dso_local (.*\)) ", r"define internal \1 unnamed_addr "
+    Path("ops.ll").write_text(re.sub(pattern, unnamed, ir, flags=re.M))
+
+
 class Case(NamedTuple):
     folder: str
     passes: str
     is_right: object
     flags: tuple = ()
     sources: tuple = ("lib.c",)
+    prepare: object = None
 
 
 TOKENS = prints("666667 tokens\n")
-CASES = [
+BROKEN_BY_A_DECISION = [
     Case("long-double", IPRA, prints("sum=55 squares=385\n")),
     Case("naked", IPRA, prints("568\n")),
     Case("linker-wrap", IPRA, prints("42\n", flags=["-fuse-ld=lld", "-Wl,--wrap=port"])),
@@ -73,8 +98,24 @@ CASES = [
     Case("weak-copy", NO_INLINING, shares_no_copy, ("-mavx2",), ("avx2.cpp",)),
     Case("ram-function", NO_INLINING, has_all_code_in_ram, ("--target=thumbv7m-none-eabi",)),
     Case("interrupt", "baseline mergefunc", has_two_handlers, ("--target=riscv32-unknown-elf",)),
+    Case(
+        "kcfi", "baseline mergefunc", has_two_cfi_types, (), ("ops.ll",), make_callbacks_mergeable
+    ),
+]
+CASES = [
+    *BROKEN_BY_A_DECISION,
+    Case("optnone", "baseline baseline", calls_the_wipe, (), ("both.c",), join_key_and_wipe),
+    Case("naked-ir", "baseline baseline", prints("8\n"), (), ("lib.ll",), compile_at_o0),
+    Case("std-string", NO_INLINING, prints("a+b\n", main="main.cpp"), (), ("s.cpp",)),
+    Case("edited-source", NO_INLINING, links_alone, (), ("edited.c",)),
 ]
 EACH_FOLDER = list({case.folder: case for case in CASES}.values())
+SEARCHES = [
+    (case, route)
+    for case in EACH_FOLDER
+    for route in routes.SEARCHING
+    if route != routes.project or not case.sources[0].endswith(".ll")  # A project has no IR.
+]
 
 
 def name_of(value):
@@ -83,22 +124,24 @@ def name_of(value):
 
 def is_right_by(route, case):
     shutil.copytree(DATA / "contract" / case.folder, ".", dirs_exist_ok=True)
+    if case.prepare:
+        case.prepare()
     return case.is_right(*[route(each, list(case.flags), case.passes) for each in case.sources])
 
 
-@pytest.mark.parametrize("case", CASES, ids=name_of)
+@pytest.mark.parametrize("case", BROKEN_BY_A_DECISION, ids=name_of)
 def test_the_decision_gives_a_wrong_program_without_the_guards(case):
     assert not is_right_by(routes.unguarded, case)
 
 
+@pytest.mark.filterwarnings("ignore:.*-O0:passgym.InputWarning")
 @pytest.mark.parametrize("route", routes.FORCING, ids=name_of)
 @pytest.mark.parametrize("case", CASES, ids=name_of)
 def test_a_forced_decision_gives_the_right_program(case, route):
     assert is_right_by(route, case)
 
 
-@pytest.mark.parametrize("route", routes.SEARCHING, ids=name_of)
-@pytest.mark.parametrize("case", EACH_FOLDER, ids=name_of)
+@pytest.mark.parametrize(("case", "route"), SEARCHES, ids=name_of)
 def test_a_search_gives_the_right_program(case, route):
     assert is_right_by(route, case)
 

@@ -1,5 +1,5 @@
 // The cycle closes in the other file, and passes through a helper with a local variable.
-// for: tailcallelim disable-cgp
+// for: tailcallelim
 unsigned note(unsigned x);
 unsigned bounce(unsigned left, unsigned sum);
 
