@@ -270,7 +270,7 @@ std::span<const Decision> Decisions() {
       Option(kBackEndOption, {"-enable-misched=false"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-pre-RA-sched=list-burr"}, kAll, kPrecondition, kOnlySchedules),
       // 32-bit ARM's cost of a loop has no count of instructions.
-      Option(kPassOption, {"-lsr-insns-cost=false"}, AllBut(kArm), kNone, kOnlyWeighs),
+      Option(kPassOption, {"-lsr-insns-cost=false"}, AllBut(kArm, kAArch64), kNone, kOnlyWeighs),
       Option(kBackEndOption, {"-disable-phi-elim-edge-splitting"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-disable-postra-machine-sink"}, kAll, kNone, kOnlyDeclines),
       Option(kBackEndOption, {"-enable-ipra"}, kX86With64Bits, kKnownClobbers,

@@ -34,13 +34,16 @@ std::span<const Target> Targets() {
        kArm,
        {"qemu-arm"},
        // Of these, only Exynos vectorises epilogues, and only Cortex-M unrolls at run time.
+       // Plain clang miscompiles Thumb code for Exynos, and so could be no reference.
        {"-march=armv7-a -mfpu=neon-vfpv4 -mthumb", "-march=armv7-a -mfpu=neon -marm",
-        "-mcpu=exynos-m3 -mthumb -fPIC -fstack-protector-strong", "-mcpu=cortex-m7"}},
+        "-mcpu=exynos-m3 -marm -fPIC -fstack-protector-strong", "-mcpu=cortex-m7"}},
       {"riscv64",
        "riscv64-linux-gnu",
        kRiscV,
        {"qemu-riscv64", "-cpu", "rv64,v=true,vlen=128,vext_spec=v1.0"},
+       // Left alone, it folds every tail, and so has no epilogue.
        {"-march=rv64gc", "-march=rv64gcv",
+        "-march=rv64gcv -mllvm -prefer-predicate-over-epilogue=scalar-epilogue",
         "-march=rv64gcv_zba_zbb -mtune=sifive-7-series -fPIC -fstack-protector-strong"}},
   };
   return targets;

@@ -312,6 +312,10 @@ MISCOMPILED = [
     ("stores-of-two-types", "size", "baseline -misched=ilpmin", *AARCH64),
     ("stores-of-two-types", "size", "baseline -pre-RA-sched=list-burr", *AARCH64),
     ("vectorize-unrotated", "cycles", "sroa loop-vectorize", *AARCH64),
+    ("checked-division", "size", NO_INLINING),
+    ("division-after-call", "size", "baseline -pre-RA-sched=list-burr"),
+    ("division-after-call", "size", "baseline gvn", *NEON),
+    ("unpredicated-move", "size", "mem2reg", NEON[0], "-mcpu=exynos-m3", "-mthumb"),
     ("sink-alloca", "size", "baseline sink"),
     (
         "no-float-atomic",
@@ -343,7 +347,7 @@ def test_a_pass_keeps_off_the_programs_that_it_would_miscompile(case):
     source = shutil.copy(DATA / f"miscompiled/{name}.c", ".")
     lib = routes.command("apply", source, flags, f"--objective={objective}", f"--passes={passes}")
     output(*CLANG, "-fuse-ld=lld", "-static", *flags, lib, "-lm", "-o", "program")
-    emulator = ["qemu-arm"] if flags == NEON else ["qemu-aarch64"] if flags == AARCH64 else []
+    emulator = ["qemu-arm"] if NEON[0] in flags else ["qemu-aarch64"] if flags == AARCH64 else []
     assert run(*emulator, "./program").returncode == 0
 
 

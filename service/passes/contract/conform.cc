@@ -1,6 +1,7 @@
 #include "service/passes/contract/conform.h"
 
 #include "service/passes/contract/back_end.h"
+#include "service/passes/contract/back_end_faults.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/tail_calls.h"
 
@@ -18,6 +19,8 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
             analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
   if (context->Sets("enable-ipra")) LimitIpra(module, *context);
   if (context->Sets("enable-machine-outliner")) LimitOutliner(module, *context);
+  KeepDivisionsAfterCalls(module, *context);
+  KeepMovesPredicated(module);
   return llvm::PreservedAnalyses::none();
 }
 

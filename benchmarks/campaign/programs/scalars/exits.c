@@ -1,5 +1,7 @@
 // Calls on the way to a trap, which the inliner takes for cold while the trap ends their block.
+// The flags keep two back ends from undoing what mergereturn does.
 // for: mergereturn dce adce without-mldst-motion
+// flags: -mllvm -aarch64-enable-atomic-cfg-tidy=false -mllvm -arm-atomic-cfg-tidy=false
 unsigned note(unsigned x);
 
 static void report(unsigned code, unsigned* p) {
