@@ -14,7 +14,7 @@ add_executable(passgym
   project_command.cc strategies_command.cc track_command.cc tune_command.cc)
 target_link_libraries(passgym
   PRIVATE passgym_benchmarks passgym_command_line passgym_track)
-add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-split)
+add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-shell passgym-split)
 
 add_executable(passgym-cc launcher_main.cc)
 target_link_libraries(passgym-cc PRIVATE passgym_command_line)

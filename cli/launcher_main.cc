@@ -15,11 +15,7 @@ int main(int argc, char** argv) {
       std::filesystem::path(argv[0]).filename().string().find("++") != std::string::npos;
   options.name = options.is_cxx ? "passgym-c++" : "passgym-cc";
   try {
-    try {
-      if (const char* text = std::getenv("PASSGYM_OPTIONS")) ReadLauncherOptions(text, options);
-    } catch (const InputError& error) {
-      throw InputError(std::string("PASSGYM_OPTIONS: ") + error.what());
-    }
+    ReadLauncherOptionsFromEnvironment(options);
     return LaunchCompiler(options);
   } catch (const std::exception& error) {
     std::cerr << options.name << ": error: " << error.what() << '\n';

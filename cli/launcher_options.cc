@@ -21,6 +21,8 @@ void ReadLauncherOptions(const std::string& text, LaunchOptions& options) {
   app.add_flag("--fast-math{fast}", fast_math);
   app.add_option("--mllvm", settings.llvm_options)->allow_extra_args(false)->take_all();
   app.add_option("--config", options.config);
+  app.add_flag("--strict", options.is_strict);
+  app.add_option("--log", options.log);
   std::vector<std::string> words = ShellWords(text);
   for (std::string& word : words) {
     if (word == "-mllvm" || word.starts_with("-mllvm=")) word.insert(0, "-");  // As CLI11 wants it.
@@ -29,14 +31,21 @@ void ReadLauncherOptions(const std::string& text, LaunchOptions& options) {
   try {
     app.parse(words);
   } catch (const CLI::ParseError& error) {
-    throw InputError(std::string(error.what()) +
-                     "\nIt takes --passes TEXT, --suggest size|runtime, --objective size|runtime, "
-                     "--fast-math[=FLAGS], -mllvm OPTION and --config FILE|none.");
+    throw InputError(
+        std::string(error.what()) +
+        "\nIt takes --passes TEXT, --suggest size|runtime, --objective size|runtime, "
+        "--fast-math[=FLAGS], -mllvm OPTION, --config FILE|none, --strict and --log FILE.");
   }
   settings.suggests = suggest.has_value();
   if (suggest || objective) settings.goal = GoalNamed(suggest ? *suggest : *objective);
   if (!FastMathStep(fast_math).empty()) settings.fast_math = fast_math;
   std::ranges::transform(settings.llvm_options, settings.llvm_options.begin(), LlvmOption);
+}
+
+void ReadLauncherOptionsFromEnvironment(LaunchOptions& options) try {
+  if (const char* text = std::getenv("PASSGYM_OPTIONS")) ReadLauncherOptions(text, options);
+} catch (const InputError& error) {
+  throw InputError(std::string("PASSGYM_OPTIONS: ") + error.what());
 }
 
 }  // namespace passgym

@@ -5,8 +5,10 @@
 #include "cli/commands.h"
 #include "cli/entry.h"
 #include "cli/interrupt.h"
+#include "cli/launcher_options.h"
 #include "cli/shared_options.h"
 #include "driver/project/project.h"
+#include "driver/project/status.h"
 #include "models/find_policy.h"
 #include "service/support/cores.h"
 #include "service/support/progress_bar.h"
@@ -25,8 +27,7 @@ ProjectReport TuneWithProgress(ProjectOptions options) {
   ProgressBar bar;
   options.on_progress = [&bar](double done, const std::string& stage) { bar.Show(done, stage); };
   options.heartbeat = [] {
-    if (WasInterrupted())
-      throw Error("interrupted. The configuration is as it was, and finished files are remembered");
+    if (WasInterrupted()) throw Error("interrupted. Finished files are remembered");
   };
   CatchInterrupt();
   return TuneProject(std::move(options));
@@ -57,8 +58,11 @@ void AddOptions(CLI::App& command, ProjectArguments& arguments) {
   command.add_option("--bench", options.bench, "What to time, for --objective runtime")
       ->type_name("COMMAND");
   command
-      .add_option("--runner", options.runner, "Goes ahead of --check and --bench, or at {runner}")
+      .add_option("--runner", options.runner,
+                  "Runs --check and --bench on a device, or stands at {runner}")
       ->type_name("PREFIX");
+  command.add_flag("--in-place", options.in_place,
+                   "Build trials in the tree itself, not in a copy");
   command.add_flag("--profile", options.profile, "First collect a profile with --bench");
   command.add_flag("--shared", options.shared, "Find one setting for all");
   command.add_option("--try-flag", options.flags_to_try, "Flags for clang to try too (repeatable)")
@@ -82,6 +86,21 @@ void AddOptions(CLI::App& command, ProjectArguments& arguments) {
   AddProblemOptions(command, tune.job);
 }
 
+void AddStatus(CLI::App& project) {
+  CLI::App& command = *project.add_subcommand(
+      "status", "List the entries of passgym.toml that are stale or unused");
+  const auto path = std::make_shared<std::string>(".");
+  command.add_option("CONFIG", *path, "The configuration, or a directory at or below it")
+      ->capture_default_str();
+  const CLI::Option* json = command.add_flag("--json", "Print one JSON object");
+  command.callback([path, json] {
+    const ProjectStatus status = StatusOf(*path);
+    for (const std::string& note : status.notes) Note(note);
+    std::cout << (json->count() > 0 ? status.ToJson() : status.ToText());
+    if (!status.findings.empty()) throw CLI::RuntimeError(1);
+  });
+}
+
 }  // namespace
 
 void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
@@ -89,11 +108,13 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
       *app.add_subcommand("project", "Work on a whole build")->require_subcommand(1);
   CLI::App& command =
       *project.add_subcommand("tune", "Tune every file, and write passgym.toml for passgym-cc");
+  AddStatus(project);
   const auto arguments = std::make_shared<ProjectArguments>();
   AddOptions(command, *arguments);
   command.callback([arguments, &flags] {
     TuneOptions& tune = arguments->options.tune;
     tune.job.flags = flags;
+    ReadLauncherOptionsFromEnvironment(arguments->options.launcher);
     tune.policy = SeedingPolicy(arguments->policy, tune);
     const ProjectReport report = TuneWithProgress(arguments->options);
     for (const std::string& note : report.notes) Note(note);

@@ -5,7 +5,7 @@ find_program(PASSGYM_PATCHELF patchelf)
 if(SKBUILD AND NOT PASSGYM_PATCHELF)
   message(FATAL_ERROR "Installing passgym needs patchelf")
 endif()
-set(programs passgym passgym-cc passgym-floor passgym-service passgym-split)
+set(programs passgym passgym-cc passgym-floor passgym-service passgym-shell passgym-split)
 if(POLICY CMP0177)
   cmake_policy(SET CMP0177 NEW)  # A destination may start with ".".
 endif()

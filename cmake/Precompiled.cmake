@@ -38,7 +38,7 @@ endfunction()
 
 passgym_precompile(standard cmake/precompiled/standard.h
                    FOR passgym_api passgym_client passgym_datasets passgym_env passgym_models
-                       passgym_proto passgym_search passgym_support)
+                       passgym_proto passgym_search passgym_support passgym-shell)
 passgym_precompile(llvm service/precompiled.h LIBRARIES llvm_headers
                    FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
 passgym_precompile(json cmake/precompiled/json.h LIBRARIES nlohmann_json::nlohmann_json

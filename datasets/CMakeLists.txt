@@ -10,7 +10,8 @@ endforeach()
 file(CONFIGURE OUTPUT generated/corpus_projects.inc CONTENT "@rows@" @ONLY)
 
 passgym_library(passgym_datasets
-  SOURCES build_flags.cc compile_commands.cc csmith.cc dataset.cc import.cc long_task.cc
+  SOURCES build_flags.cc clang_options.cc compile_commands.cc cross_gcc.cc csmith.cc dataset.cc
+          import.cc long_task.cc
           manifest.cc manifest_flags.cc manifest_kernel.cc manifest_main.cc manifest_writer.cc
           modules.cc
           corpus/cache.cc corpus/corpus.cc corpus/project.cc corpus/tarballs.cc
@@ -21,4 +22,5 @@ passgym_library(passgym_datasets
           kernels/writer.cc
   PUBLIC passgym_api
   PRIVATE passgym_client passgym_records tomlplusplus::tomlplusplus)
+passgym_apart(clang_options.cc cross_gcc.cc)
 target_include_directories(passgym_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

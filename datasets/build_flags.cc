@@ -15,29 +15,25 @@ namespace fs = std::filesystem;
 
 // These differ from file to file, and every clang takes them.
 bool IsForPreprocessor(const Option& option) {
-  return std::ranges::any_of(std::array{"-D", "-U", "-I", "-isystem", "-iquote", "-include"},
-                             [&](const char* prefix) { return option[0].starts_with(prefix); });
+  return std::ranges::any_of(
+      std::array{"-D", "-U", "-I", "-isystem", "-iquote", "-include", "-fmodule-file="},
+      [&](const char* prefix) { return option[0].starts_with(prefix); });
 }
 
 // The objective sets the level, and clang warns about other things than the build's compiler does.
 bool IsBesideThePoint(const std::string& flag) {
   const bool is_warning =
       flag.starts_with("-W") && !flag.starts_with("-Wno-") && flag.find(',') != 3;
-  return is_warning || flag.starts_with("-O") || flag.starts_with("-pedantic");
+  return is_warning || flag.starts_with("-O") || flag.starts_with("-pedantic") ||
+         flag.starts_with("-fdiagnostics-color") || flag == "-fcolor-diagnostics" ||
+         flag == "-fpch-preprocess";
 }
 
-// What the compiler's name stands for: a target in arm-none-eabi-gcc, and a language in g++.
-std::vector<std::string> ImpliedFlags(const CompileCommand& command) {
-  const std::string name = fs::path(command.compiler).filename();
-  std::vector<std::string> flags;
+// The part before the compiler's own name, as in arm-none-eabi-gcc.
+std::string PrefixOf(const std::string& name) {
   const std::regex cross(R"((\w+(-\w+)*)-(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-[0-9.]+)?)");
-  if (std::smatch match; std::regex_match(name, match, cross) && match.str(1) != "passgym") {
-    flags.push_back("--target=" + match.str(1));
-  }
-  if (name.find("++") != std::string::npos && LanguageOf(command.source) == Language::kC) {
-    flags.emplace_back("-xc++");
-  }
-  return flags;
+  std::smatch match;
+  return std::regex_match(name, match, cross) && match.str(1) != "passgym" ? match.str(1) : "";
 }
 
 bool IsAccepted(const std::vector<Option>& options) {
@@ -54,16 +50,38 @@ bool IsAccepted(const std::vector<Option>& options) {
 
 }  // namespace
 
+std::vector<std::string> BuildFlags::FlagsForClang(const CompileCommand& command) {
+  const std::string name = fs::path(command.compiler).filename();
+  const bool is_c = LanguageOf(command.source) == Language::kC;
+  const bool is_cxx_driver = name.find("++") != std::string::npos;
+  std::vector<std::string> flags;
+  std::vector<std::string> own = command.flags;
+  const std::string prefix = PrefixOf(name);
+  if (!prefix.empty() || CompilerIdentity::MayBeGcc(name)) {
+    const std::string path =
+        name == command.compiler ? name : (command.directory / command.compiler).string();
+    if (!compilers_.contains(path)) compilers_[path] = CompilerIdentity::Of(path);
+    if (const CompilerIdentity& compiler = compilers_[path]; compiler.IsCrossGcc()) {
+      flags = FlagsToMatch(compiler, own, is_cxx_driver || !is_c);
+      own = WithoutGccFlags(own);
+    } else if (!compiler.is_native && !prefix.empty()) {
+      flags = {"--target=" + (compiler.target.empty() ? prefix : compiler.target)};
+    }
+  }
+  if (is_cxx_driver && is_c) flags.emplace_back("-xc++");
+  Append(flags, own);
+  return flags;
+}
+
 Program BuildFlags::ProgramFor(const CompileCommand& command) {
-  std::vector<std::string> flags = ImpliedFlags(command);
-  Append(flags, command.flags);
+  const std::vector<std::string>& given = command.flags;
   const auto names_language = [](const std::string& flag) { return flag.starts_with("-x"); };
   const std::optional<Language> language = LanguageOf(command.source);
   if (language != Language::kC && language != Language::kCxx &&
-      std::ranges::none_of(flags, names_language)) {
+      std::ranges::none_of(given, names_language)) {
     throw InputError("not C or C++");
   }
-  Program program = Program::FromFile(command.SourcePath(), flags);
+  Program program = Program::FromFile(command.SourcePath(), FlagsForClang(command));
   if (program.IsIr()) throw InputError("not C or C++");
 
   std::vector<Option> options = OptionsIn(program.flags);

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "datasets/clang_options.h"
 #include "datasets/compile_commands.h"
-#include "datasets/manifest_flags.h"
+#include "datasets/cross_gcc.h"
 #include "service/api/program.h"
 
 namespace passgym {
@@ -21,8 +22,10 @@ class BuildFlags {
   const std::set<std::string>& dropped() const { return dropped_; }
 
  private:
+  std::vector<std::string> FlagsForClang(const CompileCommand& command);
   const std::set<Option>& Refused(const std::vector<Option>& options);
 
+  std::map<std::string, CompilerIdentity> compilers_;
   std::map<std::vector<Option>, std::set<Option>> refused_among_;
   std::set<std::string> dropped_;
 };

@@ -1,13 +1,14 @@
 #include "datasets/compile_commands.h"
 
 #include <algorithm>
-#include <array>
 #include <format>
+#include <map>
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/manifest_flags.h"
-#include "service/support/files.h"
+#include "datasets/clang_options.h"
+#include "service/api/program.h"
+#include "service/support/process.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -17,26 +18,6 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 constexpr size_t kMaxDatabaseBytes = size_t{512} << 20;
-constexpr size_t kMaxResponseFileBytes = size_t{1} << 20;
-constexpr int kMostResponseFiles = 64;
-
-constexpr auto kLaunchers =
-    std::to_array<std::string_view>({"ccache", "sccache", "distcc", "icecc"});
-
-Words ExpandResponseFiles(const Words& words, const fs::path& directory, int& files_left) {
-  Words expanded;
-  for (const std::string& word : words) {
-    if (!word.starts_with('@')) {
-      if (!word.empty()) expanded.push_back(word);
-      continue;
-    }
-    if (--files_left < 0) throw InputError(word + ": response files go on including each other");
-    const std::string text = ReadFile(directory / word.substr(1), kMaxResponseFileBytes);
-    Append(expanded,
-           ExpandResponseFiles(ShellWords(WithoutByteOrderMark(text)), directory, files_left));
-  }
-  return expanded;
-}
 
 std::string TextOf(const nlohmann::json& entry, const std::string& key) {
   if (!entry.contains(key) || !entry[key].is_string()) {
@@ -54,16 +35,15 @@ Words WordsOf(const nlohmann::json& entry) {
   return words.get<Words>();
 }
 
-void ReadEntry(const nlohmann::json& entry, const fs::path& home, CompileCommand& command) {
-  command.source = TextOf(entry, "file");
-  command.directory = home / TextOf(entry, "directory");
-  if (entry.contains("output")) command.output = TextOf(entry, "output");
-  int files_left = kMostResponseFiles;
-  const Words words = ExpandResponseFiles(WordsOf(entry), command.directory, files_left);
-  const auto compiler = std::ranges::find_if(words, [](const fs::path& word) {
-    return std::ranges::count(kLaunchers, word.filename().string()) == 0;
-  });
+void ReadWords(const Words& given, CompileCommand& command) {
+  const Words words = ExpandResponseFiles(given, command.directory);
+  const auto compiler = std::ranges::find_if_not(words, IsCompilerCache);
   if (compiler == words.end()) throw InputError("its command is empty");
+  // Ours may stand for the compiler, or ahead of it.
+  if (fs::path(*compiler).filename().string().starts_with("passgym-c") &&
+      compiler + 1 != words.end() && !LanguageOf(compiler[1]) && FindExecutable(compiler[1])) {
+    return ReadWords({compiler + 1, words.end()}, command);
+  }
   command.compiler = *compiler;
 
   const fs::path source = command.SourcePath();
@@ -80,7 +60,62 @@ void ReadEntry(const nlohmann::json& entry, const fs::path& home, CompileCommand
   }
 }
 
+CompileCommand ReadEntry(const nlohmann::json& entry, const fs::path& home) {
+  CompileCommand command;
+  try {
+    command.source = TextOf(entry, "file");
+    command = CompileCommand::Of(home / TextOf(entry, "directory"), command.source, WordsOf(entry));
+    if (command.output.empty() && entry.contains("output"))
+      command.output = TextOf(entry, "output");
+  } catch (const InputError& error) {
+    command.problem = error.what();
+  }
+  return command;
+}
+
 }  // namespace
+
+CompileCommand CompileCommand::Of(const fs::path& directory, const fs::path& source,
+                                  const Words& words) {
+  CompileCommand command{.directory = directory, .source = source};
+  try {
+    ReadWords(words, command);
+  } catch (const InputError& error) {
+    command.problem = error.what();
+  }
+  return command;
+}
+
+void ReadHeadersAsText(std::vector<CompileCommand>& commands) {
+  std::map<fs::path, fs::path> headers;  // By the precompiled file, without its extension.
+  for (const CompileCommand& command : commands) {
+    fs::path output = (command.directory / command.output).lexically_normal();
+    if (output.extension() == ".gch" || output.extension() == ".pch")
+      headers[output.replace_extension()] = command.SourcePath();
+  }
+  if (headers.empty()) return;
+  for (CompileCommand& command : commands) {
+    std::vector<fs::path> searched = {command.directory};
+    std::vector<Option> options = OptionsIn(std::exchange(command.flags, {}));
+    for (const Option& option : options) {
+      if (option[0].starts_with("-I"))
+        searched.push_back(command.directory /
+                           (option[0].substr(2) + Join({option.begin() + 1, option.end()}, "")));
+    }
+    for (Option& option : options) {
+      if (option[0] == "-include" || option[0] == "-include-pch") {
+        fs::path name = option[1];
+        if (option[0] == "-include-pch") name.replace_extension();
+        for (const fs::path& directory : searched) {
+          const auto header = headers.find((directory / name).lexically_normal());
+          // Beside its own precompiled file, clang would take that.
+          if (header != headers.end()) option = {"-Xclang", "-include", "-Xclang", header->second};
+        }
+      }
+      Append(command.flags, option);
+    }
+  }
+}
 
 std::vector<CompileCommand> ReadCompileCommands(const fs::path& path) {
   const fs::path file = fs::is_directory(path) ? path / "compile_commands.json" : path;
@@ -94,14 +129,9 @@ std::vector<CompileCommand> ReadCompileCommands(const fs::path& path) {
     throw InputError(file.string() + ": not a list of one or more compile commands");
   }
   std::vector<CompileCommand> commands;
-  for (const nlohmann::json& entry : entries) {
-    CompileCommand& command = commands.emplace_back();
-    try {
-      ReadEntry(entry, fs::absolute(file).parent_path(), command);
-    } catch (const InputError& error) {
-      command.problem = error.what();
-    }
-  }
+  for (const nlohmann::json& entry : entries)
+    commands.push_back(ReadEntry(entry, fs::absolute(file).parent_path()));
+  ReadHeadersAsText(commands);
   return commands;
 }
 

@@ -16,11 +16,23 @@ struct CompileCommand {
   std::vector<std::string> flags;
   std::string problem;  // Why this entry cannot be used, if it cannot.
 
+  // `words` are the whole command, and `source` is one of its inputs. Its mistakes become
+  // `problem`.
+  static CompileCommand Of(const std::filesystem::path& directory,
+                           const std::filesystem::path& source,
+                           const std::vector<std::string>& words);
+
   std::filesystem::path SourcePath() const { return directory / source; }
+  std::filesystem::path OutputPath() const {
+    return directory / (output.empty() ? source.stem().string() + ".o" : output);
+  }
 };
 
 // `path` is the file, or a directory that holds compile_commands.json. Gives one command for each
 // entry, in order. Throws InputError unless it is a list of entries.
 std::vector<CompileCommand> ReadCompileCommands(const std::filesystem::path& path);
+
+// Where a command reads a header that another of them precompiles, has it read the header's text.
+void ReadHeadersAsText(std::vector<CompileCommand>& commands);
 
 }  // namespace passgym

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "service/support/errors.h"
-#include "service/support/machine_lock.h"
 #include "service/support/process.h"
 #include "service/support/text.h"
+#include "service/support/timing_lock.h"
 
 namespace passgym {
 namespace {
@@ -70,7 +70,7 @@ Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) c
   std::vector<std::string> argv = {"/bin/sh", "-c", std::string(kRunInProc), "sh"};
   Append(argv, {executable_, "--seed", std::to_string(seed)});
   Append(argv, Split(kOptions, ' '));
-  const MachineLock lock(MachineLock::kWork, {});
+  const TimingLock lock(TimingLock::kWork, {});
   RunResult result = RunProcess(argv, {.timeout = kTimeout});
   if (!result.status.ok())
     throw ToolchainError(program.name + ": " + result.Complaint(executable_));

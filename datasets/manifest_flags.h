@@ -9,12 +9,6 @@
 
 namespace passgym {
 
-// A flag, and its value if that is a word of its own.
-using Option = std::vector<std::string>;
-
-std::vector<Option> OptionsIn(const std::vector<std::string>& flags);
-Option RebaseOption(const Option& option, const std::filesystem::path& directory);
-
 std::vector<std::string> ReadCompileFlags(const TomlField& list,
                                           const std::filesystem::path& directory);
 

@@ -2,8 +2,8 @@
 
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/support/machine_lock.h"
 #include "service/support/text.h"
+#include "service/support/timing_lock.h"
 
 namespace passgym {
 namespace {
@@ -12,7 +12,7 @@ std::string RunSplitter(const std::vector<std::string>& args, const std::string&
                         const Heartbeat& heartbeat) {
   std::vector<std::string> argv = {InstalledFile("bin/passgym-split")};
   Append(argv, args);
-  const MachineLock lock(MachineLock::kWork, heartbeat);
+  const TimingLock lock(TimingLock::kWork, heartbeat);
   RunResult result = RunProcess(argv, {.input = bitcode, .heartbeat = heartbeat});
   if (result.status.ok()) return std::move(result.out);
   throw Error(result.Complaint("passgym-split"));

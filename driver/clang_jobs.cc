@@ -30,9 +30,31 @@ bool NamesInput(const Words& argv) {
   return PlaceAfter(argv, "-x") > 0 && InputPlace(argv) < argv.size();
 }
 
+// The header of that name, as Meson keeps it elsewhere, or else empty. When clang only
+// preprocesses, it includes the header in place of the precompiled file.
+std::string SourceOfPrecompiled(const std::string& clang, const std::filesystem::path& file) {
+  const RunResult result =
+      RunProcess({clang, "-cc1", "-E", "-include-pch", file, "-x", "c", "/dev/null"});
+  for (const std::string& line : Split(result.out, '\n')) {
+    const Words words = SplitQuoted(line);
+    if (words.size() > 2 && words[0] == "#" &&
+        std::filesystem::path(words[2]).filename() == file.stem())
+      return words[2];
+  }
+  return "";
+}
+
 }  // namespace
 
 bool ClangJob::Has(std::string_view arg) const { return std::ranges::count(argv, arg) > 0; }
+
+Words ClangJob::ValuesOf(std::string_view flag) const {
+  Words values;
+  for (size_t i = 1; i < argv.size(); ++i) {
+    if (argv[i - 1] == flag) values.push_back(argv[i]);
+  }
+  return values;
+}
 
 bool ClangJob::Optimises() const {
   const auto has = [this](std::string_view arg) { return Has(arg); };
@@ -131,9 +153,10 @@ ClangJob JobWithFlags(const Words& command, const Words& flags, const JobList& l
 Words FlagsToReadHeaderText(const ClangJob& job) {
   const size_t place = PlaceAfter(job.argv, "-include-pch");
   if (place == 0) return {};
-  const std::string header = std::filesystem::path(job.argv[place]).replace_extension();
+  std::string header = std::filesystem::path(job.argv[place]).replace_extension();
   Words flags = {"-Xclang", "-include-pch", "-Xclang", ""};
   if (job.Has(header)) return flags;
+  if (!std::filesystem::exists(header)) header = SourceOfPrecompiled(job.argv[0], job.argv[place]);
   // It has to come first.
   if (job.Has("-include") || !std::filesystem::path(header).has_extension() ||
       !std::filesystem::exists(header))

@@ -10,6 +10,7 @@ struct ClangJob {
   std::vector<std::string> argv;
 
   bool Has(std::string_view arg) const;
+  std::vector<std::string> ValuesOf(std::string_view flag) const;
 
   // Whether it takes one source through LLVM's passes.
   bool Optimises() const;

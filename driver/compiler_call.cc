@@ -78,7 +78,7 @@ std::string WhatWentWrong(const RunResult& result) {
 }  // namespace
 
 Words CompilerCall::CommandForCapture() const {
-  Words command = command_;
+  Words command = clang_command_;
   const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
   const std::string terminal = EnvironmentVariable("TERM");
   if (isatty(STDERR_FILENO) != 0 && EnvironmentVariable("NO_COLOR").empty() && !terminal.empty() &&

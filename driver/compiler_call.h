@@ -12,7 +12,12 @@ namespace passgym {
 
 class CompilerCall {
  public:
-  explicit CompilerCall(std::vector<std::string> command) : command_(std::move(command)) {}
+  explicit CompilerCall(std::vector<std::string> command)
+      : command_(std::move(command)), clang_command_(command_) {}
+
+  // For a call to another compiler: the same for clang, which is what plans change.
+  void set_clang_command(std::vector<std::string> command) { clang_command_ = std::move(command); }
+  const std::vector<std::string>& clang_command() const { return clang_command_; }
 
   // Reads all of standard input, so that each run can have it.
   void KeepInput();
@@ -34,6 +39,7 @@ class CompilerCall {
   std::vector<std::string> CommandForCapture() const;
 
   std::vector<std::string> command_;
+  std::vector<std::string> clang_command_;
   std::optional<std::string> input_;
 };
 

@@ -110,14 +110,13 @@ std::string WithoutLongPipelines(std::string_view text, std::vector<std::string_
   return rest.append(text);
 }
 
-// As if there were a file at `coming`.
-std::optional<fs::path> NearestTo(fs::path directory, const fs::path& coming = {}) {
-  for (;; directory = directory.parent_path()) {
-    fs::path path = directory / kConfigName;
-    std::error_code unreadable;
-    if (path == coming || fs::exists(path, unreadable)) return path;
-    if (!directory.has_relative_path()) return std::nullopt;
-  }
+// `absolute` is a SourceKey, and `relative` the same from the configuration's directory.
+bool MatchesPaths(const std::string& pattern, const fs::path& absolute,
+                  const std::string& relative) {
+  if (pattern.starts_with('/')) return Matches(pattern, absolute);
+  if (pattern.find('/') == std::string::npos) return Matches(pattern, absolute.filename());
+  const std::string below = pattern.ends_with('/') ? "*" : "";
+  return Matches(pattern.substr(pattern.starts_with("./") ? 2 : 0) + below, relative);
 }
 
 }  // namespace
@@ -133,7 +132,10 @@ Config::Config(std::string text, const fs::path& path, const fs::path& root)
         {Rank::kDefault, {"*"}, {}, SettingsOf(*table, {"objective", "suggest", "flags"})});
   for (const std::string_view kind : {"tuned", "file"}) {
     for (const TomlField& table : top.ItemsOf(kind)) {
-      CompileSettings settings = SettingsOf(table, {"pattern", "objective", "suggest", "flags"});
+      Words keys = {"pattern", "objective", "suggest", "flags"};
+      if (kind == "tuned") keys.emplace_back("tuned_on");
+      CompileSettings settings = SettingsOf(table, keys);
+      settings.is_from_search = table.Find("tuned_on").has_value();
       rules_.push_back({kind == "file" ? Rank::kFile : Rank::kTuned,
                         PatternsOf(table.Require("pattern")),
                         {},
@@ -152,23 +154,11 @@ Config Config::Read(const fs::path& path) {
   return {ReadFile(path, kMaxConfigBytes), path, fs::absolute(path).parent_path()};
 }
 
-std::optional<fs::path> Config::Find(const fs::path& source) {
-  const std::optional<fs::path> found = NearestTo(SourceKey(source).parent_path());
-  return found ? found : NearestTo(fs::current_path());
-}
-
-bool Config::WouldFind(const fs::path& path, const fs::path& source) {
-  return NearestTo(SourceKey(source).parent_path(), SourceKey(path)) == SourceKey(path);
-}
-
 std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const {
   const fs::path absolute = SourceKey(source);
   const std::string relative = absolute.lexically_relative(root_);
   const auto matches = [&](const std::string& pattern) {
-    if (pattern.starts_with('/')) return Matches(pattern, absolute);
-    if (pattern.find('/') == std::string::npos) return Matches(pattern, source.filename());
-    const std::string below = pattern.ends_with('/') ? "*" : "";
-    return Matches(pattern.substr(pattern.starts_with("./") ? 2 : 0) + below, relative);
+    return MatchesPaths(pattern, absolute, relative);
   };
   std::vector<const Rule*> found;
   for (const Rule& rule : rules_) {
@@ -201,12 +191,12 @@ FileSettings Config::For(const fs::path& source, bool with_tuned) const {
   return file;
 }
 
-bool Config::AltersTuned(const fs::path& source) const {
-  return std::ranges::any_of(RulesFor(source), [](const Rule* rule) {
-    const CompileSettings& given = rule->settings;
-    return rule->rank > Rank::kTuned || !given.flags.empty() || !given.llvm_options.empty() ||
-           !given.fast_math.value_or("").empty();
-  });
+std::optional<CompileSettings> Config::TunedFor(const fs::path& source) const {
+  for (const std::vector<const Rule*> rules = RulesFor(source);
+       const Rule* rule : std::views::reverse(rules)) {
+    if (rule->rank == Rank::kTuned) return Whole(rule->settings);
+  }
+  return std::nullopt;
 }
 
 bool Config::FixesPasses(const fs::path& source) const {
@@ -219,13 +209,8 @@ fs::path SourceKey(const fs::path& source) {
   return fs::weakly_canonical(fs::absolute(source).parent_path()) / source.filename();
 }
 
-std::string PatternFor(const fs::path& source, const fs::path& root) {
-  std::string pattern = "./";
-  for (const char c : SourceKey(source).lexically_relative(root).string()) {
-    if (std::string_view("*?[\\").find(c) != std::string_view::npos) pattern += '\\';
-    pattern += c;
-  }
-  return pattern;
+bool PatternMatches(const std::string& pattern, const fs::path& source, const fs::path& root) {
+  return MatchesPaths(pattern, source, source.lexically_relative(root));
 }
 
 }  // namespace passgym

@@ -26,17 +26,12 @@ class Config {
   // From the file's own directory.
   static Config Read(const std::filesystem::path& path);
 
-  // The nearest one at or above the source's directory, or else the current one.
-  static std::optional<std::filesystem::path> Find(const std::filesystem::path& source);
-
-  // Whether Find will give `path` for the source from anywhere, once there is such a file.
-  static bool WouldFind(const std::filesystem::path& path, const std::filesystem::path& source);
-
   // "-" is standard input. Of the [[tuned]] entries, at most the last counts.
   FileSettings For(const std::filesystem::path& source, bool with_tuned) const;
 
-  // Whether an entry changes what a [[tuned]] one for this source would give.
-  bool AltersTuned(const std::filesystem::path& source) const;
+  // Those of the last [[tuned]] entry that matches.
+  std::optional<CompileSettings> TunedFor(const std::filesystem::path& source) const;
+
   // Whether a [[file]] entry gives its passes, so that no [[tuned]] one can.
   bool FixesPasses(const std::filesystem::path& source) const;
 
@@ -62,7 +57,8 @@ class Config {
 // The one spelling of a source's path: absolute, with the links among its directories resolved.
 std::filesystem::path SourceKey(const std::filesystem::path& source);
 
-// The pattern that matches this source alone.
-std::string PatternFor(const std::filesystem::path& source, const std::filesystem::path& root);
+// Whether an entry's pattern, in a configuration in the directory `root`, is for this SourceKey.
+bool PatternMatches(const std::string& pattern, const std::filesystem::path& source,
+                    const std::filesystem::path& root);
 
 }  // namespace passgym

@@ -1,10 +1,15 @@
 #include "driver/launcher.h"
 
+#include <array>
 #include <format>
+#include <fstream>
 #include <iostream>
 #include <map>
 
 #include "driver/compiler_call.h"
+#include "driver/dependency_file.h"
+#include "driver/find_config.h"
+#include "driver/named_compiler.h"
 #include "driver/trial.h"
 #include "plan/judge.h"
 #include "service/api/program.h"
@@ -17,108 +22,111 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-// A source, object or library may be executable too, but its name tells.
-std::optional<std::string> GivenCompiler(const Words& args) {
-  if (args.empty() || args[0].starts_with('-') || args[0].starts_with('@')) return std::nullopt;
-  const std::string name = fs::path(args[0]).filename();
-  const std::string extension = fs::path(name).extension();
-  const bool is_versioned = extension.find_first_not_of(".0123456789") == std::string::npos &&
-                            name.find(".so.") == std::string::npos;
-  return is_versioned || extension == ".sh" ? FindExecutable(args[0]) : std::nullopt;
-}
-
-bool IsUs(const std::string& compiler) {
-  return fs::canonical(compiler).filename().string().starts_with("passgym-c");
-}
-
-Words PlainCommand(const LaunchOptions& options) {
-  const std::optional<std::string> given = GivenCompiler(options.args);
-  Words command;
-  if (given && !IsUs(*given) && EnvironmentVariable("PASSGYM_CLANG").empty()) {
-    command = {*given};
-  } else {
-    command = {Clang::Locate()};
-    if (IsUs(command[0])) throw ToolchainError(command[0] + " is no clang; set PASSGYM_CLANG");
-    // A build that names this very clang has been set up for what it does by itself.
-    if (!given || !fs::equivalent(*given, command[0]))
-      Append(command, Clang::SystemFlags(command[0]));
-    if (given ? fs::path(*given).filename().string().find("++") != std::string::npos
-              : options.is_cxx)
-      command.emplace_back("--driver-mode=g++");
-  }
-  command.insert(command.end(), options.args.begin() + (given ? 1 : 0), options.args.end());
-  return command;
-}
+constexpr auto kOnlyPreprocessing = std::to_array<std::string_view>({"-E", "-M", "-MM"});
 
 class Launcher {
  public:
   explicit Launcher(const LaunchOptions& options)
-      : options_(options), call_(PlainCommand(options)), trial_(BuildTrial::FromEnvironment()) {}
+      : options_(options),
+        compiler_(options.args, options.is_cxx),
+        call_(compiler_.command()),
+        trial_(BuildTrial::FromEnvironment()) {}
 
   int Run() {
     if (std::ranges::count(call_.command(), "-###") > 0) call_.BecomePlain();
-    list_ = ListJobs(call_.command());
+    ListClangsJobs();
     FindSources();
     std::map<size_t, Plan> plans;
     const auto is_set = [](const Source& source) { return !source.file.IsEmpty(); };
+    const auto needs_us = [&](const Source& source) {
+      return trial_ || options_.log || source.config || !source.problem.empty() ||
+             !source.warnings.empty();
+    };
     if (std::ranges::any_of(sources_, is_set)) {
       plans = MakePlans();
-    } else if (!trial_) {
+    } else if (std::ranges::none_of(sources_, needs_us)) {
       call_.BecomePlain();
     }
 
     std::optional<std::string> failure;
     if (!plans.empty()) failure = call_.RunWith(list_, plans);
-    const int status = plans.empty() || failure ? call_.RunPlain() : 0;
+    int status = plans.empty() || failure ? call_.RunPlain() : 0;
     if (status != 0) return status;  // The code is at fault, and clang has said so.
     for (Source& source : sources_) {
       if (failure && plans.contains(source.job)) Blame(source, *failure);
+      if (!failure && plans.contains(source.job) && compiler_.is_cross_gcc())
+        compiler_.Adapt(ProductOf(source));
+      if (source.config && !list_.jobs.empty())
+        AddDependency(list_.jobs[source.job], *source.config);
       Tell(source);
+      if (!IsError(source)) continue;
+      status = 1;
+      // Or the next build would take it for up to date.
+      if (fs::is_regular_file(ProductOf(source))) fs::remove(ProductOf(source));
     }
-    return 0;
+    return status;
   }
 
  private:
   struct Source {
     std::string name;
     size_t job = 0;
+    std::optional<fs::path> config;
     FileSettings file;
     std::string problem;
     bool is_as_intended = false;  // In spite of the problem.
     Words warnings;
   };
 
+  void ListClangsJobs() {
+    try {
+      if (compiler_.is_cross_gcc()) call_.set_clang_command(compiler_.ClangCommand());
+    } catch (const InputError& error) {
+      mismatch_ = error.what();
+      return;
+    }
+    list_ = ListJobs(call_.clang_command());
+    if (compiler_.is_cross_gcc() && list_.jobs.empty()) mismatch_ = FirstError(list_.banner);
+  }
+
   void FindSources() {
     for (size_t job = 0; job < list_.jobs.size(); ++job) {
       if (!list_.jobs[job].Optimises()) continue;
-      Source source{.name = list_.SourceOf(job), .job = job};
+      Source& source = sources_.emplace_back(Source{.name = list_.SourceOf(job), .job = job});
       if (!IsForDebugging(list_.jobs[job])) {
-        source.file = SettingsFor(source.name, !LooksLikeDebugBuild(list_.jobs[job]));
+        ReadSettings(source, !LooksLikeDebugBuild(list_.jobs[job]));
       } else if (options_.settings != CompileSettings()) {
         source.problem = "its command has " + list_.jobs[job].Level();
       }
-      if (!source.problem.empty()) Tell(source);
-      if (source.problem.empty()) sources_.push_back(std::move(source));
     }
     // Another compiler's jobs cannot be read, but its user still has to be told.
-    if (list_.banner.find("clang version ") != std::string::npos ||
-        std::ranges::count(call_.command(), "-E") > 0)
+    if ((list_.banner.find("clang version ") != std::string::npos && mismatch_.empty()) ||
+        std::ranges::find_first_of(call_.command(), kOnlyPreprocessing) != call_.command().end())
       return;
+    list_.jobs.clear();
     for (const std::string& arg : call_.command()) {
-      if (LanguageOf(arg)) sources_.push_back({.name = arg, .file = SettingsFor(arg, true)});
+      if (LanguageOf(arg)) ReadSettings(sources_.emplace_back(Source{.name = arg}), true);
     }
   }
 
-  FileSettings SettingsFor(const std::string& source, bool with_tuned) {
-    if (trial_) return trial_->ReadConfig().For(source, with_tuned);
-    FileSettings file;
-    const std::optional<fs::path> path = options_.config ? *options_.config : Config::Find(source);
-    if (path && options_.config != "none") {
-      if (!configs_.contains(*path)) configs_[*path] = Config::Read(*path);
-      file = configs_[*path].For(source, with_tuned);
+  void ReadSettings(Source& source, bool with_tuned) {
+    if (!options_.config) {
+      const FoundConfig found = FindConfig(source.name, fs::current_path());
+      source.config = found.path;
+      if (found.foreign)
+        source.warnings = {found.foreign->string() + " is not read: it belongs to another user"};
+    } else if (options_.config != "none") {
+      source.config = *options_.config;
     }
-    file.settings.Override(options_.settings);
-    return file;
+    if (const std::optional<Config> on_trial = trial_ ? trial_->ReadConfig() : std::nullopt) {
+      source.file = on_trial->For(source.name, with_tuned);
+      return;
+    }
+    if (const std::optional<fs::path>& path = source.config) {
+      if (!configs_.contains(*path)) configs_[*path] = Config::Read(*path);
+      source.file = configs_[*path].For(source.name, with_tuned);
+    }
+    source.file.settings.Override(options_.settings);
   }
 
   std::map<size_t, Plan> MakePlans() {
@@ -127,13 +135,14 @@ class Launcher {
     for (Source& source : sources_) {
       if (source.file.IsEmpty()) continue;
       try {
+        if (!mismatch_.empty()) throw InputError(mismatch_);
         // The command may start with a compiler cache.
         const Clang clang(list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0],
                           list_.banner);
         Plan plan = MakePlan(
-            {clang, call_.command(), list_, source.job, call_.input(), WarningPrefix(source)},
+            {clang, call_.clang_command(), list_, source.job, call_.input(), WarningPrefix(source)},
             source.file);
-        source.warnings = plan.warnings;
+        Append(source.warnings, plan.warnings);
         if (!plan.IsEmpty()) plans[source.job] = std::move(plan);
       } catch (const std::exception& error) {
         source.problem = FirstError(error.what());
@@ -153,23 +162,54 @@ class Launcher {
     return std::format("{}: warning: {}: ", options_.name, source.name);
   }
 
+  // `project tune` learns of a fallback from its record.
+  bool IsError(const Source& source) const {
+    return options_.is_strict && !trial_ && !source.problem.empty() && !source.is_as_intended;
+  }
+
+  std::string ProductOf(const Source& source) const {
+    if (!list_.jobs.empty()) return list_.ProductOf(source.job);
+    const Words outputs = ClangJob{call_.command()}.ValuesOf("-o");
+    return outputs.empty() ? fs::path(source.name).stem().string() + ".o" : outputs.back();
+  }
+
   void Tell(const Source& source) const {
-    for (const std::string& warning : source.problem.empty()
-                                          ? source.warnings
-                                          : Words{"built as without passgym: " + source.problem})
-      std::cerr << std::format("{}{:.400}\n", WarningPrefix(source), warning);
-    if (!trial_) return;
-    trial_->Record({.directory = fs::current_path(),
-                    .file = source.name,
-                    .arguments = call_.command(),
-                    .output = list_.jobs.empty() ? "" : list_.ProductOf(source.job),
-                    .problem = source.is_as_intended ? "" : source.problem});
+    Words lines = source.problem.empty() ? source.warnings
+                                         : Words{"built as without passgym: " + source.problem};
+    if (IsError(source)) {
+      lines = {"its settings cannot be carried out, and --strict is given: " + source.problem};
+      std::cerr << std::format("{}: error: {}: {:.400}\n", options_.name, source.name, lines[0]);
+    } else {
+      for (const std::string& line : lines)
+        std::cerr << std::format("{}{:.400}\n", WarningPrefix(source), line);
+    }
+    if (trial_) {
+      trial_->Record({.directory = fs::current_path(),
+                      .file = source.name,
+                      .arguments = call_.command(),
+                      .output = ProductOf(source),
+                      .problem = source.is_as_intended ? "" : source.problem});
+    }
+    if (source.problem.empty())
+      lines.emplace_back(source.file.IsEmpty() ? "no settings" : "built with its settings");
+    if (options_.log) Log(source, lines);
+  }
+
+  // In one write, so that the lines of compiles side by side stay whole.
+  void Log(const Source& source, const Words& lines) const {
+    std::string text;
+    for (const std::string& line : lines)
+      text += std::format("{}: {:.400}\n", SourceKey(source.name).string(), line);
+    if (!(std::ofstream(*options_.log, std::ios::app) << text << std::flush))
+      std::cerr << std::format("{}cannot write to {}\n", WarningPrefix(source), *options_.log);
   }
 
   const LaunchOptions& options_;
+  NamedCompiler compiler_;
   CompilerCall call_;
   std::optional<BuildTrial> trial_;
   JobList list_;
+  std::string mismatch_;  // Why clang cannot stand in for a cross gcc, if so.
   std::vector<Source> sources_;
   std::map<fs::path, Config> configs_;
 };

@@ -17,11 +17,13 @@ struct LaunchOptions {
   std::vector<std::string> args;
   CompileSettings settings;           // They override the file's.
   std::optional<std::string> config;  // A file, or "none". Without it one is looked for.
+  bool is_strict = false;             // Whether a fallback is an error.
+  std::optional<std::string> log;     // A file that gets a line for each source.
 };
 
 // Returns clang's exit status, or becomes clang. Whatever goes wrong with a pipeline is a warning,
-// and the call is made again as it came. Throws Error for a bad configuration or a missing
-// compiler.
+// and the call is made again as it came, unless it is strict. Throws Error for a bad configuration
+// or a missing compiler.
 int LaunchCompiler(const LaunchOptions& options);
 
 }  // namespace passgym

@@ -104,12 +104,6 @@ void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
   }
 }
 
-// A search has seen where the guards act, and its user has not asked for any one decision.
-bool IsFromSearch(const CompileSettings& settings) {
-  return settings.suggests ||
-         (settings.is_verbatim && settings.passes->ends_with(plan::kConformPass));
-}
-
 // Has the plugin hold the compile to the contract, with these `options` of ours in force.
 void AddGuards(const Compile& compile, const FileSettings& file, Goal goal, const Words& options,
                Words& flags) {
@@ -126,7 +120,8 @@ void AddGuards(const Compile& compile, const FileSettings& file, Goal goal, cons
   flags.push_back("-fpass-plugin=" + PluginPath());
   tell_plugin("reference", ProtectParameters(ReferenceLevel(job.Level(), goal), keeps_floats));
   for (const std::string& option : options) tell_plugin("ours", option);
-  if (!IsFromSearch(settings)) tell_plugin("tell", compile.warning_prefix);
+  // A search has seen where the guards act, and its user has not asked for any one decision.
+  if (!settings.suggests && !settings.is_from_search) tell_plugin("tell", compile.warning_prefix);
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ void CompileSettings::Override(const CompileSettings& higher) {
   if (higher.passes || higher.suggests) {
     passes = higher.passes;
     is_verbatim = higher.is_verbatim;
+    is_from_search = higher.is_from_search;
     suggests = higher.suggests;
   }
   if (higher.fast_math) fast_math = higher.fast_math;

@@ -17,6 +17,7 @@ struct CompileSettings {
   std::optional<Goal> goal;              // Its level replaces the command's.
   std::optional<std::string> passes;     // As for `passgym apply`.
   bool is_verbatim = false;              // Whether they are exactly as for `opt`.
+  bool is_from_search = false;           // Whether `project tune` chose them.
   bool suggests = false;                 // For the goal, in place of `passes`.
   std::optional<std::string> fast_math;  // As in Liberties.
   std::vector<std::string> llvm_options;

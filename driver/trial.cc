@@ -1,6 +1,5 @@
 #include "driver/trial.h"
 
-#include "records/json_text.h"
 #include "service/support/files.h"
 #include "service/support/process.h"
 
@@ -25,21 +24,30 @@ void BuildTrial::Configure(std::string_view text, const fs::path& root) const {
   WriteFileAtomically(directory_ / kConfigName, text);
 }
 
-Config BuildTrial::ReadConfig() const {
+void BuildTrial::RemoveConfig() const {
+  MakeDirectories(directory_ / "records");
+  fs::remove(directory_ / kConfigName);
+}
+
+std::optional<Config> BuildTrial::ReadConfig() const {
   const fs::path path = directory_ / kConfigName;
-  return {ReadFile(path, kMaxConfigBytes), path, ReadFile(directory_ / "root", kMaxRecordBytes)};
+  if (!fs::exists(path)) return std::nullopt;
+  return Config(ReadFile(path, kMaxConfigBytes), path,
+                ReadFile(directory_ / "root", kMaxRecordBytes));
 }
 
 void BuildTrial::Record(const CompileRecord& record) const {
-  const std::string text = JsonText(nlohmann::json(record));
-  WriteFileAtomically(directory_ / "records" / (Digest::Of(text).Hex() + ".json"), text);
+  // Not JSON's own text, which has no room for a name that is not UTF-8.
+  std::string bytes;
+  nlohmann::json::to_cbor(record, bytes);
+  WriteFileAtomically(directory_ / "records" / (Digest::Of(bytes).Hex() + ".cbor"), bytes);
 }
 
 std::vector<CompileRecord> BuildTrial::TakeRecords() const {
   std::vector<CompileRecord> records;
   for (const fs::path& path : fs::directory_iterator(directory_ / "records")) {
-    if (path.extension() != ".json") continue;
-    records.push_back(nlohmann::json::parse(ReadFile(path, kMaxRecordBytes)));
+    if (path.extension() != ".cbor") continue;
+    records.push_back(nlohmann::json::from_cbor(ReadFile(path, kMaxRecordBytes)));
     fs::remove(path);
   }
   std::ranges::sort(records, {}, [](const CompileRecord& record) {

@@ -1,6 +1,6 @@
 // How `project tune` and the launchers of its builds talk. A trial is a directory, named by an
-// environment variable. It has the settings, which replace all others, and gets a record of each
-// compile.
+// environment variable. It gets a record of each compile, and may have settings, which replace all
+// others.
 #pragma once
 
 #include <filesystem>
@@ -23,7 +23,6 @@ struct CompileRecord {
   std::string output;                  // The object file, or the program if the call links.
   std::string problem;                 // Why the settings were not carried out, if so.
 
-  // As in a compilation database.
   NLOHMANN_DEFINE_TYPE_INTRUSIVE(CompileRecord, directory, file, arguments, output, problem)
 };
 
@@ -35,7 +34,8 @@ class BuildTrial {
 
   // The configuration's patterns start from `root`.
   void Configure(std::string_view text, const std::filesystem::path& root) const;
-  Config ReadConfig() const;
+  void RemoveConfig() const;
+  std::optional<Config> ReadConfig() const;
 
   void Record(const CompileRecord& record) const;
 

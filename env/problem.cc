@@ -47,7 +47,7 @@ std::string Problem::StepFor(const Action& action, std::vector<std::string>* not
   for (std::string& element : elements) element = Expand(element);
   std::erase(elements, "");
   const std::string step = Join(elements, ",");
-  const std::string safe = plan::SafePasses(step, notes);
+  const std::string safe = SafeStep(step, notes);
   return step.empty() || plan::AreLeftOut(step) ? Pipeline().Text() : safe;
 }
 

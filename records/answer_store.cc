@@ -14,8 +14,8 @@ AnswerStore::AnswerStore(const std::filesystem::path& path, std::string_view des
            {"CREATE TABLE answers (key TEXT PRIMARY KEY, answer TEXT NOT NULL) WITHOUT ROWID"}},
           Database::kCreateIfMissing),
       conditions_(JsonText(conditions)) {
-  // Waiting for the disk would take as long as a compile. What is written survives a kill anyway.
-  database_.Query("PRAGMA journal_mode = WAL");
+  // Not a write-ahead log, whose shared memory does not work on a network file system.
+  database_.Query("PRAGMA journal_mode = DELETE");
   database_.Query("PRAGMA synchronous = NORMAL");
 }
 
@@ -36,6 +36,10 @@ nlohmann::json AnswerStore::Remember(const nlohmann::json& question,
       " WHERE NOT json_valid(answer)",
       {KeyOf(question), JsonText(answer)});
   return answer;
+}
+
+void AnswerStore::Forget(const nlohmann::json& question) {
+  database_.Query("DELETE FROM answers WHERE key = ?", {KeyOf(question)});
 }
 
 std::string AnswerStore::KeyOf(const nlohmann::json& question) const {

@@ -25,6 +25,7 @@ class AnswerStore {
   std::string KeyOf(const nlohmann::json& question) const;
 
   std::optional<nlohmann::json> Find(const nlohmann::json& question);
+  void Forget(const nlohmann::json& question);
 
  private:
   Database database_;

@@ -11,4 +11,8 @@ inline std::string JsonText(const nlohmann::ordered_json& value, int indent = -1
   return value.dump(indent, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
+inline bool IsUtf8(const std::string& text) {
+  return nlohmann::json::parse(JsonText(text)) == text;
+}
+
 }  // namespace passgym

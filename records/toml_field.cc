@@ -116,6 +116,13 @@ std::vector<TomlField> TomlField::ItemsOf(std::string_view key, size_t max_count
   return member ? member->Items(max_count) : std::vector<TomlField>();
 }
 
+std::vector<std::string> TomlField::Keys() const {
+  Expect(node_->is_table(), "a table");
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : *node_->as_table()) keys.emplace_back(key.str());
+  return keys;
+}
+
 void TomlField::AllowOnly(const std::vector<std::string>& keys) const {
   Expect(node_->is_table(), "a table");
   for (const auto& [key, member] : *node_->as_table()) {

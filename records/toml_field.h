@@ -44,6 +44,7 @@ class TomlField {
   std::optional<TomlField> Find(std::string_view key) const;
   TomlField Require(std::string_view key) const;
   std::vector<TomlField> ItemsOf(std::string_view key, size_t max_count = SIZE_MAX) const;
+  std::vector<std::string> Keys() const;
   void AllowOnly(const std::vector<std::string>& keys) const;
 
   // A path that the file gives from its own directory, as seen from the current one.

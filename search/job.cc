@@ -13,19 +13,6 @@ namespace {
 // Two placements of the same code can differ by this much in a way that no more rounds average out.
 constexpr double kSmallestRealSpeedup = 1.01;
 
-void CheckOutput(const std::filesystem::path& output, const Program& program) {
-  FormatOf(output);
-  CheckWritable(output);
-  std::vector<std::string> inputs = Names(program.Parts());
-  Append(inputs, program.link_flags);
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(output, input, absent)) {
-      throw InputError(output.string() + ": the output would replace the program");
-    }
-  }
-}
-
 Problem LoadProblem(const JobOptions& options) {
   const Objective& objective = FindObjective(options.objective);
   options.liberties.Validate();
@@ -33,7 +20,10 @@ Problem LoadProblem(const JobOptions& options) {
   if (!options.stored_unit.empty())
     return {objective, service, Loader(service).Restore(options.stored_unit), options.liberties};
   const Program program = FindProgram(options.program, options.flags);
-  if (options.output) CheckOutput(*options.output, program);
+  if (options.output) {
+    FormatOf(*options.output);
+    CheckWritable(*options.output, program.Files());
+  }
   return {objective, service, Loader(service, objective.goal).Load(program), options.liberties};
 }
 
@@ -173,9 +163,6 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
       const double seconds = speedup.seconds.baseline;
       return outcome.timing ? speedup : Speedup{{seconds, seconds}, 1, 1};
     };
-    if (MachineLock::WasForced()) {
-      report.notes.emplace_back("other passgym work would not make way, so times may be disturbed");
-    }
     report.speedup = reported(timing.Overall());
     report.baseline = report.speedup->seconds.baseline;
     for (const std::string& label : bed.CaseNames()) {

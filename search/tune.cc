@@ -51,7 +51,10 @@ Report Tune(const TuneOptions& options) {
   const std::shared_ptr<Strategy> strategy =
       options.own_strategy ? options.own_strategy : FindStrategy(name).make();
   if (options.policy) CheckPolicySuits(*options.policy, objective);
-  if (options.trace) CheckTracePath(*options.trace);
+  if (options.trace) {
+    CheckTracePath(*options.trace);
+    CheckWritable(*options.trace, {options.job.program});
+  }
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 

@@ -1,8 +1,8 @@
 set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_support
-  SOURCES support/cores.cc support/digest.cc support/files.cc support/machine_lock.cc
-          support/parallel.cc support/per_process.cc support/process.cc support/text.cc)
+  SOURCES support/cores.cc support/digest.cc support/files.cc support/parallel.cc
+          support/per_process.cc support/process.cc support/text.cc support/timing_lock.cc)
 if(indicators_FOUND)
   target_sources(passgym_support PRIVATE support/progress_bar.cc)
   target_link_libraries(passgym_support PRIVATE indicators::indicators)
@@ -12,8 +12,9 @@ endif()
 target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc api/llvm_options.cc
-          api/own_steps.cc api/pipeline.cc api/profile.cc api/program.cc api/timing.cc
+  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/harmless_passes.cc
+          api/kernel_call.cc api/llvm_options.cc api/own_steps.cc api/pipeline.cc api/profile.cc
+          api/program.cc api/timing.cc
   PUBLIC passgym_plan passgym_support)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)

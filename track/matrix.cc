@@ -156,7 +156,7 @@ Compiled Compiler::Compile(const fs::path& source, const Program& program,
   Append(argv, variant);
   Append(argv, {"-w", "-fno-lto", "-fdiagnostics-color=never", "-c", "-x",
                 LanguageFlag(program.language), source, "-o", scratch / "out.o"});
-  const MachineLock lock(MachineLock::kWork, limits.heartbeat);
+  const TimingLock lock(TimingLock::kWork, limits.heartbeat);
   const RunResult result =
       RunProcess(argv, {.timeout = limits.timeout,
                         .heartbeat = limits.heartbeat,

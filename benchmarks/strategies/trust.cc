@@ -2,12 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
-#include "env/actions.h"
-#include "search/per_function/size_options.h"
-#include "service/api/pipeline.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -57,30 +53,6 @@ std::string FirstUntrustedFlag(const std::vector<std::string>& flags) {
   return is_value ? flags.back() : "";
 }
 
-// A switch or a number names no file.
-bool IsPlain(std::string_view option) {
-  const size_t sign = option.find('=');
-  const std::string_view value = sign == option.npos ? "" : option.substr(sign + 1);
-  return value == "true" || value == "false" ||
-         value.find_first_not_of("-0123456789") == value.npos;
-}
-
-std::set<std::string> BuiltInOptions() {
-  Service service;
-  std::set<std::string> options;
-  for (const Goal goal : {Goal::kSize, Goal::kSpeed}) {
-    for (const Action& action : MakeActions(ReadActions("default"), service, goal)) {
-      for (const std::string& option : Pipeline{{action.passes}}.Options()) options.insert(option);
-    }
-  }
-  for (const OptionGroup& group : SizeOptions()) {
-    for (const OptionGroup::Setting& setting : group.settings) {
-      for (const std::string& option : Split(setting.options, ' ')) options.insert(option);
-    }
-  }
-  return options;
-}
-
 }  // namespace
 
 std::string FirstUntrusted(const Results& results) {
@@ -88,12 +60,6 @@ std::string FirstUntrusted(const Results& results) {
   if (!settings.plugins.empty()) return "the plugin " + settings.plugins.front();
   if (const std::string flag = FirstUntrustedFlag(settings.flags); !flag.empty()) {
     return "the flag " + flag;
-  }
-  const std::set<std::string> built_in = BuiltInOptions();
-  for (const Run& run : results.runs) {
-    for (const std::string& option : Pipeline{{run.passes}}.Options()) {
-      if (!IsPlain(option) && !built_in.contains(option)) return "the LLVM option " + option;
-    }
   }
   return "";
 }

@@ -8,7 +8,7 @@
 
 namespace passgym {
 
-// The first plugin, flag or LLVM option in the results that is not known to do neither, or empty.
+// The first plugin or flag in the results that is not known to do neither, or empty.
 std::string FirstUntrusted(const Results& results);
 
 }  // namespace passgym

@@ -9,6 +9,7 @@
 #include "benchmarks/strategies/failure_of.h"
 #include "benchmarks/strategies/result_files.h"
 #include "benchmarks/strategies/trust.h"
+#include "service/api/harmless_passes.h"
 #include "service/support/cores.h"
 #include "service/support/parallel.h"
 #include "service/support/text.h"
@@ -126,6 +127,9 @@ Validation Validate(const ValidateOptions& options) {
   std::vector<Batch> batches = BatchesOf(file);
   if (batches.empty()) throw InputError(options.file.string() + ": there is no result in it");
   if (!options.trust) CheckTrust(file, options.file);
+  for (const Results& results : file.groups) {
+    for (const Run& run : results.runs) RequireHarmless(run.passes);
+  }
 
   std::mutex mutex;
   size_t done = 0;

@@ -4,9 +4,9 @@
 #include <array>
 #include <format>
 
+#include "datasets/clang_options.h"
 #include "datasets/corpus/cache.h"
 #include "datasets/manifest.h"
-#include "datasets/manifest_flags.h"
 #include "datasets/manifest_limits.h"
 #include "service/support/text.h"
 

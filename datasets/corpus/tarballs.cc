@@ -116,7 +116,11 @@ const std::vector<std::string>& Tarballs::OptionsFor(const std::string& release)
 }
 
 std::string Tarballs::RunApt(const std::vector<std::string>& args, const fs::path& directory) {
-  std::vector<std::string> argv = {"apt-get"};
+  // The system's proxies still apply, but not what it set up for its own lists.
+  const fs::path config = lists_.Write("apt.conf",
+                                       "#clear APT::Update;\n#clear APT::Default-Release;\n"
+                                       "#clear AptCli::Hooks;\n#clear Binary::apt-get::APT;\n");
+  std::vector<std::string> argv = {"apt-get", "--config-file=" + config.string()};
   Append(argv, args);
   return RunTool(argv, {.heartbeat = task_.heartbeat(), .directory = directory});
 }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "datasets/dataset.h"
-#include "plan/safe_passes.h"
 #include "search/evaluator.h"
 #include "service/support/text.h"
 
@@ -23,10 +22,10 @@ Pipeline PipelineOf(const Choice& choice, Problem& problem) {
 Appraiser::Appraiser(const Member& member, const JobOptions& options,
                      std::shared_ptr<Service> service)
     : member_(member), loader_(std::move(service), FindObjective(options.objective).goal) {
-  for (const auto& [program, flags] : member.variants) {
-    problems_.push_back(
-        std::make_unique<Problem>(FindObjective(options.objective), loader_.service(),
-                                  loader_.Load(FindProgram(program, flags)), options.liberties));
+  for (const Member::Variant& variant : member.variants) {
+    problems_.push_back(std::make_unique<Problem>(
+        FindObjective(options.objective), loader_.service(),
+        loader_.Load(FindProgram(variant.program, variant.flags)), options.liberties));
   }
 }
 
@@ -35,7 +34,8 @@ Problem& Appraiser::ProblemFor(size_t variant, const Choice& choice) {
   if (choice.flags.empty()) return plain;
   std::unique_ptr<Problem>& flagged = flagged_[{variant, choice.flags}];
   if (!flagged) {
-    auto [program, flags] = member_.variants[variant];
+    const std::string& program = member_.variants[variant].program;
+    std::vector<std::string> flags = member_.variants[variant].flags;
     Append(flags, choice.flags);
     flagged =
         std::make_unique<Problem>(plain.objective(), plain.service(),
@@ -100,10 +100,7 @@ std::vector<Figure> Appraiser::Settle(const Choice& choice) {
 Choice Appraiser::SpelledOut(Choice choice) {
   if (choice.passes.empty()) return choice;
   Problem& problem = ProblemFor(0, choice);
-  Pipeline pipeline = PipelineOf(choice, problem);
-  // The launcher spells its own guards. This one tells it that a search has seen them.
-  pipeline.steps.emplace_back(plan::kConformPass);
-  choice.passes = pipeline.Text();
+  choice.passes = PipelineOf(choice, problem).Text();
   choice.is_verbatim = true;
   return choice;
 }

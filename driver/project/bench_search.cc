@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "driver/project/mix_search.h"
@@ -14,26 +15,27 @@ namespace {
 namespace fs = std::filesystem;
 using Runs = std::vector<std::string>;
 
-constexpr double kMargin = 0.015;
+constexpr double kMargin = BuildStopwatch::kMargin;
 constexpr double kSharedPart = 0.6;  // Of the budget.
 constexpr double kBusyShare = 0.02;
 constexpr size_t kMostTunedAlone = 4;
 constexpr size_t kMostRunsToSpecializeFor = 4;  // Each may add a version of a function.
 constexpr size_t kMaxProfileBytes = size_t{1} << 30;
+constexpr size_t kMaxPrintedProfileBytes = size_t{64} << 20;
 
 std::map<size_t, Runs> CollectProfile(std::span<const Member> members, Build& build,
-                                      Seconds timeout, const fs::path& file) {
+                                      Seconds timeout, const fs::path& work) {
   std::vector<Choice> choices(members.size());
-  for (size_t i = 0; i < members.size(); ++i) {
-    if (build.Covers(members[i]))
-      choices[i].passes = InstrumentStep(i, file.native()) + ",default<O2>";
-  }
+  for (size_t i = 0; i < members.size(); ++i)
+    choices[i].passes = InstrumentStep(i, work.native()) + ",default<O2>";
+  const fs::path file = work / kProfileName;
   if (const auto failure = build.Make(choices)) throw InputError("for the profile, " + *failure);
   WriteFileAtomically(file, "");  // The build may have run some of the code.
-  const RunResult result = build.Bench(timeout);
+  const CommandResult result = build.Bench(timeout, kMaxPrintedProfileBytes);
   std::map<size_t, Runs> runs = RunsIn(ReadFile(file, kMaxProfileBytes) + result.out + result.err);
   fs::remove(file);
-  if (!result.status.ok()) throw InputError(FailureText("for the profile, the benchmark", result));
+  if (!result.status.ok())
+    throw InputError(std::format("{:.4000}", result.FailureText("for the profile, the benchmark")));
   if (runs.empty()) {
     throw InputError(
         "the benchmark left no profile. Its programs must end through exit() or by returning from "
@@ -49,11 +51,11 @@ class BenchSearch {
       : stopwatch_(stopwatch), options_(options), pantry_(options), steps_(members.size()) {
     for (size_t i = 0; i < members.size(); ++i) {
       steps_[i][std::string(kFastMathAction)] = FastMathStep(options.tune.job.liberties.fast_math);
-      if (build.Covers(members[i])) targets_.push_back(i);
+      targets_.push_back(i);
     }
     if (options.profile) {
       options.on_progress(0, "collecting a profile");
-      UseProfile(CollectProfile(members, build, stopwatch.timeout(), work / "profile"));
+      UseProfile(CollectProfile(members, build, stopwatch.timeout(), work));
     } else {
       std::ranges::stable_sort(targets_, std::greater(),
                                [&](size_t i) { return fs::file_size(members[i].source); });

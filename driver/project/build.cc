@@ -2,198 +2,252 @@
 
 #include <format>
 
+#include "driver/project/make_compilers.h"
+#include "driver/project/tuned_entries.h"
 #include "service/client/installation.h"
-#include "service/support/machine_lock.h"
 #include "service/support/text.h"
 
 namespace passgym {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
-constexpr std::string_view kRunnerMark = "{runner}";
-constexpr size_t kShownBytes = 2000;
 // A miscompiled test may never end.
 constexpr double kCheckPatience = 10;
 constexpr Seconds kLeastCheckTimeout{20};
-
-// Make takes MAKEFLAGS as its command line, which overrides a Makefile's own CC.
-Words Environment(const BuildTrial& trial) {
-  const fs::path programs = fs::path(InstalledFile("bin/passgym-cc")).parent_path();
-  Words words = {std::format("{}={}", kTrialVariable, trial.directory().string()),
-                 std::format("PATH={}:{}", programs.string(), EnvironmentVariable("PATH"))};
-  std::string make_flags = EnvironmentVariable("MAKEFLAGS");
-  for (const auto& [name, ours] : {std::pair("CC", "passgym-cc"), {"CXX", "passgym-c++"}}) {
-    const std::string theirs = EnvironmentVariable(name);
-    words.push_back(std::format("{}={}", name, theirs.find(ours) != theirs.npos ? theirs : ours));
-    make_flags += " " + Join(Split(words.back(), ' '), "\\ ");
-  }
-  words.push_back("MAKEFLAGS=" + make_flags);
-  return words;
-}
 
 fs::path SourceOf(const CompileRecord& record) {
   return SourceKey(fs::path(record.directory) / record.file);
 }
 
-std::string Tail(std::string_view text) {
-  text = Trim(text);
-  return std::string(text.substr(text.size() - std::min(text.size(), kShownBytes)));
+// A failure may be chance.
+std::optional<std::string> Twice(const std::function<std::optional<std::string>()>& attempt) {
+  return attempt() ? attempt() : std::nullopt;
 }
 
 }  // namespace
 
-std::string FailureText(std::string_view what, const RunResult& result) {
-  if (result.timed_out) return std::format("{} does not end in time", what);
-  return std::string(Trim(std::format("{} fails ({})\n{}\n{}", what, result.status.Describe(),
-                                      Tail(result.out), Tail(result.err))));
-}
-
-Build::Build(const ProjectOptions& options, const ConfigFile& config, fs::path directory,
-             const fs::path& work)
-    : options_(options), config_(config), directory_(std::move(directory)), trial_(work / "trial") {
+Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<std::string>& notes)
+    : options_(options),
+      place_(place),
+      notes_(notes),
+      trial_(place.work / "trial"),
+      tree_(place),
+      outputs_(place) {
   fs::remove_all(trial_.directory());
-  trial_.Configure(config_.Text({}, {}), config_.root());
+  trial_.RemoveConfig();
+  const fs::path programs = fs::path(InstalledFile("bin/passgym-cc")).parent_path();
+  shell_ = {.directory = fs::absolute(place.directory),
+            .environment = {std::format("{}={}", kTrialVariable, trial_.directory().string()),
+                            std::format("PATH={}:{}:{}", programs.string(),
+                                        trial_.directory().string(), EnvironmentVariable("PATH"))},
+            .heartbeat = options.heartbeat,
+            .held_fd = tree_.held_fd()};
+  if (!options.runner.empty()) runner_.emplace(options.runner, shell_).Install(trial_.directory());
+
+  std::string why_in_place = options.in_place ? "--in-place is given" : "";
+  if (runner_ && runner_->is_remote_shell())
+    why_in_place = "the runner's shell may share the tree, and could not see a copy";
+  if (why_in_place.empty()) why_in_place = tree_.EnterCopy(options.heartbeat);
+  if (!why_in_place.empty())
+    notes.push_back("trials are built in the tree itself, and removed afterwards: " + why_in_place);
+
+  const MakeCompilers compilers = FindMakeCompilers(shell_, options.build, trial_.directory());
+  shell_ = shell_.With(compilers.environment);
+  Append(notes, compilers.notes);
+  trial_.TakeRecords();
 }
 
 Build::~Build() {
-  for (const auto& [source, choice] : built_) RemoveOutputs(source);
   std::error_code ignored;
   fs::remove_all(trial_.directory(), ignored);
 }
 
-RunResult Build::Run(const std::string& command, Seconds timeout) const {
-  Words argv = {"/usr/bin/env"};
-  Append(argv, Environment(trial_));
-  Append(argv, {"/bin/sh", "-c", command});
-  return RunProcess(argv,
-                    {.timeout = timeout, .heartbeat = options_.heartbeat, .directory = directory_});
-}
-
-std::string Build::WithRunner(const std::string& command) const {
-  if (command.find(kRunnerMark) == command.npos) return options_.runner + " " + command;
-  std::string text = command;
-  for (size_t at = 0; (at = text.find(kRunnerMark, at)) != text.npos; at += options_.runner.size())
-    text.replace(at, kRunnerMark.size(), options_.runner);
-  return text;
-}
-
-void Build::RemoveOutputs(const fs::path& source) {
-  for (const fs::path& output : outputs_[source]) {
-    std::error_code absent;
-    // A database may be wrong about what is an output.
-    if (fs::is_regular_file(output, absent) && !outputs_.contains(SourceKey(output)))
-      fs::remove(output, absent);
-  }
-}
-
-void Build::Learn(const std::vector<CompileCommand>& commands) {
-  for (const CompileCommand& command : commands) {
-    const fs::path output = command.output.empty()
-                                ? command.source.filename().replace_extension(".o")
-                                : fs::path(command.output);
-    std::set<fs::path>& outputs = outputs_[SourceKey(command.SourcePath())];
-    if (command.problem.empty()) outputs.insert(command.directory / output);
-  }
+CommandResult Build::RunOnDevice(const Shell& shell, const std::string& command,
+                                 Seconds timeout) const {
+  return runner_ ? runner_->Run(shell, command, timeout) : shell.Run(command, timeout);
 }
 
 std::vector<CompileRecord> Build::TakeRecords() {
   std::vector<CompileRecord> records = trial_.TakeRecords();
   std::erase_if(records, [](const CompileRecord& record) { return record.file == "-"; });
+  for (const CompileRecord& record : records) problems_.erase(SourceOf(record));
   for (const CompileRecord& record : records) {
-    outputs_[SourceOf(record)].insert(fs::path(record.directory) / record.output);
-    if (record.problem.empty()) covered_.insert(SourceOf(record));
+    outputs_.Add(SourceOf(record), fs::path(record.directory) / record.output);
+    if (std::string& problem = problems_[SourceOf(record)]; problem.empty())
+      problem = record.problem;
     stale_.erase(SourceOf(record));
   }
+  UpdateCleanup();
   return records;
 }
 
-void Build::Capture(const fs::path& database) {
-  if (fs::exists(database)) Learn(ReadCompileCommands(database));
-  for (const auto& [source, outputs] : outputs_) RemoveOutputs(source);
-  const RunResult result = Run(options_.build, Seconds::max());
-  const std::vector<CompileRecord> records = TakeRecords();
-  covered_.clear();
-  if (!records.empty())
-    WriteFileAtomically(database, nlohmann::json(records).dump(1));  // Even a part tells outputs.
-  if (!result.status.ok()) throw InputError(FailureText("the build", result));
-  if (records.empty()) {
-    throw InputError(
-        "the build compiled nothing through passgym-cc or passgym-c++. Clean it first, and see "
-        "that it takes its compiler from CC and CXX");
+void Build::UpdateCleanup() const {
+  std::set<fs::path> exposed;
+  for (const auto& [source, choice] : built_) {
+    if (!tree_.is_in_copy() || outputs_.HasOutputOutside(source)) exposed.insert(source);
   }
+  Invalidation cleanup = outputs_.InvalidationOf(exposed);
+  if (tree_.is_in_copy()) cleanup.to_remove.clear();
+  tree_.SetCleanup(cleanup);
 }
 
-void Build::Start(std::span<const Member> members, const std::vector<CompileCommand>& commands) {
-  members_ = members;
-  Learn(commands);
-  // Those of other files may have been made with other settings too.
-  for (const auto& [source, outputs] : outputs_) RemoveOutputs(source);
-  if (const auto failure = Make(std::vector<Choice>(members.size())))
-    throw InputError("with the baseline, " + *failure);
-  always_compiled_ = covered_;
-  if (!options_.check.empty()) {
-    const RunResult result = Run(WithRunner(options_.check), check_timeout_);
-    if (!result.status.ok()) throw InputError(FailureText("with the baseline, the check", result));
-    check_timeout_ = std::max(kLeastCheckTimeout, kCheckPatience * result.elapsed);
-    TakeRecords();
+std::vector<CompileCommand> Build::Capture(const std::vector<CompileCommand>& known) {
+  BuildOutputs at_first(place_);
+  for (const CompileCommand& command : known) {
+    if (command.source.empty()) continue;
+    at_first.MustTouch(SourceKey(command.SourcePath()));
+    for (BuildOutputs* outputs : {&at_first, &outputs_})
+      outputs->Add(SourceKey(command.SourcePath()), command.OutputPath());
   }
-  if (std::ranges::none_of(members, [&](const Member& member) { return Covers(member); })) {
+  (known.empty() ? Invalidation{outputs_.PossibleSources()}
+                 : at_first.InvalidationOf(at_first.Sources()))
+      .Apply();
+  CommandResult result = shell_.Run(options_.build);
+  std::vector<CompileRecord> records = TakeRecords();
+  // Its source may lie outside the tree, or be made by the build.
+  if (place_.uses_plain_make && outputs_.HasStrayObject() && shell_.Run("make clean").status.ok()) {
+    Invalidation{outputs_.PossibleSources()}.Apply();
+    result = shell_.Run(options_.build);
+    records = TakeRecords();
+  }
+  if (!result.status.ok()) throw InputError(result.FailureText("the build") + "\n" + Advice());
+  if (records.empty()) {
     throw InputError(
-        "the build compiled none of the files through passgym-cc or passgym-c++, though their "
-        "outputs were removed. For CMake, set CMAKE_C_COMPILER_LAUNCHER and "
-        "CMAKE_CXX_COMPILER_LAUNCHER. If it keeps no objects, give --build 'make -B' or the like");
+        "the build compiled nothing through passgym-cc or passgym-c++. See that it takes its "
+        "compiler from CC and CXX, and clean it if its sources lie elsewhere. For CMake, set "
+        "CMAKE_C_COMPILER_LAUNCHER and CMAKE_CXX_COMPILER_LAUNCHER, and configure a tree that was "
+        "copied again\n" +
+        Join(notes_, "\n"));
   }
+  std::vector<CompileCommand> commands;
+  for (const CompileRecord& record : records) {
+    captured_.insert(SourceOf(record));
+    commands.push_back(CompileCommand::Of(record.directory, record.file, record.arguments));
+    commands.back().output = record.output;
+  }
+  ReadHeadersAsText(commands);
+  return commands;
+}
+
+void Build::Start(const ConfigFile& config, std::span<const Member> members) {
+  config_ = &config;
+  members_ = members;
+  problems_.clear();
+  const std::vector<Choice> baseline(members.size());
+  PutOnTrial(baseline);
+  std::optional<std::string> failure = RunBuild();
+  std::set<fs::path> missed;
+  std::ranges::set_intersection(stale_, captured_, std::inserter(missed, missed.end()));
+  if (failure || !missed.empty()) {
+    for (const fs::path& source : missed) outputs_.MustTouch(source);
+    UpdateCleanup();
+    outputs_.InvalidationOf(missed).Apply();
+    failure = RunBuild();
+  }
+  if (!failure) failure = Twice([&] { return RunCheck(); });
+  if (failure) throw InputError(std::format("with the baseline, {}\n{}", *failure, Advice()));
+}
+
+std::string Build::WhyNotCovered(const Member& member) const {
+  if (!outputs_.CanInvalidate(member.source)) return "it and its output lie outside the tree";
+  const auto problem = problems_.find(member.source);
+  if (problem == problems_.end()) return "the build does not compile it through the launcher";
+  return problem->second.empty() ? "" : "the launcher gives up on it: " + problem->second;
 }
 
 void Build::Narrow(std::span<const Member> members) {
   members_ = members;
-  std::erase_if(built_, [&](const auto& built) {
-    if (std::ranges::count(members, built.first, &Member::source) > 0) return false;
-    RemoveOutputs(built.first);
-    return true;
-  });
+  std::set<fs::path> dropped;
+  for (const auto& [source, choice] : built_) {
+    if (std::ranges::count(members, source, &Member::source) == 0) dropped.insert(source);
+  }
+  outputs_.InvalidationOf(dropped).Apply();
+  for (const fs::path& source : dropped) stale_.erase(source);
+}
+
+void Build::PutOnTrial(std::span<const Choice> choices) {
+  std::set<fs::path> changed;
+  for (size_t i = 0; i < members_.size(); ++i) {
+    const fs::path& source = members_[i].source;
+    if (source.empty() || !outputs_.CanInvalidate(source)) continue;
+    const bool has_failed = problems_.contains(source) && !problems_[source].empty();
+    if (built_.contains(source) && built_[source].IsSameAs(choices[i]) && !has_failed) continue;
+    built_[source] = choices[i];
+    changed.insert(source);
+  }
+  UpdateCleanup();
+  outputs_.InvalidationOf(changed).Apply();
+  stale_.insert(changed.begin(), changed.end());
+  std::vector<TunedEntry> entries =
+      EntriesFor(members_, choices, options_.objective().goal, config_->root());
+  std::erase_if(entries, [&](const TunedEntry& entry) { return !built_.contains(entry.source); });
+  trial_.Configure(config_->With(entries), config_->root());
+}
+
+std::optional<std::string> Build::RunBuild() {
+  const CommandResult result = shell_.Run(options_.build);
+  TakeRecords();
+  return result.status.ok() ? std::nullopt : std::optional(result.FailureText("the build"));
+}
+
+std::optional<std::string> Build::RunCheck() {
+  if (options_.check.empty()) return std::nullopt;
+  const CommandResult result = RunOnDevice(shell_, options_.check, check_timeout_);
+  TakeRecords();
+  if (!result.status.ok()) return result.FailureText("the check");
+  if (check_timeout_ == Seconds::max())
+    check_timeout_ = std::max(kLeastCheckTimeout, kCheckPatience * result.elapsed);
+  return std::nullopt;
 }
 
 std::optional<std::string> Build::Make(std::span<const Choice> choices) {
-  for (size_t i = 0; i < members_.size(); ++i) {
-    const fs::path& source = members_[i].source;
-    if (source.empty() || (built_.contains(source) && built_[source].IsSameAs(choices[i])))
-      continue;
-    RemoveOutputs(source);
-    built_[source] = choices[i];
-    stale_.insert(source);
+  PutOnTrial(choices);
+  if (std::optional<std::string> failure = RunBuild()) return failure;
+  for (const Member& member : members_) {
+    if (!captured_.contains(member.source)) continue;
+    if (stale_.contains(member.source)) {
+      throw InputError(std::format(
+          "the build did not compile {} again, though its output was removed. Give a --build that "
+          "cleans first, and has no compiler cache ahead of the launcher",
+          member.label));
+    }
+    if (const std::string& problem = problems_[member.source]; !problem.empty())
+      return std::format("the launcher gives up on {}: {}", member.label, problem);
   }
-  trial_.Configure(config_.Text(members_, choices), config_.root());
-  const RunResult result = Run(options_.build, Seconds::max());
-  std::optional<std::string> failure;
-  for (const CompileRecord& record : TakeRecords()) {
-    if (record.problem.empty() || built_.erase(SourceOf(record)) == 0) continue;
-    failure = std::format("the launcher gives up on {}: {}", record.file, record.problem);
-  }
-  if (!result.status.ok()) return FailureText("the build", result);
-  for (const fs::path& source : stale_) {
-    if (!always_compiled_.contains(source)) continue;
-    throw InputError(std::format(
-        "the build did not compile {} again, though its output was removed. Give a --build that "
-        "cleans first, and has no compiler cache ahead of the launcher",
-        source.string()));
-  }
-  return failure;
+  return std::nullopt;
 }
 
 std::optional<std::string> Build::MakeAndCheck(std::span<const Choice> choices) {
-  if (auto failure = Make(choices); failure || options_.check.empty()) return failure;
-  const RunResult result = Run(WithRunner(options_.check), check_timeout_);
-  TakeRecords();
-  if (result.status.ok()) return std::nullopt;
-  return FailureText("the check", result);
+  const std::optional<std::string> failure = Make(choices);
+  return failure ? failure : RunCheck();
 }
 
-RunResult Build::Bench(Seconds timeout) {
-  const MachineLock alone(MachineLock::kTiming, options_.heartbeat);
-  return Run(WithRunner(options_.bench), timeout);
+CommandResult Build::Bench(Seconds timeout, size_t tail_bytes) {
+  Shell shell = shell_;
+  shell.tail_bytes = tail_bytes;
+  return RunOnDevice(shell, options_.bench, timeout);
+}
+
+void Build::LeaveTrials() {
+  tree_.LeaveCopy();
+  outputs_.InvalidationOf(outputs_.Sources()).Apply();
+  built_.clear();
+  UpdateCleanup();
+  trial_.RemoveConfig();
+}
+
+std::optional<std::string> Build::MakeAndCheckForReal() {
+  return Twice([&] {
+    const std::optional<std::string> failure = RunBuild();
+    return failure ? failure : RunCheck();
+  });
+}
+
+std::string Build::Advice() const {
+  return tree_.is_in_copy() ? "It ran in a copy of the tree. If it uses sudo, or a service such as "
+                              "Docker that has to see its files, give --in-place"
+                            : "";
 }
 
 }  // namespace passgym

@@ -1,5 +1,5 @@
-// The user's own build, tests and benchmark, run with trial settings. Their sources and their
-// passgym.toml are not touched: a file is made to compile again by removing its output.
+// The user's own build, tests and benchmark. They run with trial settings in a copy of the tree,
+// and at the end with passgym.toml in the tree itself.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "driver/project/build_outputs.h"
 #include "driver/project/config_file.h"
+#include "driver/project/device_runner.h"
 #include "driver/project/options.h"
 #include "driver/trial.h"
 
@@ -18,55 +20,66 @@ namespace passgym {
 
 class Build {
  public:
-  // Commands run in `directory`. Our own files go to `work`.
-  Build(const ProjectOptions& options, const ConfigFile& config, std::filesystem::path directory,
-        const std::filesystem::path& work);
+  // From now until LeaveTrials, this process sees the copy. Throws InputError for a compiler or a
+  // runner that cannot be used.
+  Build(const ProjectOptions& options, const Workplace& place, std::vector<std::string>& notes);
   Build(const Build&) = delete;
   Build& operator=(const Build&) = delete;
-  // Removes what was compiled with a trial's settings, unless it is kept.
   ~Build();
 
-  // Builds it all afresh, and writes the compiles to a database. Throws InputError.
-  void Capture(const std::filesystem::path& database);
+  // Has the build compile all of its sources, or those of `known`, and returns the compiles. Throws
+  // InputError.
+  std::vector<CompileCommand> Capture(const std::vector<CompileCommand>& known);
 
-  // Builds the baseline. Throws InputError if that or the check fails, or the launcher is not used.
-  void Start(std::span<const Member> members, const std::vector<CompileCommand>& commands);
+  // Builds and checks the baseline. Throws InputError if either fails.
+  void Start(const ConfigFile& config, std::span<const Member> members);
 
-  // From now on, choices are for these members. Others are built with no settings of ours.
+  // Empty if the build or the check compiles the member with the settings that it is given.
+  std::string WhyNotCovered(const Member& member) const;
+
+  // From now on, choices are for these members. Others are built as the configuration has them.
   void Narrow(std::span<const Member> members);
 
   // These take a choice for each member, and return why they failed, if they did.
   std::optional<std::string> Make(std::span<const Choice> choices);
   std::optional<std::string> MakeAndCheck(std::span<const Choice> choices);
 
-  RunResult Bench(Seconds timeout);
+  CommandResult Bench(Seconds timeout, size_t tail_bytes = Shell::kDefaultTailBytes);
 
-  // Whether the build or the check compiles the member through the launcher.
-  bool Covers(const Member& member) const { return covered_.contains(member.source); }
+  // Returns to the user's tree, and has its next build compile every known source again. So that
+  // build is true to the configuration, whenever that is replaced from now on.
+  void LeaveTrials();
 
-  void Keep() { built_.clear(); }
+  // Returns to the user's tree, and leaves it as it is.
+  void AbandonTrials() { tree_.LeaveCopy(); }
+
+  // Builds and checks as the user would, with no trial settings. Returns why it failed, if it did.
+  std::optional<std::string> MakeAndCheckForReal();
 
  private:
-  RunResult Run(const std::string& command, Seconds timeout) const;
-  std::string WithRunner(const std::string& command) const;
-  void RemoveOutputs(const std::filesystem::path& source);
-  void Learn(const std::vector<CompileCommand>& commands);
+  CommandResult RunOnDevice(const Shell& shell, const std::string& command, Seconds timeout) const;
+  std::optional<std::string> RunBuild();
+  std::optional<std::string> RunCheck();
   std::vector<CompileRecord> TakeRecords();
+  void PutOnTrial(std::span<const Choice> choices);
+  void UpdateCleanup() const;
+  std::string Advice() const;
 
   const ProjectOptions& options_;
-  const ConfigFile& config_;
-  std::filesystem::path directory_;
+  const Workplace& place_;
+  std::vector<std::string>& notes_;
+  const ConfigFile* config_ = nullptr;
   BuildTrial trial_;
+  TrialTree tree_;
+  Shell shell_;
+  std::optional<DeviceRunner> runner_;
+  BuildOutputs outputs_;
   std::span<const Member> members_;
-  std::map<std::filesystem::path, std::set<std::filesystem::path>> outputs_;  // By source.
-  std::set<std::filesystem::path> covered_;
-  std::set<std::filesystem::path> always_compiled_;  // By the build command itself.
+  std::set<std::filesystem::path> captured_;               // By the build command itself.
+  std::map<std::filesystem::path, std::string> problems_;  // Of the last compile. Empty for none.
   std::map<std::filesystem::path, Choice> built_;
-  std::set<std::filesystem::path> stale_;  // Their outputs were removed, and not made since.
+  std::set<std::filesystem::path> stale_;  // Invalidated, and not compiled since.
   Seconds check_timeout_ = Seconds::max();
 };
-
-// What a failed command did, with the end of its output.
-std::string FailureText(std::string_view what, const RunResult& result);
 
 }  // namespace passgym

@@ -1,8 +1,12 @@
 #include "driver/project/config_file.h"
 
 #include <format>
+#include <map>
+#include <regex>
+#include <set>
 #include <sstream>
 
+#include "records/toml_field.h"
 #include "records/toml_library.h"
 #include "service/support/files.h"
 #include "service/support/text.h"
@@ -14,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kBegin = "# BEGIN passgym project tune";
 constexpr std::string_view kEnd = "# END passgym project tune";
-constexpr size_t kLineWidth = 100;
+constexpr size_t kListWidth = 100;
 
 constexpr std::string_view kOpening =
     R"(# Read by passgym-cc and passgym-c++. Commit it with the sources.
@@ -28,92 +32,144 @@ format_version = {}
 
 )";
 
-std::string Quoted(const std::string& text) {
+std::string PatternLine(const std::vector<std::string>& patterns) {
+  return "pattern = " + (patterns.size() == 1 ? TomlText(patterns[0]) : TomlList(patterns)) + "\n";
+}
+
+std::string EntryText(const TunedEntry& entry) {
+  std::string comment = entry.comment;
+  std::ranges::replace_if(comment, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return std::format("{}[[tuned]]\n{}tuned_on = {}\n{}",
+                     comment.empty() ? "" : "# " + comment + "\n", PatternLine({entry.pattern}),
+                     TomlText(entry.tuned_on), entry.settings);
+}
+
+bool IsOurComment(std::string_view line) {
+  return line.starts_with("# ") &&
+         (line.substr(2).starts_with(kGainComment) || line.substr(2).starts_with(kFailureComment));
+}
+
+// What a person has remarked on a line that goes, as a line of its own.
+std::string RemarkIn(const std::string& line) {
+  if (IsOurComment(line) || line.find('#') == line.npos) return "";
+  static const std::regex remark(R"((^|['"\],])\s*#)");
+  std::smatch match;
+  return std::regex_search(line, match, remark) ? "#" + match.suffix().str() + "\n" : "";
+}
+
+}  // namespace
+
+std::string TomlText(const std::string& text) {
   std::ostringstream stream;
   stream << toml::value(text);
   return stream.str();
 }
 
-std::string List(const std::vector<std::string>& texts) {
+std::string TomlList(const std::vector<std::string>& texts) {
   std::vector<std::string> items(texts.size());
-  std::ranges::transform(texts, items.begin(), Quoted);
+  std::ranges::transform(texts, items.begin(), TomlText);
   const std::string line = Join(items, ", ");
-  return line.size() < kLineWidth ? "[" + line + "]" : "[\n  " + Join(items, ",\n  ") + ",\n]";
+  return line.size() < kListWidth ? "[" + line + "]" : "[\n  " + Join(items, ",\n  ") + ",\n]";
 }
 
-// A line may end after any of these without a change of meaning: see SplitSteps.
-std::string Wrapped(std::string_view passes) {
-  std::string text;
-  while (passes.size() > kLineWidth) {
-    size_t end = passes.find_last_of(",; ", kLineWidth - 1);
-    if (end == passes.npos) end = passes.find_first_of(",; ");
-    if (end == passes.npos) break;
-    text += std::format("\n{}", Trim(passes.substr(0, end + 1)));
-    passes.remove_prefix(end + 1);
-  }
-  return text.empty() ? std::string(passes) : std::format("{}\n{}", text, passes);
-}
-
-size_t LineStarting(std::string_view mark, std::string_view text, size_t from) {
-  const size_t first_line = text.size() - WithoutByteOrderMark(text).size();
-  size_t at = text.find(mark, from);
-  while (at != text.npos && at != first_line && text[at - 1] != '\n') at = text.find(mark, at + 1);
-  return at;
-}
-
-std::string Comment(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return "# " + text + "\n";
-}
-
-}  // namespace
-
-ConfigFile::ConfigFile(const fs::path& path, Goal goal)
-    : goal_(goal), root_(SourceKey(path).parent_path()) {
+ConfigFile::ConfigFile(const fs::path& path) : root_(SourceKey(path).parent_path()) {
   CheckWritable(path);
-  const std::string text = fs::exists(path) ? ReadFile(path, kMaxConfigBytes) : "";
-  const size_t begin = LineStarting(kBegin, text, 0);
-  const size_t end = LineStarting(kEnd, text, begin == text.npos ? 0 : begin);
-  if ((begin == text.npos) != (end == text.npos)) {
+  if (fs::exists(path)) text_ = ReadFile(path, kMaxConfigBytes);
+  std::string text = text_.value_or("");
+  config_ = Config(text, path, root_);
+  if (Trim(WithoutByteOrderMark(text)).empty()) text = std::format(kOpening, kConfigFormatVersion);
+  if (text.find("\r\n") != text.npos) line_end_ = "\r\n";
+  if (text.ends_with('\n')) text.pop_back();
+  lines_ = Split(text, '\n');
+  for (std::string& line : lines_) {
+    if (line.ends_with('\r')) line.pop_back();
+  }
+  const auto line_of = [&](std::string_view mark) -> size_t {
+    const auto is_mark = [&](const std::string& line) {
+      return Trim(WithoutByteOrderMark(line)).starts_with(mark);
+    };
+    return std::ranges::find_if(lines_, is_mark) - lines_.begin();
+  };
+  if (line_of(kBegin) == lines_.size() && line_of(kEnd) == lines_.size())
+    Append(lines_,
+           {std::format("{}: a run replaces the entries of the files that it tunes.", kBegin), "",
+            std::string(kEnd)});
+  begin_mark_ = line_of(kBegin);
+  end_mark_ = line_of(kEnd);
+  if (begin_mark_ > end_mark_ || end_mark_ == lines_.size()) {
     throw InputError(std::format("{}: it has only one of the lines '{}' and '{}', in that order",
                                  path.string(), kBegin, kEnd));
   }
-  users_ = Config(text, path, root_);  // For its messages, with the right lines.
-  before_ = text.substr(0, begin);
-  if (end != text.npos) after_ = text.substr(std::min(text.find('\n', end), text.size() - 1) + 1);
-  if (Trim(WithoutByteOrderMark(before_)).empty())
-    before_ = std::format(kOpening, kConfigFormatVersion);
-  if (!before_.ends_with('\n')) before_ += '\n';
-  users_ = Config(before_ + after_, path, root_);
+  FindTables(path);
 }
 
-std::string ConfigFile::Entry(const std::vector<std::string>& patterns,
-                              const Choice& choice) const {
-  std::string text = choice.comment.empty() ? "\n" : "\n" + Comment(choice.comment);
-  text += std::format("[[tuned]]\npattern = {}\nobjective = {}\n",
-                      patterns.size() == 1 ? Quoted(patterns.front()) : List(patterns),
-                      Quoted(std::string(NameOf(goal_))));
-  if (!choice.flags.empty()) text += "flags = " + List(choice.flags) + "\n";
-  return std::format("{}{} = {}\n", text, choice.is_verbatim ? "opt_passes" : "passes",
-                     Quoted(choice.passes.empty() ? "baseline" : Wrapped(choice.passes)));
-}
-
-std::string ConfigFile::Text(std::span<const Member> members, std::span<const Choice> choices,
-                             const std::optional<Choice>& for_all) const {
-  std::vector<std::pair<const Choice*, std::vector<std::string>>> entries;
-  if (for_all) entries.push_back({&*for_all, {"*"}});
-  for (size_t i = 0; i < members.size(); ++i) {
-    const Choice& choice = choices[i];
-    if (members[i].source.empty() || (for_all && choice.IsSameAs(*for_all))) continue;
-    auto entry = std::ranges::find_if(entries, [&](const auto& each) {
-      return each.first->IsSameAs(choice) && each.first->comment == choice.comment;
-    });
-    if (entry == entries.end()) entry = entries.insert(entry, {&choice, {}});
-    entry->second.push_back(PatternFor(members[i].source, root_));
+void ConfigFile::FindTables(const fs::path& path) {
+  const TomlField top = TomlField::Parse(Join(lines_, "\n"), path);
+  const auto line_of = [](const TomlField& field) { return static_cast<size_t>(field.Line() - 1); };
+  std::set<size_t> starts = {end_mark_};
+  for (const char* kind : {"default", "tuned", "file", "function"}) {
+    for (const TomlField& table : top.ItemsOf(kind)) starts.insert(line_of(table));
   }
-  std::string text = std::format("{}{}: each run rewrites these lines.\n", before_, kBegin);
-  for (const auto& [choice, patterns] : entries) text += Entry(patterns, *choice);
-  return std::format("{}\n{}\n{}", text, kEnd, after_);
+  for (const TomlField& field : top.ItemsOf("tuned")) {
+    const size_t begin = line_of(field);
+    if (begin < begin_mark_ || begin > end_mark_) continue;
+    const TomlField patterns = field.Require("pattern");
+    Table table{.begin = begin - (IsOurComment(lines_[begin - 1]) ? 1 : 0),
+                .end = *starts.upper_bound(begin),
+                .patterns_begin = line_of(patterns)};
+    while (Trim(lines_[table.end - 1]).empty() || Trim(lines_[table.end - 1]).starts_with('#'))
+      --table.end;
+    table.patterns_end = table.end;
+    for (const std::string& key : field.Keys()) {
+      const size_t line = line_of(field.Require(key));
+      if (line > table.patterns_begin) table.patterns_end = std::min(table.patterns_end, line);
+    }
+    for (const TomlField& pattern : patterns.Items()) table.patterns.push_back(pattern.Text());
+    tables_.push_back(std::move(table));
+  }
+}
+
+std::string ConfigFile::With(std::span<const TunedEntry> entries) const {
+  std::vector<std::string> lines = lines_;
+  for (std::string& line : lines) line += '\n';
+  std::set<std::string> replaced;
+  for (const TunedEntry& entry : entries) replaced.insert(entry.pattern);
+  std::vector<bool> is_gone;
+  for (const Table& table : tables_) {
+    std::vector<std::string> kept = table.patterns;
+    std::erase_if(kept, [&](const std::string& pattern) { return replaced.contains(pattern); });
+    is_gone.push_back(kept.empty());
+    if (kept == table.patterns) continue;
+    const auto [begin, end] = kept.empty() ? std::pair(table.begin, table.end)
+                                           : std::pair(table.patterns_begin, table.patterns_end);
+    for (size_t i = begin; i < end; ++i) lines[i] = RemarkIn(lines_[i]);
+    if (!kept.empty()) lines[begin] += PatternLine(kept);
+  }
+
+  // Of the entries that match a file the last counts, so each new one follows all that match.
+  std::string at_end;
+  for (const TunedEntry& entry : entries) {
+    if (entry.settings.empty()) continue;
+    const auto matches = [&](const std::string& pattern) {
+      return pattern == entry.pattern || (!entry.source.empty() && !replaced.contains(pattern) &&
+                                          PatternMatches(pattern, entry.source, root_));
+    };
+    size_t after = tables_.size();
+    while (after > 0 && std::ranges::none_of(tables_[after - 1].patterns, matches)) --after;
+    if (after > 0) {
+      const bool takes_its_place = is_gone[after - 1];
+      is_gone[after - 1] = false;
+      lines[tables_[after - 1].end - 1] += (takes_its_place ? "" : "\n") + EntryText(entry);
+    } else if (entry.source.empty()) {
+      // Before the first, and not right below the mark, where a person may have put a key.
+      if (tables_.empty()) at_end.insert(0, EntryText(entry) + "\n");
+      if (!tables_.empty()) lines[tables_[0].begin].insert(0, EntryText(entry) + "\n");
+    } else {
+      at_end += EntryText(entry) + "\n";
+    }
+  }
+  lines[end_mark_].insert(0, at_end);
+  return Join(Split(Join(lines, ""), '\n'), line_end_);
 }
 
 }  // namespace passgym

@@ -1,38 +1,65 @@
-// passgym.toml as `project tune` writes it. It owns only the lines between two marks.
+// Merges the results of `project tune` into passgym.toml. It changes only the [[tuned]] entries of
+// the files that were tuned, between two marks, and knows nothing of what they hold.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "driver/config.h"
-#include "driver/project/members.h"
 
 namespace passgym {
+
+// The comments that a run writes start with these. Any other is a person's.
+inline constexpr std::string_view kGainComment = "Against clang ";
+inline constexpr std::string_view kFailureComment = "With its pipeline, ";
+
+struct TunedEntry {
+  std::filesystem::path source;  // Empty for the entry that is for every file.
+  std::string pattern;
+  std::string comment;
+  std::string settings;  // Lines of TOML. With none, the pattern's entry is only removed.
+  std::string tuned_on;
+};
 
 class ConfigFile {
  public:
   // Throws InputError if there is a file that the launcher would refuse, or none can be written.
-  ConfigFile(const std::filesystem::path& path, Goal goal);
+  explicit ConfigFile(const std::filesystem::path& path);
 
-  // With a choice for each member, and maybe one for all other files. Those that are alike share an
-  // entry.
-  std::string Text(std::span<const Member> members, std::span<const Choice> choices,
-                   const std::optional<Choice>& for_all = {}) const;
+  // Its text, with these in place of the entries that have their patterns.
+  std::string With(std::span<const TunedEntry> entries) const;
 
-  // Without what an earlier run wrote.
-  const Config& users() const { return users_; }
+  const std::optional<std::string>& text() const { return text_; }  // Empty if there is no file.
+  const Config& config() const { return config_; }
   const std::filesystem::path& root() const { return root_; }
 
  private:
-  std::string Entry(const std::vector<std::string>& patterns, const Choice& choice) const;
+  // A [[tuned]] entry between the marks. Lines count from 0, and an end is past the last.
+  struct Table {
+    size_t begin = 0;
+    size_t end = 0;
+    size_t patterns_begin = 0;
+    size_t patterns_end = 0;
+    std::vector<std::string> patterns;
+  };
 
-  Goal goal_;
+  void FindTables(const std::filesystem::path& path);
+
   std::filesystem::path root_;
-  std::string before_;
-  std::string after_;
-  Config users_;
+  std::optional<std::string> text_;
+  Config config_;
+  std::vector<std::string> lines_;  // With both marks, and without their ends.
+  std::string line_end_ = "\n";
+  size_t begin_mark_ = 0;
+  size_t end_mark_ = 0;
+  std::vector<Table> tables_;
 };
+
+// As TOML writes them.
+std::string TomlText(const std::string& text);
+std::string TomlList(const std::vector<std::string>& texts);
 
 }  // namespace passgym

@@ -5,6 +5,7 @@
 namespace passgym {
 
 std::map<size_t, std::string> Gate(std::vector<Choice>& choices, const Attempt& attempt) {
+  constexpr int kMostDoubts = 3;
   std::vector<size_t> suspects;
   for (size_t i = 0; i < choices.size(); ++i) {
     if (!choices[i].IsBaseline()) suspects.push_back(i);
@@ -14,21 +15,35 @@ std::map<size_t, std::string> Gate(std::vector<Choice>& choices, const Attempt& 
     for (const size_t place : std::span(suspects).first(count)) some[place] = choices[place];
     return attempt(some);
   };
+  const auto twice = [&](size_t count) {
+    return with_first(count) ? with_first(count) : std::nullopt;
+  };
 
   std::map<size_t, std::string> culprits;
   size_t good = 0;  // So many pass together.
-  while (std::optional<std::string> failure = with_first(suspects.size())) {
-    if (suspects.empty()) throw InputError("with the baseline, which passed at first, " + *failure);
-    if (good == suspects.size()) good = 0;  // They passed before, so the check cannot be relied on.
+  int doubts = 0;
+  while (std::optional<std::string> failure = twice(suspects.size())) {
+    if (good == suspects.size()) good = 0;  // They passed before.
     for (size_t bad = suspects.size(); bad - good > 1;) {
       const size_t middle = (good + bad) / 2;
-      std::optional<std::string> found = with_first(middle);
-      (found ? bad : good) = middle;
-      if (found) failure = std::move(found);
+      (with_first(middle) ? bad : good) = middle;
     }
-    culprits[suspects[good]] = *failure;
-    choices[suspects[good]] = {};
-    suspects.erase(suspects.begin() + static_cast<ptrdiff_t>(good));
+    // It has to fail with the file between two times that it passes without.
+    std::optional<std::string> without = twice(good);
+    const std::optional<std::string> with =
+        without || suspects.empty() ? std::nullopt : twice(good + 1);
+    if (with) without = twice(good);
+    if (with && !without) {
+      culprits[suspects[good]] = *with;
+      choices[suspects[good]] = {};
+      suspects.erase(suspects.begin() + static_cast<ptrdiff_t>(good));
+      continue;
+    }
+    if (without && good == 0)
+      throw InputError("with the baseline, which passed at first, " + *without);
+    if (++doubts == kMostDoubts)
+      throw InputError("no file is to blame, but now and then " + *failure);
+    good = 0;
   }
   return culprits;
 }

@@ -16,8 +16,9 @@ namespace passgym {
 using Attempt = std::function<std::optional<std::string>(std::span<const Choice>)>;
 
 // Finds each culprit by bisection and gives it the baseline. Of two that fail only together, that
-// is the later. Returns their failures by place. The last attempt is with the choices that are
-// left. Throws InputError if by then even the baseline fails.
+// is the later. A failure that does not come again blames none. Returns the culprits' failures by
+// place. The last attempt is with the choices that are left. Throws InputError if by then even the
+// baseline fails, or if attempts keep failing by chance.
 std::map<size_t, std::string> Gate(std::vector<Choice>& choices, const Attempt& attempt);
 
 }  // namespace passgym

@@ -43,7 +43,8 @@ Member::Variant VariantOf(const CompileCommand& command, const ProjectOptions& o
   if (!fs::exists(command.SourcePath()))
     throw InputError("there is no such file now; have the build keep it");
   const ClangJob job{command.flags};
-  if (job.Has("c-header") || job.Has("c++-header")) throw InputError("it is a header");
+  if (job.Has("c-header") || job.Has("c++-header") || ExtensionOf(command.source).starts_with(".h"))
+    throw InputError("it is a header");
   if (IsForDebugging(job)) throw InputError("its command has " + job.Level());
   if (options.bench.empty() && HasLto(command.flags))
     throw InputError("with -flto the linker makes its code, so only --bench could measure a gain");
@@ -60,7 +61,7 @@ Member::Variant VariantOf(const CompileCommand& command, const ProjectOptions& o
   }
   if (!job.Level().empty()) program.flags.push_back(job.Level());  // It is the reference.
   program.flags.emplace_back(program.language == Language::kC ? "-xc" : "-xc++");
-  return {program.name, program.flags};
+  return {program.name, program.flags, command.directory, command.OutputPath()};
 }
 
 }  // namespace

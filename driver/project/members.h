@@ -16,13 +16,18 @@ struct Member {
   struct Variant {
     std::string program;  // For FindProgram.
     std::vector<std::string> flags;
+    std::filesystem::path directory;  // Of the build's command, as is the output. Empty for none.
+    std::filesystem::path output;
 
-    bool operator==(const Variant&) const = default;
+    bool operator==(const Variant& other) const {
+      return program == other.program && flags == other.flags;
+    }
   };
 
   std::string label;
   std::filesystem::path source;  // As SourceKey. Empty if it is not one file of the user's.
   std::vector<Variant> variants;
+  std::string tuned_on;
 };
 
 // What a member is to be compiled with. With neither, it is the baseline.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
+#include "driver/launcher.h"
 #include "search/tune.h"
 
 namespace passgym {
@@ -26,7 +27,10 @@ struct ProjectOptions {
   std::string build;
   std::string check;
   std::string bench;
-  std::string runner;  // Goes ahead of `check` and `bench`, or where they have {runner}.
+  std::string runner;  // Runs `check` and `bench`, or stands where they have {runner}.
+
+  bool in_place = false;   // Whether trials are built in the tree itself, not in a copy.
+  LaunchOptions launcher;  // What PASSGYM_OPTIONS has.
 
   bool profile = false;
   bool shared = false;

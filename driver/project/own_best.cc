@@ -6,6 +6,7 @@
 
 #include "cluster/tune_task.h"
 #include "driver/project/appraiser.h"
+#include "driver/project/tuned_entries.h"
 #include "driver/project/workplace.h"
 #include "models/policy_message.h"
 #include "service/client/clang.h"
@@ -64,9 +65,19 @@ nlohmann::json Settled(const Report& report, Appraiser& appraiser) {
   return {{"passes", choice.passes}, {"actions", report.actions}, {"figures", figures}};
 }
 
+// Empty if it no longer suits the member.
+nlohmann::json Priced(const Choice& stored, Appraiser& appraiser) try {
+  const Choice choice = appraiser.SpelledOut(stored);
+  return {{"passes", choice.passes}, {"figures", appraiser.Settle(choice)}};
+} catch (const CompilerFailure&) {
+  return {};
+} catch (const InputError&) {
+  return {};
+}
+
 // With a cluster, only so many threads at a time have a service here.
-nlohmann::json OwnAnswer(const Member& member, TuneOptions tune, AnswerStore& store,
-                         Cluster* cluster, bool& is_reused) {
+OwnBest TuneOne(const Member& member, std::optional<Choice> stored, TuneOptions tune,
+                AnswerStore& store, Cluster* cluster) {
   tune.job.program = member.variants.front().program;
   tune.job.flags = member.variants.front().flags;
   std::optional<Appraiser> appraiser;
@@ -80,14 +91,33 @@ nlohmann::json OwnAnswer(const Member& member, TuneOptions tune, AnswerStore& st
   };
   std::string digest;
   with_appraiser([&] { digest = appraiser->Digest(); });
-  is_reused = true;
-  return store.Remember(digest, [&] {
-    is_reused = false;
+  OwnBest own{.is_reused = true};
+  const nlohmann::json found = store.Remember(digest, [&] {
+    own.is_reused = false;
     const Report report = RunTuneTask({tune}, cluster).report;
     nlohmann::json answer;
     with_appraiser([&] { answer = Settled(report, *appraiser); });
     return answer;
   });
+  own.choice.passes = found.at("passes");
+  own.choice.is_verbatim = !own.choice.passes.empty();
+  own.actions = found.at("actions");
+  own.figures = found.at("figures");
+  if (!stored) return own;
+
+  nlohmann::json priced = found;
+  if (!stored->IsSameAs(own.choice)) with_appraiser([&] { priced = Priced(*stored, *appraiser); });
+  if (priced.is_null()) return own;
+  stored->passes = priced.at("passes");
+  stored->is_verbatim = !stored->passes.empty();
+  own.stored = stored;
+  own.stored_figures = priced.at("figures");
+  const Objective& objective = FindObjective(tune.job.objective);
+  if (RatioOf(own.stored_figures, objective) <= RatioOf(own.figures, objective)) {
+    own.choice = *stored;
+    own.figures = own.stored_figures;
+  }
+  return own;
 }
 
 // The largest first, so that no core is left with a long one at the end.
@@ -104,7 +134,7 @@ std::vector<size_t> ByFileSize(std::span<const Member> members) {
 }  // namespace
 
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
-                              const fs::path& work) {
+                              const Config& config, const fs::path& work) {
   AnswerStore store = OpenProjectStore(work, Conditions(options.tune));
   const std::vector<size_t> order = ByFileSize(members);
   std::vector<OwnBest> results(members.size());
@@ -125,12 +155,11 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
                tune.job.service.heartbeat = heartbeat;
                tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
                try {
-                 const nlohmann::json answer =
-                     OwnAnswer(member, tune, store, cluster.get(), result.is_reused);
-                 result.choice.passes = answer.at("passes");
-                 result.choice.is_verbatim = !result.choice.passes.empty();
-                 result.actions = answer.at("actions");
-                 result.figures = answer.at("figures");
+                 const std::optional<Choice> stored =
+                     member.source.empty()
+                         ? std::nullopt
+                         : StoredChoice(config, member.source, options.objective().goal);
+                 result = TuneOne(member, stored, tune, store, cluster.get());
                } catch (const InputError& error) {
                  result.problem = FirstError(error.what());
                } catch (const CompilerFailure& error) {

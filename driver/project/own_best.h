@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/config.h"
 #include "driver/project/figures.h"
 #include "driver/project/members.h"
 #include "driver/project/options.h"
@@ -16,12 +17,16 @@ struct OwnBest {
   Choice choice;
   std::vector<std::string> actions;
   std::vector<Figure> figures;
+  // What the configuration has now, if that still works.
+  std::optional<Choice> stored;
+  std::vector<Figure> stored_figures;
   bool is_reused = false;
   std::string problem;  // Why the member cannot be tuned, if so.
 };
 
-// Each result goes to the store in `work` as it comes.
+// Each result goes to the store in `work` as it comes. A member keeps what `config` has for it,
+// unless the search does better.
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
-                              const std::filesystem::path& work);
+                              const Config& config, const std::filesystem::path& work);
 
 }  // namespace passgym

@@ -1,12 +1,18 @@
 #include "driver/project/project.h"
 
+#include <atomic>
 #include <format>
 
+#include "driver/find_config.h"
 #include "driver/project/appraiser.h"
 #include "driver/project/bench_search.h"
+#include "driver/project/built_size.h"
 #include "driver/project/gate.h"
 #include "driver/project/shared_search.h"
+#include "driver/project/tuned_entries.h"
+#include "driver/project/tuned_on.h"
 #include "driver/project/workplace.h"
+#include "service/support/parallel.h"
 #include "service/support/text.h"
 
 namespace passgym {
@@ -21,11 +27,9 @@ class ProjectRun {
       : options_(options),
         place_(place),
         objective_(options.objective()),
-        config_(place.config, objective_.goal),
+        config_(place.config),
         failures_(OpenProjectStore(place.work, "failures")),
-        report_{.objective = &objective_, .config = place.config, .page = place.report} {
-    if (!options.build.empty()) build_.emplace(options, config_, place.directory, place.work);
-  }
+        report_{.objective = &objective_, .config = place.config, .page = place.report} {}
 
   ProjectReport Run() {
     FindMembers();
@@ -36,43 +40,41 @@ class ProjectRun {
     } else {
       TuneWithBench();
     }
-    Describe();
     options_.heartbeat();
-    const ConfigFile edited_since(place_.config, objective_.goal);
+    Deliver();
+    Describe();
     WriteFileAtomically(place_.report, report_.ToHtml());
-    WriteFileAtomically(place_.config, edited_since.Text(members_, choices_, for_others_));
-    if (build_) build_->Keep();
     return report_;
   }
 
  private:
   void FindMembers() {
     std::vector<CompileCommand> commands;
-    if (place_.kind == kCapture) {
+    if (place_.kind == kDatabase) commands = ReadCompileCommands(place_.database);
+    if (!options_.build.empty()) {
       options_.on_progress(0, "capturing the build");
-      build_->Capture(place_.database);
+      commands = build_.emplace(options_, place_, report_.notes).Capture(commands);
+      // The build may have made response files that it names, or made it anew.
+      if (place_.kind == kDatabase) commands = ReadCompileCommands(place_.database);
     }
-    if (place_.kind == kPrograms) {
-      members_ =
-          MembersOf(options_.inputs, options_.programs, options_.tune.job.flags, report_.notes);
-    } else {
-      commands = ReadCompileCommands(place_.database);
-      members_ = MembersOf(commands, config_.root(), options_, report_.notes);
-    }
+    members_ =
+        place_.kind == kPrograms
+            ? MembersOf(options_.inputs, options_.programs, options_.tune.job.flags, report_.notes)
+            : MembersOf(commands, config_.root(), options_, report_.notes);
     const size_t fixed = std::erase_if(members_, [&](const Member& member) {
-      return !member.source.empty() && config_.users().FixesPasses(member.source);
+      return !member.source.empty() && IsSettledByHand(config_.config(), member.source);
     });
     if (fixed > 0)
-      report_.notes.push_back(std::format("files left to your own [[file]] entries: {}", fixed));
+      report_.notes.push_back(std::format("files left to your own entries: {}", fixed));
     RequireMembers();
     CheckFlagsToTry(options_.flags_to_try, members_.front());
+    InParallel(members_.size(), options_.tune.jobs, options_.heartbeat, [&](size_t i, const auto&) {
+      if (!members_[i].source.empty()) members_[i].tuned_on = TunedOn(members_[i], config_.root());
+    });
     if (!build_) return;
     options_.on_progress(0, "building the baseline");
-    build_->Start(members_, commands);
-    LeaveOut([&](size_t i) {
-      return build_->Covers(members_[i]) ? ""
-                                         : "the build does not compile it through the launcher";
-    });
+    build_->Start(config_, members_);
+    LeaveOut([&](size_t i) { return build_->WhyNotCovered(members_[i]); });
   }
 
   void RequireMembers() const {
@@ -80,7 +82,7 @@ class ProjectRun {
       throw InputError(std::string(Trim("there is nothing to tune\n" + Join(report_.notes, "\n"))));
   }
 
-  // Those for which there is a reason.
+  // Drops each member for which `reason` is not empty, with a note. Its entry stays as it is.
   void LeaveOut(const std::function<std::string(size_t member)>& reason) {
     std::vector<Member> kept;
     for (size_t i = 0; i < members_.size(); ++i) {
@@ -95,7 +97,7 @@ class ProjectRun {
   }
 
   void TuneMembers() {
-    std::vector<OwnBest> own = TuneEach(members_, options_, place_.work);
+    std::vector<OwnBest> own = TuneEach(members_, options_, config_.config(), place_.work);
     LeaveOut([&](size_t i) { return own[i].problem; });
     const bool has_all = members_.size() == own.size();
     std::erase_if(own, [](const OwnBest& each) { return !each.problem.empty(); });
@@ -105,11 +107,13 @@ class ProjectRun {
     std::optional<SharedResult> shared;
     if (options_.shared) {
       shared = FindShared(members_, own, options_);
+      if (KeepStoredSetting(own, *shared, objective_))
+        report_.notes.emplace_back("the setting that the files share already is better, and stays");
       report_.shared = shared->setting;
       // Where there is a build, only what it has checked is written.
       if (!build_ && has_all) {
         for_others_ = shared->for_others;
-        if (!for_others_) {
+        if (!for_others_ && !shared->is_stored) {
           report_.notes.emplace_back(
               "the shared setting is not written for other files: in the form that they would "
               "get, it fails on a member or gains nothing");
@@ -121,9 +125,13 @@ class ProjectRun {
       Choice& choice = choices_.emplace_back(shared ? shared->choices[i] : own[i].choice);
       if (!shared && !choice.IsBaseline()) {
         const Figure total = TotalOf(figures, objective_);
-        choice.comment = std::format("Against clang {}: {}", BaselineLevel(objective_.goal),
+        choice.comment = std::format("{}{}: {}", kGainComment, BaselineLevel(objective_.goal),
                                      GainText(total.baseline, total.cost, objective_));
       }
+      // If the new choice turns out to break the project, the file need not lose its old one.
+      const bool has_fallback = own[i].stored && !own[i].stored->IsSameAs(choice) &&
+                                RatioOf(own[i].stored_figures, objective_) < 1;
+      if (has_fallback) fallbacks_[i] = {*own[i].stored, own[i].stored_figures};
       std::vector<Row>& rows = rows_.emplace_back();
       for (const auto& [part, baseline, cost] : figures) {
         Row& row = rows.emplace_back(Row{.part = part, .baseline = baseline, .cost = cost});
@@ -148,12 +156,24 @@ class ProjectRun {
     BuildStopwatch stopwatch(*build_, members_.size(), liberties.fast_math.empty());
     const BenchResult found = SearchWithBench(members_, *build_, stopwatch, options_, place_.work);
     choices_ = options_.shared ? found.shared : found.own;
-    if (options_.shared) report_.shared = found.setting;
+    std::vector<Choice> stored;
+    for (const Member& member : members_) {
+      stored.push_back(
+          StoredChoice(config_.config(), member.source, objective_.goal).value_or(Choice()));
+    }
+    const bool keeps_stored =
+        !std::ranges::all_of(stored, &Choice::IsBaseline) && !stopwatch.Beats(choices_, stored);
+    if (keeps_stored) {
+      choices_ = stored;
+      report_.notes.emplace_back(
+          "nothing was faster than the entries that there are, so they stay");
+    }
+    if (options_.shared && !keeps_stored) report_.shared = found.setting;
     for (size_t i = 0; i < members_.size(); ++i) {
       if (!choices_[i].passes.empty()) choices_[i] = SpelledOut(members_[i], choices_[i]);
       Row& row = rows_.emplace_back(1).front();
       if (!found.activity.empty()) row.activity = found.activity[i];
-      if (options_.shared) row.loss = 1 / found.own_ratios[i] - 1;
+      if (report_.shared) row.loss = 1 / found.own_ratios[i] - 1;
     }
     if (stopwatch.compares_output())
       report_.notes.emplace_back("the benchmark always prints the same, so each candidate had to");
@@ -163,10 +183,14 @@ class ProjectRun {
     const std::optional<Speedup> speedup = stopwatch.Measure(choices_);
     if (!speedup)
       throw InputError("the benchmark fails now and then, even on the builds that it passed");
+    if (stopwatch.was_disturbed())
+      report_.notes.emplace_back("other programs kept taking the processor, so times may be off");
     const bool is_tuned = !std::ranges::all_of(choices_, &Choice::IsBaseline);
+    // Entries that have shown a gain once stay until they show a loss.
+    const bool stands = is_tuned && (keeps_stored ? speedup->high : speedup->low) > 1;
     const double seconds = speedup->seconds.baseline;
-    report_.speedup = is_tuned && speedup->low > 1 ? *speedup : Speedup{{seconds, seconds}, 1, 1};
-    if (!is_tuned || speedup->low > 1) return;
+    report_.speedup = stands ? *speedup : Speedup{{seconds, seconds}, 1, 1};
+    if (!is_tuned || stands) return;
     report_.notes.push_back(NoGainNote(*speedup));
     if (report_.shared) report_.shared.emplace();
     choices_.assign(choices_.size(), {});
@@ -178,12 +202,18 @@ class ProjectRun {
     const auto attempt = [&](std::span<const Choice> choices) {
       return build_->MakeAndCheck(choices);
     };
-    const std::vector<Choice> tried = choices_;
-    for (const auto& [member, failure] : Gate(choices_, attempt)) {
-      if (!options_.check.empty())
-        failures_.Remember(Question(member, tried[member]), [&] { return failure; });
-      Revert(member, failure);
+    for (bool is_settled = false; !is_settled;) {
+      const std::vector<Choice> tried = choices_;
+      is_settled = true;
+      for (const auto& [member, failure] : Gate(choices_, attempt)) {
+        if (!options_.check.empty())
+          failures_.Remember(Question(member, tried[member]), [&] { return failure; });
+        Revert(member, failure);
+        is_settled = is_settled && choices_[member].IsBaseline();
+      }
     }
+    for (size_t i = 0; i < members_.size() && !options_.check.empty(); ++i)
+      failures_.Forget(Question(i, choices_[i]));
     report_.is_built = true;
     report_.is_checked = !options_.check.empty();
   }
@@ -201,9 +231,18 @@ class ProjectRun {
 
   void Revert(size_t member, const std::string& failure) {
     const std::string why = failure.substr(0, failure.find('\n'));
-    choices_[member] = {.comment = "With its pipeline, " + why};
-    report_.notes.push_back(std::format("{} goes back to the baseline: with its pipeline, {}",
-                                        members_[member].label, why));
+    const auto fallback = fallbacks_.extract(member);
+    report_.notes.push_back(std::format("{} goes back to {}: with its pipeline, {}",
+                                        members_[member].label,
+                                        fallback ? "its earlier entry" : "the baseline", why));
+    if (fallback) {
+      choices_[member] = fallback.mapped().first;
+      rows_[member].clear();
+      for (const auto& [part, baseline, cost] : fallback.mapped().second)
+        rows_[member].push_back({.part = part, .baseline = baseline, .cost = cost});
+      return;
+    }
+    choices_[member] = {.comment = std::string(kFailureComment) + why};
     for (Row& row : rows_[member]) {
       row.cost = row.baseline;
       row.loss.reset();
@@ -211,27 +250,82 @@ class ProjectRun {
     }
   }
 
-  void Describe() {
-    bool is_found = true;
-    for (size_t i = 0; i < members_.size(); ++i) {
-      const Member& member = members_[i];
-      for (Row& row : rows_[i]) {
-        row.member = member.label;
-        row.status = choices_[i].IsBaseline() ? "baseline" : "tuned";
-        if (!row.reason.empty()) row.status = "reverted";
-        report_.rows.push_back(row);
-      }
-      if (member.source.empty()) continue;
-      if (options_.bench.empty() && config_.users().AltersTuned(member.source))
-        report_.notes.push_back(member.label +
-                                " has entries of your own, which its figures leave out");
-      is_found = is_found && Config::WouldFind(place_.config, member.source);
-    }
-    if (!is_found) {
+  // For how many of the members a plain build will read the configuration.
+  size_t CountReaders() const {
+    const std::filesystem::path config = SourceKey(place_.config);
+    return std::ranges::count_if(members_, [&](const Member& member) {
+      if (options_.launcher.config) return SourceKey(*options_.launcher.config) == config;
+      const std::filesystem::path& directory = member.variants.front().directory;
+      return member.source.empty() ||
+             FindConfig(member.source, std::filesystem::current_path() / directory, config).path ==
+                 config;
+    });
+  }
+
+  // Writes the configuration, and has the user's own tree built with it.
+  void Deliver() {
+    const size_t readers = CountReaders();
+    if (readers < members_.size()) {
       report_.notes.push_back(
           std::format("the launcher will not find {0} for every file; build with "
                       "PASSGYM_OPTIONS=\"--config {1}\"",
                       place_.config.string(), ShellCommand({SourceKey(place_.config)})));
+    }
+    // A build that will not read it has to stay as it is. The last trial has its figures.
+    const bool builds = build_ && readers > 0;
+    const std::vector<TunedEntry> entries =
+        EntriesFor(members_, choices_, objective_.goal, config_.root(), for_others_);
+    if (build_ && !builds) {
+      TakeBuiltSizes(true, {});
+      build_->AbandonTrials();
+    }
+    if (builds) build_->LeaveTrials();
+    const ConfigFile before(place_.config);  // It may have been edited meanwhile.
+    WriteFileAtomically(place_.config, before.With(entries));
+    if (builds) {
+      options_.on_progress(0, "building the result");
+      if (const std::optional<std::string> failure = build_->MakeAndCheckForReal()) {
+        build_->LeaveTrials();
+        if (before.text()) WriteFileAtomically(place_.config, *before.text());
+        if (!before.text()) std::filesystem::remove(Destination(place_.config));
+        throw InputError(std::format("{} is left as it was: in the tree itself, {}",
+                                     place_.config.string(), *failure));
+      }
+    }
+    if (builds || !build_) TakeBuiltSizes(builds, SourceKey(place_.config));
+  }
+
+  // The build has more to go by than the search had: the user's entries, and PASSGYM_OPTIONS.
+  void TakeBuiltSizes(bool is_built, const std::filesystem::path& config) {
+    if (options_.launcher.settings != CompileSettings())
+      report_.notes.emplace_back("PASSGYM_OPTIONS ranks above passgym.toml in this shell's builds");
+    if (objective_.source != Objective::Source::kObjectSize) return;
+    Service service(options_.tune.job.service);
+    std::atomic<size_t> changed = 0;
+    InParallel(members_.size(), options_.tune.jobs, {}, [&](size_t i, const Heartbeat&) {
+      for (size_t part = 0; part < rows_[i].size() && !members_[i].source.empty(); ++part) {
+        std::optional<double>& cost = rows_[i][part].cost;
+        const std::optional<double> size =
+            BuiltSize(members_[i].variants[part], is_built, config, service);
+        if (size && size != std::exchange(cost, size)) ++changed;
+      }
+    });
+    if (changed > 0) {
+      report_.notes.push_back(std::format(
+          "objects that the build gives another size than the search found; the report has the "
+          "build's: {}",
+          changed.load()));
+    }
+  }
+
+  void Describe() {
+    for (size_t i = 0; i < members_.size(); ++i) {
+      for (Row& row : rows_[i]) {
+        row.member = members_[i].label;
+        row.status = choices_[i].IsBaseline() ? "baseline" : "tuned";
+        if (!row.reason.empty()) row.status = "reverted";
+        report_.rows.push_back(row);
+      }
     }
   }
 
@@ -244,6 +338,7 @@ class ProjectRun {
   std::vector<Member> members_;
   std::vector<Choice> choices_;  // By member, as are the rows.
   std::vector<std::vector<Row>> rows_;
+  std::map<size_t, std::pair<Choice, std::vector<Figure>>> fallbacks_;
   std::optional<Choice> for_others_;
   std::optional<Build> build_;
 };
@@ -252,15 +347,7 @@ class ProjectRun {
 
 ProjectReport TuneProject(ProjectOptions options) {
   const Workplace place(options);
-  const bool uses_make = place.kind == kCapture && options.build.empty();
-  if (uses_make) options.build = "make";
-  ProjectRun run(options, place);
-  // What is up to date would not be compiled, and so not be seen.
-  if (uses_make) {
-    RunProcess({"/bin/sh", "-c", "make clean"},
-               {.heartbeat = options.heartbeat, .directory = place.directory});
-  }
-  return run.Run();
+  return ProjectRun(options, place).Run();
 }
 
 }  // namespace passgym

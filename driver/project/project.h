@@ -6,7 +6,8 @@
 
 namespace passgym {
 
-// The configuration is replaced at the very end, and atomically. Throws InputError.
+// Merges into the configuration at the end, and atomically. With a build, the process must have no
+// other thread: see TrialTree. Throws InputError.
 ProjectReport TuneProject(ProjectOptions options);
 
 }  // namespace passgym

@@ -123,4 +123,21 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
   return result;
 }
 
+bool KeepStoredSetting(std::span<const OwnBest> own, SharedResult& result,
+                       const Objective& objective) {
+  std::vector<double> ratios;
+  for (size_t i = 0; i < own.size(); ++i) {
+    if (own.size() < 2 || !own[i].stored || !own[i].stored->IsSameAs(*own[0].stored)) return false;
+    ratios.push_back(RatioOf(own[i].stored_figures, objective) /
+                     RatioOf(result.figures[i], objective));
+  }
+  if (GeometricMean(ratios) >= 1) return false;
+  result = {.setting = {own[0].stored->passes, own[0].stored->flags}, .is_stored = true};
+  for (const OwnBest& each : own) {
+    result.choices.push_back(*each.stored);
+    result.figures.push_back(each.stored_figures);
+  }
+  return true;
+}
+
 }  // namespace passgym

@@ -16,10 +16,16 @@ struct SharedResult {
   std::optional<Choice> for_others;
   std::vector<Choice> choices;  // By member, as are the figures.
   std::vector<std::vector<Figure>> figures;
+  bool is_stored = false;  // Whether it is the one that the configuration has.
 };
 
 // `own` has each member's own best, which seeds the search.
 SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest> own,
                         const ProjectOptions& options);
+
+// Puts the setting that all members share already in the result's place, if there is one and it is
+// better. Returns whether it did.
+bool KeepStoredSetting(std::span<const OwnBest> own, SharedResult& result,
+                       const Objective& objective);
 
 }  // namespace passgym

@@ -31,10 +31,10 @@ BuildStopwatch::BuildStopwatch(Build& build, size_t members, bool compares_outpu
     throw InputError("with the baseline, " + *failure);
   std::vector<std::string> outputs;
   while (outputs.size() < kFewestRuns) {
-    const RunResult result = build_.Bench(timeout_);
+    const CommandResult result = RunBench();
     if (!result.status.ok())
-      throw InputError(FailureText("with the baseline, the benchmark", result));
-    outputs.push_back(result.out);
+      throw InputError(result.FailureText("with the baseline, the benchmark"));
+    outputs.push_back(result.out.empty() ? "" : result.out_digest);
     timeout_ = std::max(kLeastTimeout, kPatience * result.elapsed);
   }
   if (compares_output && !outputs[0].empty() &&
@@ -44,13 +44,24 @@ BuildStopwatch::BuildStopwatch(Build& build, size_t members, bool compares_outpu
   if (std::isinf(Time(baseline_, kRejected))) output_.reset();
 }
 
+CommandResult BuildStopwatch::RunBench() {
+  for (int tries = 1;; ++tries) {
+    CommandResult result = build_.Bench(timeout_);
+    const bool is_disturbed = result.usage.WasDisturbed(result.elapsed);
+    if (result.timed_out || (result.status.ok() ? !is_disturbed : tries > 1)) return result;
+    if (tries < kMostTimingTries) continue;
+    was_disturbed_ = true;
+    return result;
+  }
+}
+
 double BuildStopwatch::Time(std::span<const Choice> choices, double to_beat) {
   double& fastest = latest_[KeyOf(choices)] = kRejected;
   if (build_.Make(choices)) return fastest;
   Seconds spent{};
   for (int runs = 0; runs < kFewestRuns || (runs < kMostRuns && spent < kEnoughTime); ++runs) {
-    const RunResult result = build_.Bench(timeout_);
-    if (!result.status.ok() || result.out != output_.value_or(result.out))
+    const CommandResult result = RunBench();
+    if (!result.status.ok() || result.out_digest != output_.value_or(result.out_digest))
       return fastest = kRejected;
     spent += result.elapsed;
     fastest = std::min(fastest, result.elapsed.count());
@@ -71,6 +82,10 @@ double BuildStopwatch::Compare(std::span<const Choice> challenger, std::span<con
   held = Time(holder, kRejected);
   const double second = Time(challenger, held);
   return std::isinf(second) ? kRejected : second / held;
+}
+
+bool BuildStopwatch::Beats(std::span<const Choice> challenger, std::span<const Choice> holder) {
+  return Compare(challenger, holder, kMargin) < 1 - kMargin;
 }
 
 std::optional<Speedup> BuildStopwatch::Measure(std::span<const Choice> choices) {

@@ -14,6 +14,8 @@ namespace passgym {
 
 class BuildStopwatch {
  public:
+  static constexpr double kMargin = 0.015;  // A smaller lead is taken for noise.
+
   // Times the baseline. If it `compares_output` and the benchmark prints the same each time, every
   // other build must print that too. Throws InputError.
   BuildStopwatch(Build& build, size_t members, bool compares_output);
@@ -22,20 +24,29 @@ class BuildStopwatch {
   // counts only if it shows again in a second turn.
   double Compare(std::span<const Choice> challenger, std::span<const Choice> holder, double margin);
 
+  // Whether the challenger is clearly faster, or the holder fails.
+  bool Beats(std::span<const Choice> challenger, std::span<const Choice> holder);
+
   // Against the baseline, afresh and in several turns. Empty if it fails.
   std::optional<Speedup> Measure(std::span<const Choice> choices);
 
   bool compares_output() const { return output_.has_value(); }
+  // Whether a time had to stand although other programs kept taking the processor.
+  bool was_disturbed() const { return was_disturbed_; }
   Seconds timeout() const { return timeout_; }
 
  private:
+  // Again if it fails once, or is disturbed.
+  CommandResult RunBench();
+
   // The fastest of a few runs, or fewer once it is clearly over `to_beat`.
   double Time(std::span<const Choice> choices, double to_beat);
 
   Build& build_;
   std::vector<Choice> baseline_;
   Seconds timeout_ = Seconds::max();
-  std::optional<std::string> output_;
+  std::optional<std::string> output_;  // Its digest.
+  bool was_disturbed_ = false;
   std::map<std::string, double> latest_;  // By the choices' digest.
 };
 

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <set>
+#include <thread>
+
 #include "driver/config.h"
 #include "search/policy/follow.h"
 #include "service/client/clang.h"
@@ -58,9 +61,33 @@ void CheckOptions(const ProjectOptions& options, Workplace::Kind kind) {
   }
 }
 
+// The directory of the build that a database describes.
+fs::path HomeOf(const fs::path& database) {
+  const fs::path file = fs::is_directory(database) ? database / kDatabaseName : database;
+  return fs::weakly_canonical(fs::current_path() / file).parent_path();
+}
+
+// A run that was just killed holds on until it has cleaned up.
+Fd LockDirectory(const fs::path& directory) {
+  constexpr Seconds kPatience{3};
+  Fd lock(open(directory.c_str(), O_RDONLY | O_CLOEXEC));
+  Require(lock.get() >= 0, directory.string() + ": no such directory");
+  for (const Clock::time_point start = Clock::now();
+       flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;) {
+    Require(Clock::now() - start < kPatience,
+            directory.string() + ": another passgym project tune is at work here");
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return lock;
+}
+
 }  // namespace
 
-Workplace::Workplace(const ProjectOptions& options) {
+bool Workplace::Contains(const fs::path& path) const {
+  return std::ranges::any_of(trees, [&](const fs::path& tree) { return IsInside(path, tree); });
+}
+
+Workplace::Workplace(ProjectOptions& options) {
   const fs::path input = options.inputs.empty() ? "." : options.inputs.front();
   if (options.inputs.size() > 1) {
     kind = kPrograms;
@@ -78,21 +105,29 @@ Workplace::Workplace(const ProjectOptions& options) {
   }
   CheckOptions(options, kind);
   Clang::Find();
+  uses_plain_make = kind == kCapture && options.build.empty();
+  if (uses_plain_make) options.build = "make";
+  if (!options.build.empty()) {
+    trees = {fs::canonical(directory)};
+    if (const fs::path home = HomeOf(database); kind == kDatabase && !Contains(home)) {
+      if (IsInside(trees.front(), home)) trees.clear();
+      trees.push_back(home);
+    }
+  }
 
   config = options.output.value_or((directory / kConfigName).lexically_normal());
   report = options.report.value_or(config.parent_path() / "passgym-report.html");
   Require(ExtensionOf(config) == ".toml", config.string() + ": not a .toml file");
   Require(ExtensionOf(report) == ".html", report.string() + ": not an .html file");
-  CheckWritable(config);
-  CheckWritable(report);
-  work = SourceKey(config).parent_path() / ".passgym";
-  // A copy of the tree must not take the original's outputs for its own.
-  const Digest tree = Digest::Of(fs::weakly_canonical(fs::absolute(directory) / ".").string());
-  if (kind == kCapture) database = work / ("commands-" + tree.Hex() + ".json");
-  MakeDirectories(work);
-  lock = Fd(CheckSystemCall(open(work.c_str(), O_RDONLY | O_CLOEXEC), work.native()));
-  Require(flock(lock.get(), LOCK_EX | LOCK_NB) == 0,
-          work.string() + ": another passgym project tune is at work here");
+  CheckWritable(config, options.inputs);
+  CheckWritable(report, options.inputs);
+  MakeDirectories(SourceKey(config).parent_path() / ".passgym");
+  work = fs::canonical(SourceKey(config).parent_path() / ".passgym");
+  locks.push_back(LockDirectory(work));
+  // Two runs may name one build from different directories.
+  std::set<fs::path> builds(trees.begin(), trees.end());
+  if (!trees.empty() && kind == kDatabase) builds.insert(HomeOf(database));
+  for (const fs::path& build : builds) locks.push_back(LockDirectory(build));
   WriteFileAtomically(work / ".gitignore", "*\n");
 }
 

@@ -11,17 +11,23 @@ namespace passgym {
 struct Workplace {
   enum class Kind { kDatabase, kCapture, kPrograms };
 
-  // Makes the work directory and keeps other runs out of it. Throws InputError, also for options
-  // that do not go together.
-  explicit Workplace(const ProjectOptions& options);
+  // Makes the work directory, and keeps other runs out of it and the trees. Gives a Makefile's
+  // options their --build. Throws InputError, also for options that do not go together.
+  explicit Workplace(ProjectOptions& options);
+
+  // Whether a path with no links in it lies in one of the trees.
+  bool Contains(const std::filesystem::path& path) const;
 
   Kind kind = Kind::kPrograms;
   std::filesystem::path directory = ".";  // For the user's commands.
-  std::filesystem::path database;         // To read, or to capture into.
+  std::filesystem::path database;         // Empty unless it is of that kind.
+  bool uses_plain_make = false;
+  // What the build may change: `directory`, and the database's own. Empty without a build.
+  std::vector<std::filesystem::path> trees;
   std::filesystem::path config;
   std::filesystem::path report;
   std::filesystem::path work;  // Absolute.
-  Fd lock;
+  std::vector<Fd> locks;
 };
 
 // The answers in the `work` directory that were found under these conditions.

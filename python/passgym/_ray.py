@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import os
 import socket
 import sys
 import threading
@@ -75,6 +76,10 @@ def bridge(address: str, runtime_env: str) -> None:
     core = socket.socket(fileno=3)
     core.set_inheritable(False)
     try:
+        # With these, Ray would start a cluster of its own, on the machine's outside address.
+        named = os.environ.get("RAY_ADDRESS", address) if address == "auto" else address
+        if not address or named == "local":
+            raise RuntimeError("passgym only joins a cluster: start one, and give its address")
         ray = require("ray", "--ray")
         environment = json.loads(runtime_env or "null")
         ray.init(address, runtime_env=environment, logging_level=logging.ERROR)

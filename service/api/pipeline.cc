@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "plan/safe_passes.h"
+#include "service/api/harmless_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/support/text.h"
 
@@ -59,6 +60,7 @@ std::vector<std::string> Pipeline::Options() const {
          at = step.find(kOptionOpening, at)) {
       at += kOptionOpening.size();
       options.push_back("-" + step.substr(at, step.find('>', at) - at));
+      RequireHarmlessOption(options.back());
     }
   }
   if (forces_width) options.emplace_back(kKeepOrder);
@@ -67,8 +69,13 @@ std::vector<std::string> Pipeline::Options() const {
 
 Pipeline Pipeline::Safe(std::vector<std::string>* notes) const {
   Pipeline safe;
-  for (const std::string& step : steps) safe.steps.push_back(plan::SafePasses(step, notes));
+  for (const std::string& step : steps) safe.steps.push_back(SafeStep(step, notes));
   return safe;
+}
+
+std::string SafeStep(std::string_view step, std::vector<std::string>* notes) {
+  RequireHarmless(step);
+  return plan::SafePasses(step, notes);
 }
 
 std::vector<std::string> WithGuardOptions(std::vector<std::string> options) {

@@ -45,4 +45,7 @@ std::vector<std::string> SplitSteps(std::string_view text);
 // The elements of a pass list: "a,b(c,d)" gives "a" and "b(c,d)".
 std::vector<std::string> SplitPasses(std::string_view text);
 
+// One step of Pipeline::Safe. Throws InputError if it could write a file.
+std::string SafeStep(std::string_view step, std::vector<std::string>* notes);
+
 }  // namespace passgym

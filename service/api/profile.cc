@@ -85,9 +85,9 @@ class Versions {
 
 }  // namespace
 
-std::string InstrumentStep(size_t label, std::string_view path) {
+std::string InstrumentStep(size_t label, std::string_view directory) {
   std::string step = std::format("passgym-instrument<{};", label);
-  for (const unsigned char byte : path) step += std::format("{:02x}", byte);
+  for (const unsigned char byte : directory) step += std::format("{:02x}", byte);
   return step + ">";
 }
 

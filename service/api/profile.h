@@ -18,10 +18,13 @@ namespace passgym {
 inline constexpr int kProfileFd = 3;
 inline constexpr std::string_view kProfileMark = "\npassgym-profile ";
 
+// A pipeline cannot choose it, so that none can have a program add to a file of the user's.
+inline constexpr std::string_view kProfileName = "passgym.profile";
+
 // For one module of a whole program, whose descriptors are not ours to choose. At exit it appends a
-// line with the mark, its label and a length, and then that much of a run, to the file at `path`.
-// If there is no such file, as on another machine, it goes to standard error.
-std::string InstrumentStep(size_t label, std::string_view path);
+// line with the mark, its label and a length, and then that much of a run, to kProfileName in
+// `directory`. If there is no such file, as on another machine, it goes to standard error.
+std::string InstrumentStep(size_t label, std::string_view directory);
 
 // The runs among `text`, by label.
 std::map<size_t, std::vector<std::string>> RunsIn(std::string_view text);

@@ -23,8 +23,10 @@ constexpr std::array<Spelling, 7> kExtensions = {{{".c", Language::kC},
                                                   {".c++", Language::kCxx},
                                                   {".ll", Language::kTextIr},
                                                   {".bc", Language::kBitcode}}};
-constexpr std::array<Spelling, 3> kClangLanguages = {
-    {{"c", Language::kC}, {"c++", Language::kCxx}, {"ir", Language::kTextIr}}};
+constexpr std::array<Spelling, 4> kClangLanguages = {{{"c", Language::kC},
+                                                      {"c++", Language::kCxx},
+                                                      {"c++-module", Language::kCxx},
+                                                      {"ir", Language::kTextIr}}};
 
 // Flags that ask for files beside the object. Passed on, they would litter or overwrite a build's.
 constexpr auto kSideFileOptions =
@@ -32,7 +34,7 @@ constexpr auto kSideFileOptions =
 constexpr auto kSideFilePrefixes = std::to_array<std::string_view>(
     {"-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ", "-MJ", "-Wp,-MD", "-Wp,-MMD", "-save-temps",
      "--save-temps", "-save-stats", "-ftime-trace", "-fstack-usage", "-fsave-optimization-record",
-     "-foptimization-record"});
+     "-foptimization-record", "-fmodule-output"});
 
 constexpr auto kNoObject =
     std::to_array<std::string_view>({"-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm"});
@@ -50,6 +52,13 @@ std::vector<Program> Program::Parts() const {
   std::vector<Program> parts = {{.name = name, .language = language, .text = text, .flags = flags}};
   for (const std::string& source : more_sources) parts.push_back(FromFile(source, flags));
   return parts;
+}
+
+std::vector<std::string> Program::Files() const {
+  std::vector<std::string> files = Names(Parts());
+  Append(files, link_flags);
+  files.push_back(manifest);
+  return files;
 }
 
 Program Program::FromFile(const std::filesystem::path& path,

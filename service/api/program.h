@@ -48,6 +48,9 @@ struct Program {
   // The first source, and then the others with the same flags.
   std::vector<Program> Parts() const;
 
+  // Words that may name a file of its own, which no output may replace.
+  std::vector<std::string> Files() const;
+
   // Whether clang's last run takes IR: the user's own, or several sources joined.
   bool IsIr() const {
     return language == Language::kTextIr || language == Language::kBitcode || !more_sources.empty();

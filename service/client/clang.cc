@@ -9,9 +9,9 @@
 
 #include "service/client/installation.h"
 #include "service/support/errors.h"
-#include "service/support/machine_lock.h"
 #include "service/support/per_process.h"
 #include "service/support/text.h"
+#include "service/support/timing_lock.h"
 
 namespace passgym {
 namespace {
@@ -78,7 +78,7 @@ RunResult Ask(const std::vector<std::string>& argv) {
   const auto found = answers->by_question.find(argv);
   if (found != answers->by_question.end()) return found->second;
   lock.unlock();
-  const MachineLock machine(MachineLock::kWork, {});
+  const TimingLock machine(TimingLock::kWork, {});
   RunResult result = RunProcess(argv);
   lock.lock();
   if (result.status.ok() && !Clang::ReadsOptionFiles(argv)) answers->by_question[argv] = result;
@@ -155,6 +155,19 @@ bool Clang::ReadsOptionFiles(const std::vector<std::string>& flags) {
   });
 }
 
+std::vector<bool> Clang::TakeValues(const std::vector<std::string>& flags) {
+  // Each is followed by an unknown option, of which the driver complains unless it is a value.
+  const auto marker = [](size_t place) { return std::format("--passgym-word-{}-", place); };
+  std::vector<std::string> argv = {Locate(), "-###", "-fno-color-diagnostics"};
+  for (size_t i = 0; i < flags.size(); ++i) Append(argv, {flags[i], marker(i)});
+  const std::string log = RunProcess(argv).err;
+  std::vector<bool> take_values;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    take_values.push_back(log.find(std::format("unknown argument: '{}'", marker(i))) == log.npos);
+  }
+  return take_values;
+}
+
 Clang::Log Clang::ReadLog(std::string_view text) {
   Log log;
   while (!text.empty()) {
@@ -168,6 +181,17 @@ Clang::Log Clang::ReadLog(std::string_view text) {
     }
   }
   return log;
+}
+
+std::vector<std::string> Clang::PrerequisitesIn(const std::string& rule) {
+  std::vector<std::string> files = SplitQuoted(rule.substr(rule.find(':') + 1));
+  std::erase(files, "-");
+  for (std::string& file : files) {
+    for (size_t at = file.find("$$"); at != std::string::npos; at = file.find("$$", at + 1)) {
+      file.erase(at, 1);
+    }
+  }
+  return files;
 }
 
 Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, std::string_view level,
@@ -199,6 +223,10 @@ Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, std::string_vi
     throw InputError(name + ": with these flags clang does not compile to an object file: " +
                      ShellCommand(flags));
   }
+  if (!level.empty() && std::ranges::count(plan.cc1_args, level) == 0) {
+    throw InputError(
+        std::format("{}: clang does not keep to {}; is CCC_OVERRIDE_OPTIONS set?", name, level));
+  }
   plan.cc1_args.erase(ours - 1, ours + 1);
   plan.passes = WithoutDefaultParameters(std::string(Trim(result.out)));
   return plan;
@@ -217,7 +245,7 @@ std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& o
                        const std::string& name) const {
   std::vector<std::string> argv = {path_};
   Append(argv, args);
-  const MachineLock lock(MachineLock::kWork, options.heartbeat);
+  const TimingLock lock(TimingLock::kWork, options.heartbeat);
   RunResult result = RunProcess(argv, options);
   if (result.status.ok()) return std::move(result.out);
   if (result.timed_out) {

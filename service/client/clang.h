@@ -33,12 +33,18 @@ class Clang {
   // Whether these flags name a file with more of them, so that the same ones may come to mean more.
   static bool ReadsOptionFiles(const std::vector<std::string>& flags);
 
+  // Whether its driver takes the word after each of these flags for the flag's value.
+  static std::vector<bool> TakeValues(const std::vector<std::string>& flags);
+
   // What its driver prints for -### or -v.
   struct Log {
     std::vector<std::vector<std::string>> commands;  // None is empty.
     std::string warnings;
   };
   static Log ReadLog(std::string_view text);
+
+  // The files of the Makefile rule that it writes for -M or -MD.
+  static std::vector<std::string> PrerequisitesIn(const std::string& rule);
 
   // What clang does with unoptimised IR when given `flags`.
   struct Plan {

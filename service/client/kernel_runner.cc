@@ -65,7 +65,7 @@ void KernelRunner::Open(Connection& connection) {
   connection.Hold(bench_);
 }
 
-proto::Ran KernelRunner::Run(proto::Request& request, MachineLock::Use use) {
+proto::Ran KernelRunner::Run(proto::Request& request, TimingLock::Use use) {
   proto::Ran reply;
   const auto work = [&](Connection& connection) {
     Open(connection);
@@ -80,7 +80,7 @@ proto::Ran KernelRunner::Run(proto::Request& request, MachineLock::Use use) {
 void KernelRunner::Check(const std::string& object) {
   proto::Request request;
   request.mutable_run()->set_object(object);
-  Run(request, MachineLock::kWork);
+  Run(request, TimingLock::kWork);
 }
 
 Round KernelRunner::Time(const std::string& object, Effort effort) {
@@ -88,7 +88,7 @@ Round KernelRunner::Time(const std::string& object, Effort effort) {
   request.mutable_run()->set_object(object);
   request.mutable_run()->set_purpose(proto::Run::TIME);
   request.mutable_run()->set_effort(static_cast<int>(effort));
-  const proto::Ran reply = Run(request, MachineLock::kTiming);
+  const proto::Ran reply = Run(request, TimingLock::kTiming);
   Round round;
   for (int i = 0; i < reply.baseline_seconds_size(); ++i) {
     round.push_back({reply.baseline_seconds(i), reply.candidate_seconds(i)});
@@ -100,7 +100,7 @@ std::vector<std::string> KernelRunner::Profile(const std::string& object) {
   proto::Request request;
   request.mutable_run()->set_object(object);
   request.mutable_run()->set_purpose(proto::Run::PROFILE);
-  return {Run(request, MachineLock::kWork).profile()};
+  return {Run(request, TimingLock::kWork).profile()};
 }
 
 std::vector<std::string> KernelRunner::CaseNames() const {

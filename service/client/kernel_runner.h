@@ -25,7 +25,7 @@ class KernelRunner final : public Runner {
  private:
   // Sets the bench up, unless this service holds it already.
   void Open(Connection& connection);
-  proto::Ran Run(proto::Request& request, MachineLock::Use use);
+  proto::Ran Run(proto::Request& request, TimingLock::Use use);
 
   Setup setup_;
   std::string sanitized_;

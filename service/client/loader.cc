@@ -25,18 +25,6 @@ Digest KeyOf(const Program& program) {
   return key;
 }
 
-// The prerequisites in a Makefile rule.
-std::vector<std::string> FilesIn(const std::string& rule) {
-  std::vector<std::string> files = SplitQuoted(rule.substr(rule.find(':') + 1));
-  std::erase(files, "-");
-  for (std::string& file : files) {
-    for (size_t at = file.find("$$"); at != std::string::npos; at = file.find("$$", at + 1)) {
-      file.erase(at, 1);
-    }
-  }
-  return files;
-}
-
 // Printed passes lose the inliner's threshold, so LLVM's own name for them is better if it fits.
 bool IsDefaultO3(const Clang& clang, const Unit& unit) {
   std::vector<std::string> flags = clang.system_flags();
@@ -179,7 +167,7 @@ std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
         scratch.Write(std::format("{}/{}", command.size(), name), WithoutByteOrderMark(ir)));
   }
   const ServiceOptions& options = service_->options();
-  std::optional<MachineLock> lock(std::in_place, MachineLock::kWork, options.heartbeat);
+  std::optional<TimingLock> lock(std::in_place, TimingLock::kWork, options.heartbeat);
   const RunResult joined =
       RunProcess(command, {.timeout = options.timeout, .heartbeat = options.heartbeat});
   lock.reset();
@@ -199,7 +187,7 @@ std::string Loader::RunFrontEnd(const Unit& unit, const Program& part, std::stri
   const ServiceOptions& options = service_->options();
   std::string bitcode = Clang::Find().Run(
       args, {text, options.timeout, options.heartbeat, {dependencies.get()}}, part.name);
-  Append(files, FilesIn(ReadAll(dependencies)));
+  Append(files, Clang::PrerequisitesIn(ReadAll(dependencies)));
   return bitcode;
 }
 

@@ -62,7 +62,7 @@ MainRunner::MainRunner(Setup setup)
   const Fd& executable = Executable(baseline_, 0);
   for (const auto* invocations : {&call_.cases, &call_.check_cases}) {
     for (const Invocation& invocation : *invocations) {
-      const MachineLock lock(MachineLock::kWork, options.heartbeat);
+      const TimingLock lock(TimingLock::kWork, options.heartbeat);
       const std::string name = "the run " + Describe(invocation);
       RunResult first = Run(executable, invocation, timeout);
       if (const std::optional<Failure> end = AbnormalEnd(first)) {
@@ -111,20 +111,28 @@ RunResult MainRunner::Run(const Fd& executable, const Invocation& invocation, Se
                            .max_bytes = static_cast<size_t>(options.memory_mb) << 20});
 }
 
-Seconds MainRunner::RunAndCompare(const Fd& executable, const Reference& reference) const {
+RunResult MainRunner::RunAndCompare(const Fd& executable, const Reference& reference) const {
   // This is wall time, so a busy machine gets a second more.
   const Seconds patience = Seconds(1) + PatienceFor(reference.result.elapsed);
-  const RunResult result = Run(executable, reference.invocation, patience);
+  RunResult result = Run(executable, reference.invocation, patience);
   Failure failure = AbnormalEnd(result).value_or(Failure{
       Failure::Kind::kWrongOutput, Difference(result, reference.result, call_, setup_.tolerance)});
-  if (failure.message.empty()) return result.elapsed;
+  if (failure.message.empty()) return result;
   failure.message = std::format("the run {}: {}", Describe(reference.invocation), failure.message);
   throw CompilerFailure(std::move(failure));
 }
 
+double MainRunner::SecondsOf(const Fd& executable, const Reference& reference) const {
+  for (int tries = 1;; ++tries) {
+    const RunResult result = RunAndCompare(executable, reference);
+    if (tries == kMostTimingTries || !result.usage.WasDisturbed(result.elapsed))
+      return result.elapsed.count();
+  }
+}
+
 void MainRunner::Check(const std::string& object) {
   const Fd& executable = Candidate(object, 0);
-  const MachineLock lock(MachineLock::kWork, setup_.service->options().heartbeat);
+  const TimingLock lock(TimingLock::kWork, setup_.service->options().heartbeat);
   for (const Reference& reference : references_) RunAndCompare(executable, reference);
 }
 
@@ -135,14 +143,14 @@ Round MainRunner::Time(const std::string& object, Effort effort) {
     for (int placement = 0; placement < kPlacements; ++placement) {
       const Fd& baseline = Executable(baseline_, placement);
       const Fd& candidate = Candidate(object, placement);
-      const MachineLock lock(MachineLock::kTiming, setup_.service->options().heartbeat);
+      const TimingLock lock(TimingLock::kTiming, setup_.service->options().heartbeat);
       std::vector<Pair> pairs;
       for (Seconds spent{}; spent < kTimePerPlacement.at(static_cast<size_t>(effort));) {
         const bool baseline_first = (placement + pairs.size()) % 2 == 0;
         Pair& pair = pairs.emplace_back();
-        if (baseline_first) pair.baseline = RunAndCompare(baseline, reference).count();
-        pair.candidate = RunAndCompare(candidate, reference).count();
-        if (!baseline_first) pair.baseline = RunAndCompare(baseline, reference).count();
+        if (baseline_first) pair.baseline = SecondsOf(baseline, reference);
+        pair.candidate = SecondsOf(candidate, reference);
+        if (!baseline_first) pair.baseline = SecondsOf(baseline, reference);
         spent += Seconds(std::max(pair.baseline, pair.candidate));
       }
       by_placement.push_back(MedianOf(pairs));
@@ -154,7 +162,7 @@ Round MainRunner::Time(const std::string& object, Effort effort) {
 
 std::vector<std::string> MainRunner::Profile(const std::string& object) {
   const Fd& executable = Candidate(object, 0);
-  const MachineLock lock(MachineLock::kWork, setup_.service->options().heartbeat);
+  const TimingLock lock(TimingLock::kWork, setup_.service->options().heartbeat);
   std::vector<std::string> runs;
   for (const Invocation& invocation : call_.cases) {
     const Fd profile = MemoryFile();

@@ -36,7 +36,8 @@ class MainRunner final : public Runner {
                 const Fd& profile = MemoryFile()) const;
 
   // Throws CompilerFailure unless it does as the baseline did.
-  Seconds RunAndCompare(const Fd& executable, const Reference& reference) const;
+  RunResult RunAndCompare(const Fd& executable, const Reference& reference) const;
+  double SecondsOf(const Fd& executable, const Reference& reference) const;
 
   Setup setup_;
   const MainCall& call_;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "service/api/harmless_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/api/pipeline.h"
 #include "service/client/connection.h"
@@ -69,7 +70,7 @@ void Service::Connect() {
 
 void Service::WithConnection(const std::function<void(Connection&)>& work, const Needs& needs) {
   const std::scoped_lock lock(link_->mutex);
-  const MachineLock machine(needs.use, options_.heartbeat);
+  const TimingLock machine(needs.use, options_.heartbeat);
   if (needs.options) {
     std::vector<std::string> lasting = LastingOptions(*needs.options);
     if (lasting != link_->lasting_options) link_->connection.reset();
@@ -135,6 +136,7 @@ void Service::Remember(const Digest& key, Fact fact) {
 std::string Service::CheckPasses(const std::string& passes) {
   proto::Request request;
   request.mutable_check()->set_passes(passes);
+  RequireHarmless(passes);
   try {
     const std::vector<std::string> options = Pipeline{{passes}}.Options();
     return Call(request, options.empty() ? std::nullopt : std::optional(options)).text();

@@ -18,8 +18,8 @@
 #include "service/api/state.h"
 #include "service/client/service_options.h"
 #include "service/support/lru_cache.h"
-#include "service/support/machine_lock.h"
 #include "service/support/per_process.h"
+#include "service/support/timing_lock.h"
 
 namespace passgym {
 
@@ -67,7 +67,7 @@ class Service {
   friend class Session;
 
   struct Needs {
-    MachineLock::Use use = MachineLock::kWork;
+    TimingLock::Use use = TimingLock::kWork;
     // The LLVM options that the request works under. Absent if it runs no pass and no back end.
     std::optional<std::vector<std::string>> options;
   };

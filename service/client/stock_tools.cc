@@ -2,6 +2,7 @@
 
 #include <array>
 #include <format>
+#include <span>
 
 #include "service/client/clang.h"
 #include "service/client/installation.h"
@@ -50,6 +51,9 @@ std::string Piped(const Program& program, std::vector<Args> commands) {
   }
   Args lines(commands.size());
   std::ranges::transform(commands, lines.begin(), ShellCommand);
+  // A pipe's status is that of its last command, which would take no input for an empty program.
+  for (std::string& line : std::span(lines).first(lines.size() - 1))
+    line = std::format("{{ {} || echo failed; }}", line);
   return Join(lines, " |\n");
 }
 

@@ -165,7 +165,9 @@ class Tally {
 std::optional<InstrumentPass> InstrumentPass::Parse(llvm::StringRef parameters) {
   const auto [label, hex] = parameters.split(';');
   InstrumentPass pass{.label = label.str()};
-  const bool is_whole = llvm::tryGetFromHex(hex, pass.path) && label.empty() == hex.empty();
+  const bool is_whole = llvm::tryGetFromHex(hex, pass.path) && label.empty() == hex.empty() &&
+                        pass.path.find('\0') == std::string::npos;
+  if (!pass.path.empty()) pass.path.append("/").append(kProfileName);
   return is_whole ? std::optional(pass) : std::nullopt;
 }
 

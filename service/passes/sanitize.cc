@@ -53,8 +53,10 @@ llvm::PreservedAnalyses SanitizePass::run(llvm::Function& function,
        llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
     llvm::Value* undefined = IsUndefined(*instruction);
     if (undefined == nullptr) continue;
-    llvm::IRBuilder<>(llvm::SplitBlockAndInsertIfThen(undefined, instruction, /*Unreachable=*/true))
-        .CreateIntrinsic(llvm::Intrinsic::trap, {});
+    llvm::IRBuilder<> builder(
+        llvm::SplitBlockAndInsertIfThen(undefined, instruction, /*Unreachable=*/true));
+    if (!instruction->isBinaryOp()) builder.CreateIntrinsic(llvm::Intrinsic::debugtrap, {});
+    builder.CreateIntrinsic(llvm::Intrinsic::trap, {});
   }
   return llvm::PreservedAnalyses::none();
 }

@@ -69,6 +69,7 @@ KernelBench::KernelBench(Setup setup)
       trials_(StatedTrials(setup_.call)) {
   CheckShapes();
   Survey();
+  CheckAssumptions();
   const size_t stated = trials_.size();
   std::ranges::copy_if(Guesses(), std::back_inserter(trials_), [&](const KernelTrial& guess) {
     try {
@@ -104,6 +105,22 @@ void KernelBench::CheckShapes() const {
   } catch (const ChildFailure& error) {
     // A kernel may rely on alignment, and then faults at no address.
     if (error.is_overrun || error.failure().kind != Failure::Kind::kCrash) throw;
+  }
+}
+
+void KernelBench::CheckAssumptions() const {
+  if (setup_.sanitized.empty()) return;
+  try {
+    Compare(setup_.sanitized, trials_, kGuessPatience + PatienceFor(slowest_), {});
+  } catch (const ChildFailure& error) {
+    // Unoptimised code may also be too slow, or round otherwise. Only a debug trap is an
+    // assumption.
+    if (error.signal != SIGTRAP) return;
+    const std::string& message = error.failure().message;
+    throw ChildFailure({Failure::Kind::kCrash,
+                        message.substr(0, message.rfind(':')) +
+                            ": it breaks an assumption of the kernel, such as an assertion in Exo"},
+                       error.signal, false);
   }
 }
 
@@ -208,7 +225,13 @@ Round KernelBench::Time(std::string_view object, Effort effort) const {
       std::vector<Pair> pairs;
       for (const auto& [baseline, candidate] : placements) {
         data.Move(stage.rng());
-        pairs.push_back(stopwatch.Time(baseline, candidate, effort));
+        Pair& pair = pairs.emplace_back();
+        for (int tries = 0; tries < kMostTimingTries; ++tries) {
+          const ProcessorUsage before = ProcessorUsage::OfThisThread();
+          const Clock::time_point start = Clock::now();
+          pair = stopwatch.Time(baseline, candidate, effort);
+          if (!(ProcessorUsage::OfThisThread() - before).WasDisturbed(Clock::now() - start)) break;
+        }
       }
       const Pair mean = GeometricMeanOf(pairs);
       seconds.insert(seconds.end(), {mean.baseline, mean.candidate});

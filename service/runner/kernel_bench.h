@@ -42,6 +42,7 @@ class KernelBench {
  private:
   // Specialisation relies on the shapes, so they are held to the byte.
   void CheckShapes() const;
+  void CheckAssumptions() const;
 
   std::vector<KernelTrial> Guesses() const;
 

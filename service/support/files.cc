@@ -13,6 +13,7 @@
 #include <cstring>
 #include <format>
 #include <random>
+#include <tuple>
 
 #include "service/support/errors.h"
 #include "service/support/text.h"
@@ -43,6 +44,14 @@ bool WriteAll(const Fd& file, std::string_view content) {
   const int error = errno;
   unlink(partial.c_str());
   RefuseFile(path, "write", error);
+}
+
+// With the owner too, where that is allowed.
+void TakeModeOf(const fs::path& old_file, const Fd& file) {
+  struct stat status{};
+  if (file.get() < 0 || stat(old_file.c_str(), &status) < 0) return;
+  std::ignore = fchown(file.get(), status.st_uid, status.st_gid);
+  fchmod(file.get(), status.st_mode & ALLPERMS);
 }
 
 }  // namespace
@@ -151,10 +160,16 @@ Stamp StampOf(const std::vector<std::string>& files) {
 }
 
 fs::path Destination(const fs::path& path) {
-  std::error_code error;
-  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) RefuseFile(path, "write", error.value());
-  return destination;
+  constexpr int kMostLinks = 40;
+  fs::path destination = fs::absolute(path);
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code error;
+    destination = fs::weakly_canonical(destination, error);
+    if (error) RefuseFile(path, "write", error.value());
+    if (!fs::is_symlink(destination, error)) return destination;
+    destination = destination.parent_path() / fs::read_symlink(destination);  // It dangles.
+  }
+  RefuseFile(path, "write", ELOOP);
 }
 
 // Not by the thread's number, which another container on the same volume may have too.
@@ -171,23 +186,63 @@ void MakeDirectories(const fs::path& path) {
 
 std::string ExtensionOf(const fs::path& path) { return Lowercase(path.extension().string()); }
 
-void CheckWritable(const fs::path& path) {
+void CheckWritable(const fs::path& path, const std::vector<std::string>& inputs) {
+  constexpr auto kSourceExtensions = std::to_array<std::string_view>(
+      {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".ll", ".bc", ".toml", ".policy", ".db"});
   const fs::path destination = Destination(path);
-  if (fs::is_directory(destination)) RefuseFile(path, "write", EISDIR);
   if (access((destination.parent_path() / "").c_str(), W_OK) < 0) RefuseFile(path, "write", errno);
+  struct stat status{};
+  if (stat(destination.c_str(), &status) < 0) return;
+  if (S_ISDIR(status.st_mode)) RefuseFile(path, "write", EISDIR);
+  if (!S_ISREG(status.st_mode)) throw InputError(path.string() + ": not a regular file");
+  // A rename would get past both, and root gets past access().
+  if ((status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 ||
+      access(destination.c_str(), W_OK) < 0)
+    throw InputError(path.string() + ": cannot write: it is read-only");
+  const auto is_destination = [&](const std::string& input) {
+    std::error_code absent;
+    return fs::equivalent(destination, input, absent);
+  };
+  const std::string extension = ExtensionOf(destination);
+  if (std::ranges::any_of(inputs, is_destination) ||
+      (extension != ExtensionOf(path) && std::ranges::count(kSourceExtensions, extension) > 0)) {
+    throw InputError(std::format("{}: the output would replace the program or another input, {}",
+                                 path.string(), destination.string()));
+  }
 }
 
 void PublishFile(const fs::path& partial, const fs::path& path) {
+  const fs::path destination = Destination(path);
   const Fd file(open(partial.c_str(), O_RDONLY | O_CLOEXEC));
-  if (fsync(file.get()) < 0 || rename(partial.c_str(), Destination(path).c_str()) < 0)
+  TakeModeOf(destination, file);
+  if (fsync(file.get()) < 0 || rename(partial.c_str(), destination.c_str()) < 0)
     GiveUpWriting(partial, path);
 }
 
 void WriteFileAtomically(const fs::path& path, std::string_view content) {
-  const fs::path partial = ScratchBeside(Destination(path));
+  CheckWritable(path);
+  const fs::path destination = Destination(path);
+  const fs::path partial = ScratchBeside(destination);
   const Fd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  TakeModeOf(destination, file);  // Before the content, which may be private.
   if (file.get() < 0 || !WriteAll(file, content)) GiveUpWriting(partial, path);
   PublishFile(partial, path);
+}
+
+std::vector<fs::path> FilesBelow(const fs::path& directory) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(directory, fs::directory_options::skip_permission_denied);
+  for (; entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    if (entry->path().filename().native().starts_with('.')) entry.disable_recursion_pending();
+    if (entry->is_regular_file(error)) files.push_back(entry->path());
+  }
+  return files;
+}
+
+bool IsInside(const fs::path& path, const fs::path& directory) {
+  const fs::path relative = path.lexically_relative(directory);
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 }  // namespace passgym

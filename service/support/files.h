@@ -88,7 +88,7 @@ struct Stamp {
 
 Stamp StampOf(const std::vector<std::string>& files);
 
-// With a link followed. It is what a writer should replace.
+// With links followed, even one that dangles. It is what a writer should replace.
 std::filesystem::path Destination(const std::filesystem::path& path);
 
 // A hidden name beside `path` that no other writer has.
@@ -99,14 +99,22 @@ void MakeDirectories(const std::filesystem::path& path);
 // Such as ".c", in lower case.
 std::string ExtensionOf(const std::filesystem::path& path);
 
-// Throws InputError if WriteFileAtomically would plainly fail, so that long work need not start.
-void CheckWritable(const std::filesystem::path& path);
+// Throws InputError if WriteFileAtomically would plainly fail, so that long work need not start. It
+// also refuses one of the `inputs` under any name, and a link to a source of another kind.
+void CheckWritable(const std::filesystem::path& path, const std::vector<std::string>& inputs = {});
 
-// Leaves either the old file or the whole new one. Throws InputError, or Error if the disk is at
-// fault, as do the others here that write.
+// Leaves either the old file or the whole new one, with the old one's mode. It follows a link, and
+// refuses a file that is read-only. Throws InputError, or Error if the disk is at fault, as do the
+// others here that write.
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content);
 
 // Puts a finished file in the place of `path`, once it is on the disk.
 void PublishFile(const std::filesystem::path& partial, const std::filesystem::path& path);
+
+// All but those in hidden directories, and those that cannot be listed.
+std::vector<std::filesystem::path> FilesBelow(const std::filesystem::path& directory);
+
+// By their names alone, which must be absolute. A directory is inside itself.
+bool IsInside(const std::filesystem::path& path, const std::filesystem::path& directory);
 
 }  // namespace passgym

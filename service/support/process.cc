@@ -113,8 +113,10 @@ Child::Child(const std::vector<std::string>& argv, const std::vector<int>& fds, 
 
 void Child::Reap(int options) {
   int status = 0;
-  const auto reaped = TEMP_FAILURE_RETRY(waitpid(pid_, &status, options));
+  rusage usage{};
+  const auto reaped = TEMP_FAILURE_RETRY(wait4(pid_, &status, options, &usage));
   if (reaped == 0) return;
+  usage_ = ProcessorUsage::Of(usage);
   if (reaped < 0)
     status = W_EXITCODE(255, 0);  // Someone else took it, so it is not a known success.
   status_ = ExitStatus::FromWait(status);
@@ -187,6 +189,7 @@ RunResult RunProcess(const std::vector<std::string>& argv, const RunOptions& opt
     result.elapsed = all;
   }
   result.status = child.Stop();
+  result.usage = child.usage();
   if (result.timed_out || result.ran_out_of_memory) return result;
   result.out = ReadAll(out);
   result.err = ReadAll(err);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "service/support/files.h"
+#include "service/support/usage.h"
 
 namespace passgym {
 
@@ -60,12 +61,14 @@ class Child {
 
   size_t ResidentBytes() const { return passgym::ResidentBytes(pid_); }
   pid_t pid() const { return pid_; }
+  const ProcessorUsage& usage() const { return usage_; }  // Once it has ended.
 
  private:
   void Reap(int options);
 
   pid_t pid_ = -1;
   std::optional<ExitStatus> status_;
+  ProcessorUsage usage_;
 };
 
 struct RunOptions {
@@ -84,6 +87,7 @@ struct RunResult {
   bool timed_out = false;
   bool ran_out_of_memory = false;
   Seconds elapsed{};
+  ProcessorUsage usage;
   std::string out;
   std::string err;
 

@@ -145,7 +145,7 @@ def test_nothing_that_could_start_a_program_is_used_unasked(few, settings, passe
         results["runs"][0]["passes"] += passes
     result = validate("out.json")
     assert (result.returncode, result.stdout) == (2, "")
-    assert "--trust" in result.stderr
+    assert ("known to be harmless" if passes else "--trust") in result.stderr
 
 
 def test_trust_lets_any_flag_through(tmp_path, monkeypatch):

@@ -279,6 +279,16 @@ def test_processes_that_share_a_cache_download_once(tmp_path, archive):
 
 
 @NEEDS_APT
+def test_the_systems_hooks_and_default_release_do_not_apply(tmp_path, archive):
+    hook = f'{{ "touch {tmp_path}/hooked"; }};'
+    with open(os.environ["APT_CONFIG"], "a") as config:
+        config.write(f"\nAPT::Update::Pre-Invoke {hook}\nAPT::Update::Post-Invoke-Success {hook}\n")
+        config.write('APT::Default-Release "newer";\n')
+    assert listed(write_manifest(tmp_path)) == WHOLE_FILES
+    assert not (tmp_path / "hooked").exists()
+
+
+@NEEDS_APT
 def test_a_failed_or_wrong_download_leaves_nothing(tmp_path, archive, cache):
     manifest = write_manifest(tmp_path)
     for spoil, message in [

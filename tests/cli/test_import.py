@@ -1,12 +1,13 @@
 """`passgym dataset import`."""
 
 import json
+import os
 import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from helpers import CLANG, output, report, run
+from helpers import CLANG, DATA, output, report, run
 
 import passgym
 
@@ -146,3 +147,21 @@ def test_an_endless_dataset_lists_its_first_programs_across_families():
     families = [name.split("/")[-2] for name in listed]
     assert len(set(families)) == 11 and families[11:] == families[:2]
     assert [name.split("/")[-1] for name in listed] == ["8"] * 11 + ["18"] * 2
+
+
+@pytest.mark.parametrize("option", ["-B", "-F", "-iprefix", "-resource-dir", "-Xassembler"])
+def test_an_option_keeps_the_value_that_clang_gives_it(build, option):
+    (build.parent / "my src/big.c").write_text("#ifdef BIG\nint big(void) { return 1; }\n#endif\n")
+    value = "--noexecstack" if option == "-Xassembler" else "/usr/bin"
+    assert (
+        imported(build, [entry("big.c", option, value, "-DBIG", compiler="clang")]).returncode == 0
+    )
+    assert b"big\0" in baseline_object(build, "big.c.toml")
+
+
+def test_mesons_header_that_gcc_precompiles_is_read_as_text(build):
+    shutil.copytree(DATA / "builds/meson-pch", build.parent, dirs_exist_ok=True)
+    output("meson", "setup", "out", cwd=build.parent, env=os.environ | {"CC": "gcc", "CXX": "g++"})
+    result = run("passgym", "dataset", "import", "out", "-o", "my set", cwd=build.parent)
+    assert names(build) == ["crc.c.toml", "ledger.cpp.toml"]
+    assert "\x1b" not in result.stdout + result.stderr

@@ -15,3 +15,9 @@ def here(tmp_path, monkeypatch):
     for name in ["PASSGYM_OPTIONS", "CC", "CXX", "CFLAGS", "MAKEFLAGS"]:
         monkeypatch.delenv(name, raising=False)
     return folder
+
+
+@pytest.fixture
+def library(here, monkeypatch):
+    shutil.copytree(ROOT / "examples/make-library", "library")
+    monkeypatch.chdir("library")

@@ -35,7 +35,7 @@ TEST(GateTest, RevertsExactlyTheCulpritsOfEverySubset) {
   }
 }
 
-TEST(GateTest, FindsOneAmongAThousandInADozenBuilds) {
+TEST(GateTest, FindsOneAmongAThousandInTwentyBuilds) {
   std::vector<Choice> choices = Tuned(1000);
   int builds = 0;
   const auto found = Gate(choices, [&](Choices some) {
@@ -43,7 +43,7 @@ TEST(GateTest, FindsOneAmongAThousandInADozenBuilds) {
     return FailsIf(!some[617].IsBaseline());
   });
   EXPECT_THAT(found, testing::ElementsAre(testing::Key(617)));
-  EXPECT_LE(builds, 12);
+  EXPECT_LE(builds, 20);
 }
 
 TEST(GateTest, RevertsOneOfTwoThatFailOnlyTogether) {
@@ -52,6 +52,24 @@ TEST(GateTest, RevertsOneOfTwoThatFailOnlyTogether) {
     return FailsIf(!some[2].IsBaseline() && !some[7].IsBaseline());
   };
   EXPECT_THAT(Gate(choices, attempt), testing::ElementsAre(testing::Key(7)));
+}
+
+TEST(GateTest, BlamesNoFileForARunOfFailuresThatPasses) {
+  for (int first = 0; first < 12; ++first) {
+    for (int length = 1; length < 12; ++length) {
+      std::vector<Choice> choices = Tuned(8);
+      int attempts = 0;
+      const auto attempt = [&](Choices some) {
+        const int number = attempts++;
+        return FailsIf((number >= first && number < first + length) || !some[5].IsBaseline());
+      };
+      try {
+        EXPECT_THAT(Gate(choices, attempt), testing::ElementsAre(testing::Key(5)));
+      } catch (const InputError&) {
+        EXPECT_GT(length, 1);
+      }
+    }
+  }
 }
 
 TEST(GateTest, RefusesACheckThatNothingPasses) {

@@ -1,5 +1,6 @@
 """`passgym.toml`, as the launcher reads it."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -228,3 +229,17 @@ def test_a_mistake_stops_the_build_and_says_where(text, message):
     assert result.returncode == 2
     assert message in result.stderr
     assert not Path("tokenizer.o").exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+@pytest.mark.parametrize(
+    ("repository", "is_read"), [("src/.git", False), ("elsewhere/.git", False), (".git", True)]
+)
+def test_another_users_file_is_read_only_inside_the_repository(repository, is_read):
+    Path(repository).mkdir(parents=True)
+    Path(place("src/a.c")).write_text("int x;")
+    Path("passgym.toml").write_text("[default]\nflags = '-Dx=found'")
+    os.chown("passgym.toml", 65534, 65534)
+    result = launch("", "-S", "a.c", "-o", "-", cwd="src")
+    assert ("found" in result.stdout) == is_read
+    assert ("belongs to another user" in result.stderr) != is_read

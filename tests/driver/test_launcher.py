@@ -285,6 +285,37 @@ def test_wrong_options_are_refused(options, message):
     assert not Path("twice.o").exists()
 
 
+def test_a_fallback_is_an_error_when_strict_and_is_in_the_log(here):
+    assert launched(f"--strict --log my.log {OPTIONS}", "-O2", "-c", "main.c")
+    assert launched("--strict --log my.log", "-O2", "-c", "main.c")
+    result = launch("--strict --log my.log --passes no-such-pass", "-O2", "-c", "twice.c")
+    assert (result.returncode, Path("twice.o").exists()) == (1, False)
+    assert result.stderr.startswith("passgym-cc: error: twice.c")
+    assert launch("--log my.log --passes no-such-pass", "-O2", "-c", "twice.c").returncode == 0
+    lines = Path("my.log").read_text().splitlines()
+    assert lines[:2] == [f"{here}/main.c: built with its settings", f"{here}/main.c: no settings"]
+    assert lines[3].startswith(f"{here}/twice.c: built as without passgym")
+
+
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+def test_a_change_of_the_configuration_rebuilds(tool):
+    command = "passgym-cc -Oz -MD -c twice.c"
+    Path("Makefile").write_text(f"twice.o: twice.c\n\t{command}\n-include twice.d\n")
+    Path("build.ninja").write_text(
+        f"rule cc\n command = {command}\n depfile = twice.d\n deps = gcc\n"
+        "build twice.o: cc twice.c\n"
+    )
+    Path("passgym.toml").write_text("")
+    output(tool)
+    assert "passgym-cc" not in output(tool)
+    Path("passgym.toml").write_text(f"[default]\npasses = '{PASSES}'\n")
+    output(tool)
+    assert Path("twice.o").read_bytes() == applied(PASSES, "twice.c")
+    Path("passgym.toml").unlink()
+    output(tool)
+    assert Path("twice.o").read_bytes() == plain("-Oz", "-c", "twice.c")
+
+
 def test_a_parallel_make_gives_the_same_files_each_time():
     builds = []
     for name, jobs in [("one", "-j1"), ("other", "-j6")]:

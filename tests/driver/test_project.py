@@ -1,7 +1,5 @@
 """`passgym project tune`."""
 
-import fcntl
-import json
 import os
 import shutil
 import signal
@@ -14,35 +12,7 @@ from pathlib import Path
 import pytest
 from helpers import CLANG, ROOT, output, run, size, wait_until
 from launching import launched, plain
-
-QUICK = ["--budget", "6"]
-LIBRARY = ["bench.c", "checksum.c", "matches.c", "test.c", "varint.c"]
-
-
-def tune(*arguments, **options):
-    return json.loads(output("passgym", "project", "tune", "--json", *arguments, **options))
-
-
-def column(report, key):
-    return {row["member"]: row[key] for row in report["members"]}
-
-
-def write_database(*commands):
-    entries = [
-        {"directory": os.getcwd(), "file": file, "arguments": ["passgym-cc", *flags, "-c", file]}
-        for file, *flags in commands
-    ]
-    Path("compile_commands.json").write_text(json.dumps(entries))
-
-
-@pytest.fixture
-def library(here, monkeypatch):
-    shutil.copytree(ROOT / "examples/make-library", "library")
-    monkeypatch.chdir("library")
-
-
-def sources():
-    return {path: path.read_bytes() for path in [Path("Makefile"), *Path().glob("*.[ch]")]}
+from projects import LIBRARY, QUICK, column, sources, tune, write_database
 
 
 def test_the_launcher_gives_the_sizes_that_were_reported():
@@ -94,11 +64,6 @@ def test_the_users_own_entries_and_comments_are_kept():
     assert text.count("\n# BEGIN") == 1
     assert launched("", "-O2", "-c", "inventory.c") == plain("-O2", "-c", "inventory.c")
     assert list(column(report, "cost")) == ["tokenizer.c"]
-
-
-def test_an_edit_during_the_run_is_kept(library):
-    tune("--budget=1", "--check", "echo '# New.' > passgym.toml")
-    assert Path("passgym.toml").read_text().startswith("# New.\n# BEGIN")
 
 
 def test_odd_names_stay_text():
@@ -179,24 +144,10 @@ def test_an_interrupted_run_keeps_the_configuration_and_its_finished_files(how):
     arguments = ["--budget", "20", "--jobs", "1"]
     with subprocess.Popen(["passgym", "project", "tune", *arguments]) as process:
         wait_until(lambda: answers() > known)
-        # Without the run's lock, a reader would take itself for the last and unlink the log.
-        with open(".passgym/store.db", "r+b") as store, pytest.raises(BlockingIOError):
-            fcntl.lockf(store, fcntl.LOCK_EX | fcntl.LOCK_NB)
         process.send_signal(how)
     assert process.returncode != 0
     assert Path("passgym.toml").read_bytes() == before
     assert 1 <= tune(*arguments)["reused"] < len(files)
-
-
-def test_a_runner_goes_ahead_of_the_check(library):
-    build = "make CFLAGS='-O2 --target=aarch64-linux-gnu' LDFLAGS='$(CFLAGS) -static -fuse-ld=lld'"
-    arguments = [*QUICK, "--build", build, "--check", "./pack-test"]
-    report = tune(*arguments, "--runner", "qemu-aarch64")
-    assert report["checked"]
-    assert report["cost"] < report["baseline"]
-    assert "aarch64" in output("llvm-objdump", "-f", "pack-test")
-    failed = run("passgym", "project", "tune", *arguments, "--runner", "false")
-    assert "with the baseline, the check fails" in failed.stderr
 
 
 def test_one_setting_for_all_shows_each_loss_and_tries_flags():
@@ -286,14 +237,6 @@ int main(int argc, char** argv) { printf("%ld", sum(atoi(argv[1]))); }
     launched("", "-O3", "sum.c")
     seen, other = run("./launched.out", "1000"), run("./launched.out", "10")
     assert (seen.stdout, seen.stderr, other.stdout, other.stderr) == ("499500", "", "45", "general")
-
-
-def test_a_run_that_fails_leaves_nothing_built_with_its_trials(library):
-    check = "test ! -e checked && touch checked"
-    result = run("passgym", "project", "tune", "--budget=1", "--check", check)
-    assert "which passed at first" in result.stderr
-    assert list(Path().glob("*.o")) == []
-    assert not Path("passgym.toml").exists()
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,20 @@ def test_the_vec_env_steps_as_stable_baselines_own_does():
     assert (infos[0]["episode"]["l"], infos[0]["TimeLimit.truncated"]) == (2, False)
 
 
+def test_stable_baselines_options_reach_each_environment(tmp_path):
+    from passgym.sb3 import make_vec_env
+
+    source = tmp_path / "f.c"
+    source.write_text("int NAME(void) { return 1; }")
+    env = make_vec_env("passgym/InstCount-v0", 3)
+    names = ["one", "two", "one"]
+    env.set_options([{"program": source, "flags": [f"-DNAME={name}"]} for name in names])
+    env.reset()
+    assert all(
+        f"@{name}(" in ir for name, ir in zip(names, env.env_method("observe", "ir"), strict=True)
+    )
+
+
 @pytest.mark.parametrize(
     ("module", "use", "command"),
     [

@@ -177,6 +177,15 @@ def test_rllib_trains(cluster):
     assert "iteration 0: mean return" in shown
 
 
+@pytest.mark.parametrize(("address", "variable"), [("local", "unused"), ("auto", "local")])
+def test_no_cluster_is_ever_started(address, variable):
+    Path("ray.py").write_text("open('imported', 'w')")
+    env = {"PYTHONPATH": os.getcwd() + ":" + os.environ["PYTHONPATH"], "RAY_ADDRESS": variable}
+    command = ["passgym", "bench", "strategies", DATA / "clamp.c", "--ray", address]
+    assert "only joins a cluster" in run(*command, env=os.environ | env).stderr
+    assert not Path("imported").exists()
+
+
 def test_the_command_line_says_what_is_missing():
     Path("ray.py").write_text("raise ModuleNotFoundError(name='ray')")
     command = ["passgym", "bench", "strategies", DATA / "clamp.c", "--ray", "auto"]

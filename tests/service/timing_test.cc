@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/support/machine_lock.h"
+#include "service/support/timing_lock.h"
 
 namespace passgym::test {
 namespace {
@@ -40,21 +40,28 @@ TEST(Timing, TheIntervalHoldsTheTruthNineteenTimesInTwenty) {
   }
 }
 
-TEST(MachineLock, TimingIsAlone) {
+TEST(Timing, LostTimeIsADisturbanceOnlyIfTheProcessorWasTakenAway) {
+  const Seconds elapsed(0.2);
+  EXPECT_TRUE((ProcessorUsage{.processor_seconds = 0.1, .preemptions = 30}).WasDisturbed(elapsed));
+  EXPECT_FALSE((ProcessorUsage{.processor_seconds = 0.01, .preemptions = 2}).WasDisturbed(elapsed));
+  EXPECT_FALSE((ProcessorUsage{.processor_seconds = 0.2, .preemptions = 30}).WasDisturbed(elapsed));
+}
+
+TEST(TimingLock, TimingIsAlone) {
   std::atomic<int> working = 0;
   std::atomic<int> timing = 0;
-  const auto take_turns = [&](MachineLock::Use use) {
+  const auto take_turns = [&](TimingLock::Use use) {
     for (int turn = 0; turn < 20; ++turn) {
-      const MachineLock lock(use, {});
-      ++(use == MachineLock::kWork ? working : timing);
+      const TimingLock lock(use, {});
+      ++(use == TimingLock::kWork ? working : timing);
       std::this_thread::sleep_for(std::chrono::microseconds(300));
-      EXPECT_EQ(timing, static_cast<int>(use == MachineLock::kTiming));
-      EXPECT_EQ(working == 0, use == MachineLock::kTiming);
-      --(use == MachineLock::kWork ? working : timing);
+      EXPECT_EQ(timing, static_cast<int>(use == TimingLock::kTiming));
+      EXPECT_EQ(working == 0, use == TimingLock::kTiming);
+      --(use == TimingLock::kWork ? working : timing);
     }
   };
   std::vector<std::jthread> threads;
-  for (const auto use : {MachineLock::kWork, MachineLock::kTiming}) {
+  for (const auto use : {TimingLock::kWork, TimingLock::kTiming}) {
     threads.emplace_back(take_turns, use);
     threads.emplace_back(take_turns, use);
   }

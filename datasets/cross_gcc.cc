@@ -1,0 +1,237 @@
+#include "datasets/cross_gcc.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <map>
+#include <span>
+
+#include "datasets/clang_options.h"
+#include "service/client/clang.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+using Macros = std::map<std::string, std::string>;
+
+// The flags that may change the target, the ABI or the system's headers. No other is given to a
+// compiler that a database names.
+constexpr auto kTargetFlags = std::to_array<std::string_view>({"-m",
+                                                               "-specs=",
+                                                               "--specs=",
+                                                               "--sysroot",
+                                                               "-nostdinc",
+                                                               "-ffreestanding",
+                                                               "-fshort-",
+                                                               "-fno-short-",
+                                                               "-fsigned-char",
+                                                               "-funsigned-char",
+                                                               "-fno-signed-char",
+                                                               "-fno-unsigned-char",
+                                                               "-fpic",
+                                                               "-fPIC",
+                                                               "-fpie",
+                                                               "-fPIE",
+                                                               "-fno-pic",
+                                                               "-fno-PIC",
+                                                               "-fno-pie",
+                                                               "-fno-PIE"});
+
+// What gcc was configured to add by itself, where clang's default may differ.
+constexpr auto kDefaultFlags = std::to_array<std::string_view>(
+    {"-mabi=", "-march=", "-marm", "-mcmodel=", "-mcpu=", "-mfloat-abi=", "-mfpu=", "-mthumb"});
+
+constexpr auto kGccOnlyFlags = std::to_array<std::string_view>(
+    {"-specs=", "--specs=", "-mthumb-interwork", "-mno-thumb-interwork",
+     "-misa-spec=", "-fcallgraph-info", "-fconserve-stack", "-fcyclomatic-complexity", "-fdump-",
+     "-fipa-", "-fno-ipa-", "-fno-tree-", "-fopt-info", "-fpch-preprocess", "-fno-reorder-",
+     "-freorder-", "-fstrict-volatile-bitfields", "-ftree-", "-Wa,-a"});
+constexpr auto kFlagsThatClangIgnores = std::to_array<std::string_view>(
+    {"-fsingle-precision-constant", "-ffloat-store", "-fno-toplevel-reorder", "-fsignaling-nans"});
+
+// Code that disagrees on one of these cannot be linked together, or not run on one processor.
+constexpr auto kAbiMacros = std::to_array<std::string_view>({"__SIZEOF_INT__",
+                                                             "__SIZEOF_LONG__",
+                                                             "__SIZEOF_POINTER__",
+                                                             "__SIZEOF_DOUBLE__",
+                                                             "__SIZEOF_LONG_DOUBLE__",
+                                                             "__SIZEOF_WCHAR_T__",
+                                                             "__LDBL_MANT_DIG__",
+                                                             "__BYTE_ORDER__",
+                                                             "__CHAR_UNSIGNED__",
+                                                             "__ARM_ARCH",
+                                                             "__ARM_EABI__",
+                                                             "__ARM_PCS_VFP",
+                                                             "__ARM_SIZEOF_MINIMAL_ENUM",
+                                                             "__thumb__",
+                                                             "__riscv_abi_rve",
+                                                             "__riscv_flen",
+                                                             "__riscv_float_abi_double",
+                                                             "__riscv_float_abi_single",
+                                                             "__AVR_ARCH__",
+                                                             "__mips_soft_float"});
+
+bool StartsWithOneOf(std::span<const std::string_view> prefixes, const std::string& word) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
+}
+
+// The rest of the first line that starts with `lead`.
+std::string LineAfter(std::string_view lead, const std::string& text) {
+  for (const std::string& line : Split(text, '\n')) {
+    if (line.starts_with(lead)) return line.substr(lead.size());
+  }
+  return "";
+}
+
+std::string WithoutVersion(const fs::path& compiler) {
+  const std::string name = compiler.filename();
+  return name.substr(0, name.find_last_not_of("-.0123456789") + 1);
+}
+
+RunResult RunInEnglish(Words command) {
+  command.insert(command.begin(), {"/usr/bin/env", "LC_ALL=C"});
+  return RunProcess(command, {.timeout = Seconds(60)});
+}
+
+// Its macros, and on standard error how it was run.
+RunResult Preprocess(Words command, bool is_cxx) {
+  Append(command, {"-E", "-dM", "-v", "-x", is_cxx ? "c++" : "c", "/dev/null"});
+  RunResult result = RunInEnglish(command);
+  if (!result.status.ok()) throw InputError(FirstError(result.err));
+  return result;
+}
+
+Macros MacrosIn(const std::string& text) {
+  constexpr size_t kName = std::string_view("#define ").size();
+  Macros macros;
+  for (const std::string& line : Split(text, '\n')) {
+    const size_t end = line.find(' ', kName);
+    if (end != line.npos) macros[line.substr(kName, end - kName)] = line.substr(end + 1);
+  }
+  return macros;
+}
+
+// gcc's own headers use its built-in functions, so clang's take their place in the order.
+Words HeaderFlags(const std::string& log) {
+  Words flags = {"-nostdlibinc", "-nostdinc++"};
+  const size_t start = std::min(log.find("#include <...>"), log.size());
+  const char* option = "-isystem";
+  for (const std::string& line :
+       Split(log.substr(start, log.find("End of search") - start), '\n')) {
+    if (!line.starts_with(' ')) continue;
+    const fs::path directory = fs::weakly_canonical(Trim(line));
+    if (fs::exists(directory / "stdint-gcc.h") || directory.filename() == "include-fixed") {
+      option = "-idirafter";
+    } else {
+      Append(flags, {option, directory});
+    }
+  }
+  return flags;
+}
+
+Words DefaultFlags(const std::string& log, const Words& given, bool is_aarch64) {
+  const auto is_given = [&](std::string_view prefix) {
+    return std::ranges::any_of(given, [&](auto& flag) { return flag.starts_with(prefix); });
+  };
+  Words flags = ShellWords(LineAfter("COLLECT_GCC_OPTIONS=", log));
+  // It spells a processor out as an architecture too, which would outrank it in clang.
+  const bool has_processor =
+      std::ranges::any_of(flags, [](auto& flag) { return flag.starts_with("-mcpu="); });
+  std::erase_if(flags, [&](const std::string& flag) {
+    return !StartsWithOneOf(kDefaultFlags, flag) || std::ranges::count(given, flag) > 0 ||
+           (flag.starts_with("-march=") && has_processor) || (flag == "-mabi=lp64" && is_aarch64) ||
+           (flag.starts_with("-mcpu=") && is_given("-march="));
+  });
+  return flags;
+}
+
+// Such as int32_t, which is long for arm-none-eabi-gcc. That shows in the names of C++ functions.
+bool NamesIntegerType(const std::string& macro) {
+  return (macro.starts_with("__INT") || macro.starts_with("__UINT")) &&
+         macro.ends_with("_TYPE__") && macro.find("PTR") == macro.npos &&
+         macro.find("MAX") == macro.npos;
+}
+
+}  // namespace
+
+bool CompilerIdentity::MayBeGcc(const std::string& name) {
+  const std::string bare = WithoutVersion(name);
+  return (bare.ends_with("cc") || bare.ends_with("++")) && !bare.ends_with("clang++") &&
+         !bare.starts_with("passgym-");
+}
+
+CompilerIdentity CompilerIdentity::Of(const std::string& name) {
+  CompilerIdentity identity{.path = FindExecutable(name).value_or("")};
+  if (identity.path.empty()) return identity;
+  const std::string log = RunInEnglish({identity.path, "-v"}).err;
+  identity.target = LineAfter("Target: ", log);
+  identity.is_gcc = !LineAfter("gcc version ", log).empty();
+  identity.is_clang = log.find("clang version ") != log.npos;
+  Words ours = {Clang::Locate(), "-v"};
+  Append(ours, Clang::SystemFlags(ours[0]));
+  const std::string host = LineAfter("Target: ", RunInEnglish(ours).err);
+  // A wrapper such as musl-gcc names this system too, but brings other headers.
+  const auto has_plain_name = [&] {
+    std::string bare = WithoutVersion(name);
+    if (bare.starts_with(identity.target + "-")) bare.erase(0, identity.target.size() + 1);
+    return bare == "cc" || bare == "c++" || bare == "gcc" || bare == "g++";
+  };
+  identity.is_native = identity.target.starts_with(host.substr(0, host.find('-') + 1)) &&
+                       (identity.target.ends_with("-linux") ||
+                        identity.target.ends_with(host.substr(host.rfind('-')))) &&
+                       (identity.is_clang || has_plain_name());
+  return identity;
+}
+
+Words FlagsToMatch(const CompilerIdentity& gcc, const Words& flags, bool is_cxx) {
+  Words given;
+  for (const Option& option : OptionsIn(flags)) {
+    if (StartsWithOneOf(kTargetFlags, option[0]) && option[0] != "-mllvm") Append(given, option);
+  }
+  Words command = {gcc.path};
+  Append(command, given);
+  const RunResult theirs = Preprocess(command, is_cxx);
+  Macros wanted = MacrosIn(theirs.out);
+
+  Words matching = {"--target=" + gcc.target};
+  const bool is_aarch64 = gcc.target.starts_with("aarch64");
+  Append(matching, DefaultFlags(theirs.err, given, is_aarch64));
+  if (wanted["__ARM_SIZEOF_MINIMAL_ENUM"] == "1") matching.emplace_back("-fshort-enums");
+  matching.emplace_back(wanted.contains("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
+  matching.emplace_back(wanted.contains("__PIE__") ? "-fPIE" : "-fno-pic");
+  // Left alone, clang keeps a frame pointer on targets where gcc has none.
+  matching.emplace_back(is_aarch64 ? "-momit-leaf-frame-pointer" : "-fomit-frame-pointer");
+  Append(matching, HeaderFlags(theirs.err));
+
+  command = {Clang::Locate()};
+  Append(command, Clang::SystemFlags(command[0]));
+  Append(command, matching);
+  Append(command, WithoutGccFlags(given));
+  Macros got = MacrosIn(Preprocess(command, is_cxx).out);
+  for (const std::string_view name : kAbiMacros) {
+    const std::string macro(name);
+    if (got[macro] == wanted[macro]) continue;
+    throw InputError(std::format("clang cannot match {}: {} is '{}' there, and would be '{}'",
+                                 fs::path(gcc.path).filename().string(), macro, wanted[macro],
+                                 got[macro]));
+  }
+  for (const auto& [macro, value] : wanted) {
+    if (NamesIntegerType(macro) && got[macro] != value)
+      Append(matching, {"-U" + macro, std::format("-D{}={}", macro, value)});
+  }
+  return matching;
+}
+
+Words WithoutGccFlags(Words flags) {
+  std::erase_if(flags, [](const std::string& flag) {
+    if (std::ranges::count(kFlagsThatClangIgnores, flag) > 0)
+      throw InputError("clang would pass over " + flag + ", which changes what the code means");
+    return StartsWithOneOf(kGccOnlyFlags, flag);
+  });
+  return flags;
+}
+
+}  // namespace passgym

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "driver/clang_jobs.h"
+
+namespace passgym {
+
+// Adds a file to the Makefile rule that the job has written, if it writes one. The rule outlives
+// the file's removal, as with -MP.
+void AddDependency(const ClangJob& job, const std::filesystem::path& file);
+
+}  // namespace passgym

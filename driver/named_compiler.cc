@@ -1,0 +1,82 @@
+#include "driver/named_compiler.h"
+
+#include <algorithm>
+
+#include "datasets/clang_options.h"
+#include "service/api/program.h"
+#include "service/client/clang.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+// A source, object or library may be executable too, but its name tells.
+std::optional<std::string> GivenCompiler(const Words& args) {
+  if (args.empty() || args[0].starts_with('-') || args[0].starts_with('@')) return std::nullopt;
+  const std::string name = fs::path(args[0]).filename();
+  const std::string extension = fs::path(name).extension();
+  const bool is_versioned = extension.find_first_not_of(".0123456789") == std::string::npos &&
+                            name.find(".so.") == std::string::npos;
+  return is_versioned || extension == ".sh" ? FindExecutable(args[0]) : std::nullopt;
+}
+
+bool IsUs(const std::string& compiler) {
+  return fs::canonical(compiler).filename().string().starts_with("passgym-c");
+}
+
+bool IsCxxDriver(const fs::path& compiler) {
+  return compiler.filename().string().find("++") != std::string::npos;
+}
+
+}  // namespace
+
+NamedCompiler::NamedCompiler(const Words& args, bool is_cxx) {
+  const std::optional<std::string> given = GivenCompiler(args);
+  if (given && CompilerIdentity::MayBeGcc(*given) && !IsUs(*given)) {
+    const CompilerIdentity identity = CompilerIdentity::Of(*given);
+    if (identity.IsCrossGcc()) cross_gcc_ = identity;
+  }
+  if (cross_gcc_ || (given && !IsUs(*given) && EnvironmentVariable("PASSGYM_CLANG").empty())) {
+    command_ = {*given};
+  } else {
+    command_ = {Clang::Locate()};
+    if (IsUs(command_[0])) throw ToolchainError(command_[0] + " is no clang; set PASSGYM_CLANG");
+    // A build that names this very clang has been set up for what it does by itself.
+    if (!given || !fs::equivalent(*given, command_[0]))
+      Append(command_, Clang::SystemFlags(command_[0]));
+    if (given ? IsCxxDriver(*given) : is_cxx) command_.emplace_back("--driver-mode=g++");
+  }
+  command_.insert(command_.end(), args.begin() + (given ? 1 : 0), args.end());
+}
+
+Words NamedCompiler::ClangCommand() const {
+  const Words args = ExpandResponseFiles({command_.begin() + 1, command_.end()}, ".");
+  if (std::ranges::count(args, "-c") + std::ranges::count(args, "-S") == 0)
+    throw InputError("only gcc knows how to link for its target; compile with -c first");
+  const bool is_cxx = IsCxxDriver(command_[0]) || std::ranges::any_of(args, [](const auto& arg) {
+                        return LanguageOf(arg) == Language::kCxx;
+                      });
+  Words command = {Clang::Locate()};
+  Append(command, Clang::SystemFlags(command[0]));
+  if (IsCxxDriver(command_[0])) command.emplace_back("--driver-mode=g++");
+  Append(command, FlagsToMatch(*cross_gcc_, args, is_cxx));
+  Append(command, WithoutGccFlags(args));
+  // The build chose its warnings for gcc.
+  Append(command, {"-w", "-Qunused-arguments", "-fno-addrsig"});
+  return command;
+}
+
+void NamedCompiler::Adapt(const std::string& object) const {
+  // For bare metal gcc leaves this section out, and the linker warns if only some objects have it.
+  if (cross_gcc_->target.find("linux") != std::string::npos || !fs::is_regular_file(object) ||
+      std::ranges::count(command_, "-S") > 0)
+    return;
+  const std::string name(Trim(RunProcess({command_[0], "-print-prog-name=objcopy"}).out));
+  const std::optional<std::string> objcopy = FindExecutable(name);
+  if (objcopy) RunProcess({*objcopy, "--remove-section=.note.GNU-stack", object});
+}
+
+}  // namespace passgym

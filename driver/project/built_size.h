@@ -1,0 +1,17 @@
+// The bytes that a build gets from a configuration, for the report.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "driver/project/members.h"
+#include "service/client/service.h"
+
+namespace passgym {
+
+// Of the object that the build has left, if `is_built` and there is one. Otherwise the launcher
+// compiles it with `config`. Empty if that fails, or no `config` is named.
+std::optional<double> BuiltSize(const Member::Variant& variant, bool is_built,
+                                const std::filesystem::path& config, Service& service);
+
+}  // namespace passgym

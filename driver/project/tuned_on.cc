@@ -1,0 +1,73 @@
+#include "driver/project/tuned_on.h"
+
+#include <set>
+
+#include "datasets/dataset.h"
+#include "driver/config.h"
+#include "records/json_text.h"
+#include "service/client/clang.h"
+#include "service/support/text.h"
+
+namespace passgym {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kDigestDigits = 12;
+
+// What lies in a build directory differs from one checkout to the next.
+bool IsInBuildDirectory(const fs::path& file, const fs::path& root) {
+  for (fs::path directory = file.parent_path(); directory != root && directory.has_relative_path();
+       directory = directory.parent_path()) {
+    if (fs::exists(directory / "CMakeCache.txt") || fs::exists(directory / "meson-info"))
+      return true;
+  }
+  return false;
+}
+
+std::string DigestOfCode(const fs::path& source, std::span<const std::string> headers,
+                         const fs::path& root) {
+  std::vector<fs::path> files(headers.begin(), headers.end());
+  if (!IsInBuildDirectory(source, root)) files.push_back(source);
+  Digest digest;
+  for (const fs::path& file : files) {
+    std::string text = fs::is_regular_file(root / file) ? ReadFile(root / file, SIZE_MAX) : "gone";
+    std::erase(text, '\r');
+    digest = digest.Then(WithoutByteOrderMark(text));
+  }
+  return digest.Hex().substr(0, kDigestDigits);
+}
+
+}  // namespace
+
+std::string TunedOn(const Member& member, const fs::path& root) {
+  const Clang clang = Clang::Find();
+  std::set<std::string> headers;
+  for (const Member::Variant& variant : member.variants) try {
+      const Program program = FindProgram(variant.program, variant.flags);
+      if (program.IsIr()) continue;
+      std::vector<std::string> args = clang.system_flags();
+      Append(args, program.flags);
+      Append(args, {"-M", "-MT", "object", "-x", program.language == Language::kC ? "c" : "c++",
+                    program.name});
+      for (const std::string& name : Clang::PrerequisitesIn(clang.Run(args, {}, member.label))) {
+        const fs::path file = SourceKey(name);
+        const std::string relative = file.lexically_relative(root);
+        if (file != member.source && IsInside(file, root) && !IsInBuildDirectory(file, root) &&
+            IsUtf8(relative))
+          headers.insert(relative);
+      }
+    } catch (const InputError&) {
+      continue;  // The search will say why it does not compile.
+    }
+  std::vector<std::string> words(headers.begin(), headers.end());
+  words.insert(words.begin(), DigestOfCode(member.source, words, root));
+  return ShellCommand(words);
+}
+
+bool IsUnchanged(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
+  const std::vector<std::string> words = ShellWords(tuned_on);
+  return !words.empty() && words[0] == DigestOfCode(source, std::span(words).subspan(1), root);
+}
+
+}  // namespace passgym

@@ -1,0 +1,19 @@
+// What an entry remembers of the code that it was tuned on: a digest of its source and of the
+// project's own headers that this includes, and then the names of those headers. It is the same in
+// any checkout.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "driver/project/members.h"
+
+namespace passgym {
+
+std::string TunedOn(const Member& member, const std::filesystem::path& root);
+
+// Whether the source and those headers are as they were.
+bool IsUnchanged(const std::string& tuned_on, const std::filesystem::path& source,
+                 const std::filesystem::path& root);
+
+}  // namespace passgym
