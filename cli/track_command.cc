@@ -87,6 +87,10 @@ void RunRecord(TrackArguments& arguments) {
     std::cout << std::format("{}recorded {} in {}\n", recorded.builds.ToText(), recorded.label,
                              options.store.string());
   }
+  if (!recorded.kept.empty()) {
+    throw Error("these fail now, and keep their earlier records: " +
+                Join({recorded.kept.begin(), recorded.kept.end()}, ", "));
+  }
   if (!recorded.has_figures) throw Error("no function was compiled");
 }
 

@@ -26,6 +26,10 @@ std::optional<fs::path> RepositoryRoot(const fs::path& directory) {
   return Git(directory, {"rev-parse", "--show-toplevel"});
 }
 
+std::optional<std::string> FirstCommit(const fs::path& directory) {
+  return Git(directory, {"rev-list", "--max-parents=0", "--first-parent", "HEAD"});
+}
+
 std::optional<std::string> RevisionLabel(const std::string& revision, const fs::path& directory) {
   const size_t end = revision.size() - (revision.ends_with(kDirty) ? kDirty.size() : 0);
   const auto hash = Git(directory, {"rev-parse", "--verify", "--end-of-options",

@@ -98,8 +98,7 @@ class Recorder {
     std::vector<std::pair<const Program*, size_t>> runnable;  // With their first subjects.
     for (const Program& program : programs) {
       const size_t first = subjects_.size();
-      if (Add(program) && program.CanRun() && options_.times)
-        runnable.emplace_back(&program, first);
+      if (Add(program) && program.CanRun()) runnable.emplace_back(&program, first);
     }
     for (const std::string& header : options_.headers) Add(header);
     ExamineAll();
@@ -108,13 +107,14 @@ class Recorder {
       builds.reserve(compilers_.size());
       for (size_t i = 0; i < compilers_.size(); ++i)
         builds.emplace_back(&ProductOf(i, first), 1 + program->more_sources.size());
-      TimeProgram(*program, builds, service_);
+      TimeProgram(*program, builds, options_.times ? service_ : nullptr);
     }
     Summarize();
     std::vector<Batch> batches;
     batches.reserve(products_.size());
     for (Product& product : products_) batches.push_back(std::move(product.batch));
-    Store(options_.store, Database::kCreateIfMissing).Save(recorded_.label, batches);
+    recorded_.kept =
+        Store(options_.store, Database::kCreateIfMissing).Save(recorded_.label, Origin(), batches);
     return recorded_;
   }
 
@@ -123,8 +123,18 @@ class Recorder {
     const auto label = options_.label ? options_.label : DefaultLabel(home_, options_.store);
     if (!label) throw InputError("there is no git revision to name the record after: give --label");
     if (Trim(*label).empty()) throw InputError("--label needs a name");
-    if (nlohmann::json::parse(JsonText(*label)) != *label) throw InputError("--label is not UTF-8");
+    if (!IsUtf8(*label)) throw InputError("--label is not UTF-8");
     return *label;
+  }
+
+  Store::Origin Origin() const {
+    Store::Origin origin{.id = FirstCommit(root_).value_or(
+                             fs::proximate(root_, Destination(options_.store).parent_path())),
+                         .root = root_};
+    for (const std::string& input : options_.inputs) {
+      if (fs::is_directory(input)) origin.directories.push_back(fs::canonical(input));
+    }
+    return origin;
   }
 
   // Creates nothing, so that a run that fails leaves nothing.

@@ -28,7 +28,8 @@ struct RecordOptions {
 struct Recorded {
   std::string label;
   TextTable builds;
-  bool has_figures = false;  // Whether anything compiled.
+  bool has_figures = false;    // Whether anything compiled.
+  std::set<std::string> kept;  // Files that failed, and so kept their earlier records.
   std::vector<std::string> notes;
 };
 

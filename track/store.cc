@@ -5,7 +5,6 @@
 #include <format>
 #include <ranges>
 
-#include "service/support/digest.h"
 #include "service/support/text.h"
 #include "track/git.h"
 #include "track/names.h"
@@ -47,6 +46,13 @@ CREATE VIEW records AS SELECT
   JOIN functions ON functions.id = results.function LEFT JOIN listings ON listings.id = listing;
 )";
 
+// Files of one name may come from several projects.
+constexpr std::string_view kVersion2 = R"(
+CREATE TABLE origins (
+  label INTEGER REFERENCES labels, file TEXT, origin TEXT NOT NULL, PRIMARY KEY (label, file))
+  WITHOUT ROWID;
+)";
+
 constexpr size_t kEntryColumns = kMetrics.size() + 8;
 
 // Of the results called `results`, joined with the functions called f.
@@ -60,8 +66,6 @@ std::string EntryColumns(std::string_view results) {
 }
 
 std::string TextIn(const nlohmann::json& value) { return value.is_string() ? value : ""; }
-
-Json NullIfEmpty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 std::optional<Entry> EntryIn(Values values) {
   const Values rest = values.subspan(kMetrics.size());
@@ -95,72 +99,7 @@ std::vector<std::string> WordsIn(const nlohmann::json& value) {
 Store::Store(const std::filesystem::path& path, Database::Opening opening)
     : name_(path),
       database_(path.empty() ? throw InputError("--db needs the name of a file") : path,
-                {"a store of passgym track", kApplicationId, {kVersion1}}, opening) {}
-
-int64_t Store::Intern(std::string_view table, const Json& key, const Json& more) {
-  std::vector<std::string> tests;
-  std::vector<Json> values;
-  for (const auto& [column, value] : key.items()) {
-    tests.push_back(column + " = ?");
-    values.push_back(value);
-  }
-  const auto found = database_.Query(
-      std::format("SELECT id FROM {} WHERE {}", table, Join(tests, " AND ")), values);
-  if (!found.empty()) return found.front()["id"];
-  Json row = key;
-  row.update(more);
-  return database_.Insert(table, row);
-}
-
-void Store::Save(const std::string& label, const std::vector<Batch>& batches) {
-  database_.Transact([&] {
-    const int64_t id = Intern("labels", {{"name", label}});
-    database_.Query(
-        "UPDATE labels SET last_write = (SELECT max(last_write) + 1 FROM labels) WHERE id = ?",
-        {id});
-    for (const Batch& batch : batches) Save(id, batch);
-  });
-}
-
-void Store::Save(int64_t label, const Batch& batch) {
-  const Build& build = batch.build;
-  const int64_t id = Intern("builds", {{"label", label},
-                                       {"compiler", build.compiler},
-                                       {"variant", build.variant},
-                                       {"flags", build.flags},
-                                       {"target", build.target},
-                                       {"cpu", build.cpu}});
-  database_.Query("UPDATE builds SET (architecture, version, analyser) = (?, ?, ?) WHERE id = ?",
-                  {build.architecture, build.version, build.analyser, id});
-  for (const nlohmann::json& row : database_.Query(
-           "SELECT id, name FROM functions CROSS JOIN results ON (build, function) = (?, id) "
-           "WHERE file = ?",
-           {id, batch.file})) {
-    if (row["name"] == kWholeFile || MatchesFunction(batch.patterns, row["name"]))
-      database_.Query("DELETE FROM results WHERE (build, function) = (?, ?)", {id, row["id"]});
-  }
-  for (const auto& [entry, listing] : batch.functions) {
-    Json row = {{"build", id},
-                {"function", Intern("functions", {{"file", batch.file}, {"name", entry.function}})},
-                {"reason", NullIfEmpty(entry.reason)},
-                {"constants", NullIfEmpty(entry.constants)},
-                {"timed_object", NullIfEmpty(entry.timed_object)},
-                {"timed_how", NullIfEmpty(entry.timed_how)},
-                {"listing", nullptr}};
-    for (const Metric& metric : kMetrics) {
-      const std::optional<double>& figure = entry.figures.at(metric.index());
-      row[metric.name] = figure ? Json(*figure) : Json();
-    }
-    if (!listing.assembly.empty()) {
-      const Digest digest = Digest::Of(build.architecture).Then(listing.assembly);
-      row["listing"] = Intern("listings", {{"digest", digest.Hex()}},
-                              {{"opcodes", Join(listing.opcodes, " ")},
-                               {"spellings", Join(listing.spellings, " ")},
-                               {"assembly", listing.assembly}});
-    }
-    database_.Insert("results", row);
-  }
-}
+                {"a store of passgym track", kApplicationId, {kVersion1, kVersion2}}, opening) {}
 
 std::vector<Label> Store::Labels() {
   std::vector<Label> labels;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,13 +26,14 @@ struct Entry {
   Figures figures;
   std::string reason;        // Why figures are missing that it should have.
   std::string constants;     // What its wrapper passes, such as "imm8=1".
-  std::string timed_object;  // The digest of the code that was timed.
+  std::string timed_object;  // The digest of the code that was timed, or would have been.
   std::string timed_how;     // The processor, and a digest of the calls.
   int64_t function_id = 0;   // These two are set when it is read.
   int64_t listing_id = 0;
 };
 
-// What one build made of one file. It replaces what the label had of them.
+// What one build made of one file. It replaces what the label had of them, unless it fails where
+// that did not.
 struct Batch {
   Build build;
   std::string file;
@@ -51,8 +53,16 @@ class Store {
   // Throws InputError, and changes nothing, if the file is not such a store.
   Store(const std::filesystem::path& path, Database::Opening opening);
 
-  // All or nothing.
-  void Save(const std::string& label, const std::vector<Batch>& batches);
+  // Where the names of a record's files start from.
+  struct Origin {
+    std::string id;  // The same for every checkout of a repository.
+    std::filesystem::path root;
+    std::vector<std::string> directories;  // Recorded whole, so what has gone from them is removed.
+  };
+
+  // All or nothing. Returns the files that kept their earlier records.
+  std::set<std::string> Save(const std::string& label, const Origin& origin,
+                             const std::vector<Batch>& batches);
 
   // Other jobs' records do not change what `work` reads.
   void Read(const std::function<void()>& work) { database_.Read(work); }
@@ -87,7 +97,10 @@ class Store {
   // The id of the row with these values, which is added with `more` if it is new.
   int64_t Intern(std::string_view table, const nlohmann::ordered_json& key,
                  const nlohmann::ordered_json& more = nlohmann::ordered_json::object());
-  void Save(int64_t label, const Batch& batch);
+  int64_t Save(int64_t label, const Build& build);
+  std::string NameFor(int64_t label, const Origin& origin, const std::string& file);
+  bool Save(int64_t build, const std::string& file, const Batch& batch);
+  void RemoveGoneFiles(int64_t label, int64_t build, const Origin& origin);
 
   std::string name_;
   Database database_;

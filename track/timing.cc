@@ -56,14 +56,15 @@ void TimeProgram(const Program& program, const std::vector<std::span<Product>>& 
       continue;
     Entry& entry = EntryPoint(program, parts);
     try {
+      const std::string object = OneObject(parts);
+      entry.timed_object = Digest::Of(object).Hex();
+      if (service == nullptr) continue;
       // Compilers differ in where they fuse a multiplication with an addition.
       if (!bed)
         bed.emplace(service, Loader(service, Goal::kSpeed).Load(program), kDefaultTolerance);
-      const std::string object = OneObject(parts);
       entry.figures.at(FindMetric("seconds").index()) =
           bed->Measure(object, kPrecision, kPatience).Overall().seconds.candidate;
       entry.timed_how = HowItIsTimed(program);
-      entry.timed_object = Digest::Of(object).Hex();
     } catch (const CompilerFailure& error) {
       entry.reason = "when run: " + error.failure().message;
     } catch (const InputError& error) {

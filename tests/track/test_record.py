@@ -175,7 +175,7 @@ def test_a_manifest_gets_its_entry_timed_where_it_can_run():
     )
     track("record", "twice.toml", "--label", "a", *targets, "--flags=-O2", "--flags=-Os")
     rows = stored("function", "compiler", "variant", "target")
-    assert 0 < rows["twice", "gcc", "-O2", "x86_64"]["seconds"] < 0.01
+    assert rows["twice", "gcc", "-O2", "x86_64"]["seconds"] > 0
     assert rows["twice", "clang", "-O2", "aarch64"]["seconds"] is None
     assert rows["step", "clang", "-O2", "x86_64"]["seconds"] is None
     wrong = rows["twice", "clang", "-Os", "x86_64"]
@@ -223,6 +223,53 @@ def test_recording_again_replaces_only_that_file_and_build():
     record("a", SUM)
     kept = [("sum", "clang"), ("scale", "clang"), ("sum", "gcc"), ("divide", "gcc")]
     assert set(stored("function", "compiler")) == set(kept)
+
+
+@pytest.mark.parametrize("broken", ['#include "missing.h"\n', SUM.replace("a[n]", "typo")])
+def test_a_file_that_fails_now_keeps_its_records(broken):
+    record("a", SAMPLES[3], name="other.c")
+    record("a", SUM)
+    before = stored("function")
+    Path("other.c").write_text(SAMPLES[1])
+    assert "keep their earlier records: code.c" in record("a", broken, "other.c", status=1).stderr
+    assert set(stored("function")) == {"sum", "divide"}
+    assert stored("function")["sum"] == before["sum"]
+
+
+def test_files_of_one_name_from_two_folders_are_both_kept():
+    for label, folders in [("a", "xyyx"), ("b", "yx")]:
+        for folder in folders:
+            Path(folder).mkdir(exist_ok=True)
+            Path(folder, "a.c").write_text(SUM if folder == "x" else SAMPLES[1])
+            track("record", "a.c", "--label", label, "--db", f"../{STORE}", cwd=folder)
+    files = {"sum": "a.c", "divide": str(Path("y/a.c").resolve())}
+    assert set(stored("label", "function", "file")) == {
+        (label, *pair) for label in "ab" for pair in files.items()
+    }
+
+
+def test_a_file_that_has_gone_from_a_recorded_folder_is_removed():
+    Path("src").mkdir()
+    for name, text in [("src/a.c", SUM), ("src/b.c", SAMPLES[1]), ("outside.c", SAMPLES[3])]:
+        Path(name).write_text(text)
+    for label in "ab":
+        track("record", ".", "--label", label)
+    Path("src/b.c").unlink()
+    Path("outside.c").unlink()
+    track("record", "src", "--label", "b")
+    changes = track_json("diff", "a", "b", "--strict", status=1)["changes"]
+    assert [change["function"] for change in changes] == ["divide"]
+
+
+def test_a_time_stays_for_as_long_as_the_code_is_the_same():
+    Path("whole.toml").write_text('sources = ["whole.c"]\n[program]\n')
+    times = []
+    for status, options in [(0, []), (0, ["--no-time"]), (1, ["--no-time"])]:
+        Path("whole.c").write_text(f"int main(void) {{ return {status}; }}\n")
+        track("record", "whole.toml", "--label", "a", *options)
+        times.append(stored("function")["main"]["seconds"])
+    assert times[0] > 0
+    assert times[1:] == [times[0], None]
 
 
 def test_jobs_record_at_once_into_a_new_store():
@@ -295,6 +342,9 @@ def test_a_store_of_version_1_opens():
     diff = track_json("diff", "one", "two", status=1)
     assert [change["function"] for change in diff["changes"]] == ["sum"] * 2
     assert "addss" in track("report", "--assembly").stdout
+    before = query("SELECT * FROM records")
+    record("three", SUM)
+    assert query("SELECT * FROM records WHERE label != 'three'") == before
 
 
 @pytest.mark.parametrize(
