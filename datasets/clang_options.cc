@@ -104,6 +104,10 @@ bool IsCompilerCache(const fs::path& program) {
   return std::ranges::count(kNames, program.filename().string()) > 0;
 }
 
+bool IsOurLauncher(const fs::path& program) {
+  return program.filename().string().starts_with("passgym-c");
+}
+
 std::vector<Option> OptionsIn(const std::vector<std::string>& words) {
   struct Shapes {
     std::mutex mutex;

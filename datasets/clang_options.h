@@ -17,6 +17,9 @@ std::vector<std::string> ExpandResponseFiles(const std::vector<std::string>& wor
 // Whether it is a program such as ccache or distcc, which goes ahead of the compiler.
 bool IsCompilerCache(const std::filesystem::path& program);
 
+// By its name: passgym-cc or passgym-c++.
+bool IsOurLauncher(const std::filesystem::path& program);
+
 // Asks clang about the flags that it has not asked about before.
 std::vector<Option> OptionsIn(const std::vector<std::string>& words);
 

@@ -40,8 +40,8 @@ void ReadWords(const Words& given, CompileCommand& command) {
   const auto compiler = std::ranges::find_if_not(words, IsCompilerCache);
   if (compiler == words.end()) throw InputError("its command is empty");
   // Ours may stand for the compiler, or ahead of it.
-  if (fs::path(*compiler).filename().string().starts_with("passgym-c") &&
-      compiler + 1 != words.end() && !LanguageOf(compiler[1]) && FindExecutable(compiler[1])) {
+  if (IsOurLauncher(*compiler) && compiler + 1 != words.end() && !LanguageOf(compiler[1]) &&
+      FindExecutable(compiler[1])) {
     return ReadWords({compiler + 1, words.end()}, command);
   }
   command.compiler = *compiler;

@@ -44,13 +44,30 @@ constexpr auto kTargetFlags = std::to_array<std::string_view>({"-m",
 constexpr auto kDefaultFlags = std::to_array<std::string_view>(
     {"-mabi=", "-march=", "-marm", "-mcmodel=", "-mcpu=", "-mfloat-abi=", "-mfpu=", "-mthumb"});
 
-constexpr auto kGccOnlyFlags = std::to_array<std::string_view>(
-    {"-specs=", "--specs=", "-mthumb-interwork", "-mno-thumb-interwork",
-     "-misa-spec=", "-fcallgraph-info", "-fconserve-stack", "-fcyclomatic-complexity", "-fdump-",
-     "-fipa-", "-fno-ipa-", "-fno-tree-", "-fopt-info", "-fpch-preprocess", "-fno-reorder-",
-     "-freorder-", "-fstrict-volatile-bitfields", "-ftree-", "-Wa,-a"});
-constexpr auto kFlagsThatClangIgnores = std::to_array<std::string_view>(
-    {"-fsingle-precision-constant", "-ffloat-store", "-fno-toplevel-reorder", "-fsignaling-nans"});
+constexpr auto kGccOnlyFlags = std::to_array<std::string_view>({"-specs=",
+                                                                "--specs=",
+                                                                "-mthumb-interwork",
+                                                                "-mno-thumb-interwork",
+                                                                "-misa-spec=",
+                                                                "-fcallgraph-info",
+                                                                "-fconserve-stack",
+                                                                "-fcyclomatic-complexity",
+                                                                "-fdump-",
+                                                                "-fipa-",
+                                                                "-fno-ipa-",
+                                                                "-fno-tree-",
+                                                                "-fopt-info",
+                                                                "-fpch-preprocess",
+                                                                "-fno-reorder-",
+                                                                "-freorder-",
+                                                                "-fstrict-volatile-bitfields",
+                                                                "-ftree-",
+                                                                "-mfpu=auto",
+                                                                "-Wa,-a"});
+constexpr auto kFlagsThatClangTakesOtherwise = std::to_array<std::string_view>(
+    {"-fsingle-precision-constant", "-funsigned-bitfields", "-fno-signed-bitfields",
+     "-fpack-struct", "-fstack-check", "-mabi=apcs-gnu", "-mabi=atpcs", "-ffloat-store",
+     "-fno-toplevel-reorder", "-fsignaling-nans"});
 
 // Code that disagrees on one of these cannot be linked together, or not run on one processor.
 constexpr auto kAbiMacros = std::to_array<std::string_view>({"__SIZEOF_INT__",
@@ -65,6 +82,9 @@ constexpr auto kAbiMacros = std::to_array<std::string_view>({"__SIZEOF_INT__",
                                                              "__ARM_ARCH",
                                                              "__ARM_EABI__",
                                                              "__ARM_PCS_VFP",
+                                                             "__ARM_FP",
+                                                             "__ARM_NEON",
+                                                             "__ARM_FEATURE_MVE",
                                                              "__ARM_SIZEOF_MINIMAL_ENUM",
                                                              "__thumb__",
                                                              "__riscv_abi_rve",
@@ -111,6 +131,10 @@ Macros MacrosIn(const std::string& text) {
     const size_t end = line.find(' ', kName);
     if (end != line.npos) macros[line.substr(kName, end - kName)] = line.substr(end + 1);
   }
+  // Its lowest bits tell only of half precision, on which the two differ for one and the same unit.
+  constexpr int kSingleAndDouble = 0xc;
+  if (std::string& unit = macros["__ARM_FP"]; !unit.empty())
+    unit = std::to_string(std::stoi(unit, nullptr, 0) & kSingleAndDouble);
   return macros;
 }
 
@@ -149,10 +173,35 @@ Words DefaultFlags(const std::string& log, const Words& given, bool is_aarch64) 
 }
 
 // Such as int32_t, which is long for arm-none-eabi-gcc. That shows in the names of C++ functions.
-bool NamesIntegerType(const std::string& macro) {
-  return (macro.starts_with("__INT") || macro.starts_with("__UINT")) &&
-         macro.ends_with("_TYPE__") && macro.find("PTR") == macro.npos &&
-         macro.find("MAX") == macro.npos;
+bool DescribesIntegerType(const std::string& macro) {
+  return StartsWithOneOf(std::to_array<std::string_view>({"__INT", "__UINT", "__WINT"}), macro) &&
+         !macro.starts_with("__INTMAX") && !macro.starts_with("__UINTMAX") &&
+         macro.find("PTR") == macro.npos && macro != "__INT_MAX__";
+}
+
+// On 32-bit ARM, gcc's "+fp" means the architecture's least unit, which only its assembly names.
+Words FloatUnitFlags(Words command) {
+  Append(command, {"-S", "-x", "c", "-", "-o", "-"});
+  const std::string unit =
+      LineAfter("\t.fpu ", RunProcess(command, {.input = "void f(void) {}"}).out);
+  return unit.empty() || unit == "softvfp" ? Words() : Words{"-mfpu=" + unit};
+}
+
+// Where the same words mean other defaults.
+Words LanguageFlags(const Words& flags, int gcc_version, bool is_cxx) {
+  constexpr int kFirstWithCxx20Layout = 13;
+  constexpr int kFirstWithNewMangling = 14;
+  std::string standard;
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("-std=") || flag == "-ansi") standard = flag;
+  }
+  if (is_cxx && standard.find("++2") != standard.npos && gcc_version < kFirstWithCxx20Layout)
+    throw InputError("this gcc lays some classes out otherwise than clang does under " + standard);
+  Words matching;
+  if (is_cxx && gcc_version < kFirstWithNewMangling) matching.emplace_back("-fclang-abi-compat=17");
+  if (!standard.empty() && !standard.starts_with("-std=gnu"))
+    matching.emplace_back("-ffp-contract=off");
+  return matching;
 }
 
 }  // namespace
@@ -198,7 +247,9 @@ Words FlagsToMatch(const CompilerIdentity& gcc, const Words& flags, bool is_cxx)
 
   Words matching = {"--target=" + gcc.target};
   const bool is_aarch64 = gcc.target.starts_with("aarch64");
-  Append(matching, DefaultFlags(theirs.err, given, is_aarch64));
+  Append(matching, WithoutGccFlags(DefaultFlags(theirs.err, given, is_aarch64)));
+  if (wanted.contains("__arm__")) Append(matching, FloatUnitFlags(command));
+  Append(matching, LanguageFlags(flags, std::stoi("0" + wanted["__GNUC__"]), is_cxx));
   if (wanted["__ARM_SIZEOF_MINIMAL_ENUM"] == "1") matching.emplace_back("-fshort-enums");
   matching.emplace_back(wanted.contains("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
   matching.emplace_back(wanted.contains("__PIE__") ? "-fPIE" : "-fno-pic");
@@ -219,17 +270,28 @@ Words FlagsToMatch(const CompilerIdentity& gcc, const Words& flags, bool is_cxx)
                                  got[macro]));
   }
   for (const auto& [macro, value] : wanted) {
-    if (NamesIntegerType(macro) && got[macro] != value)
-      Append(matching, {"-U" + macro, std::format("-D{}={}", macro, value)});
+    if (DescribesIntegerType(macro) && got[macro] != value)
+      Append(matching,
+             {"-U" + macro.substr(0, macro.find('(')), std::format("-D{}={}", macro, value)});
   }
   return matching;
 }
 
 Words WithoutGccFlags(Words flags) {
+  for (std::string& flag : flags) {
+    if (StartsWithOneOf(kFlagsThatClangTakesOtherwise, flag))
+      throw InputError("clang does not take " + flag + " as gcc does");
+    // Start-up code has it, so that no loop becomes a call to memset.
+    if (flag == "-fno-tree-loop-distribute-patterns") flag = "-fno-builtin";
+    if (!flag.starts_with("-march=armv")) continue;
+    Words parts = Split(flag, '+');
+    std::erase_if(parts, [](const std::string& part) {
+      return part == "fp" || part.starts_with("fp.") || part.starts_with("fpv");
+    });
+    flag = Join(parts, "+");
+  }
   std::erase_if(flags, [](const std::string& flag) {
-    if (std::ranges::count(kFlagsThatClangIgnores, flag) > 0)
-      throw InputError("clang would pass over " + flag + ", which changes what the code means");
-    return StartsWithOneOf(kGccOnlyFlags, flag);
+    return flag == "-w" || StartsWithOneOf(kGccOnlyFlags, flag);
   });
   return flags;
 }

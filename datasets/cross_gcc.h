@@ -30,8 +30,8 @@ struct CompilerIdentity {
 std::vector<std::string> FlagsToMatch(const CompilerIdentity& gcc,
                                       const std::vector<std::string>& flags, bool is_cxx);
 
-// Without those that only steer gcc's optimiser or driver. Throws InputError for one that changes
-// what the code means, and that clang would pass over.
+// As clang needs them, without those that only steer gcc's optimiser or driver. Throws InputError
+// for one that would have another meaning.
 std::vector<std::string> WithoutGccFlags(std::vector<std::string> flags);
 
 }  // namespace passgym

@@ -17,13 +17,15 @@ std::optional<uid_t> OwnerOf(const fs::path& path) {
   return lstat(path.c_str(), &status) == 0 ? std::optional(status.st_uid) : std::nullopt;
 }
 
-// Whoever owns the start could change the build anyway. Anyone can make a .git in /tmp.
+// The outermost, since a submodule is a part of it. Anyone can make a .git in /tmp, so it has to be
+// ours or the `author`'s, who could change the build anyway.
 std::optional<fs::path> RepositoryTop(fs::path directory, std::optional<uid_t> author) {
+  std::optional<fs::path> top;
   for (; directory.has_relative_path(); directory = directory.parent_path()) {
     const std::optional<uid_t> owner = OwnerOf(directory / ".git");
-    if (owner && (owner == author || owner == geteuid())) return directory;
+    if (owner && (owner == author || owner == geteuid())) top = directory;
   }
-  return std::nullopt;
+  return top;
 }
 
 void LookUpFrom(fs::path directory, const fs::path& coming, FoundConfig& found) {
@@ -49,6 +51,7 @@ FoundConfig FindConfig(const fs::path& source, const fs::path& directory, const 
   FoundConfig found;
   LookUpFrom(SourceKey(directory / source).parent_path(), coming, found);
   if (!found.path) LookUpFrom(fs::weakly_canonical(directory), coming, found);
+  if (found.foreign == found.path) found.foreign.reset();
   return found;
 }
 

@@ -72,6 +72,7 @@ class Launcher {
     std::string name;
     size_t job = 0;
     std::optional<fs::path> config;
+    bool lacks_config = false;  // Whether a nearer one was passed over.
     FileSettings file;
     std::string problem;
     bool is_as_intended = false;  // In spite of the problem.
@@ -113,6 +114,7 @@ class Launcher {
     if (!options_.config) {
       const FoundConfig found = FindConfig(source.name, fs::current_path());
       source.config = found.path;
+      source.lacks_config = found.foreign.has_value();
       if (found.foreign)
         source.warnings = {found.foreign->string() + " is not read: it belongs to another user"};
     } else if (options_.config != "none") {
@@ -164,7 +166,8 @@ class Launcher {
 
   // `project tune` learns of a fallback from its record.
   bool IsError(const Source& source) const {
-    return options_.is_strict && !trial_ && !source.problem.empty() && !source.is_as_intended;
+    return options_.is_strict && !trial_ &&
+           (source.lacks_config || (!source.problem.empty() && !source.is_as_intended));
   }
 
   std::string ProductOf(const Source& source) const {
@@ -177,7 +180,8 @@ class Launcher {
     Words lines = source.problem.empty() ? source.warnings
                                          : Words{"built as without passgym: " + source.problem};
     if (IsError(source)) {
-      lines = {"its settings cannot be carried out, and --strict is given: " + source.problem};
+      lines = {"its settings cannot be carried out, and --strict is given: " +
+               (source.problem.empty() ? source.warnings.front() : source.problem)};
       std::cerr << std::format("{}: error: {}: {:.400}\n", options_.name, source.name, lines[0]);
     } else {
       for (const std::string& line : lines)
@@ -190,7 +194,7 @@ class Launcher {
                       .output = ProductOf(source),
                       .problem = source.is_as_intended ? "" : source.problem});
     }
-    if (source.problem.empty())
+    if (source.problem.empty() && !IsError(source))
       lines.emplace_back(source.file.IsEmpty() ? "no settings" : "built with its settings");
     if (options_.log) Log(source, lines);
   }

@@ -23,9 +23,7 @@ std::optional<std::string> GivenCompiler(const Words& args) {
   return is_versioned || extension == ".sh" ? FindExecutable(args[0]) : std::nullopt;
 }
 
-bool IsUs(const std::string& compiler) {
-  return fs::canonical(compiler).filename().string().starts_with("passgym-c");
-}
+bool IsUs(const std::string& compiler) { return IsOurLauncher(fs::canonical(compiler)); }
 
 bool IsCxxDriver(const fs::path& compiler) {
   return compiler.filename().string().find("++") != std::string::npos;
@@ -35,11 +33,17 @@ bool IsCxxDriver(const fs::path& compiler) {
 
 NamedCompiler::NamedCompiler(const Words& args, bool is_cxx) {
   const std::optional<std::string> given = GivenCompiler(args);
-  if (given && CompilerIdentity::MayBeGcc(*given) && !IsUs(*given)) {
+  const bool is_other = given && !IsUs(*given);
+  bool is_kept = is_other && EnvironmentVariable("PASSGYM_CLANG").empty();
+  // PASSGYM_CLANG stands only for a compiler that builds for this system.
+  if (is_other &&
+      (CompilerIdentity::MayBeGcc(*given) ||
+       (!is_kept && fs::path(*given).filename().string().find("clang") != std::string::npos))) {
     const CompilerIdentity identity = CompilerIdentity::Of(*given);
     if (identity.IsCrossGcc()) cross_gcc_ = identity;
+    is_kept = is_kept || (!identity.target.empty() && !identity.is_native);
   }
-  if (cross_gcc_ || (given && !IsUs(*given) && EnvironmentVariable("PASSGYM_CLANG").empty())) {
+  if (is_kept) {
     command_ = {*given};
   } else {
     command_ = {Clang::Locate()};
@@ -64,8 +68,9 @@ Words NamedCompiler::ClangCommand() const {
   if (IsCxxDriver(command_[0])) command.emplace_back("--driver-mode=g++");
   Append(command, FlagsToMatch(*cross_gcc_, args, is_cxx));
   Append(command, WithoutGccFlags(args));
-  // The build chose its warnings for gcc.
-  Append(command, {"-w", "-Qunused-arguments", "-fno-addrsig"});
+  // The build chose its warnings for gcc. What only gcc understands leaves the file to it.
+  Append(command, {"-Wno-everything", "-Werror=unknown-attributes", "-Werror=unknown-pragmas",
+                   "-Qunused-arguments", "-fno-addrsig"});
   return command;
 }
 

@@ -27,6 +27,7 @@ std::optional<fs::path> RepositoryRoot(const fs::path& directory) {
 }
 
 std::optional<std::string> FirstCommit(const fs::path& directory) {
+  if (Git(directory, {"rev-parse", "--is-shallow-repository"}) == "true") return "";
   return Git(directory, {"rev-list", "--max-parents=0", "--first-parent", "HEAD"});
 }
 

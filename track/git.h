@@ -12,7 +12,8 @@ inline constexpr std::string_view kDirty = "-dirty";
 
 std::optional<std::filesystem::path> RepositoryRoot(const std::filesystem::path& directory);
 
-// Of the history that is checked out. It tells one repository from another.
+// Of the history that is checked out. It tells one repository from another. It is "" in a shallow
+// clone, which does not have it.
 std::optional<std::string> FirstCommit(const std::filesystem::path& directory);
 
 // The default label of a checkout of this revision, such as HEAD~1 or HEAD-dirty.

@@ -46,13 +46,6 @@ CREATE VIEW records AS SELECT
   JOIN functions ON functions.id = results.function LEFT JOIN listings ON listings.id = listing;
 )";
 
-// Files of one name may come from several projects.
-constexpr std::string_view kVersion2 = R"(
-CREATE TABLE origins (
-  label INTEGER REFERENCES labels, file TEXT, origin TEXT NOT NULL, PRIMARY KEY (label, file))
-  WITHOUT ROWID;
-)";
-
 constexpr size_t kEntryColumns = kMetrics.size() + 8;
 
 // Of the results called `results`, joined with the functions called f.
@@ -99,7 +92,7 @@ std::vector<std::string> WordsIn(const nlohmann::json& value) {
 Store::Store(const std::filesystem::path& path, Database::Opening opening)
     : name_(path),
       database_(path.empty() ? throw InputError("--db needs the name of a file") : path,
-                {"a store of passgym track", kApplicationId, {kVersion1, kVersion2}}, opening) {}
+                {"a store of passgym track", kApplicationId, {kVersion1}}, opening) {}
 
 std::vector<Label> Store::Labels() {
   std::vector<Label> labels;

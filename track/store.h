@@ -55,7 +55,7 @@ class Store {
 
   // Where the names of a record's files start from.
   struct Origin {
-    std::string id;  // The same for every checkout of a repository.
+    std::string id;  // The same for every checkout of a repository. Empty if unknown.
     std::filesystem::path root;
     std::vector<std::string> directories;  // Recorded whole, so what has gone from them is removed.
   };

@@ -15,6 +15,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+// Files of one name may come from several projects. Only writers use this table, so it is no part
+// of the format's version. A null origin may be any.
+constexpr const char* kOrigins =
+    "CREATE TABLE IF NOT EXISTS origins (label INTEGER REFERENCES labels, file TEXT, origin TEXT, "
+    "PRIMARY KEY (label, file)) WITHOUT ROWID";
+
 Json NullIfEmpty(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 // A manifest's other sources go by its name, a colon, and their own.
@@ -44,6 +50,7 @@ std::set<std::string> Store::Save(const std::string& label, const Origin& origin
                                   const std::vector<Batch>& batches) {
   std::set<std::string> kept;
   database_.Transact([&] {
+    database_.Query(kOrigins);
     const int64_t id = Intern("labels", {{"name", label}});
     database_.Query(
         "UPDATE labels SET last_write = (SELECT max(last_write) + 1 FROM labels) WHERE id = ?",
@@ -80,10 +87,11 @@ std::string Store::NameFor(int64_t label, const Origin& origin, const std::strin
            .Query(
                "SELECT 1 FROM origins WHERE (label, file) = (?1, ?2) AND origin != ?3 "
                "UNION SELECT 1 FROM origins WHERE file = ?4",
-               {label, file, origin.id, whole})
+               {label, file, NullIfEmpty(origin.id), whole})
            .empty();
   const std::string name = is_taken ? whole : file;
-  database_.Query("INSERT OR IGNORE INTO origins VALUES (?, ?, ?)", {label, name, origin.id});
+  database_.Query("INSERT OR IGNORE INTO origins VALUES (?, ?, ?)",
+                  {label, name, NullIfEmpty(origin.id)});
   return name;
 }
 
@@ -144,8 +152,8 @@ void Store::RemoveGoneFiles(int64_t label, int64_t build, const Origin& origin) 
   for (const nlohmann::json& row :
        database_.Query("SELECT DISTINCT f.file FROM results JOIN functions AS f ON f.id = function "
                        "LEFT JOIN origins AS o ON (o.label, o.file) = (?, f.file) "
-                       "WHERE build = ? AND coalesce(origin, ?3) = ?3",
-                       {label, build, origin.id})) {
+                       "WHERE build = ? AND coalesce(origin = ?3, TRUE)",
+                       {label, build, NullIfEmpty(origin.id)})) {
     const std::string file = row["file"];
     const std::filesystem::path path = PathOf(file, origin);
     const auto holds_it = [&](const std::string& directory) { return IsInside(path, directory); };

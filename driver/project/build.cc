@@ -1,6 +1,7 @@
 #include "driver/project/build.h"
 
 #include <format>
+#include <fstream>
 
 #include "driver/project/make_compilers.h"
 #include "driver/project/tuned_entries.h"
@@ -20,6 +21,15 @@ fs::path SourceOf(const CompileRecord& record) {
   return SourceKey(fs::path(record.directory) / record.file);
 }
 
+// The class and the machine in an ELF file's header. Empty for any other file.
+std::string MachineOf(const fs::path& file) {
+  constexpr size_t kClass = 4;
+  constexpr size_t kMachine = 18;
+  std::string header(kMachine + 2, '\0');
+  std::ifstream(file).read(header.data(), std::ssize(header));
+  return header.starts_with("\177ELF") ? header[kClass] + header.substr(kMachine) : "";
+}
+
 // A failure may be chance.
 std::optional<std::string> Twice(const std::function<std::optional<std::string>()>& attempt) {
   return attempt() ? attempt() : std::nullopt;
@@ -29,7 +39,6 @@ std::optional<std::string> Twice(const std::function<std::optional<std::string>(
 
 Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<std::string>& notes)
     : options_(options),
-      place_(place),
       notes_(notes),
       trial_(place.work / "trial"),
       tree_(place),
@@ -52,6 +61,11 @@ Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<
   if (!why_in_place.empty())
     notes.push_back("trials are built in the tree itself, and removed afterwards: " + why_in_place);
 
+  for (const fs::path& tree : place.trees) {
+    for (const fs::path& file : FilesBelow(tree)) {
+      if (file.extension() == ".o") machines_[file] = MachineOf(file);
+    }
+  }
   const MakeCompilers compilers = FindMakeCompilers(shell_, options.build, trial_.directory());
   shell_ = shell_.With(compilers.environment);
   Append(notes, compilers.notes);
@@ -82,40 +96,47 @@ std::vector<CompileRecord> Build::TakeRecords() {
   return records;
 }
 
+void Build::RequireSameMachine(const fs::path& object) const {
+  const auto before = machines_.find(object);
+  const std::string now = MachineOf(object);
+  if (before == machines_.end() || before->second.empty() || now.empty() || now == before->second)
+    return;
+  InvalidateAll();
+  throw InputError(
+      object.string() +
+      " is for another machine than the launcher would build it for. Name its compiler in CC, as "
+      "in CC='passgym-cc arm-none-eabi-gcc', or clean the build if you meant to change it");
+}
+
 void Build::UpdateCleanup() const {
-  std::set<fs::path> exposed;
-  for (const auto& [source, choice] : built_) {
-    if (!tree_.is_in_copy() || outputs_.HasOutputOutside(source)) exposed.insert(source);
-  }
-  Invalidation cleanup = outputs_.InvalidationOf(exposed);
-  if (tree_.is_in_copy()) cleanup.to_remove.clear();
-  tree_.SetCleanup(cleanup);
+  std::set<fs::path> on_trial;
+  for (const auto& [source, choice] : built_) on_trial.insert(source);
+  // Even from a copy, the build may put an object or a library outside the tree.
+  tree_.SetCleanup(tree_.is_in_copy() ? outputs_.TouchOf(on_trial)
+                                      : outputs_.InvalidationOf(on_trial));
 }
 
 std::vector<CompileCommand> Build::Capture(const std::vector<CompileCommand>& known) {
-  BuildOutputs at_first(place_);
-  for (const CompileCommand& command : known) {
-    if (command.source.empty()) continue;
-    at_first.MustTouch(SourceKey(command.SourcePath()));
-    for (BuildOutputs* outputs : {&at_first, &outputs_})
-      outputs->Add(SourceKey(command.SourcePath()), command.OutputPath());
-  }
-  (known.empty() ? Invalidation{outputs_.PossibleSources()}
-                 : at_first.InvalidationOf(at_first.Sources()))
-      .Apply();
-  CommandResult result = shell_.Run(options_.build);
+  // As it is first: a generated source that is due would look up to date once it was touched.
+  shell_.Run(options_.build);
   std::vector<CompileRecord> records = TakeRecords();
-  // Its source may lie outside the tree, or be made by the build.
-  if (place_.uses_plain_make && outputs_.HasStrayObject() && shell_.Run("make clean").status.ok()) {
-    Invalidation{outputs_.PossibleSources()}.Apply();
-    result = shell_.Run(options_.build);
-    records = TakeRecords();
+  std::set<fs::path> unseen;
+  for (const CompileCommand& command : known) {
+    const fs::path source = SourceKey(command.SourcePath());
+    if (command.source.empty() || problems_.contains(source)) continue;
+    unseen.insert(source);
+    outputs_.Add(source, command.OutputPath());
   }
+  if (known.empty()) outputs_.OutdateOthers();
+  outputs_.TouchOf(unseen).Apply();
+  outputs_.InvalidationOf(unseen).Apply();
+  const CommandResult result = shell_.Run(options_.build);
+  std::ranges::move(TakeRecords(), std::back_inserter(records));
   if (!result.status.ok()) throw InputError(result.FailureText("the build") + "\n" + Advice());
   if (records.empty()) {
     throw InputError(
         "the build compiled nothing through passgym-cc or passgym-c++. See that it takes its "
-        "compiler from CC and CXX, and clean it if its sources lie elsewhere. For CMake, set "
+        "compiler from CC and CXX. For CMake, set "
         "CMAKE_C_COMPILER_LAUNCHER and CMAKE_CXX_COMPILER_LAUNCHER, and configure a tree that was "
         "copied again\n" +
         Join(notes_, "\n"));
@@ -123,6 +144,7 @@ std::vector<CompileCommand> Build::Capture(const std::vector<CompileCommand>& kn
   std::vector<CompileCommand> commands;
   for (const CompileRecord& record : records) {
     captured_.insert(SourceOf(record));
+    RequireSameMachine(SourceKey(fs::path(record.directory) / record.output));
     commands.push_back(CompileCommand::Of(record.directory, record.file, record.arguments));
     commands.back().output = record.output;
   }
@@ -229,9 +251,11 @@ CommandResult Build::Bench(Seconds timeout, size_t tail_bytes) {
   return RunOnDevice(shell, options_.bench, timeout);
 }
 
+void Build::InvalidateAll() const { outputs_.InvalidationOf(outputs_.Sources()).Apply(); }
+
 void Build::LeaveTrials() {
   tree_.LeaveCopy();
-  outputs_.InvalidationOf(outputs_.Sources()).Apply();
+  InvalidateAll();
   built_.clear();
   UpdateCleanup();
   trial_.RemoveConfig();

@@ -46,11 +46,14 @@ class Build {
 
   CommandResult Bench(Seconds timeout, size_t tail_bytes = Shell::kDefaultTailBytes);
 
-  // Returns to the user's tree, and has its next build compile every known source again. So that
-  // build is true to the configuration, whenever that is replaced from now on.
+  // Has the next build compile every known source again. So that build is true to the
+  // configuration, whenever that is replaced from now on.
+  void InvalidateAll() const;
+
+  // Returns to the user's tree, and invalidates all there.
   void LeaveTrials();
 
-  // Returns to the user's tree, and leaves it as it is.
+  // Returns to the user's tree, and removes nothing there.
   void AbandonTrials() { tree_.LeaveCopy(); }
 
   // Builds and checks as the user would, with no trial settings. Returns why it failed, if it did.
@@ -62,11 +65,11 @@ class Build {
   std::optional<std::string> RunCheck();
   std::vector<CompileRecord> TakeRecords();
   void PutOnTrial(std::span<const Choice> choices);
+  void RequireSameMachine(const std::filesystem::path& object) const;
   void UpdateCleanup() const;
   std::string Advice() const;
 
   const ProjectOptions& options_;
-  const Workplace& place_;
   std::vector<std::string>& notes_;
   const ConfigFile* config_ = nullptr;
   BuildTrial trial_;
@@ -74,6 +77,7 @@ class Build {
   Shell shell_;
   std::optional<DeviceRunner> runner_;
   BuildOutputs outputs_;
+  std::map<std::filesystem::path, std::string> machines_;  // Of the objects that were there.
   std::span<const Member> members_;
   std::set<std::filesystem::path> captured_;               // By the build command itself.
   std::map<std::filesystem::path, std::string> problems_;  // Of the last compile. Empty for none.

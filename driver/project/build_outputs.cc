@@ -60,28 +60,34 @@ std::set<fs::path> BuildOutputs::Sources() const {
   return sources;
 }
 
-std::vector<fs::path> BuildOutputs::FilesInTrees() const {
-  std::vector<fs::path> files;
-  for (const fs::path& tree : place_.trees)
-    std::ranges::move(FilesBelow(tree), std::back_inserter(files));
-  return files;
+Invalidation BuildOutputs::TouchOf(const std::set<fs::path>& sources) const {
+  Invalidation invalidation;
+  std::ranges::copy_if(
+      sources, std::back_inserter(invalidation.to_touch),
+      [&](const fs::path& source) { return place_.Contains(fs::weakly_canonical(source)); });
+  return invalidation;
 }
 
-bool BuildOutputs::HasStrayObject() const {
-  std::set<fs::path> known;
-  for (const auto& [source, outputs] : outputs_) known.insert(outputs.begin(), outputs.end());
-  return std::ranges::any_of(FilesInTrees(), [&](const fs::path& file) {
-    return file.extension() == ".o" && !known.contains(file);
-  });
-}
-
-std::vector<fs::path> BuildOutputs::PossibleSources() const {
-  std::vector<fs::path> files = FilesInTrees();
-  std::erase_if(files, [&](const fs::path& file) {
-    return (LanguageOf(file) != Language::kC && LanguageOf(file) != Language::kCxx) ||
-           !place_.Contains(fs::weakly_canonical(file));
-  });
-  return files;
+void BuildOutputs::OutdateOthers() const {
+  constexpr std::chrono::years kLongAgo{30};
+  std::set<fs::path> compiled;
+  for (const auto& [source, outputs] : outputs_) {
+    compiled.insert(source);
+    for (const fs::path& output : outputs) compiled.insert({output, LibtoolTargetOf(output)});
+  }
+  std::set<fs::path> sources;
+  for (const fs::path& tree : place_.trees) {
+    for (const fs::path& file : FilesBelow(tree)) {
+      if (compiled.contains(file)) continue;
+      if (LanguageOf(file) == Language::kC || LanguageOf(file) == Language::kCxx)
+        sources.insert(file);
+      // Its source may lie outside. It is not removed, since it may have none.
+      if (std::error_code ignored;
+          (file.extension() == ".o" || file.extension() == ".lo") && !fs::is_symlink(file))
+        fs::last_write_time(file, fs::file_time_type::clock::now() - kLongAgo, ignored);
+    }
+  }
+  TouchOf(sources).Apply();
 }
 
 }  // namespace passgym

@@ -24,18 +24,16 @@ class BuildOutputs {
   bool HasOutputOutside(const std::filesystem::path& source) const;
   bool CanInvalidate(const std::filesystem::path& source) const;
   Invalidation InvalidationOf(const std::set<std::filesystem::path>& sources) const;
+  // The same with no file removed.
+  Invalidation TouchOf(const std::set<std::filesystem::path>& sources) const;
 
   std::set<std::filesystem::path> Sources() const;
 
-  // Whether one of the trees has an object file that no known compile makes.
-  bool HasStrayObject() const;
-
-  // Every C or C++ file in the trees.
-  std::vector<std::filesystem::path> PossibleSources() const;
+  // For a build whose compiles are not known yet: every C or C++ file in the trees is made newer,
+  // and every object file older. What the build has just compiled is left alone.
+  void OutdateOthers() const;
 
  private:
-  std::vector<std::filesystem::path> FilesInTrees() const;
-
   const Workplace& place_;
   std::map<std::filesystem::path, std::set<std::filesystem::path>> outputs_;
   std::set<std::filesystem::path> touched_;

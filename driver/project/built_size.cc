@@ -9,17 +9,18 @@
 namespace passgym {
 
 std::optional<double> BuiltSize(const Member::Variant& variant, bool is_built,
-                                const std::filesystem::path& config, Service& service) try {
+                                const std::optional<std::filesystem::path>& config,
+                                Service& service) try {
   const TempDir scratch;
   std::filesystem::path object = variant.output;
   if (!is_built || (object.extension() != ".o" && object.extension() != ".obj") ||
       !std::filesystem::exists(object)) {
-    if (config.empty()) return std::nullopt;
+    if (!config) return std::nullopt;
     object = scratch / "built.o";
     const Program program = FindProgram(variant.program, variant.flags);
     std::vector<std::string> argv = {
         "/usr/bin/env",
-        std::format("PASSGYM_OPTIONS={} {}", ShellCommand({"--config", config}),
+        std::format("PASSGYM_OPTIONS={} {}", ShellCommand({"--config", *config}),
                     EnvironmentVariable("PASSGYM_OPTIONS")),
         InstalledFile("bin/passgym-cc")};
     Append(argv, program.flags);

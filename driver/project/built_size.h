@@ -10,8 +10,9 @@
 namespace passgym {
 
 // Of the object that the build has left, if `is_built` and there is one. Otherwise the launcher
-// compiles it with `config`. Empty if that fails, or no `config` is named.
+// compiles it with `config`. Empty if that fails, or there is no `config`.
 std::optional<double> BuiltSize(const Member::Variant& variant, bool is_built,
-                                const std::filesystem::path& config, Service& service);
+                                const std::optional<std::filesystem::path>& config,
+                                Service& service);
 
 }  // namespace passgym

@@ -36,8 +36,4 @@ class DeviceRunner {
   Kind kind_ = Kind::kEmulator;
 };
 
-// With `prefix` ahead of the first program of a shell command, and of each that goes by a path or
-// a variable. Others, such as grep, are the host's.
-std::string WithPrefixOnPrograms(const std::string& prefix, std::string_view command);
-
 }  // namespace passgym

@@ -2,6 +2,7 @@
 
 #include <format>
 #include <map>
+#include <regex>
 #include <set>
 
 #include "datasets/clang_options.h"
@@ -37,7 +38,7 @@ std::string ThroughLauncher(const std::string& value, const char* launcher,
     rest = Trim(rest.substr(rest.find(' ')));
   const std::string name(rest.substr(0, rest.find(' ')));
   const std::string flags(rest.substr(name.size()));
-  if (fs::path(name).filename().string().starts_with("passgym-c")) return std::string(rest);
+  if (IsOurLauncher(name)) return std::string(rest);
   const bool is_clang = name.find("clang") != name.npos;
   if (!is_clang && !CompilerIdentity::MayBeGcc(name)) return "";
   const CompilerIdentity compiler =
@@ -84,11 +85,15 @@ MakeCompilers FindMakeCompilers(const Shell& shell, const std::string& build,
     if (!value.empty()) result.environment.push_back(std::format("{}={}", name, value));
   }
   // A Makefile may ask whether CC is set. Anything else may be about to configure a build with it.
-  const bool is_make = build == "make" || build.starts_with("make ");
+  const bool is_make = std::regex_search(build, std::regex(R"(\bg?make\b)")) &&
+                       !std::regex_search(build, std::regex(R"(configure|cmake|meson|\$\{?C)"));
+  // What follows Make in a longer command, such as flashing a board, needs its files made.
+  const bool is_dry = build.starts_with("make") && build.find_first_of(";&|\n") == build.npos;
   const fs::path log = scratch / "make-compilers";
   const CommandResult own_compilers =
       shell.With(is_make ? std::vector<std::string>() : result.environment)
-          .With({"GNUMAKEFLAGS=-n -p", kLogCompilers, "PASSGYM_MAKE_LOG=" + log.string()})
+          .With({is_dry ? "GNUMAKEFLAGS=-n -k -p" : "GNUMAKEFLAGS=-k -p", kLogCompilers,
+                 "PASSGYM_MAKE_LOG=" + log.string()})
           .Run(std::format("({0}\n) >{1}; {2} {1}", build,
                            ShellCommand({scratch / "make-database"}), kFindOwnCompilers));
   const Replacements replacements = ReadCompilerLog(log);

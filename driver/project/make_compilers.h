@@ -14,8 +14,8 @@ struct MakeCompilers {
   std::vector<std::string> notes;
 };
 
-// Learns the compilers from a dry run of `build`, which writes to a file in `scratch`. Throws
-// InputError if the launcher can stand for none of them.
+// Learns the compilers by running `build`, as a dry run if it is Make alone. It writes in
+// `scratch`. Throws InputError if the launcher can stand for none of them.
 MakeCompilers FindMakeCompilers(const Shell& shell, const std::string& build,
                                 const std::filesystem::path& scratch);
 

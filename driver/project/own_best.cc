@@ -65,11 +65,12 @@ nlohmann::json Settled(const Report& report, Appraiser& appraiser) {
   return {{"passes", choice.passes}, {"actions", report.actions}, {"figures", figures}};
 }
 
-// Empty if it no longer suits the member.
+// Empty if it no longer suits the member. A limit says nothing of that, so its failure is thrown.
 nlohmann::json Priced(const Choice& stored, Appraiser& appraiser) try {
   const Choice choice = appraiser.SpelledOut(stored);
   return {{"passes", choice.passes}, {"figures", appraiser.Settle(choice)}};
-} catch (const CompilerFailure&) {
+} catch (const CompilerFailure& error) {
+  if (error.failure().IsOverLimit()) throw;
   return {};
 } catch (const InputError&) {
   return {};
@@ -107,7 +108,8 @@ OwnBest TuneOne(const Member& member, std::optional<Choice> stored, TuneOptions 
 
   nlohmann::json priced = found;
   if (!stored->IsSameAs(own.choice)) with_appraiser([&] { priced = Priced(*stored, *appraiser); });
-  if (priced.is_null()) return own;
+  own.drops_stored = priced.is_null();
+  if (own.drops_stored) return own;
   stored->passes = priced.at("passes");
   stored->is_verbatim = !stored->passes.empty();
   own.stored = stored;

@@ -20,6 +20,7 @@ struct OwnBest {
   // What the configuration has now, if that still works.
   std::optional<Choice> stored;
   std::vector<Figure> stored_figures;
+  bool drops_stored = false;  // Whether it has one that does not.
   bool is_reused = false;
   std::string problem;  // Why the member cannot be tuned, if so.
 };

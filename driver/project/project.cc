@@ -128,6 +128,9 @@ class ProjectRun {
         choice.comment = std::format("{}{}: {}", kGainComment, BaselineLevel(objective_.goal),
                                      GainText(total.baseline, total.cost, objective_));
       }
+      if (own[i].drops_stored)
+        report_.notes.push_back(members_[i].label +
+                                " had an entry that no longer works, which is replaced");
       // If the new choice turns out to break the project, the file need not lose its old one.
       const bool has_fallback = own[i].stored && !own[i].stored->IsSameAs(choice) &&
                                 RatioOf(own[i].stored_figures, objective_) < 1;
@@ -155,46 +158,58 @@ class ProjectRun {
     const Liberties& liberties = options_.tune.job.liberties;
     BuildStopwatch stopwatch(*build_, members_.size(), liberties.fast_math.empty());
     const BenchResult found = SearchWithBench(members_, *build_, stopwatch, options_, place_.work);
-    choices_ = options_.shared ? found.shared : found.own;
-    std::vector<Choice> stored;
-    for (const Member& member : members_) {
-      stored.push_back(
-          StoredChoice(config_.config(), member.source, objective_.goal).value_or(Choice()));
-    }
-    const bool keeps_stored =
-        !std::ranges::all_of(stored, &Choice::IsBaseline) && !stopwatch.Beats(choices_, stored);
-    if (keeps_stored) {
-      choices_ = stored;
-      report_.notes.emplace_back(
-          "nothing was faster than the entries that there are, so they stay");
-    }
-    if (options_.shared && !keeps_stored) report_.shared = found.setting;
-    for (size_t i = 0; i < members_.size(); ++i) {
-      if (!choices_[i].passes.empty()) choices_[i] = SpelledOut(members_[i], choices_[i]);
-      Row& row = rows_.emplace_back(1).front();
-      if (!found.activity.empty()) row.activity = found.activity[i];
-      if (report_.shared) row.loss = 1 / found.own_ratios[i] - 1;
-    }
     if (stopwatch.compares_output())
       report_.notes.emplace_back("the benchmark always prints the same, so each candidate had to");
-    PassGate();
+    std::vector<Choice> stored;
+    for (size_t i = 0; i < members_.size(); ++i) {
+      stored.push_back(
+          StoredChoice(config_.config(), members_[i].source, objective_.goal).value_or(Choice()));
+      if (!stored[i].IsBaseline()) fallbacks_[i] = {stored[i], std::vector<Figure>()};
+      Row& row = rows_.emplace_back(1).front();
+      if (!found.activity.empty()) row.activity = found.activity[i];
+    }
 
+    const std::vector<Choice>& best = options_.shared ? found.shared : found.own;
+    const bool has_stored = !fallbacks_.empty();
+    if ((!has_stored || stopwatch.Beats(best, stored)) && Stands(best, stopwatch, &Speedup::low)) {
+      if (options_.shared) report_.shared = found.setting;
+      for (size_t i = 0; i < members_.size() && options_.shared; ++i)
+        rows_[i].front().loss = 1 / found.own_ratios[i] - 1;
+    } else {
+      fallbacks_.clear();
+      // Entries that have shown a gain once stay until they show a loss.
+      if (has_stored && Stands(stored, stopwatch, &Speedup::high)) {
+        report_.notes.emplace_back(
+            "nothing was faster than the entries that there are, so they stay");
+      } else {
+        if (options_.shared) report_.shared.emplace();
+        choices_.assign(members_.size(), {});
+        PassGate();
+      }
+    }
+    if (stopwatch.was_disturbed())
+      report_.notes.emplace_back("other programs kept taking the processor, so times may be off");
+  }
+
+  // Takes these choices through the gate, and times them afresh. They stand if that `end` of the
+  // speed-up's interval is above 1.
+  bool Stands(const std::vector<Choice>& choices, BuildStopwatch& stopwatch,
+              double Speedup::* end) {
+    choices_ = choices;
+    for (size_t i = 0; i < members_.size(); ++i) {
+      if (!choices_[i].passes.empty()) choices_[i] = SpelledOut(members_[i], choices_[i]);
+    }
+    PassGate();
     options_.on_progress(0, "timing the result");
     const std::optional<Speedup> speedup = stopwatch.Measure(choices_);
     if (!speedup)
       throw InputError("the benchmark fails now and then, even on the builds that it passed");
-    if (stopwatch.was_disturbed())
-      report_.notes.emplace_back("other programs kept taking the processor, so times may be off");
     const bool is_tuned = !std::ranges::all_of(choices_, &Choice::IsBaseline);
-    // Entries that have shown a gain once stay until they show a loss.
-    const bool stands = is_tuned && (keeps_stored ? speedup->high : speedup->low) > 1;
+    const bool stands = is_tuned && (*speedup).*end > 1;
     const double seconds = speedup->seconds.baseline;
     report_.speedup = stands ? *speedup : Speedup{{seconds, seconds}, 1, 1};
-    if (!is_tuned || stands) return;
-    report_.notes.push_back(NoGainNote(*speedup));
-    if (report_.shared) report_.shared.emplace();
-    choices_.assign(choices_.size(), {});
-    PassGate();
+    if (is_tuned && !stands) report_.notes.push_back(NoGainNote(*speedup));
+    return stands;
   }
 
   void PassGate() {
@@ -237,7 +252,7 @@ class ProjectRun {
                                         fallback ? "its earlier entry" : "the baseline", why));
     if (fallback) {
       choices_[member] = fallback.mapped().first;
-      rows_[member].clear();
+      if (!fallback.mapped().second.empty()) rows_[member].clear();
       for (const auto& [part, baseline, cost] : fallback.mapped().second)
         rows_[member].push_back({.part = part, .baseline = baseline, .cost = cost});
       return;
@@ -276,7 +291,7 @@ class ProjectRun {
     const std::vector<TunedEntry> entries =
         EntriesFor(members_, choices_, objective_.goal, config_.root(), for_others_);
     if (build_ && !builds) {
-      TakeBuiltSizes(true, {});
+      TakeBuiltSizes(/*is_built=*/true, std::nullopt);
       build_->AbandonTrials();
     }
     if (builds) build_->LeaveTrials();
@@ -285,7 +300,7 @@ class ProjectRun {
     if (builds) {
       options_.on_progress(0, "building the result");
       if (const std::optional<std::string> failure = build_->MakeAndCheckForReal()) {
-        build_->LeaveTrials();
+        build_->InvalidateAll();
         if (before.text()) WriteFileAtomically(place_.config, *before.text());
         if (!before.text()) std::filesystem::remove(Destination(place_.config));
         throw InputError(std::format("{} is left as it was: in the tree itself, {}",
@@ -296,20 +311,27 @@ class ProjectRun {
   }
 
   // The build has more to go by than the search had: the user's entries, and PASSGYM_OPTIONS.
-  void TakeBuiltSizes(bool is_built, const std::filesystem::path& config) {
+  void TakeBuiltSizes(bool is_built, const std::optional<std::filesystem::path>& config) {
     if (options_.launcher.settings != CompileSettings())
       report_.notes.emplace_back("PASSGYM_OPTIONS ranks above passgym.toml in this shell's builds");
     if (objective_.source != Objective::Source::kObjectSize) return;
     Service service(options_.tune.job.service);
     std::atomic<size_t> changed = 0;
+    std::atomic<size_t> unknown = 0;
     InParallel(members_.size(), options_.tune.jobs, {}, [&](size_t i, const Heartbeat&) {
       for (size_t part = 0; part < rows_[i].size() && !members_[i].source.empty(); ++part) {
         std::optional<double>& cost = rows_[i][part].cost;
         const std::optional<double> size =
             BuiltSize(members_[i].variants[part], is_built, config, service);
         if (size && size != std::exchange(cost, size)) ++changed;
+        if (!size) ++unknown;
       }
     });
+    if (unknown > 0) {
+      report_.notes.push_back(std::format(
+          "objects that could not be measured in the build; the report has the search's size: {}",
+          unknown.load()));
+    }
     if (changed > 0) {
       report_.notes.push_back(std::format(
           "objects that the build gives another size than the search found; the report has the "

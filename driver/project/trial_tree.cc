@@ -1,5 +1,6 @@
 #include "driver/project/trial_tree.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/statvfs.h>
@@ -27,7 +28,7 @@ xargs -0r touch -c -- <"$1/touch"
 xargs -0r rm -f -- <"$1/remove"
 exec 3<&- 4<&- 5<&-
 chmod -R u+rwX "$1"
-rm -rf --one-file-system -- "$1")";
+rm -rf -- "$1")";
 
 bool WriteSetting(const char* path, const std::string& text) {
   return static_cast<bool>(std::ofstream(path) << text << std::flush);
@@ -122,26 +123,32 @@ std::string TrialTree::WhyNotCopied() const {
 
 std::string TrialTree::EnterCopy(const Heartbeat& heartbeat) {
   if (std::string why = WhyNotCopied(); !why.empty()) return why;
-  std::vector<std::pair<fs::path, fs::path>> binds;
-  for (size_t i = 0; const fs::path& tree : place_.trees) {
-    const fs::path copy = scratch_ / std::format("copy-{}", i++);
+  std::vector<fs::path> copies;
+  std::vector<fs::path> shared;
+  for (const fs::path& tree : place_.trees) {
+    const fs::path& copy = copies.emplace_back(scratch_ / std::format("copy-{}", copies.size()));
     MakeDirectories(copy);
     std::vector<std::string> argv = {"/usr/bin/env", "cp", "-a", "--reflink=auto", "-t", copy};
     for (const fs::directory_entry& entry : fs::directory_iterator(tree)) {
       if (!IsHistory(entry)) argv.push_back(entry.path());
-      if (IsHistory(entry)) binds.emplace_back(entry.path(), copy / ".git");
+      if (IsHistory(entry)) shared.push_back(entry.path());
     }
     const RunResult copied = RunProcess(argv, {.timeout = Seconds::max(), .heartbeat = heartbeat});
     if (!copied.status.ok()) return "the tree cannot be copied: " + FirstError(copied.err);
-    if (IsInside(place_.work, tree))
-      binds.emplace_back(place_.work, copy / place_.work.lexically_relative(tree));
-    binds.emplace_back(copy, tree);
   }
+  if (place_.Contains(place_.work)) shared.push_back(place_.work);
   const fs::path here = fs::current_path();
   if (!EnterMountNamespace()) CheckSystemCall(-1, "make a mount namespace");
-  for (const auto& [from, to] : binds) {
-    MakeDirectories(to);
-    Bind(from, to);
+  // What is shared is mounted at its own path alone. Below the scratch directory, it would be
+  // removed along with that.
+  std::vector<Fd> originals;
+  originals.reserve(shared.size());
+  for (const fs::path& path : shared)
+    originals.emplace_back(open(path.c_str(), O_PATH | O_CLOEXEC));
+  for (size_t i = 0; i < copies.size(); ++i) Bind(copies[i], place_.trees[i]);
+  for (size_t i = 0; i < shared.size(); ++i) {
+    MakeDirectories(shared[i]);
+    Bind(std::format("/proc/self/fd/{}", originals[i].get()), shared[i]);
   }
   is_in_copy_ = true;
   fs::current_path(here);

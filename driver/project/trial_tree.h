@@ -34,7 +34,7 @@ class TrialTree {
   void LeaveCopy();
   bool is_in_copy() const { return is_in_copy_; }
 
-  // For what a trial writes outside the copy. It replaces the last, and is applied at the end.
+  // For what a trial may write outside the copy. It replaces the last, and is applied at the end.
   void SetCleanup(const Invalidation& cleanup) const;
 
   // The cleaning waits for whoever holds this.

@@ -33,7 +33,8 @@ std::string SettingsText(const Choice& choice, Goal goal) {
                      TomlText(choice.passes.empty() ? "baseline" : Wrapped(choice.passes)));
 }
 
-// It matches this source alone. One that CMake or Meson made for a target, as for a unity build,
+// It matches this source alone, but TOML cannot tell apart the bytes of a name that is not UTF-8.
+// One that CMake or Meson made for a target, as for a unity build,
 // is matched in any build directory.
 std::string PatternFor(const fs::path& source, const fs::path& root) {
   fs::path path = ".";
@@ -44,7 +45,7 @@ std::string PatternFor(const fs::path& source, const fs::path& root) {
     const bool is_utf8 = IsUtf8(part.string());
     for (const char c : part.string()) {
       if (std::string_view("*?[\\").find(c) != std::string_view::npos) name += '\\';
-      name += is_utf8 || static_cast<signed char>(c) >= 0 ? c : '?';
+      name += is_utf8 || static_cast<signed char>(c) >= 0 ? std::string(1, c) : "[! -~]";
     }
     path /= name;
   }

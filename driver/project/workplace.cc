@@ -68,12 +68,12 @@ fs::path HomeOf(const fs::path& database) {
 }
 
 // A run that was just killed holds on until it has cleaned up.
-Fd LockDirectory(const fs::path& directory) {
+Fd LockDirectory(const fs::path& directory, int kind = LOCK_EX) {
   constexpr Seconds kPatience{3};
   Fd lock(open(directory.c_str(), O_RDONLY | O_CLOEXEC));
-  Require(lock.get() >= 0, directory.string() + ": no such directory");
+  Require(lock.get() >= 0 || kind == LOCK_SH, directory.string() + ": no such directory");
   for (const Clock::time_point start = Clock::now();
-       flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;) {
+       flock(lock.get(), kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;) {
     Require(Clock::now() - start < kPatience,
             directory.string() + ": another passgym project tune is at work here");
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -105,8 +105,7 @@ Workplace::Workplace(ProjectOptions& options) {
   }
   CheckOptions(options, kind);
   Clang::Find();
-  uses_plain_make = kind == kCapture && options.build.empty();
-  if (uses_plain_make) options.build = "make";
+  if (kind == kCapture && options.build.empty()) options.build = "make";
   if (!options.build.empty()) {
     trees = {fs::canonical(directory)};
     if (const fs::path home = HomeOf(database); kind == kDatabase && !Contains(home)) {
@@ -127,7 +126,13 @@ Workplace::Workplace(ProjectOptions& options) {
   // Two runs may name one build from different directories.
   std::set<fs::path> builds(trees.begin(), trees.end());
   if (!trees.empty() && kind == kDatabase) builds.insert(HomeOf(database));
-  for (const fs::path& build : builds) locks.push_back(LockDirectory(build));
+  for (fs::path build : builds) {
+    locks.push_back(LockDirectory(build));
+    while (build.has_relative_path()) {
+      build = build.parent_path();
+      if (!builds.contains(build)) shared_locks.push_back(LockDirectory(build, LOCK_SH));
+    }
+  }
   WriteFileAtomically(work / ".gitignore", "*\n");
 }
 

@@ -21,13 +21,13 @@ struct Workplace {
   Kind kind = Kind::kPrograms;
   std::filesystem::path directory = ".";  // For the user's commands.
   std::filesystem::path database;         // Empty unless it is of that kind.
-  bool uses_plain_make = false;
   // What the build may change: `directory`, and the database's own. Empty without a build.
   std::vector<std::filesystem::path> trees;
   std::filesystem::path config;
   std::filesystem::path report;
-  std::filesystem::path work;  // Absolute.
-  std::vector<Fd> locks;
+  std::filesystem::path work;    // Absolute.
+  std::vector<Fd> locks;         // At most three.
+  std::vector<Fd> shared_locks;  // Of the directories above, whose builds may include this one.
 };
 
 // The answers in the `work` directory that were found under these conditions.

@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import DATA, output, run, size
+from helpers import CLANG, DATA, output, run, size
 from launching import launch
-from projects import QUICK, column, refusal, snapshot, tune
+from projects import QUICK, column, refusal, script, snapshot, tune
 
 LAUNCHERS = {"CC": "passgym-cc", "CXX": "passgym-c++"}
 CORTEX_M = "-mcpu=cortex-m4 -mthumb"
@@ -112,6 +112,25 @@ def test_a_cross_gcc_gives_its_target_headers_and_abi(library, variables):
     assert size("matches.o") == column(report, "cost")["matches.c"]
 
 
+@pytest.mark.parametrize(
+    ("flags", "source", "expected"),
+    [
+        ("-march=armv7e-m+fp -mfloat-abi=hard", "float f(float a) { return a * a; }", "vmul.f32"),
+        ("-march=armv8-m.main+fp -mfloat-abi=hard", "double f(double a) { return a * a; }", "dmul"),
+        ("-mcpu=cortex-m4", "#include <stdint.h>\nint x = INT_FAST8_MAX;", "2147483647"),
+        ("-mcpu=cortex-m4", '__attribute__((isr("IRQ"))) void f(void) {}', "GCC: "),
+        ("-mcpu=cortex-m4 -w", '#pragma GCC optimize("O0")\nvoid f(void) {}', "GCC: "),
+        ("-mcpu=cortex-m4 -funsigned-bitfields", "int x;", "GCC: "),
+    ],
+)
+def test_clang_gives_what_gcc_means_or_leaves_the_file_to_it(flags, source, expected):
+    Path("x.c").write_text(source)
+    words = ["arm-none-eabi-gcc", "-mthumb", *flags.split(), "-Os", "-S", "x.c"]
+    result = launch("--objective size", *words)
+    assert expected in Path("x.s").read_text()
+    assert ("built as without passgym" in result.stderr) == (expected == "GCC: ")
+
+
 def test_a_database_of_a_cross_gcc_is_tuned_with_its_headers():
     Path("firmware.c").write_text(FIRMWARE)
     command = f"arm-none-eabi-gcc {CORTEX_M} -Os -c firmware.c"
@@ -120,6 +139,18 @@ def test_a_database_of_a_cross_gcc_is_tuned_with_its_headers():
     report = tune(*QUICK)
     assert launch("--strict", *command.split()).returncode == 0
     assert size("firmware.o") == report["cost"]
+
+
+def test_no_way_of_naming_a_cross_compiler_gives_code_for_the_host(library):
+    clang = Path("../aarch64-linux-gnu-clang").absolute()
+    script(clang, f'exec {" ".join(CLANG)} --target=aarch64-linux-gnu "$@"')
+    Path("Makefile").write_text(
+        "ifeq ($(origin CC),default)\nCC = ../aarch64-linux-gnu-clang\nendif\nall: matches.o\n"
+    )
+    tune("--budget=1", "--build=cd . && make", env=os.environ | {"PASSGYM_CLANG": "clang"})
+    assert "aarch64" in output("llvm-objdump", "-f", "matches.o")
+    build = f"--build=${{CC:-'{clang}'}} -c matches.c"
+    assert "is for another machine" in refusal(build)
 
 
 def test_each_makefile_keeps_its_own_compiler(library):

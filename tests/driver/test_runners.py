@@ -78,6 +78,10 @@ def test_a_runner_that_cannot_be_used_is_refused(text, message):
     assert message in refusal(runner(text), "--check", "./t")
 
 
+def test_a_program_that_an_emulator_would_miss_is_refused():
+    assert "Write {runner}" in refusal(runner(LIKE_QEMU), '--check=test "$(./t)" = ""')
+
+
 @pytest.fixture
 def far_device():
     """Its commands are no descendants of the runner, and it never learns that this has gone."""

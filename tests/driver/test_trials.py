@@ -112,6 +112,51 @@ def test_objects_outside_the_tree_are_not_removed_and_no_trial_stays_there(libra
     assert tune("--budget=2")["cost"] == size("../objects/matches.o")
 
 
+def test_a_library_outside_the_tree_gets_no_trial_and_nothing_there_is_cleaned(library):
+    rule = "../out.a: matches.o\n\tar rc $@ $^\nclean:\n\trm -f ../*.a\n"
+    Path("Makefile").write_text(f"CFLAGS = -O2\n{rule}")
+    for name in ["stray.o", "../other.a"]:
+        Path(name).touch()
+    output("make", "CC=passgym-cc")
+    before = size("../out.a")
+    refusal("--check=false")
+    output("make", "CC=passgym-cc")
+    assert size("../out.a") == before
+    assert Path("../other.a").exists()
+
+
+def test_sources_outside_the_build_are_tuned_and_not_touched(library, monkeypatch):
+    Path("../out").mkdir()
+    monkeypatch.chdir("../out")
+    Path("Makefile").write_text("VPATH = ../library\nCFLAGS = -O2\nall: matches.o\n")
+    output("make")
+    before = Path("../library/matches.c").stat().st_mtime_ns
+    assert tune("--budget=2")["cost"] == size("matches.o")
+    assert Path("../library/matches.c").stat().st_mtime_ns == before
+
+
+def test_a_generated_source_that_is_due_is_made(library):
+    Path("Makefile").write_text("CFLAGS = -O2\nall: g.o\ng.c: g.in\n\tcp $< $@\n")
+    Path("g.in").write_text("int old(void) { return 1; }")
+    output("make")
+    shutil.copy("matches.c", "g.in")
+    tune("--budget=1", "--in-place")
+    assert Path("g.c").read_text() == Path("matches.c").read_text()
+
+
+@needs_a_copy
+def test_the_repository_is_shared_and_outlives_a_cleaning_that_fails(library):
+    output("git", "init", "-q")
+    before = snapshot(".git")
+    Path("../bin").mkdir()
+    script("../bin/rm", "exit 1")
+    env = os.environ | {"PATH": f"{Path('../bin').resolve()}:{os.environ['PATH']}"}
+    refusal("--check=test -e .git/HEAD && touch ../seen; false", env=env)
+    tune("--budget=1", env=env)
+    assert Path("../seen").exists()
+    assert snapshot(".git") == before
+
+
 def test_a_build_whose_objects_are_no_targets_is_tuned(library):
     Path("Makefile").write_text("all.a: matches.c\n\t$(CC) -O2 -c $^ && ar rc $@ matches.o\n")
     output("make")
@@ -134,6 +179,7 @@ def test_a_second_run_on_one_build_is_refused(library):
         wait_until(Path("../started").exists)
         try:
             assert "another passgym project tune" in refusal("-o", "../other.toml")
+            assert "another passgym project tune" in refusal(".", "--build=true", cwd="..")
         finally:
             Path("../go").touch()
     assert first.returncode == 0

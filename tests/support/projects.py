@@ -41,9 +41,11 @@ def sources():
 
 
 def snapshot(folder="."):
-    """Every file but our own work, with its time."""
+    """Every file but our own work, with its time unless it is a source."""
     files = [p for p in Path(folder).rglob("*") if p.is_file() and ".passgym" not in p.parts]
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+    return {
+        path: (path.read_bytes(), path.suffix == ".c" or path.stat().st_mtime_ns) for path in files
+    }
 
 
 def entries():

@@ -216,6 +216,18 @@ def test_the_label_is_the_revision_and_files_go_by_their_place_in_the_repository
         assert "sum" in track("diff", before, "HEAD", status=1).stdout
 
 
+def test_shallow_clones_of_one_repository_are_one_project():
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-C", "origin"]
+    output("git", "init", "-q", "origin")
+    for number in range(2):
+        Path("origin/a.c").write_text(SAMPLES[number])
+        output(*git, "add", ".")
+        output(*git, "commit", "-qm", "Change")
+        output("git", "clone", "-q", "--depth=1", Path("origin").resolve().as_uri(), str(number))
+        track("record", "a.c", "--label=main", f"--db=../{STORE}", cwd=str(number))
+    assert list(stored("file")) == ["a.c"]
+
+
 def test_recording_again_replaces_only_that_file_and_build():
     record("a", SUM + SAMPLES[1])
     record("a", SAMPLES[3], name="other.c")

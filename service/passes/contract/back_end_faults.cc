@@ -79,7 +79,7 @@ void KeepDivisionsAfterCalls(llvm::Module& module, const PassContext& context) {
     const llvm::DominatorTree before(function);
     const llvm::PostDominatorTree after(function);
     // A quotient and a remainder have to keep one divisor to be worked out together.
-    llvm::DenseMap<llvm::Value*, llvm::Instruction*> pinned;
+    llvm::DenseMap<std::pair<llvm::Value*, llvm::Value*>, llvm::Instruction*> pinned;
     for (llvm::Instruction* division : divisions) {
       llvm::Value* divisor = division->getOperand(1);
       // The back end may join any blocks that always run together.
@@ -90,8 +90,8 @@ void KeepDivisionsAfterCalls(llvm::Module& module, const PassContext& context) {
       const auto* source = llvm::dyn_cast<llvm::CallInst>(divisor);
       if ((source != nullptr && source->isInlineAsm()) || llvm::none_of(calls, is_exposed))
         continue;
-      llvm::Instruction*& earlier = pinned[divisor];
-      // An earlier division by the same number has shown that it is not 0.
+      llvm::Instruction*& earlier = pinned[{division->getOperand(0), divisor}];
+      // An earlier division of the same numbers has shown that this one does not trap.
       if (earlier != nullptr && before.dominates(earlier, division)) {
         division->setOperand(1, earlier->getOperand(1));
         continue;
