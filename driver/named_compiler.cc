@@ -51,6 +51,11 @@ NamedCompiler::NamedCompiler(const Words& args, bool is_cxx) {
     // A build that names this very clang has been set up for what it does by itself.
     if (!given || !fs::equivalent(*given, command_[0]))
       Append(command_, Clang::SystemFlags(command_[0]));
+    // Conda's linker writes RPATH where the system's writes RUNPATH, which libtool counts on.
+    const auto sets_path = [](const std::string& arg) { return arg.find("-rpath") != arg.npos; };
+    if (command_.size() > 1 && std::ranges::any_of(args, sets_path))
+      Append(command_, {"--start-no-unused-arguments", "-Wl,--enable-new-dtags",
+                        "--end-no-unused-arguments"});
     if (given ? IsCxxDriver(*given) : is_cxx) command_.emplace_back("--driver-mode=g++");
   }
   command_.insert(command_.end(), args.begin() + (given ? 1 : 0), args.end());

@@ -269,9 +269,9 @@ std::optional<std::string> Build::MakeAndCheckForReal() {
 }
 
 std::string Build::Advice() const {
-  return tree_.is_in_copy() ? "It ran in a copy of the tree. If it uses sudo, or a service such as "
-                              "Docker that has to see its files, give --in-place"
-                            : "";
+  if (!tree_.is_in_copy()) return "";
+  return "It ran in a copy of the tree, which is gone. Give --in-place to keep its logs, or if it "
+         "uses sudo or Docker";
 }
 
 }  // namespace passgym

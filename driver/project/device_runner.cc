@@ -97,7 +97,13 @@ std::string DeviceRunner::Wrap(const std::string& command) const {
 
 CommandResult DeviceRunner::Run(const Shell& shell, const std::string& command,
                                 Seconds timeout) const {
-  if (kind_ == Kind::kEmulator) return shell.Run(Wrap(command), timeout);
+  if (kind_ == Kind::kEmulator) {
+    CommandResult result = shell.Run(Wrap(command), timeout);
+    if (!result.status.ok() && command.find(kRunnerMark) == command.npos)
+      result.err += std::format(
+          "\nIt was run as: {}\nWrite {{runner}} to put the runner elsewhere.", Wrap(command));
+    return result;
+  }
   timeout = std::min(timeout, kLongestCommand);
   const Shell timed =
       shell.With({std::format("PASSGYM_SECONDS={:.0f}", std::ceil(timeout.count()))});

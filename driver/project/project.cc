@@ -128,6 +128,12 @@ class ProjectRun {
         choice.comment = std::format("{}{}: {}", kGainComment, BaselineLevel(objective_.goal),
                                      GainText(total.baseline, total.cost, objective_));
       }
+      if (!shared && RatioOf(figures, objective_) > 1) {
+        report_.notes.push_back(
+            std::format("{} does worse than clang {}, which lacks something that its own -O level "
+                        "has and that the contract keeps",
+                        members_[i].label, BaselineLevel(objective_.goal)));
+      }
       if (own[i].drops_stored)
         report_.notes.push_back(members_[i].label +
                                 " had an entry that no longer works, which is replaced");
@@ -342,8 +348,12 @@ class ProjectRun {
 
   void Describe() {
     for (size_t i = 0; i < members_.size(); ++i) {
-      for (Row& row : rows_[i]) {
+      for (size_t part = 0; Row& row : rows_[i]) {
         row.member = members_[i].label;
+        if (objective_.goal == Goal::kSize && place_.kind != kPrograms)
+          row.output =
+              members_[i].variants.at(part++).output.lexically_normal().lexically_proximate(
+                  config_.root());
         row.status = choices_[i].IsBaseline() ? "baseline" : "tuned";
         if (!row.reason.empty()) row.status = "reverted";
         report_.rows.push_back(row);

@@ -112,6 +112,7 @@ std::string ProjectReport::ToJson() const {
   for (const Row& row : rows) {
     members.push_back({{"member", row.member},
                        {"part", OrNull(row.part)},
+                       {"output", OrNull(row.output)},
                        {"baseline", OrNull(row.baseline)},
                        {"cost", OrNull(row.cost)},
                        {"own_best", OrNull(row.own_best)},

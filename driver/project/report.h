@@ -14,6 +14,7 @@ struct ProjectReport {
   struct Row {
     std::string member;
     std::string part;
+    std::string output;  // The build's object file.
     // With what was written. A benchmark of the whole project has none for one file.
     std::optional<double> baseline;
     std::optional<double> cost;

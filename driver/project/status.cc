@@ -59,7 +59,12 @@ ProjectStatus StatusOf(const fs::path& path) {
       for (const TomlField& item : table.ItemsOf("pattern")) {
         const std::vector<fs::path> sources = FilesMatching(item.Text(), files, root);
         const auto is_unchanged = [&](const fs::path& source) {
-          return field->Blame([&] { return IsUnchanged(tuned_on, source, root); });
+          const Change change = field->Blame([&] { return ChangeSince(tuned_on, source, root); });
+          if (change == Change::kHeaderMissing)
+            status.notes.push_back(
+                item.Text() +
+                ": a header is missing, so its headers are not compared; build first");
+          return change != Change::kEdited;
         };
         if (sources.empty() && item.Text() != "-") {
           status.findings.push_back({item.Line(), item.Text(), "unused"});

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kDigestDigits = 12;
+constexpr size_t kDigestDigits = 8;
 
 // What lies in a build directory differs from one checkout to the next.
 bool IsInBuildDirectory(const fs::path& file, const fs::path& root) {
@@ -25,17 +25,20 @@ bool IsInBuildDirectory(const fs::path& file, const fs::path& root) {
   return false;
 }
 
-std::string DigestOfCode(const fs::path& source, std::span<const std::string> headers,
-                         const fs::path& root) {
-  std::vector<fs::path> files(headers.begin(), headers.end());
-  if (!IsInBuildDirectory(source, root)) files.push_back(source);
+std::string DigestOfFiles(std::span<const std::string> files, const fs::path& root) {
   Digest digest;
-  for (const fs::path& file : files) {
+  for (const std::string& file : files) {
     std::string text = fs::is_regular_file(root / file) ? ReadFile(root / file, SIZE_MAX) : "gone";
     std::erase(text, '\r');
     digest = digest.Then(WithoutByteOrderMark(text));
   }
   return digest.Hex().substr(0, kDigestDigits);
+}
+
+std::string DigestOfSource(const fs::path& source, const fs::path& root) {
+  std::vector<std::string> files;
+  if (!IsInBuildDirectory(source, root)) files.push_back(source);
+  return DigestOfFiles(files, root);
 }
 
 }  // namespace
@@ -61,13 +64,17 @@ std::string TunedOn(const Member& member, const fs::path& root) {
       continue;  // The search will say why it does not compile.
     }
   std::vector<std::string> words(headers.begin(), headers.end());
-  words.insert(words.begin(), DigestOfCode(member.source, words, root));
+  words.insert(words.begin(), {DigestOfSource(member.source, root), DigestOfFiles(words, root)});
   return ShellCommand(words);
 }
 
-bool IsUnchanged(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
+Change ChangeSince(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
   const std::vector<std::string> words = ShellWords(tuned_on);
-  return !words.empty() && words[0] == DigestOfCode(source, std::span(words).subspan(1), root);
+  if (words.size() < 2 || words[0] != DigestOfSource(source, root)) return Change::kEdited;
+  const std::span headers = std::span(words).subspan(2);
+  if (!std::ranges::all_of(headers, [&](const auto& name) { return fs::exists(root / name); }))
+    return Change::kHeaderMissing;
+  return words[1] == DigestOfFiles(headers, root) ? Change::kNone : Change::kEdited;
 }
 
 }  // namespace passgym

@@ -1,4 +1,4 @@
-// What an entry remembers of the code that it was tuned on: a digest of its source and of the
+// What an entry remembers of the code that it was tuned on: a digest of its source, one of the
 // project's own headers that this includes, and then the names of those headers. It is the same in
 // any checkout.
 #pragma once
@@ -12,8 +12,13 @@ namespace passgym {
 
 std::string TunedOn(const Member& member, const std::filesystem::path& root);
 
-// Whether the source and those headers are as they were.
-bool IsUnchanged(const std::string& tuned_on, const std::filesystem::path& source,
-                 const std::filesystem::path& root);
+enum class Change {
+  kNone,
+  kEdited,
+  kHeaderMissing,  // The source is the same, so the build probably makes that header.
+};
+
+Change ChangeSince(const std::string& tuned_on, const std::filesystem::path& source,
+                   const std::filesystem::path& root);
 
 }  // namespace passgym

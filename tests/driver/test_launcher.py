@@ -183,6 +183,11 @@ def test_a_compiler_cache_behind_the_launcher_sees_the_pipeline(here):
         assert ours == applied(passes, "tokenizer.c")
 
 
+def test_a_search_path_is_written_as_the_systems_linker_writes_it():
+    launched("", "main.c", "twice.c", "-Wl,-rpath,/opt/mine")
+    assert "(RUNPATH)" in output("llvm-readelf", "-d", "launched.out")
+
+
 def test_assembly_and_linking_pass_through():
     output(*CLANG, "-S", "main.c", "twice.c")
     shutil.copy("twice.s", "twice.S")

@@ -133,5 +133,7 @@ def test_status_tells_what_is_stale_or_matches_nothing(library, monkeypatch):
     Path("matches.c").rename("src/matches.c")
     status({"./varint.c": "stale", "./matches.c": "unused"})
     Path("src/matches.c").rename("matches.c")
+    Path("pack.h").unlink()
+    status({"./varint.c": "stale"})
     Path("pack.h").write_text("")
     status({f"./{file}": "stale" for file in LIBRARY})
