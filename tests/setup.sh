@@ -10,7 +10,7 @@ packages=(g++ csmith libcsmith-dev make qemu-user xz-utils git libsimde-dev clan
   {libc6-dev,libgcc-12-dev,libstdc++-12-dev}-{arm64,armhf,riscv64}-cross
   autoconf automake libtool meson gcc-arm-none-eabi libnewlib-arm-none-eabi)
 conda=$(type -P micromamba mamba conda | head -n 1) || true
-[[ -n $conda ]] || packages+=(rustc)
+[[ -n $conda ]] || packages+=(rustc-web)
 
 if type -P apt-get >/dev/null; then
   installed=$(dpkg-query -Wf '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed) || true
