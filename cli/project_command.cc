@@ -92,11 +92,12 @@ void AddStatus(CLI::App& project) {
   const auto path = std::make_shared<std::string>(".");
   command.add_option("CONFIG", *path, "The configuration, or a directory at or below it")
       ->capture_default_str();
-  const CLI::Option* json = command.add_flag("--json", "Print one JSON object");
+  const auto json = std::make_shared<bool>(false);
+  command.add_flag("--json", *json, "Print one JSON object");
   command.callback([path, json] {
     const ProjectStatus status = StatusOf(*path);
     for (const std::string& note : status.notes) Note(note);
-    std::cout << (json->count() > 0 ? status.ToJson() : status.ToText());
+    std::cout << (*json ? status.ToJson() : status.ToText());
     if (!status.findings.empty()) throw CLI::RuntimeError(1);
   });
 }
