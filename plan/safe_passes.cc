@@ -24,6 +24,7 @@ constexpr auto kForbiddenPasses = std::to_array<Forbidden>({
     {"metarenamer", kChangesExports},
     {"rewrite-symbols", kChangesExports},
     {"extract-blocks", kChangesExports},
+    {"insert-gcov-profiling", "it writes a file"},
     {"norecurse-lto-inference", kAssumesWholeProgram},
     {"lower-atomic", "it assumes that there is no other thread", "no-op-function"},
     {"lower-invoke", "it assumes that nothing throws", "no-op-function"},

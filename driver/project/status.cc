@@ -59,12 +59,13 @@ ProjectStatus StatusOf(const fs::path& path) {
       for (const TomlField& item : table.ItemsOf("pattern")) {
         const std::vector<fs::path> sources = FilesMatching(item.Text(), files, root);
         const auto is_unchanged = [&](const fs::path& source) {
-          const Change change = field->Blame([&] { return ChangeSince(tuned_on, source, root); });
-          if (change == Change::kHeaderMissing)
+          const CodeChange change =
+              field->Blame([&] { return ChangeSince(tuned_on, source, root); });
+          if (change == CodeChange::kHeaderMissing)
             status.notes.push_back(
                 item.Text() +
                 ": a header is missing, so its headers are not compared; build first");
-          return change != Change::kEdited;
+          return change != CodeChange::kEdited;
         };
         if (sources.empty() && item.Text() != "-") {
           status.findings.push_back({item.Line(), item.Text(), "unused"});

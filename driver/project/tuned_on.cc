@@ -68,13 +68,13 @@ std::string TunedOn(const Member& member, const fs::path& root) {
   return ShellCommand(words);
 }
 
-Change ChangeSince(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
+CodeChange ChangeSince(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
   const std::vector<std::string> words = ShellWords(tuned_on);
-  if (words.size() < 2 || words[0] != DigestOfSource(source, root)) return Change::kEdited;
+  if (words.size() < 2 || words[0] != DigestOfSource(source, root)) return CodeChange::kEdited;
   const std::span headers = std::span(words).subspan(2);
   if (!std::ranges::all_of(headers, [&](const auto& name) { return fs::exists(root / name); }))
-    return Change::kHeaderMissing;
-  return words[1] == DigestOfFiles(headers, root) ? Change::kNone : Change::kEdited;
+    return CodeChange::kHeaderMissing;
+  return words[1] == DigestOfFiles(headers, root) ? CodeChange::kNone : CodeChange::kEdited;
 }
 
 }  // namespace passgym

@@ -12,13 +12,13 @@ namespace passgym {
 
 std::string TunedOn(const Member& member, const std::filesystem::path& root);
 
-enum class Change {
+enum class CodeChange {
   kNone,
   kEdited,
   kHeaderMissing,  // The source is the same, so the build probably makes that header.
 };
 
-Change ChangeSince(const std::string& tuned_on, const std::filesystem::path& source,
-                   const std::filesystem::path& root);
+CodeChange ChangeSince(const std::string& tuned_on, const std::filesystem::path& source,
+                       const std::filesystem::path& root);
 
 }  // namespace passgym

@@ -77,13 +77,17 @@ class PassVectorEnv(VectorEnv[Any, Any, Any]):
             seeds = [operator.index(seed) + i for i in range(self.num_envs)]
         # Flags go with the programs that are named.
         flags = {"flags": shared.pop("flags")} if "flags" in shared and any(programs) else {}
+        each = [
+            {**shared, "program": program, **(flags if program else {})} for program in programs
+        ]
+        return self._reset_each(seeds, each, mask)
+
+    def _reset_each(
+        self, seeds: Iterable[int | None], options: Iterable[dict[str, Any]], mask: Iterable[Any]
+    ) -> tuple[Any, dict[str, Any]]:
         orders = [
-            member._prepare_reset(own, {**shared, "program": program, **(flags if program else {})})
-            if wanted
-            else None
-            for member, wanted, own, program in zip(
-                self._members, mask, seeds, programs, strict=True
-            )
+            member._prepare_reset(seed, own) if wanted else None
+            for member, seed, own, wanted in zip(self._members, seeds, options, mask, strict=True)
         ]
         observations, *_, infos, notes = self._engine.reset(orders)
         for name, texts in notes:

@@ -38,17 +38,9 @@ class _NativeVecEnv(_Base):  # type: ignore[misc]
         )
 
     def reset(self) -> Any:
-        # Environments whose other options are alike are reset together.
-        programs = [options.get("program") for options in self._options]
-        others = [{k: v for k, v in each.items() if k != "program"} for each in self._options]
-        for first, shared in enumerate(others):
-            if others.index(shared) < first:
-                continue
-            mask = np.array([each == shared for each in others])
-            options = {**shared, "program": programs, "reset_mask": mask}
-            observations, infos = self.native.reset(seed=self._seeds, options=options)
-            for i in np.flatnonzero(mask):
-                self.reset_infos[i] = _row(infos, i)
+        everyone = [True] * self.num_envs
+        observations, infos = self.native._reset_each(self._seeds, self._options, everyone)
+        self.reset_infos = [_row(infos, i) for i in range(self.num_envs)]
         self._reset_seeds()
         self._reset_options()
         return observations

@@ -44,8 +44,7 @@ constexpr auto kNumberWords = std::to_array<std::string_view>(
 constexpr auto kDiagnosticWords = std::to_array<std::string_view>(
     {"debugify", "dot", "dump", "file", "print", "printing", "stats", "view"});
 
-constexpr auto kFileWritingPasses =
-    std::to_array<std::string_view>({"dot-", "view-", "insert-gcov-profiling"});
+constexpr auto kFileWritingPasses = std::to_array<std::string_view>({"dot-", "view-"});
 
 bool IsHarmlessOption(std::string_view option) {
   option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));

@@ -162,6 +162,7 @@ std::vector<bool> Clang::TakeValues(const std::vector<std::string>& flags) {
   for (size_t i = 0; i < flags.size(); ++i) Append(argv, {flags[i], marker(i)});
   const std::string log = RunProcess(argv).err;
   std::vector<bool> take_values;
+  take_values.reserve(flags.size());
   for (size_t i = 0; i < flags.size(); ++i) {
     take_values.push_back(log.find(std::format("unknown argument: '{}'", marker(i))) == log.npos);
   }

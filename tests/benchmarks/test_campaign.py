@@ -51,7 +51,7 @@ def test_a_seeded_minute_finds_no_wrong_program():
 )
 def test_without_the_guards_it_finds_the_known_faults(program, target, decision, symptom):
     summary = campaign(
-        *["--no-guards", "--jobs", "1", "--visits", "4", "--programs", f"own/{program}"],
+        *["--no-guards", "--jobs", "1", "--visits", "10", "--programs", f"own/{program}"],
         *["--targets", target, "--decisions", decision],
     )
     wrong = [found for found in summary["wrong"] if decision in found["cause"]]

@@ -18,7 +18,6 @@ WRITERS = [
     "passgym-apart<*|info-output-file=victim|>(no-op-module)",
     "dot-callgraph",
     "function(dot-cfg)",
-    "insert-gcov-profiling",
 ]
 
 
