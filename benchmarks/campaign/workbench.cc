@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <regex>
 
 #include "env/baseline_stages.h"
 #include "service/api/profile.h"
@@ -58,10 +59,14 @@ Workbench::Workbench(const std::shared_ptr<Service>& service, const Subject& sub
   const bool is_own = IsOwn(assignment.program);
   if (!is_own && instructions() > kMaxInstructions) throw InputError("it is too large");
   if (!is_own && instructions() < kMinInstructions) throw InputError("it is too small");
+  // TSVC repeats each loop so often that it ends in time only if the repeats are optimised away.
+  if (assignment.program.find("/tsvc/") != std::string::npos) throw InputError("it is too slow");
   reference_ = CompilePlainly(*problem_.unit(), Format::kObject, service->options());
   expected_ = executor_.RunAlone(reference_, is_own ? kLongestOwnRun : kLongestReference);
   if (expected_.timed_out) throw InputError("it is too slow");
   if (!expected_.Passed()) throw InputError("the reference fails: " + expected_.end);
+  if (!is_own && std::regex_search(expected_.out, std::regex("0x(55|7f|4[08])[0-9a-f]{6}")))
+    throw InputError("it prints an address");
   functions_ = ParseFunctions(Session(service, problem_.unit()).Read(View::kFunctions));
 }
 

@@ -27,10 +27,11 @@ def curve(network, column):
 
 
 def answers():
-    if not Path("trained.training/store.db-wal").exists() and not Path("trained.policy").exists():
+    if not Path("trained.training/store.db").exists():
         return {}
     with contextlib.closing(sqlite3.connect("trained.training/store.db", timeout=60)) as store:
-        return dict(store.execute("SELECT key, answer FROM answers"))
+        has_table = store.execute("SELECT 1 FROM sqlite_master WHERE name = 'answers'").fetchall()
+        return dict(store.execute("SELECT key, answer FROM answers")) if has_table else {}
 
 
 def kill_when(condition, *command):
