@@ -94,8 +94,9 @@ void RequireTarget(const Target& target) {
   const Outcome outcome = Executor(target, {.program = {.language = Language::kCxx}}, {})
                               .RunAlone(BatchMain(target), kPatience);
   if (outcome.Passed()) return;
-  throw ToolchainError(std::format("no program for {} runs here: {}. .ci/run lists the packages",
-                                   target.name, outcome.end));
+  throw ToolchainError(
+      std::format("no program for {} runs here: {}. tests/setup.sh installs the packages",
+                  target.name, outcome.end));
 }
 
 Executor::Executor(const Target& target, const Subject& subject, const Args& flags)

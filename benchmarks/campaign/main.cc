@@ -60,10 +60,9 @@ void RunCampaign(const Options& options) {
   const Subjects subjects(options.programs);
   Schedule schedule(subjects, scope);
   Summary summary(scope);
-  const std::set<std::string> excluded = ExcludedPrograms();
   store.ForEach([&](const Record& record) {
     schedule.Resume(record);
-    if (!excluded.contains(record.assignment.program)) summary.Add(record);
+    if (!IsExcluded(record.assignment.program)) summary.Add(record);
   });
 
   std::mutex mutex;
@@ -72,10 +71,10 @@ void RunCampaign(const Options& options) {
   int64_t visits = 0;
   const auto next = [&]() -> std::optional<Assignment> {
     const std::scoped_lock lock(mutex);
-    const bool is_done = summary.compiles() >= options.compiles &&
-                         (!options.fills_cells || summary.CellsBelowQuota() == 0);
+    const bool has_enough = summary.compiles() >= options.compiles;
+    const bool is_done = has_enough && (!options.fills_cells || summary.CellsBelowQuota() == 0);
     if (is_done || Clock::now() - start >= Seconds(60 * options.minutes)) return std::nullopt;
-    return visits++ < options.visits ? schedule.NextVisit() : std::nullopt;
+    return visits++ < options.visits ? schedule.NextVisit(has_enough) : std::nullopt;
   };
   const auto finish = [&](const Record& record) {
     const std::scoped_lock lock(mutex);

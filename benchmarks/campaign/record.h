@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,9 @@ struct Assignment {
   const Target* target = nullptr;
   std::string setting;
   Goal goal = Goal::kSize;
-  const plan::Decision* aim = nullptr;  // What the program was chosen for, if anything. Not stored.
+  // These two are not stored.
+  const plan::Decision* aim = nullptr;  // What the program was chosen for, if anything.
+  std::optional<Place> place_of_aim;    // Where that has acted in just this build.
 };
 
 // The numbers are stored.

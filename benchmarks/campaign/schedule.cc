@@ -10,9 +10,11 @@ namespace {
 
 constexpr double kNeedAboveQuota = 0.03;
 constexpr double kFirstGuess = 0.2;  // Of how often a decision changes an object.
-constexpr double kShareOfPursuits = 0.6;
-constexpr int kExploringVisits = 200;  // Before the first pursuit.
-constexpr int kExpectedHits = 8;       // Enough to outlast a miss at each place.
+constexpr double kShareOfPursuits = 0.4;
+constexpr double kShareOfReturns = 0.7;  // Of pursuits: to a build in which the decision has acted.
+constexpr double kShareOfAims = 0.9;     // Not 1, since the company may have given no new group.
+constexpr int kExploringVisits = 200;    // Before the first pursuit.
+constexpr int kExpectedHits = 8;         // Enough to outlast a miss at each place.
 constexpr int kDrawsForAVisit = 1000;
 // Each hit in a visit takes this much off a decision's weight, to spread a cell over programs.
 constexpr double kRepetition = 0.7;
@@ -58,12 +60,13 @@ Rng Schedule::RngFor(int64_t visit) const {
   return Rng(Digest::Of(std::to_string(scope_.seed)).Then(std::to_string(visit)).low);
 }
 
-std::optional<Assignment> Schedule::NextVisit() {
+std::optional<Assignment> Schedule::NextVisit(bool only_fills) {
   const std::scoped_lock lock(mutex_);
   Rng rng = RngFor(~visits_);
   for (int draw = 0; draw < kDrawsForAVisit; ++draw) {
     std::optional<Assignment> next;
-    if (visits_ >= kExploringVisits && rng.Chance(kShareOfPursuits)) next = Pursue(rng);
+    if (only_fills || (visits_ >= kExploringVisits && rng.Chance(kShareOfPursuits)))
+      next = Pursue(rng);
     if (!next) next = Explore(rng);
     const auto applies = [&](const plan::Decision* decision) {
       return next->target->Has(*decision) && serves_[{decision, next->goal}];
@@ -109,15 +112,23 @@ std::optional<Assignment> Schedule::Pursue(Rng& rng) {
       const int count = lessons.counts[target];
       if (!target->Has(*decision) || count >= scope_.quota) continue;
       cells.emplace_back(decision, target);
-      // A cell that stays empty is slowly given up.
-      weights.push_back(std::pow(1 - 1.0 * count / scope_.quota, 2) * (1 + count) /
-                        (1 + count + std::pow(lessons.pursuits[target], 2)));
+      // A cell that does not gain is slowly given up.
+      weights.push_back((1.1 - 1.0 * count / scope_.quota) / (1 + lessons.vain_pursuits[target]));
     }
   }
   if (cells.empty()) return std::nullopt;
   const auto [decision, target] = cells[rng.Weighted(weights)];
   Lessons& lessons = lessons_[decision];
-  ++lessons.pursuits[target];
+  ++lessons.vain_pursuits[target];
+  if (const auto& hits = lessons.hits[target]; !hits.empty() && rng.Chance(kShareOfReturns)) {
+    std::vector<const std::vector<Assignment>*> programs;
+    weights.clear();
+    for (const auto& [program, visits] : hits) {
+      programs.push_back(&visits);
+      weights.push_back(Promise(*decision, visits.back()));
+    }
+    return rng.Pick(*programs[rng.Weighted(weights)]);
+  }
   std::vector<Assignment> candidates;
   weights.clear();
   for (const auto& [build, odds] : lessons.by_build) {
@@ -146,28 +157,37 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
     ++places.at(trial.place).tries;
     places.at(trial.place).hits += trial.Acts() ? 1 : 0;
   }
-  // A decision whose object was known needs other company, so the next may be any that acts.
-  const Trial* stale =
-      !so_far.empty() && so_far.back().result == Result::kRepeated ? &so_far.back() : nullptr;
+  const plan::Decision* aim = assignment.aim;
+  if (aim != nullptr &&
+      (hits[aim] * 3 >= scope_.quota || lessons_[aim].counts[assignment.target] >= scope_.quota))
+    aim = nullptr;
+  // A decision whose object was known needs other company, so the next may be any that acts. A
+  // small program has few objects, so the aim of a visit gets new company each time.
+  std::optional<Place> wanted;
+  if (!so_far.empty() && so_far.back().result == Result::kRepeated) wanted = so_far.back().place;
+  const bool repeats = aim != nullptr && assignment.place_of_aim;
+  if (repeats) wanted = assignment.place_of_aim;
+  const bool has_company =
+      so_far.empty() || (so_far.back().decision != aim && so_far.back().Acts());
+  if (repeats && has_company && rng.Chance(kShareOfAims))
+    return Choice{aim, rng.Pick(aim->choices), *wanted};
+
   const auto fits = [&](const plan::Decision& decision, Place place) {
-    return Fits(decision, place) && (stale == nullptr || FamilyOf(place) == FamilyOf(stale->place));
+    return Fits(decision, place) && (!wanted || FamilyOf(place) == FamilyOf(*wanted));
   };
   std::vector<double> weights;
   for (const plan::Decision* decision : scope_.decisions) {
     const bool applies = assignment.target->Has(*decision) &&
                          serves_[{decision, assignment.goal}] &&
-                         (stale == nullptr || Fits(*decision, stale->place));
-    const double need = stale != nullptr ? 1 : Need(*decision, *assignment.target);
+                         (!wanted || Fits(*decision, *wanted));
+    const double need = wanted ? 1 : Need(*decision, *assignment.target);
     weights.push_back(applies ? need * std::pow(Promise(*decision, assignment), 2) *
                                     std::pow(kRepetition, hits[decision])
                               : 0);
   }
   if (std::ranges::max(weights) == 0) return std::nullopt;
   const plan::Decision* decision = scope_.decisions[rng.Weighted(weights)];
-  if (stale == nullptr && assignment.aim != nullptr &&
-      rng.Chance(Promise(*assignment.aim, assignment)) && hits[assignment.aim] * 3 < scope_.quota) {
-    decision = assignment.aim;
-  }
+  if (!wanted && aim != nullptr && rng.Chance(Promise(*aim, assignment))) decision = aim;
 
   Lessons& lessons = lessons_[decision];
   weights.clear();
@@ -207,6 +227,12 @@ void Schedule::Learn(const Assignment& assignment, const Trial& trial) {
   const int hit = trial.Counts() ? 1 : 0;
   lessons.counts[assignment.target] += hit;
   lessons.counts_by_choice[trial.choice] += hit;
+  if (!trial.Counts()) return;
+  lessons.vain_pursuits[assignment.target] = 0;
+  if (lessons.counts[assignment.target] > scope_.quota) return;
+  Assignment& again = lessons.hits[assignment.target][assignment.program].emplace_back(assignment);
+  again.aim = trial.decision;
+  again.place_of_aim = trial.place;
 }
 
 void Schedule::RuleOut(const Assignment& assignment) {

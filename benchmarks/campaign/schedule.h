@@ -32,8 +32,8 @@ class Schedule {
   // For a visit of an earlier run.
   void Resume(const Record& record);
 
-  // Empty if plain clang has failed on every program.
-  std::optional<Assignment> NextVisit();
+  // Empty if plain clang has failed on every program. With `only_fills`, each visit is for a cell.
+  std::optional<Assignment> NextVisit(bool only_fills);
   Rng RngFor(int64_t visit) const;
 
   // A decision, one of its choices and a place. `so_far` are the visit's earlier trials.
@@ -66,7 +66,9 @@ class Schedule {
     std::map<std::pair<Build, const Target*>, Odds> by_build_and_target;
     std::array<Odds, kPlaces> by_place;
     std::map<std::string, std::array<Odds, kPlaces>> by_program_and_place;
-    std::map<const Target*, int> pursuits;  // Visits that were made for the cell.
+    std::map<const Target*, int> vain_pursuits;  // Visits for the cell since it last gained.
+    // Visits in which it has acted, by program.
+    std::map<const Target*, std::map<std::string, std::vector<Assignment>>> hits;
   };
 
   void Expect(const std::string& program);

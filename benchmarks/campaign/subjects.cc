@@ -35,6 +35,18 @@ std::vector<std::string> CsmithNames() {
   return names;
 }
 
+std::vector<std::string> ExcludedNames() {
+  std::vector<std::string> names;
+  for (const std::string& line :
+       Split(ReadFile(CampaignFile("excluded.txt"), kMaxProgramBytes), '\n')) {
+    if (line.empty() || line.starts_with('#')) continue;
+    const size_t colon = line.find(": ");
+    if (colon == std::string::npos) throw InputError("excluded.txt: no reason for " + line);
+    names.push_back(line.substr(0, colon));
+  }
+  return names;
+}
+
 // The words of the lines that start with "// KEY:".
 std::vector<std::string> Directive(const std::string& text, std::string_view key) {
   const std::string lead = std::format("// {}: ", key);
@@ -65,10 +77,9 @@ Subjects::Subjects(const std::vector<std::string>& prefixes) {
       return prefix.starts_with(source) || source.starts_with(prefix);
     });
   };
-  const std::set<std::string> excluded = ExcludedPrograms();
   const auto add = [&](std::vector<std::string> names, double share) {
     std::erase_if(names, [&](const std::string& name) {
-      return excluded.contains(name) || std::ranges::none_of(prefixes, [&](const auto& prefix) {
+      return IsExcluded(name) || std::ranges::none_of(prefixes, [&](const auto& prefix) {
                return name.starts_with(prefix);
              });
     });
@@ -96,16 +107,11 @@ Subject Subjects::Get(const std::string& name) const {
 
 bool IsOwn(std::string_view name) { return name.starts_with("own/"); }
 
-std::set<std::string> ExcludedPrograms() {
-  std::set<std::string> names;
-  for (const std::string& line :
-       Split(ReadFile(CampaignFile("excluded.txt"), kMaxProgramBytes), '\n')) {
-    if (line.empty() || line.starts_with('#')) continue;
-    const size_t colon = line.find(": ");
-    if (colon == std::string::npos) throw InputError("excluded.txt: no reason for " + line);
-    names.insert(line.substr(0, colon));
-  }
-  return names;
+bool IsExcluded(std::string_view name) {
+  static const std::vector<std::string> excluded = ExcludedNames();
+  return std::ranges::any_of(excluded, [&](const std::string& each) {
+    return each.ends_with('/') ? name.starts_with(each) : name == each;
+  });
 }
 
 fs::path CampaignFile(const fs::path& name) { return PASSGYM_CAMPAIGN_FOLDER / name; }

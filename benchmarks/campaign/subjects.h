@@ -46,8 +46,8 @@ class Subjects {
 
 bool IsOwn(std::string_view name);
 
-// The names in excluded.txt.
-std::set<std::string> ExcludedPrograms();
+// Whether excluded.txt names it, or a folder above it.
+bool IsExcluded(std::string_view name);
 
 // A file in the campaign's own folder.
 std::filesystem::path CampaignFile(const std::filesystem::path& name);

@@ -75,6 +75,10 @@ class Visitor {
     return static_cast<int64_t>(Digest::Of(record_.assignment.program).Then(object).low);
   }
 
+  bool IsRepeatedAim(const plan::Decision* decision) const {
+    return decision == record_.assignment.aim && record_.assignment.place_of_aim;
+  }
+
   // Searches make most choices for one function, and omit a pass at one of its places.
   void Narrow(Choice& choice) {
     const plan::Form form = choice.decision->form;
@@ -108,8 +112,9 @@ class Visitor {
     if (open.empty()) return std::nullopt;
     // Earlier visits are the less likely to have had the later groups.
     const size_t drawn = rng_.Pick(open);
-    const size_t index =
+    size_t index =
         open.front() == 0 && rng_.Chance(kShareAlone) ? 0 : std::max(drawn, rng_.Pick(open));
+    if (IsRepeatedAim(choice.decision)) index = open.back();
     tried_.insert({choice.decision, choice.text, choice.place, index});
     return groups[index];
   }
@@ -137,7 +142,10 @@ class Visitor {
       trial.result = Result::kRefused;
       bench_.Judge(session);
       // Some options need a service process of their own.
-      if (recipe.choices.size() < kLargestGroup && LastingOptions(session.options()).empty()) {
+      if (recipe.choices.size() < kLargestGroup && LastingOptions(session.options()).empty() &&
+          (without == nullptr || std::ranges::none_of(recipe.choices, [&](const Choice& choice) {
+             return IsRepeatedAim(choice.decision);
+           }))) {
         groups_[family].push_back({recipe, code, key});
       }
       trial.result = Result::kRepeated;

@@ -59,8 +59,6 @@ Workbench::Workbench(const std::shared_ptr<Service>& service, const Subject& sub
   const bool is_own = IsOwn(assignment.program);
   if (!is_own && instructions() > kMaxInstructions) throw InputError("it is too large");
   if (!is_own && instructions() < kMinInstructions) throw InputError("it is too small");
-  // TSVC repeats each loop so often that it ends in time only if the repeats are optimised away.
-  if (assignment.program.find("/tsvc/") != std::string::npos) throw InputError("it is too slow");
   reference_ = CompilePlainly(*problem_.unit(), Format::kObject, service->options());
   expected_ = executor_.RunAlone(reference_, is_own ? kLongestOwnRun : kLongestReference);
   if (expected_.timed_out) throw InputError("it is too slow");

@@ -87,3 +87,12 @@ def test_it_resumes_after_a_kill_and_runs_no_object_twice(tmp_path):
     assert query(store, "SELECT 1 FROM visits GROUP BY number HAVING count() > 1") == []
     other = run("passgym-campaign", *options, "--no-guards")
     assert (other.returncode, "was made with --seed 0" in other.stderr) == (2, True)
+
+
+def test_fill_brings_a_decision_that_seldom_acts_up_to_its_quota():
+    summary = campaign(
+        *("--programs", "own/scalars", "--targets", "x86-64", "--compiles", "1", "--fill"),
+        *("--decisions", "min-jump-table-entries,gvn,licm,reg2mem,no-minsize", "--quota", "20"),
+        *("--visits", "150", "--jobs", "1"),
+    )
+    assert summary["cells_below_quota"] == 0
