@@ -1,12 +1,10 @@
 #include "driver/project/project.h"
 
-#include <atomic>
 #include <format>
 
-#include "driver/find_config.h"
 #include "driver/project/appraiser.h"
 #include "driver/project/bench_search.h"
-#include "driver/project/built_size.h"
+#include "driver/project/delivery.h"
 #include "driver/project/gate.h"
 #include "driver/project/shared_search.h"
 #include "driver/project/tuned_entries.h"
@@ -41,7 +39,8 @@ class ProjectRun {
       TuneWithBench();
     }
     options_.heartbeat();
-    Deliver();
+    Deliver(EntriesFor(members_, choices_, objective_.goal, config_.root(), for_others_),
+            {options_, place_, members_, build_ ? &*build_ : nullptr, rows_, report_.notes});
     Describe();
     WriteFileAtomically(place_.report, report_.ToHtml());
     return report_;
@@ -268,81 +267,6 @@ class ProjectRun {
       row.cost = row.baseline;
       row.loss.reset();
       row.reason = failure;
-    }
-  }
-
-  // For how many of the members a plain build will read the configuration.
-  size_t CountReaders() const {
-    const std::filesystem::path config = SourceKey(place_.config);
-    return std::ranges::count_if(members_, [&](const Member& member) {
-      if (options_.launcher.config) return SourceKey(*options_.launcher.config) == config;
-      const std::filesystem::path& directory = member.variants.front().directory;
-      return member.source.empty() ||
-             FindConfig(member.source, std::filesystem::current_path() / directory, config).path ==
-                 config;
-    });
-  }
-
-  // Writes the configuration, and has the user's own tree built with it.
-  void Deliver() {
-    const size_t readers = CountReaders();
-    if (readers < members_.size()) {
-      report_.notes.push_back(
-          std::format("the launcher will not find {0} for every file; build with "
-                      "PASSGYM_OPTIONS=\"--config {1}\"",
-                      place_.config.string(), ShellCommand({SourceKey(place_.config)})));
-    }
-    // A build that will not read it has to stay as it is. The last trial has its figures.
-    const bool builds = build_ && readers > 0;
-    const std::vector<TunedEntry> entries =
-        EntriesFor(members_, choices_, objective_.goal, config_.root(), for_others_);
-    if (build_ && !builds) {
-      TakeBuiltSizes(/*is_built=*/true, std::nullopt);
-      build_->AbandonTrials();
-    }
-    if (builds) build_->LeaveTrials();
-    const ConfigFile before(place_.config);  // It may have been edited meanwhile.
-    WriteFileAtomically(place_.config, before.With(entries));
-    if (builds) {
-      options_.on_progress(0, "building the result");
-      if (const std::optional<std::string> failure = build_->MakeAndCheckForReal()) {
-        build_->InvalidateAll();
-        if (before.text()) WriteFileAtomically(place_.config, *before.text());
-        if (!before.text()) std::filesystem::remove(Destination(place_.config));
-        throw InputError(std::format("{} is left as it was: in the tree itself, {}",
-                                     place_.config.string(), *failure));
-      }
-    }
-    if (builds || !build_) TakeBuiltSizes(builds, SourceKey(place_.config));
-  }
-
-  // The build has more to go by than the search had: the user's entries, and PASSGYM_OPTIONS.
-  void TakeBuiltSizes(bool is_built, const std::optional<std::filesystem::path>& config) {
-    if (options_.launcher.settings != CompileSettings())
-      report_.notes.emplace_back("PASSGYM_OPTIONS ranks above passgym.toml in this shell's builds");
-    if (objective_.source != Objective::Source::kObjectSize) return;
-    Service service(options_.tune.job.service);
-    std::atomic<size_t> changed = 0;
-    std::atomic<size_t> unknown = 0;
-    InParallel(members_.size(), options_.tune.jobs, {}, [&](size_t i, const Heartbeat&) {
-      for (size_t part = 0; part < rows_[i].size() && !members_[i].source.empty(); ++part) {
-        std::optional<double>& cost = rows_[i][part].cost;
-        const std::optional<double> size =
-            BuiltSize(members_[i].variants[part], is_built, config, service);
-        if (size && size != std::exchange(cost, size)) ++changed;
-        if (!size) ++unknown;
-      }
-    });
-    if (unknown > 0) {
-      report_.notes.push_back(std::format(
-          "objects that could not be measured in the build; the report has the search's size: {}",
-          unknown.load()));
-    }
-    if (changed > 0) {
-      report_.notes.push_back(std::format(
-          "objects that the build gives another size than the search found; the report has the "
-          "build's: {}",
-          changed.load()));
     }
   }
 
