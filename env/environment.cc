@@ -246,8 +246,9 @@ std::string Environment::EarlierIr() {
 
 bool Environment::Check() { return problem().Check(session()); }
 
-void Environment::Write(const std::filesystem::path& path) {
-  const Format format = FormatOf(path);
+void Environment::Write(const std::filesystem::path& path, const std::string& extension) {
+  const Format format = FormatOf(std::filesystem::path(path).concat(extension));
+  CheckWritable(path, session().unit()->program.Files());
   problem().Judge(session());
   Check();
   WriteFileAtomically(path, session().Export(format));

@@ -105,8 +105,8 @@ class Environment {
   // the program cannot run here.
   bool Check();
 
-  // Judges and checks first. The extension picks .o, .s, .ll or .bc.
-  void Write(const std::filesystem::path& path);
+  // Judges and checks first. The `extension`, or else the path's, picks .o, .s, .ll or .bc.
+  void Write(const std::filesystem::path& path, const std::string& extension = "");
 
   // Shares this one's service and cache.
   Environment Fork();

@@ -169,7 +169,7 @@ class PassEnv(gymnasium.Env[Any, Any]):
 
     def write(self, path: StrPath) -> None:
         """Checks the current state, and writes it as .o, .s, .ll or .bc."""
-        self._engine.write(path)
+        self._engine.write(path, "")
 
     def fork(self) -> "PassEnv":
         """An independent copy in the same state, which shares this one's service and cache."""

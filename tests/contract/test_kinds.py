@@ -11,6 +11,8 @@ from helpers import CLANG, DATA, ROOT, output, report, run, size
 from launching import launch
 
 import passgym
+from passgym import compat
+from passgym.compat.envs.llvm import make_benchmark
 
 NO_INLINING = "baseline-early baseline-late"
 
@@ -156,6 +158,19 @@ def test_the_gym_neither_pays_for_a_breach_nor_writes_it():
     with pytest.raises(passgym.CompilerError, match="needs only_in_debug_builds to link"):
         env.write("dead.o")
     assert not Path("dead.o").exists()
+
+
+@pytest.mark.parametrize("method", ["write_ir", "write_bitcode"])
+def test_the_compatibility_layer_does_not_write_a_breach(method):
+    write("dead.c", DEAD_CALL)
+    env = compat.make("llvm-v0")
+    env.reset(benchmark=make_benchmark("dead.c"))
+    with pytest.raises(passgym.CompilerError, match="needs only_in_debug_builds to link"):
+        getattr(env, method)("dead")
+    assert not Path("dead").exists()
+    env.send_param("llvm.apply_baseline_optimizations", "-Oz")
+    output(*CLANG, "-x", "ir", getattr(env, method)("dead"), "-o", "program")
+    assert output("./program") == ""
 
 
 HARDENED = ["-g", "-O2", "-D_FORTIFY_SOURCE=2", "-fstack-protector-strong"]

@@ -58,6 +58,19 @@ def test_normalised_observations_follow_their_formulas():
     assert np.array_equal(default, np.concatenate(parts))
 
 
+def test_write_refuses_to_replace_the_program(tmp_path):
+    source = tmp_path / "mine.ll"
+    text = output(*CLANG, "-O1", "-S", "-emit-llvm", DATA / "inventory.c", "-o", "-")
+    source.write_text(text)
+    (tmp_path / "link.ll").symlink_to(source)
+    env = passgym.PassEnv()
+    env.reset(options={"program": source})
+    for name in ("mine.ll", "link.ll"):
+        with pytest.raises(passgym.InputError, match="would replace the program"):
+            env.write(tmp_path / name)
+    assert source.read_text() == text
+
+
 def test_a_users_file_is_measured_against_plain_clang_and_written(tmp_path):
     env = gym.make("passgym/Size-v0", flags="-fPIC '-DNAME=a b'").unwrapped
     source = DATA / "inventory.c"

@@ -319,11 +319,11 @@ class LlvmEnv(CompilerEnv):
         return str(self.observation["IrSha1"])
 
     def write_ir(self, path: StrPath) -> Path:
-        Path(path).write_text(self.ir)
+        self._compiler.engine.write(path, ".ll")
         return Path(path)
 
     def write_bitcode(self, path: StrPath) -> Path:
-        Path(path).write_bytes(self.observation["Bitcode"])
+        self._compiler.engine.write(path, ".bc")
         return Path(path)
 
     def render(self, mode: str = "human") -> str | None:
