@@ -145,6 +145,14 @@ def test_make_benchmark_links_its_inputs_and_needs_them_no_more():
     assert "ret i32 42" in env.ir
 
 
+def test_bitcode_can_be_written_to_the_home_folder(monkeypatch, tmp_path):
+    env = compat.make("llvm-v0")
+    env.reset(benchmark=make_benchmark(PROGRAM))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert env.write_bitcode("~/program.bc") == tmp_path / "program.bc"
+    assert (tmp_path / "program.bc").read_bytes().startswith(b"BC")
+
+
 def test_datasets_are_walked_lazily():
     datasets = compat.make("llvm-v0").datasets
     endless = datasets["generator://kernels-v0/test"]

@@ -319,12 +319,15 @@ class LlvmEnv(CompilerEnv):
         return str(self.observation["IrSha1"])
 
     def write_ir(self, path: StrPath) -> Path:
-        self._compiler.engine.write(path, ".ll")
-        return Path(path)
+        return self._write(path, ".ll")
 
     def write_bitcode(self, path: StrPath) -> Path:
-        self._compiler.engine.write(path, ".bc")
-        return Path(path)
+        return self._write(path, ".bc")
+
+    def _write(self, path: StrPath, extension: str) -> Path:
+        path = Path(path).expanduser()
+        self._compiler.engine.write(path, extension)
+        return path
 
     def render(self, mode: str = "human") -> str | None:
         if mode == "ansi":
