@@ -90,16 +90,11 @@ void Contract::Prepare() {
 }
 
 std::string Contract::Breach(Session& session) {
-  constexpr size_t kMostVerdicts = 100'000;
-  const Digest key = session.CodeKey();
-  std::unique_lock lock(held_->mutex);
-  if (const auto known = held_->breaches.find(key); known != held_->breaches.end())
-    return known->second;
-  lock.unlock();
-  const std::vector<plan::Breach> breaches = plan::Breaches(reference(), session.Traits());
-  lock.lock();
-  if (held_->breaches.size() == kMostVerdicts) held_->breaches.clear();
-  return held_->breaches[key] = breaches.empty() ? "" : breaches.front().Message();
+  // The service remembers the verdict, since an environment drops this with each change of program.
+  return session.Remembered("breach of " + unit_->start.key.Hex() + ReferenceStep(), [&] {
+    const std::vector<plan::Breach> breaches = plan::Breaches(reference(), session.Traits());
+    return breaches.empty() ? "" : breaches.front().Message();
+  });
 }
 
 }  // namespace passgym

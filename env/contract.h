@@ -5,7 +5,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "plan/traits.h"
@@ -53,7 +52,6 @@ class Contract {
     std::optional<plan::Traits> reference;
     std::optional<Guards> guards;
     std::optional<std::optional<Pipeline>> fallback;
-    std::unordered_map<Digest, std::string, Digest::Hash> breaches;  // By a session's CodeKey.
   };
 
   const plan::Traits& reference();

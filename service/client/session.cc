@@ -177,6 +177,18 @@ bool Session::IsChangedByClosing() {
   return Ask(request).examined().is_changed_by_closing();
 }
 
+std::string Session::Remembered(std::string_view question,
+                                const std::function<std::string()>& answer) {
+  const auto key = [&] { return CodeKey().Then(" question").Then(question); };
+  if (last_answer_.first == key()) return last_answer_.second;
+  if (std::optional<Service::Fact> known = service_->Recall(key()))
+    return std::get<std::string>(*std::move(known));
+  std::string text = answer();  // Catching up may move the state, and so the key.
+  service_->Remember(key(), text);
+  last_answer_ = {key(), text};
+  return text;
+}
+
 std::string Session::Export(Format format) {
   proto::Request request;
   request.mutable_export_()->set_as_text(format == Format::kTextIr);

@@ -6,11 +6,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "plan/traits.h"
@@ -75,6 +78,10 @@ class Session {
   plan::Traits Traits();
   bool IsChangedByClosing();
 
+  // The `answer` to a question about this state's code, remembered as a measurement is. It may
+  // depend only on that code and on what the question says.
+  std::string Remembered(std::string_view question, const std::function<std::string()>& answer);
+
   Session Fork();
 
   // How long the service has worked for this session. Past the allowance, it fails with a timeout.
@@ -135,7 +142,8 @@ class Session {
   std::set<std::string> notes_;
   State start_;
   std::vector<Step> history_;
-  std::map<View, std::string> views_;  // Of the current state.
+  std::map<View, std::string> views_;           // Of the current state.
+  std::pair<Digest, std::string> last_answer_;  // Known even with the cache off.
   std::unique_ptr<Remote> remote_;
   Seconds time_taken_{};
   Seconds allowance_ = Seconds::max();

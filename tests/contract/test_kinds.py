@@ -185,14 +185,7 @@ def test_a_hardened_build_gets_its_objective_without_a_word():
 
 
 def test_a_project_is_tuned_although_a_file_links_only_at_its_own_level():
-    padding = "for (int i = 0; i < n; i++) sink = sink * i + n / 7; sink = sink / 3;"
-    write(
-        "dead.c",
-        f"volatile int sink; void missing(void);\n"
-        f"static void level(int* out, int n) {{ {padding} *out = 0; }}\n"
-        "int main(int n, char** v) { int a, b; level(&a, n); level(&b, n + 1);"
-        "if (a + b) missing(); }",
-    )
+    shutil.copy(DATA / "dead-at-O2.c", "dead.c")
     write("Makefile", "dead: dead.o\nclean:\n\trm -f dead dead.o\nCFLAGS = -O2 -w\n")
     assert "needs missing to link" in launch("--objective size", "-O2", "-w", "-c", "dead.c").stderr
     output("passgym", "project", "tune", "--budget=4", "--jobs=1", "--check=make dead")

@@ -76,6 +76,22 @@ TEST(Environment, GeneratesNoCodeAndNoBaselineUntilARewardNeedsThem) {
   EXPECT_EQ(service.statistics().round_trips, before + 3);
 }
 
+TEST(Environment, AVerdictIsRememberedForItsOwnReferenceAcrossOtherPrograms) {
+  Environment environment(Options({"default<Oz>"}));
+  const auto breach = [&](const std::string& level) {
+    environment.Reset({}, Program{.name = DataFile("dead-at-O2.c"), .flags = {level}});
+    Step(environment, 0);
+    return ProblemOf(environment.session()).contract().Breach(environment.session());
+  };
+  const auto round = [&] {
+    EXPECT_EQ(breach("-Oz"), "");
+    EXPECT_THAT(breach("-O2"), testing::HasSubstr("needs missing to link"));
+    return environment.session().service()->statistics().round_trips;
+  };
+  const int64_t first = round();
+  EXPECT_EQ(round(), first);
+}
+
 TEST(Environment, AFailureTerminatesNoBetterThanDoingNothing) {
   EnvironmentOptions options = Options({"sroa", "reg2mem", "test-fatal"});
   options.service = WithFaultyPlugin();
