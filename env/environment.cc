@@ -212,6 +212,8 @@ double Environment::WithoutFalseGain(double cost, Session& state, const Objectiv
     double known = &objective == &rules_->objective
                        ? BaselineCost()
                        : cost_of(BaselineSession(service(), problem().unit()));
+    // The reference is often the baseline, which a sibling's process would have to compile again.
+    problem().contract().Prepare();
     if (problem().contract().Fallback())
       known = std::max(known, cost_of(problem().FallbackSession()));
     least = stage_.costs_of_a_breach.emplace(&objective, known).first;

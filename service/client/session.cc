@@ -159,12 +159,18 @@ Measurement Session::Generate(std::string* object) {
   return measurement;
 }
 
-plan::Traits Session::Traits() {
-  proto::Request request;
-  request.mutable_examine();
-  const proto::Response reply = Ask(request);
+plan::Traits Session::Traits(bool remembers) {
+  const auto examine = [&] {
+    proto::Request request;
+    request.mutable_examine();
+    return Ask(request).examined().SerializeAsString();
+  };
+  proto::Examined examined;
+  if (!examined.ParseFromString(remembers ? Remembered("traits", examine) : examine())) {
+    throw Error("the traits of a state cannot be read");
+  }
   plan::Traits traits;
-  for (const proto::Examined::Trait& trait : reply.examined().traits()) {
+  for (const proto::Examined::Trait& trait : examined.traits()) {
     traits.emplace_hint(traits.end(), static_cast<plan::Trait::Kind>(trait.kind()), trait.symbol(),
                         trait.detail());
   }

@@ -92,6 +92,20 @@ TEST(Environment, AVerdictIsRememberedForItsOwnReferenceAcrossOtherPrograms) {
   EXPECT_EQ(round(), first);
 }
 
+TEST(Environment, ASiblingDoesNotCompileTheReferenceAgain) {
+  Environment first(Options({"default<Oz>"}));
+  Environment second = first.Sibling(first.service());
+  const auto round_trips_to_prepare = [](Environment& environment) {
+    environment.Reset({}, Program{.name = DataFile("dead-at-O2.c"), .flags = {"-O2"}});
+    Service& service = *environment.service();
+    const int64_t before = service.statistics().round_trips;
+    environment.problem().contract().Prepare();
+    return service.statistics().round_trips - before;
+  };
+  EXPECT_GT(round_trips_to_prepare(first), 0);
+  EXPECT_EQ(round_trips_to_prepare(second), 0);
+}
+
 TEST(Environment, AFailureTerminatesNoBetterThanDoingNothing) {
   EnvironmentOptions options = Options({"sroa", "reg2mem", "test-fatal"});
   options.service = WithFaultyPlugin();
