@@ -22,8 +22,7 @@ std::string Contract::ReferenceStep() const {
 const plan::Traits& Contract::reference() {
   const std::scoped_lock lock(held_->mutex);
   std::optional<plan::Traits>& known = held_->reference;
-  if (!known)
-    known = Session::After(service_, unit_, {{ReferenceStep()}}).Traits(/*remembers=*/true);
+  if (!known) known = Session::After(service_, unit_, {{ReferenceStep()}}).RememberedTraits();
   return *known;
 }
 

@@ -24,6 +24,21 @@ bool IsLasting(const Failure& failure) {
   return !failure.IsOverLimit() && failure.kind != Failure::Kind::kCrash;
 }
 
+proto::Request ExamineRequest() {
+  proto::Request request;
+  request.mutable_examine();
+  return request;
+}
+
+plan::Traits TraitsIn(const proto::Examined& examined) {
+  plan::Traits traits;
+  for (const proto::Examined::Trait& trait : examined.traits()) {
+    traits.emplace_hint(traits.end(), static_cast<plan::Trait::Kind>(trait.kind()), trait.symbol(),
+                        trait.detail());
+  }
+  return traits;
+}
+
 }  // namespace
 
 Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
@@ -159,22 +174,14 @@ Measurement Session::Generate(std::string* object) {
   return measurement;
 }
 
-plan::Traits Session::Traits(bool remembers) {
-  const auto examine = [&] {
-    proto::Request request;
-    request.mutable_examine();
-    return Ask(request).examined().SerializeAsString();
-  };
+plan::Traits Session::Traits() { return TraitsIn(Ask(ExamineRequest()).examined()); }
+
+plan::Traits Session::RememberedTraits() {
+  const std::string bytes =
+      Remembered("traits", [&] { return Ask(ExamineRequest()).examined().SerializeAsString(); });
   proto::Examined examined;
-  if (!examined.ParseFromString(remembers ? Remembered("traits", examine) : examine())) {
-    throw Error("the traits of a state cannot be read");
-  }
-  plan::Traits traits;
-  for (const proto::Examined::Trait& trait : examined.traits()) {
-    traits.emplace_hint(traits.end(), static_cast<plan::Trait::Kind>(trait.kind()), trait.symbol(),
-                        trait.detail());
-  }
-  return traits;
+  if (!examined.ParseFromString(bytes)) throw Error("the traits of a state cannot be read");
+  return TraitsIn(examined);
 }
 
 bool Session::IsChangedByClosing() {

@@ -106,6 +106,16 @@ TEST(Environment, ASiblingDoesNotCompileTheReferenceAgain) {
   EXPECT_EQ(round_trips_to_prepare(second), 0);
 }
 
+TEST(Environment, TheFirstCostExaminesTheReference) {
+  Environment environment(Options({"sroa"}));
+  environment.Reset();
+  ASSERT_GT(environment.Cost(), environment.BaselineCost());  // So the judge was not asked.
+  Service& service = *environment.service();
+  const int64_t before = service.statistics().round_trips;
+  environment.problem().contract().Prepare();
+  EXPECT_EQ(service.statistics().round_trips, before);
+}
+
 TEST(Environment, AFailureTerminatesNoBetterThanDoingNothing) {
   EnvironmentOptions options = Options({"sroa", "reg2mem", "test-fatal"});
   options.service = WithFaultyPlugin();
