@@ -9,11 +9,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/process.h"
 #include "service/compiler/llvm_options.h"
 #include "service/compiler/owned_module.h"
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/target.h"
-#include "service/support/process.h"
 
 int main() try {
   const nlohmann::json request = nlohmann::json::from_cbor(std::cin);

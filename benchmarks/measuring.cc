@@ -2,9 +2,9 @@
 
 #include <format>
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "datasets/dataset.h"
-#include "service/support/errors.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

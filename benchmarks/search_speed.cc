@@ -6,11 +6,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.h"
+#include "base/text.h"
 #include "benchmarks/measuring.h"
-#include "records/json_text.h"
 #include "service/api/timing.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

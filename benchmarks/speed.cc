@@ -5,14 +5,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.h"
+#include "base/text.h"
 #include "benchmarks/measuring.h"
 #include "benchmarks/workload.h"
 #include "env/environment.h"
-#include "records/json_text.h"
 #include "service/api/timing.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,13 +5,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.h"
+#include "base/text.h"
 #include "benchmarks/measuring.h"
-#include "models/find_policy.h"
-#include "records/json_text.h"
+#include "search/policies.h"
 #include "search/policy/follow.h"
 #include "service/api/timing.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

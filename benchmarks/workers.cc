@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/cores.h"
+#include "base/json_text.h"
 #include "benchmarks/measuring.h"
 #include "datasets/dataset.h"
 #include "env/vector_environment.h"
-#include "records/json_text.h"
-#include "service/support/cores.h"
 
 namespace passgym {
 namespace {

@@ -1,5 +1,5 @@
 passgym_library(passgym_command_line
-  SOURCES entry.cc launcher_options.cc shared_options.cc
+  SOURCES entry.cc interrupt.cc launcher_options.cc shared_options.cc
   PUBLIC passgym_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
 passgym_apart(launcher_options.cc)
 if(CLI11_VERSION VERSION_GREATER_EQUAL 2.3)
@@ -9,12 +9,10 @@ if(CLI11_VERSION VERSION_GREATER_EQUAL 2.3)
 endif()
 
 add_executable(passgym
-  bench_scale_commands.cc bench_search_command.cc bench_speed_command.cc bench_suggest_command.cc
-  bench_workers_command.cc dataset_command.cc doctor_command.cc interrupt.cc main.cc print_report.cc
-  project_command.cc strategies_command.cc track_command.cc tune_command.cc)
-target_link_libraries(passgym
-  PRIVATE passgym_benchmarks passgym_command_line passgym_track)
-add_dependencies(passgym passgym-floor passgym-plugin passgym-service passgym-shell passgym-split)
+  dataset_command.cc doctor_command.cc main.cc print_report.cc project_command.cc
+  strategies_command.cc tune_command.cc)
+target_link_libraries(passgym PRIVATE passgym_command_line passgym_comparing)
+add_dependencies(passgym passgym-plugin passgym-service passgym-shell passgym-split)
 
 add_executable(passgym-cc launcher_main.cc)
 target_link_libraries(passgym-cc PRIVATE passgym_command_line)
@@ -27,3 +25,5 @@ if(PASSGYM_TRAIN)
   add_executable(passgym-train train_main.cc)
   target_link_libraries(passgym-train PRIVATE passgym_command_line passgym_training)
 endif()
+
+add_subdirectory(library)

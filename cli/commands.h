@@ -12,16 +12,9 @@ namespace passgym {
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags);
-void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags);
-void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flags);
-void AddBenchSuggestCommand(CLI::App& bench, const std::vector<std::string>& flags);
-void AddBenchScaleCommand(CLI::App& bench);
-void AddBenchMemoryCommand(CLI::App& bench);
-void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags);
-void AddTrackCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 

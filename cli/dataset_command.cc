@@ -4,13 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files.h"
+#include "base/json_text.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "datasets/dataset.h"
 #include "datasets/import.h"
 #include "datasets/manifest_writer.h"
-#include "records/json_text.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

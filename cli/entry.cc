@@ -6,8 +6,8 @@
 #include <iostream>
 #include <string_view>
 
-#include "service/support/errors.h"
-#include "service/support/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

@@ -1,4 +1,4 @@
-// What the programs `passgym` and `passgym-train` do around their commands.
+// What our programs do around their commands.
 #pragma once
 
 #include <functional>

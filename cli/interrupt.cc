@@ -9,7 +9,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "service/support/errors.h"
+#include "base/errors.h"
 
 namespace passgym {
 namespace {

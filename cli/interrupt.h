@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/support/process.h"
+#include "base/process.h"
 
 namespace passgym {
 

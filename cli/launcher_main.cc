@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "base/errors.h"
 #include "cli/launcher_options.h"
-#include "service/support/errors.h"
 
 int main(int argc, char** argv) {
   using namespace passgym;

@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/text.h"
 #include "service/api/own_steps.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

@@ -1,12 +1,12 @@
 #include <unistd.h>
 
+#include "base/errors.h"
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/entry.h"
 #include "cli/interrupt.h"
 #include "datasets/long_task.h"
 #include "service/client/installation.h"
-#include "service/support/errors.h"
-#include "service/support/files.h"
 
 namespace passgym {
 namespace {
@@ -29,6 +29,16 @@ void AddTrainCommand(CLI::App& app, char** argv) {
   });
 }
 
+// A command that another of our programs carries out, given all of the arguments.
+void AddProgram(CLI::App& parent, const std::string& name, const std::string& help,
+                const char* program, char** argv) {
+  parent.add_subcommand(name, help)->preparse_callback([program, argv](size_t) {
+    std::string path = InstalledFile(program);
+    argv[0] = path.data();
+    CheckSystemCall(execv(path.c_str(), argv), path);
+  });
+}
+
 }  // namespace
 }  // namespace passgym
 
@@ -43,17 +53,19 @@ int main(int argc, char** argv) {
     AddSuggestCommand(app, flags);
     AddApplyCommand(app, flags);
     AddProjectCommand(app, flags);
-    AddTrackCommand(app, flags);
+    AddProgram(app, "track", "Watch what compilers make of functions", "bin/passgym-track", argv);
     AddTrainCommand(app, argv);
     CLI::App& bench = *app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
     AddStrategiesCommand(bench, flags);
     AddValidateCommand(bench, flags);
-    AddBenchSpeedCommand(bench, flags);
-    AddBenchSearchCommand(bench, flags);
-    AddBenchSuggestCommand(bench, flags);
-    AddBenchWorkersCommand(bench, flags);
-    AddBenchScaleCommand(bench);
-    AddBenchMemoryCommand(bench);
+    for (const auto& [name, help] :
+         {std::pair("speed", "Time steps through passgym, bare LLVM and opt processes"),
+          {"search", "Time a size search against opt and llc processes"},
+          {"suggest", "Time suggest against plain clang, and price a policy's top pipeline"},
+          {"workers", "Time a vector environment with one worker and several"},
+          {"scale", "Time and memory of steps as a generated module grows"},
+          {"memory", "Resident memory over many random steps"}})
+      AddProgram(bench, name, help, "bin/passgym-bench", argv);
     AddDatasetCommand(app);
     AddDoctorCommand(app);
   });

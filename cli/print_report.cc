@@ -3,7 +3,7 @@
 #include <format>
 #include <iostream>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

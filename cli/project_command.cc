@@ -2,6 +2,9 @@
 #include <iostream>
 #include <memory>
 
+#include "base/cores.h"
+#include "base/progress_bar.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/entry.h"
 #include "cli/interrupt.h"
@@ -9,10 +12,7 @@
 #include "cli/shared_options.h"
 #include "driver/project/project.h"
 #include "driver/project/status.h"
-#include "models/find_policy.h"
-#include "service/support/cores.h"
-#include "service/support/progress_bar.h"
-#include "service/support/text.h"
+#include "search/policies.h"
 
 namespace passgym {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <format>
 
+#include "base/text.h"
 #include "service/api/tolerance.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

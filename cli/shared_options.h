@@ -8,7 +8,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cluster/cluster.h"
+#include "search/cluster/cluster.h"
 #include "search/tune.h"
 
 namespace passgym {

@@ -4,17 +4,17 @@
 #include <iostream>
 #include <memory>
 
-#include "benchmarks/strategies/comparison.h"
-#include "benchmarks/strategies/result_files.h"
-#include "benchmarks/strategies/runner.h"
-#include "benchmarks/strategies/table.h"
-#include "benchmarks/strategies/validate.h"
+#include "base/progress_bar.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/entry.h"
 #include "cli/interrupt.h"
 #include "cli/shared_options.h"
-#include "service/support/progress_bar.h"
-#include "service/support/text.h"
+#include "search/comparing/comparison.h"
+#include "search/comparing/result_files.h"
+#include "search/comparing/runner.h"
+#include "search/comparing/table.h"
+#include "search/comparing/validate.h"
 
 namespace passgym {
 namespace {

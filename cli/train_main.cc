@@ -5,14 +5,14 @@
 #include <memory>
 #include <optional>
 
+#include "base/cores.h"
+#include "base/progress_bar.h"
+#include "base/text.h"
 #include "cli/entry.h"
 #include "cli/shared_options.h"
-#include "models/training/curve.h"
-#include "models/training/train.h"
 #include "service/client/service_pool.h"
-#include "service/support/cores.h"
-#include "service/support/progress_bar.h"
-#include "service/support/text.h"
+#include "training/curve.h"
+#include "training/train.h"
 
 namespace passgym {
 namespace {

@@ -3,16 +3,16 @@
 #include <format>
 #include <memory>
 
+#include "base/progress_bar.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/print_report.h"
 #include "cli/shared_options.h"
-#include "models/find_policy.h"
 #include "search/apply.h"
+#include "search/policies.h"
 #include "search/suggest.h"
 #include "search/tune.h"
-#include "service/support/progress_bar.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

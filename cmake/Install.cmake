@@ -5,7 +5,8 @@ find_program(PASSGYM_PATCHELF patchelf)
 if(SKBUILD AND NOT PASSGYM_PATCHELF)
   message(FATAL_ERROR "Installing passgym needs patchelf")
 endif()
-set(programs passgym passgym-cc passgym-floor passgym-service passgym-shell passgym-split)
+set(programs passgym passgym-bench passgym-cc passgym-floor passgym-service passgym-shell
+             passgym-split passgym-track)
 if(POLICY CMP0177)
   cmake_policy(SET CMP0177 NEW)  # A destination may start with ".".
 endif()
@@ -41,7 +42,7 @@ endfunction()
 
 passgym_install_programs(library .)
 install(TARGETS passgym_embed EXPORT passgym DESTINATION lib COMPONENT library)
-install(DIRECTORY embed/passgym DESTINATION include COMPONENT library)
+install(DIRECTORY cli/library/passgym DESTINATION include COMPONENT library)
 install(EXPORT passgym NAMESPACE passgym:: FILE passgymConfig.cmake DESTINATION lib/cmake/passgym
         COMPONENT library)
 write_basic_package_version_file(passgymConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

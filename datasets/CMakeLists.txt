@@ -21,6 +21,6 @@ passgym_library(passgym_datasets
           kernels/sparse.cc kernels/stencil.cc kernels/structs.cc kernels/transpose.cc
           kernels/writer.cc
   PUBLIC passgym_api
-  PRIVATE passgym_client passgym_records tomlplusplus::tomlplusplus)
+  PRIVATE passgym_client passgym_stores tomlplusplus::tomlplusplus)
 passgym_apart(clang_options.cc cross_gcc.cc)
 target_include_directories(passgym_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <string_view>
 
+#include "base/per_process.h"
+#include "base/text.h"
 #include "service/client/clang.h"
-#include "service/support/per_process.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/process.h"
+#include "base/text.h"
 #include "datasets/clang_options.h"
 #include "service/api/program.h"
-#include "service/support/process.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -6,9 +6,9 @@
 #include <map>
 #include <span>
 
+#include "base/text.h"
 #include "datasets/clang_options.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,10 +5,10 @@
 #include <format>
 #include <utility>
 
-#include "service/support/errors.h"
-#include "service/support/process.h"
-#include "service/support/text.h"
-#include "service/support/timing_lock.h"
+#include "base/errors.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/timing_lock.h"
 
 namespace passgym {
 namespace {

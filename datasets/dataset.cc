@@ -7,9 +7,9 @@
 #include <optional>
 #include <set>
 
+#include "base/text.h"
 #include "datasets/corpus/corpus.h"
 #include "datasets/manifest.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -6,11 +6,11 @@
 #include <variant>
 #include <vector>
 
+#include "base/rng.h"
 #include "datasets/csmith.h"
 #include "datasets/kernels/kernel.h"
 #include "datasets/summary.h"
 #include "service/api/program.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

@@ -5,12 +5,12 @@
 #include <optional>
 #include <set>
 
+#include "base/text.h"
 #include "datasets/build_flags.h"
 #include "datasets/compile_commands.h"
 #include "datasets/long_task.h"
 #include "datasets/manifest_writer.h"
 #include "datasets/modules.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "service/support/cores.h"
-#include "service/support/parallel.h"
+#include "base/cores.h"
+#include "base/parallel.h"
 
 namespace passgym {
 namespace {

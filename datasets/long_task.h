@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "service/support/process.h"
-#include "service/support/progress_bar.h"
+#include "base/process.h"
+#include "base/progress_bar.h"
 
 namespace passgym {
 

@@ -3,13 +3,13 @@
 #include <optional>
 #include <set>
 
+#include "base/files.h"
+#include "base/text.h"
+#include "base/toml_field.h"
 #include "datasets/manifest_flags.h"
 #include "datasets/manifest_kernel.h"
 #include "datasets/manifest_limits.h"
 #include "datasets/manifest_main.h"
-#include "records/toml_field.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "base/text.h"
 #include "datasets/clang_options.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

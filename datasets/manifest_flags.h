@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "records/toml_field.h"
+#include "base/toml_field.h"
 
 namespace passgym {
 

@@ -5,8 +5,8 @@
 #include <format>
 #include <utility>
 
+#include "base/text.h"
 #include "datasets/manifest_limits.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

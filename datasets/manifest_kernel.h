@@ -1,7 +1,7 @@
 // A manifest's [kernel] table.
 #pragma once
 
-#include "records/toml_field.h"
+#include "base/toml_field.h"
 #include "service/api/kernel_call.h"
 
 namespace passgym {

@@ -4,8 +4,8 @@
 #include <format>
 #include <string_view>
 
+#include "base/text.h"
 #include "datasets/manifest_limits.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

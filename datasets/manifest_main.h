@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "records/toml_field.h"
+#include "base/toml_field.h"
 #include "service/api/main_call.h"
 
 namespace passgym {

@@ -4,9 +4,9 @@
 #include <format>
 #include <sstream>
 
+#include "base/text.h"
+#include "base/toml_library.h"
 #include "datasets/manifest_limits.h"
-#include "records/toml_library.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -1,9 +1,9 @@
 #include "datasets/modules.h"
 
+#include "base/text.h"
+#include "base/timing_lock.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
-#include "service/support/timing_lock.h"
 
 namespace passgym {
 namespace {

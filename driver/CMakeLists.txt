@@ -8,13 +8,13 @@ passgym_library(passgym_driver
           project/prefix_programs.cc project/project.cc project/report.cc project/shared_search.cc
           project/status.cc project/stopwatch.cc project/trial_tree.cc project/tuned_entries.cc
           project/tuned_on.cc project/workplace.cc
-  PUBLIC passgym_cluster passgym_records
+  PUBLIC passgym_cluster passgym_report
   PRIVATE tomlplusplus::tomlplusplus)
 passgym_apart(clang_jobs.cc compiler_call.cc config.cc dependency_file.cc find_config.cc launcher.cc
               named_compiler.cc plan.cc settings.cc trial.cc)
 
 add_executable(passgym-shell shell_main.cc)
-target_link_libraries(passgym-shell PRIVATE passgym_support)
+target_link_libraries(passgym-shell PRIVATE passgym_base)
 
 add_library(passgym-speller MODULE speller.cc)
 set_target_properties(passgym-speller PROPERTIES PREFIX "")

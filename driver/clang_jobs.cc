@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/text.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

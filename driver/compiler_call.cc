@@ -9,9 +9,9 @@
 #include <iostream>
 #include <sstream>
 
+#include "base/process.h"
+#include "base/text.h"
 #include "service/client/service_options.h"
-#include "service/support/process.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -6,10 +6,10 @@
 #include <format>
 #include <ranges>
 
-#include "records/toml_field.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/toml_field.h"
 #include "service/api/own_steps.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

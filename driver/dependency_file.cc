@@ -3,7 +3,7 @@
 #include <format>
 #include <fstream>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 

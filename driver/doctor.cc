@@ -3,13 +3,13 @@
 #include <array>
 #include <format>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "env/objective.h"
-#include "models/find_policy.h"
+#include "search/policies.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 #include "service/client/loader.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

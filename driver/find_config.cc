@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "driver/config.h"
-#include "service/support/files.h"
 
 namespace passgym {
 namespace {

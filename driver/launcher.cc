@@ -6,6 +6,8 @@
 #include <iostream>
 #include <map>
 
+#include "base/process.h"
+#include "base/text.h"
 #include "driver/compiler_call.h"
 #include "driver/dependency_file.h"
 #include "driver/find_config.h"
@@ -13,8 +15,6 @@
 #include "driver/trial.h"
 #include "plan/judge.h"
 #include "service/api/program.h"
-#include "service/support/process.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

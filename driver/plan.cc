@@ -5,13 +5,13 @@
 #include <format>
 #include <memory>
 
+#include "base/text.h"
 #include "driver/speller.h"
 #include "plan/decisions.h"
 #include "plan/safe_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/api/own_steps.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

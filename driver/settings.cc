@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "env/actions.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

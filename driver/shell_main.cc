@@ -17,8 +17,8 @@
 #include <iostream>
 #include <thread>
 
-#include "service/support/errors.h"
-#include "service/support/process.h"
+#include "base/errors.h"
+#include "base/process.h"
 
 namespace passgym {
 namespace {

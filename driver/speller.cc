@@ -3,11 +3,11 @@
 #include <memory>
 #include <optional>
 
-#include "models/find_policy.h"
+#include "base/text.h"
+#include "search/policies.h"
 #include "search/policy/follow.h"
 #include "search/suggest.h"
 #include "service/client/loader.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

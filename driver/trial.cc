@@ -1,7 +1,7 @@
 #include "driver/trial.h"
 
-#include "service/support/files.h"
-#include "service/support/process.h"
+#include "base/files.h"
+#include "base/process.h"
 
 namespace passgym {
 namespace {

@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <format>
 
+#include "base/text.h"
 #include "env/baseline_stages.h"
 #include "env/curated_passes.h"
 #include "env/knobs.h"
 #include "plan/safe_passes.h"
 #include "service/api/pipeline.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,19 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "plan/action.h"
 #include "service/api/goal.h"
 #include "service/client/service.h"
 
 namespace passgym {
-
-struct Action {
-  std::string name;
-  // A list of module passes. Those that depend on the program, such as the baseline and its stages,
-  // are in it by name: see Problem::StepFor.
-  std::string passes;
-
-  auto operator<=>(const Action&) const = default;
-};
 
 // A built-in set, or one or more pass lists that make up one action. Their elements are LLVM's
 // passes, its options, or the names of built-in actions.

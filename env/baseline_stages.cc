@@ -4,9 +4,9 @@
 #include <array>
 #include <vector>
 
+#include "base/text.h"
 #include "env/actions.h"
 #include "service/api/pipeline.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

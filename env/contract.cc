@@ -2,10 +2,10 @@
 
 #include <format>
 
+#include "base/text.h"
 #include "plan/judge.h"
 #include "plan/safe_passes.h"
 #include "service/api/function_names.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/per_process.h"
 #include "plan/traits.h"
 #include "service/client/session.h"
-#include "service/support/per_process.h"
 
 namespace passgym {
 

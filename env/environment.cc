@@ -6,8 +6,8 @@
 #include <random>
 #include <utility>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -10,13 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "base/rng.h"
 #include "env/actions.h"
 #include "env/observation.h"
-#include "env/policy.h"
 #include "env/problem.h"
+#include "models/policy.h"
 #include "service/client/loader.h"
 #include "service/client/session.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <format>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

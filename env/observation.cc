@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "service/api/feature_names.h"
+#include "base/text.h"
+#include "models/feature_names.h"
 #include "service/api/vocabulary.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,11 +4,11 @@
 #include <array>
 #include <utility>
 
+#include "base/text.h"
 #include "env/baseline_stages.h"
 #include "plan/safe_passes.h"
 #include "service/api/profile.h"
 #include "service/api/tolerance.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,7 +4,7 @@
 #include <format>
 #include <utility>
 
-#include "service/support/cores.h"
+#include "base/cores.h"
 
 namespace passgym {
 namespace {

@@ -4,12 +4,11 @@ protobuf_generate(
   PROTOS policy.proto APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
 set_property(SOURCE ${generated_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(passgym_policy_sources DEPENDS ${generated_sources})
-add_dependencies(passgym_proto_sources passgym_policy_sources)
 
 passgym_library(passgym_models
-  SOURCES find_policy.cc neighbours.cc network.cc policy_file.cc policy_message.cc
+  SOURCES attempts.cc neighbours.cc network.cc policy_file.cc policy_message.cc
           ${generated_sources}
-  PUBLIC passgym_search
+  PUBLIC passgym_base passgym_plan Eigen3::Eigen
   PRIVATE protobuf::libprotobuf-lite)
 add_dependencies(passgym_models passgym_policy_sources)
 target_include_directories(passgym_models SYSTEM PRIVATE ${generated_dir})

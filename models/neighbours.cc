@@ -5,7 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "search/policy/attempts.h"
+#include "base/errors.h"
+#include "models/attempts.h"
 
 namespace passgym {
 namespace {

@@ -6,6 +6,8 @@
 #include <format>
 #include <utility>
 
+#include "base/errors.h"
+
 namespace passgym {
 namespace {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "env/policy.h"
+#include "models/policy.h"
 
 namespace passgym {
 

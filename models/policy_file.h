@@ -1,18 +1,16 @@
-// Policy files. Both functions throw InputError, which names the file and the cause.
+// The bytes of a policy file. docs/policies.md has the format. These throw InputError.
 #pragma once
 
-#include <filesystem>
+#include <cstddef>
 #include <string>
 
-#include "env/policy.h"
+#include "models/policy.h"
 
 namespace passgym {
 
 inline constexpr size_t kMaxPolicyBytes = size_t{256} << 20;
 
-Policy ReadPolicy(const std::filesystem::path& path);
-
-// Atomically, and only a policy that ReadPolicy would accept.
-void WritePolicy(const std::filesystem::path& path, const Policy& policy);
+Policy ParsePolicyFile(const std::string& bytes);
+std::string PolicyFileOf(const Policy& policy);
 
 }  // namespace passgym

@@ -2,9 +2,10 @@
 
 #include <format>
 
+#include "base/errors.h"
+#include "models/features.h"
 #include "models/neighbours.h"
 #include "policy.pb.h"
-#include "search/policy/features.h"
 
 namespace passgym {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "env/policy.h"
+#include "models/policy.h"
 
 namespace passgym {
 

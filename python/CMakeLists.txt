@@ -6,7 +6,7 @@ pybind11_add_module(passgym_python NO_EXTRAS bindings.cc policies.cc programs.cc
                     python_strategy.cc strategies.cc tasks.cc vector_bindings.cc)
 set_target_properties(passgym_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package_dir})
-target_link_libraries(passgym_python PRIVATE passgym_benchmarks passgym_pricing)
+target_link_libraries(passgym_python PRIVATE passgym_comparing passgym_pricing)
 # Debian's Python keeps a header where a compiler with a system root of its own does not look.
 target_compile_options(passgym_python PRIVATE -idirafter/usr/include)
 target_link_options(passgym_python PRIVATE LINKER:--exclude-libs,ALL)

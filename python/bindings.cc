@@ -7,10 +7,10 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "datasets/long_task.h"
 #include "env/environment.h"
-#include "models/find_policy.h"
 #include "python/conversions.h"
 #include "python/gil.h"
 #include "python/policies.h"
@@ -19,10 +19,10 @@
 #include "python/strategies.h"
 #include "python/tasks.h"
 #include "python/vector_bindings.h"
+#include "search/policies.h"
 #include "search/tune.h"
 #include "service/api/vocabulary.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,11 +5,11 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "models/find_policy.h"
 #include "models/network.h"
-#include "models/policy_file.h"
 #include "python/gil.h"
 #include "python/shared_environment.h"
+#include "search/policies.h"
+#include "search/policy_file.h"
 #include "search/suggest.h"
 
 namespace passgym {

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <utility>
 
+#include "base/per_process.h"
 #include "env/environment.h"
 #include "python/gil.h"
-#include "service/support/per_process.h"
 
 namespace passgym {
 

@@ -5,11 +5,11 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include "benchmarks/strategies/result_files.h"
-#include "benchmarks/strategies/runner.h"
-#include "benchmarks/strategies/table.h"
+#include "base/text.h"
 #include "python/python_strategy.h"
-#include "service/support/text.h"
+#include "search/comparing/result_files.h"
+#include "search/comparing/runner.h"
+#include "search/comparing/table.h"
 
 namespace passgym {
 namespace {

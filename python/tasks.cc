@@ -1,8 +1,8 @@
 #include "python/tasks.h"
 
-#include "cluster/tune_task.h"
-#include "models/training/rank/questions.h"
 #include "python/gil.h"
+#include "search/cluster/tune_task.h"
+#include "training/rank/questions.h"
 
 namespace passgym {
 

@@ -6,11 +6,11 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "env/vector_environment.h"
 #include "python/conversions.h"
 #include "python/shared_environment.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <format>
 
+#include "base/text.h"
 #include "search/reduce.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

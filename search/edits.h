@@ -1,8 +1,8 @@
 // Random changes to a candidate, for the strategies that search by small steps.
 #pragma once
 
+#include "base/rng.h"
 #include "search/evaluator.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

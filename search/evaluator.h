@@ -11,9 +11,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/rng.h"
 #include "env/problem.h"
 #include "search/workshop.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <format>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "service/client/loader.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/text.h"
 #include "service/api/pipeline.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "records/json_text.h"
+#include "base/json_text.h"
 #include "search/policy/follow.h"
 
 namespace passgym {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "env/objective.h"
-#include "env/policy.h"
+#include "models/policy.h"
 #include "service/api/failure.h"
 
 namespace passgym {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "search/strategies/annealing.h"
 #include "search/strategies/beam.h"
 #include "search/strategies/genetic.h"
@@ -12,7 +13,6 @@
 #include "search/strategies/per_function.h"
 #include "search/strategies/random_search.h"
 #include "search/strategies/surrogate.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "base/rng.h"
 #include "search/evaluator.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

@@ -1,8 +1,8 @@
 #include "search/suggest.h"
 
+#include "base/errors.h"
 #include "search/policy/follow.h"
 #include "search/tune.h"
-#include "service/support/errors.h"
 
 namespace passgym {
 

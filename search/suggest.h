@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "env/policy.h"
+#include "models/policy.h"
 #include "search/evaluator.h"
 #include "search/job.h"
 

@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "records/json_text.h"
-#include "service/support/errors.h"
-#include "service/support/files.h"
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/json_text.h"
 
 namespace passgym {
 namespace {

@@ -3,10 +3,10 @@
 #include <climits>
 #include <format>
 
+#include "base/errors.h"
 #include "search/policy/follow.h"
 #include "search/prune.h"
 #include "search/trace.h"
-#include "service/support/errors.h"
 
 namespace passgym {
 namespace {

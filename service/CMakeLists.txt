@@ -1,21 +1,10 @@
 set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
-passgym_library(passgym_support
-  SOURCES support/cores.cc support/digest.cc support/files.cc support/parallel.cc
-          support/per_process.cc support/process.cc support/text.cc support/timing_lock.cc)
-if(indicators_FOUND)
-  target_sources(passgym_support PRIVATE support/progress_bar.cc)
-  target_link_libraries(passgym_support PRIVATE indicators::indicators)
-else()
-  target_sources(passgym_support PRIVATE support/no_progress_bar.cc)
-endif()
-target_include_directories(passgym_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-
 passgym_library(passgym_api
   SOURCES api/failure.cc api/formula.cc api/function_list.cc api/harmless_passes.cc
           api/kernel_call.cc api/llvm_options.cc api/own_steps.cc api/pipeline.cc api/profile.cc
           api/program.cc api/timing.cc
-  PUBLIC passgym_plan passgym_support)
+  PUBLIC passgym_plan passgym_base)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
@@ -24,6 +13,7 @@ protobuf_generate(
   APPEND_PATH PROTOC_OUT_DIR ${generated_dir} OUT_VAR generated_sources)
 set_property(SOURCE ${generated_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(passgym_proto_sources DEPENDS ${generated_sources})
+add_dependencies(passgym_proto_sources passgym_policy_sources)
 passgym_library(passgym_proto
   SOURCES proto/calls.cc proto/listings.cc proto/wire.cc
           ${generated_sources}

@@ -5,6 +5,7 @@ include(GoogleTest)
 passgym_plugin(faulty-plugin support/faulty_plugin.cc)
 
 add_executable(passgym-tests
+  base/support_test.cc
   datasets/csmith_test.cc datasets/dataset_test.cc datasets/kernel_harness.cc
   datasets/kernels_test.cc datasets/manifest_test.cc
   driver/gate_test.cc
@@ -18,7 +19,7 @@ add_executable(passgym-tests
   service/formula_test.cc service/function_passes_test.cc service/kernel_runner_test.cc
   service/loader_test.cc service/main_runner_test.cc service/passes_test.cc
   service/service_pool_test.cc service/state_test.cc service/stock_tools_test.cc
-  service/support_test.cc service/timing_test.cc service/verifier_test.cc
+  service/timing_test.cc service/verifier_test.cc
   support/fixtures.cc support/policies.cc support/runnable.cc support/searches.cc support/tools.cc)
 target_compile_definitions(passgym-tests PRIVATE
   PASSGYM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}"
@@ -29,7 +30,7 @@ gtest_discover_tests(passgym-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # Apart, so that the other tests start without loading LibTorch.
 if(PASSGYM_TRAIN)
-  add_executable(passgym-training-tests EXCLUDE_FROM_ALL models/training_test.cc)
+  add_executable(passgym-training-tests EXCLUDE_FROM_ALL training/training_test.cc)
   target_link_libraries(passgym-training-tests PRIVATE passgym_training GTest::gmock_main)
   add_dependencies(passgym-tests passgym-training-tests)
   gtest_discover_tests(passgym-training-tests DISCOVERY_MODE PRE_TEST)

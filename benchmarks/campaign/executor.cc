@@ -5,9 +5,9 @@
 #include <map>
 #include <mutex>
 
+#include "base/text.h"
 #include "benchmarks/campaign/rename_symbols.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

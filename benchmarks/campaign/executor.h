@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/process.h"
 #include "benchmarks/campaign/subjects.h"
 #include "benchmarks/campaign/targets.h"
-#include "service/support/process.h"
 
 namespace passgym::campaign {
 

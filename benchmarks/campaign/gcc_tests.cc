@@ -4,9 +4,9 @@
 #include <array>
 #include <string_view>
 
+#include "base/text.h"
 #include "datasets/corpus/cache.h"
 #include "datasets/corpus/tarballs.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

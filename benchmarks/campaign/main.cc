@@ -5,15 +5,15 @@
 #include <limits>
 #include <mutex>
 
+#include "base/cores.h"
+#include "base/json_text.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "benchmarks/campaign/executor.h"
 #include "benchmarks/campaign/store.h"
 #include "benchmarks/campaign/summary.h"
 #include "benchmarks/campaign/visit.h"
 #include "cli/entry.h"
-#include "records/json_text.h"
-#include "service/support/cores.h"
-#include "service/support/parallel.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

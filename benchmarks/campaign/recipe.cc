@@ -4,11 +4,11 @@
 #include <array>
 #include <format>
 
+#include "base/text.h"
 #include "env/curated_passes.h"
 #include "env/knobs.h"
 #include "search/per_function/blueprint.h"
 #include "search/per_function/size_options.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

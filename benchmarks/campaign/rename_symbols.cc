@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "service/support/errors.h"
+#include "base/errors.h"
 
 namespace passgym::campaign {
 namespace {

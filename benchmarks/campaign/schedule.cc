@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "service/support/digest.h"
+#include "base/digest.h"
 
 namespace passgym::campaign {
 namespace {

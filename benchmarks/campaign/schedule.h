@@ -12,9 +12,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/rng.h"
 #include "benchmarks/campaign/record.h"
 #include "benchmarks/campaign/subjects.h"
-#include "service/support/rng.h"
 
 namespace passgym::campaign {
 

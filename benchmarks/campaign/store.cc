@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <format>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "service/client/installation.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

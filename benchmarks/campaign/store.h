@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
+#include "base/database.h"
 #include "benchmarks/campaign/record.h"
-#include "records/database.h"
 
 namespace passgym::campaign {
 

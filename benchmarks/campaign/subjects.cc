@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <format>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "benchmarks/campaign/gcc_tests.h"
 #include "datasets/csmith.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym::campaign {
 namespace {

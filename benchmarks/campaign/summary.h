@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks/campaign/schedule.h"
-#include "records/table.h"
+#include "report/table.h"
 
 namespace passgym::campaign {
 

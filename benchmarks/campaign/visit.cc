@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "benchmarks/campaign/workbench.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

@@ -4,10 +4,10 @@
 #include <format>
 #include <regex>
 
+#include "base/text.h"
 #include "env/baseline_stages.h"
 #include "service/api/profile.h"
 #include "service/client/loader.h"
-#include "service/support/text.h"
 
 namespace passgym::campaign {
 namespace {

@@ -14,11 +14,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/errors.h"
 #include "datasets/corpus/tarballs.h"
 #include "datasets/long_task.h"
 #include "datasets/modules.h"
 #include "service/client/installation.h"
-#include "service/support/errors.h"
 
 namespace passgym {
 

@@ -4,11 +4,11 @@
 #include <array>
 #include <format>
 
+#include "base/text.h"
 #include "datasets/clang_options.h"
 #include "datasets/corpus/cache.h"
 #include "datasets/manifest.h"
 #include "datasets/manifest_limits.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

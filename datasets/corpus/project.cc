@@ -4,10 +4,10 @@
 #include <array>
 #include <cctype>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "datasets/manifest_flags.h"
 #include "datasets/manifest_limits.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

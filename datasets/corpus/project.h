@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "records/toml_field.h"
-#include "service/support/digest.h"
+#include "base/digest.h"
+#include "base/toml_field.h"
 
 namespace passgym {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

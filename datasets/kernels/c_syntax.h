@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/rng.h"
+#include "base/text.h"
 #include "service/api/kernel_call.h"
-#include "service/support/rng.h"
-#include "service/support/text.h"
 
 namespace passgym::kernels {
 

@@ -6,8 +6,8 @@
 // arguments, operands), or a seed would name different kernels under different compilers.
 #pragma once
 
+#include "base/rng.h"
 #include "datasets/kernels/kernel.h"
-#include "service/support/rng.h"
 
 namespace passgym::kernels {
 

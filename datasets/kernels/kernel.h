@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/rng.h"
 #include "service/api/kernel_call.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

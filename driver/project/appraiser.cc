@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "search/evaluator.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,9 +5,9 @@
 #include <format>
 #include <numeric>
 
+#include "base/errors.h"
 #include "driver/project/mix_search.h"
 #include "service/api/profile.h"
-#include "service/support/errors.h"
 
 namespace passgym {
 namespace {

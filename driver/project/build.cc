@@ -3,10 +3,10 @@
 #include <format>
 #include <fstream>
 
+#include "base/text.h"
 #include "driver/project/make_compilers.h"
 #include "driver/project/tuned_entries.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <format>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

@@ -7,8 +7,8 @@
 #include <sstream>
 #include <thread>
 
+#include "base/text.h"
 #include "service/client/installation.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

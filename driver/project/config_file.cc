@@ -6,10 +6,10 @@
 #include <set>
 #include <sstream>
 
-#include "records/toml_field.h"
-#include "records/toml_library.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/toml_field.h"
+#include "base/toml_library.h"
 
 namespace passgym {
 namespace {

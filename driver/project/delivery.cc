@@ -3,10 +3,10 @@
 #include <atomic>
 #include <format>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "driver/find_config.h"
 #include "driver/project/built_size.h"
-#include "service/support/parallel.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,8 +5,8 @@
 #include <format>
 #include <thread>
 
+#include "base/text.h"
 #include "driver/project/prefix_programs.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

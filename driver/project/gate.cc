@@ -1,6 +1,6 @@
 #include "driver/project/gate.h"
 
-#include "service/support/errors.h"
+#include "base/errors.h"
 
 namespace passgym {
 

@@ -5,9 +5,9 @@
 #include <regex>
 #include <set>
 
+#include "base/text.h"
 #include "datasets/clang_options.h"
 #include "datasets/cross_gcc.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

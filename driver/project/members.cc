@@ -3,13 +3,13 @@
 #include <format>
 #include <map>
 
+#include "base/text.h"
 #include "datasets/build_flags.h"
 #include "datasets/dataset.h"
 #include "driver/clang_jobs.h"
 #include "driver/config.h"
 #include "driver/plan.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "plan/safe_passes.h"
 #include "search/per_function/size_options.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/cluster.h"
 #include "driver/launcher.h"
+#include "search/cluster/cluster.h"
 #include "search/tune.h"
 
 namespace passgym {

@@ -4,16 +4,16 @@
 #include <format>
 #include <numeric>
 
-#include "cluster/tune_task.h"
+#include "base/cores.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "driver/project/appraiser.h"
 #include "driver/project/tuned_entries.h"
 #include "driver/project/workplace.h"
 #include "models/policy_message.h"
+#include "search/cluster/tune_task.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/support/cores.h"
-#include "service/support/parallel.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

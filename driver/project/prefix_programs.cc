@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "service/support/errors.h"
+#include "base/errors.h"
 
 namespace passgym {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <format>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "driver/project/appraiser.h"
 #include "driver/project/bench_search.h"
 #include "driver/project/delivery.h"
@@ -10,8 +12,6 @@
 #include "driver/project/tuned_entries.h"
 #include "driver/project/tuned_on.h"
 #include "driver/project/workplace.h"
-#include "service/support/parallel.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "records/html.h"
-#include "records/json_text.h"
-#include "service/support/text.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "report/html.h"
 
 namespace passgym {
 namespace {

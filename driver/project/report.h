@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "driver/project/figures.h"
-#include "records/table.h"
+#include "report/table.h"
 
 namespace passgym {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/parallel.h"
 #include "driver/project/appraiser.h"
 #include "driver/project/mix_search.h"
 #include "search/per_function/ideas.h"
-#include "service/support/parallel.h"
 
 namespace passgym {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <format>
 
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/toml_field.h"
 #include "driver/config.h"
 #include "driver/find_config.h"
 #include "driver/project/tuned_on.h"
-#include "records/json_text.h"
-#include "records/toml_field.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

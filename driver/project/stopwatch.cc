@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "search/evaluator.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -11,7 +11,7 @@
 #include <fstream>
 #include <thread>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

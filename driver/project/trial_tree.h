@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/process.h"
 #include "driver/project/workplace.h"
-#include "service/support/process.h"
 
 namespace passgym {
 

@@ -2,9 +2,9 @@
 
 #include <format>
 
-#include "records/json_text.h"
+#include "base/json_text.h"
+#include "base/text.h"
 #include "service/api/pipeline.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "base/json_text.h"
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "driver/config.h"
-#include "records/json_text.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

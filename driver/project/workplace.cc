@@ -6,12 +6,12 @@
 #include <set>
 #include <thread>
 
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "driver/config.h"
 #include "search/policy/follow.h"
 #include "service/client/clang.h"
-#include "service/support/files.h"
-#include "service/support/parallel.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

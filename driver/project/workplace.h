@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "base/answer_store.h"
 #include "driver/project/options.h"
-#include "records/answer_store.h"
 
 namespace passgym {
 

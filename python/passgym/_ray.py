@@ -1,4 +1,4 @@
-"""Carries the core's tasks to a Ray cluster. The other end is cluster/cluster.cc."""
+"""Carries the core's tasks to a Ray cluster. The other end is search/cluster/cluster.cc."""
 
 import contextlib
 import json

@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
+#include "base/text.h"
 #include "search/per_function/size_options.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

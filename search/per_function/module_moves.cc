@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "search/per_function/ideas.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "models/attempts.h"
 #include "search/per_function/credit.h"
 #include "search/per_function/ideas.h"
 #include "search/per_function/size_options.h"
-#include "search/policy/attempts.h"
 
 namespace passgym {
 namespace {

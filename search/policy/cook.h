@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "env/policy.h"
+#include "models/policy.h"
 #include "search/evaluator.h"
 #include "search/per_function/call_graph.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <format>
 
-#include "search/policy/attempts.h"
+#include "models/attempts.h"
 #include "search/policy/cook.h"
 #include "search/policy/features.h"
 #include "search/policy/rollout.h"

@@ -8,7 +8,7 @@
 #include <memory>
 #include <utility>
 
-#include "env/policy.h"
+#include "models/policy.h"
 #include "search/strategy.h"
 
 namespace passgym {

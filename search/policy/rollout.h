@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "base/rng.h"
 #include "env/observation.h"
-#include "env/policy.h"
 #include "env/problem.h"
-#include "service/support/rng.h"
+#include "models/policy.h"
 
 namespace passgym {
 

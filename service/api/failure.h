@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "service/support/errors.h"
+#include "base/errors.h"
 
 namespace passgym {
 

@@ -8,8 +8,8 @@
 #include <functional>
 #include <utility>
 
-#include "service/support/errors.h"
-#include "service/support/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

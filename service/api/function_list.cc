@@ -4,7 +4,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 

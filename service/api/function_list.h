@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "service/api/feature_names.h"
-#include "service/support/digest.h"
+#include "base/digest.h"
+#include "models/feature_names.h"
 
 namespace passgym {
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <format>
 
+#include "base/text.h"
 #include "plan/decisions.h"
 #include "plan/safe_passes.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <format>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

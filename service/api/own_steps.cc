@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

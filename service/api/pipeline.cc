@@ -4,10 +4,10 @@
 #include <format>
 #include <sstream>
 
+#include "base/text.h"
 #include "plan/safe_passes.h"
 #include "service/api/harmless_passes.h"
 #include "service/api/llvm_options.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

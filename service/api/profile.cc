@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <string_view>
 
-#include "service/support/errors.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

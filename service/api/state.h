@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/digest.h"
 #include "service/api/llvm_options.h"
-#include "service/support/digest.h"
 
 namespace passgym {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "service/support/process.h"
+#include "base/process.h"
 
 namespace passgym {
 

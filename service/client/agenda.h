@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "service/support/process.h"
+#include "base/process.h"
 
 namespace passgym {
 

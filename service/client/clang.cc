@@ -7,11 +7,11 @@
 #include <mutex>
 #include <span>
 
+#include "base/errors.h"
+#include "base/per_process.h"
+#include "base/text.h"
+#include "base/timing_lock.h"
 #include "service/client/installation.h"
-#include "service/support/errors.h"
-#include "service/support/per_process.h"
-#include "service/support/text.h"
-#include "service/support/timing_lock.h"
 
 namespace passgym {
 namespace {

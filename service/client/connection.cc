@@ -9,9 +9,9 @@
 #include <format>
 #include <utility>
 
+#include "base/cores.h"
+#include "base/text.h"
 #include "service/client/installation.h"
-#include "service/support/cores.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <format>
 
-#include "service/support/errors.h"
-#include "service/support/process.h"
+#include "base/errors.h"
+#include "base/process.h"
 
 namespace passgym {
 namespace {

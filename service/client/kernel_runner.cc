@@ -3,11 +3,11 @@
 #include <format>
 #include <utility>
 
+#include "base/text.h"
 #include "service/client/connection.h"
 #include "service/client/linker.h"
 #include "service/client/session.h"
 #include "service/proto/calls.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

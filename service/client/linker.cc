@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "base/text.h"
 #include "service/client/clang.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

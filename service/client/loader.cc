@@ -5,11 +5,11 @@
 #include <format>
 #include <utility>
 
+#include "base/text.h"
 #include "service/client/clang.h"
 #include "service/client/stock_tools.h"
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,11 +4,11 @@
 #include <format>
 #include <utility>
 
+#include "base/text.h"
 #include "service/api/profile.h"
 #include "service/api/tolerance.h"
 #include "service/client/linker.h"
 #include "service/client/text_difference.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/text.h"
 #include "service/api/harmless_passes.h"
 #include "service/api/llvm_options.h"
 #include "service/api/pipeline.h"
 #include "service/client/connection.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

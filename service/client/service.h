@@ -13,13 +13,13 @@
 #include <variant>
 #include <vector>
 
+#include "base/lru_cache.h"
+#include "base/per_process.h"
+#include "base/timing_lock.h"
 #include "service/api/failure.h"
 #include "service/api/listing.h"
 #include "service/api/state.h"
 #include "service/client/service_options.h"
-#include "service/support/lru_cache.h"
-#include "service/support/per_process.h"
-#include "service/support/timing_lock.h"
 
 namespace passgym {
 

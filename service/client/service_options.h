@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "service/support/process.h"
+#include "base/process.h"
 
 namespace passgym {
 

@@ -6,8 +6,8 @@
 #include <format>
 #include <utility>
 
+#include "base/cores.h"
 #include "service/client/connection.h"
-#include "service/support/cores.h"
 
 namespace passgym {
 namespace {

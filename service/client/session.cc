@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "service/api/llvm_options.h"
 #include "service/client/connection.h"
 #include "service/proto/calls.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,10 +4,10 @@
 #include <format>
 #include <span>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
-#include "service/support/files.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <format>
 
+#include "base/text.h"
 #include "service/api/llvm_options.h"
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
-#include "service/support/text.h"
 #include "unit.pb.h"
 
 namespace passgym {

@@ -3,7 +3,7 @@
 
 #include <llvm/IR/Function.h>
 
-#include "service/api/feature_names.h"
+#include "models/feature_names.h"
 
 namespace llvm {
 class TargetLibraryInfoImpl;

@@ -11,7 +11,7 @@
 
 #include <llvm/IR/Module.h>
 
-#include "service/support/digest.h"
+#include "base/digest.h"
 
 namespace passgym {
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "base/lru_cache.h"
 #include "service/api/function_list.h"
 #include "service/compiler/live_module.h"
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/target.h"
-#include "service/support/lru_cache.h"
 
 namespace passgym {
 

@@ -10,11 +10,11 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "service/api/program.h"
 #include "service/compiler/owned_module.h"
 #include "service/passes/prepare.h"
-#include "service/support/errors.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <format>
 
+#include "base/text.h"
 #include "service/api/failure.h"
 #include "service/api/pipeline.h"
 #include "service/compiler/graph.h"
 #include "service/compiler/list_functions.h"
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/tokens.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -3,8 +3,8 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
-#include "service/support/errors.h"
-#include "service/support/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

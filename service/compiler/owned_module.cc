@@ -9,8 +9,8 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "base/text.h"
 #include "service/api/failure.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -9,10 +9,10 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "base/text.h"
 #include "service/api/pipeline.h"
 #include "service/compiler/preconditions.h"
 #include "service/passes/pass_setup.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

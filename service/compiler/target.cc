@@ -7,8 +7,8 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/TargetRegistry.h>
 
-#include "service/support/errors.h"
-#include "service/support/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 namespace passgym {
 namespace {

@@ -4,8 +4,8 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Operator.h>
 
+#include "base/digest.h"
 #include "service/compiler/places.h"
-#include "service/support/digest.h"
 
 namespace passgym {
 namespace {

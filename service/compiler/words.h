@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
-#include "service/support/digest.h"
+#include "base/digest.h"
 
 namespace passgym {
 

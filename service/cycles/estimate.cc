@@ -6,11 +6,11 @@
 
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 
+#include "base/errors.h"
 #include "service/compiler/owned_module.h"
 #include "service/cycles/function_cost.h"
 #include "service/cycles/machine_code.h"
 #include "service/cycles/profile.h"
-#include "service/support/errors.h"
 
 namespace passgym {
 namespace {

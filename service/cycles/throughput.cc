@@ -6,8 +6,8 @@
 
 #include <llvm/ADT/BitVector.h>
 
+#include "base/lru_cache.h"
 #include "service/cycles/analyser.h"
-#include "service/support/lru_cache.h"
 
 namespace passgym::cycles {
 namespace {

@@ -12,8 +12,8 @@
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include "base/text.h"
 #include "service/compiler/target.h"
-#include "service/support/text.h"
 
 namespace passgym::listing {
 namespace {

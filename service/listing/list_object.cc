@@ -8,10 +8,10 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
+#include "base/errors.h"
 #include "service/listing/block_figures.h"
 #include "service/proto/listings.h"
 #include "service/proto/wire.h"
-#include "service/support/errors.h"
 
 namespace passgym {
 namespace {

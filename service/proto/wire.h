@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "base/files.h"
 #include "service.pb.h"
 #include "service/api/failure.h"
 #include "service/api/state.h"
-#include "service/support/files.h"
 
 namespace passgym {
 

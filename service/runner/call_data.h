@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/rng.h"
 #include "service/runner/mapping.h"
 #include "service/runner/trials.h"
-#include "service/support/rng.h"
 
 namespace passgym {
 

@@ -4,9 +4,9 @@
 
 #include <llvm/TargetParser/Host.h>
 
+#include "base/text.h"
 #include "service/compiler/codegen.h"
 #include "service/compiler/target.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -15,9 +15,9 @@
 
 #include <llvm/Support/ErrorHandling.h>
 
+#include "base/text.h"
 #include "service/api/profile.h"
 #include "service/runner/mapping.h"
-#include "service/support/text.h"
 
 namespace passgym {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/process.h"
 #include "service/api/failure.h"
-#include "service/support/process.h"
 
 namespace passgym {
 

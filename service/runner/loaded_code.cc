@@ -13,9 +13,9 @@
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
 #include <llvm/Object/ELFObjectFile.h>
 
+#include "base/files.h"
 #include "service/api/failure.h"
 #include "service/runner/mapping.h"
-#include "service/support/files.h"
 
 extern "C" void* __dso_handle;  // NOLINT(clang-diagnostic-reserved-identifier)
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/support/rng.h"
+#include "base/rng.h"
 
 namespace passgym {
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/cores.h"
 #include "service/api/tolerance.h"
 #include "service/runner/comparison.h"
-#include "service/support/cores.h"
 
 namespace passgym {
 namespace {

@@ -8,6 +8,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "base/text.h"
 #include "service/api/pipeline.h"
 #include "service/compiler/codegen.h"
 #include "service/compiler/held_session.h"
@@ -19,7 +20,6 @@
 #include "service/proto/calls.h"
 #include "service/runner/caller.h"
 #include "service/server/benches.h"
-#include "service/support/text.h"
 
 namespace passgym {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {

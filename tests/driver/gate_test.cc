@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "service/support/errors.h"
+#include "base/errors.h"
 
 namespace passgym {
 namespace {

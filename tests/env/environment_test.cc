@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/support/text.h"
+#include "base/text.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {

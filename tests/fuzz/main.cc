@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "service/support/files.h"
-#include "service/support/text.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "tests/fuzz/readers.h"
 
 namespace {

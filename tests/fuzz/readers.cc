@@ -5,19 +5,19 @@
 #include <array>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "cli/launcher_options.h"
 #include "datasets/manifest.h"
 #include "driver/config.h"
 #include "driver/plan.h"
 #include "models/neighbours.h"
-#include "models/policy_file.h"
 #include "models/policy_message.h"
 #include "search/policy/features.h"
+#include "search/policy_file.h"
 #include "service/client/unit.h"
 #include "service/proto/calls.h"
 #include "service/proto/listings.h"
 #include "service/proto/wire.h"
-#include "service/support/text.h"
 #include "tests/support/policies.h"
 
 namespace passgym::test {

@@ -1,13 +1,13 @@
-#include "models/policy_file.h"
+#include "search/policy_file.h"
 
 #include <cmath>
 
 #include <gtest/gtest.h>
 
-#include "models/find_policy.h"
+#include "models/attempts.h"
 #include "models/neighbours.h"
 #include "models/policy_message.h"
-#include "search/policy/attempts.h"
+#include "search/policies.h"
 #include "search/policy/features.h"
 #include "search/suggest.h"
 #include "tests/support/fixtures.h"

@@ -4,11 +4,11 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "env/actions.h"
 #include "plan/safe_passes.h"
 #include "search/per_function/ideas.h"
 #include "search/per_function/size_options.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym {

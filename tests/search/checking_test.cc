@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "search/apply.h"
 #include "search/reduce.h"
 #include "search/tune.h"
-#include "service/support/text.h"
 #include "tests/support/runnable.h"
 
 namespace passgym::test {

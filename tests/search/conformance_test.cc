@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "search/apply.h"
 #include "search/tune.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/searches.h"
 

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "search/apply.h"
 #include "search/per_function/credit.h"
 #include "search/tune.h"
-#include "service/support/text.h"
 #include "tests/support/runnable.h"
 #include "tests/support/searches.h"
 

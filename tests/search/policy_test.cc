@@ -2,18 +2,18 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "env/environment.h"
-#include "models/find_policy.h"
+#include "models/attempts.h"
 #include "plan/safe_passes.h"
 #include "search/apply.h"
 #include "search/per_function/size_options.h"
-#include "search/policy/attempts.h"
+#include "search/policies.h"
 #include "search/policy/cook.h"
 #include "search/policy/features.h"
 #include "search/policy/follow.h"
 #include "search/policy/rollout.h"
 #include "search/suggest.h"
-#include "service/support/text.h"
 #include "tests/support/policies.h"
 #include "tests/support/runnable.h"
 #include "tests/support/searches.h"

@@ -3,13 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "search/cost_model.h"
 #include "search/edits.h"
 #include "search/logbook.h"
 #include "search/population.h"
 #include "search/strategies/knob_board.h"
 #include "search/strategies/surrogate.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/searches.h"
 

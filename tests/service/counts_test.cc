@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/api/feature_names.h"
+#include "models/feature_names.h"
 #include "service/compiler/counter.h"
 #include "tests/support/in_process.h"
 

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "search/per_function/size_options.h"
 #include "service/api/function_names.h"
 #include "service/api/llvm_options.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {

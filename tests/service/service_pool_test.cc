@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/support/cores.h"
+#include "base/cores.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {

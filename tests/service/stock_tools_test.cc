@@ -5,11 +5,11 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "datasets/kernels/kernel.h"
 #include "env/curated_passes.h"
 #include "env/objective.h"
 #include "service/compiler/preconditions.h"
-#include "service/support/text.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {

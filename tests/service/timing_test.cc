@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/support/timing_lock.h"
+#include "base/timing_lock.h"
 
 namespace passgym::test {
 namespace {

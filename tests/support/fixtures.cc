@@ -5,12 +5,12 @@
 #include <format>
 #include <sstream>
 
+#include "base/text.h"
 #include "datasets/dataset.h"
 #include "datasets/kernels/kernel.h"
 #include "env/actions.h"
 #include "service/client/installation.h"
 #include "service/client/loader.h"
-#include "service/support/text.h"
 
 namespace passgym::test {
 

@@ -8,9 +8,9 @@
 
 #include <gmock/gmock.h>
 
+#include "base/rng.h"
 #include "env/problem.h"
 #include "service/client/session.h"
-#include "service/support/rng.h"
 #include "tests/support/tools.h"
 
 namespace passgym::test {

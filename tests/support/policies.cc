@@ -1,7 +1,7 @@
 #include "tests/support/policies.h"
 
+#include "models/attempts.h"
 #include "models/network.h"
-#include "search/policy/attempts.h"
 #include "search/policy/features.h"
 
 namespace passgym::test {

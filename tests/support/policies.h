@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "env/policy.h"
+#include "models/policy.h"
 
 namespace passgym::test {
 

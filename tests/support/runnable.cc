@@ -1,6 +1,6 @@
 #include "tests/support/runnable.h"
 
-#include "service/support/text.h"
+#include "base/text.h"
 
 namespace passgym::test {
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "service/support/files.h"
-#include "service/support/process.h"
-#include "service/support/text.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
 
 namespace passgym::test {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/support/files.h"
+#include "base/files.h"
 
 namespace passgym::test {
 

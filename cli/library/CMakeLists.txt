@@ -1,0 +1,6 @@
+add_library(passgym_embed SHARED advisor.cc)
+set_target_properties(passgym_embed PROPERTIES OUTPUT_NAME passgym EXPORT_NAME passgym)
+target_include_directories(passgym_embed INTERFACE $<INSTALL_INTERFACE:include>)
+target_compile_features(passgym_embed INTERFACE cxx_std_17)
+target_link_libraries(passgym_embed PRIVATE passgym_search)
+target_link_options(passgym_embed PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <compare>
+#include <string>
+
+namespace passgym {
+
+// One step that an agent or a search can take.
+struct Action {
+  std::string name;
+  // A list of module passes. Those that depend on the program, such as the baseline and its stages,
+  // are in it by name: see Problem::StepFor.
+  std::string passes;
+
+  auto operator<=>(const Action&) const = default;
+};
+
+}  // namespace passgym

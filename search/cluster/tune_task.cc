@@ -1,0 +1,106 @@
+#include "search/cluster/tune_task.h"
+
+#include <cmath>
+
+#include "base/cores.h"
+#include "models/policy_message.h"
+#include "search/cluster/parcel.h"
+#include "search/policy/follow.h"
+
+namespace passgym {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ActionEntry, passes, name, origin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CurvePoint, evaluations, seconds, cost)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, baseline, cost, passes, actions, codegen_args,
+                                   evaluations, checked, notes, trace)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuned, report, curve, seconds, cpu)
+
+namespace {
+
+double RoundedSeconds(Clock::time_point since) {
+  return std::round(Seconds(Clock::now() - since).count() * 1e4) / 1e4;
+}
+
+Tuned TuneHere(TuneOptions options) {
+  Tuned tuned{.cpu = CpuName()};
+  std::optional<Clock::time_point> searching_since;
+  // Tune asks this only while it searches.
+  options.interrupted = [&] {
+    if (!searching_since) searching_since = Clock::now();
+    if (options.job.service.heartbeat) options.job.service.heartbeat();
+    return false;
+  };
+  options.on_progress = [&, &curve = tuned.curve](const SearchProgress& progress) {
+    if (curve.empty()) curve.push_back({.cost = progress.baseline});
+    if (progress.best >= curve.back().cost) return;
+    curve.push_back({progress.evaluations, searching_since ? RoundedSeconds(*searching_since) : 0,
+                     progress.best});
+  };
+  const Clock::time_point start = Clock::now();
+  tuned.report = Tune(options);
+  tuned.seconds = RoundedSeconds(start);
+  return tuned;
+}
+
+nlohmann::json OrderFor(const TuneTask& task, const Unit& unit) {
+  const TuneOptions& options = task.options;
+  nlohmann::json order = {{"job", PackJob(options.job, unit)},
+                          {"strategy", options.strategy},
+                          {"seed", options.seed},
+                          {"actions", options.actions},
+                          {"keeps_trace", options.keeps_trace}};
+  if (options.budget) order["budget"] = *options.budget;
+  if (options.time) order["time"] = options.time->count();
+  if (options.policy) order["policy"] = EncodePolicy(*options.policy);
+  if (task.strategy_policy) order["strategy_policy"] = EncodePolicy(*task.strategy_policy);
+  return order;
+}
+
+}  // namespace
+
+Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
+  const JobOptions& job = task.options.job;
+  if (cluster == nullptr) return TuneHere(task.options);
+  std::shared_ptr<const Unit> unit = task.unit;
+  if (!unit)
+    Cluster::Here(cluster, job.service.heartbeat, [&] { unit = Job(job).problem().unit(); });
+  Tuned tuned;
+  if (!CanTravel(*unit) ||
+      (task.options.own_strategy && !task.strategy_policy && task.strategy_pickle.empty())) {
+    Cluster::Here(cluster, job.service.heartbeat, [&] { tuned = TuneHere(task.options); });
+    return tuned;
+  }
+  const Objective& objective = FindObjective(job.objective);
+  tuned = cluster
+              ->Run({"tune", OrderFor(task, *unit), objective.IsTimed(),
+                     objective.IsTimed() || task.options.time, task.strategy_pickle},
+                    job.service.heartbeat)
+              .get<Tuned>();
+  tuned.report.objective = &objective;
+  // They name files of this machine.
+  tuned.report.opt_args = OptArgs(*unit, {{tuned.report.passes}}, Service(job.service).options());
+  tuned.has_travelled = true;
+  return tuned;
+}
+
+nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strategy> own_strategy,
+                              const Heartbeat& heartbeat) {
+  const auto policy = [&](const char* key) {
+    return order.contains(key) ? std::make_shared<const Policy>(DecodePolicy(order[key])) : nullptr;
+  };
+  const UnpackedJob job(order.at("job"), heartbeat);
+  TuneOptions options{.job = job.options(),
+                      .strategy = order.at("strategy"),
+                      .own_strategy = std::move(own_strategy),
+                      .policy = policy("policy"),
+                      .seed = order.at("seed"),
+                      .actions = order.at("actions"),
+                      .keeps_trace = order.at("keeps_trace")};
+  if (order.contains("budget")) options.budget = order["budget"].get<int>();
+  if (order.contains("time")) options.time = Seconds(order["time"].get<double>());
+  if (const auto followed = policy("strategy_policy"))
+    options.own_strategy = std::make_shared<PolicyStrategy>(followed);
+  return TuneHere(options);
+}
+
+}  // namespace passgym

@@ -1,0 +1,17 @@
+// Finds out what a result depends on: the options, the tools and the machine.
+#pragma once
+
+#include <string>
+
+#include "search/comparing/results.h"
+#include "search/tune.h"
+
+namespace passgym {
+
+// Checks the options. Throws InputError or ToolchainError.
+Settings SettingsOf(const TuneOptions& options, int jobs);
+
+// The reverse, for a replay. The program is left empty.
+JobOptions JobOptionsOf(const Settings& settings);
+
+}  // namespace passgym

@@ -1,0 +1,14 @@
+// Policy files, checked against the objectives and observations that they name. These throw
+// InputError, which names the file.
+#pragma once
+
+#include <filesystem>
+
+#include "models/policy.h"
+
+namespace passgym {
+
+Policy ReadPolicy(const std::filesystem::path& path);
+void WritePolicy(const std::filesystem::path& path, const Policy& policy);
+
+}  // namespace passgym

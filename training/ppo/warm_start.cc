@@ -1,0 +1,60 @@
+#include "training/ppo/warm_start.h"
+
+#include <algorithm>
+#include <array>
+
+#include "datasets/dataset.h"
+#include "search/policy/rollout.h"
+
+namespace passgym {
+namespace {
+
+std::vector<int> GreedyActions(Environment environment) {
+  std::vector<int> taken;
+  try {
+    for (double cost = environment.Cost(); !environment.HasEnded();) {
+      std::optional<int> best;
+      for (int action = 0; action < std::ssize(environment.actions()); ++action) {
+        Environment fork = environment.Fork();
+        const StepResult result = fork.Step(std::array{action});
+        if (result.failure || !result.changed || fork.Cost() >= cost) continue;
+        best = action;
+        cost = fork.Cost();
+      }
+      if (!best) break;
+      environment.Step(std::array{taken.emplace_back(*best)});
+    }
+  } catch (const CompilerFailure&) {  // NOLINT(bugprone-empty-catch): the steps so far stand.
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::vector<Episode::Step> SearchTraces(Training& training) {
+  const std::span<const Subject> all = training.syllabus.training();
+  const std::span subjects = all.first(std::min<size_t>(training.plan.warm_start, all.size()));
+  std::vector<std::vector<Episode::Step>> traces(subjects.size());
+  training.syllabus.ForEach(
+      "searching for a warm start", subjects, [&](size_t index, const JobOptions& options) {
+        EnvironmentOptions rules = RulesFor(training);
+        rules.service = options.service;
+        Environment environment(rules);
+        Observation observation = environment.Reset(0, FindProgram(options.program, options.flags));
+        const auto search = [&]() -> nlohmann::json { return GreedyActions(environment.Fork()); };
+        for (const int action :
+             training.store.Remember({subjects[index].source, "trace", rules.horizon}, search)) {
+          if (environment.HasEnded()) break;
+          traces[index].push_back({.observation = InputOf(observation),
+                                   .allowed = environment.ActionMasks(),
+                                   .action = action});
+          observation = environment.Step(std::array{action}).observation;
+        }
+      });
+  std::vector<Episode::Step> steps;
+  for (std::vector<Episode::Step>& trace : traces)
+    std::ranges::move(trace, std::back_inserter(steps));
+  return steps;
+}
+
+}  // namespace passgym

@@ -1,0 +1,127 @@
+#include "training/rank/fit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "search/policy/rollout.h"
+#include "training/learner.h"
+#include "training/rank/rivals.h"
+
+namespace passgym {
+namespace {
+
+constexpr size_t kHiddenWidth = 128;
+constexpr double kDropout = 0.3;
+constexpr double kWeightDecay = 0.1;
+// With few examples, each is played several times in an epoch.
+constexpr size_t kFewestPlays = 1000;
+constexpr size_t kMostScoredInTraining = 500;
+
+struct Regimen {
+  // Features tell programs apart far better than they predict gains. Shifted by up to this many
+  // deviations, they cannot be learnt by heart.
+  double blur;
+  // The chance that an example is played with the features of a look-alike, to the same end.
+  double disguise_chance;
+  double rate;
+  double exploring_chance;
+};
+constexpr Regimen kForSize{
+    .blur = 1.7, .disguise_chance = 0.7, .rate = 2e-3, .exploring_chance = 0.3};
+// Examples are fewer, their prices are noisy, and a few gain tenfold.
+constexpr Regimen kForSpeed{.blur = 5, .disguise_chance = 0, .rate = 3e-3, .exploring_chance = 0.8};
+
+// The first try has nothing to improve on, and may be used with nothing to fall back to. So it is
+// judged against a poor recipe, which makes losses count.
+double BarFor(const Playthrough& play, std::vector<double> gains) {
+  if (play.best()) return *play.best();
+  std::ranges::sort(gains);
+  return gains[gains.size() / 4];
+}
+
+struct Lessons {
+  Regimen regimen;
+  Table inputs;
+  Table allowed;
+  Table improvements;
+
+  void AddPlay(const Example& example, const Game& game, const Network& network, Rng& rng) {
+    Playthrough play(example, game);
+    for (int tries = 0; tries < game.tries; ++tries) {
+      const Attempts& attempts = play.attempts();
+      const double bar = BarFor(play, example.gains);
+      std::vector<bool> untried;
+      std::vector<double> better;
+      for (const double gain : example.gains) {
+        untried.push_back(!attempts.HasTried(untried.size()));
+        better.push_back(untried.back() ? example.weight * std::max(gain - bar, 0.0) : 0);
+      }
+      const double stake = std::ranges::max(better);
+      if (stake == 0) return;
+      // A try counts by the root of the most that it could gain, or a few would decide all.
+      for (double& improvement : better) improvement /= std::sqrt(stake);
+      std::vector<float> input = network.normalisation().Apply(attempts.input());
+      for (float& feature : std::span(input).first(example.features.size()))
+        feature += static_cast<float>(regimen.blur * (2 * rng.Uniform() - 1));
+      inputs.Add(input);
+      allowed.Add(untried);
+      improvements.Add(better);
+      play.Try(rng.Chance(regimen.exploring_chance)
+                   ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
+                   : *attempts.Next(network));
+    }
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
+                                         const std::function<void(CurveRow)>& on_epoch) {
+  const auto& [examples, validation, game] = priced;
+  const size_t recipes = examples.front().gains.size();
+  const Normalisation normalisation = NormalisationOf(examples);
+  const Regimen& regimen = options.goal == Goal::kSpeed ? kForSpeed : kForSize;
+  const std::vector<std::vector<size_t>> alike = LookAlikes(priced);
+  Rng rng(options.seed);
+  Learner learner({.widths = {Attempts::InputSize(normalisation.mean.size(), recipes), kHiddenWidth,
+                              kHiddenWidth, recipes},
+                   .dropout = kDropout,
+                   .weight_decay = kWeightDecay,
+                   .device = options.device,
+                   .seed = rng.Next()});
+  std::shared_ptr<const Network> network = learner.Export(normalisation);
+  std::shared_ptr<const Network> best;
+  double best_merit = 0;
+  for (int epoch = 1; epoch <= options.epochs; ++epoch) {
+    Lessons lessons{regimen};
+    for (size_t turn = 0; turn < std::max(examples.size(), kFewestPlays); ++turn) {
+      const size_t place = turn % examples.size();
+      Example example = examples[place];
+      if (rng.Chance(regimen.disguise_chance))
+        example.features = examples[rng.Pick(alike[place])].features;
+      lessons.AddPlay(example, game, *network, rng);
+    }
+    const double rate =
+        regimen.rate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
+    const double loss = lessons.inputs.rows == 0
+                            ? 0
+                            : learner.Imitate(lessons.inputs, lessons.allowed, lessons.improvements,
+                                              {.rate = rate, .seed = rng.Next()});
+    network = learner.Export(normalisation);
+    const double merit = MeritOf(*network, validation, game);
+    if (!best || merit > best_merit) {
+      best = network;
+      best_merit = merit;
+    }
+    const std::span sample =
+        std::span(examples).first(std::min(examples.size(), kMostScoredInTraining));
+    on_epoch({.progress = epoch,
+              .loss = loss,
+              .training = MeritOf(*network, sample, game),
+              .validation = merit});
+  }
+  return best;
+}
+
+}  // namespace passgym

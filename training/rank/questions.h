@@ -1,0 +1,28 @@
+// What training asks about a program. Questions and answers are JSON, to be stored, and to travel.
+#pragma once
+
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "training/rank/mining.h"
+
+namespace passgym {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Action, name, passes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tweak, kind, passes, anchor, run)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, steps, options, tweaks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Level, is_by_function, tweaks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Winner, recipe, merit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Example, features, weight)
+
+// "examples", "start", ["winners", budget, seed] or ["gains", recipe].
+nlohmann::json AnswerQuestion(TrainingProgram& program, const nlohmann::json& question);
+
+// For a cluster's node: an order with several questions, and the list of their answers.
+nlohmann::json PricingOrder(const JobOptions& options, const Unit& unit,
+                            const std::vector<Action>& actions, const Level& level,
+                            const std::vector<nlohmann::json>& questions);
+nlohmann::json AnswerPricingOrder(const nlohmann::json& order, const Heartbeat& heartbeat);
+
+}  // namespace passgym

@@ -1,0 +1,134 @@
+#include "training/syllabus.h"
+
+#include <algorithm>
+#include <format>
+#include <mutex>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "datasets/dataset.h"
+
+namespace passgym {
+namespace {
+
+constexpr size_t kHeldOutOneIn = 8;
+constexpr size_t kMostNotes = 5;
+
+// Nothing unless each has one, as corpus-v0/train has corpus-v0/validation.
+std::vector<std::string> CounterpartsOf(const std::vector<std::string>& datasets) {
+  std::vector<std::string> counterparts;
+  for (const std::string& dataset : datasets) {
+    const std::string name = Lowercase(dataset);
+    if (std::filesystem::exists(dataset) || !name.ends_with("/train")) return {};
+    counterparts.push_back(name.substr(0, name.rfind('/')) + "/validation");
+  }
+  return counterparts;
+}
+
+}  // namespace
+
+Syllabus::Syllabus(const TrainOptions& options, const Workplan& plan)
+    : options_(options), datasets_(options.dataset) {
+  if (datasets_.empty()) {
+    const bool is_generated =
+        options.is_quick || FindObjective(options.job.objective).goal == Goal::kSpeed;
+    datasets_ = {is_generated ? "kernels-v0/train" : "corpus-v0/train"};
+  }
+  const std::vector<std::string> validation =
+      options.validation.empty() ? CounterpartsOf(datasets_) : options.validation;
+  if (!validation.empty()) validation_ = Draw(validation, plan.validation_programs, std::nullopt);
+  training_ = Draw(datasets_, plan.programs, options.max_instructions);
+  if (validation.empty()) {
+    const size_t count =
+        std::min<size_t>(1 + (training_.size() - 1) / kHeldOutOneIn, plan.validation_programs);
+    validation_.assign(training_.end() - static_cast<ptrdiff_t>(count), training_.end());
+  }
+  std::vector<Subject> apart = training_;
+  std::erase_if(apart, [&](const Subject& subject) {
+    return std::ranges::count(validation_, subject.source, &Subject::source) > 0;
+  });
+  if (apart.empty()) {
+    options.on_note(
+        "every training program is also a validation program, so the scores say nothing of other "
+        "code");
+  } else {
+    training_ = std::move(apart);
+  }
+}
+
+std::vector<Subject> Syllabus::Draw(const std::vector<std::string>& datasets, size_t count,
+                                    std::optional<int64_t> max_instructions) const {
+  const bool is_timed = FindObjective(options_.job.objective).IsTimed();
+  std::vector<Subject> listed;
+  for (const std::string& name : Dataset(datasets, options_.job.flags, is_timed).List(count))
+    listed.push_back({name});
+  Rng rng(options_.seed);
+  rng.Shuffle(listed);
+
+  std::vector<Subject> drawn;
+  std::vector<std::string> faults;
+  std::set<std::string> sources;
+  for (std::span rest = listed; !rest.empty() && drawn.size() < count;) {
+    const std::span batch = rest.first(std::min(rest.size(), count - drawn.size()));
+    rest = rest.subspan(batch.size());
+    std::vector<std::string> errors(batch.size());
+    ForEach("loading " + Join(datasets, ", "), batch, [&](size_t index, const JobOptions& options) {
+      try {
+        Job job(options);
+        const Unit& unit = *job.problem().unit();
+        if (unit.start.instructions > max_instructions.value_or(kMaxProgramInstructions)) return;
+        job.problem().bed().Obstacle();  // Throws if the baseline fails when it is run.
+        if (is_timed) job.problem().BaselineCost();
+        if (unit.start.instructions > 0) batch[index].source = unit.SourceDigest();
+      } catch (const InputError& error) {
+        errors[index] = error.what();
+      } catch (const CompilerFailure& error) {
+        errors[index] = options.program + ": " + error.failure().Summary();
+      }
+    });
+    for (size_t i = 0; i < batch.size(); ++i) {
+      if (!errors[i].empty()) faults.push_back(errors[i]);
+      if (!batch[i].source.empty() && sources.insert(batch[i].source).second)
+        drawn.push_back(batch[i]);
+    }
+  }
+  if (drawn.empty()) {
+    throw InputError(faults.empty()
+                         ? Join(datasets, ", ") +
+                               ": no program has code, and is within the limit on instructions"
+                         : faults.front());
+  }
+  for (size_t i = 0; i < std::min(faults.size(), kMostNotes); ++i)
+    options_.on_note("left out " + faults[i]);
+  if (faults.size() > kMostNotes)
+    options_.on_note("left out " + Count(faults.size() - kMostNotes, "more program"));
+  return drawn;
+}
+
+void Syllabus::ForEach(const std::string& stage, std::span<const Subject> subjects,
+                       const std::function<void(size_t, const JobOptions&)>& task,
+                       const Cluster* cluster) const {
+  std::mutex mutex;
+  double done = 0;
+  options_.on_progress(stage, 0);
+  InParallel(subjects.size(), cluster != nullptr ? cluster->threads() : options_.jobs,
+             options_.job.service.heartbeat, [&](size_t index, const Heartbeat& heartbeat) {
+               JobOptions job = options_.job;
+               job.program = subjects[index].name;
+               job.service.heartbeat = heartbeat;
+               job.service.company.has_spare_cores = options_.jobs == 1;
+               std::string fault;
+               try {
+                 task(index, job);
+               } catch (const CompilerFailure& error) {
+                 fault = error.failure().Summary();
+               }
+               const std::scoped_lock lock(mutex);
+               if (!fault.empty())
+                 options_.on_note(std::format("left out {}: {}", job.program, fault));
+               options_.on_progress(stage, ++done / static_cast<double>(subjects.size()));
+             });
+}
+
+}  // namespace passgym

@@ -1,0 +1,32 @@
+// What an algorithm has to work with, and what it gives back.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/answer_store.h"
+#include "models/policy.h"
+#include "training/syllabus.h"
+
+namespace passgym {
+
+struct Training {
+  const TrainOptions& options;
+  Workplan plan;
+  std::vector<Action> actions;
+  Policy policy;  // All but its body.
+  std::filesystem::path work;
+  Syllabus syllabus;
+  AnswerStore store;
+  Cluster* cluster = nullptr;
+
+  void Write(const std::filesystem::path& path, decltype(Policy::body) body) const;
+};
+
+// How a way of choosing did on the validation programs.
+struct Score {
+  std::string name;
+  double gain = 0;  // The mean logarithm of a reference cost over the cost.
+};
+
+}  // namespace passgym
