@@ -8,8 +8,8 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "benchmarks/measuring.h"
+#include "search/follow_policy.h"
 #include "search/policies.h"
-#include "search/policy/follow.h"
 #include "service/api/timing.h"
 #include "service/client/installation.h"
 
@@ -60,7 +60,7 @@ Row Measure(const SuggestSpeedOptions& options, const Policy& policy,
             const JobOptions& job_options) {
   Row row{.program = job_options.program};
   Job job(job_options);
-  row.top_ratio = job.Replay(TopPipeline(policy, job.problem())).cost / job.Baseline().cost;
+  row.top_ratio = job.Replay(TopPlan(policy, job.problem())).cost / job.Baseline().cost;
 
   Tally tally;
   row.ratio = 1 - Suggest({job_options, Timed(policy, tally), options.tries}).Saving();

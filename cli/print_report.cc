@@ -4,12 +4,35 @@
 #include <iostream>
 
 #include "base/text.h"
+#include "search/plan_file.h"
 
 namespace passgym {
 namespace {
 
 void Row(std::string_view label, const std::string& text) {
   std::cout << std::format("{:<10} {}\n", label, text);
+}
+
+// A long list is cut short, since --json has all of it.
+void RowOfWords(std::string_view label, const std::string& lead, std::vector<std::string> words) {
+  constexpr size_t kWidth = 76;
+  const size_t count = words.size();
+  while (lead.size() + Join(words, " ").size() > kWidth && !words.empty()) words.pop_back();
+  if (words.size() < count) words.push_back(std::format("({} more)", count - words.size()));
+  Row(label, lead + Join(words, " "));
+}
+
+void PrintPlan(const plan::Plan& plan) {
+  constexpr size_t kMostSites = 8;
+  RowOfWords("pipeline", plan.opening.empty() ? "no opening" : "", plan.opening);
+  for (size_t shown = 0; const auto& [site, choices] : plan.choices) {
+    if (shown++ == kMostSites)
+      return Row("", std::format("and {}, in --json",
+                                 Count(plan.choices.size() - kMostSites, "more site")));
+    std::vector<std::string> words(choices.size());
+    std::ranges::transform(choices, words.begin(), &plan::Choice::Text);
+    RowOfWords("", (site == plan::Site() ? "module" : site.Name()) + ": ", words);
+  }
 }
 
 std::string SpeedupText(const Speedup& speedup) {
@@ -51,22 +74,13 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
     std::cout << report.ToJson() << '\n';
     return;
   }
-  // The command fills a screen, so it goes first and the result stays in sight.
   std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
   const Objective& objective = *report.objective;
   Row("program", report.program);
   if (!report.policy.empty()) Row("policy", report.policy);
-  if (!report.is_measured) {
-    Row("pipeline",
-        "in the command above and in --json; not compiled, so it may be worse than clang's");
-    return;
-  }
+  PrintPlan(report.plan);
+  if (!report.is_measured) return Row("", "not compiled, so it may be worse than clang's");
   if (!report.actions.empty()) {
-    constexpr size_t kLongest = 240;
-    const std::string names = Join(report.actions, " ");
-    Row("pipeline", names.size() <= kLongest ? names
-                                             : Count(report.actions.size(), "step") +
-                                                   ", in the command above and in --json");
     Row("searched", std::format("{}{}", Count(report.evaluations, "candidate"),
                                 report.interrupted ? ", until interrupted" : ""));
   }
@@ -84,7 +98,9 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
   Row("contract", std::format("kept: the symbols, hardening, jumps and sections of clang {}",
                               report.reference));
   Row("checked", CheckText(report));
-  if (job.output) Row("wrote", *job.output);
+  if (job.output)
+    Row("wrote",
+        std::format("{} and {}", job.output->string(), PlanFileBeside(*job.output).string()));
 }
 
 }  // namespace passgym

@@ -1,6 +1,7 @@
 // `tune`, `suggest` and `apply`, which share most of their options.
 
 #include <format>
+#include <iostream>
 #include <memory>
 
 #include "base/progress_bar.h"
@@ -10,6 +11,7 @@
 #include "cli/print_report.h"
 #include "cli/shared_options.h"
 #include "search/apply.h"
+#include "search/plan_file.h"
 #include "search/policies.h"
 #include "search/suggest.h"
 #include "search/tune.h"
@@ -20,14 +22,17 @@ namespace {
 struct TuneArguments {
   TuneOptions options;
   std::string actions = "default";
-  std::string passes;
+  std::optional<std::string> passes;
+  std::optional<std::filesystem::path> plan;
   std::optional<std::string> policy;
   int tries = SuggestOptions::kDefaultTries;
   bool json = false;
+  bool verbose = false;
 };
 
 void AddJobOptions(CLI::App& command, TuneArguments& arguments) {
   JobOptions& job = arguments.options.job;
+  job.caches_plan = true;
   command
       .add_option("PROGRAM", job.program,
                   "A .c, .cpp, .ll or .bc file, a .toml manifest, or a dataset URI")
@@ -38,8 +43,13 @@ void AddJobOptions(CLI::App& command, TuneArguments& arguments) {
   AddProblemOptions(command, job);
 }
 
+void AddVerboseOption(CLI::App& command, TuneArguments& arguments) {
+  command.add_flag("-v,--verbose", arguments.verbose,
+                   "Show each candidate, and its cost or why it was rejected");
+}
+
 template <typename Options>
-Report WithProgress(Report (*search)(const Options&), Options options) {
+Report WithProgress(Report (*search)(const Options&), Options options, bool verbose) {
   ProgressBar bar;
   options.on_progress = [&bar, &objective = FindObjective(options.job.objective)](
                             const SearchProgress& progress) {
@@ -47,6 +57,10 @@ Report WithProgress(Report (*search)(const Options&), Options options) {
                                                  CostText(progress.baseline, objective),
                                                  CostText(progress.best, objective)));
   };
+  if (verbose) {
+    options.on_progress = nullptr;
+    options.on_candidate = [](const std::string& line) { std::cerr << line << '\n'; };
+  }
   options.interrupted = WasInterrupted;
   CatchInterrupt();
   return search(options);
@@ -55,7 +69,7 @@ Report WithProgress(Report (*search)(const Options&), Options options) {
 }  // namespace
 
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
-  CLI::App& command = *app.add_subcommand("tune", "Search for a pipeline that beats the baseline");
+  CLI::App& command = *app.add_subcommand("tune", "Search for a plan that beats the baseline");
   const auto arguments = std::make_shared<TuneArguments>();
   TuneOptions& options = arguments->options;
   AddJobOptions(command, *arguments);
@@ -68,19 +82,24 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   AddSearchOptions(command, options, arguments->actions);
   AddSeedOption(command, options.seed, "The same seed gives the same search");
   AddTraceOption(command, options.trace);
+  command
+      .add_option("--decision-log", options.decision_log,
+                  "Write what each move was worth, as JSON Lines")
+      ->type_name("FILE");
+  AddVerboseOption(command, *arguments);
   command.add_option("--jobs", options.jobs, "Candidates to compile side by side")
       ->capture_default_str();
   command.callback([arguments, &flags] {
     arguments->options.job.flags = flags;
     arguments->options.actions = ReadActions(arguments->actions);
     arguments->options.policy = SeedingPolicy(arguments->policy, arguments->options);
-    PrintReport(WithProgress(Tune, arguments->options), arguments->options.job, arguments->json);
+    PrintReport(WithProgress(Tune, arguments->options, arguments->verbose), arguments->options.job,
+                arguments->json);
   });
 }
 
 void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
-  CLI::App& command =
-      *app.add_subcommand("suggest", "Try the few pipelines that a policy thinks best");
+  CLI::App& command = *app.add_subcommand("suggest", "Try the few plans that a policy thinks best");
   const auto arguments = std::make_shared<TuneArguments>();
   AddJobOptions(command, *arguments);
   command.get_option("--objective")->default_str("the policy's, or size");
@@ -91,25 +110,34 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
       .add_option("--tries", arguments->tries, "Candidates to compile; 0 only prints the top one")
       ->capture_default_str();
   AddSeedOption(command, arguments->options.seed, "For a policy that draws its later tries");
+  AddVerboseOption(command, *arguments);
   command.callback([arguments, &flags] {
     SuggestOptions options{
         .job = arguments->options.job, .tries = arguments->tries, .seed = arguments->options.seed};
     options.job.flags = flags;
     options.policy = ChoosePolicy(arguments->policy, options.job.objective);
-    PrintReport(WithProgress(Suggest, options), options.job, arguments->json);
+    PrintReport(WithProgress(Suggest, options, arguments->verbose), options.job, arguments->json);
   });
 }
 
 void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags) {
-  CLI::App& command = *app.add_subcommand("apply", "Run one pipeline on the unoptimised program");
+  CLI::App& command =
+      *app.add_subcommand("apply", "Run one plan or pipeline on the unoptimised program");
   const auto arguments = std::make_shared<TuneArguments>();
   AddJobOptions(command, *arguments);
-  command.add_option("--passes", arguments->passes, "As for opt -passes, or the names of actions")
-      ->required();
-  command.callback([arguments, &flags] {
-    arguments->options.job.flags = flags;
-    PrintReport(Apply(arguments->options.job, arguments->passes), arguments->options.job,
-                arguments->json);
+  CLI::Option* passes = command.add_option("--passes", arguments->passes,
+                                           "As for opt -passes, or the names of actions");
+  command.add_option("--plan", arguments->plan, "A plan as JSON, or a report of tune or suggest")
+      ->type_name("FILE")
+      ->excludes(passes);
+  command.callback([arguments, &flags, passes] {
+    if (passes->count() == 0 && !arguments->plan)
+      throw InputError("--passes or --plan is required. See --help.");
+    JobOptions& job = arguments->options.job;
+    job.flags = flags;
+    PrintReport(arguments->plan ? Apply(job, ReadPlan(*arguments->plan))
+                                : Apply(job, arguments->passes.value_or("")),
+                job, arguments->json);
   });
 }
 

@@ -6,11 +6,10 @@
 #include <format>
 
 #include "base/text.h"
-#include "env/baseline_stages.h"
-#include "env/curated_passes.h"
-#include "env/knobs.h"
+#include "env/action_sets.h"
+#include "plan/baseline_stages.h"
+#include "plan/pipeline.h"
 #include "plan/safe_passes.h"
-#include "service/api/pipeline.h"
 
 namespace passgym {
 namespace {
@@ -29,32 +28,16 @@ const ActionSet* FindSet(std::string_view name) {
   return set != kSets.end() ? set : nullptr;
 }
 
-std::vector<Action> ActionsOf(const ActionSet& set, Goal goal) {
-  std::vector<Action> actions;
-  for (const CuratedPass& pass : CuratedPasses()) actions.push_back({pass.name, pass.passes});
-  if (!set.has_baseline) return actions;
-  for (const BaselineStage& stage : BaselineStages()) {
-    actions.push_back({std::string(stage.name), std::string(stage.name)});
-  }
-  if (goal != Goal::kSpeed) return actions;
-  for (const Knob& knob : Knobs()) {
-    for (const Knob::Setting& setting : knob.settings)
-      actions.push_back({setting.name, setting.passes});
-  }
-  return actions;
-}
-
 // The passes of the built-in action that has this name and is not one of LLVM's own, or empty.
 std::string OurPasses(std::string_view given) {
-  std::string name = Lowercase(Trim(given));
-  if (FindBaselineStage(name) != nullptr || name == kFastMathAction) return name;
-  for (const Knob& knob : Knobs()) {
-    const auto setting = std::ranges::find(knob.settings, name, &Knob::Setting::name);
-    if (setting != knob.settings.end()) return setting->passes;
-  }
-  const auto pass = std::ranges::find(CuratedPasses(), name, &CuratedPass::name);
-  if (pass == CuratedPasses().end()) return "";
-  return std::string_view(pass->passes).find(name) == std::string_view::npos ? pass->passes : "";
+  const std::string name = Lowercase(Trim(given));
+  if (name == kFastMathAction) return name;
+  const std::string passes = BuiltInPasses(name).value_or("");
+  static const auto& single =
+      *new std::vector(PassActions());  // Threads may outlive static objects.
+  const bool is_llvms =
+      passes.find(name) != passes.npos && std::ranges::count(single, name, &Action::name) > 0;
+  return is_llvms ? "" : passes;
 }
 
 bool IsLlvms(const std::string& element) {
@@ -92,7 +75,7 @@ size_t NamingSign(std::string_view line) {
 std::vector<Action> Expand(const ActionEntry& entry, Service& service, Goal goal) {
   if (const ActionSet* set = entry.passes.size() == 1 ? FindSet(entry.passes[0]) : nullptr) {
     if (!entry.name.empty()) throw InputError(entry.passes[0] + " is a set, not one action");
-    return ActionsOf(*set, goal);
+    return set->has_baseline ? DefaultActions(goal) : PassActions();
   }
   std::vector<std::string> resolved;
   for (const std::string& text : entry.passes) {
@@ -155,16 +138,28 @@ std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service
   return actions;
 }
 
-std::vector<Action> ActionsIn(std::string_view text, Service& service) {
-  std::vector<Action> actions;
-  for (const std::string& step : SplitSteps(text)) {
-    if (IsSpelledOut(step)) {
-      actions.push_back({step, step});
-    } else {
-      std::ranges::move(MakeActions({{{step}, step}}, service), std::back_inserter(actions));
+plan::Plan PlanOfPasses(std::string_view text, Service& service) {
+  return Resolved({SplitSteps(text)}, service);
+}
+
+plan::Plan Resolved(plan::Plan plan, Service& service) {
+  const auto resolve = [&](std::string& step) {
+    if (const plan::Alternative* known = plan::FindAlternative(step)) {
+      step = known->name;
+    } else if (!IsSpelledOut(step)) {
+      step = plan::NameForPasses(Resolve(step, service));
+    }
+  };
+  std::ranges::for_each(plan.opening, resolve);
+  for (auto& [site, choices] : plan.choices) {
+    for (plan::Choice& choice : choices) {
+      const bool is_option = choice.name.starts_with('-');
+      if (is_option) service.CheckPasses(OptionPass(choice.name));
+      if (!is_option && !choice.name.starts_with(plan::kOmissionLead)) resolve(choice.name);
     }
   }
-  return actions;
+  plan.Validate();
+  return plan;
 }
 
 }  // namespace passgym

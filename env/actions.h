@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "plan/action.h"
-#include "service/api/goal.h"
+#include "plan/baseline_stages.h"
+#include "plan/goal.h"
+#include "plan/plan.h"
 #include "service/client/service.h"
 
 namespace passgym {
@@ -27,13 +29,12 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file);
 std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service,
                                 Goal goal = Goal::kSize);
 
-// The steps of a pipeline's text. The service is not asked about one that passgym itself has
-// spelled out, so its passes may not exist.
-std::vector<Action> ActionsIn(std::string_view text, Service& service);
+// The plan whose opening is the steps of this text, which has white space between them.
+plan::Plan PlanOfPasses(std::string_view text, Service& service);
 
-inline constexpr std::string_view kBaselineAction = "baseline";
-inline constexpr std::string_view kFastMathAction = "fast-math";
-inline constexpr std::string_view kProfileAction = "profile";
-inline constexpr std::string_view kSpecializeAction = "specialize";
+// With each step and choice that the table lacks checked, and nested as module passes. The service
+// is not asked about one that passgym itself has spelled out, so its passes may not exist. Throws
+// InputError.
+plan::Plan Resolved(plan::Plan plan, Service& service);
 
 }  // namespace passgym

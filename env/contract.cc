@@ -3,9 +3,9 @@
 #include <format>
 
 #include "base/text.h"
+#include "plan/function_names.h"
 #include "plan/judge.h"
 #include "plan/safe_passes.h"
-#include "service/api/function_names.h"
 
 namespace passgym {
 

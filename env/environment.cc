@@ -12,19 +12,17 @@
 namespace passgym {
 namespace {
 
-struct Choice {
+struct Mode {
   std::string_view name;
   bool value;
 };
 
-constexpr std::array<Choice, 2> kStarts = {{{"unoptimized", false}, {"baseline", true}}};
-constexpr std::array<Choice, 2> kRewards = {{{"step", true}, {"final", false}}};
+constexpr std::array<Mode, 2> kStarts = {{{"unoptimized", false}, {"baseline", true}}};
+constexpr std::array<Mode, 2> kRewards = {{{"step", true}, {"final", false}}};
 
 constexpr int kMostDraws = 10;
 
 Rng Unseeded() { return Rng(std::random_device()()); }
-
-}  // namespace
 
 Session StartingSession(Problem& problem, bool at_baseline) {
   Session session = problem.Start();
@@ -35,16 +33,7 @@ Session StartingSession(Problem& problem, bool at_baseline) {
   return session;
 }
 
-std::vector<bool> MasksAfter(const Session& session, std::span<const int> taken,
-                             size_t action_count) {
-  std::vector<bool> masks(action_count, true);
-  auto step = session.history().rbegin();
-  for (auto action = taken.rbegin(); action != taken.rend() && !step->changed; ++action, ++step) {
-    masks[*action] = false;
-  }
-  if (std::ranges::count(masks, true) == 0) masks.flip();
-  return masks;
-}
+}  // namespace
 
 // The same for an environment and its forks and siblings.
 struct Environment::Rules {
@@ -63,6 +52,16 @@ struct Environment::Rules {
     if (!options.service.plugins.empty()) service.LlvmVersion();  // Do they load?
   }
 
+  Rules(const Stepping& policy, const Problem& problem)
+      : objective(problem.objective()),
+        liberties(problem.liberties()),
+        dataset(EnvironmentOptions().dataset, {}),
+        observation(policy.observation),
+        horizon(policy.horizon),
+        starts_at_baseline(policy.starts_at_baseline),
+        pays(false),
+        actions(policy.actions) {}
+
   const Objective& objective;
   const Liberties liberties;
   const std::vector<std::string> dataset_names;
@@ -70,7 +69,8 @@ struct Environment::Rules {
   const ObservationSpec observation;
   const int horizon;
   const bool starts_at_baseline;
-  const bool pays_each_step;
+  const bool pays = true;
+  const bool pays_each_step = false;
   const std::vector<Action> actions;
 };
 
@@ -78,6 +78,14 @@ Environment::Environment(const EnvironmentOptions& options)
     : loader_(std::make_shared<Service>(options.service), FindObjective(options.objective).goal),
       rules_(std::make_shared<Rules>(options, *service())),
       rng_(Unseeded()) {}
+
+Environment::Environment(const Stepping& policy, Problem& problem)
+    : Environment(Loader(problem.service(), problem.objective().goal),
+                  std::make_shared<Rules>(policy, problem), Rng(0)) {
+  stage_.problem = {std::shared_ptr<void>(), &problem};
+  stage_.steps.resize(rules_->actions.size());
+  session_ = StartingSession(problem, rules_->starts_at_baseline);
+}
 
 Environment::Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng)
     : loader_(std::move(loader)), rules_(std::move(rules)), rng_(rng) {}
@@ -115,7 +123,7 @@ StepResult Environment::Step(std::span<const int> actions) {
   try {
     Take(actions);
     result.truncated = HasEnded();
-    if (rules_->pays_each_step || result.truncated) Pay(result);
+    if (rules_->pays && (rules_->pays_each_step || result.truncated)) Pay(result);
   } catch (const CompilerFailure& error) {
     result = {.reward = std::min(-progress_.total_reward, 0.0), .failure = error.failure()};
     progress_.failed = true;
@@ -194,7 +202,14 @@ Observation Environment::Observe(const ObservationSpec& spec) {
 
 std::vector<bool> Environment::ActionMasks() const {
   if (!session_) return std::vector(rules_->actions.size(), true);
-  return MasksAfter(*session_, progress_.actions, rules_->actions.size());
+  std::vector<bool> masks(rules_->actions.size(), true);
+  auto step = session_->history().rbegin();
+  for (auto action = progress_.actions.rbegin();
+       action != progress_.actions.rend() && !step->changed; ++action, ++step) {
+    masks[*action] = false;
+  }
+  if (std::ranges::count(masks, true) == 0) masks.flip();
+  return masks;
 }
 
 double Environment::Cost() { return CostOf(session()); }

@@ -53,17 +53,14 @@ struct SavedEnvironment {
   bool failed = false;
 };
 
-// Where an episode begins.
-Session StartingSession(Problem& problem, bool at_baseline);
-
-// Environment::ActionMasks, for a session whose last steps were those of the actions `taken`.
-std::vector<bool> MasksAfter(const Session& session, std::span<const int> taken,
-                             size_t action_count);
-
 // Misuse throws InputError. One thread at a time may use an environment; its forks are independent.
 class Environment {
  public:
   explicit Environment(const EnvironmentOptions& options);
+
+  // At the start of one episode under the policy's rules, which pays nothing and so generates no
+  // code. The problem must outlive it.
+  Environment(const Stepping& policy, Problem& problem);
 
   // Without a program, draws one from the dataset. A seed restarts the sequence of draws.
   Observation Reset(std::optional<uint64_t> seed = {}, const std::optional<Program>& program = {});

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "env/baseline_stages.h"
-#include "plan/safe_passes.h"
+#include "plan/baseline_stages.h"
 #include "service/api/profile.h"
 #include "service/api/tolerance.h"
 
@@ -43,12 +42,19 @@ Problem::Problem(const Objective& objective, std::shared_ptr<Service> service,
       bed_(service_, unit_, tolerance_) {}
 
 std::string Problem::StepFor(const Action& action, std::vector<std::string>* notes) {
-  std::vector<std::string> elements = SplitPasses(action.passes);
-  for (std::string& element : elements) element = Expand(element);
-  std::erase(elements, "");
-  const std::string step = Join(elements, ",");
-  const std::string safe = SafeStep(step, notes);
-  return step.empty() || plan::AreLeftOut(step) ? Pipeline().Text() : safe;
+  return plan::LowerStep(action.passes, std::bind_front(&Problem::Define, this), notes);
+}
+
+plan::Lowered Problem::Lower(const plan::Plan& plan, std::vector<std::string>* notes) {
+  return plan::Lower(plan, std::bind_front(&Problem::Define, this), notes);
+}
+
+plan::Replay Problem::Bind(const plan::Plan& plan) {
+  plan::Replay replay{.plan = plan};
+  plan::Lower(plan, [&](std::string_view name) {
+    return replay.definitions[std::string(name)] = Define(name);
+  });
+  return replay;
 }
 
 Session Problem::Start(std::vector<std::string> options, std::shared_ptr<Service> service) {
@@ -72,10 +78,10 @@ Session Problem::FallbackSession() {
   return fallback ? After(*fallback) : BaselineSession(service_, unit_);
 }
 
-std::string Problem::Expand(const std::string& name) {
-  if (const BaselineStage* stage = FindBaselineStage(name)) return stage->cut(*unit_);
+std::string Problem::Define(std::string_view name) {
+  if (name == kBaselineAction) return unit_->baseline;
+  if (name == kPrintedBaseline) return unit_->baseline_passes;
   if (name == kFastMathAction) return FastMathStep(liberties_.fast_math);
-  if (name != kSpecializeAction && name != kProfileAction) return name;
   if (!liberties_.specialize) return "";
   const std::optional<KernelCall>& kernel = unit_->program.kernel;
   if (name == kSpecializeAction && kernel) return SpecializeStep(*kernel);

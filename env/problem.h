@@ -1,5 +1,5 @@
-// One program under one objective: what actions do to it, what its states cost, and whether they
-// are right. Threads may share it.
+// One program under one objective: what plans and actions do to it, what its states cost, and
+// whether they are right. Threads may share it.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,9 @@
 #include "env/actions.h"
 #include "env/contract.h"
 #include "env/objective.h"
-#include "service/api/own_steps.h"
+#include "plan/lowering.h"
+#include "plan/own_steps.h"
+#include "plan/plan_json.h"
 
 namespace passgym {
 
@@ -33,6 +35,15 @@ class Problem {
   // The step that the action takes on this program, less what the contract forbids, of which
   // `notes` then tell. That of `profile` costs a run.
   std::string StepFor(const Action& action, std::vector<std::string>* notes = nullptr);
+
+  // The same for a whole plan.
+  plan::Lowered Lower(const plan::Plan& plan, std::vector<std::string>* notes = nullptr);
+
+  // The plan with the definitions that it takes from this program, and with no guard yet.
+  plan::Replay Bind(const plan::Plan& plan);
+
+  // This program's Definitions.
+  std::string Define(std::string_view name);
 
   // Sessions under the contract's guards, on this problem's service unless another is given. Start
   // takes only steps from StepFor; After takes any. These throw CompilerFailure.
@@ -68,9 +79,6 @@ class Problem {
   TestBed& bed() { return bed_; }
 
  private:
-  // Empty if the action has nothing to do here.
-  std::string Expand(const std::string& name);
-
   const Objective& objective_;
   std::shared_ptr<Service> service_;
   std::shared_ptr<const Unit> unit_;

@@ -15,15 +15,15 @@ double GainOf(double reference, double cost, double worst) {
   return reference > 0 && cost > 0 ? std::max(std::log(reference / cost), worst) : 0;
 }
 
-Attempts::Attempts(std::span<const float> features, size_t recipes)
-    : features_(features.size()), input_(features.begin(), features.end()), gains_(recipes) {
-  input_.resize(InputSize(features_, recipes));
+Attempts::Attempts(std::span<const float> features, size_t plans)
+    : features_(features.size()), input_(features.begin(), features.end()), gains_(plans) {
+  input_.resize(InputSize(features_, plans));
 }
 
-void Attempts::Note(size_t recipe, double gain) {
-  gains_[recipe] = gain;
+void Attempts::Note(size_t plan, double gain) {
+  gains_[plan] = gain;
   best_ = std::max(best_, gain);
-  input_[features_ + recipe] = 1;
+  input_[features_ + plan] = 1;
   for (size_t i = 0; i < gains_.size(); ++i) {
     if (HasTried(i)) input_[features_ + gains_.size() + i] = Squashed(gains_[i] - best_);
   }

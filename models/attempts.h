@@ -17,18 +17,18 @@ double GainOf(double reference, double cost, double worst = kWorstGain);
 
 class Attempts {
  public:
-  Attempts(std::span<const float> features, size_t recipes);
+  Attempts(std::span<const float> features, size_t plans);
 
-  static size_t InputSize(size_t features, size_t recipes) { return features + 2 * recipes + 1; }
+  static size_t InputSize(size_t features, size_t plans) { return features + 2 * plans + 1; }
 
-  void Note(size_t recipe, double gain);
+  void Note(size_t plan, double gain);
 
-  // The recipe with the highest score among those not yet tried.
+  // The plan with the highest score among those not yet tried.
   std::optional<size_t> Next(const Scorer& scorer) const;
 
-  bool HasTried(size_t recipe) const { return input_[features_ + recipe] != 0; }
+  bool HasTried(size_t plan) const { return input_[features_ + plan] != 0; }
 
-  // The features; 1 for each recipe that was tried; how far each fell behind the best; the best.
+  // The features; 1 for each plan that was tried; how far each fell behind the best; the best.
   const std::vector<float>& input() const { return input_; }
 
  private:

@@ -11,7 +11,7 @@
 namespace passgym {
 namespace {
 
-// Decides among recipes that add nothing.
+// Decides among plans that add nothing.
 constexpr float kWeightOfMeanGain = 1e-3F;
 
 }  // namespace

@@ -1,4 +1,4 @@
-// A rival for a ranking network. It scores a recipe by what it adds, over those already tried, on
+// A rival for a ranking network. It scores a plan by what it adds, over those already tried, on
 // the training examples with the nearest features.
 #pragma once
 

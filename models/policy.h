@@ -1,5 +1,5 @@
-// What has been learnt about choosing pipelines: observations in, scores of actions or of whole
-// pipelines out.
+// What has been learnt about choosing plans: observations in, scores of actions or of whole
+// plans out.
 #pragma once
 
 #include <memory>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "plan/action.h"
+#include "plan/plan.h"
 
 namespace passgym {
 
@@ -24,34 +25,17 @@ class Scorer {
   virtual size_t outputs() const = 0;
 };
 
-// A change to the passes that one function gets.
-struct Tweak {
-  enum class Kind { kAppend, kInsert, kOmit };  // The numbers are stored.
-
-  Kind kind = Kind::kAppend;
-  std::string passes;  // To run last, or to insert.
-  std::string anchor;  // The name of the pass to omit, or to insert before.
-  int run = 0;         // Which of its runs, from 1 for the last. 0 is all of them.
-
-  auto operator<=>(const Tweak&) const = default;
-};
-
-// A pipeline in terms that fit any program. A module's has steps and options, a function's tweaks.
-struct Recipe {
-  std::vector<Action> steps;
-  std::vector<std::string> options;  // LLVM's, each left out where it does not suit the program.
-  std::vector<Tweak> tweaks;
-
-  auto operator<=>(const Recipe&) const = default;
-};
-
-// Its scorer reads the input of models/attempts.h.
+// Its scorer reads the input of models/attempts.h, and scores these plans.
 struct Portfolio {
-  std::vector<Recipe> recipes;
+  // Each fits any program. A module's has an opening and the module's choices; a function's has
+  // only choices, at AnyFunction.
+  std::vector<plan::Plan> plans;
   std::shared_ptr<const Scorer> scorer;
 };
 
-// Picks among whole pipelines.
+inline plan::Site AnyFunction() { return {"function"}; }
+
+// Picks among whole plans.
 struct Ranking {
   Portfolio modules;
   Portfolio functions;  // Empty unless the objective prices functions one by one.

@@ -11,7 +11,7 @@ namespace passgym {
 namespace {
 
 constexpr std::string_view kKind = "passgym policy";
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 2;
 
 }  // namespace
 

@@ -3,8 +3,10 @@
 #include <format>
 
 #include "base/errors.h"
+#include "base/json_text.h"
 #include "models/features.h"
 #include "models/neighbours.h"
+#include "plan/plan_json.h"
 #include "policy.pb.h"
 
 namespace passgym {
@@ -73,34 +75,40 @@ std::shared_ptr<const Scorer> ScorerOf(const stored::Scorer& message) {
 }
 
 void Put(const Portfolio& portfolio, stored::Portfolio& message) {
-  for (const auto& [steps, options, tweaks] : portfolio.recipes) {
-    stored::Recipe& recipe = *message.add_recipes();
-    Put(steps, recipe.mutable_steps());
-    Fill(recipe.mutable_options(), options);
-    for (const auto& [kind, passes, anchor, run] : tweaks) {
-      stored::Tweak& tweak = *recipe.add_tweaks();
-      tweak.set_kind(static_cast<uint32_t>(kind));
-      tweak.set_passes(passes);
-      tweak.set_anchor(anchor);
-      tweak.set_run(run);
-    }
-  }
+  for (const plan::Plan& plan : portfolio.plans) message.add_plans(JsonText(plan::ToJson(plan)));
   if (portfolio.scorer) Put(*portfolio.scorer, *message.mutable_scorer());
+}
+
+plan::Choice ChoiceOf(const stored::Tweak& tweak) {
+  const std::string run = tweak.run() == 0 ? "" : std::to_string(tweak.run());
+  const std::string passes = plan::NameForPasses("function(" + tweak.passes() + ")");
+  switch (tweak.kind()) {
+    case 0:
+      return {passes};
+    case 1:
+      return {passes, tweak.anchor() + (run.empty() ? "" : "." + run)};
+    case 2:
+      return {std::string(plan::kOmissionLead) + tweak.anchor(), run};
+    default:
+      throw InputError("a tweak is of no known kind");
+  }
+}
+
+plan::Plan PlanOf(const stored::Recipe& recipe) {
+  plan::Plan plan;
+  for (const stored::Action& step : recipe.steps())
+    plan.opening.push_back(plan::NameForAction({step.name(), step.passes()}));
+  for (const std::string& option : recipe.options()) plan.choices[{}].push_back({option});
+  for (const stored::Tweak& tweak : recipe.tweaks())
+    plan.choices[AnyFunction()].push_back(ChoiceOf(tweak));
+  return plan;
 }
 
 Portfolio PortfolioOf(const stored::Portfolio& message) {
   Portfolio portfolio;
-  for (const stored::Recipe& stored : message.recipes()) {
-    Recipe& recipe =
-        portfolio.recipes.emplace_back(ActionsOf(stored.steps()), VectorOf(stored.options()));
-    for (const stored::Tweak& tweak : stored.tweaks()) {
-      if (tweak.kind() > static_cast<uint32_t>(Tweak::Kind::kOmit))
-        throw InputError("a tweak is of no known kind");
-      recipe.tweaks.push_back(
-          {static_cast<Tweak::Kind>(tweak.kind()), tweak.passes(), tweak.anchor(), tweak.run()});
-    }
-  }
-  if (!portfolio.recipes.empty()) portfolio.scorer = ScorerOf(message.scorer());
+  for (const stored::Recipe& recipe : message.recipes()) portfolio.plans.push_back(PlanOf(recipe));
+  for (const std::string& text : message.plans()) portfolio.plans.push_back(plan::ParsePlan(text));
+  if (!portfolio.plans.empty()) portfolio.scorer = ScorerOf(message.scorer());
   return portfolio;
 }
 

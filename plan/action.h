@@ -9,7 +9,7 @@ namespace passgym {
 struct Action {
   std::string name;
   // A list of module passes. Those that depend on the program, such as the baseline and its stages,
-  // are in it by name: see Problem::StepFor.
+  // are in it by name: see baseline_stages.h.
   std::string passes;
 
   auto operator<=>(const Action&) const = default;

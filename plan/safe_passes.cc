@@ -20,6 +20,7 @@ constexpr std::string_view kMakesBranches = "its purpose is to put branches in p
 
 constexpr auto kForbiddenPasses = std::to_array<Forbidden>({
     {"passgym-unguarded", "it turns guards off"},
+    {"passgym-plan", "it runs passes that nothing has checked"},
     {"internalize", kChangesExports},
     {"metarenamer", kChangesExports},
     {"rewrite-symbols", kChangesExports},

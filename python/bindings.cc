@@ -7,6 +7,7 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include "base/json_text.h"
 #include "base/text.h"
 #include "datasets/dataset.h"
 #include "datasets/long_task.h"
@@ -19,6 +20,8 @@
 #include "python/strategies.h"
 #include "python/tasks.h"
 #include "python/vector_bindings.h"
+#include "search/apply.h"
+#include "search/plan_file.h"
 #include "search/policies.h"
 #include "search/tune.h"
 #include "service/api/vocabulary.h"
@@ -180,12 +183,23 @@ void BindTuning(py::module_& module) {
       .def(py::init<std::string, Strings, std::string, std::optional<std::filesystem::path>,
                     ServiceOptions, Liberties>());
   module.def(
+      "apply",
+      [](JobOptions job, const std::string& text, bool is_plan) {
+        job.caches_plan = true;
+        return (is_plan ? Apply(job, plan::ParsePlan(text)) : Apply(job, text)).ToJson();
+      },
+      py::call_guard<GilReleased>());
+  module.def("read_plan", [](const std::filesystem::path& path) {
+    return JsonText(plan::ToJson(ReadPlan(path)));
+  });
+  module.def(
       "tune",
       [](const JobOptions& job, const std::string& strategy, std::optional<int> budget,
          std::optional<double> time, uint64_t seed, int jobs,
          const std::vector<ActionEntry>& actions, const std::shared_ptr<Strategy>& own_strategy,
          const std::optional<std::string>& policy,
-         const std::optional<std::filesystem::path>& trace) {
+         const std::optional<std::filesystem::path>& trace,
+         const std::optional<std::filesystem::path>& decision_log) {
         TuneOptions options{.job = job,
                             .strategy = strategy,
                             .own_strategy = own_strategy,
@@ -195,7 +209,9 @@ void BindTuning(py::module_& module) {
                             .jobs = jobs,
                             .actions = actions,
                             .on_progress = [](const SearchProgress&) { RunSignalHandlers(); },
-                            .trace = trace};
+                            .trace = trace,
+                            .decision_log = decision_log};
+        options.job.caches_plan = true;
         options.policy = SeedingPolicy(policy, options);
         return Tune(options).ToJson();
       },

@@ -25,6 +25,7 @@ std::string RunSuggest(const JobOptions& job, const std::optional<std::string>& 
       .job = job, .tries = tries, .seed = seed, .on_progress = [](const SearchProgress&) {
         RunSignalHandlers();
       }};
+  options.job.caches_plan = true;
   options.policy = ChoosePolicy(policy, options.job.objective);
   return Suggest(options).ToJson();
 }

@@ -11,13 +11,21 @@ namespace py = pybind11;
 // A strategy may finish its generation or look up known costs, but `while True` must end too.
 constexpr int kMaxCallsPastTheEnd = 10'000;
 
-Candidate Checked(const std::vector<int64_t>& actions, const Evaluator& evaluator) {
-  for (const int64_t action : actions) {
-    if (action >= 0 && action < evaluator.action_count()) continue;
-    throw InputError(std::format("action {} is out of range; this search has actions 0 to {}",
-                                 action, evaluator.action_count() - 1));
+// Other passes could win by what the user has not allowed, such as fast math.
+void RequireOnOffer(const plan::Plan& plan, const Evaluator& evaluator,
+                    std::span<const Action> actions) {
+  const Space& space = evaluator.space();
+  const plan::Plan& best = evaluator.best();
+  const auto require = [&](const std::string& name, bool is_in_best) {
+    const auto is_it = [&](const Action& action) { return plan::NameForAction(action) == name; };
+    if (!is_in_best && space.Find(name) == nullptr && std::ranges::none_of(actions, is_it))
+      throw InputError(std::format("'{:.200}' is not among this search's choices", name));
+  };
+  for (const std::string& step : plan.opening)
+    require(step, std::ranges::count(best.opening, step) > 0);
+  for (const auto& [site, choices] : plan.choices) {
+    for (const plan::Choice& choice : choices) require(choice.name, best.Has(site, choice));
   }
-  return {actions.begin(), actions.end()};
 }
 
 // Null if it raised. As in GilReleased, a daemon thread stays here once Python exits.
@@ -33,24 +41,44 @@ PyObject* Call(const py::function& function, const py::tuple& arguments) {
 
 std::vector<double> LentEvaluator::EvaluateAll(
     const std::vector<std::vector<int64_t>>& candidates) {
-  return Use([&](Evaluator& evaluator) {
-    std::vector<Candidate> checked;
-    checked.reserve(candidates.size());
-    for (const auto& actions : candidates) checked.push_back(Checked(actions, evaluator));
-    if (evaluator.Exhausted() && ++calls_past_the_end_ > kMaxCallsPastTheEnd) throw SearchEnded();
+  return Use([&](Evaluator& /*evaluator*/) {
+    std::vector<Request> requests;
+    requests.reserve(candidates.size());
+    for (const auto& indices : candidates) requests.push_back({lists_.PlanOf(indices)});
     std::vector<double> costs;
-    try {
-      if (!thrown_) {
-        for (const Trial& trial : evaluator.TryAll(checked)) costs.push_back(trial.cost);
-      }
-    } catch (...) {
-      thrown_ = std::current_exception();
-    }
-    // When the time runs out in a candidate, the strategy may still end in its own way.
-    if (thrown_ && evaluator.FractionDone() < 1) throw SearchEnded();
-    costs.resize(candidates.size(), kRejected);
+    for (const Evaluation& evaluation : Evaluate(requests)) costs.push_back(evaluation.cost);
     return costs;
   });
+}
+
+std::vector<Evaluation> LentEvaluator::EvaluatePlans(const std::vector<std::string>& plans) {
+  return Use([&](Evaluator& evaluator) {
+    std::vector<Request> requests;
+    for (const std::string& text : plans) {
+      requests.push_back(
+          {plan::ParsePlan(text), true, true, parent_.cost != kRejected ? &parent_ : nullptr});
+      RequireOnOffer(requests.back().plan, evaluator, lists_.actions());
+    }
+    std::vector<Evaluation> evaluations = Evaluate(requests);
+    for (const Evaluation& evaluation : evaluations) {
+      if (evaluation.cost < parent_.cost) parent_ = evaluation;
+    }
+    return evaluations;
+  });
+}
+
+std::vector<Evaluation> LentEvaluator::Evaluate(const std::vector<Request>& requests) {
+  if (evaluator_->Exhausted() && ++calls_past_the_end_ > kMaxCallsPastTheEnd) throw SearchEnded();
+  std::vector<Evaluation> evaluations;
+  try {
+    if (!thrown_) evaluations = evaluator_->Evaluate(requests);
+  } catch (...) {
+    thrown_ = std::current_exception();
+  }
+  // When the time runs out in a candidate, the strategy may still end in its own way.
+  if (thrown_ && evaluator_->FractionDone() < 1) throw SearchEnded();
+  evaluations.resize(requests.size(), {.failure = "the time is up"});
+  return evaluations;
 }
 
 bool LentEvaluator::Exhausted() {
@@ -67,7 +95,7 @@ std::exception_ptr LentEvaluator::TakeBack() {
 void PythonStrategy::Search(Evaluator& evaluator, Rng& rng) {
   const py::gil_scoped_acquire gil;
   const py::object ended = py::module_::import("passgym._core").attr("SearchEnded");
-  const auto lent = std::make_shared<LentEvaluator>(evaluator);
+  const auto lent = std::make_shared<LentEvaluator>(dynamic_cast<ProgramEvaluator&>(evaluator));
   const py::tuple arguments = py::make_tuple(lent, rng.Next());
 
   const auto thread = threads_.insert(PyThread_get_thread_ident());

@@ -9,6 +9,7 @@
 
 #include <pybind11/pybind11.h>
 
+#include "python/action_lists.h"
 #include "python/gil.h"
 #include "search/strategy.h"
 
@@ -23,7 +24,7 @@ struct SearchEnded : std::runtime_error {
 // lets go of it.
 class LentEvaluator {
  public:
-  explicit LentEvaluator(Evaluator& evaluator) : evaluator_(&evaluator) {}
+  explicit LentEvaluator(ProgramEvaluator& evaluator) : evaluator_(&evaluator), lists_(evaluator) {}
 
   // Throws InputError once the evaluator has been taken back.
   template <typename Work>
@@ -35,14 +36,25 @@ class LentEvaluator {
   }
 
   std::vector<double> EvaluateAll(const std::vector<std::vector<int64_t>>& candidates);
+
+  // Plans come as JSON. They may have only what is on offer.
+  std::vector<Evaluation> EvaluatePlans(const std::vector<std::string>& plans);
+
   bool Exhausted();
+
+  // Only for the work of Use.
+  ActionLists& lists() { return lists_; }
 
   // Returns what broke the search off, if anything did.
   std::exception_ptr TakeBack();
 
  private:
+  std::vector<Evaluation> Evaluate(const std::vector<Request>& requests);
+
   std::recursive_mutex mutex_;  // A signal handler may run in the middle of a call.
-  Evaluator* evaluator_;
+  ProgramEvaluator* evaluator_;
+  ActionLists lists_;
+  Evaluation parent_;  // The cheapest whose functions are priced, for logs.
   // Python cannot carry a C++ exception, and a strategy must not swallow one, so it waits here.
   std::exception_ptr thrown_;
   int calls_past_the_end_ = 0;

@@ -5,11 +5,13 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include "base/json_text.h"
 #include "base/text.h"
 #include "python/python_strategy.h"
 #include "search/comparing/result_files.h"
 #include "search/comparing/runner.h"
 #include "search/comparing/table.h"
+#include "search/local_search.h"
 
 namespace passgym {
 namespace {
@@ -23,6 +25,33 @@ using RayArguments = std::tuple<std::string, std::string, std::string>;
 template <typename Look>
 auto Looking(Look look) {
   return [look](LentEvaluator& lent) { return lent.Use(look); };
+}
+
+// The cost, each function's, and why the plan was rejected.
+auto EvaluatePlans(LentEvaluator& lent, const std::vector<std::string>& plans) {
+  std::vector<std::tuple<double, FunctionCosts, py::bytes>> outcomes;
+  for (const Evaluation& each : lent.EvaluatePlans(plans))
+    outcomes.emplace_back(each.cost, each.functions, each.failure);
+  return outcomes;
+}
+
+// As JSON. Sites of one kind share their choices.
+std::string DescribeSpace(const Space& space) {
+  using Kind = plan::Site::Kind;
+  nlohmann::json json = {{"openings", space.openings},
+                         {"usual_plan", UsualPlan(space)},
+                         {"slots", space.StageSlots()}};
+  for (const Kind kind : {Kind::kModule, Kind::kFunction, Kind::kCall, Kind::kLoop}) {
+    nlohmann::json& choices = json["choices"].emplace_back(nlohmann::json::array());
+    for (const Space::Offer& offer : space.offers) {
+      if (offer.Fits(kind)) choices.push_back(offer.choice.name);
+    }
+  }
+  for (const plan::Site& site : space.Sites()) json["sites"][site.Name()] = site.kind();
+  for (const plan::Run& run : space.runs_of(space.openings.front())) {
+    if (!run.is_loop_pass) json["slots"].push_back(run.Slot());
+  }
+  return JsonText(json);
 }
 
 // Python interrupts only its main thread, and a strategy in another may never look up.
@@ -84,10 +113,25 @@ void BindStrategies(py::module_& module) {
   py::class_<LentEvaluator, std::shared_ptr<LentEvaluator>>(module, "Evaluator")
       .def("evaluate_all", &LentEvaluator::EvaluateAll)
       .def("exhausted", &LentEvaluator::Exhausted)
-      .def("action_names", Looking([](const Evaluator& e) { return Names(e.actions()); }))
+      .def("evaluate_plans", EvaluatePlans)
+      .def("action_names",
+           [](LentEvaluator& lent) {
+             return lent.Use([&](const Evaluator&) { return Names(lent.lists().actions()); });
+           })
       .def("baseline",
-           Looking([](const Evaluator& e) { return std::pair(e.baseline(), e.baseline_cost()); }))
-      .def("best", Looking([](const Evaluator& e) { return std::pair(e.best(), e.best_cost()); }))
+           [](LentEvaluator& lent) {
+             return lent.Use(
+                 [&](const Evaluator&) { return lent.lists().IndicesOf(plan::Plan::Baseline()); });
+           })
+      .def("best",
+           [](LentEvaluator& lent) {
+             return lent.Use([&](const Evaluator& e) { return lent.lists().IndicesOf(e.best()); });
+           })
+      .def("baseline_cost", Looking([](const Evaluator& e) { return e.baseline_cost(); }))
+      .def("best_cost", Looking([](const Evaluator& e) { return e.best_cost(); }))
+      .def("best_plan",
+           Looking([](const Evaluator& e) { return JsonText(plan::ToJson(e.best())); }))
+      .def("space", Looking([](const Evaluator& e) { return DescribeSpace(e.space()); }))
       .def("evaluations", Looking([](const Evaluator& e) { return e.evaluations(); }))
       .def("fraction_done", Looking([](const Evaluator& e) { return e.FractionDone(); }));
   py::class_<Strategy, std::shared_ptr<Strategy>>(module, "Strategy")

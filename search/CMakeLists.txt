@@ -1,16 +1,14 @@
 passgym_library(passgym_search
-  SOURCES apply.cc cost_model.cc edits.cc evaluator.cc function_pricer.cc job.cc
-          logbook.cc population.cc prune.cc reduce.cc report.cc strategy.cc suggest.cc trace.cc tune.cc
-          workshop.cc
-          policies.cc policy_file.cc policy/cook.cc policy/features.cc policy/follow.cc policy/rollout.cc
-          per_function/blueprint.cc per_function/call_graph.cc per_function/credit.cc
-          per_function/function_moves.cc per_function/ideas.cc per_function/module_moves.cc
-          per_function/size_options.cc
+  SOURCES apply.cc conditions.cc credit.cc decision_log.cc evaluator.cc follow_policy.cc
+          function_cost_cache.cc function_moves.cc gain_model.cc hyperparameters.cc job.cc
+          local_search.cc module_moves.cc plan_file.cc policies.cc policy_file.cc population.cc
+          portfolio_plans.cc program_evaluator.cc prune.cc reduce.cc report.cc rollout.cc
+          strategy.cc suggest.cc survey.cc trace.cc tune.cc
           strategies/annealing.cc strategies/beam.cc strategies/genetic.cc strategies/greedy.cc
-          strategies/hill_climbing.cc strategies/knob_board.cc strategies/knob_search.cc
-          strategies/mcts.cc strategies/per_function.cc strategies/random_search.cc
-          strategies/surrogate.cc
+          strategies/hill_climbing.cc strategies/knob_search.cc strategies/mcts.cc
+          strategies/per_function.cc strategies/random_search.cc strategies/surrogate.cc
   PUBLIC passgym_env passgym_models passgym_stores)
+configure_file(search.toml ${PROJECT_BINARY_DIR}/share/passgym/search.toml COPYONLY)
 
 passgym_library(passgym_cluster
   SOURCES cluster/cluster.cc cluster/parcel.cc cluster/tune_task.cc

@@ -1,8 +1,10 @@
 #include "search/apply.h"
 
 #include <format>
+#include <set>
 
 #include "base/text.h"
+#include "env/space.h"
 #include "search/reduce.h"
 
 namespace passgym {
@@ -61,13 +63,14 @@ std::string BreachAfter(Problem& problem, const Pipeline& pipeline) try {
 }
 
 // A pipeline breaks the contract by a step that it has, or for lack of one of clang's.
-Job::Outcome ReplayWithinContract(Job& job, Pipeline& pipeline, std::vector<std::string>& notes) {
+Job::Outcome ReplayWithinContract(Job& job, plan::Plan& plan, std::vector<std::string>& notes) {
   Problem& problem = job.problem();
   try {
-    return job.Replay(pipeline);
+    return job.Replay(plan);
   } catch (const CompilerFailure& error) {
     if (error.failure().kind != Failure::Kind::kBreach) throw;
   }
+  const Pipeline pipeline = problem.Lower(plan).pipeline;
   Pipeline kept;
   if (!BreachAfter(problem, kept).empty()) {
     notes.push_back("clang's own passes run first, for otherwise " +
@@ -88,40 +91,66 @@ Job::Outcome ReplayWithinContract(Job& job, Pipeline& pipeline, std::vector<std:
         notes.push_back(std::format("{:.80} is left out, for with it {}", pass, breach));
     }
   }
-  return job.Replay(pipeline = kept);
+  return job.Replay(plan = {kept.steps});
+}
+
+std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, Problem& problem) {
+  std::vector<std::string> notes;
+  std::vector<std::string> names = plan.opening;
+  Append(names, Names(plan.module()));
+  for (const std::string& name : names) {
+    const bool is_for_program =
+        name == kFastMathAction || name == kProfileAction || name == kSpecializeAction;
+    if (is_for_program && problem.Define(name).empty())
+      notes.push_back(name + (name == kFastMathAction ? " does nothing without --fast-math"
+                                                      : " has nothing to do here"));
+  }
+  if (plan.ForModuleAlone() == plan) return notes;
+  const std::vector<plan::Site> all =
+      Space{.graph = CallGraph(ParseFunctions(problem.Start().Read(View::kFunctions)))}.Sites();
+  const std::set<plan::Site> sites(all.begin(), all.end());
+  std::vector<std::string> missing;
+  for (const auto& [site, choices] : plan.choices) {
+    if (!sites.contains(site)) missing.push_back(site.Name());
+  }
+  if (!missing.empty())
+    notes.push_back(std::format("the program lacks {} of the plan: {:.200}",
+                                Count(missing.size(), "site"), Join(missing, ", ")));
+  return notes;
 }
 
 }  // namespace
 
-Report Apply(const JobOptions& options, const std::string& passes) {
+Report Apply(const JobOptions& options, const plan::Plan& plan) {
   Job job(options);
   Problem& problem = job.problem();
-  std::vector<std::string> steps = SplitSteps(passes);
-  if (!options.liberties.fast_math.empty()) steps.emplace(steps.begin(), kFastMathAction);
-  Pipeline pipeline;
-  std::vector<std::string> notes;
-  for (const std::string& step : steps) {
-    for (const Action& action : MakeActions({{{step}, step}}, *problem.service())) {
-      const size_t earlier_notes = notes.size();
-      pipeline.steps.push_back(problem.StepFor(action, &notes));
-      if (pipeline.steps.back() != Pipeline().Text() || action.passes == Pipeline().Text() ||
-          notes.size() > earlier_notes)
-        continue;
-      notes.push_back(step + (action.passes == kFastMathAction ? " does nothing without --fast-math"
-                                                               : " has nothing to do here"));
-    }
+  plan::Plan resolved = Resolved(plan, *problem.service());
+  const plan::Choice fast_math{std::string(kFastMathAction)};
+  std::vector<std::string> notes = NotesOnIdleParts(resolved, problem);
+  if (!options.liberties.fast_math.empty() && !resolved.Has({}, fast_math) &&
+      std::ranges::count(resolved.opening, kFastMathAction) == 0) {
+    plan::Choices& choices = resolved.choices[{}];
+    choices.insert(choices.begin(), fast_math);
   }
+  problem.Lower(resolved, &notes);
   const Job::Outcome baseline = job.Baseline();
   try {
-    const Job::Outcome outcome = ReplayWithinContract(job, pipeline, notes);
+    const Job::Outcome outcome = ReplayWithinContract(job, resolved, notes);
     Report report = job.Finish(outcome, baseline);
-    Append(notes, outcome.notes);
+    for (const std::string& note : outcome.notes) {
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    }
     report.evaluations = 1;
     Append(report.notes, notes);
     return report;
   } catch (const Misbehaviour& error) {
-    throw CompilerFailure(WithShortestPipeline(problem, pipeline, error.failure()));
+    throw CompilerFailure(
+        WithShortestPipeline(problem, problem.Lower(resolved).pipeline, error.failure()));
   }
+}
+
+Report Apply(const JobOptions& options, const std::string& passes) {
+  return Apply(options, plan::Plan{SplitSteps(passes)});
 }
 
 }  // namespace passgym

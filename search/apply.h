@@ -1,4 +1,5 @@
-// Runs one pipeline that the user gives.
+// Runs one plan that the user gives on the unoptimised IR, for better or worse. These throw
+// CompilerFailure, which names the shortest failing pipeline if the program misbehaves.
 #pragma once
 
 #include <string>
@@ -7,8 +8,9 @@
 
 namespace passgym {
 
-// Runs exactly `passes` on the unoptimised IR, for better or worse. White space separates steps.
-// Throws CompilerFailure, which names the shortest failing pipeline if the program misbehaves.
+Report Apply(const JobOptions& options, const plan::Plan& plan);
+
+// The plan that is just these steps, with white space between them.
 Report Apply(const JobOptions& options, const std::string& passes);
 
 }  // namespace passgym

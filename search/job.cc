@@ -1,10 +1,12 @@
 #include "search/job.h"
 
 #include <algorithm>
+#include <cassert>
 #include <format>
 
 #include "base/text.h"
 #include "datasets/dataset.h"
+#include "search/plan_file.h"
 #include "service/client/loader.h"
 
 namespace passgym {
@@ -12,6 +14,8 @@ namespace {
 
 // Two placements of the same code can differ by this much in a way that no more rounds average out.
 constexpr double kSmallestRealSpeedup = 1.01;
+
+constexpr size_t kLongestPassesInCommand = 400;
 
 Problem LoadProblem(const JobOptions& options) {
   const Objective& objective = FindObjective(options.objective);
@@ -23,6 +27,7 @@ Problem LoadProblem(const JobOptions& options) {
   if (options.output) {
     FormatOf(*options.output);
     CheckWritable(*options.output, program.Files());
+    CheckWritable(PlanFileBeside(*options.output), program.Files());
   }
   return {objective, service, Loader(service, objective.goal).Load(program), options.liberties};
 }
@@ -45,24 +50,45 @@ bool Job::Outcome::Beats(const Outcome& baseline) const {
 Job::Job(const JobOptions& options)
     : output_(options.output),
       has_sources_(options.stored_unit.empty()),
+      caches_plan_(options.caches_plan),
       problem_(LoadProblem(options)) {}
 
-Job::Outcome Job::Replay(const Pipeline& pipeline) {
+Job::Outcome Job::Replay(const plan::Plan& plan) { return Measure(Judge(plan)); }
+
+Job::Outcome Job::Judge(const plan::Plan& plan) {
+  Outcome outcome{.replay = problem_.Bind(plan)};
+  outcome.pipeline = problem_.Lower(plan, &outcome.notes).pipeline;
   // The reference needs no guard.
-  if (pipeline.steps == std::vector{problem_.contract().ReferenceStep()})
-    return ReplayAsItIs(pipeline);
-  Session guarded = problem_.After(pipeline);
+  if (outcome.pipeline.steps == std::vector{problem_.contract().ReferenceStep()}) return outcome;
+  Session guarded = problem_.After(outcome.pipeline);
   problem_.Judge(guarded);
-  Outcome outcome = ReplayAsItIs(problem_.Spell(guarded));
-  outcome.notes.assign(guarded.notes().begin(), guarded.notes().end());
+  Append(outcome.notes, {guarded.notes().begin(), guarded.notes().end()});
+  const size_t unclosed = guarded.history().size();
+  const bool is_opened = unclosed > outcome.pipeline.steps.size();
+  outcome.pipeline = problem_.Spell(guarded);
+  const std::vector<std::string>& steps = outcome.pipeline.steps;
+  if (is_opened) outcome.replay.opening_guard = steps.front();
+  if (steps.size() > unclosed) outcome.replay.closing_guard = steps.back();
+  assert(outcome.replay.Lower().steps == steps);
   return outcome;
 }
 
+plan::Plan Job::FallbackPlan() {
+  const std::optional<Pipeline>& safer = problem_.contract().Fallback();
+  return safer && safer->steps != std::vector{problem_.unit()->baseline} ? plan::Plan{safer->steps}
+                                                                         : plan::Plan::Baseline();
+}
+
 Job::Outcome Job::ReplayAsItIs(const Pipeline& pipeline) {
+  return Measure({.replay = {{pipeline.steps}}, .pipeline = pipeline});
+}
+
+Job::Outcome Job::Measure(Outcome outcome) {
   Session session(problem_.service(), problem_.unit());
-  session.ApplyInOneRun(pipeline);
+  session.ApplyInOneRun(outcome.pipeline);
   const bool runs = problem_.bed().Obstacle().empty();
-  return Settle(session, [&](Format format) { return session.Export(format); }, runs);
+  Settle(session, [&](Format format) { return session.Export(format); }, runs, outcome);
+  return outcome;
 }
 
 Job::Outcome Job::Baseline() {
@@ -73,8 +99,10 @@ Job::Outcome Job::Baseline() {
     return has_sources_ ? CompilePlainly(*problem_.unit(), format, options)
                         : CompileBaseline(*problem_.unit(), options);
   };
-  Outcome outcome = Settle(session, emit, /*runs=*/false);
-  outcome.is_plain_clang = true;
+  Outcome outcome{.replay = problem_.Bind(plan::Plan::Baseline()),
+                  .pipeline = session.pipeline(),
+                  .is_plain_clang = true};
+  Settle(session, emit, /*runs=*/false, outcome);
   // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
   if (objective.source == Objective::Source::kObjectSize &&
       problem_.Cost(session) != outcome.cost) {
@@ -89,10 +117,9 @@ Job::Outcome Job::Baseline() {
   return outcome;
 }
 
-Job::Outcome Job::Settle(Session& session, const std::function<std::string(Format)>& emit,
-                         bool runs) {
+void Job::Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs,
+                 Outcome& outcome) {
   const Objective& objective = problem_.objective();
-  Outcome outcome{.pipeline = session.pipeline()};
   std::string object;
   if (output_) outcome.output = emit(FormatOf(*output_));
   if (runs || objective.source == Objective::Source::kObjectSize) {
@@ -119,7 +146,6 @@ Job::Outcome Job::Settle(Session& session, const std::function<std::string(Forma
       outcome.cost = runs ? outcome.timing->Overall().seconds.candidate : problem_.BaselineCost();
       break;
   }
-  return outcome;
 }
 
 std::filesystem::path Job::OutputName() const {
@@ -128,16 +154,32 @@ std::filesystem::path Job::OutputName() const {
   return output_.value_or(name.filename().replace_extension(".o"));
 }
 
-Report Job::Describe(const Pipeline& pipeline) {
+std::string Job::CommandFor(const Outcome& outcome) const {
+  const Unit& unit = *problem_.unit();
+  std::optional<std::filesystem::path> plan_file;
+  if (output_) WriteFileAtomically(*(plan_file = PlanFileBeside(*output_)), outcome.replay.Text());
+  if (outcome.is_plain_clang && !unit.program.IsIr()) return PlainCommand(unit, OutputName());
+  if (outcome.pipeline.Text().size() <= kLongestPassesInCommand) {
+    plan_file.reset();
+  } else if (!output_ && caches_plan_) {
+    plan_file = CachePlan(outcome.replay);
+  }
+  return ReplayCommand(unit, outcome.pipeline, problem_.service()->options(), OutputName(),
+                       plan_file);
+}
+
+Report Job::Describe(const Outcome& outcome) {
+  const Pipeline& pipeline = outcome.pipeline;
   const Unit& unit = *problem_.unit();
   const ServiceOptions& options = problem_.service()->options();
   return {.program = unit.program.Label(),
           .objective = &problem_.objective(),
           .is_measured = false,
+          .plan = outcome.replay.plan,
           .passes = pipeline.Text(),
           .opt_args = OptArgs(unit, pipeline, options),
           .codegen_args = CodegenArgs(unit, pipeline),
-          .command = ReplayCommand(unit, pipeline, options, OutputName()),
+          .command = CommandFor(outcome),
           .reference = std::string(unit.ReferenceLevel()),
           .check = "it was not compiled",
           .tolerance = problem_.tolerance(),
@@ -146,14 +188,12 @@ Report Job::Describe(const Pipeline& pipeline) {
 }
 
 Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
-  const Unit& unit = *problem_.unit();
   TestBed& bed = problem_.bed();
-  Report report = Describe(outcome.pipeline);
+  if (output_) WriteFileAtomically(*output_, outcome.output);
+  Report report = Describe(outcome);
   report.is_measured = true;
   report.baseline = baseline.cost;
   report.cost = outcome.cost;
-  if (outcome.is_plain_clang && !unit.program.IsIr())
-    report.command = PlainCommand(unit, OutputName());
   report.checked = bed.Obstacle().empty();
   report.check = report.checked ? bed.Coverage() : bed.Obstacle();
   if (problem_.objective().IsTimed()) {
@@ -170,7 +210,6 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
     }
   }
   if (!baseline.doubt.empty()) report.notes.push_back(baseline.doubt);
-  if (output_) WriteFileAtomically(*output_, outcome.output);
   return report;
 }
 

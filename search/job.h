@@ -29,6 +29,8 @@ struct JobOptions {
   Liberties liberties;
   std::string
       stored_unit;  // From Unit::Serialize, in place of the program. Then there is no output.
+  // Whether, with no output, the report's command may name a plan in the cache, and so be short.
+  bool caches_plan = false;
 };
 
 // A pipeline ran to its end, but the program then crashed, hung or gave other results.
@@ -39,10 +41,11 @@ class Misbehaviour : public CompilerFailure {
 
 class Job {
  public:
-  // A pipeline's outcome, taken as stock tools would get it: one run of all its passes on the
+  // A plan's outcome, taken as stock tools would get it: one run of all its passes on the
   // unoptimised IR, and an object file from clang itself.
   struct Outcome {
-    Pipeline pipeline;
+    plan::Replay replay;
+    Pipeline pipeline;  // What that lowers to.
     double cost = 0;
     std::optional<Timing> timing;  // Beside the baseline, if the objective is timed.
     std::string output;            // The content for the output file, if one is wanted.
@@ -59,7 +62,13 @@ class Job {
 
   // Under the contract. Runs and compares the object too, if the program can run. Throws
   // CompilerFailure.
-  Outcome Replay(const Pipeline& pipeline);
+  Outcome Replay(const plan::Plan& plan);
+
+  // The first half of that: it runs the passes for the judge, and generates no code.
+  Outcome Judge(const plan::Plan& plan);
+
+  // The plan of Contract::Fallback, or else the baseline.
+  plan::Plan FallbackPlan();
 
   // The same with no guard added and no judge, for a pipeline that a report has spelled out.
   Outcome ReplayAsItIs(const Pipeline& pipeline);
@@ -67,8 +76,8 @@ class Job {
   // Plain clang's.
   Outcome Baseline();
 
-  // How to get the pipeline's result, with nothing compiled or measured.
-  Report Describe(const Pipeline& pipeline);
+  // How to get the outcome, with nothing measured. Writes the plan's file, if the command has one.
+  Report Describe(const Outcome& outcome);
 
   // Writes the output file.
   Report Finish(const Outcome& outcome, const Outcome& baseline);
@@ -76,11 +85,15 @@ class Job {
   Problem& problem() { return problem_; }
 
  private:
-  Outcome Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs);
+  Outcome Measure(Outcome outcome);
+  void Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs,
+              Outcome& outcome);
+  std::string CommandFor(const Outcome& outcome) const;
   std::filesystem::path OutputName() const;  // For commands.
 
   std::optional<std::filesystem::path> output_;
   bool has_sources_;
+  bool caches_plan_;
   Problem problem_;
 };
 

@@ -22,11 +22,10 @@ void CheckShape(const Scorer& scorer, size_t inputs, size_t outputs) {
 }
 
 void Check(const Ranking& ranking) {
-  if (ranking.modules.recipes.empty()) throw InputError("the portfolio is empty");
+  if (ranking.modules.plans.empty()) throw InputError("the portfolio is empty");
   for (const Portfolio* portfolio : {&ranking.modules, &ranking.functions}) {
-    const size_t recipes = portfolio->recipes.size();
-    if (recipes > 0)
-      CheckShape(*portfolio->scorer, Attempts::InputSize(kFeatureCount, recipes), recipes);
+    const size_t plans = portfolio->plans.size();
+    if (plans > 0) CheckShape(*portfolio->scorer, Attempts::InputSize(kFeatureCount, plans), plans);
   }
 }
 

@@ -1,7 +1,9 @@
-// The cheapest trials that a strategy has seen, no two with the same state or the same cost. Most
-// edits leave the cost as it is, so without that rule one pipeline's variants would fill it.
+// The cheapest plans that a strategy has seen, no two with the same cost. Most edits leave the cost
+// as it is, so without that rule one plan's variants would fill it.
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "search/evaluator.h"
@@ -10,23 +12,21 @@ namespace passgym {
 
 class Population {
  public:
-  Population(const Trial& founder, size_t capacity) : members_{founder}, capacity_(capacity) {}
+  Population(Evaluation founder, int capacity)
+      : members_{std::move(founder)}, capacity_(std::max(capacity, 1)) {}
 
-  // Of two that are alike, the shorter stays. A rejected trial never gets in.
-  void Offer(const Trial& trial);
+  // Of two that cost the same, the smaller plan stays. A rejected one never gets in.
+  void Offer(const Evaluation& evaluation);
 
   // The cheapest of this many members, drawn at random.
-  const Trial& Tournament(int entrants, Rng& rng) const;
+  const Evaluation& Tournament(int entrants, Rng& rng) const;
 
   // The cheapest first. Never empty.
-  const std::vector<Trial>& members() const { return members_; }
-
-  int offers_since_gain() const { return offers_since_gain_; }
+  const std::vector<Evaluation>& members() const { return members_; }
 
  private:
-  std::vector<Trial> members_;
+  std::vector<Evaluation> members_;
   size_t capacity_;
-  int offers_since_gain_ = 0;
 };
 
 }  // namespace passgym

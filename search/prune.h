@@ -4,7 +4,8 @@
 
 namespace passgym {
 
-// Removes steps from the best candidate for as long as that costs nothing and the budget lasts.
+// Takes the module's choices and the opening's steps out of the best plan, one at a time, for as
+// long as that costs nothing and the budget lasts.
 void Prune(Evaluator& evaluator);
 
 }  // namespace passgym

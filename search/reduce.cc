@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "service/api/pipeline.h"
+#include "plan/pipeline.h"
 
 namespace passgym {
 namespace {

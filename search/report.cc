@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json_text.h"
-#include "search/policy/follow.h"
+#include "search/follow_policy.h"
 
 namespace passgym {
 namespace {
@@ -53,6 +53,7 @@ std::string Report::ToJson() const {
                      {"speedup", speedup ? Json(speedup->value()) : Json()},
                      {"speedup_interval", speedup ? Interval(*speedup) : Json()},
                      {"cases", by_case},
+                     {"plan", plan::ToJson(plan)},
                      {"actions", actions},
                      {"passes", passes},
                      {"opt_args", opt_args},

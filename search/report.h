@@ -1,4 +1,4 @@
-// The outcome of tuning a program or of applying a pipeline to it.
+// The outcome of tuning a program or of applying a plan to it.
 #pragma once
 
 #include <cstdint>
@@ -23,8 +23,9 @@ struct Report {
   bool is_measured = true;  // If not, there is no baseline and no cost.
   double baseline = 0;
   double cost = 0;
-  std::optional<Speedup> speedup;    // If the objective is timed,
-  std::vector<Case> cases;           // and then for each case too.
+  std::optional<Speedup> speedup;  // If the objective is timed,
+  std::vector<Case> cases;         // and then for each case too.
+  plan::Plan plan;
   std::string passes;                // In `opt -passes` syntax.
   std::vector<std::string> actions;  // The same by name, if a search found it.
   std::vector<std::string> opt_args;

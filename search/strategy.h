@@ -13,7 +13,7 @@ class Strategy {
  public:
   virtual ~Strategy() = default;
 
-  // Evaluates candidates until the evaluator is exhausted. All randomness comes from `rng`.
+  // Evaluates plans until the evaluator is exhausted. All randomness comes from `rng`.
   virtual void Search(Evaluator& evaluator, Rng& rng) = 0;
 };
 

@@ -1,24 +1,19 @@
 #include "search/suggest.h"
 
 #include "base/errors.h"
-#include "search/policy/follow.h"
+#include "search/follow_policy.h"
 #include "search/tune.h"
 
 namespace passgym {
 
 namespace {
 
-// Runs the passes, for the judge, but generates no code.
 Report DescribeTop(const Policy& policy, Job& job) {
-  Problem& problem = job.problem();
-  const Pipeline top = TopPipeline(policy, problem);
+  const plan::Plan top = TopPlan(policy, job.problem());
   try {
-    Session session = problem.After(top);
-    problem.Judge(session);
-    return job.Describe(problem.Spell(session));
+    return job.Describe(job.Judge(top));
   } catch (const CompilerFailure& error) {
-    Session fallback = problem.FallbackSession();
-    Report report = job.Describe(problem.Spell(fallback));
+    Report report = job.Describe(job.Judge(job.FallbackPlan()));
     report.failures = {error.failure()};
     return report;
   }
@@ -40,6 +35,7 @@ Report Suggest(const SuggestOptions& options) {
                    .budget = std::max(options.tries, 1),
                    .seed = options.seed,
                    .on_progress = options.on_progress,
+                   .on_candidate = options.on_candidate,
                    .interrupted = options.interrupted});
     if (options.tries == 0)
       report.notes.emplace_back("only what has been measured is written, so this took one try");

@@ -1,4 +1,4 @@
-// Asks a policy for a pipeline that beats the baseline on one program.
+// Asks a policy for a plan that beats the baseline on one program.
 #pragma once
 
 #include <cstdint>
@@ -19,11 +19,13 @@ struct SuggestOptions {
   int tries = kDefaultTries;
   uint64_t seed = 0;  // For the episodes that a stepping policy draws.
   std::function<void(const SearchProgress&)> on_progress;
-  std::function<bool()> interrupted;  // As for Tune.
+  // As for Tune.
+  std::function<void(const std::string&)> on_candidate;
+  std::function<bool()> interrupted;
 };
 
 // The best of the tries and the baseline, settled as by Tune. With no tries it is the policy's top
-// pipeline, unmeasured, unless an output is wanted: that takes one.
+// plan, unmeasured, unless an output is wanted: that takes one.
 Report Suggest(const SuggestOptions& options);
 
 }  // namespace passgym

@@ -14,8 +14,7 @@ namespace {
 
 constexpr int kTraceVersion = 1;
 
-double WholeCost(const Evaluator& evaluator, const Pipeline& pipeline) try {
-  Problem& problem = evaluator.problem();
+double WholeCost(Problem& problem, const Pipeline& pipeline) try {
   Session session = problem.After(pipeline);
   problem.Judge(session);
   return problem.Cost(session);
@@ -25,30 +24,32 @@ double WholeCost(const Evaluator& evaluator, const Pipeline& pipeline) try {
 
 }  // namespace
 
-std::string TraceLine(const Evaluator& evaluator, std::string_view strategy, uint64_t seed,
-                      const Pipeline& pipeline, std::optional<double> cost) {
+std::string TraceLine(const ProgramEvaluator& evaluator, std::string_view strategy, uint64_t seed,
+                      const Request& request, const Evaluation& evaluation) {
   using Line = nlohmann::ordered_json;
-  if (!cost) cost = WholeCost(evaluator, pipeline);
-  std::vector<std::string> actions = pipeline.steps;
-  for (std::string& step : actions) step = evaluator.NameOf(step);
-  const Program& program = evaluator.unit().program;
+  Problem& problem = evaluator.problem();
+  const Pipeline pipeline = problem.Lower(request.plan).pipeline;
+  const double cost =
+      request.wants_cost || evaluation.failed() ? evaluation.cost : WholeCost(problem, pipeline);
+  const Program& program = problem.unit()->program;
   const Line line = {{"format_version", kTraceVersion},
                      {"program", program.Label()},
                      {"flags", program.flags},
-                     {"objective", evaluator.objective().name},
+                     {"objective", problem.objective().name},
                      {"strategy", strategy},
                      {"seed", seed},
                      {"evaluation", evaluator.evaluations()},
                      {"baseline", evaluator.baseline_cost()},
-                     {"cost", *cost == kRejected ? Line() : Line(*cost)},
-                     {"actions", actions},
-                     {"passes", evaluator.problem().contract().Around(pipeline).Text()}};
+                     {"cost", cost == kRejected ? Line() : Line(cost)},
+                     {"plan", plan::ToJson(request.plan)},
+                     {"actions", evaluator.NamesOfSteps(request.plan)},
+                     {"passes", problem.contract().Around(pipeline).Text()}};
   return JsonText(line) + '\n';
 }
 
 void CheckTracePath(const std::filesystem::path& path) {
   if (ExtensionOf(path) != ".jsonl")
-    throw InputError(path.string() + ": a trace's name must end in .jsonl");
+    throw InputError(path.string() + ": its name must end in .jsonl");
   CheckWritable(path);
 }
 

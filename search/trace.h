@@ -10,13 +10,13 @@
 #include <string>
 #include <string_view>
 
-#include "search/evaluator.h"
+#include "search/program_evaluator.h"
 
 namespace passgym {
 
-// Prices the pipeline if the search did not, which leaves the search as it was.
-std::string TraceLine(const Evaluator& evaluator, std::string_view strategy, uint64_t seed,
-                      const Pipeline& pipeline, std::optional<double> cost);
+// Prices the whole plan if the search did not, which leaves the search as it was.
+std::string TraceLine(const ProgramEvaluator& evaluator, std::string_view strategy, uint64_t seed,
+                      const Request& request, const Evaluation& evaluation);
 
 // Throws InputError unless it ends in .jsonl and can be written.
 void CheckTracePath(const std::filesystem::path& path);

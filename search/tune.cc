@@ -4,15 +4,14 @@
 #include <format>
 
 #include "base/errors.h"
-#include "search/policy/follow.h"
+#include "search/decision_log.h"
+#include "search/follow_policy.h"
+#include "search/hyperparameters.h"
 #include "search/prune.h"
 #include "search/trace.h"
 
 namespace passgym {
 namespace {
-
-constexpr int kSeedTries = 8;
-constexpr double kPruningShare = 0.1;
 
 struct Stopped {
   bool by_user;
@@ -23,16 +22,17 @@ constexpr double kPlayOffPrecision = 0.025;
 constexpr Seconds kPlayOffPatience{0.6};
 
 // The best of many quick timings is partly the luckiest, so the leaders are timed again, with care.
-Candidate PlayOff(const Evaluator& evaluator, TestBed& bed, std::vector<Failure>& failures) {
-  Candidate winner = evaluator.baseline();
+plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<Failure>& failures) {
+  Problem& problem = evaluator.problem();
+  plan::Plan winner = plan::Plan::Baseline();
   double best = 0;
-  for (size_t place = 0; const auto& [cost, candidate] : evaluator.leaders()) {
-    if (place++ == kFinalists || candidate == evaluator.baseline()) break;
+  for (size_t place = 0; const auto& [cost, plan] : evaluator.leaders()) {
+    if (place++ == kFinalists || plan == plan::Plan::Baseline()) break;
     try {
-      const std::string object = evaluator.SessionAfter(candidate).Object();
+      const std::string object = problem.After(problem.Lower(plan).pipeline).Object();
       const double speedup =
-          bed.Measure(object, kPlayOffPrecision, kPlayOffPatience).Overall().value();
-      if (speedup > best) winner = candidate;
+          problem.bed().Measure(object, kPlayOffPrecision, kPlayOffPatience).Overall().value();
+      if (speedup > best) winner = plan;
       best = std::max(best, speedup);
     } catch (const CompilerFailure& error) {
       failures.push_back(error.failure());
@@ -51,10 +51,13 @@ Report Tune(const TuneOptions& options) {
   const std::shared_ptr<Strategy> strategy =
       options.own_strategy ? options.own_strategy : FindStrategy(name).make();
   if (options.policy) CheckPolicySuits(*options.policy, objective);
-  if (options.trace) {
-    CheckTracePath(*options.trace);
-    CheckWritable(*options.trace, {options.job.program});
+  for (const auto& lines : {options.trace, options.decision_log}) {
+    if (lines) CheckTracePath(*lines);
+    if (lines) CheckWritable(*lines, {options.job.program});
   }
+  if (options.trace && options.decision_log &&
+      Destination(*options.trace) == Destination(*options.decision_log))
+    throw InputError("the trace and the decision log need a file each");
   if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
   if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
 
@@ -75,9 +78,12 @@ Report Tune(const TuneOptions& options) {
   const Job::Outcome baseline = job.Baseline();
   problem.bed().Obstacle();  // A baseline that fails is refused before any search.
   const std::optional<Pipeline>& safer = problem.contract().Fallback();
-  const Job::Outcome fallback = safer ? job.Replay(*safer) : baseline;
+  const Job::Outcome fallback = safer ? job.Replay(job.FallbackPlan()) : baseline;
   std::string trace;
-  Evaluator evaluator(
+  std::string log_lines;
+  std::optional<DecisionLog> log;
+  if (options.decision_log) log.emplace(problem);
+  ProgramEvaluator evaluator(
       problem, std::move(actions),
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
        .time = options.time,
@@ -87,11 +93,19 @@ Report Tune(const TuneOptions& options) {
              if (options.on_progress) options.on_progress(progress);
              stop_if_asked();
            },
-       .on_trial =
-           [&](const Pipeline& pipeline, std::optional<double> cost) {
-             if (options.on_trial) options.on_trial(pipeline, cost);
+       .on_evaluation =
+           [&](const Request& request, const Evaluation& evaluation) {
+             if (options.on_trial) {
+               options.on_trial(problem.Lower(request.plan).pipeline,
+                                request.wants_cost || evaluation.failed()
+                                    ? std::optional(evaluation.cost)
+                                    : std::nullopt);
+             }
+             if (options.on_candidate)
+               options.on_candidate(CandidateLine(evaluator, request, evaluation));
+             if (log) log_lines += log->LinesFor(evaluator, request, evaluation);
              if (options.keeps_trace || options.trace)
-               trace += TraceLine(evaluator, name, options.seed, pipeline, cost);
+               trace += TraceLine(evaluator, name, options.seed, request, evaluation);
            }});
 
   bool interrupted = false;
@@ -99,8 +113,9 @@ Report Tune(const TuneOptions& options) {
     searching_since = Clock::now();
     Rng rng(options.seed);
     if (options.policy)
-      FollowPolicy(*options.policy, evaluator, std::min(kSeedTries, evaluator.Remaining()), rng);
-    evaluator.HoldBack(kPruningShare);
+      FollowPolicy(*options.policy, evaluator,
+                   std::min(WholeHyperparameter("tune.policy_tries"), evaluator.Remaining()), rng);
+    evaluator.HoldBack(Hyperparameter("tune.pruning_share"));
     strategy->Search(evaluator, rng);
     evaluator.HoldBack(0);
     Prune(evaluator);
@@ -111,11 +126,9 @@ Report Tune(const TuneOptions& options) {
 
   std::vector<Failure> failures = evaluator.failures();
   std::optional<Job::Outcome> tuned;
-  const Candidate winner =
-      objective.IsTimed() ? PlayOff(evaluator, problem.bed(), failures) : evaluator.best();
-  const Pipeline pipeline = evaluator.PipelineOf(winner);
+  const plan::Plan winner = objective.IsTimed() ? PlayOff(evaluator, failures) : evaluator.best();
   try {
-    if (winner != evaluator.baseline()) tuned = job.Replay(pipeline);
+    if (winner != plan::Plan::Baseline()) tuned = job.Replay(winner);
   } catch (const CompilerFailure& error) {
     failures.push_back(error.failure());
   }
@@ -130,16 +143,14 @@ Report Tune(const TuneOptions& options) {
                     is_users_own ? "this is that build's code: no candidate did better"
                                  : "the result pays for guards that the baseline lacks"));
   }
-  for (const int action : wins ? winner : evaluator.baseline()) {
-    report.actions.push_back(evaluator.actions()[action].name);
-  }
-  if (!wins && safer) report.actions = {evaluator.NameOf(safer->steps.front())};
+  report.actions = evaluator.NamesOfSteps(report.plan);
   if (tuned && tuned->timing && !wins) report.notes.push_back(NoGainNote(tuned->timing->Overall()));
   if (options.policy) report.NotePolicy(*options.policy);
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;
   report.failures = std::move(failures);
   if (options.trace) WriteFileAtomically(*options.trace, trace);
+  if (options.decision_log) WriteFileAtomically(*options.decision_log, log_lines);
   if (options.keeps_trace) report.trace = std::move(trace);
   return report;
 }

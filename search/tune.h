@@ -1,4 +1,4 @@
-// Searches for a pipeline that beats the baseline on one program.
+// Searches for a plan that beats the baseline on one program.
 #pragma once
 
 #include <cstdint>
@@ -25,11 +25,14 @@ struct TuneOptions {
   int jobs = 1;  // Workers that compile. The result does not depend on it, unless it is timed.
   std::vector<ActionEntry> actions = ReadActions("default");
   std::function<void(const SearchProgress&)> on_progress;
-  decltype(Evaluator::Options::on_trial) on_trial;
+  // For each candidate that the budget counts. One that was priced by function has no cost.
+  std::function<void(const Pipeline&, std::optional<double> cost)> on_trial;
+  std::function<void(const std::string&)> on_candidate;  // Given its CandidateLine.
   // Asked between candidates and during them. True ends the search with the best so far.
   std::function<bool()> interrupted;
   bool keeps_trace = false;                    // In the report.
   std::optional<std::filesystem::path> trace;  // Where to write it, kept or not.
+  std::optional<std::filesystem::path> decision_log;
 };
 
 // The result is measured again from a clean replay, and is never worse than plain clang's.

@@ -1,8 +1,7 @@
 set(version_definition PASSGYM_VERSION="${PROJECT_VERSION}")
 
 passgym_library(passgym_api
-  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/harmless_passes.cc
-          api/kernel_call.cc api/llvm_options.cc api/own_steps.cc api/pipeline.cc api/profile.cc
+  SOURCES api/failure.cc api/formula.cc api/function_list.cc api/kernel_call.cc api/profile.cc
           api/program.cc api/timing.cc
   PUBLIC passgym_plan passgym_base)
 
@@ -37,7 +36,8 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
   passes/apart.cc passes/attribute.cc passes/context.cc passes/fast_math.cc passes/inline_hints.cc
-  passes/loop_hints.cc passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
+  passes/loop_hints.cc passes/marked_loops.cc passes/pass_gate.cc
+  passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
   passes/registry.cc passes/sanitize.cc passes/specialize.cc
   passes/contract/back_end.cc passes/contract/back_end_faults.cc
   passes/contract/conform.cc passes/contract/constant_flow.cc
@@ -49,7 +49,7 @@ add_library(passgym_passes OBJECT
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
-passgym_plugin(passgym-plugin passes/plugin.cc passes/contract/guarded_compile.cc
+passgym_plugin(passgym-plugin passes/plugin.cc passes/plan_file.cc passes/contract/guarded_compile.cc
                $<TARGET_OBJECTS:passgym_passes>)
 target_link_libraries(passgym-plugin PRIVATE passgym_plan)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})

@@ -7,12 +7,13 @@ Gymnasium.
 import gymnasium
 
 from passgym import _core
+from passgym._apply import apply
 from passgym._benchmark import BenchmarkResult, benchmark
 from passgym._env import PassEnv
 from passgym._errors import CompilerError, InputError, InputWarning, PassgymError, ToolchainError
 from passgym._export import export_policy
 from passgym._graph import VOCABULARY, to_networkx
-from passgym._strategy import Evaluator
+from passgym._strategy import Evaluation, Evaluator, Plan, Strategy
 from passgym._suggest import suggest
 from passgym._tune import TuneResult, tune
 from passgym._vector import PassVectorEnv
@@ -23,14 +24,18 @@ __all__ = [
     "VOCABULARY",
     "BenchmarkResult",
     "CompilerError",
+    "Evaluation",
     "Evaluator",
     "InputError",
     "InputWarning",
     "PassEnv",
     "PassVectorEnv",
     "PassgymError",
+    "Plan",
+    "Strategy",
     "ToolchainError",
     "TuneResult",
+    "apply",
     "benchmark",
     "export_policy",
     "suggest",

@@ -1,25 +1,40 @@
 """Strategies written in Python."""
 
+import copy
+import dataclasses
 import functools
 import hashlib
 import inspect
+import json
 import linecache
 import operator
 import pickle
 import uuid
 from collections.abc import Callable, Iterable
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from passgym import _core
 
+# As in docs/plans.md.
+Plan = dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True)
+class Evaluation:
+    """What became of a plan."""
+
+    cost: float  # Infinity if it was rejected, or is past the budget.
+    functions: dict[str, float]  # The cost of each one that is left, if the objective can tell.
+    failure: str | None
+
 
 class Evaluator:
     """Prices candidates for a strategy, counts the budget and keeps the best so far.
 
-    A candidate is a sequence of indices into `action_names`. The evaluator works only during the
-    search that it was made for.
+    A candidate is a plan, or a sequence of indices into `action_names`. The evaluator works only
+    during the search that it was made for.
     """
 
     def __init__(self, core: _core.Evaluator) -> None:
@@ -38,6 +53,51 @@ class Evaluator:
             raise
         return self._core.evaluate_all(indices)
 
+    def evaluate_plan(self, plan: Plan) -> Evaluation:
+        """Its cost and each function's, for one unit of the budget. A repeat is free."""
+        return self.evaluate_plans([plan])[0]
+
+    def evaluate_plans(self, plans: Iterable[Plan]) -> list[Evaluation]:
+        """The same for many, in order."""
+        outcomes = self._core.evaluate_plans([json.dumps(plan) for plan in plans])
+        return [
+            Evaluation(cost, functions, failure.decode(errors="replace") or None)
+            for cost, functions, failure in outcomes
+        ]
+
+    @functools.cached_property
+    def _space(self) -> dict[str, Any]:
+        return dict(json.loads(self._core.space()))
+
+    @functools.cached_property
+    def sites(self) -> dict[str, list[str]]:
+        """The choices at each function, call and loop. Empty unless functions have costs."""
+        choices = self._space["choices"]
+        return {site: choices[kind] for site, kind in self._space["sites"].items() if site}
+
+    @property
+    def module_choices(self) -> list[str]:
+        return list(self._space["choices"][0])
+
+    @property
+    def openings(self) -> list[list[str]]:
+        """The first is clang's own."""
+        return [list(opening) for opening in self._space["openings"]]
+
+    @property
+    def slots(self) -> list[str]:
+        """Where a function's passes can go in the first opening."""
+        return list(self._space["slots"])
+
+    @property
+    def usual_plan(self) -> Plan:
+        """Where the built-in strategies start: choices that help more often than not."""
+        return copy.deepcopy(dict(self._space["usual_plan"]))
+
+    @property
+    def best_plan(self) -> Plan:
+        return dict(json.loads(self._core.best_plan()))
+
     @property
     def action_names(self) -> list[str]:
         """Those that have something to do on this program, so indices differ between programs."""
@@ -46,20 +106,20 @@ class Evaluator:
     @property
     def baseline(self) -> list[int]:
         """The candidate that is clang's own pipeline."""
-        return self._core.baseline()[0]
+        return self._core.baseline()
 
     @property
     def baseline_cost(self) -> float:
-        return self._core.baseline()[1]
+        return self._core.baseline_cost()
 
     @property
     def best(self) -> list[int]:
         """The best candidate so far, less the steps that did nothing."""
-        return self._core.best()[0]
+        return self._core.best()
 
     @property
     def best_cost(self) -> float:
-        return self._core.best()[1]
+        return self._core.best_cost()
 
     @property
     def evaluations(self) -> int:

@@ -20,7 +20,7 @@ from passgym._arguments import (
     as_seed,
 )
 from passgym._errors import warn_about
-from passgym._strategy import Strategy, as_strategy
+from passgym._strategy import Plan, Strategy, as_strategy
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,6 +49,7 @@ class TuneResult:
     tolerance: float | None = dataclasses.field(default=None, repr=False)
     policy: str | None = None
     reference: str | None = None
+    plan: Plan = dataclasses.field(default_factory=dict, repr=False)
 
 
 def result_of(report: dict[str, Any]) -> TuneResult:
@@ -79,19 +80,21 @@ def tune(
     timeout: float = _core.DEFAULT_TIMEOUT,
     max_growth: float = _core.DEFAULT_MAX_GROWTH,
     trace: StrPath | None = None,
+    decision_log: StrPath | None = None,
 ) -> TuneResult:
-    """Searches for a pipeline that beats `clang -Oz`, or `-O3` for speed.
+    """Searches for a plan that beats `clang -Oz`, or `-O3` for speed.
 
     The result is never worse, unless that lacks something that the level among `flags` has.
 
-    It tries `budget` pipelines or for `time` seconds, whichever ends first, or 200 pipelines if
+    It tries `budget` plans or for `time` seconds, whichever ends first, or 200 plans if
     neither is given. `jobs` of them compile side by side, which does not change the result unless
     it is timed. `output` ends in .o, .s, .ll or .bc. `strategy` is a name from
     `passgym.STRATEGIES`, or a function of an `Evaluator` and a NumPy generator.
 
     The search starts with the best candidates of `policy`: a file, a pretrained one's name, or
     "none". By default it is the pretrained one, unless a strategy or actions are given.
-    `trace` is a .jsonl file for each candidate and its cost.
+    `trace` is a .jsonl file for each candidate and its cost, and `decision_log` one for what each
+    move was worth.
     """
     service = _core.ServiceOptions(*as_limits(plugins, cache_mb, memory_mb, timeout, max_growth))
     liberties = _core.Liberties(*as_liberties(specialize, fast_math, tolerance))
@@ -112,6 +115,7 @@ def tune(
         own,
         as_policy(policy),
         trace,
+        decision_log,
     )
     result = result_of(json.loads(text))
     warn_about(result.program, result.notes)

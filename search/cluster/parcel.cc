@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "search/conditions.h"
 #include "service/client/clang.h"
 
 namespace passgym {
@@ -19,34 +20,16 @@ bool CanTravel(const Unit& unit) {
 }
 
 nlohmann::json PackJob(const JobOptions& options, const Unit& unit) {
-  const ServiceOptions& service = options.service;
-  std::vector<std::string> plugins = service.plugins;
+  std::vector<std::string> plugins = options.service.plugins;
   for (std::string& plugin : plugins) plugin = ReadFile(plugin, SIZE_MAX);
-  return {{"unit", unit.Serialize()},
-          {"objective", options.objective},
-          {"plugins", plugins},
-          {"cache_mb", service.cache_mb},
-          {"memory_mb", service.memory_mb},
-          {"timeout", service.timeout.count()},
-          {"max_growth", service.max_growth},
-          {"specialize", options.liberties.specialize},
-          {"fast_math", options.liberties.fast_math},
-          {"tolerance", options.liberties.tolerance ? nlohmann::json(*options.liberties.tolerance)
-                                                    : nlohmann::json()}};
+  return {{"unit", unit.Serialize()}, {"plugins", plugins}, {"options", PackOptions(options)}};
 }
 
 UnpackedJob::UnpackedJob(const nlohmann::json& parcel, Heartbeat heartbeat)
-    : options_{.objective = parcel.at("objective"),
-               .service = {.cache_mb = parcel.at("cache_mb"),
-                           .memory_mb = parcel.at("memory_mb"),
-                           .timeout = Seconds(parcel.at("timeout").get<double>()),
-                           .max_growth = parcel.at("max_growth"),
-                           .heartbeat = std::move(heartbeat),
-                           .company = {.has_spare_cores = false}},
-               .liberties = {parcel.at("specialize"), parcel.at("fast_math")},
-               .stored_unit = parcel.at("unit")} {
-  if (!parcel.at("tolerance").is_null())
-    options_.liberties.tolerance = parcel["tolerance"].get<double>();
+    : options_(UnpackOptions(parcel.at("options"))) {
+  options_.stored_unit = parcel.at("unit");
+  options_.service.heartbeat = std::move(heartbeat);
+  options_.service.company.has_spare_cores = false;
   std::vector<std::string>& paths = options_.service.plugins;
   for (const nlohmann::json& plugin : parcel.at("plugins"))
     paths.push_back(plugins_.Write(std::format("{}.so", paths.size()), plugin.get<std::string>()));

@@ -5,14 +5,14 @@
 #include "base/cores.h"
 #include "models/policy_message.h"
 #include "search/cluster/parcel.h"
-#include "search/policy/follow.h"
+#include "search/follow_policy.h"
 
 namespace passgym {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ActionEntry, passes, name, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CurvePoint, evaluations, seconds, cost)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, baseline, cost, passes, actions, codegen_args,
-                                   evaluations, checked, notes, trace)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, baseline, cost, plan, passes, actions, evaluations,
+                                   checked, notes, trace)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuned, report, curve, seconds, cpu)
 
 namespace {
@@ -79,6 +79,7 @@ Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
   tuned.report.objective = &objective;
   // They name files of this machine.
   tuned.report.opt_args = OptArgs(*unit, {{tuned.report.passes}}, Service(job.service).options());
+  tuned.report.codegen_args = CodegenArgs(*unit, {{tuned.report.passes}});
   tuned.has_travelled = true;
   return tuned;
 }

@@ -19,7 +19,7 @@ struct Settings {
   std::optional<int> budget;
   std::optional<double> time;
   std::vector<std::string> flags;
-  std::string action_set;  // A digest of the actions, and of the plugins' files.
+  std::string action_set;  // A digest of the actions, the plugins and the hyperparameters.
   std::vector<std::string> plugins;
   bool specialize = true;
   std::string fast_math;

@@ -14,8 +14,8 @@
 #include "search/comparing/conditions.h"
 #include "search/comparing/failure_of.h"
 #include "search/comparing/store.h"
+#include "search/follow_policy.h"
 #include "search/policies.h"
-#include "search/policy/follow.h"
 #include "search/trace.h"
 
 namespace passgym {

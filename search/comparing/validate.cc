@@ -7,12 +7,12 @@
 #include "base/cores.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "plan/harmless_passes.h"
 #include "search/comparing/claims.h"
 #include "search/comparing/conditions.h"
 #include "search/comparing/failure_of.h"
 #include "search/comparing/result_files.h"
 #include "search/comparing/trust.h"
-#include "service/api/harmless_passes.h"
 
 namespace passgym {
 namespace {

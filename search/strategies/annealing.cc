@@ -2,32 +2,31 @@
 
 #include <cmath>
 
-#include "search/edits.h"
-#include "search/logbook.h"
+#include "search/hyperparameters.h"
 
 namespace passgym {
-namespace {
 
-// A candidate that is worse by this fraction is accepted one time in e.
-constexpr double kFirstTemperature = 0.005;
-constexpr double kLastTemperature = 0.0003;
-
-}  // namespace
-
-void Annealing::Search(Evaluator& evaluator, Rng& rng) {
-  Logbook logbook(evaluator);
-  Trial current = logbook.start();
-  Rng luck(rng.Next());  // Apart from the edits, so that those can be foreseen.
-  const auto next = [&](Rng& dice) { return Mutated(current.effective, evaluator, dice); };
-  while (!logbook.Exhausted()) {
-    const double temperature = kFirstTemperature * std::pow(kLastTemperature / kFirstTemperature,
-                                                            evaluator.FractionDone());
-    const double limit = current.cost * std::pow(1 - luck.Uniform(), -temperature);
-    logbook.Foresee(next, rng);
-    const Trial& trial = logbook.Try(next(rng));
-    const bool is_detour =
-        trial.state == current.state && trial.effective.size() >= current.effective.size();
-    if (trial.cost <= limit && !is_detour) current = trial;
+void Annealing::Explore(Neighbourhood& neighbourhood, Evaluation start) {
+  const double first = Hyperparameter("annealing.first_temperature");
+  const double last = Hyperparameter("annealing.last_temperature");
+  for (Evaluation base = std::move(start); !neighbourhood.Exhausted();) {
+    const double done = neighbourhood.evaluator().FractionDone();
+    const double temperature = std::pow(first, 1 - done) * std::pow(last, done);
+    std::vector<Credit> credits =
+        neighbourhood.Try(base, neighbourhood.Draw(base, WholeHyperparameter("round.variants")));
+    std::vector<Credit> accepted = neighbourhood.Winners(credits);
+    Functions taken;
+    for (const Credit& credit : accepted) taken.insert(credit.reach.begin(), credit.reach.end());
+    for (Credit& credit : credits) {
+      // Several losses of the module's would add up.
+      if (credit.gain >= 0 ||
+          (credit.reach.empty() ? !accepted.empty() : Overlap(credit.reach, taken)) ||
+          !neighbourhood.rng().Chance(std::exp(credit.gain / (credit.cost * temperature))))
+        continue;
+      taken.insert(credit.reach.begin(), credit.reach.end());
+      accepted.push_back(std::move(credit));
+    }
+    base = neighbourhood.Adopt(base, accepted);
   }
 }
 

@@ -1,15 +1,14 @@
-// Simulated annealing over pipeline edits. Early on it accepts worse candidates, because an
-// enabling pass such as reg2mem pays off only after a later one. It cools as the budget or the time
-// runs out.
+// Simulated annealing (Kirkpatrick et al., 1983). A move that loses the fraction d of its
+// functions' cost is accepted with the chance exp(-d / T). T falls as the budget or the time runs
+// out.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class Annealing final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class Annealing final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

@@ -1,76 +1,45 @@
 #include "search/strategies/genetic.h"
 
-#include <algorithm>
-#include <span>
-
-#include "search/edits.h"
-#include "search/logbook.h"
+#include "search/crossover.h"
+#include "search/hyperparameters.h"
 #include "search/population.h"
 
 namespace passgym {
 namespace {
 
-constexpr int kPopulation = 12;
-constexpr int kFounders = 24;  // Mutations of the baseline, before any breeding.
-constexpr int kTournament = 4;
-constexpr double kCrossoverChance = 0.5;
-constexpr int kMostEditsAfterCrossover = 4;
-constexpr int kOffersBeforeRestart = 200;
-
-using Steps = std::span<const int>;
-
-struct Child {
-  Candidate candidate;
-};
-
-// Appends all of one or of the other, or the start of the first and the end of the second.
-void Splice(Steps first, Steps second, Rng& rng, Candidate& child) {
-  if (rng.Chance(0.5)) {
-    (rng.Chance(0.5) ? first : second) = {};
-  } else {
-    first = first.first(rng.Below(first.size() + 1));
-    second = second.last(rng.Below(second.size() + 1));
+plan::Plan Crossed(const Evaluation& first, const Evaluation& second, const CallGraph& graph,
+                   Rng& rng) {
+  plan::Plan child = Crossover(first.plan.ForModuleAlone(), second.plan.ForModuleAlone(), rng);
+  for (const auto& entry : first.plan.choices) {
+    if (entry.first != plan::Site()) child.choices.insert(entry);
   }
-  for (const Steps part : {first, second}) child.insert(child.end(), part.begin(), part.end());
-}
-
-Candidate Crossed(Steps first, Steps second, const Evaluator& evaluator, Rng& rng) {
-  const auto is_joint = [&](int action) { return IsFromBaseline(action, evaluator); };
-  const auto first_joint = std::ranges::find_if(first, is_joint);
-  const auto second_joint = std::ranges::find_if(second, is_joint);
-  Candidate child;
-  if (first_joint == first.end() || second_joint == second.end()) {
-    Splice(first, second, rng, child);
-    return child;
+  plan::Plan others = second.plan;
+  others.opening = first.plan.opening;
+  others.choices.erase(plan::Site());
+  others.choices.merge(first.plan.ForModuleAlone().choices);
+  if (first.functions.empty() || second.functions.empty()) return child;
+  for (const Credit& credit : ShareOut(MovesTo(others, first, graph), first, second, graph)) {
+    if (credit.gain > 0) child = With(std::move(child), credit.moves);
   }
-  Splice({first.begin(), first_joint}, {second.begin(), second_joint}, rng, child);
-  child.push_back(*first_joint);
-  Splice({first_joint + 1, first.end()}, {second_joint + 1, second.end()}, rng, child);
   return child;
-}
-
-void Evolve(const Evaluator& evaluator, Logbook& logbook, Rng& rng) {
-  Population population(logbook.start(), kPopulation);
-  int births = 0;
-  const auto breed = [&]() -> Child {
-    if (births++ < kFounders) return {Mutated(logbook.start().effective, evaluator, rng)};
-    const Candidate& first = population.Tournament(kTournament, rng).effective;
-    if (!rng.Chance(kCrossoverChance)) return {Mutated(first, evaluator, rng)};
-    const Candidate& second = population.Tournament(kTournament, rng).effective;
-    const Candidate crossed = Crossed(first, second, evaluator, rng);
-    return {Mutated(crossed, evaluator, rng, kMostEditsAfterCrossover)};
-  };
-  logbook.Run(breed, [&](const Child&, const Trial& trial) {
-    population.Offer(trial);
-    return population.offers_since_gain() < kOffersBeforeRestart;
-  });
 }
 
 }  // namespace
 
-void Genetic::Search(Evaluator& evaluator, Rng& rng) {
-  Logbook logbook(evaluator);
-  while (!logbook.Exhausted()) Evolve(evaluator, logbook, rng);
+void Genetic::Explore(Neighbourhood& neighbourhood, Evaluation start) {
+  Rng& rng = neighbourhood.rng();
+  const int entrants = WholeHyperparameter("genetic.tournament");
+  Population population(std::move(start), WholeHyperparameter("genetic.population"));
+  while (!neighbourhood.Exhausted()) {
+    Evaluation child = population.Tournament(entrants, rng);
+    if (rng.Chance(Hyperparameter("genetic.crossover_chance"))) {
+      const CallGraph& graph = neighbourhood.evaluator().space().graph;
+      const Evaluation crossed = neighbourhood.Evaluate(
+          Crossed(child, population.Tournament(entrants, rng), graph, rng), &child);
+      if (!crossed.failed()) child = crossed;
+    }
+    population.Offer(neighbourhood.Improve(child, WholeHyperparameter("genetic.variants")));
+  }
 }
 
 }  // namespace passgym

@@ -1,15 +1,14 @@
-// A steady-state genetic algorithm: tournament selection, crossover, mutation, and replacement of
-// the worst. Crossover lines the parents up at the baseline, because an action means one thing
-// ahead of it and another after it. A population that has stopped gaining is replaced.
+// A steady-state genetic algorithm: tournament selection, crossover, a round of mutations, and
+// replacement of the worst. Crossover gives each function the choices of the parent in which it is
+// smaller, and mixes the module's at random.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class Genetic final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class Genetic final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

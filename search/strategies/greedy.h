@@ -1,19 +1,13 @@
-// Iterated greedy search. From the baseline, it tries other choices of the baseline's stages, every
-// action at the end, at the front and in the middle, and every removal. It takes each change that
-// pays at once. After a round without gain it drops half of the best pipeline's steps and builds it
-// up again.
-//
-// Most actions do nothing in a given place, so they are tried in groups. A group that does harm is
-// split, and only those of its actions that did something are tried again.
+// Greedy search: each choice in turn, the weightiest first, is tried at the module or on every
+// function at once, and is kept wherever it pays. Then the sweep starts again.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class Greedy final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class Greedy final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

@@ -1,17 +1,12 @@
 #include "search/strategies/hill_climbing.h"
 
-#include "search/edits.h"
+#include "search/hyperparameters.h"
 
 namespace passgym {
 
-void HillClimbing::Search(Evaluator& evaluator, Rng& rng) {
-  const auto next = [&](Rng& dice) {
-    return Edited(evaluator.best(), evaluator.action_count(), dice);
-  };
-  while (!evaluator.Exhausted()) {
-    evaluator.Foresee(next, rng);  // Most edits fail, and then these are the next.
-    evaluator.Evaluate(next(rng));
-  }
+void HillClimbing::Explore(Neighbourhood& neighbourhood, Evaluation start) {
+  for (Evaluation base = std::move(start); !neighbourhood.Exhausted();)
+    base = neighbourhood.OrBest(neighbourhood.Improve(base, WholeHyperparameter("round.variants")));
 }
 
 }  // namespace passgym

@@ -1,14 +1,12 @@
-// Hill climbing: edit the best pipeline so far, and keep the edit if it is
-// better.
+// Hill climbing: random moves from the best plan so far, of which those that pay are kept.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class HillClimbing final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class HillClimbing final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

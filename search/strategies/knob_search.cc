@@ -1,35 +1,22 @@
 #include "search/strategies/knob_search.h"
 
 #include <algorithm>
-#include <map>
+#include <numeric>
 #include <utility>
 
-#include "search/strategies/knob_board.h"
+#include "search/crossover.h"
+#include "search/hyperparameters.h"
+#include "search/local_search.h"
 
 namespace passgym {
 namespace {
 
-// Before the search follows its leaders, it tries this many variations of the best opening.
-constexpr int kFirstVariations = 24;
-constexpr int kMostTurns = 4;
-constexpr double kNextLeaderChance = 0.55;
-constexpr double kCrossoverChance = 0.25;
-constexpr double kDropChance = 0.3;
-constexpr double kPassChance = 0.15;
-constexpr int kMostPasses = 6;
-
-// What a setting's weight is multiplied by, after a candidate that tried it.
-constexpr double kAfterNoChange = 0.15;
-constexpr double kAfterLoss = 0.5;
-constexpr double kAfterGain = 1.3;
-constexpr double kClearGain = 0.98;
-
-using Genome = KnobBoard::Genome;
-using Setting = KnobBoard::Setting;
+double KnobSetting(const char* name) { return Hyperparameter(std::string("knobs.") + name); }
 
 struct Offspring {
-  Genome genome;               // Its cost is still its parent's.
-  std::vector<size_t> turned;  // The settings that its parent lacks.
+  Evaluation parent;
+  plan::Plan plan;
+  std::vector<size_t> turned;  // The switches that its parent lacks.
 };
 
 class Evolution {
@@ -37,126 +24,96 @@ class Evolution {
   Evolution(Evaluator& evaluator, Rng& rng)
       : evaluator_(evaluator),
         rng_(rng),
-        board_(std::span(evaluator.actions()).first(evaluator.given_action_count())),
-        settings_(board_.settings()) {}
+        moves_(evaluator.space(), rng),
+        weights_(moves_.weights()) {}
 
   void Run() {
-    for (const auto& [cost, candidate] : evaluator_.leaders()) {  // A policy's, if any.
-      if (candidate == evaluator_.baseline()) continue;
-      by_cost_.emplace(cost, board_.Read(candidate)).first->second.cost = cost;
-    }
-    const Genome opening = BestOpening();
-    if (settings_.empty() && board_.passes().empty()) return;
+    const Evaluation opening = BestOpening();
+    if (weights_.empty() && moves_.steps().empty()) return;
     for (int turn = 0; !evaluator_.Exhausted(); ++turn) {
       // One outcome seldom changes the next few draws.
-      evaluator_.Foresee(
-          [&, settings = settings_, next = turn](Rng& dice) mutable {
-            const Offspring offspring = Breed(next++, opening, settings, dice);
-            Reweigh(settings, offspring, kRejected);
-            return board_.Spell(offspring.genome);
-          },
-          rng_);
-      const Offspring offspring = Breed(turn, opening, settings_, rng_);
-      Reweigh(settings_, offspring, Try(offspring.genome));
+      evaluator_.Foresee([&, weights = weights_, rng = rng_, next = turn]() mutable {
+        const Offspring offspring = Breed(next++, opening, weights, rng);
+        Reweigh(weights, offspring, kRejected);
+        return offspring.plan;
+      });
+      const Offspring offspring = Breed(turn, opening, weights_, rng_);
+      Reweigh(
+          weights_, offspring,
+          evaluator_.Evaluate(Request{.plan = offspring.plan, .parent = &offspring.parent}).cost);
     }
   }
 
  private:
-  // Specialisation and fast math open the way for other settings, so they count even at a loss.
-  Genome BestOpening() {
-    Genome opening;
-    opening.cost = Try(opening);
-    if (const std::optional<int> fast_math = evaluator_.Find(kFastMathAction)) {
-      Genome inexact = opening;
-      inexact.passes.front() = {*fast_math};
-      inexact.cost = Try(inexact);
-      if (inexact.cost != kRejected) opening = inexact;
-    }
+  // Specialisation and fast math open the way for other choices, so they count even at a loss.
+  Evaluation BestOpening() {
+    Evaluation opening = evaluator_.Evaluate(Request{plan::Plan::Baseline()});
+    const Space& space = evaluator_.space();
+    if (const Evaluation usual = evaluator_.Evaluate(Request{UsualPlan(space)}); !usual.failed())
+      opening = usual;
     for (const std::string_view name : {kSpecializeAction, kProfileAction}) {
-      const auto setting = std::ranges::find(settings_, evaluator_.Find(name), &Setting::action);
-      if (setting == settings_.end()) continue;
-      Genome next = opening;
-      next.settings[setting->knob] = setting->action;
-      next.cost = Try(next);
-      if (next.cost < (name == kSpecializeAction ? kRejected : opening.cost)) opening = next;
+      if (space.Find(name) == nullptr) continue;
+      Request request{.plan = opening.plan, .parent = &opening};
+      request.plan.Add({}, {std::string(name)});
+      const double cost = evaluator_.Evaluate(request).cost;
+      if (cost < (name == kSpecializeAction ? kRejected : opening.cost))
+        opening = {.plan = request.plan, .cost = cost};
     }
     return opening;
   }
 
-  Offspring Breed(int turn, const Genome& opening, std::vector<Setting>& settings, Rng& rng) const {
-    if (turn < kFirstVariations) return Vary(opening, settings, rng);
-    const Genome& parent = Leader(rng);
-    if (rng.Chance(kCrossoverChance)) return {KnobBoard::Cross(parent, Leader(rng), rng)};
-    return Vary(rng.Chance(kDropChance) ? WithOneLess(parent, rng) : parent, settings, rng);
+  Offspring Breed(int turn, const Evaluation& opening, std::vector<double>& weights,
+                  Rng& rng) const {
+    if (turn < KnobSetting("first_variations")) return Vary({opening, opening.plan}, weights, rng);
+    const Evaluation parent = Leader(rng);
+    if (rng.Chance(KnobSetting("crossover_chance")))
+      return {parent, Crossover(parent.plan, Leader(rng).plan, rng)};
+    Offspring child{parent, parent.plan};
+    if (rng.Chance(KnobSetting("drop_chance")) && !parent.plan.module().empty())
+      child.plan.Remove({}, rng.Pick(parent.plan.module()));
+    return Vary(std::move(child), weights, rng);
   }
 
-  Offspring Vary(Genome child, std::vector<Setting>& settings, Rng& rng) const {
-    std::vector<size_t> turned;
-    if (settings.empty() || (!board_.passes().empty() && rng.Chance(kPassChance))) {
-      for (int count = rng.Between(1, kMostPasses); count > 0; --count) {
-        Candidate& passes = child.passes.at(rng.Below(KnobBoard::kStages));
-        const int place = rng.Between(0, static_cast<int>(passes.size()));
-        passes.insert(passes.begin() + place, rng.Pick(board_.passes()));
-      }
-    } else {
-      for (int count = rng.Between(1, kMostTurns); count > 0; --count) {
-        const size_t drawn = Draw(settings, rng);
-        const Setting& setting = settings[drawn];
-        const auto [place, is_new] = child.settings.try_emplace(setting.knob, setting.action);
-        if (is_new || std::exchange(place->second, setting.action) != setting.action) {
-          turned.push_back(drawn);
-        }
-      }
+  Offspring Vary(Offspring child, std::vector<double>& weights, Rng& rng) const {
+    if (weights.empty() || (!moves_.steps().empty() && rng.Chance(KnobSetting("pass_chance")))) {
+      child.plan =
+          With(child.plan, {moves_.NewSteps(WholeHyperparameter("knobs.most_passes"), rng)});
+      return child;
     }
-    return {std::move(child), std::move(turned)};
-  }
-
-  static void Reweigh(std::vector<Setting>& settings, const Offspring& offspring, double cost) {
-    const double parent_cost = offspring.genome.cost;
-    for (const size_t turned : offspring.turned) {
-      if (cost == parent_cost) {
-        settings[turned].weight *= kAfterNoChange;
-      } else {
-        settings[turned].weight *= cost < kClearGain * parent_cost ? kAfterGain : kAfterLoss;
-      }
+    const double total = std::reduce(weights.begin(), weights.end());
+    for (double& weight : weights) weight = total > 0 ? weight / total : 1;
+    for (int count = rng.Between(1, std::max(WholeHyperparameter("knobs.most_turns"), 1));
+         count > 0; --count) {
+      const size_t drawn = rng.Weighted(weights);
+      if (child.plan.Has({}, moves_.switches()[drawn])) continue;
+      child.plan.Add({}, moves_.switches()[drawn]);
+      child.turned.push_back(drawn);
     }
+    return child;
   }
 
-  static size_t Draw(std::vector<Setting>& settings, Rng& rng) {
-    double total = 0;
-    for (const Setting& setting : settings) total += setting.weight;
-    for (Setting& setting : settings) setting.weight /= total;
-    double left = 1;
-    for (size_t i = 0; i < settings.size(); ++i) {
-      if (rng.Chance(settings[i].weight / left)) return i;
-      left -= settings[i].weight;
-    }
-    return settings.size() - 1;
+  static void Reweigh(std::vector<double>& weights, const Offspring& offspring, double cost) {
+    const double before = offspring.parent.cost;
+    const bool gains = cost < KnobSetting("clear_gain") * before;
+    for (const size_t turned : offspring.turned)
+      weights[turned] *= KnobSetting(cost == before ? "after_no_change"
+                                     : gains        ? "after_gain"
+                                                    : "after_loss");
   }
 
-  static Genome WithOneLess(Genome genome, Rng& rng) {
-    if (genome.settings.empty()) return genome;
-    genome.settings.erase(rng.Pick(genome.settings).first);
-    return genome;
-  }
-
-  const Genome& Leader(Rng& rng) const {
-    auto leader = by_cost_.begin();
-    while (std::next(leader) != by_cost_.end() && rng.Chance(kNextLeaderChance)) ++leader;
-    return leader->second;
-  }
-
-  double Try(Genome genome) {
-    const double cost = genome.cost = evaluator_.Evaluate(board_.Spell(genome));
-    if (cost != kRejected) by_cost_.try_emplace(cost, std::move(genome));
-    return cost;
+  // A policy's plan has its choices among its steps.
+  Evaluation Leader(Rng& rng) const {
+    const auto& leaders = evaluator_.leaders();
+    auto leader = leaders.begin();
+    while (std::next(leader) != leaders.end() && rng.Chance(KnobSetting("next_leader_chance")))
+      ++leader;
+    return {.plan = leader->second.WithStepsInSlots(), .cost = leader->first};
   }
 
   Evaluator& evaluator_;
   Rng& rng_;
-  KnobBoard board_;
-  std::vector<Setting> settings_;     // With the weights that they have earned.
-  std::map<double, Genome> by_cost_;  // The first of each cost.
+  ModuleMoves moves_;
+  std::vector<double> weights_;  // That the switches have earned.
 };
 
 }  // namespace

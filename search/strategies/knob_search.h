@@ -1,7 +1,7 @@
-// A small evolutionary search over the settings of env/knobs.h, each placed where it acts in the
-// baseline, and over single passes between the baseline's stages.
+// A small evolutionary search over the module's choices, and over single passes between the
+// baseline's stages.
 //
-// Most settings do nothing for a given program, so a candidate turns several at once. Those that
+// Most choices do nothing for a given program, so a candidate makes several at once. Those that
 // left the cost exactly as it was, or made it worse, are drawn less often from then on.
 #pragma once
 

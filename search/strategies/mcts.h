@@ -1,18 +1,14 @@
-// Monte Carlo tree search over the prefixes of pipelines: UCT with progressive widening. Costs do
-// not vary from visit to visit, so a node is worth the best pipeline through it, not the mean.
-//
-// A playout mutates the rest of that pipeline, which at first is the baseline: random endings
-// hardly ever come near its cost. The steps that did something join the tree, unless their end
-// state is there already.
+// Monte Carlo tree search: UCT (Kocsis and Szepesvari, 2006) with progressive widening. A node is a
+// plan, and a round from it gives a child. Costs do not vary from visit to visit, so a node is
+// worth the best plan below it, not the mean.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class Mcts final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class Mcts final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

@@ -1,16 +1,14 @@
-// The default for size: a hill climber for every function at once, since one compile prices them
-// all. Each round tries a few variants of a base pipeline. A variant changes either an option or a
-// module pass, or else something for each function: a pass left out or put in anywhere in the
-// expanded baseline, an attribute, whether it is inlined. The changes that paid make the next base.
+// The default for size: a hill climber for every function at once, which adapts its moves. It draws
+// what has paid more often, spends less on functions that keep failing, and takes back the idle
+// choices of a winning move.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class PerFunctionSearch final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class PerFunctionSearch final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

@@ -1,26 +1,25 @@
 #include "search/strategies/random_search.h"
 
+#include "search/hyperparameters.h"
+
 namespace passgym {
-namespace {
 
-constexpr int kMaxActionsPerSide = 15;
-
-}  // namespace
-
-void RandomSearch::Search(Evaluator& evaluator, Rng& rng) {
-  const auto next = [&](Rng& dice) {
-    Candidate candidate = evaluator.baseline();
-    for (const bool before : {true, false}) {
-      for (int count = dice.Between(0, kMaxActionsPerSide); count > 0; --count) {
-        candidate.insert(before ? candidate.begin() : candidate.end(),
-                         dice.Between(0, evaluator.action_count() - 1));
-      }
+void RandomSearch::Explore(Neighbourhood& neighbourhood, Evaluation start) {
+  Rng& rng = neighbourhood.rng();
+  while (!neighbourhood.Exhausted()) {
+    std::vector<plan::Plan> plans;
+    for (int left = neighbourhood.RoomFor(WholeHyperparameter("round.variants")); left > 0;
+         --left) {
+      Variant moves;
+      neighbourhood.function_moves().SetBase(start);
+      neighbourhood.function_moves().Fill(moves, rng.Chance(0.5));
+      std::erase_if(moves, [&, share = rng.Uniform()](const Move&) { return !rng.Chance(share); });
+      do {
+        moves.push_back(neighbourhood.module_moves().Draw(start.plan));
+      } while (rng.Chance(0.5));
+      plans.push_back(With(start.plan, moves));
     }
-    return candidate;
-  };
-  while (!evaluator.Exhausted()) {
-    evaluator.Foresee(next, rng);
-    evaluator.Evaluate(next(rng));
+    neighbourhood.Offer(plans, &start);
   }
 }
 

@@ -1,14 +1,13 @@
-// Random search: the baseline with random actions before and after it, drawn afresh each time.
-// Without the baseline in them, random sequences hardly ever come near its cost.
+// Random search: every candidate is the starting plan with random moves, drawn afresh. Nothing
+// builds on a gain, so it is the floor that other strategies are measured against.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class RandomSearch final : public Strategy {
- public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+class RandomSearch final : public LocalSearch {
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
 }  // namespace passgym

@@ -1,50 +1,50 @@
 #include "search/strategies/surrogate.h"
 
-#include <utility>
+#include <algorithm>
 
-#include "search/cost_model.h"
-#include "search/edits.h"
-#include "search/logbook.h"
-#include "search/population.h"
+#include "search/gain_model.h"
 
 namespace passgym {
 namespace {
 
-constexpr int kLeaders = 4;
-constexpr int kTournament = 4;
-constexpr double kOptimism = 1.5;  // Deviations below the mean.
-constexpr int kOffersWithoutGain = 200;
-
-struct Proposal {
-  Trial parent;
-  Candidate candidate;
-};
+// The most hopeful for the module, or for each function.
+Variant MostHopeful(const Variant& moves, const GainModel& model) {
+  const double optimism = Hyperparameter("surrogate.optimism");
+  std::multimap<double, const Move*, std::greater<>> by_bound;
+  for (const Move& move : moves) {
+    const auto [mean, deviation] = model.Predict(move);
+    by_bound.emplace(mean + optimism * deviation, &move);
+  }
+  Variant chosen;
+  Functions taken;
+  for (const auto& [bound, move] : by_bound) {
+    if (move->reach.empty()) return {*move};
+    if (Overlap(move->reach, taken)) continue;
+    taken.insert(move->reach.begin(), move->reach.end());
+    chosen.push_back(*move);
+  }
+  return chosen;
+}
 
 }  // namespace
 
-void Surrogate::Search(Evaluator& evaluator, Rng& rng) {
-  Logbook logbook(evaluator);
-  CostModel model(evaluator);
-  while (!logbook.Exhausted()) {
-    Population leaders(logbook.start(), kLeaders);
-    const auto propose = [&] {
-      Proposal best{.parent = leaders.Tournament(kTournament, rng)};
-      double lowest = kRejected;
-      for (int i = 0; i < options_.proposals; ++i) {
-        Candidate child = Mutated(best.parent.effective, evaluator, rng);
-        const auto [mean, deviation] = model.Predict(best.parent.effective, child);
-        if (const double bound = mean - kOptimism * deviation; bound < lowest) {
-          lowest = bound;
-          best.candidate = std::move(child);
-        }
-      }
-      return best;
-    };
-    logbook.Run(propose, [&](const Proposal& proposal, const Trial& trial) {
-      model.Learn(proposal.parent, proposal.candidate, trial.cost);
-      leaders.Offer(trial);
-      return leaders.offers_since_gain() < kOffersWithoutGain;
-    });
+void Surrogate::Explore(Neighbourhood& neighbourhood, Evaluation start) {
+  GainModel model;
+  for (Evaluation base = std::move(start); !neighbourhood.Exhausted();) {
+    std::vector<Variant> variants;
+    for (int i = 0; i < std::max(proposals_, 1); ++i) {
+      const std::vector<Variant> drawn =
+          neighbourhood.Draw(base, WholeHyperparameter("round.variants"));
+      variants.resize(std::max(variants.size(), drawn.size()));
+      for (size_t j = 0; j < drawn.size(); ++j)
+        std::ranges::copy(drawn[j], std::back_inserter(variants[j]));
+    }
+    for (Variant& variant : variants) variant = MostHopeful(variant, model);
+    const std::vector<Credit> credits = neighbourhood.Try(base, variants);
+    for (const Credit& credit : credits) {
+      for (const Move& move : credit.moves) model.Learn(move, credit.gain);
+    }
+    base = neighbourhood.OrBest(neighbourhood.Adopt(base, neighbourhood.Winners(credits)));
   }
 }
 

@@ -1,25 +1,22 @@
-// Model-based search, for objectives that are costly to measure. For each candidate that it pays
-// for, it ranks many mutations of a leading pipeline with a Bayesian linear model of log cost
-// (search/cost_model.h), and takes the one with the lowest confidence bound. When the leaders have
-// stopped gaining it starts again from the baseline, and keeps the model.
+// Model-based search, for objectives that are costly to measure. It draws several times as many
+// moves as it tries, and takes those with the highest upper confidence bound under a GainModel.
 #pragma once
 
-#include "search/strategy.h"
+#include "search/hyperparameters.h"
+#include "search/local_search.h"
 
 namespace passgym {
 
-class Surrogate final : public Strategy {
+class Surrogate final : public LocalSearch {
  public:
-  struct Options {
-    int proposals = 64;  // Ranked for each one that is priced. With 1 the model has no say.
-  };
-
-  Surrogate() = default;
-  explicit Surrogate(Options options) : options_(options) {}
-  void Search(Evaluator& evaluator, Rng& rng) override;
+  // `proposals` are ranked for each move that is tried.
+  explicit Surrogate(int proposals = WholeHyperparameter("surrogate.proposals"))
+      : proposals_(proposals) {}
 
  private:
-  Options options_;
+  void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
+
+  int proposals_;
 };
 
 }  // namespace passgym

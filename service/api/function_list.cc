@@ -1,19 +1,17 @@
 #include "service/api/function_list.h"
 
 #include <format>
-#include <iterator>
 #include <sstream>
-
-#include "base/text.h"
 
 namespace passgym {
 
 std::string SerializeFunctions(const FunctionList& functions) {
   std::string text;
   for (const auto& [name, facts] : functions) {
-    text += std::format("{} {} {} {} {:d} {:d} {:d} {}\n", name, facts.digest.low,
-                        facts.digest.high, facts.instructions, facts.suits_ipra,
-                        facts.suits_outliner, facts.has_loop, Join(facts.callees, " "));
+    text += std::format("{} {} {} {} {:d} {:d} {}", name, facts.digest.low, facts.digest.high,
+                        facts.instructions, facts.suits_ipra, facts.suits_outliner, facts.loops);
+    for (const auto& [callee, count] : facts.calls) text += std::format(" {} {}", callee, count);
+    text += '\n';
   }
   return text;
 }
@@ -25,8 +23,8 @@ FunctionList ParseFunctions(const std::string& text) {
     FunctionFacts& facts = functions[name];
     std::istringstream words(line);
     words >> facts.digest.low >> facts.digest.high >> facts.instructions >> facts.suits_ipra >>
-        facts.suits_outliner >> facts.has_loop;
-    facts.callees.assign(std::istream_iterator<std::string>(words), {});
+        facts.suits_outliner >> facts.loops;
+    for (std::string callee; words >> callee;) words >> facts.calls[callee];
   }
   return functions;
 }

@@ -17,8 +17,8 @@ struct FunctionFacts {
   int64_t instructions = 0;
   bool suits_ipra = false;  // Callers may count on the registers that it leaves alone.
   bool suits_outliner = false;
-  bool has_loop = false;
-  std::vector<std::string> callees;  // That the module defines.
+  int loops = 0;
+  std::map<std::string, int> calls;  // How often it calls each function that the module defines.
 };
 
 // Maps of functions are keyed by PipelineName.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/digest.h"
-#include "service/api/llvm_options.h"
+#include "plan/llvm_options.h"
 
 namespace passgym {
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "service/api/harmless_passes.h"
-#include "service/api/llvm_options.h"
-#include "service/api/pipeline.h"
+#include "plan/harmless_passes.h"
+#include "plan/llvm_options.h"
+#include "plan/pipeline.h"
 #include "service/client/connection.h"
 
 namespace passgym {

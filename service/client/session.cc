@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "service/api/llvm_options.h"
+#include "plan/llvm_options.h"
 #include "service/client/connection.h"
 #include "service/proto/calls.h"
 

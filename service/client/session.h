@@ -16,9 +16,9 @@
 #include <utility>
 #include <vector>
 
+#include "plan/pipeline.h"
 #include "plan/traits.h"
 #include "service/api/function_list.h"
-#include "service/api/pipeline.h"
 #include "service/client/service.h"
 #include "service/client/stock_tools.h"
 #include "service/client/unit.h"

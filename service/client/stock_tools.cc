@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "plan/plan_json.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 
@@ -99,15 +100,18 @@ Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& o
 Args CodegenArgs(const Unit& unit, const Pipeline& pipeline) {
   Args args = Concatenate({unit.clang_flags, {"-Xclang", "-disable-llvm-passes"}, kQuietOnIr});
   for (const std::string& option : pipeline.Options()) Append(args, {"-mllvm", option});
+  if (pipeline.SkipsBackEndPasses()) args.push_back("-fpass-plugin=" + PluginPath());
   return args;
 }
 
 std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
-                          const std::optional<std::filesystem::path>& output) {
+                          const std::optional<std::filesystem::path>& output,
+                          const std::optional<std::filesystem::path>& plan_file) {
   const Clang clang = Clang::Find();
   const Program& program = unit.program;
   std::vector<Args> commands;
-  Args opt = Concatenate({{clang.ToolPath("opt")}, OptArgs(unit, pipeline, options)});
+  const Pipeline for_opt = plan_file ? Pipeline{{plan::PlanPass(plan_file->string())}} : pipeline;
+  Args opt = Concatenate({{clang.ToolPath("opt")}, OptArgs(unit, for_opt, options)});
   std::string first;
   if (!program.more_sources.empty()) {
     Args& link = commands.emplace_back(Args{clang.ToolPath("llvm-link")});

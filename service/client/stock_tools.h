@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "service/api/own_steps.h"
-#include "service/api/pipeline.h"
+#include "plan/own_steps.h"
+#include "plan/pipeline.h"
 #include "service/client/service_options.h"
 #include "service/client/unit.h"
 
@@ -29,9 +29,10 @@ std::vector<std::string> OptArgs(const Unit& unit, const Pipeline& pipeline,
 std::vector<std::string> CodegenArgs(const Unit& unit, const Pipeline& pipeline);
 
 // One shell command that takes the program through `pipeline` to `output`. Without an output it
-// stops after the passes.
+// stops after the passes. If the pipeline is that of a `plan_file`, the command names that instead.
 std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
-                          const std::optional<std::filesystem::path>& output);
+                          const std::optional<std::filesystem::path>& output,
+                          const std::optional<std::filesystem::path>& plan_file = {});
 
 // The shell command for CompilePlainly, if the program is source.
 std::string PlainCommand(const Unit& unit, const std::filesystem::path& output);

@@ -3,7 +3,7 @@
 #include <format>
 
 #include "base/text.h"
-#include "service/api/llvm_options.h"
+#include "plan/llvm_options.h"
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
 #include "unit.pb.h"

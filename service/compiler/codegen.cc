@@ -1,5 +1,6 @@
 #include "service/compiler/codegen.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -8,6 +9,7 @@
 
 #include "service/api/failure.h"
 #include "service/compiler/owned_module.h"
+#include "service/passes/pass_gate.h"
 
 namespace passgym {
 
@@ -41,6 +43,8 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
   if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no object files"});
   }
+  PassGate gate(module);
+  const llvm::scope_exit remove([&] { gate.Remove(); });
   passes.run(module);
   return std::string(object);
 }

@@ -8,7 +8,7 @@
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/SymbolSize.h>
 
-#include "service/api/function_names.h"
+#include "plan/function_names.h"
 #include "service/compiler/codegen.h"
 
 namespace passgym {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/api/goal.h"
+#include "plan/goal.h"
 #include "service/compiler/target.h"
 
 namespace passgym {

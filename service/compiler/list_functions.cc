@@ -1,16 +1,14 @@
 #include "service/compiler/list_functions.h"
 
-#include <set>
-
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
-#include "service/api/function_names.h"
+#include "plan/function_names.h"
 #include "service/compiler/counts.h"
 #include "service/passes/contract/back_end.h"
+#include "service/passes/marked_loops.h"
 
 namespace passgym {
 
@@ -32,20 +30,16 @@ FunctionList ListFunctions(const Fingerprint& fingerprint) {
     if (function.isDeclarationForLinker()) continue;
     FunctionFacts& facts = functions[PipelineName(function.getName())];
     facts.digest = DigestOf(entry);
-    std::set<std::string> callees;
     for (const llvm::Instruction& instruction : instructions(function)) {
       ++facts.instructions;
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
       if (callee != nullptr && !callee->isDeclarationForLinker())
-        callees.insert(PipelineName(callee->getName()));
+        ++facts.calls[PipelineName(callee->getName())];
     }
-    facts.callees.assign(callees.begin(), callees.end());
     facts.suits_outliner = SuitsOutliner(function);
     facts.suits_ipra = SuitsIpra(function);
-    llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-    llvm::FindFunctionBackedges(function, back_edges);
-    facts.has_loop = !back_edges.empty();
+    facts.loops = static_cast<int>(LoopHeaders(function).size());
   }
   return functions;
 }

@@ -3,8 +3,8 @@
 #include <format>
 
 #include "base/text.h"
+#include "plan/pipeline.h"
 #include "service/api/failure.h"
-#include "service/api/pipeline.h"
 #include "service/compiler/graph.h"
 #include "service/compiler/list_functions.h"
 #include "service/compiler/pass_runner.h"

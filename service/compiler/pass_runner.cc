@@ -10,7 +10,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "base/text.h"
-#include "service/api/pipeline.h"
+#include "plan/pipeline.h"
 #include "service/compiler/preconditions.h"
 #include "service/passes/pass_setup.h"
 

@@ -6,7 +6,9 @@
 #include <llvm/IR/Module.h>
 
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/reference.h"
 #include "service/passes/contract/tail_calls.h"
+#include "service/passes/pass_gate.h"
 
 namespace passgym {
 namespace {
@@ -70,6 +72,21 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
   using F = llvm::Function;
   if (name == "no-tail-calls")
     return AttributePass{.change = [&context](F& f) { WithoutTailCalls(f, context); }};
+  // In a section of its own, a function keeps the code that the reference gives it.
+  const auto outside_sections = [](auto change) {
+    return AttributePass{.change = [change](F& f) {
+      if (!HasOwnSection(f)) change(f);
+    }};
+  };
+  if (name.consume_front("skip-")) {
+    return outside_sections(
+        [attribute = (kSkipAttribute + name).str()](F& f) { f.addFnAttr(attribute); });
+  }
+  if (name == "minsize" || name.consume_front("level=")) {
+    const auto level = LevelNamed(name == "minsize" ? "Oz" : name);
+    if (!level) return std::nullopt;
+    return outside_sections([reference = Reference{*level}](F& f) { reference.Mark(f); });
+  }
   const auto change =
       llvm::StringSwitch<void (*)(F&)>(name)
           .Case("frame-pointer", KeepFramePointer)

@@ -1,5 +1,5 @@
-// passgym-attribute<NAME> changes how the back end treats a function, but not what it does.
-// It leaves out naked functions, interrupt handlers and other calling conventions.
+// passgym-attribute<NAME> changes how passes and the back end treat a function, but not what it
+// does. It leaves out naked functions, interrupt handlers and other calling conventions.
 #pragma once
 
 #include <optional>

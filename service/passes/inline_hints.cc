@@ -11,47 +11,73 @@ bool MayInline(const llvm::CallBase& call, const llvm::Function& callee) {
   const auto agree_on = [&](llvm::StringRef name) {
     return caller.getFnAttribute(name) == callee.getFnAttribute(name);
   };
-  return call.getCalledFunction() == &callee && &caller != &callee && !call.isNoInline() &&
-         !callee.isInterposable() && !caller.hasOptNone() && agree_on("target-cpu") &&
-         agree_on("target-features") && agree_on("no-builtins") &&
+  return &caller != &callee && !call.isNoInline() && !callee.isInterposable() &&
+         !caller.hasOptNone() && agree_on("target-cpu") && agree_on("target-features") &&
+         agree_on("no-builtins") &&
          caller.nullPointerIsDefined() == callee.nullPointerIsDefined() &&
          llvm::AttributeFuncs::areInlineCompatible(caller, callee);
+}
+
+// Whether a call to it may stay, although the source may have asked for it to be inlined.
+bool MayStayOutOfLine(const llvm::Function& callee, const FunctionGroup& required) {
+  // Without a body of its own in this object, a call might not link.
+  if (callee.isDeclarationForLinker() || required.contains(&callee)) return false;
+  // passgym-conform could not make it private, so the call might bind to another file's code.
+  const bool stays_visible =
+      !callee.hasLocalLinkage() && (!callee.isDiscardableIfUnused() || callee.hasAddressTaken());
+  return !stays_visible || !callee.hasFnAttribute(llvm::Attribute::AlwaysInline);
+}
+
+// The direct calls to defined functions that are among the sites.
+std::vector<llvm::CallBase*> CallsAmong(const SiteSet& sites, llvm::Module& module) {
+  std::vector<llvm::CallBase*> calls;
+  for (llvm::Function& caller : module) {
+    llvm::SmallDenseMap<const llvm::Function*, int> counts;
+    for (llvm::CallBase* call : CallsIn(caller)) {
+      const llvm::Function* callee = call->getCalledFunction();
+      if (callee == nullptr || callee->isDeclaration()) continue;
+      if (sites.Has(plan::Site{PipelineName(caller.getName()), PipelineName(callee->getName()),
+                               ++counts[callee]}))
+        calls.push_back(call);
+    }
+  }
+  return calls;
 }
 
 }  // namespace
 
 std::optional<AlwaysInlinePass> AlwaysInlinePass::Parse(llvm::StringRef names) {
-  return AlwaysInlinePass{.callees = FunctionSet(names)};
+  return AlwaysInlinePass{.sites = SiteSet(names)};
 }
 
 llvm::PreservedAnalyses AlwaysInlinePass::run(llvm::Module& module,
                                               llvm::ModuleAnalysisManager& /*analyses*/) const {
+  std::vector<llvm::CallBase*> calls = CallsAmong(sites, module);
   for (llvm::Function& callee : module) {
-    if (callee.isDeclaration() || !callees.Has(callee)) continue;
-    for (llvm::User* user : callee.users()) {
-      auto* call = llvm::dyn_cast<llvm::CallBase>(user);
-      if (call != nullptr && MayInline(*call, callee))
-        call->addFnAttr(llvm::Attribute::AlwaysInline);
-    }
+    if (!callee.isDeclaration() && sites.Has(callee)) llvm::append_range(calls, CallsTo(callee));
+  }
+  for (llvm::CallBase* call : calls) {
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee != nullptr && MayInline(*call, *callee))
+      call->addFnAttr(llvm::Attribute::AlwaysInline);
   }
   return llvm::PreservedAnalyses::none();
 }
 
 std::optional<NeverInlinePass> NeverInlinePass::Parse(llvm::StringRef names) {
-  return NeverInlinePass{.callees = FunctionSet(names)};
+  return NeverInlinePass{.sites = SiteSet(names)};
 }
 
 llvm::PreservedAnalyses NeverInlinePass::run(llvm::Module& module,
                                              llvm::ModuleAnalysisManager& /*analyses*/) const {
   const FunctionGroup required = MustBeInlined(module);
+  for (llvm::CallBase* call : CallsAmong(sites, module)) {
+    if (!MayStayOutOfLine(*call->getCalledFunction(), required)) continue;
+    call->removeFnAttr(llvm::Attribute::AlwaysInline);
+    call->setIsNoInline();
+  }
   for (llvm::Function& callee : module) {
-    // Without a body of its own in this object, a call might not link.
-    if (callee.isDeclarationForLinker() || !callees.Has(callee) || required.contains(&callee))
-      continue;
-    // passgym-conform could not make it private, so the call might bind to another file's code.
-    const bool stays_visible =
-        !callee.hasLocalLinkage() && (!callee.isDiscardableIfUnused() || callee.hasAddressTaken());
-    if (stays_visible && callee.hasFnAttribute(llvm::Attribute::AlwaysInline)) continue;
+    if (!sites.Has(callee) || !MayStayOutOfLine(callee, required)) continue;
     callee.removeFnAttr(llvm::Attribute::AlwaysInline);
     callee.addFnAttr(llvm::Attribute::NoInline);
   }

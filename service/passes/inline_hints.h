@@ -1,5 +1,5 @@
-// passgym-always-inline<f;g> and passgym-never-inline<f;g> settle whether later inliners inline the
-// calls to these functions.
+// passgym-always-inline<SITE;...> and passgym-never-inline<SITE;...> settle whether later inliners
+// inline these calls, or all calls to these functions. A call's mark goes wherever it is copied.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct AlwaysInlinePass : llvm::PassInfoMixin<AlwaysInlinePass> {
   static std::optional<AlwaysInlinePass> Parse(llvm::StringRef names);
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
 
-  FunctionSet callees;
+  SiteSet sites;
 };
 
 // Overrides `always_inline` only where nothing can depend on it but speed.
@@ -23,7 +23,7 @@ struct NeverInlinePass : llvm::PassInfoMixin<NeverInlinePass> {
   static std::optional<NeverInlinePass> Parse(llvm::StringRef names);
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
 
-  FunctionSet callees;
+  SiteSet sites;
 };
 
 }  // namespace passgym

@@ -1,5 +1,7 @@
 // Our passes as a plugin, so that stock `opt` can replay any result, and clang can run a pipeline
-// in place of its own. For clang, see driver/plan.cc.
+// in place of its own. For clang, see driver/compile_flags.cc.
+
+#include <list>
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Verifier.h>
@@ -7,7 +9,9 @@
 #include <llvm/Support/CommandLine.h>
 
 #include "service/passes/contract/guarded_compile.h"
+#include "service/passes/pass_gate.h"
 #include "service/passes/pass_setup.h"
+#include "service/passes/plan_file.h"
 
 namespace passgym {
 namespace {
@@ -101,6 +105,7 @@ void GuardClangsPasses(llvm::PassBuilder& builder) {
 
 void Register(llvm::PassBuilder& builder) {
   RegisterOurPasses(builder, Context());
+  RegisterPlanPass(builder, Context());
   if (!for_ir.empty()) {
     ReplaceClangsPasses(builder);
   } else if (for_code.empty() && !reference.empty()) {
@@ -110,11 +115,15 @@ void Register(llvm::PassBuilder& builder) {
 
 bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
                           llvm::CodeGenFileType /*type*/, llvm::raw_pwrite_stream& /*output*/) {
-  if (for_code.empty()) return false;
-  PassSetup setup(machine, Context());
-  llvm::ModulePassManager passes;
-  AddPipeline(setup.builder, for_code, passes);
-  passes.run(module, setup.module_analyses);
+  if (!for_code.empty()) {
+    PassSetup setup(machine, Context());
+    llvm::ModulePassManager passes;
+    AddPipeline(setup.builder, for_code, passes);
+    passes.run(module, setup.module_analyses);
+  }
+  // A gate has to outlive its context, and one clang may compile many files.
+  static auto& gates = *new std::list<PassGate>();
+  gates.emplace_back(module);
   return false;  // Clang goes on to generate the code.
 }
 

@@ -6,7 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassManager.h>
 
-#include "service/api/goal.h"
+#include "plan/goal.h"
 
 namespace passgym {
 

@@ -15,6 +15,7 @@
 #include "service/passes/fast_math.h"
 #include "service/passes/inline_hints.h"
 #include "service/passes/loop_hints.h"
+#include "service/passes/marked_loops.h"
 #include "service/passes/prepare.h"
 #include "service/passes/profile.h"
 #include "service/passes/sanitize.h"
@@ -33,7 +34,7 @@ std::optional<llvm::StringRef> ParametersOf(llvm::StringRef text, llvm::StringRe
 }
 
 template <typename Pass, typename Manager, typename... More>
-bool Add(llvm::StringRef text, llvm::StringRef name, Manager& manager, More&... more) {
+bool Add(llvm::StringRef text, llvm::StringRef name, Manager& manager, More&&... more) {
   const std::optional<llvm::StringRef> parameters = ParametersOf(text, name);
   std::optional<Pass> pass = parameters ? Pass::Parse(*parameters, more...) : std::nullopt;
   if (!pass) return false;
@@ -59,7 +60,7 @@ bool AddScope(llvm::PassBuilder& builder, llvm::StringRef text, Elements inner, 
   Manager passes;
   if (!inner.empty() && llvm::errorToBool(builder.parsePassPipeline(passes, TextOf(inner))))
     return false;
-  manager.addPass(ScopePass(FunctionSet(*names), only.has_value(), std::move(passes)));
+  manager.addPass(ScopePass(SiteSet(*names), only.has_value(), std::move(passes)));
   return true;
 }
 
@@ -99,6 +100,8 @@ void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
                Add<FastMathPass>(text, "passgym-fast-math", passes) ||
                Add<AlwaysInlinePass>(text, "passgym-always-inline", passes) ||
                Add<NeverInlinePass>(text, "passgym-never-inline", passes) ||
+               Add<MarkLoopsPass>(text, "passgym-rotate-loops", passes, false) ||
+               Add<MarkLoopsPass>(text, "passgym-unroll-loops", passes, true) ||
                Add<InlineRequiredPass>(text, "passgym-inline-required", passes) ||
                Add<RejoinPass>(text, "passgym-rejoin", passes) ||
                Add<SpecializePass>(text, "passgym-specialize", passes) ||
@@ -127,7 +130,8 @@ void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
       [&builder, &context](llvm::StringRef text, llvm::LoopPassManager& passes, Elements inner) {
         if (const auto pass = ParametersOf(text, plan::kGuardPass))
           return AddGuardedPass(*pass, context, passes);
-        return AddScope(builder, text, inner, passes);
+        return AddScope(builder, text, inner, passes) ||
+               Add<MarkedLoopPass>(text, "passgym-marked-loop", passes);
       });
 }
 

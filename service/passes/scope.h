@@ -8,30 +8,40 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/PassManager.h>
 
-#include "service/api/function_names.h"
+#include "plan/function_names.h"
+#include "plan/site.h"
 #include "service/passes/parameters.h"
 
 namespace passgym {
 
-class FunctionSet {
+class SiteSet {
  public:
-  explicit FunctionSet(llvm::StringRef names) {
-    for (const llvm::StringRef name : Pieces(names, ';')) names_.insert(name);
+  explicit SiteSet(llvm::StringRef names) {
+    for (const llvm::StringRef name : Pieces(names, ';')) {
+      names_.insert(name);
+      const size_t hash = name.rfind('@');
+      if (hash == name.npos || name.contains(':')) continue;
+      names_.insert(name.substr(hash));
+      has_hashes_ = true;
+    }
   }
 
   bool Has(const llvm::Function& function) const {
-    return names_.contains(function.getName()) || names_.contains(PipelineName(function.getName()));
+    return names_.contains(function.getName()) ||
+           (has_hashes_ && names_.contains(HashedName(function.getName())));
   }
   bool Has(const llvm::Loop& loop) const { return Has(*loop.getHeader()->getParent()); }
+  bool Has(const plan::Site& site) const { return names_.contains(site.Name()); }
 
  private:
   llvm::StringSet<> names_;
+  bool has_hashes_ = false;
 };
 
 template <typename Manager>
 class ScopePass : public llvm::PassInfoMixin<ScopePass<Manager>> {
  public:
-  ScopePass(FunctionSet functions, bool runs_on_them, Manager passes)
+  ScopePass(SiteSet functions, bool runs_on_them, Manager passes)
       : functions_(std::move(functions)), runs_on_them_(runs_on_them), passes_(std::move(passes)) {}
 
   template <typename Unit, typename... Rest>
@@ -42,7 +52,7 @@ class ScopePass : public llvm::PassInfoMixin<ScopePass<Manager>> {
   }
 
  private:
-  FunctionSet functions_;
+  SiteSet functions_;
   bool runs_on_them_;
   Manager passes_;
 };

@@ -9,7 +9,7 @@
 #include <llvm/TargetParser/Host.h>
 
 #include "base/text.h"
-#include "service/api/pipeline.h"
+#include "plan/pipeline.h"
 #include "service/compiler/codegen.h"
 #include "service/compiler/held_session.h"
 #include "service/compiler/input.h"

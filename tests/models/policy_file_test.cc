@@ -8,8 +8,8 @@
 #include "models/neighbours.h"
 #include "models/policy_message.h"
 #include "search/policies.h"
-#include "search/policy/features.h"
 #include "search/suggest.h"
+#include "search/survey.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/policies.h"
 

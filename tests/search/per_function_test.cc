@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "search/apply.h"
-#include "search/per_function/credit.h"
+#include "search/credit.h"
 #include "search/tune.h"
 #include "tests/support/runnable.h"
 #include "tests/support/searches.h"

@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
+#include "plan/function_names.h"
+#include "plan/llvm_options.h"
 #include "search/per_function/size_options.h"
-#include "service/api/function_names.h"
-#include "service/api/llvm_options.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {

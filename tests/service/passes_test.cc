@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "env/knobs.h"
-#include "service/api/llvm_options.h"
+#include "plan/llvm_options.h"
 #include "tests/support/runnable.h"
 
 namespace passgym::test {

@@ -2,7 +2,7 @@
 
 #include "models/attempts.h"
 #include "models/network.h"
-#include "search/policy/features.h"
+#include "search/survey.h"
 
 namespace passgym::test {
 namespace {

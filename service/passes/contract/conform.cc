@@ -8,7 +8,7 @@
 namespace passgym {
 
 std::optional<ConformPass> ConformPass::Parse(llvm::StringRef parameters, PassContext& context) {
-  return ConformPass{.out_of_line = FunctionSet(parameters), .context = &context};
+  return ConformPass{.out_of_line = SiteSet(parameters), .context = &context};
 }
 
 llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,

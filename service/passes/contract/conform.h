@@ -16,7 +16,7 @@ struct ConformPass : llvm::PassInfoMixin<ConformPass> {
   static std::optional<ConformPass> Parse(llvm::StringRef parameters, PassContext& context);
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;
 
-  FunctionSet out_of_line;
+  SiteSet out_of_line;
   PassContext* context;
 };
 

@@ -57,7 +57,7 @@ llvm::Function* PrivateCopy(llvm::Function& function, const llvm::Twine& suffix)
   return copy;
 }
 
-void CopyInlineDefinitions(llvm::Module& module, const FunctionSet& out_of_line) {
+void CopyInlineDefinitions(llvm::Module& module, const SiteSet& out_of_line) {
   CallCopies(module, [&](llvm::CallBase* call) {
     const llvm::Function& callee = *CalleeOf(*call);
     return callee.hasAvailableExternallyLinkage() &&
@@ -65,7 +65,7 @@ void CopyInlineDefinitions(llvm::Module& module, const FunctionSet& out_of_line)
   });
 }
 
-void StopSharingCopies(llvm::Module& module, const FunctionSet& out_of_line) {
+void StopSharingCopies(llvm::Module& module, const SiteSet& out_of_line) {
   for (llvm::Function& function : module) {
     if (function.hasLinkOnceODRLinkage() && !out_of_line.Has(function) &&
         IsAloneInGroup(function) &&

@@ -12,11 +12,11 @@ namespace passgym {
 
 // Gives this module its own copy of each C99 or `gnu_inline` definition, for which there may be no
 // other, or an unrelated one. It has to come before passes drop their bodies.
-void CopyInlineDefinitions(llvm::Module& module, const FunctionSet& out_of_line);
+void CopyInlineDefinitions(llvm::Module& module, const SiteSet& out_of_line);
 
 // Makes private what is left of C++'s inline functions, and of `always_inline` ones, since another
 // file's copy may be built for another processor.
-void StopSharingCopies(llvm::Module& module, const FunctionSet& out_of_line);
+void StopSharingCopies(llvm::Module& module, const SiteSet& out_of_line);
 
 // An internal function with the same body, named after it.
 llvm::Function* PrivateCopy(llvm::Function& function, const llvm::Twine& suffix);

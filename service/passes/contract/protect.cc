@@ -133,7 +133,7 @@ std::optional<ProtectPass> ProtectPass::Parse(llvm::StringRef parameters,
   if (!level) return std::nullopt;
   return ProtectPass{.reference = {*level, &context},
                      .keeps_floats = keeps_floats,
-                     .out_of_line = FunctionSet(functions)};
+                     .out_of_line = SiteSet(functions)};
 }
 
 llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,

@@ -22,7 +22,7 @@ struct ProtectPass : llvm::PassInfoMixin<ProtectPass> {
 
   Reference reference;
   bool keeps_floats;
-  FunctionSet out_of_line;
+  SiteSet out_of_line;
   const plan::Traits* known_reference = nullptr;  // Saves working it out.
 };
 

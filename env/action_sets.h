@@ -1,0 +1,23 @@
+// The built-in sets of actions. Trained agents depend on their order, so they never change.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/action.h"
+#include "plan/goal.h"
+
+namespace passgym {
+
+// Single passes.
+std::vector<Action> PassActions();
+
+// Those, the baseline and its stages. For speed also loop transformations, hints and options.
+std::vector<Action> DefaultActions(Goal goal);
+
+// The passes of a built-in action, or of any other choice that is one step.
+std::optional<std::string> BuiltInPasses(std::string_view name);
+
+}  // namespace passgym

@@ -1,0 +1,152 @@
+#include "env/space.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "env/action_sets.h"
+
+namespace passgym {
+namespace {
+
+using plan::Form;
+
+bool IncludesDefaultSet(std::span<const Action> actions) {
+  return std::ranges::all_of(DefaultActions(Goal::kSize), [&](const Action& action) {
+    return std::ranges::count(actions, action.passes, &Action::passes) > 0;
+  });
+}
+
+Space WholeTable(Goal goal) {
+  Space space{.goal = goal};
+  for (const plan::Decision& decision : plan::Decisions()) {
+    if (!decision.Serves(goal)) continue;
+    for (const plan::Alternative& alternative : decision.alternatives) {
+      if (decision.form == Form::kOpening) {
+        space.openings.push_back(Split(alternative.name, ' '));
+      } else {
+        space.offers.push_back({{alternative.name}, decision.form});
+      }
+    }
+  }
+  if (space.openings.empty()) space.openings = {plan::Plan::Baseline().opening};
+  return space;
+}
+
+Space::Offer OfferFor(const Action& action) {
+  const plan::Choice choice{plan::NameForAction(action)};
+  if (const plan::Decision* decision = choice.decision()) return {choice, decision->form};
+  const bool is_step = choice.Effects().front().kind == plan::Effect::Kind::kStep;
+  return {choice, is_step ? Form::kModulePass : Form::kFunctionPass};
+}
+
+bool HasOwnOption(const plan::Decision& decision, const Unit& unit) {
+  return std::ranges::any_of(unit.LlvmOptions(), [&](const std::string& given) {
+    return plan::DecisionForOption(given.starts_with("--") ? given.substr(1) : given) == &decision;
+  });
+}
+
+}  // namespace
+
+bool Space::Offer::Fits(plan::Site::Kind site) const {
+  if (const plan::Decision* decision = choice.decision()) return decision->Fits(site);
+  return site == plan::Site::Kind::kModule ||
+         (site == plan::Site::Kind::kFunction && form == Form::kFunctionPass);
+}
+
+Space Space::ForAnyProgram(Goal goal) {
+  Space space = WholeTable(goal);
+  std::erase_if(space.offers, [](const Offer& offer) {
+    return !plan::FindAlternative(offer.choice.name)->AsStep() || offer.TiesFunctions();
+  });
+  return space;
+}
+
+Space Space::Of(Problem& problem, std::span<const Action> actions) {
+  const Objective& objective = problem.objective();
+  Space space = WholeTable(objective.goal);
+  space.has_table = IncludesDefaultSet(actions);
+  if (!space.has_table) {
+    space.openings = {plan::Plan::Baseline().opening};
+    space.offers.clear();
+  }
+  if (objective.function_costs != nullptr)
+    space.graph = CallGraph(ParseFunctions(problem.Start().Read(View::kFunctions)));
+  std::erase_if(space.offers, [&](const Offer& offer) {
+    return !Suits(offer.choice, problem, space.graph.functions());
+  });
+  const std::vector<Action> usual =
+      space.has_table ? DefaultActions(objective.goal) : std::vector<Action>();
+  for (const Action& action : actions) {
+    const Offer offer = OfferFor(action);
+    if (std::ranges::count(usual, action) == 0 && space.Find(offer.choice.name) == nullptr &&
+        action.passes != kFastMathAction)
+      space.offers.push_back(offer);
+  }
+  std::erase_if(space.offers, [&](const Offer& offer) {
+    const plan::Alternative* alternative = plan::FindAlternative(offer.choice.name);
+    const std::optional<std::string> passes =
+        alternative != nullptr ? alternative->AsStep() : offer.choice.name;
+    return passes && problem.StepFor({.passes = *passes}) == Pipeline().Text();
+  });
+  space.has_fast_math = !problem.liberties().fast_math.empty();
+  space.runs_of = [&problem](const std::vector<std::string>& opening) {
+    return plan::RunsOfOpening(opening, std::bind_front(&Problem::Define, &problem));
+  };
+  return space;
+}
+
+const Space::Offer* Space::Find(std::string_view name) const {
+  const auto found = std::ranges::find(
+      offers, name, [](const Offer& offer) -> auto& { return offer.choice.name; });
+  return found != offers.end() ? &*found : nullptr;
+}
+
+std::vector<plan::Site> Space::Sites() const {
+  std::vector<plan::Site> sites(1);
+  for (const auto& [function, facts] : graph.functions()) {
+    sites.push_back({function});
+    std::ranges::move(CallsAndLoopsOf(function), std::back_inserter(sites));
+  }
+  return sites;
+}
+
+std::vector<plan::Site> Space::CallsAndLoopsOf(const std::string& function) const {
+  std::vector<plan::Site> sites;
+  const auto found = graph.functions().find(function);
+  if (found == graph.functions().end()) return sites;
+  for (int loop = 1; loop <= found->second.loops; ++loop) sites.push_back({function, "", loop});
+  for (const auto& [callee, count] : found->second.calls) {
+    for (int call = 1; call <= count && callee != function; ++call)
+      sites.push_back({function, callee, call});
+  }
+  return sites;
+}
+
+std::vector<std::string> Space::StageSlots() const {
+  if (!has_table) return {plan::kStartSlot, plan::kEndSlot};
+  return {std::begin(plan::kStageSlots), std::end(plan::kStageSlots)};
+}
+
+bool Suits(const plan::Choice& choice, const Problem& problem, const FunctionList& functions) {
+  const plan::Decision* decision = choice.decision();
+  if (decision == nullptr) decision = plan::DecisionForOption(choice.name);
+  if (decision == nullptr) return true;
+  const Unit& unit = *problem.unit();
+  const bool is_for_back_end =
+      decision->form == Form::kAttribute || decision->form == Form::kBackEndOption;
+  const Objective& objective = problem.objective();
+  const auto is_contrary = [&](const std::string& flag) {
+    return !decision->contrary_flag.empty() && flag.starts_with(decision->contrary_flag);
+  };
+  const auto is_in_reach = [&](const auto& function) {
+    return decision->guard == plan::Guard::kKnownClobbers ? function.second.suits_ipra
+                                                          : function.second.suits_outliner;
+  };
+  return decision->ActsOn(plan::TargetOf(unit.cc1_args.at(1))) &&
+         (!is_for_back_end || objective.goal == Goal::kSpeed ||
+          objective.source == Objective::Source::kObjectSize) &&
+         std::ranges::none_of(unit.program.flags, is_contrary) && !HasOwnOption(*decision, unit) &&
+         (!decision->TiesFunctions() || std::ranges::any_of(functions, is_in_reach));
+}
+
+}  // namespace passgym

@@ -1,0 +1,56 @@
+// The plans that a search or an agent may make: the sites of a program, and the choices at each.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "env/call_graph.h"
+#include "env/problem.h"
+
+namespace passgym {
+
+struct Space {
+  // A choice in its usual slot.
+  struct Offer {
+    plan::Choice choice;
+    plan::Form form;
+
+    bool Fits(plan::Site::Kind site) const;
+    bool TiesFunctions() const {
+      return choice.decision() != nullptr && choice.decision()->TiesFunctions();
+    }
+  };
+
+  // What serves the goal on any program: the module's choices that need no slot inside the opening.
+  static Space ForAnyProgram(Goal goal);
+
+  // All that suits the program. Unless the actions include the default set, it keeps to them and to
+  // the baseline. Throws CompilerFailure.
+  static Space Of(Problem& problem, std::span<const Action> actions);
+
+  // Null if it is not on offer.
+  const Offer* Find(std::string_view name) const;
+
+  // The module, and then each function with its calls and loops.
+  std::vector<plan::Site> Sites() const;
+  std::vector<plan::Site> CallsAndLoopsOf(const std::string& function) const;
+
+  // Those between stages that it uses.
+  std::vector<std::string> StageSlots() const;
+
+  Goal goal = Goal::kSize;
+  std::vector<std::vector<std::string>> openings;  // The first is clang's own.
+  std::vector<Offer> offers;
+  bool has_table = true;  // Whether it goes beyond the user's actions.
+  bool has_fast_math = false;
+  CallGraph graph;  // Of the unoptimised program. Empty unless the objective prices functions.
+  std::function<std::vector<plan::Run>(const std::vector<std::string>& opening)> runs_of =
+      [](const auto&) { return std::vector<plan::Run>(); };
+};
+
+// False if the choice could not change the cost, or would go against the user's flags.
+bool Suits(const plan::Choice& choice, const Problem& problem, const FunctionList& functions);
+
+}  // namespace passgym

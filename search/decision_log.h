@@ -1,0 +1,32 @@
+// What each move of a search was worth, for a model to learn from and for a person to follow.
+// docs/research.md has the log's keys.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "search/program_evaluator.h"
+#include "search/survey.h"
+
+namespace passgym {
+
+class DecisionLog {
+ public:
+  // Throws CompilerFailure.
+  explicit DecisionLog(Problem& problem) : problem_(problem), survey_(problem) {}
+
+  // A line of JSON for each group of sites where the plan differs from its parent, or else from the
+  // baseline.
+  std::string LinesFor(const Evaluator& evaluator, const Request& request,
+                       const Evaluation& evaluation) const;
+
+ private:
+  const Problem& problem_;
+  Survey survey_;
+};
+
+// For --verbose: the candidate's number, its cost or why it was rejected, and what is new in it.
+std::string CandidateLine(const ProgramEvaluator& evaluator, const Request& request,
+                          const Evaluation& evaluation);
+
+}  // namespace passgym

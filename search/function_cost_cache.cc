@@ -1,0 +1,41 @@
+#include "search/function_cost_cache.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace passgym {
+namespace {
+
+constexpr size_t kMostPrices = 1'000'000;
+
+}  // namespace
+
+FunctionCosts FunctionCostCache::Price(Session& session, FunctionList unseen) {
+  FunctionCosts costs;
+  const std::string options = Join(session.options(), " ");
+  std::unique_lock lock(mutex_);
+  std::erase_if(unseen, [&](const auto& function) {
+    const auto price = known_.find(function.second.digest.Then(options));
+    return price != known_.end() && costs.emplace(function.first, price->second).second;
+  });
+  if (unseen.empty()) return costs;
+  lock.unlock();
+  FunctionCosts more = objective_.function_costs(session, unseen);
+  lock.lock();
+  for (const auto& [name, cost] : more) {
+    double& price = fresh_.try_emplace(unseen.at(name).digest.Then(options), cost).first->second;
+    price = std::min(price, cost);
+  }
+  costs.merge(more);
+  return costs;
+}
+
+void FunctionCostCache::EndBatch() {
+  const std::scoped_lock lock(mutex_);
+  if (known_.size() > kMostPrices) known_.clear();
+  known_.merge(fresh_);
+  fresh_.clear();
+}
+
+}  // namespace passgym

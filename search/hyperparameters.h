@@ -1,0 +1,35 @@
+// The numbers that steer the strategies. They are read once, from the installed search.toml or from
+// the file that PASSGYM_SEARCH names. These throw InputError if that lacks or garbles one.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/digest.h"
+#include "plan/goal.h"
+#include "plan/plan.h"
+
+namespace passgym {
+
+// A key of a table, such as "annealing.first_temperature".
+double Hyperparameter(const std::string& key);
+inline int WholeHyperparameter(const std::string& key) {
+  return static_cast<int>(Hyperparameter(key));
+}
+
+// How often to try a choice, given by its name, at such a site. With `in_any_slot` it goes to a
+// slot that is drawn, and not to its usual one.
+double WeightOf(Goal goal, plan::Site::Kind site, const std::string& name,
+                bool in_any_slot = false);
+
+// The module's choices that help more often than not.
+const plan::Choices& UsualChoices(Goal goal);
+
+// Each is tried on every function at the start of a search.
+const std::vector<plan::Choices>& FirstSweeps(Goal goal);
+
+// Changes with any of them.
+Digest HyperparametersDigest();
+
+}  // namespace passgym

@@ -1,0 +1,43 @@
+#include "search/portfolio_plans.h"
+
+#include "models/attempts.h"
+#include "search/credit.h"
+
+namespace passgym {
+
+void Assign(const plan::Plan& plan, const Functions& family, FunctionPlans& plans) {
+  for (const std::string& member : family) plans[member] = &plan;
+}
+
+plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
+                    const Problem& problem, const CallGraph& graph) {
+  plan::Plan plan{module.opening};
+  const auto add = [&](const plan::Site& site, const plan::Choices& choices) {
+    for (const plan::Choice& choice : choices) {
+      if (Suits(choice, problem, graph.functions())) plan.choices[site].push_back(choice);
+    }
+  };
+  if (!problem.liberties().fast_math.empty()) add({}, {{std::string(kFastMathAction)}});
+  add({}, module.module());
+  for (const auto& [function, own] : functions) add({function}, own->At(AnyFunction()));
+  return plan;
+}
+
+std::map<std::string, double> GainsByFunction(const Evaluation& before, const Evaluation& after,
+                                              const CallGraph& graph) {
+  Variant moves;
+  std::map<std::string, double> gains;
+  for (const auto& [function, cost] : before.functions) {
+    moves.push_back({.function = function, .reach = {function}});
+    gains[function] = after.failed() ? kWorstGain : 0;
+  }
+  if (after.failed() || moves.empty()) return gains;
+  for (const Credit& credit : ShareOut(moves, before, after, graph)) {
+    const std::string& function = credit.moves.front().function;
+    const double cost = before.functions.at(function);
+    if (credit.moves.size() == 1) gains[function] = GainOf(cost, cost - credit.gain);
+  }
+  return gains;
+}
+
+}  // namespace passgym

@@ -1,0 +1,28 @@
+// Makes a plan for one program out of a portfolio's plans. Following a policy and training one both
+// go through this.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "models/policy.h"
+#include "search/evaluator.h"
+
+namespace passgym {
+
+// A plan of the functions' portfolio, for each function that has one.
+using FunctionPlans = std::map<std::string, const plan::Plan*>;
+
+void Assign(const plan::Plan& plan, const Functions& family, FunctionPlans& plans);
+
+// Leaves out the choices that do not suit the program or its flags. Fast math, if it is allowed,
+// comes first.
+plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
+                    const Problem& problem, const CallGraph& graph);
+
+// The gain, as in models/attempts.h, of each function of `before`. It is 0 for those that are tied
+// to one that came or went.
+std::map<std::string, double> GainsByFunction(const Evaluation& before, const Evaluation& after,
+                                              const CallGraph& graph);
+
+}  // namespace passgym
