@@ -1,11 +1,11 @@
 #include "plan/lowering.h"
 
 #include <algorithm>
-#include <cassert>
 #include <format>
 #include <map>
 #include <set>
 
+#include "base/invariant.h"
 #include "base/text.h"
 #include "plan/safe_passes.h"
 
@@ -124,7 +124,7 @@ class Lowering {
     std::vector<std::string> option_passes(options_.size());
     std::ranges::transform(options_, option_passes.begin(), OptionPass);
     AddStep(Join(option_passes, ","), {Join(options_, ",")});
-    assert(result_.origins.size() == result_.pipeline.steps.size());
+    Assert(result_.origins.size() == result_.pipeline.steps.size());
     return std::move(result_);
   }
 
@@ -255,7 +255,7 @@ Plan Lowered::Keeping(const std::vector<size_t>& places) const {
     Choices& made = kept.choices[{}];
     auto idle = std::ranges::find(made, *origin.choice);
     for (ptrdiff_t i = 0; i < turn; ++i) idle = std::find(idle + 1, made.end(), *origin.choice);
-    assert(idle != made.end());
+    Assert(idle != made.end());
     made.erase(idle);
     if (made.empty()) kept.choices.erase(Site());
   }

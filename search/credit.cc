@@ -1,7 +1,8 @@
 #include "search/credit.h"
 
 #include <algorithm>
-#include <cassert>
+
+#include "base/invariant.h"
 
 namespace passgym {
 namespace {
@@ -29,7 +30,7 @@ void Tie(const Functions& functions, std::vector<Credit>& credits) {
 
 std::vector<Credit> ShareOut(const Variant& moves, const Evaluation& before,
                              const Evaluation& after, const CallGraph& graph) {
-  assert(!before.failed() && !after.failed());
+  Assert(!before.failed() && !after.failed());
   if (moves.size() == 1 && moves.front().reach.empty())
     return {{moves, {}, before.cost - after.cost, before.cost}};
   std::vector<Credit> credits;

@@ -1,10 +1,10 @@
 #include "search/evaluator.h"
 
 #include <algorithm>
-#include <cassert>
 #include <cmath>
 #include <utility>
 
+#include "base/invariant.h"
 #include "base/json_text.h"
 
 namespace passgym {
@@ -73,12 +73,12 @@ Evaluation Evaluator::Answer(const Request& request) {
     if (known.shorter) evaluation.plan = *known.shorter;
   }
   known_[key] = std::move(known);
-  assert(!evaluation.failed() || evaluation.cost == kRejected);
+  Assert(!evaluation.failed() || evaluation.cost == kRejected);
 
   repeats_ = is_new ? 0 : repeats_ + 1;
   if (!is_new) return evaluation;
   ++evaluations_;
-  assert(evaluations_ <= options_.budget);
+  Assert(evaluations_ <= options_.budget);
   if (options_.on_evaluation) options_.on_evaluation(request, evaluation);
   if (options_.on_progress)
     options_.on_progress({evaluations_, best_cost(), baseline_cost_, FractionDone()});

@@ -1,9 +1,9 @@
 #include "search/job.h"
 
 #include <algorithm>
-#include <cassert>
 #include <format>
 
+#include "base/invariant.h"
 #include "base/text.h"
 #include "datasets/dataset.h"
 #include "search/plan_file.h"
@@ -17,10 +17,9 @@ constexpr double kSmallestRealSpeedup = 1.01;
 
 constexpr size_t kLongestPassesInCommand = 400;
 
-Problem LoadProblem(const JobOptions& options) {
+Problem LoadProblem(const JobOptions& options, const std::shared_ptr<Service>& service) {
   const Objective& objective = FindObjective(options.objective);
   options.liberties.Validate();
-  const auto service = std::make_shared<Service>(options.service);
   if (!options.stored_unit.empty())
     return {objective, service, Loader(service).Restore(options.stored_unit), options.liberties};
   const Program program = FindProgram(options.program, options.flags);
@@ -47,13 +46,19 @@ bool Job::Outcome::Beats(const Outcome& baseline) const {
   return timing->Overall().low > kSmallestRealSpeedup * to_beat;
 }
 
-Job::Job(const JobOptions& options)
+Job::Job(const JobOptions& options) : Job(options, std::make_shared<Service>(options.service)) {}
+
+Job::Job(const JobOptions& options, const std::shared_ptr<Service>& service)
     : output_(options.output),
       has_sources_(options.stored_unit.empty()),
       caches_plan_(options.caches_plan),
-      problem_(LoadProblem(options)) {}
+      problem_(LoadProblem(options, service)) {}
 
-Job::Outcome Job::Replay(const plan::Plan& plan) { return Measure(Judge(plan)); }
+Job::Outcome Job::Replay(const plan::Plan& plan) { return ReplayOf(*this, plan); }
+
+Job::Outcome Job::ReplayOf(Job& other, const plan::Plan& plan) {
+  return Measure(other.Judge(plan), other.problem_.unit());
+}
 
 Job::Outcome Job::Judge(const plan::Plan& plan) {
   Outcome outcome{.replay = problem_.Bind(plan)};
@@ -69,7 +74,7 @@ Job::Outcome Job::Judge(const plan::Plan& plan) {
   const std::vector<std::string>& steps = outcome.pipeline.steps;
   if (is_opened) outcome.replay.opening_guard = steps.front();
   if (steps.size() > unclosed) outcome.replay.closing_guard = steps.back();
-  assert(outcome.replay.Lower().steps == steps);
+  Assert(outcome.replay.Lower().steps == steps);
   return outcome;
 }
 
@@ -80,11 +85,11 @@ plan::Plan Job::FallbackPlan() {
 }
 
 Job::Outcome Job::ReplayAsItIs(const Pipeline& pipeline) {
-  return Measure({.replay = {{pipeline.steps}}, .pipeline = pipeline});
+  return Measure({.replay = {{pipeline.steps}}, .pipeline = pipeline}, problem_.unit());
 }
 
-Job::Outcome Job::Measure(Outcome outcome) {
-  Session session(problem_.service(), problem_.unit());
+Job::Outcome Job::Measure(Outcome outcome, std::shared_ptr<const Unit> unit) {
+  Session session(problem_.service(), std::move(unit));
   session.ApplyInOneRun(outcome.pipeline);
   const bool runs = problem_.bed().Obstacle().empty();
   Settle(session, [&](Format format) { return session.Export(format); }, runs, outcome);

@@ -59,10 +59,14 @@ class Job {
 
   // Checks the options and loads the program. Throws InputError.
   explicit Job(const JobOptions& options);
+  Job(const JobOptions& options, const std::shared_ptr<Service>& service);
 
   // Under the contract. Runs and compares the object too, if the program can run. Throws
   // CompilerFailure.
   Outcome Replay(const plan::Plan& plan);
+
+  // The same for a plan of `other`, which has this program with more flags and the same service.
+  Outcome ReplayOf(Job& other, const plan::Plan& plan);
 
   // The first half of that: it runs the passes for the judge, and generates no code.
   Outcome Judge(const plan::Plan& plan);
@@ -85,7 +89,7 @@ class Job {
   Problem& problem() { return problem_; }
 
  private:
-  Outcome Measure(Outcome outcome);
+  Outcome Measure(Outcome outcome, std::shared_ptr<const Unit> unit);
   void Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs,
               Outcome& outcome);
   std::string CommandFor(const Outcome& outcome) const;

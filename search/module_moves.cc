@@ -14,7 +14,7 @@ ModuleMoves::ModuleMoves(const Space& space, Rng& rng) : space_(space), rng_(rng
         (prices_functions && offer.Fits(plan::Site::Kind::kFunction)))
       continue;
     const bool is_step = offer.form <= plan::Form::kFunctionPass;
-    const double weight = WeightOf(space.goal, kModule, offer.choice.name, is_step);
+    const double weight = WeightOf(space.goal, kModule, offer.choice.name);
     if (weight == 0 && space.has_table) continue;
     (is_step ? steps_ : switches_).push_back(offer.choice);
     (is_step ? step_weights_ : weights_).push_back(space.has_table ? weight : 1);

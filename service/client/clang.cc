@@ -11,6 +11,7 @@
 #include "base/per_process.h"
 #include "base/text.h"
 #include "base/timing_lock.h"
+#include "plan/llvm_options.h"
 #include "service/client/installation.h"
 
 namespace passgym {
@@ -240,6 +241,14 @@ std::string Clang::PassesFor(const std::vector<std::string>& cc1_args,
   Append(args,
          {"-w", "-mllvm", "-print-pipeline-passes", "-o", "/dev/null", "-x", "ir", "/dev/null"});
   return WithoutDefaultParameters(std::string(Trim(Run(args, {}, name))));
+}
+
+bool Clang::IsDefaultO3(const std::string& passes, const std::vector<std::string>& cc1_args,
+                        const std::string& name) const {
+  std::vector<std::string> flags = system_flags_;
+  flags.push_back("--target=" + cc1_args.at(1));  // They start with -triple.
+  for (const std::string& option : LlvmOptionsIn(cc1_args)) Append(flags, {"-mllvm", option});
+  return PlanFor(flags, "-O3", name).passes == passes;
 }
 
 std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& options,

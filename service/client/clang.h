@@ -59,6 +59,11 @@ class Clang {
   // The same passes, for a job that would compile no input to an object file.
   std::string PassesFor(const std::vector<std::string>& cc1_args, const std::string& name) const;
 
+  // Whether LLVM's own "default<O3>" can stand for the passes that it gives for these arguments.
+  // That is better, because printed passes lose the inliner's threshold.
+  bool IsDefaultO3(const std::string& passes, const std::vector<std::string>& cc1_args,
+                   const std::string& name) const;
+
   // Returns standard output. Throws InputError about `name`, with clang's diagnostics.
   std::string Run(const std::vector<std::string>& args, const RunOptions& options,
                   const std::string& name) const;

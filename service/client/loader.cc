@@ -25,14 +25,6 @@ Digest KeyOf(const Program& program) {
   return key;
 }
 
-// Printed passes lose the inliner's threshold, so LLVM's own name for them is better if it fits.
-bool IsDefaultO3(const Clang& clang, const Unit& unit) {
-  std::vector<std::string> flags = clang.system_flags();
-  flags.push_back("--target=" + unit.cc1_args.at(1));  // They start with -triple.
-  for (const std::string& option : unit.LlvmOptions()) Append(flags, {"-mllvm", option});
-  return clang.PlanFor(flags, "-O3", unit.program.Label()).passes == unit.baseline_passes;
-}
-
 void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
   unit.clang_flags = clang.system_flags();
   Append(unit.clang_flags, target_flags);
@@ -68,7 +60,9 @@ void NoteOverriddenLevel(Unit& unit) {
 
 void SetBaseline(const Clang& clang, std::string passes, Unit& unit) {
   unit.baseline_passes = std::move(passes);
-  const bool is_default = unit.goal == Goal::kSpeed && IsDefaultO3(clang, unit);
+  const bool is_default =
+      unit.goal == Goal::kSpeed &&
+      clang.IsDefaultO3(unit.baseline_passes, unit.cc1_args, unit.program.Label());
   unit.baseline = is_default ? "default<O3>" : unit.baseline_passes;
 }
 

@@ -13,6 +13,8 @@
 #include "models/neighbours.h"
 #include "models/policy_file.h"
 #include "models/policy_message.h"
+#include "plan/lowering.h"
+#include "plan/plan_json.h"
 #include "search/policy_file.h"
 #include "search/survey.h"
 #include "service/client/unit.h"
@@ -232,10 +234,25 @@ Inputs StoredProgramSeeds() {
   return seeds;
 }
 
+void FuzzPlan(const std::string& bytes) {
+  const plan::Plan plan = plan::ParsePlan(bytes);
+  const auto definitions = [](std::string_view) {
+    return "cgscc(devirt<4>(inline,function(gvn,loop(licm))))";
+  };
+  plan::Lower(plan, definitions).Keeping({}).Validate();
+}
+
+Inputs PlanSeeds() {
+  return {
+      R"j({"opening": ["baseline", "function(dce)"], "module": "frame-pointer -disable-lsr sink@start",
+              "sites": {"f": "not:frame-pointer without-gvn@1 level=O2", "f:loop:1": "rotate"}})j"};
+}
+
 constexpr auto kFuzzedReaders = std::to_array<FuzzedReader>({
     {"manifest", FuzzManifest, ManifestSeeds},
     {"configuration", FuzzConfiguration, ConfigurationSeeds},
     {"launcher", FuzzLauncher, LauncherSeeds},
+    {"plan", FuzzPlan, PlanSeeds},
     {"policy", FuzzPolicy, PolicySeeds},
     {"protocol", FuzzProtocol, ProtocolSeeds},
     {"program", FuzzStoredProgram, StoredProgramSeeds},

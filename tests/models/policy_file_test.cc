@@ -64,7 +64,8 @@ TEST(Neighbours, PreferWhatAddsMostOnTheNearestExamples) {
 
 TEST(PolicyFile, KeepsEveryPart) {
   const TempDir scratch;
-  const Recipe tweaked{.tweaks = {{Tweak::Kind::kInsert, "sink", "gvn", 2}}};
+  const plan::Plan tweaked{{},
+                           {{AnyFunction(), plan::ParseChoices("sink@gvn.2 not:frame-pointer")}}};
   const auto ranking = RankingPolicy({Steps({"baseline"}, {"-disable-lsr"})}, {{}, tweaked});
   std::get<Ranking>(ranking->body).modules.scorer = std::make_shared<Neighbours>(
       Normalisation{Features(kFeatureCount, 1), Features(kFeatureCount, 2)},
@@ -77,8 +78,8 @@ TEST(PolicyFile, KeepsEveryPart) {
               std::tie(policy->objective, policy->llvm, policy->trained_on, policy->method));
   }
   const auto read = std::get<Ranking>(ReadPolicy(scratch / "a.policy").body);
-  EXPECT_THAT(read.modules.recipes, ElementsAre(Steps({"baseline"}, {"-disable-lsr"})));
-  EXPECT_THAT(read.functions.recipes, ElementsAre(Recipe(), tweaked));
+  EXPECT_THAT(read.modules.plans, ElementsAre(Steps({"baseline"}, {"-disable-lsr"})));
+  EXPECT_THAT(read.functions.plans, ElementsAre(plan::Plan(), tweaked));
 }
 
 TEST(PolicyFile, RefusesEveryChangedByteAndEveryShorterFile) {
@@ -97,7 +98,7 @@ TEST(PolicyFile, RefusesEveryChangedByteAndEveryShorterFile) {
 TEST(PolicyFile, RefusesWhatALaterReleaseWrites) {
   const auto policy = SteppingPolicy({"baseline"}, 1);
   // In Protocol Buffers, a field that comes again replaces the first. Both are field 2.
-  EXPECT_THAT(Reading(BytesOf(*policy) + "\x10\x02"), Refuses("format version 2", "up to 1"));
+  EXPECT_THAT(Reading(BytesOf(*policy) + "\x10\x03"), Refuses("format version 3", "up to 2"));
   EXPECT_THAT([&] { DecodePolicy(EncodePolicy(*policy) + "\x10\x02"); },
               Refuses("features of version 2"));
 }

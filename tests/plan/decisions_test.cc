@@ -5,53 +5,39 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "env/actions.h"
+#include "env/action_sets.h"
 #include "plan/safe_passes.h"
-#include "search/per_function/ideas.h"
-#include "search/per_function/size_options.h"
+#include "search/hyperparameters.h"
+#include "search/program_evaluator.h"
 #include "tests/support/fixtures.h"
 
-namespace passgym {
+namespace passgym::test {
 namespace {
-
-std::set<std::string> ChoicesOf(std::initializer_list<plan::Form> forms) {
-  std::set<std::string> choices;
-  for (const plan::Decision& decision : plan::Decisions()) {
-    if (std::ranges::count(forms, decision.form) == 0) continue;
-    for (const std::string_view choice : decision.choices) choices.emplace(choice);
-  }
-  return choices;
-}
 
 TEST(Decisions, HaveOneNameEachAndSayWhatTheyAssume) {
   std::set<std::string_view> names;
+  std::set<std::string_view> alternatives;
   for (const plan::Decision& decision : plan::Decisions()) {
     EXPECT_TRUE(names.insert(decision.name).second) << decision.name;
-    EXPECT_FALSE(decision.choices.empty()) << decision.name;
+    EXPECT_FALSE(decision.alternatives.empty()) << decision.name;
     EXPECT_FALSE(decision.assumes.empty()) << decision.name;
+    for (const plan::Alternative& each : decision.alternatives)
+      EXPECT_TRUE(alternatives.insert(each.name).second) << each.name;
   }
 }
 
-TEST(Decisions, AreExactlyTheActionsAndOptionsThatTheContractAllows) {
-  Service service({});
-  std::set<std::string> offered;
-  for (const Action& action : MakeActions(ReadActions("default"), service, Goal::kSpeed)) {
-    if (!plan::AreLeftOut(action.passes)) offered.insert(action.name);
-  }
-  for (const OptionGroup& group : SizeOptions()) {
-    for (const OptionGroup::Setting& setting : group.settings) offered.emplace(setting.options);
-  }
-  EXPECT_EQ(offered,
-            ChoicesOf({plan::Form::kAction, plan::Form::kPassOption, plan::Form::kBackEndOption}));
+TEST(Decisions, IncludeEveryDefaultActionThatTheContractAllows) {
+  for (const Action& action : DefaultActions(Goal::kSpeed))
+    EXPECT_NE(plan::AreLeftOut(action.passes), plan::DecisionOf(action.name) != nullptr)
+        << action.name;
 }
 
-TEST(Decisions, NameAGuardWhereAnActionsPassIsGivenOne) {
-  Service service({});
-  const std::vector<Action> actions = MakeActions(ReadActions("default"), service, Goal::kSpeed);
+TEST(Decisions, NameAGuardWhereAPassIsGivenOne) {
   int guarded = 0;
   for (const plan::Decision& decision : plan::Decisions()) {
-    if (decision.form != plan::Form::kAction) continue;
-    const std::string& passes = FindByName(actions, decision.choices.front(), "action").passes;
+    if (decision.form == plan::Form::kOpening || decision.form > plan::Form::kTransformation)
+      continue;
+    const std::string passes = decision.alternatives.front().AsStep().value_or("");
     const bool has_guard = plan::SafePasses(passes).find(plan::kGuardPass) != std::string::npos;
     const bool is_ours = decision.name == "jam" || decision.name == "profile";
     guarded += has_guard ? 1 : 0;
@@ -62,22 +48,41 @@ TEST(Decisions, NameAGuardWhereAnActionsPassIsGivenOne) {
   EXPECT_GT(guarded, 0);
 }
 
-TEST(Decisions, AreExactlyTheOmissionsAndAttributesThatTheSearchTries) {
-  const auto service = std::make_shared<Service>(ServiceOptions());
-  Problem problem(FindObjective("size"), service,
-                  Loader(service).Load(Program::FromFile(PASSGYM_TEST_DATA_DIR "/clamp.c", {})),
-                  {});
-  const Evaluator evaluator(problem, MakeActions(ReadActions("default"), *service), {});
-  std::set<std::string> tried;
-  for (const Idea& idea : FunctionIdeas(evaluator)) {
-    if (idea.kind == Idea::Kind::kOmitEvery || idea.kind == Idea::Kind::kAttribute)
-      tried.insert(idea.passes);
+// So a new row needs no test of its own to be known to lower, run and replay.
+TEST(Decisions, EachChangesThePipelineAndRunsAtEverySiteThatItFits) {
+  Problem problem = ProblemOf(Open(DataFile("inventory.c")));
+  const std::vector<plan::Site> sites = Space::Of(problem, DefaultActions(Goal::kSize)).Sites();
+  const std::string plain = problem.Lower(plan::Plan::Baseline()).pipeline.Text();
+  std::set<plan::Site::Kind> kinds;
+  for (const plan::Site& site : sites) {
+    if (!kinds.insert(site.kind()).second) continue;
+    for (const plan::Decision& decision : plan::Decisions()) {
+      if (decision.form == plan::Form::kOpening || !decision.Fits(site.kind()) ||
+          decision.name == "profile" || decision.name == "specialize")
+        continue;
+      plan::Plan plan = plan::Plan::Baseline();
+      plan.Add(site, {decision.alternatives.back().name});
+      SCOPED_TRACE(plan::EditsBetween({}, plan).front().Text());
+      plan.Validate();
+      const Pipeline pipeline = problem.Lower(plan).pipeline;
+      EXPECT_NE(pipeline.Text(), plain);
+      EXPECT_GT(problem.After(pipeline).state().instructions, 0);
+    }
   }
-  std::set<std::string> listed = ChoicesOf({plan::Form::kOmission});
-  for (const std::string& name : ChoicesOf({plan::Form::kAttribute}))
-    listed.insert("passgym-attribute<" + name + ">");
-  EXPECT_EQ(tried, listed);
+  EXPECT_EQ(kinds.size(), 4);
+}
+
+TEST(Decisions, ThatTheSearchFileNamesAreInTheTable) {
+  int named = 0;
+  for (const std::string& line :
+       Split(Read(PASSGYM_TEST_DATA_DIR "/../../search/search.toml"), '\n')) {
+    if (!line.starts_with('"') || line.find("\" = ") == line.npos) continue;
+    EXPECT_NE(plan::DecisionOf(line.substr(1, line.find_first_of("@\"", 1) - 1)), nullptr) << line;
+    ++named;
+  }
+  EXPECT_GT(named, 100);
+  EXPECT_EQ(WeightOf(Goal::kSize, plan::Site::Kind::kFunction, "a-new-row"), 1);
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::test

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "search/apply.h"
+#include "search/program_evaluator.h"
 #include "search/reduce.h"
 #include "search/tune.h"
 #include "tests/support/runnable.h"
@@ -38,15 +39,15 @@ TEST_P(CheckingTest, AKernelThatIsWrongOrCrashesOrHangsCostsOneCandidate) {
   const std::string manifest = WriteManifest(
       scratch, MapKernel("for (int i = 0; i < n; i++) out[i] = in[i] * in[i] % 7;"), kMapTable);
   Job job({.program = manifest, .objective = GetParam(), .service = WithFaultyPlugin()});
-  Evaluator evaluator(job.problem(), {{"", "test-return"}, {"", "test-trap"}, {"", "test-spin"}},
-                      {.budget = 5});
-  for (const int action : {0, 1, 2}) {
-    const double cost = evaluator.Evaluate({action});
+  ProgramEvaluator evaluator(job.problem(), {}, {.budget = 5});
+  for (const std::string action : {"test-return", "test-trap", "test-spin"}) {
+    const double cost = evaluator.Evaluate(Request{{{action}}}).cost;
     // An endless loop is not estimated to be fast, so nothing needs to run it.
-    EXPECT_TRUE(cost == kRejected || (action == 2 && cost > evaluator.baseline_cost())) << action;
+    EXPECT_TRUE(cost == kRejected || (action == "test-spin" && cost > evaluator.baseline_cost()))
+        << action;
   }
   EXPECT_EQ(evaluator.evaluations(), 3);
-  EXPECT_EQ(evaluator.best(), evaluator.baseline());
+  EXPECT_EQ(evaluator.best(), plan::Plan::Baseline());
   EXPECT_THAT(evaluator.failures(), Contains(Field(&Failure::kind, Failure::Kind::kWrongOutput)));
   EXPECT_THAT(evaluator.failures(), Contains(Field(&Failure::kind, Failure::Kind::kCrash)));
   EXPECT_EQ(job.problem().service()->statistics().starts, 1);

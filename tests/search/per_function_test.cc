@@ -14,53 +14,22 @@ namespace {
 
 using testing::Contains;
 using testing::Each;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-using enum Edit::Kind;
-
-int IdOf(const Blueprint& blueprint, const std::string& text) {
-  return std::ranges::find(blueprint.pieces(), text, &Blueprint::Piece::text)->id;
-}
-
-// The text of every pipeline that the search tries.
-TEST(Blueprint, SpellsTheBaselineAsItWas) {
-  const Pipeline baseline{{Open(DataFile("clamp.c")).unit()->baseline_passes}};
-  EXPECT_EQ(Blueprint(baseline).Spell().steps, baseline.steps);
-}
-
-TEST(Blueprint, ScopesEditsAndTakesThemBack) {
-  const Pipeline start{{"cgscc(inline,function(sroa,loop(indvars),gvn)),globaldce"}};
-  Blueprint blueprint(start);
-  const int last = blueprint.EndOfLastList().id;
-  blueprint.Apply({.edits = {{kOmit, IdOf(blueprint, "indvars"), {"f", "g"}},
-                             {kInsertBefore, IdOf(blueprint, "gvn"), {"f"}, "sink,dce"},
-                             {kInsertBefore, last, {"f"}, "adce"},
-                             {kInsertBefore, last, {"g"}, "adce"}}});
-  EXPECT_THAT(blueprint.Spell().steps,
-              ElementsAre("cgscc(inline,function(sroa,loop(passgym-except<f;g>(indvars)),"
-                          "passgym-only<f>(sink,dce),gvn)),globaldce",
-                          "function(passgym-only<f;g>(adce))"));
-  EXPECT_EQ(blueprint.pieces()[blueprint.EndOfInlining()].text, "globaldce");
-  blueprint.Apply({.edits = {{kRestore, IdOf(blueprint, "indvars"), {"f", "g"}},
-                             {kOmit, IdOf(blueprint, "sink"), {"f"}},
-                             {kOmit, IdOf(blueprint, "dce"), {"f"}},
-                             {kOmit, IdOf(blueprint, "adce"), {"f", "g"}}}});
-  EXPECT_EQ(blueprint.Spell().steps, start.steps);
-}
 
 TEST(Credit, ChargesACallerForTheCalleeThatVanishedIntoIt) {
-  const CallGraph graph({{"caller", {.callees = {"callee"}}}, {"callee", {}}, {"other", {}}});
+  const CallGraph graph({{"caller", {.calls = {{"callee", 1}}}}, {"callee", {}}, {"other", {}}});
   const std::vector<Move> moves = {{.reach = {"callee"}}, {.reach = {"other"}}};
   std::map<Functions, double> gains;
-  for (const Credit& credit : ShareOut(moves, {{"caller", 100}, {"callee", 50}, {"other", 30}},
-                                       {{"caller", 170}, {"other", 27}}, graph)) {
+  for (const Credit& credit :
+       ShareOut(moves, {.functions = {{"caller", 100}, {"callee", 50}, {"other", 30}}},
+                {.functions = {{"caller", 170}, {"other", 27}}}, graph)) {
     gains[credit.reach] = credit.gain;
   }
   EXPECT_EQ(gains, (std::map<Functions, double>{{{"callee", "caller"}, -20}, {{"other"}, 3}}));
 }
 
-TEST(PerFunction, BeatsHillClimbingWithAProgramThatWorksAndReplays) {
+TEST(PerFunction, BeatsRandomSearchWithAProgramThatWorksAndReplays) {
   const TempDir scratch;
   TuneOptions options{.job = {.program = DataFile("inventory.c"), .output = scratch / "tuned.o"},
                       .budget = 60};
@@ -71,13 +40,13 @@ TEST(PerFunction, BeatsHillClimbingWithAProgramThatWorksAndReplays) {
   ASSERT_TRUE(RunShell(report.command).status.ok());
   EXPECT_EQ(Digest::Of(Read(scratch / "tuned.o")), Digest::Of(object));
   EXPECT_EQ(Apply(options.job, report.passes).cost, report.cost);
+  EXPECT_EQ(Apply(options.job, report.plan).passes, report.passes);
   EXPECT_EQ(RunWith(object, ""), RunWith(ObjectOf(Read(DataFile("inventory.c"))), ""));
 
   options.jobs = 3;
   options.job.service.cache_mb = 0;
   EXPECT_EQ(Tune(options).ToJson(), report.ToJson());
-  options = {
-      .job = {.program = DataFile("inventory.c")}, .strategy = "hill-climbing", .budget = 60};
+  options = {.job = {.program = DataFile("inventory.c")}, .strategy = "random", .budget = 60};
   EXPECT_LT(report.cost, Tune(options).cost);
 }
 
@@ -155,23 +124,24 @@ TEST(PerFunction, KeepsToTheUsersActions) {
                          "passgym-(option|attribute|never|always|except)|gvn-hoist"))));
 }
 
-TEST(PerFunction, KeepsPipelinesShortEnoughForACommandLine) {
-  const TempDir scratch;
-  std::string source = "void use(int);\n";
-  for (int i = 0; i < 300; ++i) {
-    source += std::format(
-        "void a_function_with_a_rather_long_name_{}(int n) {{ use(n); use({}); }}\n", i, i);
+struct SizeCase {
+  std::string file;
+  std::vector<std::string> flags;
+  double at_most;
+};
+
+// Each is smaller with a loop rotated or unrolled, which -Oz does to none.
+TEST(PerFunction, ReachesTheSizesThatOtherLevelsAndCompilersDo) {
+  for (auto [file, flags, at_most] :
+       std::vector<SizeCase>{{"const_nest.c", {"--target=x86_64-linux-gnu"}, 6},
+                             {"splat4.c", {"--target=aarch64-linux-gnu"}, 36},
+                             {"avr_walk.c", {"--target=avr", "-mmcu=atmega328p"}, 44},
+                             {"fixed_loop.c", {"--target=aarch64-linux-gnu"}, 36}}) {
+    Append(flags, {"-fno-asynchronous-unwind-tables", "-fno-unwind-tables"});
+    const Report report = Tune({.job = {DataFile("size/" + file), flags}, .budget = 60});
+    EXPECT_GT(report.baseline, at_most) << file;
+    EXPECT_LE(report.cost, at_most) << file;
   }
-  size_t longest = 0;
-  const Report report =
-      Tune({.job = {scratch.Write("many.c", source), {}, "instcount"},
-            .budget = 60,
-            .on_trial = [&](const Pipeline& pipeline, std::optional<double> cost) {
-              EXPECT_NE(cost, kRejected);
-              longest = std::max(longest, pipeline.Text().size());
-            }});
-  EXPECT_GT(longest, kLongestPipeline / 3);
-  EXPECT_LE(longest, kLongestPipeline);
 }
 
 }  // namespace

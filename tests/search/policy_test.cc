@@ -8,9 +8,8 @@
 #include "plan/safe_passes.h"
 #include "search/apply.h"
 #include "search/follow_policy.h"
-#include "search/per_function/size_options.h"
+#include "search/hyperparameters.h"
 #include "search/policies.h"
-#include "search/policy/cook.h"
 #include "search/rollout.h"
 #include "search/suggest.h"
 #include "search/survey.h"
@@ -26,12 +25,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-using Tweak::Kind::kAppend;
-using Tweak::Kind::kInsert;
 
 const JobOptions kInventory{.program = DataFile("inventory.c")};
 
-Recipe Last(const std::string& passes) { return {.tweaks = {{kAppend, passes}}}; }
+plan::Plan Last(const std::string& choice) { return {{}, {{AnyFunction(), {{choice}}}}}; }
 
 std::vector<std::string> TriedBy(const std::shared_ptr<const Policy>& policy, const JobOptions& job,
                                  int tries) {
@@ -58,26 +55,6 @@ TEST(Attempts, ShowHowFarEachTryFellBehindTheBest) {
   attempts.Note(2, 0.01);
   attempts.Note(0, 0.05);
   EXPECT_THAT(attempts.input(), ElementsAre(7, 1, 0, 1, 0, 0, testing::Lt(0), testing::Gt(0)));
-}
-
-TEST(Cook, AnchorsTweaksFromTheEndAndSkipsThoseThatHaveNoAnchor) {
-  Job job(kInventory);
-  const Survey survey(job.problem());
-  const Menu menu = {{"f",
-                      {{Tweak::Kind::kOmit, "", "gvn", 2},
-                       {kInsert, "sink", "dce", 1},
-                       {Tweak::Kind::kOmit, "", "licm"}}},
-                     {"g", {{Tweak::Kind::kOmit, "", "gvn"}, {kAppend, "adce"}}}};
-  const Blueprint blueprint =
-      Cook(job.problem(), survey.graph())
-          .Prepare(Steps({"function(gvn,dce,gvn<no-pre>,dce)"}, {"-disable-lsr"}), menu);
-  EXPECT_THAT(blueprint.Spell().steps,
-              ElementsAre("function(passgym-except<f;g>(gvn),dce,passgym-except<g>(gvn<no-pre>),"
-                          "passgym-only<f>(sink),dce)",
-                          "function(passgym-only<g>(adce))", "passgym-option<disable-lsr>"));
-  const Blueprint again(blueprint.Spell());
-  EXPECT_EQ(again.Spell().steps, blueprint.Spell().steps);
-  EXPECT_EQ(RunsOf("gvn", again).size(), 2);
 }
 
 TEST(Suggest, BeatsClangWithAProgramThatWorksAndReplays) {
@@ -135,7 +112,7 @@ TEST(Suggest, RejectsAWrongProgram) {
   EXPECT_EQ(report.failures.front().kind, Failure::Kind::kWrongOutput);
 }
 
-TEST(Suggest, GivesEachFunctionItsOwnBestRecipe) {
+TEST(Suggest, GivesEachFunctionItsOwnBestPlan) {
   const TempDir scratch;
   const JobOptions job{.program = scratch.Write("two.c", R"(
       int only_sroa(int a) { struct { int x, y; } p = {a, a}; return p.x + p.y; }
@@ -153,7 +130,7 @@ TEST(Suggest, KeepsToWhatTheFlagsAndTheTargetPrescribe) {
   const auto policy = RankingPolicy(
       {Steps({"baseline"},
              {"-enable-ipra", "-enable-machine-outliner=always", "-split-spill-mode=size"})},
-      {Last("passgym-attribute<frame-pointer>")});
+      {Last("frame-pointer")});
   const auto top = [&](const std::string& flags) {
     return Suggest({.job = {DataFile("clamp.c"), Split(flags, ' ')}, .policy = policy, .tries = 0})
         .passes;
@@ -177,18 +154,6 @@ TEST(Suggest, GuardsRequiredInliningEvenWithNoTries) {
   const Report report =
       Suggest({.job = {source}, .policy = RankingPolicy({Steps({"function(sroa)"})}), .tries = 0});
   EXPECT_THAT(report.passes, testing::StartsWith("passgym-protect<Oz>,"));
-}
-
-TEST(Suggest, FitsAHugeModuleIntoACommandLine) {
-  const TempDir scratch;
-  std::string source = "void use(int);\n";
-  for (int i = 0; i < 1000; ++i)
-    source += std::format(
-        "void a_function_with_a_rather_long_name_{}(int n) {{ use(n); use({}); }}\n", i, i);
-  for (const std::string& pipeline :
-       TriedBy(FindPolicy("size"), {scratch.Write("many.c", source), {}, "instcount"}, 4)) {
-    EXPECT_LE(pipeline.size(), kLongestPipeline);
-  }
 }
 
 TEST(Suggest, WarnsOfAnotherLlvmAndRefusesAnotherGoal) {
@@ -224,23 +189,21 @@ TEST(Rollout, EndsWhereAnEnvironmentDoesUnderTheSamePolicy) {
     observation = environment.Step(std::array{action}).observation;
   }
   Session session = Restart(environment.session());
-  session.Apply(Rollout(stepping, environment.problem()).steps);
+  Problem& problem = environment.problem();
+  session.Apply(problem.Lower(Rollout(stepping, problem)).pipeline.steps);
   EXPECT_EQ(session.state().key, environment.session().state().key);
 }
 
 TEST(Rollout, MovesOnFromAStepThatDoesNothingAndStopsAtOneThatFails) {
   Problem problem = ProblemOf(Open(kInventory.program, {}, WithFaultyPlugin()));
   const auto policy = SteppingPolicy({"function(sroa)", "test-crash"}, 9);
-  EXPECT_THAT(Rollout(std::get<Stepping>(policy->body), problem).steps,
-              ElementsAre("function(sroa)"));
+  EXPECT_THAT(Rollout(std::get<Stepping>(policy->body), problem).opening, ElementsAre("sroa"));
 }
 
 TEST(Seeding, SearchesGoOnFromThePolicysBest) {
   // It beats the searches' own openings, and none of them knows of the last option.
   std::vector<std::string> options = {"-enable-ipra", "-enable-misched=true"};
-  for (const auto& [use, settings] : SizeOptions()) {
-    if (use == OptionGroup::Use::kUsual) options.emplace_back(settings.front().options);
-  }
+  for (const plan::Choice& usual : UsualChoices(Goal::kSize)) options.push_back(usual.name);
   const auto policy =
       RankingPolicy({Steps({"baseline-early", "cgscc(inline)", "baseline-late"}, options)});
   const Report suggested = Suggest({kInventory, policy});

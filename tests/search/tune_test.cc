@@ -73,14 +73,14 @@ TEST(Tune, TheTimeEndsEvenAHangingCandidate) {
 
 TEST(Evaluator, CountsDistinctCandidatesAndStopsAtTheBudget) {
   Problem problem = ProblemOf(Open(DataFile("clamp.c")));
-  Evaluator evaluator = MakeEvaluator(problem, {"sroa", "globaldce"}, 2);
-  EXPECT_EQ(evaluator.Evaluate(evaluator.baseline()), evaluator.baseline_cost());
-  const double cost = evaluator.Evaluate({0});
-  EXPECT_EQ(evaluator.Evaluate({0}), cost);
+  ProgramEvaluator evaluator = MakeEvaluator(problem, {"sroa", "globaldce"}, 2);
+  EXPECT_EQ(CostOf(evaluator, {"baseline"}), evaluator.baseline_cost());
+  const double cost = CostOf(evaluator, {"sroa"});
+  EXPECT_EQ(CostOf(evaluator, {"sroa"}), cost);
   EXPECT_EQ(evaluator.evaluations(), 1);
-  EXPECT_EQ(evaluator.Evaluate({0, 1}), cost);  // The same IR, yet another pipeline.
+  EXPECT_EQ(CostOf(evaluator, {"sroa", "globaldce"}), cost);  // The same IR, yet another pipeline.
   EXPECT_TRUE(evaluator.Exhausted());
-  EXPECT_EQ(evaluator.Evaluate({1, 0}), kRejected);
+  EXPECT_EQ(CostOf(evaluator, {"globaldce", "sroa"}), kRejected);
   EXPECT_EQ(evaluator.evaluations(), 2);
 }
 
@@ -91,9 +91,9 @@ TEST(Evaluator, RejectsAnObjectThatWouldNotLink) {
     static void clear(int* flag) { *flag = 0; }
     void f(int a) { clear(&a); if (a) missing(); })"));
   Problem problem = ProblemOf(session);
-  Evaluator evaluator = MakeEvaluator(problem, {"sroa,tailcallelim"}, 5);
-  EXPECT_EQ(evaluator.Evaluate({0}), kRejected);
-  EXPECT_EQ(evaluator.best(), evaluator.baseline());
+  ProgramEvaluator evaluator = MakeEvaluator(problem, {"sroa,tailcallelim"}, 5);
+  EXPECT_EQ(CostOf(evaluator, {"function(sroa,tailcallelim)"}), kRejected);
+  EXPECT_EQ(evaluator.best(), plan::Plan::Baseline());
   EXPECT_EQ(evaluator.failures().at(0).kind, Failure::Kind::kBreach);
 }
 
@@ -104,11 +104,11 @@ TEST(Prune, DropsStepsThatDoNotPay) {
     int b(int x) { return x * x % 1001 + x / 77; }
     int c(int x) { int total = 0; for (int i = 0; i < 50; i++) total += x; return total; })"));
   Problem problem = ProblemOf(session);
-  Evaluator evaluator = MakeEvaluator(problem, {"sroa", "mergefunc", "baseline"}, 10);
-  const double cost = evaluator.Evaluate({0, 2, 1});
-  ASSERT_THAT(evaluator.best(), ElementsAre(0, 2, 1));
+  ProgramEvaluator evaluator = MakeEvaluator(problem, {"sroa", "mergefunc", "baseline"}, 10);
+  const double cost = CostOf(evaluator, {"sroa", "baseline", "mergefunc"});
+  ASSERT_THAT(evaluator.best().opening, ElementsAre("sroa", "baseline", "mergefunc"));
   Prune(evaluator);
-  EXPECT_THAT(evaluator.best(), ElementsAre(2, 1));
+  EXPECT_THAT(evaluator.best().opening, ElementsAre("baseline", "mergefunc"));
   EXPECT_EQ(evaluator.best_cost(), cost);
 }
 

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "plan/function_names.h"
 #include "plan/llvm_options.h"
-#include "search/per_function/size_options.h"
 #include "tests/support/fixtures.h"
 
 namespace passgym::test {
@@ -61,7 +60,15 @@ TEST(Scope, GivesEachFunctionWhatItsOwnPassesWould) {
 
 TEST(Scope, StoredPipelinesKeepNamingTheSameFunctions) {
   EXPECT_EQ(PipelineName("luaH_get.1"), "luaH_get.1");
-  EXPECT_EQ(PipelineName("operator<"), "@015c04feee5c");
+  EXPECT_EQ(PipelineName("operator<"), "operator@015c04feee5c");
+  const std::string odd = "odd<name>();";
+  const auto digest = [&](const std::string& name) {
+    return FunctionsOf(AfterPasses(kLoops, "function(passgym-only<" + name + ">(sroa))"))
+        .at(PipelineName(odd))
+        .digest;
+  };
+  EXPECT_EQ(digest(HashedName(odd)), digest(PipelineName(odd)));
+  EXPECT_NE(digest(HashedName(odd)), digest("a"));
 }
 
 TEST(Attribute, LeavesTheFramePointerToAssemblyThatMayUseIt) {
@@ -135,10 +142,11 @@ TEST(SizeOptions, GiveTheSizeThatClangDoesAndLeaveNoTrace) {
   const Session start = Open(DataFile("inventory.c"), {}, {.cache_mb = 0});
   const Digest plain = BaselineSession(start.service(), start.unit()).Measure().object;
   std::set<int64_t> sizes;
-  for (const OptionGroup& group : SizeOptions()) {
-    for (const OptionGroup::Setting& setting : group.settings) {
-      SCOPED_TRACE(setting.options);
-      const std::vector<std::string> options = SettleOptions(Split(setting.options, ' '));
+  for (const plan::Decision& decision : plan::Decisions()) {
+    if (!decision.IsOption() || !decision.Serves(Goal::kSize)) continue;
+    for (const plan::Alternative& alternative : decision.alternatives) {
+      SCOPED_TRACE(alternative.name);
+      const std::vector<std::string> options = Pipeline{{*alternative.AsStep()}}.Options();
       EXPECT_THAT(LastingOptions(options), IsEmpty());
       Session session = BaselineSession(start.service(), start.unit());
       for (const std::string& option : options) session.Apply(OptionPass(option));

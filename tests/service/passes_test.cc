@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "env/knobs.h"
+#include "env/action_sets.h"
 #include "plan/llvm_options.h"
 #include "tests/support/runnable.h"
 
@@ -249,11 +249,9 @@ TEST(Options, OfTheKnobsResetWithoutANewProcess) {
     };
     const Digest plain = object({});
     Pipeline all;
-    for (const Knob& knob : Knobs()) {
-      for (const Knob::Setting& setting : knob.settings) {
-        if (LastingOptions(Pipeline{{setting.passes}}.Options()).empty())
-          all.steps.push_back(setting.passes);
-      }
+    for (const Action& action : DefaultActions(Goal::kSpeed)) {
+      if (LastingOptions(Pipeline{{action.passes}}.Options()).empty())
+        all.steps.push_back(action.passes);
     }
     const Digest turned = object(all.Options());
     EXPECT_NE(turned, plain);

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "datasets/kernels/kernel.h"
-#include "env/curated_passes.h"
+#include "env/action_sets.h"
 #include "env/objective.h"
 #include "service/compiler/preconditions.h"
 #include "tests/support/fixtures.h"
@@ -50,7 +50,7 @@ TEST_P(StockToolsTest, GiveTheSameIrAndObject) {
 TEST_P(StockToolsTest, GiveTheSameIrWherePassesAreLeftOut) {
   const Session start = Open(GetParam().name, GetParam().flags);
   std::vector<std::string> guarded;
-  for (const CuratedPass& pass : CuratedPasses()) {
+  for (const Action& pass : PassActions()) {
     const std::string_view step = pass.passes;
     if (PreconditionOf(step.substr(step.find('(') + 1, step.rfind(')') - step.find('(') - 1))) {
       guarded.emplace_back(step);

@@ -19,32 +19,34 @@ std::shared_ptr<Policy> Named(const std::string& objective, decltype(Policy::bod
       "mine", objective, Service().LlvmVersion(), {"nothing"}, "written out", std::move(body)});
 }
 
-// Ranks its recipes in the order given.
-Portfolio InOrder(const std::vector<Recipe>& recipes) {
-  if (recipes.empty()) return {};
-  return {recipes, Descending(Attempts::InputSize(kFeatureCount, recipes.size()), recipes.size())};
+// Ranks its plans in the order given.
+Portfolio InOrder(const std::vector<plan::Plan>& plans) {
+  if (plans.empty()) return {};
+  return {plans, Descending(Attempts::InputSize(kFeatureCount, plans.size()), plans.size())};
 }
 
 }  // namespace
 
-Recipe Steps(const std::vector<std::string>& steps, const std::vector<std::string>& options) {
-  Recipe recipe{.options = options};
-  for (const std::string& step : steps) recipe.steps.push_back({step, step});
-  return recipe;
+plan::Plan Steps(const std::vector<std::string>& steps, const std::vector<std::string>& options) {
+  plan::Plan plan{steps};
+  for (const std::string& option : options) plan.Add({}, {option});
+  return plan;
 }
 
-std::shared_ptr<Policy> RankingPolicy(const std::vector<Recipe>& modules,
-                                      const std::vector<Recipe>& functions,
+std::shared_ptr<Policy> RankingPolicy(const std::vector<plan::Plan>& modules,
+                                      const std::vector<plan::Plan>& functions,
                                       const std::string& objective) {
   return Named(objective, Ranking{InOrder(modules), InOrder(functions)});
 }
 
 std::shared_ptr<Policy> SteppingPolicy(const std::vector<std::string>& actions, int horizon) {
-  return Named("instcount", Stepping{Steps(actions).steps,
-                                     {"action_histogram"},
-                                     horizon,
-                                     false,
-                                     Descending(actions.size(), actions.size())});
+  std::vector<Action> named;
+  named.reserve(actions.size());
+  for (const std::string& passes : actions) named.push_back({passes, passes});
+  return Named(
+      "instcount",
+      Stepping{
+          named, {"action_histogram"}, horizon, false, Descending(actions.size(), actions.size())});
 }
 
 }  // namespace passgym::test

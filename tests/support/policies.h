@@ -10,10 +10,11 @@
 namespace passgym::test {
 
 // The recipe of these steps: passes, or the names of built-in actions.
-Recipe Steps(const std::vector<std::string>& steps, const std::vector<std::string>& options = {});
+plan::Plan Steps(const std::vector<std::string>& steps,
+                 const std::vector<std::string>& options = {});
 
-std::shared_ptr<Policy> RankingPolicy(const std::vector<Recipe>& modules,
-                                      const std::vector<Recipe>& functions = {},
+std::shared_ptr<Policy> RankingPolicy(const std::vector<plan::Plan>& modules,
+                                      const std::vector<plan::Plan>& functions = {},
                                       const std::string& objective = "size");
 
 // Takes the first of its actions that is not masked.

@@ -13,7 +13,12 @@ std::vector<ActionEntry> Entries(const std::vector<std::string>& actions) {
   return entries;
 }
 
-Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions, int budget) {
+double CostOf(Evaluator& evaluator, const std::vector<std::string>& steps) {
+  return evaluator.Evaluate(Request{{steps}}).cost;
+}
+
+ProgramEvaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions,
+                               int budget) {
   return {problem, MakeActions(Entries(actions), *problem.service()), {.budget = budget}};
 }
 
@@ -21,14 +26,15 @@ SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup) {
   Job job(setup.job);
   Problem& problem = job.problem();
   decltype(SearchRecord::trials) trials;
-  Evaluator evaluator(problem,
-                      MakeActions(setup.actions, *problem.service(), problem.objective().goal),
-                      {.budget = setup.budget,
-                       .time = setup.time,
-                       .jobs = setup.jobs,
-                       .on_trial = [&](const Pipeline& pipeline, std::optional<double> cost) {
-                         trials.emplace_back(Digest::Of(pipeline.Text()), cost);
-                       }});
+  ProgramEvaluator evaluator(
+      problem, MakeActions(setup.actions, *problem.service(), problem.objective().goal),
+      {.budget = setup.budget,
+       .time = setup.time,
+       .jobs = setup.jobs,
+       .on_evaluation = [&](const Request& request, const Evaluation& evaluation) {
+         trials.emplace_back(Digest::Of(problem.Lower(request.plan).pipeline.Text()),
+                             evaluation.cost);
+       }});
   Rng rng(setup.seed);
   strategy.Search(evaluator, rng);
   SearchRecord record{evaluator.evaluations(), evaluator.FractionDone(), evaluator.baseline_cost(),

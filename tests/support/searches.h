@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "search/job.h"
+#include "search/program_evaluator.h"
 #include "search/strategy.h"
 #include "search/tune.h"
 #include "tests/support/tools.h"
@@ -15,7 +16,11 @@ namespace passgym::test {
 // An action for each pass list.
 std::vector<ActionEntry> Entries(const std::vector<std::string>& actions);
 
-Evaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions, int budget);
+ProgramEvaluator MakeEvaluator(Problem& problem, const std::vector<std::string>& actions,
+                               int budget);
+
+// Of the plan that is just these steps.
+double CostOf(Evaluator& evaluator, const std::vector<std::string>& steps);
 
 struct SearchSetup {
   JobOptions job{.program = DataFile("clamp.c"), .objective = "instcount"};
