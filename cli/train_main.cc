@@ -19,7 +19,7 @@ namespace {
 
 struct Dial {
   const char* flag;
-  int Workplan::* member;
+  int TrainingEffort::* member;
   const char* algorithm;  // Empty for both.
   const char* help;
   std::optional<int> value;
@@ -29,16 +29,16 @@ struct Arguments {
   TrainOptions options{.jobs = UsableCores()};
   std::string actions = "default";
   std::vector<Dial> dials = {
-      {"--programs", &Workplan::programs, "", "Programs to train on, at most"},
-      {"--validation-programs", &Workplan::validation_programs, "",
+      {"--programs", &TrainingEffort::programs, "", "Programs to train on, at most"},
+      {"--validation-programs", &TrainingEffort::validation_programs, "",
        "Programs to validate on, at most"},
-      {"--mined", &Workplan::mined, "rank", "Programs to search for recipes"},
-      {"--budget", &Workplan::budget, "rank", "Candidates in each search"},
-      {"--portfolio", &Workplan::portfolio, "rank", "Recipes to keep"},
-      {"--epochs", &Workplan::epochs, "rank", "Passes of the network over the prices"},
-      {"--steps", &Workplan::steps, "ppo", "Steps of all episodes together"},
-      {"--horizon", &Workplan::horizon, "ppo", "Steps in an episode"},
-      {"--warm-start", &Workplan::warm_start, "ppo",
+      {"--mined", &TrainingEffort::mined, "rank", "Programs to search for plans"},
+      {"--budget", &TrainingEffort::budget, "rank", "Candidates in each search"},
+      {"--portfolio", &TrainingEffort::portfolio, "rank", "Plans to keep"},
+      {"--epochs", &TrainingEffort::epochs, "rank", "Passes of the network over the prices"},
+      {"--steps", &TrainingEffort::steps, "ppo", "Steps of all episodes together"},
+      {"--horizon", &TrainingEffort::horizon, "ppo", "Steps in an episode"},
+      {"--warm-start", &TrainingEffort::warm_start, "ppo",
        "Programs whose greedy search is imitated first"},
   };
 };
@@ -81,13 +81,13 @@ void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
   options.actions = ReadActions(arguments.actions);
   const std::string_view algorithm = FindByName(Algorithms(), options.algorithm, "algorithm").name;
   if (options.cluster && algorithm != "rank") throw InputError("--ray is for --algorithm rank");
-  options.adjust = [&](Workplan& plan) {
+  options.adjust = [&](TrainingEffort& effort) {
     for (const Dial& dial : arguments.dials) {
       if (!dial.value) continue;
       if (*dial.algorithm != '\0' && dial.algorithm != algorithm) {
         throw InputError(std::format("{} is for --algorithm {}", dial.flag, dial.algorithm));
       }
-      plan.*dial.member = *dial.value;
+      effort.*dial.member = *dial.value;
     }
   };
   if (options.dataset.empty() && !options.is_quick)

@@ -1,6 +1,6 @@
 # What a cluster's nodes need, which is no LibTorch.
 passgym_library(passgym_pricing
-  SOURCES rank/mining.cc rank/mutations.cc rank/questions.cc rank/training_program.cc
+  SOURCES rank/mining.cc rank/questions.cc rank/training_program.cc
   PUBLIC passgym_cluster)
 
 if(NOT PASSGYM_TRAIN)
@@ -11,7 +11,7 @@ endif()
 passgym_library(passgym_learner SOURCES learner.cc PUBLIC passgym_search PRIVATE torch)
 
 passgym_library(passgym_training
-  SOURCES curve.cc syllabus.cc train.cc
+  SOURCES curve.cc training_set.cc train.cc
           ppo/advantages.cc ppo/checkpoint.cc ppo/episodes.cc ppo/ppo.cc ppo/warm_start.cc
-          rank/examples.cc rank/fit.cc rank/pricer.cc rank/rank.cc rank/rivals.cc
+          rank/examples.cc rank/fit.cc rank/portfolio_evaluator.cc rank/rank.cc rank/rivals.cc
   PUBLIC passgym_learner passgym_pricing passgym_report)

@@ -85,16 +85,17 @@ struct Learner::Torch {
   }
 
   // `loss` gets the same rows of each of `data`.
-  double Study(const std::vector<Tensor>& data, const Lesson& lesson,
-               const std::function<Tensor(const std::vector<Tensor>&)>& loss) {
-    torch::manual_seed(lesson.seed);
-    optimiser.param_groups().front().options().set_lr(lesson.rate);
+  double Optimise(const std::vector<Tensor>& data, const Hyperparameters& hyperparameters,
+                  const std::function<Tensor(const std::vector<Tensor>&)>& loss) {
+    torch::manual_seed(hyperparameters.seed);
+    optimiser.param_groups().front().options().set_lr(hyperparameters.rate);
     double total = 0;
     int batches = 0;
-    for (int pass = 0; pass < lesson.passes; ++pass) {
+    for (int epoch = 0; epoch < hyperparameters.epochs; ++epoch) {
       const int64_t count = data.front().size(0);
-      for (const Tensor& rows :
-           torch::randperm(count, torch::kLong).to(device).chunk(1 + (count - 1) / lesson.batch)) {
+      for (const Tensor& rows : torch::randperm(count, torch::kLong)
+                                    .to(device)
+                                    .chunk(1 + (count - 1) / hyperparameters.batch)) {
         std::vector<Tensor> batch;
         batch.reserve(data.size());
         for (const Tensor& tensor : data) batch.push_back(tensor.index_select(0, rows));
@@ -125,34 +126,37 @@ Learner::Learner(const Options& options) : torch_(std::make_unique<Torch>(option
 Learner::~Learner() = default;
 
 double Learner::Imitate(const Table& inputs, const Table& allowed, const Table& weights,
-                        const Lesson& lesson) {
+                        const Hyperparameters& hyperparameters) {
   const Tensor wanted = torch_->Rows(weights);
-  return torch_->Study({torch_->Rows(inputs), torch_->Rows(allowed), wanted / wanted.sum(1).mean()},
-                       lesson, [&](const std::vector<Tensor>& batch) {
-                         return -(batch[2] * torch_->LogChances(batch[0], batch[1])).sum(1).mean();
-                       });
+  return torch_->Optimise(
+      {torch_->Rows(inputs), torch_->Rows(allowed), wanted / wanted.sum(1).mean()}, hyperparameters,
+      [&](const std::vector<Tensor>& batch) {
+        return -(batch[2] * torch_->LogChances(batch[0], batch[1])).sum(1).mean();
+      });
 }
 
-double Learner::Regress(const Table& inputs, std::span<const float> targets, const Lesson& lesson) {
-  return torch_->Study({torch_->Rows(inputs), torch_->Column(targets)}, lesson,
-                       [&](const std::vector<Tensor>& batch) {
-                         return torch::mse_loss(torch_->Forward(batch[0]).squeeze(1), batch[1]);
-                       });
+double Learner::Regress(const Table& inputs, std::span<const float> targets,
+                        const Hyperparameters& hyperparameters) {
+  return torch_->Optimise({torch_->Rows(inputs), torch_->Column(targets)}, hyperparameters,
+                          [&](const std::vector<Tensor>& batch) {
+                            return torch::mse_loss(torch_->Forward(batch[0]).squeeze(1), batch[1]);
+                          });
 }
 
-double Learner::Reinforce(const Experience& experience, double curiosity, const Lesson& lesson) {
-  return torch_->Study({torch_->Rows(experience.inputs), torch_->Rows(experience.allowed),
-                        torch::tensor(experience.actions).to(torch_->device),
-                        torch_->Column(experience.chances), torch_->Column(experience.advantages)},
-                       lesson, [&](const std::vector<Tensor>& batch) {
-                         const Tensor logs = torch_->LogChances(batch[0], batch[1]);
-                         const Tensor ratio =
-                             logs.gather(1, batch[2].unsqueeze(1)).squeeze(1).exp() / batch[3];
-                         const Tensor gain = torch::minimum(
-                             ratio * batch[4], ratio.clamp(1 - kClip, 1 + kClip) * batch[4]);
-                         const Tensor entropy = -(logs.exp() * logs).sum(1);
-                         return -(gain + curiosity * entropy).mean();
-                       });
+double Learner::Reinforce(const Experience& experience, double entropy_coefficient,
+                          const Hyperparameters& hyperparameters) {
+  return torch_->Optimise(
+      {torch_->Rows(experience.inputs), torch_->Rows(experience.allowed),
+       torch::tensor(experience.actions).to(torch_->device), torch_->Column(experience.chances),
+       torch_->Column(experience.advantages)},
+      hyperparameters, [&](const std::vector<Tensor>& batch) {
+        const Tensor logs = torch_->LogChances(batch[0], batch[1]);
+        const Tensor ratio = logs.gather(1, batch[2].unsqueeze(1)).squeeze(1).exp() / batch[3];
+        const Tensor gain =
+            torch::minimum(ratio * batch[4], ratio.clamp(1 - kClip, 1 + kClip) * batch[4]);
+        const Tensor entropy = -(logs.exp() * logs).sum(1);
+        return -(gain + entropy_coefficient * entropy).mean();
+      });
 }
 
 Table Learner::Scores(const Table& inputs) const {

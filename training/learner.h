@@ -37,9 +37,9 @@ class Learner {
   };
 
   // Gradient steps over shuffled batches of some rows.
-  struct Lesson {
+  struct Hyperparameters {
     double rate = 1e-3;
-    int passes = 1;
+    int epochs = 1;
     int batch = 256;
     uint64_t seed = 0;
   };
@@ -60,11 +60,13 @@ class Learner {
 
   // Cross-entropy, so that among the allowed choices the softmax follows the mean of `weights`.
   double Imitate(const Table& inputs, const Table& allowed, const Table& weights,
-                 const Lesson& lesson);
+                 const Hyperparameters& hyperparameters);
   // Least squares, for a single output.
-  double Regress(const Table& inputs, std::span<const float> targets, const Lesson& lesson);
-  // PPO's clipped objective, with a bonus of `curiosity` times the entropy.
-  double Reinforce(const Experience& experience, double curiosity, const Lesson& lesson);
+  double Regress(const Table& inputs, std::span<const float> targets,
+                 const Hyperparameters& hyperparameters);
+  // PPO's clipped objective, with a bonus of `entropy_coefficient` times the entropy.
+  double Reinforce(const Experience& experience, double entropy_coefficient,
+                   const Hyperparameters& hyperparameters);
 
   Table Scores(const Table& inputs) const;
   std::shared_ptr<const Network> Export(const Normalisation& normalisation = {}) const;

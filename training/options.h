@@ -13,13 +13,13 @@
 
 namespace passgym {
 
-struct Workplan {
+struct TrainingEffort {
   int programs = 0;             // To train on, at most.
   int validation_programs = 0;  // At most.
 
   int mined = 0;      // Programs to search. As many others pick among what is found.
   int budget = 0;     // Of each search.
-  int portfolio = 0;  // Recipes to keep.
+  int portfolio = 0;  // Plans to keep.
   int epochs = 0;
 
   int steps = 0;  // Of PPO's environments, in all.
@@ -35,7 +35,8 @@ struct TrainOptions {
   std::optional<int64_t> max_instructions;  // Larger programs are not trained on.
   std::vector<ActionEntry> actions = ReadActions("default");
   bool is_quick = false;
-  std::function<void(Workplan&)> adjust = [](Workplan&) {};  // Given the usual or the quick one.
+  std::function<void(TrainingEffort&)> adjust = [](TrainingEffort&) {
+  };  // Given the usual or the quick one.
   uint64_t seed = 0;
   int jobs = 1;
   std::optional<ClusterOptions> cluster;  // To search and price on.

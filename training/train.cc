@@ -3,13 +3,12 @@
 #include <array>
 #include <format>
 
-#include "base/cores.h"
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "search/policy/features.h"
+#include "models/features.h"
+#include "search/conditions.h"
 #include "search/policy_file.h"
-#include "service/client/installation.h"
 #include "training/learner.h"
 #include "training/ppo/ppo.h"
 #include "training/rank/rank.h"
@@ -25,61 +24,47 @@ constexpr auto kAlgorithms =
     std::to_array<Algorithm>({{"rank", TrainRanking}, {"ppo", TrainByPpo}});
 
 // A timed price takes about ten times as long as any other.
-Workplan PlanFor(const TrainOptions& options, const Objective& objective) {
+TrainingEffort EffortFor(const TrainOptions& options, const Objective& objective) {
   const bool is_timed = objective.IsTimed();
-  Workplan plan = options.is_quick ? Workplan{.programs = is_timed ? 12 : 40,
-                                              .validation_programs = is_timed ? 4 : 8,
-                                              .mined = is_timed ? 4 : 6,
-                                              .budget = is_timed ? 15 : 30,
-                                              .portfolio = is_timed ? 4 : 8,
-                                              .epochs = 30,
-                                              .steps = is_timed ? 2'000 : 20'000,
-                                              .horizon = 15}
-                                   : Workplan{.programs = is_timed ? 440 : 2000,
-                                              .validation_programs = 64,
-                                              .mined = is_timed ? 80 : 150,
-                                              .budget = is_timed ? 60 : 100,
-                                              .portfolio = is_timed ? 32 : 48,
-                                              .epochs = 100,
-                                              .steps = is_timed ? 1'000'000 : 3'000'000,
-                                              .horizon = 45};
-  options.adjust(plan);
+  TrainingEffort effort = options.is_quick
+                              ? TrainingEffort{.programs = is_timed ? 12 : 40,
+                                               .validation_programs = is_timed ? 4 : 8,
+                                               .mined = is_timed ? 4 : 6,
+                                               .budget = is_timed ? 15 : 60,
+                                               .portfolio = is_timed ? 4 : 8,
+                                               .epochs = 30,
+                                               .steps = is_timed ? 2'000 : 20'000,
+                                               .horizon = 15}
+                              : TrainingEffort{.programs = is_timed ? 440 : 2000,
+                                               .validation_programs = 64,
+                                               .mined = is_timed ? 80 : 150,
+                                               .budget = is_timed ? 60 : 100,
+                                               .portfolio = is_timed ? 32 : 48,
+                                               .epochs = 100,
+                                               .steps = is_timed ? 1'000'000 : 3'000'000,
+                                               .horizon = 45};
+  options.adjust(effort);
   const auto check = [](std::string_view name, int value, int least, int most) {
     if (value < least || value > most)
       throw InputError(std::format("{} must be from {} to {}", name, least, most));
   };
-  check("programs", plan.programs, 1, 100'000);
-  check("validation programs", plan.validation_programs, 1, 10'000);
-  check("mined programs", plan.mined, 1, 100'000);
-  check("the budget", plan.budget, 1, 100'000);
-  check("the portfolio", plan.portfolio, 1, 1000);
-  check("epochs", plan.epochs, 1, 100'000);
-  check("steps", plan.steps, 1, 2'000'000'000);
-  check("the horizon", plan.horizon, 1, 1000);
-  check("the warm start", plan.warm_start, 0, 100'000);
-  return plan;
+  check("programs", effort.programs, 1, 100'000);
+  check("validation programs", effort.validation_programs, 1, 10'000);
+  check("mined programs", effort.mined, 1, 100'000);
+  check("the budget", effort.budget, 1, 100'000);
+  check("the portfolio", effort.portfolio, 1, 1000);
+  check("epochs", effort.epochs, 1, 100'000);
+  check("steps", effort.steps, 1, 2'000'000'000);
+  check("the horizon", effort.horizon, 1, 1000);
+  check("the warm start", effort.warm_start, 0, 100'000);
+  return effort;
 }
 
 // All that a stored result depends on, besides its program and its question.
-nlohmann::json Conditions(const TrainOptions& options, const Objective& objective,
-                          const std::vector<Action>& actions, const std::string& llvm) {
-  const auto& [specialize, fast_math, tolerance] = options.job.liberties;
-  nlohmann::json conditions = {objective.name,
-                               llvm,
-                               Version(),
-                               kFeatureVersion,
-                               specialize,
-                               fast_math,
-                               tolerance.value_or(-1),
-                               options.job.service.max_growth,
-                               objective.goal == Goal::kSpeed ? CpuName() : ""};
-  // A pipeline that failed at one limit may pass another.
-  const ServiceOptions& limits = options.job.service;
-  if (limits.timeout != ServiceOptions().timeout) conditions.push_back(limits.timeout.count());
-  if (limits.memory_mb != ServiceOptions().memory_mb) conditions.push_back(limits.memory_mb);
-  for (const auto& [name, passes] : actions) conditions.push_back({name, passes});
-  for (const std::string& plugin : options.job.service.plugins)
-    conditions.push_back(StampOf({plugin}).digest.Hex());
+nlohmann::json StoreConditions(const TrainOptions& options, const std::vector<Action>& actions) {
+  nlohmann::json conditions = ConditionsOf(options.job);
+  conditions["features"] = kFeatureVersion;
+  for (const auto& [name, passes] : actions) conditions["actions"].push_back({name, passes});
   return conditions;
 }
 
@@ -109,7 +94,7 @@ void Training::Write(const fs::path& path, decltype(Policy::body) body) const {
 TrainReport Train(const TrainOptions& options) {
   const Algorithm& algorithm = FindByName(kAlgorithms, options.algorithm, "algorithm");
   const Objective& objective = FindObjective(options.job.objective);
-  const Workplan plan = PlanFor(options, objective);
+  const TrainingEffort effort = EffortFor(options, objective);
   options.job.liberties.Validate();
   CheckJobs(options.jobs);
   CheckDevice(options.device);
@@ -122,21 +107,21 @@ TrainReport Train(const TrainOptions& options) {
   const auto cluster = options.cluster ? std::make_unique<Cluster>(*options.cluster, options.jobs,
                                                                    options.job.service.heartbeat)
                                        : nullptr;
-  const Syllabus syllabus(options, plan);
+  const TrainingSet programs(options, effort);
   const fs::path work = MakeWorkFolder(options);
   Training training{.options = options,
-                    .plan = plan,
+                    .effort = effort,
                     .actions = actions,
                     .policy = {.objective = std::string(objective.name),
                                .llvm = service.LlvmVersion(),
-                               .trained_on = syllabus.datasets(),
+                               .trained_on = programs.datasets(),
                                .method = options.command},
                     .work = work,
-                    .syllabus = syllabus,
+                    .programs = programs,
                     .store = {work / "store.db", "a store of passgym train", kStoreId,
-                              Conditions(options, objective, actions, service.LlvmVersion())},
+                              StoreConditions(options, actions)},
                     .cluster = cluster.get()};
-  return {syllabus.training().size(), syllabus.validation().size(), algorithm.train(training),
+  return {programs.training().size(), programs.validation().size(), algorithm.train(training),
           work};
 }
 

@@ -6,17 +6,17 @@
 
 #include "base/answer_store.h"
 #include "models/policy.h"
-#include "training/syllabus.h"
+#include "training/training_set.h"
 
 namespace passgym {
 
 struct Training {
   const TrainOptions& options;
-  Workplan plan;
+  TrainingEffort effort;
   std::vector<Action> actions;
   Policy policy;  // All but its body.
   std::filesystem::path work;
-  Syllabus syllabus;
+  TrainingSet programs;
   AnswerStore store;
   Cluster* cluster = nullptr;
 

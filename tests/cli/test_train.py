@@ -17,7 +17,7 @@ pytestmark = [needs("Torch"), pytest.mark.usefixtures("in_a_new_directory")]
 
 TRAIN = ["passgym", "train", "--quick"]
 TINY = ["--programs=6", "--validation-programs=2"]
-TINY_RANK = [*TINY, "--mined=2", "--budget=8", "--portfolio=3", "--epochs=2"]
+TINY_RANK = [*TINY, "--mined=2", "--budget=30", "--portfolio=3", "--epochs=2"]
 TINY_PPO = [*TINY, "--algorithm=ppo", "--objective=instcount", "--horizon=5"]
 
 

@@ -2,11 +2,13 @@
 
 #include <gtest/gtest.h>
 
-#include "search/policy/rollout.h"
+#include "env/action_sets.h"
+#include "search/rollout.h"
 #include "tests/support/fixtures.h"
 #include "training/learner.h"
 #include "training/ppo/advantages.h"
 #include "training/rank/fit.h"
+#include "training/rank/mining.h"
 #include "training/rank/rivals.h"
 
 namespace passgym::test {
@@ -29,7 +31,7 @@ TEST(Learner, EigenGivesLibTorchsScores) {
   const Table inputs = Noise(64, 40, rng);
   Table weights = Noise(64, 5, rng);
   for (float& weight : weights.values) weight = std::max(weight, 0.0F);
-  learner.Imitate(inputs, Ones(64, 5), weights, {.rate = 0.01, .passes = 50});
+  learner.Imitate(inputs, Ones(64, 5), weights, {.rate = 0.01, .epochs = 50});
   const std::vector<float> expected = learner.Scores(inputs).values;
   ASSERT_GT(std::ranges::max(expected), 1);
   const auto network = learner.Export();
@@ -45,11 +47,11 @@ TEST(Learner, GoesOnAfterLoadingAsItWouldHave) {
   const Table inputs = Noise(32, 4, rng);
   const std::vector<float> targets = Noise(32, 1, rng).values;
   Learner first({.widths = {4, 8, 1}, .seed = 1});
-  first.Regress(inputs, targets, {.passes = 5});
+  first.Regress(inputs, targets, {.epochs = 5});
   Learner second({.widths = {4, 8, 1}, .seed = 2});
   EXPECT_NE(first.Scores(inputs).values, second.Scores(inputs).values);
   second.Load(first.Save());
-  for (Learner* learner : {&first, &second}) learner->Regress(inputs, targets, {.passes = 5});
+  for (Learner* learner : {&first, &second}) learner->Regress(inputs, targets, {.epochs = 5});
   EXPECT_EQ(first.Scores(inputs).values, second.Scores(inputs).values);
 }
 
@@ -58,7 +60,7 @@ TEST(Learner, ReinforcesAGoodActionUpToTheClipAndLeavesAMaskedOneAlone) {
   const Learner::Experience experience{
       Ones(2, 1), {{1, 1, 0, 1, 1, 0}, 2}, {0, 1}, {0.5F, 0.5F}, {1, -1}};
   const std::vector<float> before = learner.Scores(Ones(1, 1)).values;
-  learner.Reinforce(experience, 0, {.passes = 500});
+  learner.Reinforce(experience, 0, {.epochs = 500});
   const std::vector<float> after = learner.Scores(Ones(1, 1)).values;
   EXPECT_NEAR(Chances(after, {true, true, false})[0], 0.6, 0.02);
   EXPECT_EQ(after[2], before[2]);
@@ -82,7 +84,38 @@ TEST(GreedyOrder, PrefersAComplementToANearCopy) {
   EXPECT_THAT(GreedyOrder(examples, 3, {}), ElementsAre(1, 2));
 }
 
-// Features say which half of the recipes holds the winner, and only the gain of the last recipe
+JobOptions Kernel() { return {.program = "dataset://kernels-v0/branchy/8"}; }
+
+TEST(TrainingProgram, SplitsAPlanIntoPartsForAnyProgram) {
+  const Level by_function{.is_by_function = true};
+  TrainingProgram functions(Kernel(), DefaultActions(Goal::kSize), by_function);
+  plan::Plan whole = plan::Plan::Baseline();
+  whole.Add({}, {"-disable-lsr"});
+  const plan::Plan module = whole;
+  whole.Add({}, {"fast-math"});
+  for (const auto& [function, instructions] : Survey(functions.problem()).Left()) {
+    for (const char* choice : {"gvn-hoist", "inline=never", "not:no-red-zone"})
+      whole.Add({function}, plan::Choice::Parse(choice));
+    whole.Add({function, "", 1}, {"rotate"});
+  }
+  plan::Plan own;
+  own.Add(AnyFunction(), {"gvn-hoist"});
+  EXPECT_THAT(functions.Split(whole), testing::AllOf(testing::Contains(own), testing::Each(own)));
+  const Level by_module;
+  EXPECT_THAT(TrainingProgram(Kernel(), functions.actions(), by_module).Split(whole),
+              ElementsAre(module));
+}
+
+TEST(Mining, FindsAPlanThatBeatsTheBaseline) {
+  const Level by_module;
+  TrainingProgram program(Kernel(), DefaultActions(Goal::kSize), by_module);
+  Rng rng(1);
+  const std::vector<Winner> winners = MinePlans(program, 20, rng);
+  ASSERT_EQ(winners.size(), 1);
+  EXPECT_GT(winners.front().merit, 0);
+}
+
+// Features say which half of the plans holds the winner, and only the gain of the last plan
 // says which of them it is.
 std::vector<Example> Riddles(int count, Rng& rng) {
   std::vector<Example> examples;

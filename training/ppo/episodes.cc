@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "models/attempts.h"
-#include "search/policy/rollout.h"
+#include "search/rollout.h"
 
 namespace passgym {
 namespace {
@@ -27,14 +27,14 @@ EnvironmentOptions RulesFor(const Training& training) {
   const JobOptions& job = training.options.job;
   return {.objective = job.objective,
           .actions = training.options.actions,
-          .horizon = training.plan.horizon,
+          .horizon = training.effort.horizon,
           .reward = "final",
           .service = job.service,
           .liberties = job.liberties};
 }
 
 std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Program> programs,
-                          const Scorer& actor, Rng* dice) {
+                          const Scorer& actor, Rng* rng) {
   std::vector<ResetOrder> orders;
   // An environment whose episode fails early draws another program, which nobody looks at.
   for (const Program& program : programs) orders.push_back({.seed = 0, .program = program});
@@ -57,7 +57,7 @@ std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Progr
                          environments[i].ActionMasks(),
                          static_cast<float>(LogRatio(baselines[i], instructions))};
       const std::vector<double> chances = Chances(actor.Scores(row), step.allowed);
-      actions[i] = step.action = Choose(chances, dice);
+      actions[i] = step.action = Choose(chances, rng);
       step.chance = static_cast<float>(chances[step.action]);
       episodes[i].steps.push_back(std::move(step));
     }

@@ -27,8 +27,8 @@ struct Episode {
 EnvironmentOptions RulesFor(const Training& training);
 
 // An episode on each of `programs`, which has one for each environment. The actor takes its best
-// action, or draws one if there are dice.
+// action, or draws one if `rng` is given.
 std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Program> programs,
-                          const Scorer& actor, Rng* dice);
+                          const Scorer& actor, Rng* rng);
 
 }  // namespace passgym

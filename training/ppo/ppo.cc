@@ -23,9 +23,9 @@ constexpr int kFewestRounds = 40;
 constexpr int kValidations = 30;
 constexpr double kLambda = 0.9;
 constexpr double kRate = 1e-3;
-constexpr double kCuriosity = 0.02;
-constexpr int kPasses = 4;
-constexpr int kWarmPasses = 30;
+constexpr double kEntropyCoefficient = 0.02;
+constexpr int kEpochs = 4;
+constexpr int kWarmEpochs = 30;
 // Brings gains of a few per cent, and fractions of a long episode, to where a network sees them.
 constexpr float kZoom = 10;
 
@@ -33,11 +33,12 @@ Normalisation Zoom(size_t inputs) {
   return {std::vector<float>(inputs), std::vector(inputs, kZoom)};
 }
 
-std::vector<Program> ProgramsOf(const std::vector<Subject>& subjects, const TrainOptions& options) {
+std::vector<Program> ProgramsOf(const std::vector<ListedProgram>& listed,
+                                const TrainOptions& options) {
   std::vector<Program> programs;
-  programs.reserve(subjects.size());
-  for (const Subject& subject : subjects)
-    programs.push_back(FindProgram(subject.name, options.job.flags));
+  programs.reserve(listed.size());
+  for (const ListedProgram& entry : listed)
+    programs.push_back(FindProgram(entry.name, options.job.flags));
   return programs;
 }
 
@@ -78,14 +79,14 @@ class Ppo {
         critic_({.widths = {inputs_ + 2, kWidth, kWidth, 1},
                  .device = options_.device,
                  .seed = options_.seed + 1}),
-        programs_(ProgramsOf(training.syllabus.training(), options_)),
-        validation_(ProgramsOf(training.syllabus.validation(), options_)),
+        programs_(ProgramsOf(training.programs.training(), options_)),
+        validation_(ProgramsOf(training.programs.validation(), options_)),
         players_(model_, {.size = EpisodesPerRound(), .workers = options_.jobs}),
         judges_(model_, {.size = static_cast<int>(validation_.size()), .workers = options_.jobs}) {}
 
   std::vector<Score> Run() {
-    const int64_t round_steps = int64_t{EpisodesPerRound()} * training_.plan.horizon;
-    const int rounds = static_cast<int>(1 + (training_.plan.steps - 1) / round_steps);
+    const int64_t round_steps = int64_t{EpisodesPerRound()} * training_.effort.horizon;
+    const int rounds = static_cast<int>(1 + (training_.effort.steps - 1) / round_steps);
     const std::filesystem::path file =
         training_.work / std::format("checkpoint-{:.12}.cbor", RunKey());
     Checkpoint checkpoint = std::filesystem::exists(file) ? Checkpoint::Read(file) : Checkpoint();
@@ -93,7 +94,7 @@ class Ppo {
       actor_.Load(checkpoint.actor);
       critic_.Load(checkpoint.critic);
       options_.on_note(std::format("going on after step {}", checkpoint.round * round_steps));
-    } else if (training_.plan.warm_start > 0) {
+    } else if (training_.effort.warm_start > 0) {
       WarmUp();
     }
     options_.on_progress("playing episodes", 0);
@@ -128,18 +129,17 @@ class Ppo {
   int EpisodesPerRound() const {
     constexpr int kGroup = kEpisodesPerProgram;
     return kGroup *
-           std::clamp(training_.plan.steps / (training_.plan.horizon * kGroup * kFewestRounds), 1,
-                      kMostProgramsPerRound);
+           std::clamp(training_.effort.steps / (training_.effort.horizon * kGroup * kFewestRounds),
+                      1, kMostProgramsPerRound);
   }
 
   // Equal for two runs that train alike.
   std::string RunKey() const {
-    const Workplan& plan = training_.plan;
-    nlohmann::json run = {options_.seed, plan.steps, plan.horizon, plan.warm_start,
+    const TrainingEffort& effort = training_.effort;
+    nlohmann::json run = {options_.seed, effort.steps, effort.horizon, effort.warm_start,
                           validation_.size()};
-    for (const auto* subjects :
-         {&training_.syllabus.training(), &training_.syllabus.validation()}) {
-      for (const Subject& subject : *subjects) run.push_back(subject.source);
+    for (const auto* listed : {&training_.programs.training(), &training_.programs.validation()}) {
+      for (const ListedProgram& entry : *listed) run.push_back(entry.source);
     }
     return training_.store.KeyOf(run);
   }
@@ -161,7 +161,7 @@ class Ppo {
     }
     if (inputs.rows > 0)
       actor_.Imitate(inputs, allowed, chosen,
-                     {.rate = kRate, .passes = kWarmPasses, .seed = options_.seed});
+                     {.rate = kRate, .epochs = kWarmEpochs, .seed = options_.seed});
   }
 
   // Returns the actor's loss and the episodes' mean gain. Nothing but the networks carries over
@@ -197,9 +197,11 @@ class Ppo {
       std::ranges::transform(own, advantages.back(), std::back_inserter(returns), std::plus());
     }
     experience.advantages = Standardised(advantages);
-    const Learner::Lesson lesson{.rate = kRate * left, .passes = kPasses, .seed = rng.Next()};
-    critic_.Regress(states, returns, lesson);
-    return {actor_.Reinforce(experience, kCuriosity * left, lesson), MeanGain(episodes)};
+    const Learner::Hyperparameters hyperparameters{
+        .rate = kRate * left, .epochs = kEpochs, .seed = rng.Next()};
+    critic_.Regress(states, returns, hyperparameters);
+    return {actor_.Reinforce(experience, kEntropyCoefficient * left, hyperparameters),
+            MeanGain(episodes)};
   }
 
   Training& training_;

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "datasets/dataset.h"
-#include "search/policy/rollout.h"
+#include "search/rollout.h"
 
 namespace passgym {
 namespace {
@@ -32,18 +32,18 @@ std::vector<int> GreedyActions(Environment environment) {
 }  // namespace
 
 std::vector<Episode::Step> SearchTraces(Training& training) {
-  const std::span<const Subject> all = training.syllabus.training();
-  const std::span subjects = all.first(std::min<size_t>(training.plan.warm_start, all.size()));
-  std::vector<std::vector<Episode::Step>> traces(subjects.size());
-  training.syllabus.ForEach(
-      "searching for a warm start", subjects, [&](size_t index, const JobOptions& options) {
+  const std::span<const ListedProgram> all = training.programs.training();
+  const std::span listed = all.first(std::min<size_t>(training.effort.warm_start, all.size()));
+  std::vector<std::vector<Episode::Step>> traces(listed.size());
+  training.programs.ForEach(
+      "searching for a warm start", listed, [&](size_t index, const JobOptions& options) {
         EnvironmentOptions rules = RulesFor(training);
         rules.service = options.service;
         Environment environment(rules);
         Observation observation = environment.Reset(0, FindProgram(options.program, options.flags));
         const auto search = [&]() -> nlohmann::json { return GreedyActions(environment.Fork()); };
         for (const int action :
-             training.store.Remember({subjects[index].source, "trace", rules.horizon}, search)) {
+             training.store.Remember({listed[index].source, "trace", rules.horizon}, search)) {
           if (environment.HasEnded()) break;
           traces[index].push_back({.observation = InputOf(observation),
                                    .allowed = environment.ActionMasks(),

@@ -16,11 +16,11 @@ Playthrough::Playthrough(const Example& example, const Game& game)
       is_by_function_(game.is_by_function),
       attempts_(example.features, example.gains.size()) {}
 
-void Playthrough::Try(size_t recipe) {
-  const double gain = example_.gains[recipe];
+void Playthrough::Try(size_t plan) {
+  const double gain = example_.gains[plan];
   if (!best_) best_ = reference_ = is_by_function_ ? gain : 0;
   best_ = std::max(*best_, gain);
-  attempts_.Note(recipe, std::max(gain - reference_, kWorstGain));
+  attempts_.Note(plan, std::max(gain - reference_, kWorstGain));
 }
 
 std::vector<double> GainsByTry(const Scorer& scorer, std::span<const Example> examples,
@@ -51,8 +51,8 @@ std::vector<size_t> GreedyOrder(std::span<const Example> examples, size_t count,
   while (order.size() < count) {
     std::vector<double> added(examples.front().gains.size());
     for (size_t i = 0; i < examples.size(); ++i) {
-      for (size_t recipe = 0; recipe < added.size(); ++recipe)
-        added[recipe] += examples[i].weight * std::max(examples[i].gains[recipe] - best[i], 0.0);
+      for (size_t plan = 0; plan < added.size(); ++plan)
+        added[plan] += examples[i].weight * std::max(examples[i].gains[plan] - best[i], 0.0);
     }
     const auto most = std::ranges::max_element(added);
     if (*most == 0 && !order.empty()) break;

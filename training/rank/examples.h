@@ -8,14 +8,14 @@
 #include "models/attempts.h"
 #include "models/network.h"
 #include "models/policy.h"
-#include "search/policy/features.h"
+#include "search/survey.h"
 
 namespace passgym {
 
 struct Example {
   Features features;
   double weight = 1;
-  std::vector<double> gains;  // Of each recipe.
+  std::vector<double> gains;  // Of each plan.
 };
 
 struct Game {
@@ -39,7 +39,7 @@ class Playthrough {
  public:
   Playthrough(const Example& example, const Game& game);
 
-  void Try(size_t recipe);
+  void Try(size_t plan);
 
   const Attempts& attempts() const { return attempts_; }
   std::optional<double> best() const { return best_; }  // Absent before the first try.
@@ -59,7 +59,7 @@ std::vector<double> GainsByTry(const Scorer& scorer, std::span<const Example> ex
 // Their mean, to choose among scorers by.
 double MeritOf(const Scorer& scorer, std::span<const Example> examples, const Game& game);
 
-// Up to `count` recipes, each the one that adds most to those before it. It ends where none adds
+// Up to `count` plans, each the one that adds most to those before it. It ends where none adds
 // anything. The examples are not empty.
 std::vector<size_t> GreedyOrder(std::span<const Example> examples, size_t count, const Game& game);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "search/policy/rollout.h"
+#include "search/rollout.h"
 #include "training/learner.h"
 #include "training/rank/rivals.h"
 
@@ -18,7 +18,7 @@ constexpr double kWeightDecay = 0.1;
 constexpr size_t kFewestPlays = 1000;
 constexpr size_t kMostScoredInTraining = 500;
 
-struct Regimen {
+struct FitHyperparameters {
   // Features tell programs apart far better than they predict gains. Shifted by up to this many
   // deviations, they cannot be learnt by heart.
   double blur;
@@ -27,21 +27,22 @@ struct Regimen {
   double rate;
   double exploring_chance;
 };
-constexpr Regimen kForSize{
+constexpr FitHyperparameters kForSize{
     .blur = 1.7, .disguise_chance = 0.7, .rate = 2e-3, .exploring_chance = 0.3};
 // Examples are fewer, their prices are noisy, and a few gain tenfold.
-constexpr Regimen kForSpeed{.blur = 5, .disguise_chance = 0, .rate = 3e-3, .exploring_chance = 0.8};
+constexpr FitHyperparameters kForSpeed{
+    .blur = 5, .disguise_chance = 0, .rate = 3e-3, .exploring_chance = 0.8};
 
 // The first try has nothing to improve on, and may be used with nothing to fall back to. So it is
-// judged against a poor recipe, which makes losses count.
+// judged against a poor plan, which makes losses count.
 double BarFor(const Playthrough& play, std::vector<double> gains) {
   if (play.best()) return *play.best();
   std::ranges::sort(gains);
   return gains[gains.size() / 4];
 }
 
-struct Lessons {
-  Regimen regimen;
+struct Samples {
+  FitHyperparameters hyperparameters;
   Table inputs;
   Table allowed;
   Table improvements;
@@ -63,11 +64,11 @@ struct Lessons {
       for (double& improvement : better) improvement /= std::sqrt(stake);
       std::vector<float> input = network.normalisation().Apply(attempts.input());
       for (float& feature : std::span(input).first(example.features.size()))
-        feature += static_cast<float>(regimen.blur * (2 * rng.Uniform() - 1));
+        feature += static_cast<float>(hyperparameters.blur * (2 * rng.Uniform() - 1));
       inputs.Add(input);
       allowed.Add(untried);
       improvements.Add(better);
-      play.Try(rng.Chance(regimen.exploring_chance)
+      play.Try(rng.Chance(hyperparameters.exploring_chance)
                    ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
                    : *attempts.Next(network));
     }
@@ -79,13 +80,13 @@ struct Lessons {
 std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
                                          const std::function<void(CurveRow)>& on_epoch) {
   const auto& [examples, validation, game] = priced;
-  const size_t recipes = examples.front().gains.size();
+  const size_t plans = examples.front().gains.size();
   const Normalisation normalisation = NormalisationOf(examples);
-  const Regimen& regimen = options.goal == Goal::kSpeed ? kForSpeed : kForSize;
+  const FitHyperparameters& hyperparameters = options.goal == Goal::kSpeed ? kForSpeed : kForSize;
   const std::vector<std::vector<size_t>> alike = LookAlikes(priced);
   Rng rng(options.seed);
-  Learner learner({.widths = {Attempts::InputSize(normalisation.mean.size(), recipes), kHiddenWidth,
-                              kHiddenWidth, recipes},
+  Learner learner({.widths = {Attempts::InputSize(normalisation.mean.size(), plans), kHiddenWidth,
+                              kHiddenWidth, plans},
                    .dropout = kDropout,
                    .weight_decay = kWeightDecay,
                    .device = options.device,
@@ -94,19 +95,19 @@ std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const Fi
   std::shared_ptr<const Network> best;
   double best_merit = 0;
   for (int epoch = 1; epoch <= options.epochs; ++epoch) {
-    Lessons lessons{regimen};
+    Samples samples{hyperparameters};
     for (size_t turn = 0; turn < std::max(examples.size(), kFewestPlays); ++turn) {
       const size_t place = turn % examples.size();
       Example example = examples[place];
-      if (rng.Chance(regimen.disguise_chance))
+      if (rng.Chance(hyperparameters.disguise_chance))
         example.features = examples[rng.Pick(alike[place])].features;
-      lessons.AddPlay(example, game, *network, rng);
+      samples.AddPlay(example, game, *network, rng);
     }
     const double rate =
-        regimen.rate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
-    const double loss = lessons.inputs.rows == 0
+        hyperparameters.rate * (1 + std::cos(std::numbers::pi * (epoch - 1) / options.epochs)) / 2;
+    const double loss = samples.inputs.rows == 0
                             ? 0
-                            : learner.Imitate(lessons.inputs, lessons.allowed, lessons.improvements,
+                            : learner.Imitate(samples.inputs, samples.allowed, samples.improvements,
                                               {.rate = rate, .seed = rng.Next()});
     network = learner.Export(normalisation);
     const double merit = MeritOf(*network, validation, game);

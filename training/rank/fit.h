@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "service/api/goal.h"
+#include "plan/goal.h"
 #include "training/curve.h"
 #include "training/rank/examples.h"
 
@@ -18,7 +18,7 @@ struct FitOptions {
   std::string device = "cpu";
 };
 
-// The network plays the examples, and at each try learns which recipes would have improved on its
+// The network plays the examples, and at each try learns which plans would have improved on its
 // best so far, and by how much. Gives that of the best epoch.
 std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
                                          const std::function<void(CurveRow)>& on_epoch);

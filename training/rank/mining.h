@@ -1,4 +1,4 @@
-// Searches one program for recipes.
+// Searches one program for plans.
 #pragma once
 
 #include <vector>
@@ -8,12 +8,11 @@
 namespace passgym {
 
 struct Winner {
-  Recipe recipe;
+  plan::Plan plan;
   double merit = 0;  // Its gain times its example's weight.
 };
 
-// The best recipe for each example. For speed that is the default strategy's, and for size a hill
-// climber's for each example at once.
-std::vector<Winner> MineRecipes(TrainingProgram& program, int budget, Rng& rng);
+// Runs the search of `tune`, and gives each example its part of the best plan.
+std::vector<Winner> MinePlans(TrainingProgram& program, int budget, Rng& rng);
 
 }  // namespace passgym

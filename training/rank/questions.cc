@@ -8,9 +8,9 @@ nlohmann::json AnswerQuestion(TrainingProgram& program, const nlohmann::json& qu
   if (question == "examples") return program.Examples();
   if (question == "start") return program.Start();
   if (question.at(0) == "gains")
-    return program.Gains(std::vector(program.size(), question.at(1).get<Recipe>()));
+    return program.Gains(std::vector(program.size(), question.at(1).get<plan::Plan>()));
   Rng rng(question.at(2).get<uint64_t>());
-  return MineRecipes(program, question.at(1), rng);
+  return MinePlans(program, question.at(1), rng);
 }
 
 nlohmann::json PricingOrder(const JobOptions& options, const Unit& unit,

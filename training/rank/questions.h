@@ -5,18 +5,17 @@
 
 #include <nlohmann/json.hpp>
 
+#include "plan/plan_json.h"
 #include "training/rank/mining.h"
 
 namespace passgym {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Action, name, passes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tweak, kind, passes, anchor, run)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, steps, options, tweaks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Level, is_by_function, tweaks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Winner, recipe, merit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Level, is_by_function, for_functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Winner, plan, merit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Example, features, weight)
 
-// "examples", "start", ["winners", budget, seed] or ["gains", recipe].
+// "examples", "start", ["winners", budget, seed] or ["gains", plan].
 nlohmann::json AnswerQuestion(TrainingProgram& program, const nlohmann::json& question);
 
 // For a cluster's node: an order with several questions, and the list of their answers.

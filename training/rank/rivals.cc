@@ -44,12 +44,11 @@ struct NeighbourTable {
 
 std::shared_ptr<const Scorer> FitFixedOrder(const PricedPortfolio& priced) {
   const Example& any = priced.training.front();
-  const size_t recipes = any.gains.size();
-  Layer layer{std::vector<float>(recipes * Attempts::InputSize(any.features.size(), recipes)),
-              std::vector<float>(recipes)};
-  for (size_t score = recipes;
-       const size_t recipe : GreedyOrder(priced.training, recipes, priced.game))
-    layer.biases[recipe] = static_cast<float>(score--);
+  const size_t plans = any.gains.size();
+  Layer layer{std::vector<float>(plans * Attempts::InputSize(any.features.size(), plans)),
+              std::vector<float>(plans)};
+  for (size_t score = plans; const size_t plan : GreedyOrder(priced.training, plans, priced.game))
+    layer.biases[plan] = static_cast<float>(score--);
   return std::make_shared<Network>(Normalisation(), std::vector{layer});
 }
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "training/rank/mutations.h"
+#include "search/local_search.h"
+#include "search/portfolio_plans.h"
 
 namespace passgym {
 namespace {
@@ -13,19 +14,28 @@ constexpr double kFullWeight = 500;
 
 double WeightOf(double instructions) { return std::min(instructions / kFullWeight, 1.0); }
 
+// Fast math is the user's choice, and Assemble adds it.
+plan::Plan ModulePart(const plan::Plan& whole) {
+  plan::Plan part = whole.ForModuleAlone();
+  part.Remove({}, {std::string(kFastMathAction)});
+  return part;
+}
+
 }  // namespace
 
 TrainingProgram::TrainingProgram(const JobOptions& options, const std::vector<Action>& actions,
                                  const Level& level)
     : job_(options),
       level_(level),
-      evaluator_(job_.problem(), actions, {.budget = INT_MAX, .checks_every_candidate = true}),
+      evaluator_(job_.problem(), actions, {.budget = INT_MAX, .checks_every_plan = true}),
       survey_(job_.problem()),
-      cook_(job_.problem(), survey_.graph()),
-      usual_(UsualRecipe(evaluator_)) {
-  if (level.is_by_function)
-    usual_costs_ = evaluator_.Appraise(Query{cook_.Prepare(usual_).Spell(), false, true}).functions;
-  families_ = cook_.Families(level.is_by_function ? usual_costs_ : survey_.Left());
+      usual_(ModulePart(UsualPlan(evaluator_.space()))) {
+  if (level.is_by_function) {
+    usual_costs_ =
+        evaluator_.Evaluate(Request{Assemble(usual_, {}, problem(), survey_.graph()), false, true});
+  }
+  families_ =
+      survey_.graph().Families(level.is_by_function ? usual_costs_.functions : survey_.Left());
 }
 
 std::vector<Example> TrainingProgram::Examples() const {
@@ -33,8 +43,8 @@ std::vector<Example> TrainingProgram::Examples() const {
   if (!level_.is_by_function) {
     double instructions = 1;
     for (const auto& [function, count] : left) instructions += count;
-    return {{survey_.OfModule(),
-             evaluator_.objective().goal == Goal::kSize ? WeightOf(instructions) : 1}};
+    return {
+        {survey_.OfModule(), evaluator_.space().goal == Goal::kSize ? WeightOf(instructions) : 1}};
   }
   std::vector<Example> examples;
   examples.reserve(size());
@@ -43,24 +53,37 @@ std::vector<Example> TrainingProgram::Examples() const {
   return examples;
 }
 
-std::vector<double> TrainingProgram::Gains(std::span<const Recipe> recipes) {
-  Menu menu;
+std::vector<double> TrainingProgram::Gains(std::span<const plan::Plan> plans) {
+  FunctionPlans assigned;
   for (size_t i = 0; const auto& [function, family] : families_)
-    Serve(level_.is_by_function ? recipes[i++].tweaks : level_.tweaks, family, menu);
-  if (!level_.is_by_function) {
-    const double cost =
-        evaluator_.Appraise(Query{cook_.Prepare(recipes.front(), menu).Spell()}).cost;
-    return {GainOf(evaluator_.baseline_cost(), cost)};
-  }
-  const Appraisal appraisal =
-      evaluator_.Appraise(Query{cook_.Prepare(usual_, menu).Spell(), false, true});
-  const std::map<std::string, double> by_name = cook_.Gains(usual_costs_, appraisal);
+    Assign(level_.is_by_function ? plans[i++] : level_.for_functions, family, assigned);
+  const plan::Plan whole = Assemble(level_.is_by_function ? usual_ : plans.front(), assigned,
+                                    problem(), survey_.graph());
+  if (!level_.is_by_function)
+    return {GainOf(evaluator_.baseline_cost(), evaluator_.Evaluate(Request{whole}).cost)};
+  const std::map<std::string, double> by_name = GainsByFunction(
+      usual_costs_, evaluator_.Evaluate(Request{whole, false, true}), survey_.graph());
   std::vector<double> gains;
   gains.reserve(size());
   for (const auto& [function, family] : families_) gains.push_back(by_name.at(function));
   return gains;
 }
 
-Recipe TrainingProgram::Start() const { return level_.is_by_function ? Recipe() : usual_; }
+plan::Plan TrainingProgram::Start() const { return level_.is_by_function ? plan::Plan() : usual_; }
+
+std::vector<plan::Plan> TrainingProgram::Split(const plan::Plan& whole) const {
+  if (!level_.is_by_function) return {ModulePart(whole)};
+  std::vector<plan::Plan> parts;
+  for (const auto& [function, family] : families_) {
+    plan::Plan& part = parts.emplace_back();
+    for (const plan::Choice& choice : whole.At({function})) {
+      // An inlining mark changes the callers, so the function's own cost says nothing of it.
+      const bool is_mark = choice.Effects().front().kind == plan::Effect::Kind::kMark;
+      const bool is_idle = choice.is_negated && !usual_.Has({}, choice.Negated());
+      if (!is_mark && !is_idle) part.Add(AnyFunction(), choice);
+    }
+  }
+  return parts;
+}
 
 }  // namespace passgym

@@ -1,20 +1,19 @@
-// One program to try recipes on. Its examples are the module, or else each function.
+// One program to try plans on. Its examples are the module, or else each function.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "search/evaluator.h"
 #include "search/job.h"
-#include "search/policy/cook.h"
+#include "search/program_evaluator.h"
 #include "training/rank/examples.h"
 
 namespace passgym {
 
 struct Level {
   bool is_by_function = false;
-  std::vector<Tweak> tweaks;  // What every function gets while modules are priced.
+  plan::Plan for_functions;  // What every function gets while modules are priced.
 };
 
 class TrainingProgram {
@@ -26,26 +25,27 @@ class TrainingProgram {
   // They have no gains yet.
   std::vector<Example> Examples() const;
 
-  // One compile, with a recipe for each example. A module's gain is over the baseline, and a
-  // function's over the usual recipe.
-  std::vector<double> Gains(std::span<const Recipe> recipes);
+  // One compile, with a plan for each example. A module's gain is over the baseline, and a
+  // function's over the usual plan.
+  std::vector<double> Gains(std::span<const plan::Plan> plans);
 
-  // The recipe that a search starts from.
-  Recipe Start() const;
+  // The plan that a search starts from.
+  plan::Plan Start() const;
+
+  // Each example's part of a plan for this program, in a form that fits any program.
+  std::vector<plan::Plan> Split(const plan::Plan& whole) const;
 
   size_t size() const { return level_.is_by_function ? families_.size() : 1; }
-  bool is_by_function() const { return level_.is_by_function; }
-  const Evaluator& evaluator() const { return evaluator_; }
-  Blueprint UsualBlueprint() const { return cook_.Prepare(usual_); }
+  Problem& problem() { return job_.problem(); }
+  const std::vector<Action>& actions() const { return evaluator_.actions(); }
 
  private:
   Job job_;
   const Level& level_;
-  Evaluator evaluator_;
+  ProgramEvaluator evaluator_;
   Survey survey_;
-  Cook cook_;
-  Recipe usual_;
-  FunctionCosts usual_costs_;
+  plan::Plan usual_;
+  Evaluation usual_costs_;  // Only by function.
   std::map<std::string, Functions> families_;
 };
 

@@ -1,4 +1,4 @@
-#include "training/syllabus.h"
+#include "training/training_set.h"
 
 #include <algorithm>
 #include <format>
@@ -28,7 +28,7 @@ std::vector<std::string> CounterpartsOf(const std::vector<std::string>& datasets
 
 }  // namespace
 
-Syllabus::Syllabus(const TrainOptions& options, const Workplan& plan)
+TrainingSet::TrainingSet(const TrainOptions& options, const TrainingEffort& effort)
     : options_(options), datasets_(options.dataset) {
   if (datasets_.empty()) {
     const bool is_generated =
@@ -37,16 +37,16 @@ Syllabus::Syllabus(const TrainOptions& options, const Workplan& plan)
   }
   const std::vector<std::string> validation =
       options.validation.empty() ? CounterpartsOf(datasets_) : options.validation;
-  if (!validation.empty()) validation_ = Draw(validation, plan.validation_programs, std::nullopt);
-  training_ = Draw(datasets_, plan.programs, options.max_instructions);
+  if (!validation.empty()) validation_ = Draw(validation, effort.validation_programs, std::nullopt);
+  training_ = Draw(datasets_, effort.programs, options.max_instructions);
   if (validation.empty()) {
     const size_t count =
-        std::min<size_t>(1 + (training_.size() - 1) / kHeldOutOneIn, plan.validation_programs);
+        std::min<size_t>(1 + (training_.size() - 1) / kHeldOutOneIn, effort.validation_programs);
     validation_.assign(training_.end() - static_cast<ptrdiff_t>(count), training_.end());
   }
-  std::vector<Subject> apart = training_;
-  std::erase_if(apart, [&](const Subject& subject) {
-    return std::ranges::count(validation_, subject.source, &Subject::source) > 0;
+  std::vector<ListedProgram> apart = training_;
+  std::erase_if(apart, [&](const ListedProgram& entry) {
+    return std::ranges::count(validation_, entry.source, &ListedProgram::source) > 0;
   });
   if (apart.empty()) {
     options.on_note(
@@ -57,16 +57,16 @@ Syllabus::Syllabus(const TrainOptions& options, const Workplan& plan)
   }
 }
 
-std::vector<Subject> Syllabus::Draw(const std::vector<std::string>& datasets, size_t count,
-                                    std::optional<int64_t> max_instructions) const {
+std::vector<ListedProgram> TrainingSet::Draw(const std::vector<std::string>& datasets, size_t count,
+                                             std::optional<int64_t> max_instructions) const {
   const bool is_timed = FindObjective(options_.job.objective).IsTimed();
-  std::vector<Subject> listed;
+  std::vector<ListedProgram> listed;
   for (const std::string& name : Dataset(datasets, options_.job.flags, is_timed).List(count))
     listed.push_back({name});
   Rng rng(options_.seed);
   rng.Shuffle(listed);
 
-  std::vector<Subject> drawn;
+  std::vector<ListedProgram> drawn;
   std::vector<std::string> faults;
   std::set<std::string> sources;
   for (std::span rest = listed; !rest.empty() && drawn.size() < count;) {
@@ -106,16 +106,16 @@ std::vector<Subject> Syllabus::Draw(const std::vector<std::string>& datasets, si
   return drawn;
 }
 
-void Syllabus::ForEach(const std::string& stage, std::span<const Subject> subjects,
-                       const std::function<void(size_t, const JobOptions&)>& task,
-                       const Cluster* cluster) const {
+void TrainingSet::ForEach(const std::string& stage, std::span<const ListedProgram> listed,
+                          const std::function<void(size_t, const JobOptions&)>& task,
+                          const Cluster* cluster) const {
   std::mutex mutex;
   double done = 0;
   options_.on_progress(stage, 0);
-  InParallel(subjects.size(), cluster != nullptr ? cluster->threads() : options_.jobs,
+  InParallel(listed.size(), cluster != nullptr ? cluster->threads() : options_.jobs,
              options_.job.service.heartbeat, [&](size_t index, const Heartbeat& heartbeat) {
                JobOptions job = options_.job;
-               job.program = subjects[index].name;
+               job.program = listed[index].name;
                job.service.heartbeat = heartbeat;
                job.service.company.has_spare_cores = options_.jobs == 1;
                std::string fault;
@@ -127,7 +127,7 @@ void Syllabus::ForEach(const std::string& stage, std::span<const Subject> subjec
                const std::scoped_lock lock(mutex);
                if (!fault.empty())
                  options_.on_note(std::format("left out {}: {}", job.program, fault));
-               options_.on_progress(stage, ++done / static_cast<double>(subjects.size()));
+               options_.on_progress(stage, ++done / static_cast<double>(listed.size()));
              });
 }
 

@@ -1,4 +1,4 @@
-#include "training/rank/pricer.h"
+#include "training/rank/portfolio_evaluator.h"
 
 #include <algorithm>
 #include <format>
@@ -10,20 +10,21 @@
 namespace passgym {
 
 // Answers questions about one program, and loads it only for a new one.
-class Pricer::Answers {
+class PortfolioEvaluator::Answers {
  public:
-  Answers(Pricer& pricer, const Subject& subject, const JobOptions& options)
-      : pricer_(pricer), subject_(subject), options_(options) {}
+  Answers(PortfolioEvaluator& evaluator, const ListedProgram& entry, const JobOptions& options)
+      : evaluator_(evaluator), entry_(entry), options_(options) {}
 
   // The answers, in order.
   std::vector<nlohmann::json> Ask(const std::vector<nlohmann::json>& questions) {
-    Cluster* cluster = pricer_.training_.cluster;
+    Cluster* cluster = evaluator_.training_.cluster;
     std::vector<nlohmann::json> answers;
     if (cluster != nullptr) StoreFrom(*cluster, questions);
     Cluster::Here(cluster, options_.service.heartbeat, [&] {
       for (const nlohmann::json& question : questions) {
         answers.push_back(store().Remember(KeyOf(question), [&] {
-          if (!program_) program_.emplace(options_, pricer_.training_.actions, pricer_.level_);
+          if (!program_)
+            program_.emplace(options_, evaluator_.training_.actions, evaluator_.level_);
           return AnswerQuestion(*program_, question);
         }));
       }
@@ -35,9 +36,9 @@ class Pricer::Answers {
   std::vector<Example> Examples() { return Ask({nlohmann::json("examples")}).front(); }
 
  private:
-  AnswerStore& store() { return pricer_.training_.store; }
+  AnswerStore& store() { return evaluator_.training_.store; }
   nlohmann::json KeyOf(const nlohmann::json& question) const {
-    return {subject_.source, pricer_.level_, question};
+    return {entry_.source, evaluator_.level_, question};
   }
 
   // All that the store lacks goes in one task.
@@ -52,29 +53,29 @@ class Pricer::Answers {
     const bool is_timed = FindObjective(options_.objective).IsTimed();
     const nlohmann::json answers = cluster.Run(
         {"price",
-         PricingOrder(options_, *unit_, pricer_.training_.actions, pricer_.level_, questions),
+         PricingOrder(options_, *unit_, evaluator_.training_.actions, evaluator_.level_, questions),
          is_timed, is_timed},
         heartbeat);
     for (size_t i = 0; i < questions.size(); ++i)
       store().Remember(KeyOf(questions[i]), [&] { return answers.at(i); });
   }
 
-  Pricer& pricer_;
-  const Subject& subject_;
+  PortfolioEvaluator& evaluator_;
+  const ListedProgram& entry_;
   const JobOptions& options_;
   std::optional<TrainingProgram> program_;
   std::shared_ptr<const Unit> unit_;
 };
 
-std::vector<Recipe> Pricer::Mine(std::span<const Subject> subjects) {
-  const int budget = training_.plan.budget;
-  std::vector<std::vector<Winner>> found(subjects.size());
-  training_.syllabus.ForEach(
-      "searching " + Name(), subjects,
+std::vector<plan::Plan> PortfolioEvaluator::Mine(std::span<const ListedProgram> listed) {
+  const int budget = training_.effort.budget;
+  std::vector<std::vector<Winner>> found(listed.size());
+  training_.programs.ForEach(
+      "searching " + Name(), listed,
       [&](size_t index, const JobOptions& options) {
-        Answers answers(*this, subjects[index], options);
+        Answers answers(*this, listed[index], options);
         if (answers.Examples().empty()) return;
-        const uint64_t seed = Digest::Of(subjects[index].source).low + training_.options.seed;
+        const uint64_t seed = Digest::Of(listed[index].source).low + training_.options.seed;
         const auto replies =
             answers.Ask({nlohmann::json{"winners", budget, seed}, nlohmann::json("start")});
         found[index] = replies[0].get<std::vector<Winner>>();
@@ -85,24 +86,25 @@ std::vector<Recipe> Pricer::Mine(std::span<const Subject> subjects) {
   for (const std::vector<Winner>& some : found)
     winners.insert(winners.end(), some.begin(), some.end());
   std::ranges::stable_sort(winners, std::greater(), &Winner::merit);
-  std::vector<Recipe> recipes;
-  for (const auto& [recipe, merit] : winners) {
-    if (std::ranges::count(recipes, recipe) == 0) recipes.push_back(recipe);
+  std::vector<plan::Plan> plans;
+  for (const auto& [plan, merit] : winners) {
+    if (std::ranges::count(plans, plan) == 0) plans.push_back(plan);
   }
-  return recipes;
+  return plans;
 }
 
-std::vector<Example> Pricer::Price(const std::string& stage, std::span<const Subject> subjects,
-                                   std::span<const Recipe> recipes) {
-  std::vector<std::vector<Example>> priced(subjects.size());
-  training_.syllabus.ForEach(
-      std::format("pricing {} recipes for {} {}", recipes.size(), Name(), stage), subjects,
+std::vector<Example> PortfolioEvaluator::Price(const std::string& stage,
+                                               std::span<const ListedProgram> listed,
+                                               std::span<const plan::Plan> plans) {
+  std::vector<std::vector<Example>> priced(listed.size());
+  training_.programs.ForEach(
+      std::format("pricing {} plans for {} {}", plans.size(), Name(), stage), listed,
       [&](size_t index, const JobOptions& options) {
-        Answers answers(*this, subjects[index], options);
+        Answers answers(*this, listed[index], options);
         std::vector<Example> examples = answers.Examples();
         if (examples.empty()) return;
         std::vector<nlohmann::json> questions;
-        for (const Recipe& recipe : recipes) questions.push_back({"gains", recipe});
+        for (const plan::Plan& plan : plans) questions.push_back({"gains", plan});
         for (const nlohmann::json& gains : answers.Ask(questions)) {
           for (size_t i = 0; i < examples.size(); ++i) examples[i].gains.push_back(gains.at(i));
         }
