@@ -466,7 +466,8 @@ std::vector<Decision> Rows() {
       {"loop", kLoopShape, kSize, LoopShapes(), kAll, kProtect, kUnrollsFreely},
       Skip("skip-machine-cse", kAll),
       Skip("skip-early-machinelicm", kAll),
-      Skip("skip-machinelicm", kAll),
+      // On RISC-V the run after register allocation changed no test program.
+      Skip("skip-machinelicm", AllBut(kRiscV)),
       Skip("skip-machine-sink", kAll),
       Skip("skip-postra-machine-sink", kAll),
       Skip("skip-machine-scheduler", kAll),

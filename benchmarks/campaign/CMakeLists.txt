@@ -1,5 +1,5 @@
 add_executable(passgym-campaign
-  executor.cc gcc_tests.cc main.cc recipe.cc rename_symbols.cc schedule.cc store.cc subjects.cc
+  executor.cc gcc_tests.cc group.cc main.cc rename_symbols.cc schedule.cc store.cc subjects.cc
   summary.cc targets.cc visit.cc workbench.cc)
 target_link_libraries(passgym-campaign
   PRIVATE passgym_command_line passgym_plan passgym_report passgym_search)

@@ -43,11 +43,14 @@ Schedule::Scope ScopeOf(const Options& options) {
   for (const std::string& name : options.targets) {
     scope.targets.push_back(&FindByName(targets, name, "target"));
   }
-  const auto decisions = plan::Decisions();
   for (const std::string& name : options.decisions) {
-    const auto decision = std::ranges::find(decisions, name, &plan::Decision::name);
-    if (decision == decisions.end()) throw InputError("no decision is called " + name);
-    scope.decisions.push_back(&*decision);
+    const size_t before = scope.decisions.size();
+    for (const plan::Decision& decision : plan::Decisions()) {
+      if (name.ends_with('*') ? decision.name.starts_with(name.substr(0, name.size() - 1))
+                              : decision.name == name)
+        scope.decisions.push_back(&decision);
+    }
+    if (scope.decisions.size() == before) throw InputError("no decision is called " + name);
   }
   return scope;
 }
@@ -123,7 +126,8 @@ void Describe(CLI::App& app, Options& options) {
   app.add_option("--programs", options.programs, "Only those whose names start like this")
       ->capture_default_str();
   app.add_option("--targets", options.targets, "Only these")->capture_default_str();
-  app.add_option("--decisions", options.decisions, "Only these rows of the table");
+  app.add_option("--decisions", options.decisions,
+                 "Only these rows of the table; a name may end in *");
   app.add_flag("--no-guards", options.no_guards, "Run bare pipelines, and ask no judge");
   app.add_flag("--every-cell", options.every_cell, "Also print the cells that reach the quota");
   app.add_flag("--json", options.json, "Print the summary as JSON");

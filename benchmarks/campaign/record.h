@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/campaign/recipe.h"
+#include "benchmarks/campaign/group.h"
 #include "benchmarks/campaign/targets.h"
 
 namespace passgym::campaign {

@@ -40,8 +40,8 @@ void Schedule::Expect(const std::string& program) {
   for (const auto& [use, serves] : serves_) {
     const auto [decision, goal] = use;
     if (serves && std::ranges::count(names, decision->name) > 0) {
-      lessons_[decision].by_build[{program, goal}] = {.tries = kExpectedHits,
-                                                      .hits = kExpectedHits};
+      histories_[decision].by_build[{program, goal}] = {.tries = kExpectedHits,
+                                                        .hits = kExpectedHits};
     }
   }
 }
@@ -108,19 +108,19 @@ std::optional<Assignment> Schedule::Pursue(Rng& rng) {
   std::vector<double> weights;
   for (const plan::Decision* decision : scope_.decisions) {
     for (const Target* target : scope_.targets) {
-      Lessons& lessons = lessons_[decision];
-      const int count = lessons.counts[target];
+      History& history = histories_[decision];
+      const int count = history.counts[target];
       if (!target->Has(*decision) || count >= scope_.quota) continue;
       cells.emplace_back(decision, target);
       // A cell that does not gain is slowly given up.
-      weights.push_back((1.1 - 1.0 * count / scope_.quota) / (1 + lessons.vain_pursuits[target]));
+      weights.push_back((1.1 - 1.0 * count / scope_.quota) / (1 + history.vain_pursuits[target]));
     }
   }
   if (cells.empty()) return std::nullopt;
   const auto [decision, target] = cells[rng.Weighted(weights)];
-  Lessons& lessons = lessons_[decision];
-  ++lessons.vain_pursuits[target];
-  if (const auto& hits = lessons.hits[target]; !hits.empty() && rng.Chance(kShareOfReturns)) {
+  History& history = histories_[decision];
+  ++history.vain_pursuits[target];
+  if (const auto& hits = history.hits[target]; !hits.empty() && rng.Chance(kShareOfReturns)) {
     std::vector<const std::vector<Assignment>*> programs;
     weights.clear();
     for (const auto& [program, visits] : hits) {
@@ -131,14 +131,14 @@ std::optional<Assignment> Schedule::Pursue(Rng& rng) {
   }
   std::vector<Assignment> candidates;
   weights.clear();
-  for (const auto& [build, odds] : lessons.by_build) {
+  for (const auto& [build, odds] : history.by_build) {
     if (odds.hits == 0) continue;
     for (const std::string_view setting : target->settings) {
       const Assignment& candidate =
           candidates.emplace_back(0, build.first, target, std::string(setting), build.second);
       weights.push_back(
           std::pow(Promise(*decision, candidate), 2) *
-          lessons.by_setting[{target, candidate.setting, build.second}].Rate(kFirstGuess));
+          history.by_setting[{target, candidate.setting, build.second}].Rate(kFirstGuess));
     }
   }
   if (candidates.empty()) return std::nullopt;
@@ -147,8 +147,8 @@ std::optional<Assignment> Schedule::Pursue(Rng& rng) {
   return next;
 }
 
-std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
-                                           const std::vector<Trial>& so_far, Rng& rng) {
+std::optional<ForcedChoice> Schedule::NextChoice(const Assignment& assignment,
+                                                 const std::vector<Trial>& so_far, Rng& rng) {
   const std::scoped_lock lock(mutex_);
   std::map<const plan::Decision*, int> hits;
   std::array<Odds, kPlaces> places;
@@ -159,7 +159,7 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
   }
   const plan::Decision* aim = assignment.aim;
   if (aim != nullptr &&
-      (hits[aim] * 3 >= scope_.quota || lessons_[aim].counts[assignment.target] >= scope_.quota))
+      (hits[aim] * 3 >= scope_.quota || histories_[aim].counts[assignment.target] >= scope_.quota))
     aim = nullptr;
   // A decision whose object was known needs other company, so the next may be any that acts. A
   // small program has few objects, so the aim of a visit gets new company each time.
@@ -170,7 +170,7 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
   const bool has_company =
       so_far.empty() || (so_far.back().decision != aim && so_far.back().Acts());
   if (repeats && has_company && rng.Chance(kShareOfAims))
-    return Choice{aim, rng.Pick(aim->choices), *wanted};
+    return ForcedChoice{aim, &aim->alternatives[rng.Below(aim->alternatives.size())], *wanted};
 
   const auto fits = [&](const plan::Decision& decision, Place place) {
     return Fits(decision, place) && (!wanted || FamilyOf(place) == FamilyOf(*wanted));
@@ -189,21 +189,21 @@ std::optional<Choice> Schedule::NextChoice(const Assignment& assignment,
   const plan::Decision* decision = scope_.decisions[rng.Weighted(weights)];
   if (!wanted && aim != nullptr && rng.Chance(Promise(*aim, assignment))) decision = aim;
 
-  Lessons& lessons = lessons_[decision];
+  History& history = histories_[decision];
   weights.clear();
-  for (const std::string_view text : decision->choices) {
-    weights.push_back(1 / std::sqrt(1 + lessons.counts_by_choice[std::string(text)]));
+  for (const plan::Alternative& alternative : decision->alternatives) {
+    weights.push_back(1 / std::sqrt(1 + history.counts_by_choice[alternative.name]));
   }
-  const std::string_view text = decision->choices[rng.Weighted(weights)];
+  const plan::Alternative* alternative = &decision->alternatives[rng.Weighted(weights)];
   weights.clear();
   for (int place = 0; place < kPlaces; ++place) {
-    const double rate = lessons.by_program_and_place[assignment.program].at(place).Rate(
-        lessons.by_place.at(place).Rate(kFirstGuess));
+    const double rate = history.by_program_and_place[assignment.program].at(place).Rate(
+        history.by_place.at(place).Rate(kFirstGuess));
     weights.push_back(fits(*decision, static_cast<Place>(place))
                           ? rate * rate * std::sqrt(places.at(place).Rate(kFirstGuess))
                           : 0);
   }
-  return Choice{decision, text, static_cast<Place>(rng.Weighted(weights))};
+  return ForcedChoice{decision, alternative, static_cast<Place>(rng.Weighted(weights))};
 }
 
 bool Schedule::Claim(int64_t object) {
@@ -214,23 +214,23 @@ bool Schedule::Claim(int64_t object) {
 void Schedule::Learn(const Assignment& assignment, const Trial& trial) {
   if (trial.decision == nullptr) return;
   const std::scoped_lock lock(mutex_);
-  Lessons& lessons = lessons_[trial.decision];
+  History& history = histories_[trial.decision];
   const Build build(assignment.program, assignment.goal);
   for (Odds* odds :
-       {&lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}],
-        &lessons.by_goal[assignment.goal], &lessons.by_build[build],
-        &lessons.by_build_and_target[{build, assignment.target}], &lessons.by_place.at(trial.place),
-        &lessons.by_program_and_place[assignment.program].at(trial.place)}) {
+       {&history.by_setting[{assignment.target, assignment.setting, assignment.goal}],
+        &history.by_goal[assignment.goal], &history.by_build[build],
+        &history.by_build_and_target[{build, assignment.target}], &history.by_place.at(trial.place),
+        &history.by_program_and_place[assignment.program].at(trial.place)}) {
     ++odds->tries;
     odds->hits += trial.Acts() ? 1 : 0;
   }
   const int hit = trial.Counts() ? 1 : 0;
-  lessons.counts[assignment.target] += hit;
-  lessons.counts_by_choice[trial.choice] += hit;
+  history.counts[assignment.target] += hit;
+  history.counts_by_choice[trial.choice] += hit;
   if (!trial.Counts()) return;
-  lessons.vain_pursuits[assignment.target] = 0;
-  if (lessons.counts[assignment.target] > scope_.quota) return;
-  Assignment& again = lessons.hits[assignment.target][assignment.program].emplace_back(assignment);
+  history.vain_pursuits[assignment.target] = 0;
+  if (history.counts[assignment.target] > scope_.quota) return;
+  Assignment& again = history.hits[assignment.target][assignment.program].emplace_back(assignment);
   again.aim = trial.decision;
   again.place_of_aim = trial.place;
 }
@@ -242,26 +242,26 @@ void Schedule::RuleOut(const Assignment& assignment) {
 
 // The fewer a cell has, the more a hit is worth: that makes up for decisions that seldom act.
 double Schedule::Need(const plan::Decision& decision, const Target& target) {
-  const double count = lessons_[&decision].counts[&target];
+  const double count = histories_[&decision].counts[&target];
   if (count >= scope_.quota) return kNeedAboveQuota * scope_.quota / count;
   return scope_.quota / (count + 0.3 * scope_.quota);
 }
 
 // The chance that the decision changes an object, from ever more specific evidence.
 double Schedule::Promise(const plan::Decision& decision, const Assignment& assignment) {
-  Lessons& lessons = lessons_[&decision];
+  History& history = histories_[&decision];
   const Build build(assignment.program, assignment.goal);
   const auto rate = [](const auto& table, const auto& key, double prior) {
     const auto odds = table.find(key);
     return odds != table.end() ? odds->second.Rate(prior) : prior;
   };
   double overall =
-      lessons.by_setting[{assignment.target, assignment.setting, assignment.goal}].Rate(
-          lessons.by_goal[assignment.goal].Rate(kFirstGuess));
+      history.by_setting[{assignment.target, assignment.setting, assignment.goal}].Rate(
+          history.by_goal[assignment.goal].Rate(kFirstGuess));
   // Our own programs are visited again and again, so it pays to learn about them.
   if (IsOwn(assignment.program)) overall = std::max(overall, kFirstGuess);
-  return rate(lessons.by_build_and_target, std::pair(build, assignment.target),
-              rate(lessons.by_build, build, overall));
+  return rate(history.by_build_and_target, std::pair(build, assignment.target),
+              rate(history.by_build, build, overall));
 }
 
 }  // namespace passgym::campaign

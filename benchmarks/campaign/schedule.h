@@ -37,8 +37,8 @@ class Schedule {
   Rng RngFor(int64_t visit) const;
 
   // A decision, one of its choices and a place. `so_far` are the visit's earlier trials.
-  std::optional<Choice> NextChoice(const Assignment& assignment, const std::vector<Trial>& so_far,
-                                   Rng& rng);
+  std::optional<ForcedChoice> NextChoice(const Assignment& assignment,
+                                         const std::vector<Trial>& so_far, Rng& rng);
 
   // False if the object has been run before, or is about to be.
   bool Claim(int64_t object);
@@ -57,7 +57,7 @@ class Schedule {
 
   using Build = std::pair<std::string, Goal>;
 
-  struct Lessons {
+  struct History {
     std::map<const Target*, int> counts;
     std::map<std::string, int, std::less<>> counts_by_choice;
     std::map<std::tuple<const Target*, std::string, Goal>, Odds> by_setting;
@@ -81,7 +81,7 @@ class Schedule {
   Scope scope_;
   std::mutex mutex_;
   int64_t visits_ = 0;
-  std::map<const plan::Decision*, Lessons> lessons_;
+  std::map<const plan::Decision*, History> histories_;
   std::map<std::pair<const plan::Decision*, Goal>, bool> serves_;
   std::set<std::tuple<Build, const Target*, std::string>> ruled_out_;
   std::vector<std::string> own_round_;  // Our own programs take turns.

@@ -19,6 +19,8 @@ constexpr int64_t kMostTrials = 160;
 constexpr int kMissesInARow = 30;  // Then the program has little more to give.
 constexpr size_t kLargestGroup = 8;
 constexpr double kShareAlone = 0.3;
+constexpr double kShareAtModule = 0.75;  // Where a choice is likeliest to act.
+constexpr double kShareOfOneRun = 0.25;  // Of omissions.
 
 class Visitor {
  public:
@@ -37,14 +39,15 @@ class Visitor {
     int misses = 0;
     for (int64_t i = 0; i < trials && objects_.size() < kObjectsInAVisit && misses < kMissesInARow;
          ++i) {
-      std::optional<Choice> choice = schedule_.NextChoice(record_.assignment, record_.trials, rng_);
+      std::optional<ForcedChoice> choice =
+          schedule_.NextChoice(record_.assignment, record_.trials, rng_);
       if (!choice) return;
-      Narrow(*choice);
-      const std::optional<Group> group = GroupFor(*choice);
-      if (!group) continue;
-      Trial trial = Try(group->recipe.With(*choice), &*group, FamilyOf(choice->place));
+      if (!DrawSite(*choice)) continue;
+      const std::optional<KnownGroup> known = GroupFor(*choice);
+      if (!known) continue;
+      Trial trial = Try(known->group.With(*choice), &*known, FamilyOf(choice->place));
       trial.decision = choice->decision;
-      trial.choice = choice->text;
+      trial.choice = choice->alternative->name;
       trial.place = choice->place;
       misses = trial.Counts() ? 0 : misses + 1;
       schedule_.Learn(record_.assignment, trial);
@@ -59,14 +62,14 @@ class Visitor {
       if (symptoms[i].empty()) continue;
       std::ranges::find(record_.trials, KeyOf(objects_[i]), &Trial::object)->result =
           Result::kWrong;
-      Report(Reduce(recipes_[i]));
+      Report(Reduce(groups_to_run_[i]));
     }
   }
 
  private:
-  // A recipe whose object is known, so that one more compile shows what a further decision does.
-  struct Group {
-    Recipe recipe;
+  // A group whose object is known, so that one more compile shows what a further decision does.
+  struct KnownGroup {
+    Group group;
     Digest code;
     int64_t object;
   };
@@ -79,33 +82,35 @@ class Visitor {
     return decision == record_.assignment.aim && record_.assignment.place_of_aim;
   }
 
-  // Searches make most choices for one function, and omit a pass at one of its places.
-  void Narrow(Choice& choice) {
-    const plan::Form form = choice.decision->form;
-    const bool omits = form == plan::Form::kOmission;
-    if (!omits || rng_.Chance(0.25)) choice.spot = rng_.Next();
-    std::vector<std::string> names;
-    for (const auto& [name, function] : bench_.functions()) {
-      Append(names, form == plan::Form::kInlining ? function.callees : std::vector{name});
+  // False if the program has no site for the choice.
+  bool DrawSite(ForcedChoice& choice) {
+    using enum plan::Site::Kind;
+    const plan::Decision& decision = *choice.decision;
+    if (decision.form != plan::Form::kOmission || rng_.Chance(kShareOfOneRun))
+      choice.spot = rng_.Next();
+    std::vector<const std::vector<plan::Site>*> kinds;
+    for (const auto& [kind, sites] : bench_.sites()) {
+      if (kind != kModule && decision.Fits(kind) && MayNarrow(choice)) kinds.push_back(&sites);
     }
-    const bool may_narrow = omits || IsForOneFunction(*choice.decision);
-    if (!names.empty() && (form == plan::Form::kInlining || (may_narrow && rng_.Chance(0.15)))) {
-      choice.function = rng_.Pick(names);
-    }
+    if (kinds.empty() || (decision.Fits(kModule) && rng_.Chance(kShareAtModule)))
+      return decision.Fits(kModule);
+    choice.site = rng_.Pick(*rng_.Pick(kinds));
+    // At a function, a decision for calls holds for those to it.
+    if (decision.Fits(kCall) && choice.site.kind() == kFunction && bench_.sites().contains(kCall))
+      choice.site = {rng_.Pick(bench_.sites().at(kCall)).callee};
+    return true;
   }
 
-  std::optional<Group> GroupFor(const Choice& choice) {
-    const plan::Form form = choice.decision->form;
-    if (form == plan::Form::kInlining && choice.function.empty()) return std::nullopt;
+  std::optional<KnownGroup> GroupFor(const ForcedChoice& choice) {
     const Place family = FamilyOf(choice.place);
     if (groups_.try_emplace(family).second) {
-      record_.trials.push_back(Try(Recipe::StartFor(family), nullptr, family));
+      record_.trials.push_back(Try(Group::StartFor(family), nullptr, family));
     }
-    const std::vector<Group>& groups = groups_[family];
+    const std::vector<KnownGroup>& groups = groups_[family];
     std::vector<size_t> open;
     for (size_t i = 0; i < groups.size(); ++i) {
-      if ((form == plan::Form::kAction || !groups[i].recipe.Has(*choice.decision)) &&
-          !tried_.contains({choice.decision, choice.text, choice.place, i})) {
+      if (!groups[i].group.Excludes(choice) &&
+          !tried_.contains({choice.alternative, choice.site, choice.place, i})) {
         open.push_back(i);
       }
     }
@@ -115,15 +120,15 @@ class Visitor {
     size_t index =
         open.front() == 0 && rng_.Chance(kShareAlone) ? 0 : std::max(drawn, rng_.Pick(open));
     if (IsRepeatedAim(choice.decision)) index = open.back();
-    tried_.insert({choice.decision, choice.text, choice.place, index});
+    tried_.insert({choice.alternative, choice.site, choice.place, index});
     return groups[index];
   }
 
   // A new object is right until it has been run.
-  Trial Try(const Recipe& recipe, const Group* without, Place family) {
-    Trial trial{.members = recipe.choices.size(), .result = Result::kFailed};
+  Trial Try(const Group& group, const KnownGroup* without, Place family) {
+    Trial trial{.members = group.choices.size(), .result = Result::kFailed};
     try {
-      Session session = bench_.After(bench_.PipelineOf(recipe));
+      Session session = bench_.After(bench_.PipelineOf(group));
       // Pass options are part of a state's key, although they may have left the IR as it was.
       Digest code = session.state().content;
       for (const std::string& option : session.options()) code = code.Then(option);
@@ -142,31 +147,32 @@ class Visitor {
       trial.result = Result::kRefused;
       bench_.Judge(session);
       // Some options need a service process of their own.
-      if (recipe.choices.size() < kLargestGroup && LastingOptions(session.options()).empty() &&
-          (without == nullptr || std::ranges::none_of(recipe.choices, [&](const Choice& choice) {
+      if (group.choices.size() < kLargestGroup && LastingOptions(session.options()).empty() &&
+          (without == nullptr ||
+           std::ranges::none_of(group.choices, [&](const ForcedChoice& choice) {
              return IsRepeatedAim(choice.decision);
            }))) {
-        groups_[family].push_back({recipe, code, key});
+        groups_[family].push_back({group, code, key});
       }
       trial.result = Result::kRepeated;
       if (!schedule_.Claim(key)) return trial;
       trial.result = Result::kRight;
       trial.object = key;
       objects_.push_back(std::move(object));
-      recipes_.push_back(recipe);
+      groups_to_run_.push_back(group);
     } catch (const CompilerFailure& error) {
       const Failure& failure = error.failure();
       trial.message = std::format("{}: {}", failure.KindName(), FirstError(failure.message));
       if (trial.result == Result::kFailed && failure.kind != Failure::Kind::kGrowthLimit) {
-        record_.findings.push_back({false, recipe.Describe(), trial.message, failure.reproducer});
+        record_.findings.push_back({false, group.Describe(), trial.message, failure.reproducer});
       }
     }
     return trial;
   }
 
   // Empty unless a user could get this program, and it is wrong.
-  std::string SymptomOf(const Recipe& recipe) try {
-    Session session = bench_.After(bench_.PipelineOf(recipe));
+  std::string SymptomOf(const Group& group) try {
+    Session session = bench_.After(bench_.PipelineOf(group));
     const std::string object = session.Object();
     bench_.Judge(session);
     const auto [known, is_new] = symptoms_.try_emplace(KeyOf(object));
@@ -176,46 +182,46 @@ class Visitor {
     return "";
   }
 
-  Recipe Reduce(Recipe recipe) {
+  Group Reduce(Group group) {
     // Most wrong programs of a visit descend from an earlier one.
-    for (const Recipe& cause : causes_) {
-      const auto is_member = [&](const Choice& choice) {
-        return std::ranges::count(recipe.choices, choice) > 0;
+    for (const Group& cause : causes_) {
+      const auto is_member = [&](const ForcedChoice& choice) {
+        return std::ranges::count(group.choices, choice) > 0;
       };
-      if (cause.is_episode == recipe.is_episode && std::ranges::all_of(cause.choices, is_member)) {
+      if (cause.is_episode == group.is_episode && std::ranges::all_of(cause.choices, is_member)) {
         return cause;
       }
     }
-    for (size_t i = 0; i < recipe.choices.size();) {
-      if (SymptomOf(recipe.Without(i)).empty()) {
+    for (size_t i = 0; i < group.choices.size();) {
+      if (SymptomOf(group.Without(i)).empty()) {
         ++i;
       } else {
-        recipe = recipe.Without(std::exchange(i, 0));
+        group = group.Without(std::exchange(i, 0));
       }
     }
-    return causes_.emplace_back(std::move(recipe));
+    return causes_.emplace_back(std::move(group));
   }
 
-  void Report(const Recipe& recipe) {
-    const std::string cause = recipe.Describe();
+  void Report(const Group& group) {
+    const std::string cause = group.Describe();
     const auto is_it = [&](const Finding& known) { return known.is_wrong && known.cause == cause; };
     if (std::ranges::any_of(record_.findings, is_it)) return;
-    Session session = bench_.After(bench_.PipelineOf(recipe));
-    record_.findings.push_back({true, cause, SymptomOf(recipe), bench_.Replay(session)});
+    Session session = bench_.After(bench_.PipelineOf(group));
+    record_.findings.push_back({true, cause, SymptomOf(group), bench_.Replay(session)});
   }
 
   Workbench& bench_;
   Schedule& schedule_;
   Record& record_;
   Rng rng_;
-  std::map<Place, std::vector<Group>> groups_;  // By family. Each starts with its smallest.
+  std::map<Place, std::vector<KnownGroup>> groups_;  // By family. Each starts with its smallest.
   // A choice, and the index of the group that it was added to.
-  std::set<std::tuple<const plan::Decision*, std::string_view, Place, size_t>> tried_;
+  std::set<std::tuple<const plan::Alternative*, plan::Site, Place, size_t>> tried_;
   std::map<std::string, int64_t> codes_;  // Their objects.
   std::vector<std::string> objects_;      // To be run.
-  std::vector<Recipe> recipes_;           // Theirs.
+  std::vector<Group> groups_to_run_;      // Theirs.
   std::map<int64_t, std::string> symptoms_;
-  std::vector<Recipe> causes_;
+  std::vector<Group> causes_;
 };
 
 }  // namespace

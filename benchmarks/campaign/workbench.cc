@@ -5,7 +5,8 @@
 #include <regex>
 
 #include "base/text.h"
-#include "env/baseline_stages.h"
+#include "env/space.h"
+#include "plan/safe_passes.h"
 #include "service/api/profile.h"
 #include "service/client/loader.h"
 
@@ -46,6 +47,12 @@ std::string OutputDifference(const std::string& got, const std::string& wanted) 
   return std::format("prints '{}' for '{}'", line(got), line(wanted));
 }
 
+// Lowering puts some passes behind a guard.
+std::string WithoutGuards(const std::string& step) {
+  static const std::regex guarded(std::string(plan::kGuardPass) + "<([^,()]*)>");
+  return step.find(plan::kGuardPass) == step.npos ? step : std::regex_replace(step, guarded, "$1");
+}
+
 }  // namespace
 
 Workbench::Workbench(const std::shared_ptr<Service>& service, const Subject& subject,
@@ -54,8 +61,7 @@ Workbench::Workbench(const std::shared_ptr<Service>& service, const Subject& sub
       facts_(subject.facts),
       problem_(FindObjective(assignment.goal == Goal::kSize ? "size" : "runtime"), service,
                LoadFor(service, subject, assignment), {}),
-      executor_(*assignment.target, subject, ShellWords(assignment.setting)),
-      actions_(MakeActions(ReadActions("default"), *service, Goal::kSpeed)) {
+      executor_(*assignment.target, subject, ShellWords(assignment.setting)) {
   const bool is_own = IsOwn(assignment.program);
   if (!is_own && instructions() > kMaxInstructions) throw InputError("it is too large");
   if (!is_own && instructions() < kMinInstructions) throw InputError("it is too small");
@@ -65,23 +71,19 @@ Workbench::Workbench(const std::shared_ptr<Service>& service, const Subject& sub
   if (!expected_.Passed()) throw InputError("the reference fails: " + expected_.end);
   if (!is_own && std::regex_search(expected_.out, std::regex("0x(55|7f|4[08])[0-9a-f]{6}")))
     throw InputError("it prints an address");
-  functions_ = ParseFunctions(Session(service, problem_.unit()).Read(View::kFunctions));
+  const Space space{.graph = CallGraph(ParseFunctions(After({}).Read(View::kFunctions)))};
+  for (const plan::Site& site : space.Sites()) sites_[site.kind()].push_back(site);
 }
 
-Pipeline Workbench::PipelineOf(const Recipe& recipe) {
-  return Spell(recipe, [&](std::string_view action) {
-    auto known = passes_by_action_.find(action);
-    if (known == passes_by_action_.end()) {
-      known = passes_by_action_.emplace(action, PassesOf(action)).first;
-    }
-    return known->second;
-  });
+Pipeline Workbench::PipelineOf(const Group& group) {
+  const Definitions definitions = std::bind_front(&Workbench::Define, this);
+  return plan::Lower(group.ToPlan(definitions), definitions).pipeline;
 }
 
 Session Workbench::After(const Pipeline& pipeline) {
   if (has_guards_) return problem_.After(pipeline);
-  Pipeline bare = pipeline;
-  bare.steps.insert(bare.steps.begin(), "passgym-unguarded");
+  Pipeline bare{{"passgym-unguarded"}};
+  std::ranges::transform(pipeline.steps, std::back_inserter(bare.steps), WithoutGuards);
   return Session::After(problem_.service(), problem_.unit(), bare);
 }
 
@@ -108,15 +110,11 @@ std::string Workbench::Replay(Session& session) {
          " &&\n" + executor_.Command("wrong.o");
 }
 
-// Problem::StepFor would add guards, and profiles only programs for this machine with a manifest.
-std::string Workbench::PassesOf(std::string_view action) {
-  if (action == kProfileAction) return ProfileStep(ProfileRuns());
-  if (action == kSpecializeAction) {
-    return facts_.empty() ? SpecializeStep(ProfileRuns()) : "passgym-specialize<" + facts_ + ">";
-  }
-  const std::string& passes = FindByName(actions_, action, "action").passes;
-  const BaselineStage* stage = FindBaselineStage(passes);
-  return stage != nullptr ? stage->cut(*problem_.unit()) : passes;
+// A Problem profiles only programs for this machine that have a manifest.
+std::string Workbench::Define(std::string_view name) {
+  if (name == kProfileAction) return ProfileStep(ProfileRuns());
+  if (name != kSpecializeAction) return problem_.Define(name);
+  return facts_.empty() ? SpecializeStep(ProfileRuns()) : "passgym-specialize<" + facts_ + ">";
 }
 
 const std::vector<std::string>& Workbench::ProfileRuns() {

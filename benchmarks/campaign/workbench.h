@@ -1,4 +1,4 @@
-// One program on one target: its reference, and the way from a recipe to an object.
+// One program on one target: its reference, and the way from a group to an object.
 #pragma once
 
 #include <map>
@@ -19,7 +19,7 @@ class Workbench {
   Workbench(const std::shared_ptr<Service>& service, const Subject& subject,
             const Assignment& assignment, bool has_guards);
 
-  Pipeline PipelineOf(const Recipe& recipe);
+  Pipeline PipelineOf(const Group& group);
 
   // These throw CompilerFailure.
   Session After(const Pipeline& pipeline);
@@ -32,11 +32,12 @@ class Workbench {
   std::string Replay(Session& session);
 
   const std::string& reference() const { return reference_; }
-  const FunctionList& functions() const { return functions_; }
+  // No list is empty.
+  const std::map<plan::Site::Kind, std::vector<plan::Site>>& sites() const { return sites_; }
   int64_t instructions() const { return problem_.unit()->start.instructions; }
 
  private:
-  std::string PassesOf(std::string_view action);
+  std::string Define(std::string_view name);
   const std::vector<std::string>& ProfileRuns();
 
   bool has_guards_;
@@ -45,9 +46,7 @@ class Workbench {
   Executor executor_;
   std::string reference_;
   Outcome expected_;
-  FunctionList functions_;
-  std::vector<Action> actions_;
-  std::map<std::string, std::string, std::less<>> passes_by_action_;
+  std::map<plan::Site::Kind, std::vector<plan::Site>> sites_;
   std::optional<std::vector<std::string>> profile_runs_;
 };
 

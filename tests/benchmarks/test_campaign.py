@@ -69,6 +69,19 @@ def test_a_group_is_cut_down_to_the_decision_at_fault_and_its_command_replays_it
     assert "unhooked: 0" in output("sh", "-c", wrong[0]["replay"], cwd=tmp_path)
 
 
+def test_decisions_act_at_calls_at_loops_at_functions_and_in_the_back_end():
+    summary = campaign(
+        *("--programs", "own/loops", "--targets", "arm", "--compiles", "100", "--fill"),
+        *("--decisions", "inlining,loop,level,minsize,skip-machine-c*", "--quota", "2"),
+        *("--visits", "60", "--jobs", "1"),
+    )
+    assert [row["decision"] for row in summary["decisions"]][-2:] == [
+        "skip-machine-cse",
+        "skip-machine-cp",
+    ]
+    assert (summary["cells_below_quota"], summary["wrong"]) == (0, [])
+
+
 def test_it_resumes_after_a_kill_and_runs_no_object_twice(tmp_path):
     store = tmp_path / "campaign.db"
     options = ["--store", store, "--programs", "own/scalars/diamonds", "--targets", "x86-64"]

@@ -1,5 +1,6 @@
 // Unrolling would show the exponents.
 // for: unroll-up-to unroll-threshold
+// for: loop level
 #include <math.h>
 
 void map(int n, int k, const double* x, double* y) {

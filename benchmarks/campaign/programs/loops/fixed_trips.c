@@ -1,6 +1,7 @@
 // Trip counts on both sides of the limits for full unrolling.
 // for: unroll-threshold unroll-full-max-count unroll-up-to loop-unroll-full
 // for: without-loop-unroll-full without-loop-unroll
+// for: loop level
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {
   unsigned hash = n;
   for (int i = 0; i < 4; i++) hash = hash * 9 + a[i];

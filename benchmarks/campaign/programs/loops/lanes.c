@@ -1,6 +1,7 @@
 // Straight code on neighbouring elements, and explicit vectors.
 // for: slp-vectorizer without-slp-vectorizer slp-threshold vector-combine without-vector-combine
 // for: scalarizer
+// for: skip-twoaddressinstruction
 typedef unsigned Vector __attribute__((vector_size(16), aligned(4), may_alias));
 
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {

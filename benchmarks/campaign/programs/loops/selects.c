@@ -1,5 +1,6 @@
 // Selects on a loop's critical path, and small branches that could become more of them.
 // for: x86-cmov-converter two-entry-phi-node-folding-threshold speculative-execution
+// for: skip-x86-cmov-conversion
 unsigned kernel(int n, int m, unsigned* a, unsigned* b, float* x, float* y) {
   unsigned at = 0, best = 0;
   for (int i = 0; i < n; i++) {

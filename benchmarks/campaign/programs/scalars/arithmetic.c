@@ -1,6 +1,7 @@
 // Quotients with remainders, bytes put together, dead bits, large constants and shared sums.
 // for: div-rem-pairs without-div-rem-pairs aggressive-instcombine without-aggressive-instcombine
 // for: bdce without-bdce consthoist nary-reassociate
+// for: skip-consthoist
 unsigned note(unsigned x);
 
 unsigned compute(unsigned a, unsigned b, unsigned* p) {

@@ -1,5 +1,6 @@
 // Large constants that lie close together, and tests of whether a value is a constant.
 // for: consthoist lower-constant-intrinsics
+// for: skip-consthoist
 unsigned note(unsigned x);
 
 static unsigned times_nine(unsigned x) { return __builtin_constant_p(x) ? x * 9 : (x << 3) + x; }

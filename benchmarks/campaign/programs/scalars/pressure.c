@@ -2,6 +2,7 @@
 // frame.
 // for: split-spill-mode regalloc-csr-first-time-cost enable-shrink-wrap disable-postra-machine-sink
 // for: no-x86-call-frame-opt machine-sink-split disable-phi-elim-edge-splitting
+// for: skip-x86-cf-opt skip-machinelicm skip-postra-machine-sink skip-shrink-wrap
 unsigned note(unsigned x);
 unsigned note_all(int count, ...);
 

@@ -1,6 +1,7 @@
 // Switches that become a jump table, a lookup table or a range test.
 // for: no-jump-tables min-jump-table-entries lower-switch simplifycfg-switches
 // for: tail-dup-placement-threshold
+// for: skip-early-tailduplication skip-tailduplication
 unsigned note(unsigned x);
 
 unsigned compute(unsigned a, unsigned b, unsigned* p) {
