@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/text.h"
-#include "service/api/own_steps.h"
+#include "plan/own_steps.h"
 
 namespace passgym {
 

@@ -34,21 +34,22 @@ std::vector<char*> Argv(const Words& command) {
 }
 
 // Clang's driver can take the flags only if they are the same for every source.
-bool IsOnePlanForAll(const JobList& list, const std::map<size_t, Plan>& plans) {
-  return std::ssize(plans) == std::ranges::count_if(list.jobs, &ClangJob::Optimises) &&
-         std::ranges::all_of(
-             plans, [&](const auto& each) { return each.second.IsSameAs(plans.begin()->second); });
+bool IsSameForAll(const JobList& list, const std::map<size_t, CompileFlags>& by_job) {
+  return std::ssize(by_job) == std::ranges::count_if(list.jobs, &ClangJob::Optimises) &&
+         std::ranges::all_of(by_job, [&](const auto& each) {
+           return each.second.IsSameAs(by_job.begin()->second);
+         });
 }
 
-Words DriverCommand(const Words& command, const Plan& plan) {
-  Words flags = plan.driver_flags;
+Words DriverCommand(const Words& command, const CompileFlags& added) {
+  Words flags = added.driver_flags;
   flags.emplace_back("-fno-crash-diagnostics");
-  for (const std::string& flag : plan.cc1_flags) Append(flags, {"-Xclang", flag});
+  for (const std::string& flag : added.cc1_flags) Append(flags, {"-Xclang", flag});
   return WithFlags(command, flags);
 }
 
-// The driver's own jobs, each with its plan. Their temporary files go to `scratch`.
-std::vector<Words> JobCommands(Words command, const std::map<size_t, Plan>& plans,
+// The driver's own jobs, each with its flags. Their temporary files go to `scratch`.
+std::vector<Words> JobCommands(Words command, const std::map<size_t, CompileFlags>& by_job,
                                const TempDir& scratch, std::string& warnings) {
   command.insert(command.begin(), {"/usr/bin/env", "TMPDIR=" + (scratch / "").string()});
   const JobList list = ListJobs(command);
@@ -56,10 +57,10 @@ std::vector<Words> JobCommands(Words command, const std::map<size_t, Plan>& plan
   std::vector<Words> commands;
   commands.reserve(list.jobs.size());
   for (const ClangJob& job : list.jobs) commands.push_back(job.argv);
-  for (const auto& [job, plan] : plans) {
-    if (!plan.driver_flags.empty())
-      commands.at(job) = JobWithFlags(command, plan.driver_flags, list, job).argv;
-    Append(commands.at(job), plan.cc1_flags);
+  for (const auto& [job, added] : by_job) {
+    if (!added.driver_flags.empty())
+      commands.at(job) = JobWithFlags(command, added.driver_flags, list, job).argv;
+    Append(commands.at(job), added.cc1_flags);
   }
   for (Words& words : commands) words[0] = FindExecutable(words[0]).value_or(words[0]);
   return commands;
@@ -94,14 +95,15 @@ void CompilerCall::KeepInput() {
 }
 
 std::optional<std::string> CompilerCall::RunWith(const JobList& list,
-                                                 const std::map<size_t, Plan>& plans) const try {
+                                                 const std::map<size_t, CompileFlags>& by_job) const
+    try {
   std::string out;
   std::string err;
   std::optional<TempDir> scratch;
   const std::vector<Words> commands =
-      IsOnePlanForAll(list, plans)
-          ? std::vector<Words>{DriverCommand(CommandForCapture(), plans.begin()->second)}
-          : JobCommands(CommandForCapture(), plans, scratch.emplace(), err);
+      IsSameForAll(list, by_job)
+          ? std::vector<Words>{DriverCommand(CommandForCapture(), by_job.begin()->second)}
+          : JobCommands(CommandForCapture(), by_job, scratch.emplace(), err);
   for (const Words& command : commands) {
     const RunResult result =
         RunProcess(command, {.input = input(),

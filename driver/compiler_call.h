@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/plan.h"
+#include "driver/compile_flags.h"
 
 namespace passgym {
 
@@ -15,17 +15,17 @@ class CompilerCall {
   explicit CompilerCall(std::vector<std::string> command)
       : command_(std::move(command)), clang_command_(command_) {}
 
-  // For a call to another compiler: the same for clang, which is what plans change.
+  // For a call to another compiler: the same for clang, which is what gets the flags.
   void set_clang_command(std::vector<std::string> command) { clang_command_ = std::move(command); }
   const std::vector<std::string>& clang_command() const { return clang_command_; }
 
   // Reads all of standard input, so that each run can have it.
   void KeepInput();
 
-  // With a plan for some of the jobs in `list`. Prints nothing unless it succeeds, and returns what
-  // went wrong otherwise.
+  // With more flags for some of the jobs in `list`. Prints nothing unless it succeeds, and returns
+  // what went wrong otherwise.
   std::optional<std::string> RunWith(const JobList& list,
-                                     const std::map<size_t, Plan>& plans) const;
+                                     const std::map<size_t, CompileFlags>& by_job) const;
 
   // Returns the exit status.
   int RunPlain() const;

@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/toml_field.h"
-#include "service/api/own_steps.h"
+#include "plan/own_steps.h"
 
 namespace passgym {
 namespace {
@@ -47,6 +47,14 @@ Words FunctionsOf(const TomlField& field) {
   return names;
 }
 
+// The first key of the entry's plan, if it has one.
+std::optional<TomlField> PlanKeyIn(const TomlField& table) {
+  for (const std::string_view key : kPlanKeys) {
+    if (std::optional<TomlField> field = table.Find(key)) return field;
+  }
+  return std::nullopt;
+}
+
 CompileSettings SettingsOf(const TomlField& table, Words keys) {
   Append(keys, {"passes", "opt_passes", "fast_math", "mllvm"});
   table.AllowOnly(keys);
@@ -67,6 +75,11 @@ CompileSettings SettingsOf(const TomlField& table, Words keys) {
     if (settings.passes) field->Refuse("cannot stand beside passes");
     settings.passes = field->Text();
     settings.is_verbatim = key == "opt_passes";
+  }
+  if (const auto field = PlanKeyIn(table); field && (settings.suggests || settings.passes)) {
+    field->Refuse(std::format("cannot stand beside {}", settings.suggests      ? "suggest"
+                                                        : settings.is_verbatim ? "opt_passes"
+                                                                               : "passes"));
   }
   if (const auto field = table.Find("fast_math")) {
     if (field->IsText() || field->IsList()) {
@@ -93,18 +106,44 @@ bool Matches(const std::string& pattern, const std::string& path, size_t from = 
          Matches(std::string(pattern).erase(any, kAnyDirectories.size()), path, any);
 }
 
-// The pipelines that `project tune` writes are nearly all of a file, and a compile needs only one.
-// So the parser gets a number in place of each, with as many lines.
-std::string WithoutLongPipelines(std::string_view text, std::vector<std::string_view>& pipelines) {
+// In a file of version 1, pipelines are nearly all of the text, and a compile needs only one. So
+// the parser gets a number in place of each, with as many lines.
+std::string WithoutLongPipelines(std::string_view text, Words& pipelines) {
   constexpr std::string_view kOpening = "\nopt_passes = '''";
   std::string rest;
   for (size_t at = 0; (at = text.find(kOpening)) != text.npos;) {
     at += kOpening.size();
     const size_t end = text.find("'''", at);
     if (end == text.npos) break;
-    pipelines.push_back(text.substr(at, end - at));
+    pipelines.emplace_back(text.substr(at, end - at));
     rest += std::format("{}{}{}", text.substr(0, at), kLeftOut, pipelines.size() - 1);
     rest.append(std::ranges::count(pipelines.back(), '\n'), '\n');
+    text.remove_prefix(end);
+  }
+  return rest.append(text);
+}
+
+// In version 2 the tables of sites are. The parser gets blank lines in place of those that follow
+// such a table's header and have the form that `project tune` writes. The text is then in `tables`.
+std::string WithoutSites(std::string_view text, std::map<int, std::string_view>& tables) {
+  constexpr std::string_view kHeader = "\n[tuned.sites]";
+  const auto is_site = [](std::string_view line) {
+    return line.ends_with('\'') && line.find(" = '") != line.npos && line.find("'''") == line.npos;
+  };
+  std::string rest;
+  int line = 1;
+  for (size_t at = 0; (at = text.find(kHeader)) != text.npos;) {
+    const size_t body = std::min(text.find('\n', at + 1), text.size());
+    size_t end = body;
+    int sites = 0;
+    for (size_t next = 0; end < text.size(); end = next, ++sites) {
+      next = std::min(text.find('\n', end + 1), text.size());
+      if (!is_site(Trim(text.substr(end, next - end)))) break;
+    }
+    line += static_cast<int>(std::ranges::count(text.substr(0, body), '\n'));
+    tables[line] = text.substr(at + 1, end - at);
+    line += sites;
+    rest.append(text.substr(0, body)).append(sites, '\n');
     text.remove_prefix(end);
   }
   return rest.append(text);
@@ -123,25 +162,27 @@ bool MatchesPaths(const std::string& pattern, const fs::path& absolute,
 
 Config::Config(std::string text, const fs::path& path, const fs::path& root)
     : text_(std::make_shared<std::string>(std::move(text))),
+      path_(path),
       root_(fs::weakly_canonical(fs::absolute(root / "."))) {
-  const TomlField top = TomlField::Parse(WithoutLongPipelines(*text_, pipelines_), path);
+  const TomlField top =
+      TomlField::Parse(WithoutLongPipelines(WithoutSites(*text_, sites_), pipelines_), path);
   top.CheckFormatVersion(kConfigFormatVersion);
   top.AllowOnly({"format_version", "default", "tuned", "file", "function"});
-  if (const auto table = top.Find("default"))
-    rules_.push_back(
-        {Rank::kDefault, {"*"}, {}, SettingsOf(*table, {"objective", "suggest", "flags"})});
-  for (const std::string_view kind : {"tuned", "file"}) {
-    for (const TomlField& table : top.ItemsOf(kind)) {
-      Words keys = {"pattern", "objective", "suggest", "flags"};
-      if (kind == "tuned") keys.emplace_back("tuned_on");
-      CompileSettings settings = SettingsOf(table, keys);
-      settings.is_from_search = table.Find("tuned_on").has_value();
-      rules_.push_back({kind == "file" ? Rank::kFile : Rank::kTuned,
-                        PatternsOf(table.Require("pattern")),
-                        {},
-                        std::move(settings)});
-    }
-  }
+  const auto add_for_files = [&](Rank rank, const TomlField& table, Words keys) {
+    Append(keys, {"objective", "suggest", "flags"});
+    keys.insert(keys.end(), std::begin(kPlanKeys), std::end(kPlanKeys));
+    CompileSettings settings = SettingsOf(table, keys);
+    if (const auto field = table.Find("tuned_on")) settings.tuned_on = field->Text();
+    rules_.push_back({rank,
+                      rank == Rank::kDefault ? Words{"*"} : PatternsOf(table.Require("pattern")),
+                      {},
+                      std::move(settings),
+                      PlanKeyIn(table) ? std::optional(table) : std::nullopt});
+  };
+  if (const auto table = top.Find("default")) add_for_files(Rank::kDefault, *table, {});
+  for (const TomlField& table : top.ItemsOf("tuned"))
+    add_for_files(Rank::kTuned, table, {"pattern", "tuned_on"});
+  for (const TomlField& table : top.ItemsOf("file")) add_for_files(Rank::kFile, table, {"pattern"});
   for (const TomlField& table : top.ItemsOf("function")) {
     CompileSettings settings = SettingsOf(table, {"name", "pattern"});
     const std::optional<TomlField> pattern = table.Find("pattern");
@@ -167,7 +208,23 @@ std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const 
   return found;
 }
 
-CompileSettings Config::Whole(CompileSettings settings) const {
+void Config::Validate() const {
+  for (const Rule& rule : rules_) Whole(rule);
+}
+
+CompileSettings Config::Whole(const Rule& rule) const {
+  CompileSettings settings = rule.settings;
+  if (rule.with_plan) {
+    std::vector<TomlField> sites;
+    if (const auto field = rule.with_plan->Find("sites")) {
+      sites.push_back(*field);
+      if (const auto rest = sites_.find(field->Line()); rest != sites_.end()) {
+        const std::string text = std::string(rest->first - 1, '\n').append(rest->second);
+        sites.push_back(TomlField::Parse(text, path_).Require("tuned").Require("sites"));
+      }
+    }
+    settings.plan = ReadPlan(*rule.with_plan, sites, path_);
+  }
   if (!settings.is_verbatim || !settings.passes->starts_with(kLeftOut)) return settings;
   const size_t number = std::strtoull(settings.passes->c_str() + 1, nullptr, 10);
   if (number < pipelines_.size() && Trim(*settings.passes) == std::format("{}{}", kLeftOut, number))
@@ -183,9 +240,9 @@ FileSettings Config::For(const fs::path& source, bool with_tuned) const {
   FileSettings file;
   for (const Rule* rule : rules) {
     if (rule->rank == Rank::kFunction) {
-      file.functions.push_back({rule->functions, Whole(rule->settings)});
+      file.functions.push_back({rule->functions, Whole(*rule)});
     } else if (rule->rank != Rank::kTuned || rule == tuned) {
-      file.settings.Override(Whole(rule->settings));
+      file.settings.Override(Whole(*rule));
     }
   }
   return file;
@@ -194,14 +251,15 @@ FileSettings Config::For(const fs::path& source, bool with_tuned) const {
 std::optional<CompileSettings> Config::TunedFor(const fs::path& source) const {
   for (const std::vector<const Rule*> rules = RulesFor(source);
        const Rule* rule : std::views::reverse(rules)) {
-    if (rule->rank == Rank::kTuned) return Whole(rule->settings);
+    if (rule->rank == Rank::kTuned) return Whole(*rule);
   }
   return std::nullopt;
 }
 
 bool Config::FixesPasses(const fs::path& source) const {
   return std::ranges::any_of(RulesFor(source), [](const Rule* rule) {
-    return rule->rank == Rank::kFile && (rule->settings.passes || rule->settings.suggests);
+    return rule->rank == Rank::kFile &&
+           (rule->with_plan || rule->settings.passes || rule->settings.suggests);
   });
 }
 

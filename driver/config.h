@@ -2,29 +2,35 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/toml_field.h"
 #include "driver/settings.h"
 
 namespace passgym {
 
 inline constexpr std::string_view kConfigName = "passgym.toml";
-inline constexpr int kConfigFormatVersion = 1;
+inline constexpr int kConfigFormatVersion = 2;
 inline constexpr size_t kMaxConfigBytes = size_t{64} << 20;
 
 class Config {
  public:
   Config() = default;
 
-  // Patterns start from `root`. Throws InputError, which names `path` and the line.
+  // Patterns start from `root`. Throws InputError, which names `path` and the line. A plan is
+  // read only when it is asked for, so any other method may throw that too.
   Config(std::string text, const std::filesystem::path& path, const std::filesystem::path& root);
 
   // From the file's own directory.
   static Config Read(const std::filesystem::path& path);
+
+  // Reads every plan.
+  void Validate() const;
 
   // "-" is standard input. Of the [[tuned]] entries, at most the last counts.
   FileSettings For(const std::filesystem::path& source, bool with_tuned) const;
@@ -43,13 +49,16 @@ class Config {
     std::vector<std::string> patterns;
     std::vector<std::string> functions;  // Empty for whole files.
     CompileSettings settings;
+    std::optional<TomlField> with_plan;  // The entry, if it has one.
   };
 
   std::vector<const Rule*> RulesFor(const std::filesystem::path& source) const;
-  CompileSettings Whole(CompileSettings settings) const;
+  CompileSettings Whole(const Rule& rule) const;
 
   std::shared_ptr<const std::string> text_;
-  std::vector<std::string_view> pipelines_;  // In the text. A rule may have only the number of one.
+  std::vector<std::string> pipelines_;     // A rule may have only the number of one.
+  std::map<int, std::string_view> sites_;  // Tables in the text that are yet to be parsed, by line.
+  std::filesystem::path path_;
   std::filesystem::path root_;
   std::vector<Rule> rules_;  // By rising rank.
 };

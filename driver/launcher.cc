@@ -36,25 +36,25 @@ class Launcher {
     if (std::ranges::count(call_.command(), "-###") > 0) call_.BecomePlain();
     ListClangsJobs();
     FindSources();
-    std::map<size_t, Plan> plans;
+    std::map<size_t, CompileFlags> by_job;
     const auto is_set = [](const Source& source) { return !source.file.IsEmpty(); };
     const auto needs_us = [&](const Source& source) {
       return trial_ || options_.log || source.config || !source.problem.empty() ||
              !source.warnings.empty();
     };
     if (std::ranges::any_of(sources_, is_set)) {
-      plans = MakePlans();
+      by_job = FlagsByJob();
     } else if (std::ranges::none_of(sources_, needs_us)) {
       call_.BecomePlain();
     }
 
     std::optional<std::string> failure;
-    if (!plans.empty()) failure = call_.RunWith(list_, plans);
-    int status = plans.empty() || failure ? call_.RunPlain() : 0;
+    if (!by_job.empty()) failure = call_.RunWith(list_, by_job);
+    int status = by_job.empty() || failure ? call_.RunPlain() : 0;
     if (status != 0) return status;  // The code is at fault, and clang has said so.
     for (Source& source : sources_) {
-      if (failure && plans.contains(source.job)) Blame(source, *failure);
-      if (!failure && plans.contains(source.job) && compiler_.is_cross_gcc())
+      if (failure && by_job.contains(source.job)) Blame(source, *failure);
+      if (!failure && by_job.contains(source.job) && compiler_.is_cross_gcc())
         compiler_.Adapt(ProductOf(source));
       if (source.config && !list_.jobs.empty())
         AddDependency(list_.jobs[source.job], *source.config);
@@ -131,9 +131,9 @@ class Launcher {
     source.file.settings.Override(options_.settings);
   }
 
-  std::map<size_t, Plan> MakePlans() {
+  std::map<size_t, CompileFlags> FlagsByJob() {
     if (std::ranges::any_of(list_.jobs, &ClangJob::ReadsStandardInput)) call_.KeepInput();
-    std::map<size_t, Plan> plans;
+    std::map<size_t, CompileFlags> by_job;
     for (Source& source : sources_) {
       if (source.file.IsEmpty()) continue;
       try {
@@ -141,16 +141,16 @@ class Launcher {
         // The command may start with a compiler cache.
         const Clang clang(list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0],
                           list_.banner);
-        Plan plan = MakePlan(
+        CompileFlags added = FlagsFor(
             {clang, call_.clang_command(), list_, source.job, call_.input(), WarningPrefix(source)},
             source.file);
-        Append(source.warnings, plan.warnings);
-        if (!plan.IsEmpty()) plans[source.job] = std::move(plan);
+        Append(source.warnings, added.warnings);
+        if (!added.IsEmpty()) by_job[source.job] = std::move(added);
       } catch (const std::exception& error) {
         source.problem = FirstError(error.what());
       }
     }
-    return plans;
+    return by_job;
   }
 
   // Where another level alone would break the contract, the command's own is the right result.

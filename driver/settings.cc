@@ -3,7 +3,8 @@
 #include <array>
 
 #include "base/text.h"
-#include "env/actions.h"
+#include "plan/baseline_stages.h"
+#include "plan/pipeline.h"
 
 namespace passgym {
 namespace {
@@ -19,10 +20,11 @@ constexpr std::array<NamedGoal, 2> kGoals = {{{"size", Goal::kSize}, {"runtime",
 
 void CompileSettings::Override(const CompileSettings& higher) {
   if (higher.goal) goal = higher.goal;
-  if (higher.passes || higher.suggests) {
+  if (higher.passes || higher.plan || higher.suggests) {
     passes = higher.passes;
     is_verbatim = higher.is_verbatim;
-    is_from_search = higher.is_from_search;
+    plan = higher.plan;
+    tuned_on = higher.tuned_on;
     suggests = higher.suggests;
   }
   if (higher.fast_math) fast_math = higher.fast_math;
@@ -30,9 +32,14 @@ void CompileSettings::Override(const CompileSettings& higher) {
   Append(flags, higher.flags);
 }
 
+plan::Plan CompileSettings::GivenPlan() const {
+  if (plan) return plan->plan;
+  return !passes || Lowercase(Trim(*passes)) == kBaselineAction ? plan::Plan::Baseline()
+                                                                : plan::Plan{SplitSteps(*passes)};
+}
+
 bool CompileSettings::NeedsPipeline() const {
-  return suggests || (passes && Lowercase(Trim(*passes)) != kBaselineAction) ||
-         !fast_math.value_or("").empty();
+  return suggests || GivenPlan() != plan::Plan::Baseline() || !fast_math.value_or("").empty();
 }
 
 Goal GoalNamed(std::string_view objective) {

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "service/api/goal.h"
+#include "driver/stored_plan.h"
+#include "plan/goal.h"
 
 namespace passgym {
 
@@ -17,13 +18,17 @@ struct CompileSettings {
   std::optional<Goal> goal;              // Its level replaces the command's.
   std::optional<std::string> passes;     // As for `passgym apply`.
   bool is_verbatim = false;              // Whether they are exactly as for `opt`.
-  bool is_from_search = false;           // Whether `project tune` chose them.
+  std::optional<StoredPlan> plan;        // In place of `passes`.
+  std::optional<std::string> tuned_on;   // If `project tune` chose either.
   bool suggests = false;                 // For the goal, in place of `passes`.
   std::optional<std::string> fast_math;  // As in Liberties.
   std::vector<std::string> llvm_options;
   std::vector<std::string> flags;  // For clang, after the command's own.
 
   void Override(const CompileSettings& higher);
+
+  // That of `plan` or `passes`, or else the baseline. It is not yet Resolved.
+  plan::Plan GivenPlan() const;
 
   // Whether clang's own passes will not do.
   bool NeedsPipeline() const;

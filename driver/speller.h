@@ -1,28 +1,29 @@
-// Spells out the passes that settings stand for on one compile. Clang and the service are asked
-// only what the settings leave open.
+// Makes the plans that the launcher cannot make from the table of decisions alone.
 //
 // It is a module of its own, because its libraries take a third as long to load as clang does, and
-// a build from what `project tune` wrote does not need it.
+// a build from what `project tune` wrote seldom needs it.
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "driver/plan.h"
-#include "service/api/pipeline.h"
+#include "driver/compile.h"
+#include "plan/plan.h"
 
 namespace passgym {
 
+// These throw Error.
 class Speller {
  public:
   virtual ~Speller() = default;
 
-  // Throws Error.
-  virtual Pipeline Spell(const CompileSettings& settings, std::vector<std::string>& notes) = 0;
+  // As Resolved gives it.
+  virtual plan::Plan Resolve(const plan::Plan& plan) = 0;
+
+  // The default policy's. `fast_math` is as in Liberties.
+  virtual plan::Plan Suggest(FlaggedCompile& compile, const std::string& fast_math) = 0;
 };
 
-// `flags` are added to the compile's command. The caller owns the result.
-extern "C" [[gnu::visibility("default")]] Speller* PassgymNewSpeller(
-    const Compile& compile, const std::vector<std::string>& flags, Goal goal);
+// The caller owns the result.
+extern "C" [[gnu::visibility("default")]] Speller* PassgymNewSpeller();
 
 }  // namespace passgym

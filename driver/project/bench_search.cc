@@ -1,12 +1,11 @@
 #include "driver/project/bench_search.h"
 
-#include <array>
 #include <cmath>
 #include <format>
 #include <numeric>
 
 #include "base/errors.h"
-#include "driver/project/mix_search.h"
+#include "driver/project/common_plan.h"
 #include "service/api/profile.h"
 
 namespace passgym {
@@ -15,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using Runs = std::vector<std::string>;
 
+constexpr std::string_view kStrategy = "greedy";  // It needs the fewest builds to try each choice.
 constexpr double kMargin = BuildStopwatch::kMargin;
 constexpr double kSharedPart = 0.6;  // Of the budget.
 constexpr double kBusyShare = 0.02;
@@ -25,11 +25,11 @@ constexpr size_t kMaxPrintedProfileBytes = size_t{64} << 20;
 
 std::map<size_t, Runs> CollectProfile(std::span<const Member> members, Build& build,
                                       Seconds timeout, const fs::path& work) {
-  std::vector<Choice> choices(members.size());
+  std::vector<Setting> settings(members.size());
   for (size_t i = 0; i < members.size(); ++i)
-    choices[i].passes = InstrumentStep(i, work.native()) + ",default<O2>";
+    settings[i].plan = {{InstrumentStep(i, work.native()) + ",default<O2>"}};
   const fs::path file = work / kProfileName;
-  if (const auto failure = build.Make(choices)) throw InputError("for the profile, " + *failure);
+  if (const auto failure = build.Make(settings)) throw InputError("for the profile, " + *failure);
   WriteFileAtomically(file, "");  // The build may have run some of the code.
   const CommandResult result = build.Bench(timeout, kMaxPrintedProfileBytes);
   std::map<size_t, Runs> runs = RunsIn(ReadFile(file, kMaxProfileBytes) + result.out + result.err);
@@ -48,11 +48,8 @@ class BenchSearch {
  public:
   BenchSearch(std::span<const Member> members, Build& build, BuildStopwatch& stopwatch,
               const ProjectOptions& options, const fs::path& work)
-      : stopwatch_(stopwatch), options_(options), pantry_(options), steps_(members.size()) {
-    for (size_t i = 0; i < members.size(); ++i) {
-      steps_[i][std::string(kFastMathAction)] = FastMathStep(options.tune.job.liberties.fast_math);
-      targets_.push_back(i);
-    }
+      : stopwatch_(stopwatch), options_(options), steps_(members.size()) {
+    for (size_t i = 0; i < members.size(); ++i) targets_.push_back(i);
     if (options.profile) {
       options.on_progress(0, "collecting a profile");
       UseProfile(CollectProfile(members, build, stopwatch.timeout(), work));
@@ -60,11 +57,6 @@ class BenchSearch {
       std::ranges::stable_sort(targets_, std::greater(),
                                [&](size_t i) { return fs::file_size(members[i].source); });
     }
-    pantry_.Remove([&](const Ingredient& ingredient) {
-      return DependsOnProgram(ingredient.word) && std::ranges::all_of(targets_, [&](size_t i) {
-               return steps_[i][ingredient.word].empty();
-             });
-    });
   }
 
   BenchResult Run() {
@@ -75,23 +67,20 @@ class BenchSearch {
     const int for_all = alone.empty() ? budget : static_cast<int>(std::ceil(kSharedPart * budget));
 
     result_.own.resize(steps_.size());
-    const MixSearch search = SearchFor(targets_, for_all, "one setting for all");
-    std::vector<Mix> seeds = pantry_.Recipes();
-    const std::vector<std::string> from_profile = {std::string(kProfileAction),
-                                                   std::string(kSpecializeAction)};
-    seeds.insert(seeds.begin(),
-                 {pantry_.Read(std::span(from_profile).first(1)), pantry_.Read(from_profile)});
-    Mix shared = search.Improve(pantry_, {}, seeds);
-    const std::vector<Effect> effects = search.Prune(pantry_, shared);
-    const Choice named = pantry_.Spell(shared);
-    result_.setting = {named.passes, named.flags, effects};
+    const CommonPlanSearch search = SearchFor(targets_);
+    std::vector<plan::Plan> seeds(2, plan::Plan::Baseline());
+    for (plan::Plan& seed : seeds) seed.Add({}, {std::string(kProfileAction)});
+    seeds.back().Add({}, {std::string(kSpecializeAction)});
+    plan::Plan shared = search.Run(kStrategy, for_all, seeds, "one setting for all");
+    result_.setting = search.Weigh(shared);
     result_.shared = result_.own = With(targets_, shared);
 
     result_.own_ratios.assign(steps_.size(), 1);
     for (const size_t member : alone) {
-      const MixSearch own = SearchFor({member}, (budget - for_all) / static_cast<int>(alone.size()),
-                                      "a setting for one file");
-      const Mix best = own.Improve(pantry_, shared, std::array{Mix()});
+      const int share = (budget - for_all) / static_cast<int>(alone.size());
+      if (share == 0) break;
+      const CommonPlanSearch own = SearchFor({member});
+      const plan::Plan best = own.Run(kStrategy, share, {shared}, "a setting for one file");
       if (best == shared) continue;
       const double ratio = own.compare(best, shared);
       if (ratio >= 1 - kMargin) continue;
@@ -124,31 +113,36 @@ class BenchSearch {
     return !activity.empty() && activity[member] <= kBusyShare * std::ranges::max(activity);
   }
 
-  // The choices so far, with this mix for some members.
-  std::vector<Choice> With(const std::vector<size_t>& some, const Mix& mix) {
-    std::vector<Choice> choices = result_.own;
+  // The settings so far, with this plan for some members.
+  std::vector<Setting> With(const std::vector<size_t>& some, const plan::Plan& plan) {
+    std::vector<Setting> settings = result_.own;
     for (const size_t member : some) {
-      choices[member] =
-          pantry_.Spell(mix, [&](const std::string& word) { return steps_[member][word]; });
+      settings[member] = SettingOfCommon(
+          plan, [&](std::string_view name) { return steps_[member][std::string(name)]; }, options_);
     }
-    return choices;
+    return settings;
   }
 
-  MixSearch SearchFor(const std::vector<size_t>& some, int budget, const std::string& stage) {
-    return {.compare =
-                [this, some](const Mix& challenger, const Mix& holder) {
+  CommonPlanSearch SearchFor(const std::vector<size_t>& some) {
+    return {.options = options_,
+            .compare =
+                [this, some](const plan::Plan& challenger, const plan::Plan& holder) {
                   return stopwatch_.Compare(With(some, challenger), With(some, holder), kMargin);
                 },
-            .budget = budget,
             .margin = kMargin,
-            .on_progress = [this, stage](double done) { options_.on_progress(done, stage); }};
+            .suits =
+                [this, some](const plan::Choice& choice) {
+                  return (choice.name != kProfileAction && choice.name != kSpecializeAction) ||
+                         std::ranges::any_of(some, [&](size_t member) {
+                           return !steps_[member][choice.name].empty();
+                         });
+                }};
   }
 
   BuildStopwatch& stopwatch_;
   const ProjectOptions& options_;
-  Pantry pantry_;
-  std::vector<std::map<std::string, std::string>> steps_;  // By member, for each word.
-  std::vector<size_t> targets_;                            // The busiest first.
+  std::vector<RecordedSteps> steps_;  // By member.
+  std::vector<size_t> targets_;       // The busiest first.
   BenchResult result_;
 };
 

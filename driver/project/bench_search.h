@@ -14,9 +14,9 @@ namespace passgym {
 
 struct BenchResult {
   SharedSetting setting;
-  std::vector<Choice> shared;  // By member, as are the others.
-  std::vector<Choice> own;
-  // The benchmark's time with the member's own choice, over that with the shared one.
+  std::vector<Setting> shared;  // By member, as are the others.
+  std::vector<Setting> own;
+  // The benchmark's time with the member's own setting, over that with the shared one.
   std::vector<double> own_ratios;
   std::vector<double> activity;  // Its share of a profile. Empty without one.
 };

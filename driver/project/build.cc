@@ -110,7 +110,7 @@ void Build::RequireSameMachine(const fs::path& object) const {
 
 void Build::UpdateCleanup() const {
   std::set<fs::path> on_trial;
-  for (const auto& [source, choice] : built_) on_trial.insert(source);
+  for (const auto& [source, setting] : built_) on_trial.insert(source);
   // Even from a copy, the build may put an object or a library outside the tree.
   tree_.SetCleanup(tree_.is_in_copy() ? outputs_.TouchOf(on_trial)
                                       : outputs_.InvalidationOf(on_trial));
@@ -156,7 +156,7 @@ void Build::Start(const ConfigFile& config, std::span<const Member> members) {
   config_ = &config;
   members_ = members;
   problems_.clear();
-  const std::vector<Choice> baseline(members.size());
+  const std::vector<Setting> baseline(members.size());
   PutOnTrial(baseline);
   std::optional<std::string> failure = RunBuild();
   std::set<fs::path> missed;
@@ -181,28 +181,28 @@ std::string Build::WhyNotCovered(const Member& member) const {
 void Build::Narrow(std::span<const Member> members) {
   members_ = members;
   std::set<fs::path> dropped;
-  for (const auto& [source, choice] : built_) {
+  for (const auto& [source, setting] : built_) {
     if (std::ranges::count(members, source, &Member::source) == 0) dropped.insert(source);
   }
   outputs_.InvalidationOf(dropped).Apply();
   for (const fs::path& source : dropped) stale_.erase(source);
 }
 
-void Build::PutOnTrial(std::span<const Choice> choices) {
+void Build::PutOnTrial(std::span<const Setting> settings) {
   std::set<fs::path> changed;
   for (size_t i = 0; i < members_.size(); ++i) {
     const fs::path& source = members_[i].source;
     if (source.empty() || !outputs_.CanInvalidate(source)) continue;
     const bool has_failed = problems_.contains(source) && !problems_[source].empty();
-    if (built_.contains(source) && built_[source].IsSameAs(choices[i]) && !has_failed) continue;
-    built_[source] = choices[i];
+    if (built_.contains(source) && built_[source].IsSameAs(settings[i]) && !has_failed) continue;
+    built_[source] = settings[i];
     changed.insert(source);
   }
   UpdateCleanup();
   outputs_.InvalidationOf(changed).Apply();
   stale_.insert(changed.begin(), changed.end());
   std::vector<TunedEntry> entries =
-      EntriesFor(members_, choices, options_.objective().goal, config_->root());
+      EntriesFor(members_, settings, options_.objective().goal, config_->root());
   std::erase_if(entries, [&](const TunedEntry& entry) { return !built_.contains(entry.source); });
   trial_.Configure(config_->With(entries), config_->root());
 }
@@ -223,8 +223,8 @@ std::optional<std::string> Build::RunCheck() {
   return std::nullopt;
 }
 
-std::optional<std::string> Build::Make(std::span<const Choice> choices) {
-  PutOnTrial(choices);
+std::optional<std::string> Build::Make(std::span<const Setting> settings) {
+  PutOnTrial(settings);
   if (std::optional<std::string> failure = RunBuild()) return failure;
   for (const Member& member : members_) {
     if (!captured_.contains(member.source)) continue;
@@ -240,8 +240,8 @@ std::optional<std::string> Build::Make(std::span<const Choice> choices) {
   return std::nullopt;
 }
 
-std::optional<std::string> Build::MakeAndCheck(std::span<const Choice> choices) {
-  const std::optional<std::string> failure = Make(choices);
+std::optional<std::string> Build::MakeAndCheck(std::span<const Setting> settings) {
+  const std::optional<std::string> failure = Make(settings);
   return failure ? failure : RunCheck();
 }
 

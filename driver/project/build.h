@@ -13,6 +13,7 @@
 #include "driver/project/build_outputs.h"
 #include "driver/project/config_file.h"
 #include "driver/project/device_runner.h"
+#include "driver/project/members.h"
 #include "driver/project/options.h"
 #include "driver/trial.h"
 
@@ -37,12 +38,12 @@ class Build {
   // Empty if the build or the check compiles the member with the settings that it is given.
   std::string WhyNotCovered(const Member& member) const;
 
-  // From now on, choices are for these members. Others are built as the configuration has them.
+  // From now on, settings are for these members. Others are built as the configuration has them.
   void Narrow(std::span<const Member> members);
 
-  // These take a choice for each member, and return why they failed, if they did.
-  std::optional<std::string> Make(std::span<const Choice> choices);
-  std::optional<std::string> MakeAndCheck(std::span<const Choice> choices);
+  // These take a setting for each member, and return why they failed, if they did.
+  std::optional<std::string> Make(std::span<const Setting> settings);
+  std::optional<std::string> MakeAndCheck(std::span<const Setting> settings);
 
   CommandResult Bench(Seconds timeout, size_t tail_bytes = Shell::kDefaultTailBytes);
 
@@ -64,7 +65,7 @@ class Build {
   std::optional<std::string> RunBuild();
   std::optional<std::string> RunCheck();
   std::vector<CompileRecord> TakeRecords();
-  void PutOnTrial(std::span<const Choice> choices);
+  void PutOnTrial(std::span<const Setting> settings);
   void RequireSameMachine(const std::filesystem::path& object) const;
   void UpdateCleanup() const;
   std::string Advice() const;
@@ -81,7 +82,7 @@ class Build {
   std::span<const Member> members_;
   std::set<std::filesystem::path> captured_;               // By the build command itself.
   std::map<std::filesystem::path, std::string> problems_;  // Of the last compile. Empty for none.
-  std::map<std::filesystem::path, Choice> built_;
+  std::map<std::filesystem::path, Setting> built_;
   std::set<std::filesystem::path> stale_;  // Invalidated, and not compiled since.
   Seconds check_timeout_ = Seconds::max();
 };

@@ -57,6 +57,18 @@ std::string RemarkIn(const std::string& line) {
   return std::regex_search(line, match, remark) ? "#" + match.suffix().str() + "\n" : "";
 }
 
+// An older launcher then says that it is too old, and not that it knows no such key.
+std::string WithNewestVersion(std::string text, const fs::path& path) {
+  const std::optional<TomlField> field = TomlField::Parse(text, path).Find("format_version");
+  if (!field) return text;
+  std::vector<std::string> lines = Split(text, '\n');
+  std::string& line = lines.at(field->Line() - 1);
+  line = std::regex_replace(line, std::regex(R"((=\s*)[+\w]+)"),
+                            std::format("$01{}", kConfigFormatVersion),
+                            std::regex_constants::format_first_only);
+  return Join(lines, "\n");
+}
+
 }  // namespace
 
 std::string TomlText(const std::string& text) {
@@ -77,8 +89,10 @@ ConfigFile::ConfigFile(const fs::path& path) : root_(SourceKey(path).parent_path
   if (fs::exists(path)) text_ = ReadFile(path, kMaxConfigBytes);
   std::string text = text_.value_or("");
   config_ = Config(text, path, root_);
+  config_.Validate();
   if (Trim(WithoutByteOrderMark(text)).empty()) text = std::format(kOpening, kConfigFormatVersion);
   if (text.find("\r\n") != text.npos) line_end_ = "\r\n";
+  text = WithNewestVersion(std::move(text), path);
   if (text.ends_with('\n')) text.pop_back();
   lines_ = Split(text, '\n');
   for (std::string& line : lines_) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "env/objective.h"
+#include "plan/plan.h"
 
 namespace passgym {
 
@@ -27,7 +28,8 @@ struct Effect {
 };
 
 struct SharedSetting {
-  std::string passes;  // Empty for the baseline.
+  plan::Plan plan = plan::Plan::Baseline();
+  std::string passes = "baseline";  // The same, as `passgym apply --passes` takes it.
   std::vector<std::string> flags;
   std::vector<Effect> effects;
 };

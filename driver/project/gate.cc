@@ -4,15 +4,15 @@
 
 namespace passgym {
 
-std::map<size_t, std::string> Gate(std::vector<Choice>& choices, const Attempt& attempt) {
+std::map<size_t, std::string> Gate(std::vector<Setting>& settings, const Attempt& attempt) {
   constexpr int kMostDoubts = 3;
   std::vector<size_t> suspects;
-  for (size_t i = 0; i < choices.size(); ++i) {
-    if (!choices[i].IsBaseline()) suspects.push_back(i);
+  for (size_t i = 0; i < settings.size(); ++i) {
+    if (!settings[i].IsBaseline()) suspects.push_back(i);
   }
   const auto with_first = [&](size_t count) {
-    std::vector<Choice> some(choices.size());
-    for (const size_t place : std::span(suspects).first(count)) some[place] = choices[place];
+    std::vector<Setting> some(settings.size());
+    for (const size_t place : std::span(suspects).first(count)) some[place] = settings[place];
     return attempt(some);
   };
   const auto twice = [&](size_t count) {
@@ -35,7 +35,7 @@ std::map<size_t, std::string> Gate(std::vector<Choice>& choices, const Attempt& 
     if (with) without = twice(good);
     if (with && !without) {
       culprits[suspects[good]] = *with;
-      choices[suspects[good]] = {};
+      settings[suspects[good]] = {};
       suspects.erase(suspects.begin() + static_cast<ptrdiff_t>(good));
       continue;
     }

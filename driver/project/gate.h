@@ -1,4 +1,4 @@
-// Lets through only the choices with which the project still builds and passes its check.
+// Lets through only the settings with which the project still builds and passes its check.
 #pragma once
 
 #include <functional>
@@ -12,13 +12,13 @@
 
 namespace passgym {
 
-// Why these choices fail, if they do. The baseline does not.
-using Attempt = std::function<std::optional<std::string>(std::span<const Choice>)>;
+// Why these settings fail, if they do. The baseline does not.
+using Attempt = std::function<std::optional<std::string>(std::span<const Setting>)>;
 
 // Finds each culprit by bisection and gives it the baseline. Of two that fail only together, that
 // is the later. A failure that does not come again blames none. Returns the culprits' failures by
-// place. The last attempt is with the choices that are left. Throws InputError if by then even the
+// place. The last attempt is with the settings that are left. Throws InputError if by then even the
 // baseline fails, or if attempts keep failing by chance.
-std::map<size_t, std::string> Gate(std::vector<Choice>& choices, const Attempt& attempt);
+std::map<size_t, std::string> Gate(std::vector<Setting>& settings, const Attempt& attempt);
 
 }  // namespace passgym

@@ -7,8 +7,8 @@
 #include "datasets/build_flags.h"
 #include "datasets/dataset.h"
 #include "driver/clang_jobs.h"
+#include "driver/compile_flags.h"
 #include "driver/config.h"
-#include "driver/plan.h"
 #include "service/client/clang.h"
 
 namespace passgym {

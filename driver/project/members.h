@@ -7,6 +7,7 @@
 
 #include "datasets/compile_commands.h"
 #include "driver/project/options.h"
+#include "driver/project/setting.h"
 
 namespace passgym {
 
@@ -28,19 +29,6 @@ struct Member {
   std::filesystem::path source;  // As SourceKey. Empty if it is not one file of the user's.
   std::vector<Variant> variants;
   std::string tuned_on;
-};
-
-// What a member is to be compiled with. With neither, it is the baseline.
-struct Choice {
-  std::string passes;  // As for `passgym apply`.
-  std::vector<std::string> flags;
-  std::string comment;
-  bool is_verbatim = false;  // Whether the passes are exactly as for `opt`.
-
-  bool IsBaseline() const { return passes.empty() && flags.empty(); }
-  bool IsSameAs(const Choice& other) const {
-    return passes == other.passes && flags == other.flags;
-  }
 };
 
 // These add a note for what they leave out. Labels start from `root`.

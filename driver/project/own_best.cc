@@ -3,17 +3,16 @@
 #include <atomic>
 #include <format>
 #include <numeric>
+#include <set>
 
-#include "base/cores.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "driver/project/appraiser.h"
+#include "driver/project/member_jobs.h"
 #include "driver/project/tuned_entries.h"
 #include "driver/project/workplace.h"
 #include "models/policy_message.h"
 #include "search/cluster/tune_task.h"
-#include "service/client/clang.h"
-#include "service/client/installation.h"
+#include "search/conditions.h"
 
 namespace passgym {
 
@@ -24,51 +23,58 @@ namespace {
 namespace fs = std::filesystem;
 
 nlohmann::json Conditions(const TuneOptions& options) {
-  const JobOptions& job = options.job;
-  const ServiceOptions& service = job.service;
-  return {Version(),
-          Clang::Find().version(),
-          FindObjective(job.objective).name,
-          FindObjective(job.objective).IsTimed() ? CpuName() : "",
-          options.budget.value_or(-1),
-          options.time.value_or(Seconds()).count(),
-          options.seed,
-          options.policy ? Digest::Of(EncodePolicy(*options.policy)).Hex() : "",
-          job.liberties.specialize,
-          job.liberties.fast_math,
-          job.liberties.tolerance.value_or(-1),
-          service.timeout.count(),
-          service.memory_mb,
-          service.max_growth};
+  return {ConditionsOf(options.job), options.budget.value_or(-1),
+          options.time.value_or(Seconds()).count(), options.seed,
+          options.policy ? Digest::Of(EncodePolicy(*options.policy)).Hex() : ""};
 }
 
-nlohmann::json Settled(const Report& report, Appraiser& appraiser) {
+// The default strategy, from the plan that the file had before an edit. So an entry changes only
+// where that pays.
+class Resumed final : public Strategy {
+ public:
+  explicit Resumed(plan::Plan plan) : plan_(std::move(plan)) {}
+
+  void Search(Evaluator& evaluator, Rng& rng) override {
+    const std::vector<plan::Site> all = evaluator.space().Sites();
+    const std::set<plan::Site> sites(all.begin(), all.end());
+    std::erase_if(plan_.choices, [&](const auto& entry) { return !sites.contains(entry.first); });
+    evaluator.Evaluate(Request{plan_});
+    FindStrategy(DefaultStrategy(evaluator.space().goal)).make()->Search(evaluator, rng);
+  }
+
+ private:
+  plan::Plan plan_;
+};
+
+nlohmann::json Settled(const Report& report, MemberJobs& jobs) {
   // Where the baseline lacks something that the member's own level has, even a loss is a result.
-  const bool needs_more_than_baseline = appraiser.problem().contract().Fallback().has_value();
-  Choice choice;
+  const bool needs_more_than_baseline = jobs.problem().contract().Fallback().has_value();
+  Setting setting;
   std::vector<Figure> figures;
   try {
     if (report.cost < report.baseline || needs_more_than_baseline) {
-      choice = appraiser.SpelledOut({.passes = report.passes});
-      figures = appraiser.Settle(choice);
+      setting = jobs.SettingFor(report.plan);
+      figures = jobs.Settle(setting);
     }
   } catch (const CompilerFailure&) {
     figures.clear();  // It does not suit another variant.
   }
   if (figures.empty() || (RatioOf(figures, *report.objective) >= 1 && !needs_more_than_baseline)) {
-    choice = {};
-    figures = appraiser.Settle(choice);
+    setting = {};
+    figures = jobs.Settle(setting);
     for (Figure& figure : figures) {
       if (!needs_more_than_baseline) figure.cost = figure.baseline;
     }
   }
-  return {{"passes", choice.passes}, {"actions", report.actions}, {"figures", figures}};
+  return {{"plan", setting.plan},
+          {"steps", setting.steps},
+          {"fast_math", setting.fast_math},
+          {"figures", figures}};
 }
 
-// Empty if it no longer suits the member. A limit says nothing of that, so its failure is thrown.
-nlohmann::json Priced(const Choice& stored, Appraiser& appraiser) try {
-  const Choice choice = appraiser.SpelledOut(stored);
-  return {{"passes", choice.passes}, {"figures", appraiser.Settle(choice)}};
+// None if it no longer suits the member. A limit says nothing of that, so its failure is thrown.
+std::vector<Figure> FiguresOf(const Setting& stored, MemberJobs& jobs) try {
+  return jobs.Settle(stored);
 } catch (const CompilerFailure& error) {
   if (error.failure().IsOverLimit()) throw;
   return {};
@@ -76,47 +82,59 @@ nlohmann::json Priced(const Choice& stored, Appraiser& appraiser) try {
   return {};
 }
 
+// Null unless the member has been edited since a search wrote its plan.
+std::shared_ptr<Strategy> StrategyAfterEdit(const Member& member, const Config& config,
+                                            MemberJobs& jobs) try {
+  const std::optional<CompileSettings> entry = config.TunedFor(member.source);
+  if (!entry->plan || entry->tuned_on.value_or("").empty() || entry->tuned_on == member.tuned_on)
+    return nullptr;
+  return std::make_shared<Resumed>(Resolved(entry->plan->plan, *jobs.problem().service()));
+} catch (const InputError&) {
+  return nullptr;
+}
+
 // With a cluster, only so many threads at a time have a service here.
-OwnBest TuneOne(const Member& member, std::optional<Choice> stored, TuneOptions tune,
-                AnswerStore& store, Cluster* cluster) {
+OwnBest TuneOne(const Member& member, const Config& config, TuneOptions tune, AnswerStore& store,
+                Cluster* cluster) {
+  const Objective& objective = FindObjective(tune.job.objective);
+  const std::optional<Setting> stored =
+      member.source.empty() ? std::nullopt : StoredSetting(config, member.source, objective.goal);
   tune.job.program = member.variants.front().program;
   tune.job.flags = member.variants.front().flags;
-  std::optional<Appraiser> appraiser;
-  const auto with_appraiser = [&](const std::function<void()>& work) {
+  std::optional<MemberJobs> jobs;
+  const auto with_jobs = [&](const std::function<void()>& work) {
     Cluster::Here(cluster, tune.job.service.heartbeat, [&] {
-      if (!appraiser)
-        appraiser.emplace(member, tune.job, std::make_shared<Service>(tune.job.service));
+      if (!jobs) jobs.emplace(member, tune.job, std::make_shared<Service>(tune.job.service));
       work();
-      if (cluster != nullptr) appraiser.reset();
+      if (cluster != nullptr) jobs.reset();
     });
   };
   std::string digest;
-  with_appraiser([&] { digest = appraiser->Digest(); });
+  with_jobs([&] {
+    digest = jobs->Digest();
+    if (stored) tune.own_strategy = StrategyAfterEdit(member, config, *jobs);
+  });
   OwnBest own{.is_reused = true};
   const nlohmann::json found = store.Remember(digest, [&] {
     own.is_reused = false;
     const Report report = RunTuneTask({tune}, cluster).report;
     nlohmann::json answer;
-    with_appraiser([&] { answer = Settled(report, *appraiser); });
+    with_jobs([&] { answer = Settled(report, *jobs); });
     return answer;
   });
-  own.choice.passes = found.at("passes");
-  own.choice.is_verbatim = !own.choice.passes.empty();
-  own.actions = found.at("actions");
+  own.setting = {found.at("plan").get<plan::Plan>(), found.at("steps").get<RecordedSteps>(),
+                 found.at("fast_math")};
   own.figures = found.at("figures");
   if (!stored) return own;
 
-  nlohmann::json priced = found;
-  if (!stored->IsSameAs(own.choice)) with_appraiser([&] { priced = Priced(*stored, *appraiser); });
-  own.drops_stored = priced.is_null();
+  own.stored_figures = own.figures;
+  if (!stored->IsSameAs(own.setting))
+    with_jobs([&] { own.stored_figures = FiguresOf(*stored, *jobs); });
+  own.drops_stored = own.stored_figures.empty();
   if (own.drops_stored) return own;
-  stored->passes = priced.at("passes");
-  stored->is_verbatim = !stored->passes.empty();
   own.stored = stored;
-  own.stored_figures = priced.at("figures");
-  const Objective& objective = FindObjective(tune.job.objective);
   if (RatioOf(own.stored_figures, objective) <= RatioOf(own.figures, objective)) {
-    own.choice = *stored;
+    own.setting = *stored;
     own.figures = own.stored_figures;
   }
   return own;
@@ -157,11 +175,7 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
                tune.job.service.heartbeat = heartbeat;
                tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
                try {
-                 const std::optional<Choice> stored =
-                     member.source.empty()
-                         ? std::nullopt
-                         : StoredChoice(config, member.source, options.objective().goal);
-                 result = TuneOne(member, stored, tune, store, cluster.get());
+                 result = TuneOne(member, config, tune, store, cluster.get());
                } catch (const InputError& error) {
                  result.problem = FirstError(error.what());
                } catch (const CompilerFailure& error) {

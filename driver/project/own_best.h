@@ -14,11 +14,10 @@
 namespace passgym {
 
 struct OwnBest {
-  Choice choice;
-  std::vector<std::string> actions;
+  Setting setting;
   std::vector<Figure> figures;
   // What the configuration has now, if that still works.
-  std::optional<Choice> stored;
+  std::optional<Setting> stored;
   std::vector<Figure> stored_figures;
   bool drops_stored = false;  // Whether it has one that does not.
   bool is_reused = false;

@@ -4,7 +4,6 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "driver/project/appraiser.h"
 #include "driver/project/bench_search.h"
 #include "driver/project/delivery.h"
 #include "driver/project/gate.h"
@@ -39,7 +38,7 @@ class ProjectRun {
       TuneWithBench();
     }
     options_.heartbeat();
-    Deliver(EntriesFor(members_, choices_, objective_.goal, config_.root(), for_others_),
+    Deliver(EntriesFor(members_, settings_, objective_.goal, config_.root(), for_others_),
             {options_, place_, members_, build_ ? &*build_ : nullptr, rows_, report_.notes});
     Describe();
     WriteFileAtomically(place_.report, report_.ToHtml());
@@ -121,11 +120,11 @@ class ProjectRun {
     }
     for (size_t i = 0; i < members_.size(); ++i) {
       const std::vector<Figure>& figures = shared ? shared->figures[i] : own[i].figures;
-      Choice& choice = choices_.emplace_back(shared ? shared->choices[i] : own[i].choice);
-      if (!shared && !choice.IsBaseline()) {
+      Setting& setting = settings_.emplace_back(shared ? shared->settings[i] : own[i].setting);
+      if (!shared && !setting.IsBaseline()) {
         const Figure total = TotalOf(figures, objective_);
-        choice.comment = std::format("{}{}: {}", kGainComment, BaselineLevel(objective_.goal),
-                                     GainText(total.baseline, total.cost, objective_));
+        setting.comment = std::format("{}{}: {}", kGainComment, BaselineLevel(objective_.goal),
+                                      GainText(total.baseline, total.cost, objective_));
       }
       if (!shared && RatioOf(figures, objective_) > 1) {
         report_.notes.push_back(
@@ -136,8 +135,8 @@ class ProjectRun {
       if (own[i].drops_stored)
         report_.notes.push_back(members_[i].label +
                                 " had an entry that no longer works, which is replaced");
-      // If the new choice turns out to break the project, the file need not lose its old one.
-      const bool has_fallback = own[i].stored && !own[i].stored->IsSameAs(choice) &&
+      // If the new setting turns out to break the project, the file need not lose its old one.
+      const bool has_fallback = own[i].stored && !own[i].stored->IsSameAs(setting) &&
                                 RatioOf(own[i].stored_figures, objective_) < 1;
       if (has_fallback) fallbacks_[i] = {*own[i].stored, own[i].stored_figures};
       std::vector<Row>& rows = rows_.emplace_back();
@@ -152,29 +151,22 @@ class ProjectRun {
     }
   }
 
-  Choice SpelledOut(const Member& member, const Choice& choice) const try {
-    const JobOptions& job = options_.tune.job;
-    return Appraiser(member, job, std::make_shared<Service>(job.service)).SpelledOut(choice);
-  } catch (const InputError&) {
-    return choice;  // It is past the service's limits, so the launcher will do it.
-  }
-
   void TuneWithBench() {
     const Liberties& liberties = options_.tune.job.liberties;
     BuildStopwatch stopwatch(*build_, members_.size(), liberties.fast_math.empty());
     const BenchResult found = SearchWithBench(members_, *build_, stopwatch, options_, place_.work);
     if (stopwatch.compares_output())
       report_.notes.emplace_back("the benchmark always prints the same, so each candidate had to");
-    std::vector<Choice> stored;
+    std::vector<Setting> stored;
     for (size_t i = 0; i < members_.size(); ++i) {
       stored.push_back(
-          StoredChoice(config_.config(), members_[i].source, objective_.goal).value_or(Choice()));
+          StoredSetting(config_.config(), members_[i].source, objective_.goal).value_or(Setting()));
       if (!stored[i].IsBaseline()) fallbacks_[i] = {stored[i], std::vector<Figure>()};
       Row& row = rows_.emplace_back(1).front();
       if (!found.activity.empty()) row.activity = found.activity[i];
     }
 
-    const std::vector<Choice>& best = options_.shared ? found.shared : found.own;
+    const std::vector<Setting>& best = options_.shared ? found.shared : found.own;
     const bool has_stored = !fallbacks_.empty();
     if ((!has_stored || stopwatch.Beats(best, stored)) && Stands(best, stopwatch, &Speedup::low)) {
       if (options_.shared) report_.shared = found.setting;
@@ -188,7 +180,7 @@ class ProjectRun {
             "nothing was faster than the entries that there are, so they stay");
       } else {
         if (options_.shared) report_.shared.emplace();
-        choices_.assign(members_.size(), {});
+        settings_.assign(members_.size(), {});
         PassGate();
       }
     }
@@ -196,20 +188,17 @@ class ProjectRun {
       report_.notes.emplace_back("other programs kept taking the processor, so times may be off");
   }
 
-  // Takes these choices through the gate, and times them afresh. They stand if that `end` of the
+  // Takes these settings through the gate, and times them afresh. They stand if that `end` of the
   // speed-up's interval is above 1.
-  bool Stands(const std::vector<Choice>& choices, BuildStopwatch& stopwatch,
+  bool Stands(const std::vector<Setting>& settings, BuildStopwatch& stopwatch,
               double Speedup::* end) {
-    choices_ = choices;
-    for (size_t i = 0; i < members_.size(); ++i) {
-      if (!choices_[i].passes.empty()) choices_[i] = SpelledOut(members_[i], choices_[i]);
-    }
+    settings_ = settings;
     PassGate();
     options_.on_progress(0, "timing the result");
-    const std::optional<Speedup> speedup = stopwatch.Measure(choices_);
+    const std::optional<Speedup> speedup = stopwatch.Measure(settings_);
     if (!speedup)
       throw InputError("the benchmark fails now and then, even on the builds that it passed");
-    const bool is_tuned = !std::ranges::all_of(choices_, &Choice::IsBaseline);
+    const bool is_tuned = !std::ranges::all_of(settings_, &Setting::IsBaseline);
     const bool stands = is_tuned && (*speedup).*end > 1;
     const double seconds = speedup->seconds.baseline;
     report_.speedup = stands ? *speedup : Speedup{{seconds, seconds}, 1, 1};
@@ -219,34 +208,34 @@ class ProjectRun {
 
   void PassGate() {
     options_.on_progress(0, options_.check.empty() ? "building" : "building and checking");
-    const auto attempt = [&](std::span<const Choice> choices) {
-      return build_->MakeAndCheck(choices);
+    const auto attempt = [&](std::span<const Setting> settings) {
+      return build_->MakeAndCheck(settings);
     };
     for (bool is_settled = false; !is_settled;) {
-      const std::vector<Choice> tried = choices_;
+      const std::vector<Setting> tried = settings_;
       is_settled = true;
-      for (const auto& [member, failure] : Gate(choices_, attempt)) {
+      for (const auto& [member, failure] : Gate(settings_, attempt)) {
         if (!options_.check.empty())
           failures_.Remember(Question(member, tried[member]), [&] { return failure; });
         Revert(member, failure);
-        is_settled = is_settled && choices_[member].IsBaseline();
+        is_settled = is_settled && settings_[member].IsBaseline();
       }
     }
     for (size_t i = 0; i < members_.size() && !options_.check.empty(); ++i)
-      failures_.Forget(Question(i, choices_[i]));
+      failures_.Forget(Question(i, settings_[i]));
     report_.is_built = true;
     report_.is_checked = !options_.check.empty();
   }
 
   void RevertKnownFailures() {
     for (size_t i = 0; i < members_.size(); ++i) {
-      if (const auto failure = failures_.Find(Question(i, choices_[i])))
+      if (const auto failure = failures_.Find(Question(i, settings_[i])))
         Revert(i, "in an earlier run, " + failure->get<std::string>());
     }
   }
 
-  nlohmann::json Question(size_t member, const Choice& choice) const {
-    return {members_[member].label, choice.passes, choice.flags};
+  nlohmann::json Question(size_t member, const Setting& setting) const {
+    return {members_[member].label, setting.Key()};
   }
 
   void Revert(size_t member, const std::string& failure) {
@@ -256,13 +245,13 @@ class ProjectRun {
                                         members_[member].label,
                                         fallback ? "its earlier entry" : "the baseline", why));
     if (fallback) {
-      choices_[member] = fallback.mapped().first;
+      settings_[member] = fallback.mapped().first;
       if (!fallback.mapped().second.empty()) rows_[member].clear();
       for (const auto& [part, baseline, cost] : fallback.mapped().second)
         rows_[member].push_back({.part = part, .baseline = baseline, .cost = cost});
       return;
     }
-    choices_[member] = {.comment = std::string(kFailureComment) + why};
+    settings_[member] = {.comment = std::string(kFailureComment) + why};
     for (Row& row : rows_[member]) {
       row.cost = row.baseline;
       row.loss.reset();
@@ -278,7 +267,7 @@ class ProjectRun {
           row.output =
               members_[i].variants.at(part++).output.lexically_normal().lexically_proximate(
                   config_.root());
-        row.status = choices_[i].IsBaseline() ? "baseline" : "tuned";
+        row.status = settings_[i].IsBaseline() ? "baseline" : "tuned";
         if (!row.reason.empty()) row.status = "reverted";
         report_.rows.push_back(row);
       }
@@ -292,10 +281,10 @@ class ProjectRun {
   AnswerStore failures_;  // Of the check.
   ProjectReport report_;
   std::vector<Member> members_;
-  std::vector<Choice> choices_;  // By member, as are the rows.
+  std::vector<Setting> settings_;  // By member, as are the rows.
   std::vector<std::vector<Row>> rows_;
-  std::map<size_t, std::pair<Choice, std::vector<Figure>>> fallbacks_;
-  std::optional<Choice> for_others_;
+  std::map<size_t, std::pair<Setting, std::vector<Figure>>> fallbacks_;
+  std::optional<Setting> for_others_;
   std::optional<Build> build_;
 };
 

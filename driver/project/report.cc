@@ -7,6 +7,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
+#include "plan/plan_json.h"
 #include "report/html.h"
 
 namespace passgym {
@@ -82,7 +83,7 @@ std::vector<TextTable> ProjectReport::Tables() const {
 std::vector<std::string> ProjectReport::Summary() const {
   std::vector<std::string> lines;
   if (shared) {
-    lines.push_back("shared passes: " + (shared->passes.empty() ? "baseline" : shared->passes));
+    lines.push_back("shared passes: " + shared->passes);
     if (!shared->flags.empty()) lines.push_back("shared flags: " + ShellCommand(shared->flags));
   }
   const Figure total = Total();
@@ -123,7 +124,8 @@ std::string ProjectReport::ToJson() const {
   }
   Json setting;
   if (shared) {
-    setting = {{"passes", shared->passes.empty() ? "baseline" : shared->passes},
+    setting = {{"passes", shared->passes},
+               {"plan", plan::ToJson(shared->plan)},
                {"flags", shared->flags},
                {"effects", Json::array()}};
     for (const auto& [word, loss] : shared->effects)

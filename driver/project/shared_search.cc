@@ -1,12 +1,10 @@
 #include "driver/project/shared_search.h"
 
-#include <cmath>
-#include <numeric>
+#include <map>
 
 #include "base/parallel.h"
-#include "driver/project/appraiser.h"
-#include "driver/project/mix_search.h"
-#include "search/per_function/ideas.h"
+#include "driver/project/common_plan.h"
+#include "driver/project/member_jobs.h"
 
 namespace passgym {
 namespace {
@@ -14,111 +12,107 @@ namespace {
 constexpr double kTimedMargin = 0.01;
 constexpr double kExactMargin = 0.0005;
 
-// All members. Each stays with one service, which remembers its work.
-class Jury {
+// Each member stays with one service, which remembers its work.
+class AllMembers {
  public:
-  Jury(std::span<const Member> members, const ProjectOptions& options)
-      : options_(options), appraisers_(members.size()) {
+  AllMembers(std::span<const Member> members, const ProjectOptions& options)
+      : options_(options), jobs_(members.size()) {
     ServiceOptions service = options.tune.job.service;
     service.heartbeat = options.heartbeat;
     std::vector<std::shared_ptr<Service>> services(options.tune.jobs);
     for (auto& each : services) each = std::make_shared<Service>(service);
     ForEach([&](size_t member) {
-      appraisers_[member] = std::make_unique<Appraiser>(members[member], options.tune.job,
-                                                        services[member % services.size()]);
+      jobs_[member] = std::make_unique<MemberJobs>(members[member], options.tune.job,
+                                                   services[member % services.size()]);
     });
   }
 
   void ForEach(const std::function<void(size_t member)>& work) const {
-    const auto jobs = static_cast<size_t>(options_.tune.jobs);
-    InParallel(jobs, options_.tune.jobs, options_.heartbeat,
-               [&](size_t job, const Heartbeat& beat) {
-                 for (size_t member = job; member < appraisers_.size(); member += jobs) {
+    const auto workers = static_cast<size_t>(options_.tune.jobs);
+    InParallel(workers, options_.tune.jobs, options_.heartbeat,
+               [&](size_t worker, const Heartbeat& beat) {
+                 for (size_t member = worker; member < jobs_.size(); member += workers) {
                    beat();
                    work(member);
                  }
                });
   }
 
-  Choice ChoiceFor(size_t member, const Pantry& pantry, const Mix& mix) const {
-    const auto expand = [&](const std::string& word) { return (*this)[member].Expand(word); };
-    return pantry.Spell(mix, expand);
+  Setting SettingFor(size_t member, const plan::Plan& plan) const {
+    return SettingOfCommon(plan, std::bind_front(&Problem::Define, &jobs_[member]->problem()),
+                           options_);
   }
 
-  double Ratio(const Pantry& pantry, const Mix& mix) {
-    if (const auto known = ratios_.find(mix); known != ratios_.end()) return known->second;
-    std::vector<double> ratios(appraisers_.size());
-    ForEach([&](size_t member) {
-      ratios[member] = (*this)[member].Ratio(ChoiceFor(member, pantry, mix));
-    });
-    return ratios_[mix] = GeometricMean(ratios);
+  // The geometric mean of the members' costs over their baselines'.
+  double Ratio(const plan::Plan& plan) {
+    if (const auto known = ratios_.find(plan); known != ratios_.end()) return known->second;
+    std::vector<double> ratios(jobs_.size());
+    ForEach(
+        [&](size_t member) { ratios[member] = jobs_[member]->Ratio(SettingFor(member, plan)); });
+    return ratios_[plan] = GeometricMean(ratios);
   }
 
-  // The mix without what is made for one program. Empty unless that too serves the members.
-  std::optional<Choice> ChoiceForOthers(const Pantry& pantry, Mix mix) {
-    std::erase_if(mix, [&](const auto& entry) {
-      const std::string& word = pantry.ingredients()[entry.second].word;
-      return DependsOnProgram(word) && word != kFastMathAction;
-    });
-    if (!mix.empty() && Ratio(pantry, mix) >= 1) return std::nullopt;
-    return ChoiceFor(0, pantry, mix);
+  // The plan without what is made for one program. Empty unless that too serves the members.
+  std::optional<Setting> SettingForOthers(const plan::Plan& plan) {
+    const plan::Plan general =
+        Setting::Of(plan, [](auto) { return ""; }, options_.tune.job.liberties.fast_math).plan;
+    if (general != plan::Plan::Baseline() && Ratio(general) >= 1) return std::nullopt;
+    return SettingFor(0, general);
   }
 
-  // Whether it goes against the flags of any member.
-  bool Vetoes(const Ingredient& ingredient) const {
-    constexpr std::string_view kOpening = "function(";
-    const std::string_view word = ingredient.word;
-    return word.starts_with(kOpening) && std::ranges::any_of(appraisers_, [&](const auto& each) {
-             return IsVetoed(word.substr(kOpening.size(), word.size() - kOpening.size() - 1),
-                             each->problem());
-           });
+  // Whether it goes against no member's flags, and has something to do on one of them.
+  bool Suit(const plan::Choice& choice) const {
+    const bool is_from_run = choice.name == kProfileAction || choice.name == kSpecializeAction;
+    return std::ranges::all_of(
+               jobs_, [&](const auto& each) { return Suits(choice, each->problem(), {}); }) &&
+           (!is_from_run || std::ranges::any_of(jobs_, [&](const auto& each) {
+             return !each->problem().Define(choice.name).empty();
+           }));
   }
 
-  Appraiser& operator[](size_t member) const { return *appraisers_[member]; }
+  MemberJobs& operator[](size_t member) const { return *jobs_[member]; }
 
  private:
   const ProjectOptions& options_;
-  std::vector<std::unique_ptr<Appraiser>> appraisers_;
-  std::map<Mix, double> ratios_ = {{Mix(), 1.0}};
+  std::vector<std::unique_ptr<MemberJobs>> jobs_;
+  std::map<plan::Plan, double> ratios_ = {{plan::Plan::Baseline(), 1.0}};
 };
 
 }  // namespace
 
 SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest> own,
                         const ProjectOptions& options) {
-  Jury jury(members, options);
-  Pantry pantry(options);
-  pantry.Remove([&](const Ingredient& ingredient) { return jury.Vetoes(ingredient); });
-  std::vector<Mix> seeds;
-  for (const OwnBest& each : own) seeds.push_back(pantry.Read(each.actions));
-  std::ranges::copy(pantry.Recipes(), std::back_inserter(seeds));
-
-  const MixSearch search{
+  AllMembers all(members, options);
+  std::vector<plan::Plan> seeds;
+  for (const OwnBest& each : own) {
+    if (each.setting.plan.ForModuleAlone().IsFromTable()) seeds.push_back(each.setting.plan);
+  }
+  const CommonPlanSearch search{
+      .options = options,
       .compare =
-          [&](const Mix& challenger, const Mix& holder) {
-            return jury.Ratio(pantry, challenger) / jury.Ratio(pantry, holder);
+          [&](const plan::Plan& challenger, const plan::Plan& holder) {
+            return all.Ratio(challenger) / all.Ratio(holder);
           },
-      .budget = options.tune.budget.value_or(TuneOptions::kDefaultBudget),
       .margin = options.objective().IsTimed() ? kTimedMargin : kExactMargin,
-      .on_progress = [&](double done) { options.on_progress(done, "one setting for all"); }};
-  Mix best = search.Improve(pantry, {}, seeds);
-  const std::vector<Effect> effects = search.Prune(pantry, best);
+      .suits = std::bind_front(&AllMembers::Suit, &all)};
+  plan::Plan best = search.Run(DefaultStrategy(options.objective().goal),
+                               options.tune.budget.value_or(TuneOptions::kDefaultBudget),
+                               std::move(seeds), "one setting for all");
 
-  const Choice named = pantry.Spell(best);
-  SharedResult result{.setting = {named.passes, named.flags, effects},
-                      .for_others = jury.ChoiceForOthers(pantry, best),
-                      .choices = std::vector<Choice>(members.size()),
+  SharedResult result{.setting = search.Weigh(best),
+                      .for_others = all.SettingForOthers(best),
+                      .settings = std::vector<Setting>(members.size()),
                       .figures = std::vector<std::vector<Figure>>(members.size())};
-  jury.ForEach([&](size_t member) {
-    result.choices[member] = jury[member].SpelledOut(jury.ChoiceFor(member, pantry, best));
+  all.ForEach([&](size_t member) {
+    result.settings[member] = all.SettingFor(member, best);
     try {
-      result.figures[member] = jury[member].Settle(result.choices[member]);
+      result.figures[member] = all[member].Settle(result.settings[member]);
     } catch (const CompilerFailure&) {
       // Clang's own object is compared with more care than the search's was.
-      result.figures[member] = jury[member].Settle(result.choices[member] = {});
+      result.figures[member] = all[member].Settle(result.settings[member] = {});
     }
   });
-  if (!named.IsBaseline() && std::ranges::any_of(result.choices, &Choice::IsBaseline))
+  if (best != plan::Plan::Baseline() && std::ranges::any_of(result.settings, &Setting::IsBaseline))
     result.for_others.reset();
   return result;
 }
@@ -132,9 +126,9 @@ bool KeepStoredSetting(std::span<const OwnBest> own, SharedResult& result,
                      RatioOf(result.figures[i], objective));
   }
   if (GeometricMean(ratios) >= 1) return false;
-  result = {.setting = {own[0].stored->passes, own[0].stored->flags}, .is_stored = true};
+  result = {.setting = Described(own[0].stored->plan, own[0].stored->flags), .is_stored = true};
   for (const OwnBest& each : own) {
-    result.choices.push_back(*each.stored);
+    result.settings.push_back(*each.stored);
     result.figures.push_back(each.stored_figures);
   }
   return true;

@@ -13,8 +13,8 @@ struct SharedResult {
   SharedSetting setting;
   // Without what depends on the program. Empty if either form fails on a member, or this one gains
   // nothing on them.
-  std::optional<Choice> for_others;
-  std::vector<Choice> choices;  // By member, as are the figures.
+  std::optional<Setting> for_others;
+  std::vector<Setting> settings;  // By member, as are the figures.
   std::vector<std::vector<Figure>> figures;
   bool is_stored = false;  // Whether it is the one that the configuration has.
 };

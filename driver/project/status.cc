@@ -45,7 +45,7 @@ ProjectStatus StatusOf(const fs::path& path) {
     status.config = fs::proximate(found->parent_path()) / kConfigName;
     status.config = status.config.lexically_normal();
   }
-  Config::Read(status.config);  // For its mistakes.
+  Config::Read(status.config).Validate();
   const fs::path root = SourceKey(status.config).parent_path();
   const std::vector<fs::path> files = FilesBelow(root);
   const TomlField top = TomlField::Read(status.config, kMaxConfigBytes);

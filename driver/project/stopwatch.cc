@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/text.h"
 #include "search/evaluator.h"
 
 namespace passgym {
@@ -16,10 +15,9 @@ constexpr int kFinalTurns = 5;
 constexpr double kPatience = 10;  // Times the baseline's.
 constexpr Seconds kLeastTimeout{10};
 
-std::string KeyOf(std::span<const Choice> choices) {
+std::string KeyOf(std::span<const Setting> settings) {
   Digest digest;
-  for (const Choice& choice : choices)
-    digest = digest.Then(choice.passes).Then(ShellCommand(choice.flags));
+  for (const Setting& setting : settings) digest = digest.Then(setting.Key());
   return digest.Hex();
 }
 
@@ -55,9 +53,9 @@ CommandResult BuildStopwatch::RunBench() {
   }
 }
 
-double BuildStopwatch::Time(std::span<const Choice> choices, double to_beat) {
-  double& fastest = latest_[KeyOf(choices)] = kRejected;
-  if (build_.Make(choices)) return fastest;
+double BuildStopwatch::Time(std::span<const Setting> settings, double to_beat) {
+  double& fastest = latest_[KeyOf(settings)] = kRejected;
+  if (build_.Make(settings)) return fastest;
   Seconds spent{};
   for (int runs = 0; runs < kFewestRuns || (runs < kMostRuns && spent < kEnoughTime); ++runs) {
     const CommandResult result = RunBench();
@@ -70,7 +68,7 @@ double BuildStopwatch::Time(std::span<const Choice> choices, double to_beat) {
   return fastest;
 }
 
-double BuildStopwatch::Compare(std::span<const Choice> challenger, std::span<const Choice> holder,
+double BuildStopwatch::Compare(std::span<const Setting> challenger, std::span<const Setting> holder,
                                double margin) {
   if (KeyOf(challenger) == KeyOf(holder)) return 1;
   const auto known = latest_.find(KeyOf(holder));
@@ -84,14 +82,14 @@ double BuildStopwatch::Compare(std::span<const Choice> challenger, std::span<con
   return std::isinf(second) ? kRejected : second / held;
 }
 
-bool BuildStopwatch::Beats(std::span<const Choice> challenger, std::span<const Choice> holder) {
+bool BuildStopwatch::Beats(std::span<const Setting> challenger, std::span<const Setting> holder) {
   return Compare(challenger, holder, kMargin) < 1 - kMargin;
 }
 
-std::optional<Speedup> BuildStopwatch::Measure(std::span<const Choice> choices) {
+std::optional<Speedup> BuildStopwatch::Measure(std::span<const Setting> settings) {
   Timing timing;
   while (timing.rounds.size() < kFinalTurns) {
-    const Pair pair{Time(baseline_, kRejected), Time(choices, kRejected)};
+    const Pair pair{Time(baseline_, kRejected), Time(settings, kRejected)};
     if (std::isinf(pair.baseline) || std::isinf(pair.candidate)) return std::nullopt;
     timing.rounds.push_back({pair});
   }

@@ -1,4 +1,4 @@
-// Times the user's benchmark on builds with different choices. Two builds cannot exist at once, so
+// Times the user's benchmark on builds with different settings. Two builds cannot exist at once, so
 // they take turns.
 #pragma once
 
@@ -22,13 +22,14 @@ class BuildStopwatch {
 
   // The challenger's time over the holder's, or infinity if it fails. A lead of more than `margin`
   // counts only if it shows again in a second turn.
-  double Compare(std::span<const Choice> challenger, std::span<const Choice> holder, double margin);
+  double Compare(std::span<const Setting> challenger, std::span<const Setting> holder,
+                 double margin);
 
   // Whether the challenger is clearly faster, or the holder fails.
-  bool Beats(std::span<const Choice> challenger, std::span<const Choice> holder);
+  bool Beats(std::span<const Setting> challenger, std::span<const Setting> holder);
 
   // Against the baseline, afresh and in several turns. Empty if it fails.
-  std::optional<Speedup> Measure(std::span<const Choice> choices);
+  std::optional<Speedup> Measure(std::span<const Setting> settings);
 
   bool compares_output() const { return output_.has_value(); }
   // Whether a time had to stand although other programs kept taking the processor.
@@ -40,14 +41,14 @@ class BuildStopwatch {
   CommandResult RunBench();
 
   // The fastest of a few runs, or fewer once it is clearly over `to_beat`.
-  double Time(std::span<const Choice> choices, double to_beat);
+  double Time(std::span<const Setting> settings, double to_beat);
 
   Build& build_;
-  std::vector<Choice> baseline_;
+  std::vector<Setting> baseline_;
   Seconds timeout_ = Seconds::max();
   std::optional<std::string> output_;  // Its digest.
   bool was_disturbed_ = false;
-  std::map<std::string, double> latest_;  // By the choices' digest.
+  std::map<std::string, double> latest_;  // By the settings' digest.
 };
 
 }  // namespace passgym

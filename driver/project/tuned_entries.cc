@@ -4,7 +4,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
-#include "service/api/pipeline.h"
+#include "plan/pipeline.h"
 
 namespace passgym {
 namespace {
@@ -26,11 +26,36 @@ std::string Wrapped(std::string_view passes) {
   return text.empty() ? std::string(passes) : std::format("{}\n{}", text, passes);
 }
 
-std::string SettingsText(const Choice& choice, Goal goal) {
-  std::string text = std::format("objective = {}\n", TomlText(std::string(NameOf(goal))));
-  if (!choice.flags.empty()) text += "flags = " + TomlList(choice.flags) + "\n";
-  return std::format("{}{} = {}\n", text, choice.is_verbatim ? "opt_passes" : "passes",
-                     TomlText(choice.passes.empty() ? "baseline" : Wrapped(choice.passes)));
+std::string KeyLine(std::string_view key, const std::string& text) {
+  return std::format("{} = {}\n", key, TomlText(text));
+}
+
+std::string SiteKey(const plan::Site& site) {
+  const std::string name = site.Name();
+  return name.find_first_of(".:@") == name.npos ? name : TomlText(name);
+}
+
+// The sites come last, since their table ends the entry.
+std::string PlanText(const Setting& setting) {
+  const plan::Plan& plan = setting.plan;
+  std::string text = KeyLine("opening", Wrapped(Join(plan.opening, " ")));
+  if (!plan.module().empty()) text += KeyLine("module", Wrapped(plan::ChoicesText(plan.module())));
+  if (!setting.fast_math.empty()) text += KeyLine("fast_math", setting.fast_math);
+  for (const auto& [name, passes] : setting.steps) text += KeyLine(name, Wrapped(passes));
+  std::string sites;
+  for (const auto& [site, choices] : plan.choices) {
+    if (site != plan::Site()) sites += KeyLine(SiteKey(site), plan::ChoicesText(choices));
+  }
+  return sites.empty() ? text : text + "[tuned.sites]\n" + sites;
+}
+
+std::string SettingsText(const Setting& setting, Goal goal) {
+  std::string text = KeyLine("objective", std::string(NameOf(goal)));
+  if (!setting.flags.empty()) text += "flags = " + TomlList(setting.flags) + "\n";
+  if (setting.HasBaselinePlan()) return text + KeyLine("passes", "baseline");
+  if (setting.is_verbatim)
+    return text + KeyLine("opt_passes", Wrapped(Join(setting.plan.opening, " ")));
+  return text + PlanText(setting);
 }
 
 // It matches this source alone, but TOML cannot tell apart the bytes of a name that is not UTF-8.
@@ -54,39 +79,44 @@ std::string PatternFor(const fs::path& source, const fs::path& root) {
 
 }  // namespace
 
-std::vector<TunedEntry> EntriesFor(std::span<const Member> members, std::span<const Choice> choices,
-                                   Goal goal, const fs::path& root,
-                                   const std::optional<Choice>& for_all) {
+std::vector<TunedEntry> EntriesFor(std::span<const Member> members,
+                                   std::span<const Setting> settings, Goal goal,
+                                   const fs::path& root, const std::optional<Setting>& for_all) {
   std::vector<TunedEntry> entries;
   if (for_all) entries.push_back({.pattern = "*", .settings = SettingsText(*for_all, goal)});
   for (size_t i = 0; i < members.size(); ++i) {
     const Member& member = members[i];
     if (member.source.empty()) continue;
-    const bool is_covered = for_all && choices[i].IsSameAs(*for_all);
+    const bool is_covered = for_all && settings[i].IsSameAs(*for_all);
     entries.push_back({.source = member.source,
                        .pattern = PatternFor(member.source, root),
-                       .comment = choices[i].comment,
-                       .settings = is_covered ? "" : SettingsText(choices[i], goal),
+                       .comment = settings[i].comment,
+                       .settings = is_covered ? "" : SettingsText(settings[i], goal),
                        .tuned_on = member.tuned_on});
   }
   return entries;
 }
 
-std::optional<Choice> StoredChoice(const Config& config, const fs::path& source, Goal goal) {
-  const std::optional<CompileSettings> settings = config.TunedFor(source);
-  if (!settings || settings->goal.value_or(goal) != goal) return std::nullopt;
-  const Choice choice{.passes = settings->NeedsPipeline()
-                                    ? Join(SplitSteps(settings->passes.value_or("")), " ")
-                                    : "",
-                      .flags = settings->flags,
-                      .is_verbatim = settings->is_verbatim && settings->NeedsPipeline()};
-  return choice.IsBaseline() ? std::nullopt : std::optional(choice);
+std::optional<Setting> StoredSetting(const Config& config, const fs::path& source, Goal goal) {
+  const std::optional<CompileSettings> entry = config.TunedFor(source);
+  if (!entry || entry->goal.value_or(goal) != goal) return std::nullopt;
+  RecordedSteps steps = entry->plan ? entry->plan->steps : RecordedSteps();
+  Setting setting = Setting::Of(
+      entry->GivenPlan(), [&](std::string_view name) { return steps[std::string(name)]; },
+      entry->fast_math.value_or(""));
+  setting.flags = entry->flags;
+  setting.is_verbatim = entry->is_verbatim;
+  return setting.IsBaseline() ? std::nullopt : std::optional(setting);
 }
 
 bool IsSettledByHand(const Config& config, const fs::path& source) {
-  const std::optional<CompileSettings> tuned = config.TunedFor(source);
-  return config.FixesPasses(source) ||
-         (tuned && (tuned->suggests || tuned->fast_math || !tuned->llvm_options.empty()));
+  if (config.FixesPasses(source)) return true;
+  const std::optional<CompileSettings> entry = config.TunedFor(source);
+  if (!entry) return false;
+  // A search writes that key only for a plan that has the choice.
+  const bool has_own_fast_math = entry->fast_math && !(entry->plan && !entry->fast_math->empty() &&
+                                                       HasStep(entry->plan->plan, kFastMathAction));
+  return entry->suggests || has_own_fast_math || !entry->llvm_options.empty();
 }
 
 }  // namespace passgym

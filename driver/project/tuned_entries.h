@@ -12,14 +12,15 @@
 namespace passgym {
 
 // One for each member that is a file of the user's. With `for_all`, there is one for every file,
-// and none for a member whose choice is that.
-std::vector<TunedEntry> EntriesFor(std::span<const Member> members, std::span<const Choice> choices,
-                                   Goal goal, const std::filesystem::path& root,
-                                   const std::optional<Choice>& for_all = {});
+// and none for a member whose setting is that.
+std::vector<TunedEntry> EntriesFor(std::span<const Member> members,
+                                   std::span<const Setting> settings, Goal goal,
+                                   const std::filesystem::path& root,
+                                   const std::optional<Setting>& for_all = {});
 
-// What the configuration has for a source now, if it is a pipeline or flags for this goal.
-std::optional<Choice> StoredChoice(const Config& config, const std::filesystem::path& source,
-                                   Goal goal);
+// What the configuration has for a source now, if it is a plan or flags for this goal.
+std::optional<Setting> StoredSetting(const Config& config, const std::filesystem::path& source,
+                                     Goal goal);
 
 // Whether a person has settled how the source is compiled, so that no search may.
 bool IsSettledByHand(const Config& config, const std::filesystem::path& source);

@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "driver/config.h"
-#include "search/policy/follow.h"
+#include "search/follow_policy.h"
 #include "service/client/clang.h"
 
 namespace passgym {

@@ -211,7 +211,7 @@ def test_a_back_end_option_for_one_function_is_a_warning():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("format_version = 2", "format_version"),
+        ("format_version = 3", "format_version"),
         ("[default]\npases = 'gvn'", "passgym.toml:2"),
         ("[default]\nsuggest = 'size'\npasses = 'gvn'", "cannot stand beside suggest"),
         ("[default]\nobjective = 'speed'", "size, runtime"),

@@ -1,4 +1,4 @@
-#include "driver/plan.h"
+#include "driver/compile_flags.h"
 
 #include <dlfcn.h>
 
@@ -8,9 +8,10 @@
 #include "base/text.h"
 #include "driver/speller.h"
 #include "plan/decisions.h"
+#include "plan/llvm_options.h"
+#include "plan/lowering.h"
+#include "plan/own_steps.h"
 #include "plan/safe_passes.h"
-#include "service/api/llvm_options.h"
-#include "service/api/own_steps.h"
 #include "service/client/installation.h"
 
 namespace passgym {
@@ -20,19 +21,36 @@ using Words = std::vector<std::string>;
 
 constexpr size_t kLongestPiece = 100'000;  // Linux takes no longer argument than 128 KiB.
 
+// Clang itself checks the value of an option that the table knows.
+bool NeedsSpeller(plan::Plan plan) {
+  std::erase_if(plan.choices[{}], [](const plan::Choice& choice) {
+    return plan::DecisionForOption(choice.name) != nullptr;
+  });
+  return !plan.IsFromTable();
+}
+
 // Loads the speller only for settings that need it.
 class PipelineMaker {
  public:
-  PipelineMaker(const Compile& compile, Words flags, Goal goal, Words& notes)
-      : compile_(compile), flags_(std::move(flags)), goal_(goal), notes_(notes) {}
+  PipelineMaker(FlaggedCompile compile, Words& notes)
+      : compile_(std::move(compile)), notes_(notes) {}
 
   Pipeline Make(const CompileSettings& settings) {
-    Pipeline pipeline = settings.is_verbatim ? Pipeline{SplitSteps(*settings.passes)}.Safe(&notes_)
-                                             : speller().Spell(settings, notes_).Safe();
     const std::string fast_math = FastMathStep(settings.fast_math.value_or(""));
-    if (!fast_math.empty() && !settings.suggests)
-      pipeline.steps.insert(pipeline.steps.begin(), fast_math);
-    return pipeline;
+    const auto define = [&](std::string_view name) -> std::string {
+      if (name == kBaselineAction) return compile_.Baseline();
+      if (name == kPrintedBaseline) return compile_.PrintedBaseline();
+      if (name == kFastMathAction) return fast_math;
+      const bool is_recorded = settings.plan && settings.plan->steps.contains(name);
+      return is_recorded ? settings.plan->steps.find(name)->second : "";
+    };
+    plan::Plan plan = PlanOf(settings);
+    if (!fast_math.empty() && !settings.suggests && !HasStep(plan, kFastMathAction)) {
+      plan::Choices& module = plan.choices[{}];
+      module.insert(module.begin(), {std::string(kFastMathAction)});
+    }
+    const bool is_from_search = settings.suggests || (settings.plan && settings.tuned_on);
+    return plan::Lower(plan, define, is_from_search ? nullptr : &notes_).pipeline;
   }
 
   // Those of the pipeline and of the settings, less any that the contract forbids.
@@ -47,18 +65,40 @@ class PipelineMaker {
   }
 
  private:
+  plan::Plan PlanOf(const CompileSettings& settings) {
+    if (settings.suggests) return speller().Suggest(compile_, settings.fast_math.value_or(""));
+    const plan::Plan plan = settings.GivenPlan();
+    if (settings.is_verbatim) return plan;
+    if (!NeedsSpeller(plan)) {
+      plan.Validate();
+      return plan;
+    }
+    try {
+      return speller().Resolve(plan);
+    } catch (const InputError&) {
+      if (settings.plan)
+        std::ranges::for_each(settings.plan->unchecked,
+                              std::bind_front(&PipelineMaker::Check, this));
+      throw;
+    }
+  }
+
+  void Check(const StoredPlan::Unchecked& key) try {
+    speller().Resolve(key.part);
+  } catch (const InputError& error) {
+    throw InputError(std::format("{}: {}", key.place, error.what()));
+  }
+
   Speller& speller() {
     if (speller_) return *speller_;
     void* module = dlopen(InstalledFile("lib/passgym-speller.so").c_str(), RTLD_NOW);
     void* make = module != nullptr ? dlsym(module, "PassgymNewSpeller") : nullptr;
     if (make == nullptr) throw ToolchainError(dlerror());
-    speller_.reset(reinterpret_cast<decltype(&PassgymNewSpeller)>(make)(compile_, flags_, goal_));
+    speller_.reset(reinterpret_cast<decltype(&PassgymNewSpeller)>(make)());
     return *speller_;
   }
 
-  const Compile& compile_;
-  Words flags_;
-  Goal goal_;
+  FlaggedCompile compile_;
   Words& notes_;
   std::unique_ptr<Speller> speller_;
 };
@@ -75,8 +115,10 @@ std::string OptionList(const Words& options) {
 // The pass that gives some functions their own pipeline.
 std::string ApartStep(const FunctionSettings& function, const CompileSettings& file,
                       const Words& file_options, PipelineMaker& maker) {
-  CompileSettings settings{
-      .passes = file.passes, .is_verbatim = file.is_verbatim, .fast_math = file.fast_math};
+  CompileSettings settings{.passes = file.passes,
+                           .is_verbatim = file.is_verbatim,
+                           .plan = file.plan,
+                           .fast_math = file.fast_math};
   settings.Override(function.settings);
   const Pipeline pipeline = maker.Make(settings);
   Words options = maker.OptionsOf(pipeline, settings);
@@ -97,7 +139,9 @@ void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
   if (!job.WritesIr()) flags.emplace_back("-disable-llvm-passes");
   const std::string text = pipeline.Text();
   // A hint of ours that cannot be followed is no fault of the user's code.
-  if (text.find("passgym-loops<") != std::string::npos) flags.emplace_back("-Wno-pass-failed");
+  if (text.find("passgym-loops<") != text.npos ||
+      text.find("passgym-marked-loop<unroll>") != text.npos)
+    flags.emplace_back("-Wno-pass-failed");
   for (size_t at = 0; at < text.size(); at += kLongestPiece) {
     Append(flags, {"-mllvm", std::format("-passgym-{}passes={}", job.WritesIr() ? "ir-" : "",
                                          text.substr(at, kLongestPiece))});
@@ -121,7 +165,7 @@ void AddGuards(const Compile& compile, const FileSettings& file, Goal goal, cons
   tell_plugin("reference", ProtectParameters(ReferenceLevel(job.Level(), goal), keeps_floats));
   for (const std::string& option : options) tell_plugin("ours", option);
   // A search has seen where the guards act, and its user has not asked for any one decision.
-  if (!settings.suggests && !settings.is_from_search) tell_plugin("tell", compile.warning_prefix);
+  if (!settings.suggests && !settings.tuned_on) tell_plugin("tell", compile.warning_prefix);
 }
 
 }  // namespace
@@ -134,7 +178,7 @@ bool LooksLikeDebugBuild(const ClangJob& job) {
          });
 }
 
-Plan MakePlan(const Compile& compile, const FileSettings& file) {
+CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
   const ClangJob& job = compile.list.jobs[compile.job];
   const CompileSettings& settings = file.settings;
   const bool needs_pipeline = settings.NeedsPipeline() || !file.functions.empty();
@@ -142,17 +186,17 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
   if (needs_pipeline && !unsupported.empty())
     throw InputError("a pipeline would leave out the work of " + unsupported);
 
-  Plan plan{.driver_flags = settings.flags};
+  CompileFlags added{.driver_flags = settings.flags};
   std::string level = job.Level();
   if (settings.goal || (needs_pipeline && level.empty()))
     level = BaselineLevel(settings.goal.value_or(Goal::kSize));
   if (level != job.Level()) {
-    plan.driver_flags.insert(plan.driver_flags.begin(), level);
-    Append(plan.driver_flags, FlagsToReadHeaderText(job));
+    added.driver_flags.insert(added.driver_flags.begin(), level);
+    Append(added.driver_flags, FlagsToReadHeaderText(job));
   }
 
   const Goal goal = level == BaselineLevel(Goal::kSize) ? Goal::kSize : Goal::kSpeed;
-  PipelineMaker maker(compile, plan.driver_flags, goal, plan.warnings);
+  PipelineMaker maker({compile, added.driver_flags, goal}, added.warnings);
   Pipeline pipeline = needs_pipeline ? maker.Make(settings) : Pipeline();
   // The command's own options stand, and LLVM would refuse some of them twice.
   const Words given = LlvmOptionsIn(job.argv);
@@ -165,27 +209,27 @@ Plan MakePlan(const Compile& compile, const FileSettings& file) {
     const plan::Decision* decision = plan::DecisionForOption(option);
     if (!level.empty() || decision == nullptr || decision->guard == plan::Guard::kNone)
       return false;
-    plan.warnings.push_back(option + " is left out: its guard needs an -O level");
+    added.warnings.push_back(option + " is left out: its guard needs an -O level");
     return true;
   });
-  for (const std::string& option : ours) Append(plan.cc1_flags, {"-mllvm", option});
+  for (const std::string& option : ours) Append(added.cc1_flags, {"-mllvm", option});
   if (needs_pipeline || level != job.Level() || (!ours.empty() && !level.empty()))
-    AddGuards(compile, file, goal, ours, plan.cc1_flags);
-  if (!needs_pipeline) return plan;
+    AddGuards(compile, file, goal, ours, added.cc1_flags);
+  if (!needs_pipeline) return added;
 
   // The first to take a function keeps it.
   for (const FunctionSettings& function : file.functions)
     pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, maker));
   if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
   if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
-    Append(plan.cc1_flags, {"-mllvm", "-passgym-first=" + PrepareStep(goal)});
-  AddPipeline(pipeline, job, plan.cc1_flags);
+    Append(added.cc1_flags, {"-mllvm", "-passgym-first=" + PrepareStep(goal)});
+  AddPipeline(pipeline, job, added.cc1_flags);
   if (job.Has("-flto=full") || job.Has("-flto=thin")) {
-    plan.warnings.emplace_back(
+    added.warnings.emplace_back(
         "LTO optimises again when linking, and without the pipeline's back-end options, so its "
         "gain may be lost");
   }
-  return plan;
+  return added;
 }
 
 }  // namespace passgym

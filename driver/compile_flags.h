@@ -2,32 +2,20 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "driver/clang_jobs.h"
+#include "driver/compile.h"
 #include "driver/settings.h"
-#include "service/client/clang.h"
 
 namespace passgym {
 
-// One source of a call to the compiler.
-struct Compile {
-  const Clang& clang;
-  const std::vector<std::string>& command;
-  const JobList& list;
-  size_t job;
-  std::string_view input;  // Standard input.
-  std::string warning_prefix;
-};
-
-struct Plan {
+struct CompileFlags {
   std::vector<std::string> driver_flags;
   std::vector<std::string> cc1_flags;
   std::vector<std::string> warnings;
 
   bool IsEmpty() const { return driver_flags.empty() && cc1_flags.empty(); }
-  bool IsSameAs(const Plan& other) const {
+  bool IsSameAs(const CompileFlags& other) const {
     return driver_flags == other.driver_flags && cc1_flags == other.cc1_flags;
   }
 };
@@ -39,6 +27,6 @@ bool IsForDebugging(const ClangJob& job);
 bool LooksLikeDebugBuild(const ClangJob& job);
 
 // Throws Error if the settings cannot be carried out.
-Plan MakePlan(const Compile& compile, const FileSettings& file);
+CompileFlags FlagsFor(const Compile& compile, const FileSettings& file);
 
 }  // namespace passgym

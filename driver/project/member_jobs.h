@@ -1,0 +1,47 @@
+// A Job for each way in which the build compiles one member. Whatever its flags, a setting is
+// compared with the member's baseline, and run beside it if the member can run.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "driver/project/figures.h"
+#include "driver/project/members.h"
+#include "search/job.h"
+
+namespace passgym {
+
+class MemberJobs {
+ public:
+  // Throws InputError if the member does not load.
+  MemberJobs(const Member& member, JobOptions options, std::shared_ptr<Service> service);
+
+  // The plan, with the steps that it takes from this member.
+  Setting SettingFor(plan::Plan plan);
+
+  // Quickly, over the baseline's cost. Infinite if it fails.
+  double Ratio(const Setting& setting);
+
+  // With care, and on clang's own object file: a figure for each variant, or for each of its cases.
+  // Throws CompilerFailure, or InputError for passes that do not exist.
+  std::vector<Figure> Settle(const Setting& setting);
+
+  // Changes with the sources, their headers, and the flags.
+  std::string Digest();
+
+  Problem& problem() { return JobFor(0).problem(); }
+
+ private:
+  Job& JobFor(size_t variant, const std::vector<std::string>& flags = {});
+  plan::Plan PlanFor(Job& job, const Setting& setting) const;
+
+  const Member& member_;
+  JobOptions options_;
+  std::shared_ptr<Service> service_;
+  std::map<std::pair<size_t, std::vector<std::string>>, Job> jobs_;  // By variant and added flags.
+  std::map<size_t, double> baselines_;                               // By variant.
+};
+
+}  // namespace passgym
