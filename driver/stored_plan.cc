@@ -27,14 +27,7 @@ plan::Plan OpeningIn(const std::string& text) {
 
 plan::Plan ChoicesIn(const std::string& text, const plan::Site& site) {
   plan::Plan part;
-  for (const plan::Choice& choice : plan::ParseChoices(text)) {
-    plan::Choices& made = part.choices[site];
-    const plan::Decision* decision = choice.decision();
-    // The later holds.
-    if (decision != nullptr && decision->IsExclusive())
-      std::erase_if(made, [&](const plan::Choice& other) { return other.decision() == decision; });
-    made.push_back(choice);
-  }
+  for (const plan::Choice& choice : plan::ParseChoices(text)) part.Append(site, choice);
   return part;
 }
 

@@ -95,6 +95,15 @@ Space Space::Of(Problem& problem, std::span<const Action> actions) {
   return space;
 }
 
+void Space::KeepToLlvmsPasses(Problem& problem) {
+  graph = CallGraph();
+  std::erase_if(offers, [&](const Offer& offer) {
+    const plan::Plan plan{openings.front(), {{{}, {offer.choice}}}};
+    return !offer.Fits(plan::Site::Kind::kModule) ||
+           problem.Lower(plan).pipeline.Text().find("passgym-") != std::string::npos;
+  });
+}
+
 const Space::Offer* Space::Find(std::string_view name) const {
   const auto found = std::ranges::find(
       offers, name, [](const Offer& offer) -> auto& { return offer.choice.name; });
@@ -132,8 +141,9 @@ bool Suits(const plan::Choice& choice, const Problem& problem, const FunctionLis
   if (decision == nullptr) decision = plan::DecisionForOption(choice.name);
   if (decision == nullptr) return true;
   const Unit& unit = *problem.unit();
-  const bool is_for_back_end =
-      decision->form == Form::kAttribute || decision->form == Form::kBackEndOption;
+  const bool is_for_back_end = decision->form == Form::kAttribute ||
+                               decision->form == Form::kBackEndOption ||
+                               (decision->IsOption() && decision->goals == plan::Goals::kSize);
   const Objective& objective = problem.objective();
   const auto is_contrary = [&](const std::string& flag) {
     return !decision->contrary_flag.empty() && flag.starts_with(decision->contrary_flag);

@@ -30,6 +30,9 @@ struct Space {
   // the baseline. Throws CompilerFailure.
   static Space Of(Problem& problem, std::span<const Action> actions);
 
+  // Keeps to the module's choices whose passes need no plugin.
+  void KeepToLlvmsPasses(Problem& problem);
+
   // Null if it is not on offer.
   const Offer* Find(std::string_view name) const;
 

@@ -111,6 +111,15 @@ bool Plan::Has(const Site& site, const Choice& choice) const {
 }
 
 void Plan::Add(const Site& site, const Choice& choice) {
+  Append(site, choice);
+  Choices& made = choices[site];
+  const auto rank = RankOf(choice);
+  const auto later =
+      std::ranges::find_if(made, [&](const Choice& other) { return RankOf(other) > rank; });
+  if (later != made.end()) std::rotate(later, made.end() - 1, made.end());
+}
+
+void Plan::Append(const Site& site, const Choice& choice) {
   Choices& made = choices[site];
   const Decision* decision = choice.decision();
   std::erase_if(made, [&](const Choice& other) {
@@ -118,9 +127,7 @@ void Plan::Add(const Site& site, const Choice& choice) {
       return choice.is_negated && other == choice;
     return other == choice || (decision->IsExclusive() && other.decision() == decision);
   });
-  const auto rank = RankOf(choice);
-  made.insert(std::ranges::find_if(made, [&](const Choice& other) { return RankOf(other) > rank; }),
-              choice);
+  made.push_back(choice);
 }
 
 void Plan::Remove(const Site& site, const Choice& choice) {

@@ -60,6 +60,8 @@ struct Plan {
   // Where a decision is exclusive, its new choice takes the place of the old. Passes keep the order
   // in which they were added, and the rest follow in the table's order.
   void Add(const Site& site, const Choice& choice);
+  // The same, but it goes last.
+  void Append(const Site& site, const Choice& choice);
   void Remove(const Site& site, const Choice& choice);
   void Apply(const Edit& edit);
 

@@ -27,15 +27,8 @@ std::vector<std::string> WordsOf(const Json& json, std::string_view what) {
 }
 
 void ReadChoices(const Site& site, const Json& json, Plan& plan) {
-  for (const std::string& word : WordsOf(json, "the choices")) {
-    const Choice choice = Choice::Parse(word);
-    const Decision* decision = choice.decision();
-    // The later holds.
-    if (decision != nullptr && decision->IsExclusive())
-      std::erase_if(plan.choices[site],
-                    [&](const Choice& other) { return other.decision() == decision; });
-    plan.choices[site].push_back(choice);
-  }
+  for (const std::string& word : WordsOf(json, "the choices"))
+    plan.Append(site, Choice::Parse(word));
 }
 
 // Ordered JSON looks keys up one by one, which is too slow for a plan with many sites.

@@ -56,6 +56,7 @@ class Evaluator {
         on_evaluation;  // That the budget counts.
     // Not only one that would be the best, so that no cost depends on the order of plans.
     bool checks_every_plan = false;
+    bool keeps_to_llvms_passes = false;  // For a compiler that can load no plugin.
   };
 
   Evaluator(const Evaluator&) = delete;

@@ -24,6 +24,7 @@ struct SearchFile {
   std::map<std::string, double> numbers;  // By their keys, with their tables' in front.
   std::array<plan::Choices, kGoalTables.size()> usual;
   std::array<std::vector<plan::Choices>, kGoalTables.size()> sweeps;
+  std::array<std::vector<plan::Choices>, kGoalTables.size()> plain;
 };
 
 void ReadNumbers(const TomlField& table, const std::string& name, SearchFile& file) {
@@ -61,10 +62,12 @@ SearchFile ReadSearchFile() {
   }
   for (size_t goal = 0; goal < kGoalTables.size(); ++goal) {
     const TomlField table = top.Require(kGoalTables.at(goal));
-    table.AllowOnly({"usual", "sweeps", "module", "function", "call", "loop"});
+    table.AllowOnly({"usual", "plain", "sweeps", "module", "function", "call", "loop"});
     file.usual.at(goal) = ChoicesIn(table.Require("usual"));
     for (const TomlField& sweep : table.ItemsOf("sweeps"))
       file.sweeps.at(goal).push_back(ChoicesIn(sweep));
+    for (const TomlField& start : table.ItemsOf("plain"))
+      file.plain.at(goal).push_back(ChoicesIn(start));
     for (const char* site : kSiteTables) {
       if (const auto weights = table.Find(site))
         ReadNumbers(*weights, std::format("{}.{}", kGoalTables.at(goal), site), file);
@@ -103,6 +106,10 @@ const plan::Choices& UsualChoices(Goal goal) {
 
 const std::vector<plan::Choices>& FirstSweeps(Goal goal) {
   return TheSearchFile().sweeps.at(static_cast<size_t>(goal));
+}
+
+const std::vector<plan::Choices>& PlainStarts(Goal goal) {
+  return TheSearchFile().plain.at(static_cast<size_t>(goal));
 }
 
 Digest HyperparametersDigest() { return TheSearchFile().digest; }

@@ -26,6 +26,9 @@ double WeightOf(Goal goal, plan::Site::Kind site, const std::string& name,
 // The module's choices that help more often than not.
 const plan::Choices& UsualChoices(Goal goal);
 
+// Each is tried at the start as the module's only choices, so that no result is worse than these.
+const std::vector<plan::Choices>& PlainStarts(Goal goal);
+
 // Each is tried on every function at the start of a search.
 const std::vector<plan::Choices>& FirstSweeps(Goal goal);
 

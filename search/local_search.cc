@@ -31,6 +31,13 @@ Evaluation Neighbourhood::Start() {
   if (const plan::Plan& seed = evaluator_.best(); seed != plan::Plan::Baseline())
     plans.push_back(space_.goal == Goal::kSpeed ? seed.WithStepsInSlots()
                                                 : seed.WithFunctionsApart());
+  for (const plan::Choices& choices : PlainStarts(space_.goal)) {
+    const auto is_on_offer = [&](const plan::Choice& choice) {
+      return space_.Find(choice.name) != nullptr;
+    };
+    if (!choices.empty() && std::ranges::all_of(choices, is_on_offer))
+      plans.push_back({space_.openings.front(), {{{}, choices}}});
+  }
   Offer(plans, nullptr);
   const Evaluation base = Best();
   if (base.functions.empty()) return base;

@@ -14,7 +14,7 @@ plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
   plan::Plan plan{module.opening};
   const auto add = [&](const plan::Site& site, const plan::Choices& choices) {
     for (const plan::Choice& choice : choices) {
-      if (Suits(choice, problem, graph.functions())) plan.choices[site].push_back(choice);
+      if (Suits(choice, problem, graph.functions())) plan.Append(site, choice);
     }
   };
   if (!problem.liberties().fast_math.empty()) add({}, {{std::string(kFastMathAction)}});

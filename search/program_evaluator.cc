@@ -13,6 +13,7 @@ ProgramEvaluator::ProgramEvaluator(Problem& problem, std::vector<Action> actions
   if (this->options().jobs != 1) pool_.emplace(*problem.service(), this->options().jobs);
   problem_.contract().Prepare();  // Or else a worker would, with the caller's heartbeat.
   Space space = Space::Of(problem, actions_);
+  if (this->options().keeps_to_llvms_passes) space.KeepToLlvmsPasses(problem);
   const double baseline_cost = problem_.BaselineCost();
   Begin(std::move(space), baseline_cost, problem_.FallbackCost());
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.

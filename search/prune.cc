@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "search/hyperparameters.h"
+
 namespace passgym {
 namespace {
 
@@ -32,6 +34,13 @@ void Prune(Evaluator& evaluator) {
     });
     evaluator.Evaluate(Request{.plan = WithoutPart(best.plan, place), .parent = &best});
   }
+}
+
+void SearchAndPrune(Strategy& strategy, Evaluator& evaluator, Rng& rng) {
+  evaluator.HoldBack(Hyperparameter("tune.pruning_share"));
+  strategy.Search(evaluator, rng);
+  evaluator.HoldBack(0);
+  Prune(evaluator);
 }
 
 }  // namespace passgym

@@ -106,7 +106,10 @@ Report Tune(const TuneOptions& options) {
              if (log) log_lines += log->LinesFor(evaluator, request, evaluation);
              if (options.keeps_trace || options.trace)
                trace += TraceLine(evaluator, name, options.seed, request, evaluation);
-           }});
+           },
+       // Stable rustc loads no plugin. The default strategy is for an object from clang.
+       .keeps_to_llvms_passes = problem.unit()->IsFromRustc() && !options.own_strategy &&
+                                name != DefaultStrategy(objective.goal)});
 
   bool interrupted = false;
   try {
@@ -115,10 +118,7 @@ Report Tune(const TuneOptions& options) {
     if (options.policy)
       FollowPolicy(*options.policy, evaluator,
                    std::min(WholeHyperparameter("tune.policy_tries"), evaluator.Remaining()), rng);
-    evaluator.HoldBack(Hyperparameter("tune.pruning_share"));
-    strategy->Search(evaluator, rng);
-    evaluator.HoldBack(0);
-    Prune(evaluator);
+    SearchAndPrune(*strategy, evaluator, rng);
   } catch (const Stopped& stopped) {
     interrupted = stopped.by_user;
   }

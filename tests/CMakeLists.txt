@@ -12,7 +12,7 @@ add_executable(passgym-tests
   env/actions_test.cc env/environment_test.cc env/vector_environment_test.cc
   fuzz/readers.cc fuzz/readers_test.cc
   models/policy_file_test.cc
-  plan/decisions_test.cc plan/judge_test.cc
+  plan/decisions_test.cc plan/judge_test.cc plan/lowering_test.cc
   search/checking_test.cc search/conformance_test.cc search/per_function_test.cc
   search/policy_test.cc search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
   service/counts_test.cc service/cycles_test.cc service/failure_test.cc service/fingerprint_test.cc

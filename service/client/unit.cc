@@ -44,6 +44,11 @@ std::string_view Unit::ReferenceLevel() const {
   return passgym::ReferenceLevel(given, goal);
 }
 
+// Bitcode holds the text of llvm.ident as it is.
+bool Unit::IsFromRustc() const {
+  return program.IsIr() && bitcode.find("rustc version ") != bitcode.npos;
+}
+
 bool Unit::IsPositionIndependent() const {
   return std::ranges::count(opt_args, "-relocation-model=static") == 0;
 }

@@ -33,6 +33,7 @@ struct Unit {
   std::vector<std::string> LlvmOptions() const;  // Those among the flags.
   std::string_view ReferenceLevel() const;
   bool IsPositionIndependent() const;
+  bool IsFromRustc() const;
 
   // Whether it compiles and runs alike, although it may have been loaded again.
   bool IsSameAs(const Unit& other) const;

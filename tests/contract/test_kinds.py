@@ -130,7 +130,7 @@ def test_a_function_in_its_own_section_needs_no_helper_that_the_reference_does_w
 def test_a_stored_pipeline_meets_a_new_inline_function():
     copy("edited-source")
     routes.project("a.c", [], "")
-    assert "opt_passes" in Path("passgym.toml").read_text()
+    assert "opening" in Path("passgym.toml").read_text()
     shutil.copy("edited.c", "a.c")
     result = launch("", "-Oz", "a.c", "-o", "program")
     assert (result.returncode, result.stderr) == (0, "")

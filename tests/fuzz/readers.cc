@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "cli/launcher_options.h"
 #include "datasets/manifest.h"
+#include "driver/compile_flags.h"
 #include "driver/config.h"
-#include "driver/plan.h"
 #include "models/neighbours.h"
 #include "models/policy_file.h"
 #include "models/policy_message.h"
@@ -112,7 +112,7 @@ void PlanEach(const JobList& list, FileSettings file) {
     list.SourceOf(i);
     list.ProductOf(i);
     job.ArgsFor("-emit-llvm-bc");
-    Require(!MakePlan({clang, job.InputArgs(), list, i, ""}, file).IsEmpty(), "no pipeline");
+    Require(!FlagsFor({clang, job.InputArgs(), list, i, ""}, file).IsEmpty(), "no pipeline");
   }
 }
 
@@ -183,7 +183,8 @@ void FuzzPolicy(const std::string& bytes) {
 
 Inputs PolicySeeds() {
   const auto stepping = SteppingPolicy({"sroa", "gvn"}, 3);
-  const auto ranking = RankingPolicy({Steps({"sroa"}, {"-a"})}, {{.tweaks = {{.passes = "dce"}}}});
+  const auto ranking =
+      RankingPolicy({Steps({"sroa"}, {"-a"})}, {{{}, {{AnyFunction(), {{"dce"}}}}}});
   const std::vector<float> row(kFeatureCount, 1);
   std::get<Ranking>(ranking->body).modules.scorer =
       std::make_shared<Neighbours>(Normalisation{row, row}, row, std::vector{1.0F}, 1);

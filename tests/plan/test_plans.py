@@ -82,7 +82,8 @@ def test_calls_are_inlined_one_by_one():
         __attribute__((noinline)) void kept(int a) { use(a); use(a); }
         void big(int a) { use(a); use(a + 1); use(a + 2); use(a + 3); use(a * a); }
         int tiny(int a) { return a + 1; }
-        int f(int a) { big(a); use(7); big(2); kept(1); return tiny(a) * tiny(a * 9); }""")
+        int x;
+        void f(int a) { big(a); use(7); big(2); kept(1); x = tiny(a); x ^= tiny(a * 9); }""")
 
     def calls(sites):
         return re.findall(r"call\w*\s+(\w+)", bodies(program, sites=sites)["f"])

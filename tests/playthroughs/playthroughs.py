@@ -5,7 +5,6 @@ After a change of behaviour, write them again and review the difference:
     ./run python tests/playthroughs/playthroughs.py
 """
 
-import hashlib
 import json
 import tempfile
 import warnings
@@ -41,17 +40,24 @@ BUDGET = 20
 STEPS = 10
 
 
-def brief(step):
-    return step if len(step) < 40 else hashlib.sha256(step.encode()).hexdigest()[:8]
+def words(plan):
+    sites = {"": plan["module"], **plan["sites"]}
+    made = {f"{choice} at {site}" if site else choice for site in sites for choice in sites[site]}
+    return made | {"opening " + " ".join(plan["opening"])}
 
 
 def search(program, **options):
+    """Each candidate's cost, and how it differs from the best before it."""
     with tempfile.TemporaryDirectory() as scratch:
         trace = Path(scratch, "trace.jsonl")
         result = passgym.tune(program, budget=BUDGET, seed=1, trace=trace, **options)
+        best, known = result.baseline, set()
         for line in map(json.loads, trace.read_text().splitlines()):
-            cost = "rejected" if line["cost"] is None else f"{line['cost']:.0f}"
-            yield f"{cost:>8}  {' '.join(map(brief, line['actions']))}"
+            cost, made = line["cost"], words(line["plan"])
+            changes = [*sorted(made - known), *sorted("drop " + word for word in known - made)]
+            yield f"{'rejected' if cost is None else round(cost):>8}  {', '.join(changes)}".rstrip()
+            if cost is not None and cost < best:
+                best, known = cost, made
     yield f"{result.baseline:.0f} down to {result.cost:.0f}"
 
 

@@ -1,6 +1,5 @@
 #include "training/rank/mining.h"
 
-#include "search/hyperparameters.h"
 #include "search/prune.h"
 #include "search/strategy.h"
 
@@ -8,10 +7,7 @@ namespace passgym {
 
 std::vector<Winner> MinePlans(TrainingProgram& program, int budget, Rng& rng) {
   ProgramEvaluator evaluator(program.problem(), program.actions(), {.budget = budget});
-  evaluator.HoldBack(Hyperparameter("tune.pruning_share"));
-  FindStrategy(DefaultStrategy(evaluator.space().goal)).make()->Search(evaluator, rng);
-  evaluator.HoldBack(0);
-  Prune(evaluator);
+  SearchAndPrune(*FindStrategy(DefaultStrategy(evaluator.space().goal)).make(), evaluator, rng);
 
   // A part is priced again without the rest, as that is how a portfolio will use it.
   const std::vector<plan::Plan> parts = program.Split(evaluator.best());
