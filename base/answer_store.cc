@@ -3,7 +3,7 @@
 #include "base/digest.h"
 #include "base/json_text.h"
 
-namespace passgym {
+namespace passgym::base {
 
 AnswerStore::AnswerStore(const std::filesystem::path& path, std::string_view description,
                          int application_id, const nlohmann::json& conditions)
@@ -46,4 +46,4 @@ std::string AnswerStore::KeyOf(const nlohmann::json& question) const {
   return Digest::Of(conditions_).Then(JsonText(question)).Hex();
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

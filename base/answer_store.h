@@ -8,7 +8,7 @@
 
 #include "base/database.h"
 
-namespace passgym {
+namespace passgym::base {
 
 class AnswerStore {
  public:
@@ -32,4 +32,4 @@ class AnswerStore {
   std::string conditions_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

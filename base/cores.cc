@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 // Linux has at most 8,192 cores.
@@ -47,4 +47,4 @@ std::string CpuName() {
   return system.machine;
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

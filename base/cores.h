@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::base {
 
 inline constexpr int kMaxWorkers = 256;
 
@@ -22,4 +22,4 @@ void KeepToCores(pid_t pid, std::span<const int> cores);
 
 std::string CpuName();
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -12,7 +12,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -187,4 +187,4 @@ int64_t Database::Insert(std::string_view table, const nlohmann::ordered_json& r
 
 bool IsDatabase(const fs::path& path) { return ApplicationId(path).has_value(); }
 
-}  // namespace passgym
+}  // namespace passgym::base

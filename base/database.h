@@ -19,7 +19,7 @@ class Database;
 class Statement;
 }  // namespace SQLite
 
-namespace passgym {
+namespace passgym::base {
 
 struct Schema {
   std::string_view description;  // Such as "a store of passgym bench strategies".
@@ -74,4 +74,4 @@ class Database {
 // Whether it is an SQLite file, ours or not.
 bool IsDatabase(const std::filesystem::path& path);
 
-}  // namespace passgym
+}  // namespace passgym::base

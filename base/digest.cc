@@ -6,7 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace passgym {
+namespace passgym::base {
 
 Digest Digest::Of(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -20,4 +20,4 @@ Digest Digest::Then(std::string_view bytes) const {
 
 std::string Digest::Hex() const { return std::format("{:016x}{:016x}", high, low); }
 
-}  // namespace passgym
+}  // namespace passgym::base

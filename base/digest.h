@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace passgym {
+namespace passgym::base {
 
 struct Digest {
   uint64_t low = 0;
@@ -25,4 +25,4 @@ struct Digest {
   };
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

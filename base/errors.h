@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace passgym {
+namespace passgym::base {
 
 class Error : public std::runtime_error {
  public:
@@ -22,4 +22,4 @@ class ToolchainError : public Error {
   using Error::Error;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -18,7 +18,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -245,4 +245,4 @@ bool IsInside(const fs::path& path, const fs::path& directory) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -10,7 +10,7 @@
 
 #include "base/digest.h"
 
-namespace passgym {
+namespace passgym::base {
 
 // An owned file descriptor.
 class Fd {
@@ -117,4 +117,4 @@ std::vector<std::filesystem::path> FilesBelow(const std::filesystem::path& direc
 // By their names alone, which must be absolute. A directory is inside itself.
 bool IsInside(const std::filesystem::path& path, const std::filesystem::path& directory);
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -5,7 +5,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::base {
 
 // For what holds unless passgym has a fault. It is on in every build, since going on could give a
 // wrong result.
@@ -15,4 +15,4 @@ inline void Assert(bool holds, std::source_location where = std::source_location
                             where.function_name(), where.line()));
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

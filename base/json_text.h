@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace passgym {
+namespace passgym::base {
 
 // On one line, unless it is given an indent. Bytes that are not UTF-8 are replaced.
 inline std::string JsonText(const nlohmann::ordered_json& value, int indent = -1) {
@@ -15,4 +15,4 @@ inline bool IsUtf8(const std::string& text) {
   return nlohmann::json::parse(JsonText(text)) == text;
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -8,7 +8,7 @@
 
 #include "base/digest.h"
 
-namespace passgym {
+namespace passgym::base {
 
 template <typename Value>
 class LruCache {
@@ -60,4 +60,4 @@ class LruCache {
   std::unordered_map<Digest, typename std::list<Entry>::iterator, Digest::Hash> index_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -6,10 +6,10 @@ namespace indicators {
 class ProgressBar {};
 }  // namespace indicators
 
-namespace passgym {
+namespace passgym::base {
 
 ProgressBar::ProgressBar() = default;
 ProgressBar::~ProgressBar() = default;
 void ProgressBar::Show(double /*fraction_done*/, const std::string& /*status*/) {}
 
-}  // namespace passgym
+}  // namespace passgym::base

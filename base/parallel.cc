@@ -9,7 +9,7 @@
 #include "base/cores.h"
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 constexpr std::chrono::milliseconds kBeat{20};
@@ -61,4 +61,4 @@ void InParallel(size_t count, int jobs, const Heartbeat& heartbeat,
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

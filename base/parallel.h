@@ -5,7 +5,7 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::base {
 
 // Throws InputError.
 void CheckJobs(int jobs);
@@ -17,4 +17,4 @@ void CheckJobs(int jobs);
 void InParallel(size_t count, int jobs, const Heartbeat& heartbeat,
                 const std::function<void(size_t index, const Heartbeat&)>& task);
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 int fork_depth = 0;
@@ -12,4 +12,4 @@ int fork_depth = 0;
 
 int ForkDepth() { return fork_depth; }
 
-}  // namespace passgym
+}  // namespace passgym::base

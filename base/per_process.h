@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-namespace passgym {
+namespace passgym::base {
 
 // How many forks lie between the first process and this one. Cheaper than getpid.
 int ForkDepth();
@@ -43,4 +43,4 @@ class PerProcess {
   std::atomic<Slot*> slot_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -18,7 +18,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 constexpr int kHeartbeatMilliseconds = 20;
@@ -213,4 +213,4 @@ std::optional<std::string> FindExecutable(const std::string& name) {
   return std::nullopt;
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

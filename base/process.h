@@ -15,7 +15,7 @@
 #include "base/files.h"
 #include "base/usage.h"
 
-namespace passgym {
+namespace passgym::base {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
@@ -59,7 +59,7 @@ class Child {
   // Kills the child's group unless the child has ended, and says how it ended.
   ExitStatus Stop();
 
-  size_t ResidentBytes() const { return passgym::ResidentBytes(pid_); }
+  size_t ResidentBytes() const { return base::ResidentBytes(pid_); }
   pid_t pid() const { return pid_; }
   const ProcessorUsage& usage() const { return usage_; }  // Once it has ended.
 
@@ -103,4 +103,4 @@ std::string EnvironmentVariable(const char* name);
 // `name` itself if it has a slash, or else its first match on PATH. Empty if not executable.
 std::optional<std::string> FindExecutable(const std::string& name);
 
-}  // namespace passgym
+}  // namespace passgym::base

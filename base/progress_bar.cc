@@ -7,7 +7,7 @@
 
 #include <indicators/progress_bar.hpp>
 
-namespace passgym {
+namespace passgym::base {
 
 namespace option = indicators::option;
 
@@ -29,4 +29,4 @@ void ProgressBar::Show(double fraction_done, const std::string& status) {
   bar_->set_progress(static_cast<size_t>(std::min(100 * fraction_done, 99.0)));
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -10,7 +10,7 @@ namespace indicators {
 class ProgressBar;
 }  // namespace indicators
 
-namespace passgym {
+namespace passgym::base {
 
 class ProgressBar {
  public:
@@ -24,4 +24,4 @@ class ProgressBar {
   Clock::time_point last_shown_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-namespace passgym {
+namespace passgym::base {
 
 class Rng {
  public:
@@ -60,4 +60,4 @@ class Rng {
   uint64_t state_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

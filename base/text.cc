@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 constexpr std::string_view kSpace = " \t\r\n\f\v";
@@ -149,4 +149,4 @@ void Append(std::vector<std::string>& words, const std::vector<std::string>& mor
   words.insert(words.end(), more.begin(), more.end());
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -8,7 +8,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::base {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -62,4 +62,4 @@ const auto& FindByName(const Table& table, std::string_view name, std::string_vi
       std::format("unknown {} '{}'; choose from {}", what, name, Join(Names(table), ", ")));
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

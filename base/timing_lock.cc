@@ -5,7 +5,7 @@
 
 #include "base/per_process.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 struct Holders {
@@ -59,4 +59,4 @@ TimingLock::~TimingLock() {
   holders.changed.notify_all();
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

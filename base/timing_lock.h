@@ -4,7 +4,7 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::base {
 
 // Hold it only around the work itself, and never two at once.
 class TimingLock {
@@ -22,4 +22,4 @@ class TimingLock {
   int fork_depth_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/toml_library.h"
 
-namespace passgym {
+namespace passgym::base {
 namespace {
 
 std::string_view TypeOf(const toml::node& node) {
@@ -175,4 +175,4 @@ void TomlField::Expect(bool holds, std::string_view type) const {
   if (!holds) Refuse(std::format("must be {}, not {}", type, TypeOf(*node_)));
 }
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -19,7 +19,7 @@ class node;  // NOLINT(readability-identifier-naming)
 }
 }  // namespace toml
 
-namespace passgym {
+namespace passgym::base {
 
 // Each accessor refuses a value of another type.
 class TomlField {
@@ -82,4 +82,4 @@ class TomlField {
   std::string key_;  // Such as kernel.args[2].type.
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

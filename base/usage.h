@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace passgym {
+namespace passgym::base {
 
 // A disturbed timing is made at most this often. The last then stands.
 inline constexpr int kMostTimingTries = 3;
@@ -42,4 +42,4 @@ struct ProcessorUsage {
   }
 };
 
-}  // namespace passgym
+}  // namespace passgym::base

@@ -20,24 +20,24 @@ int main() try {
   const std::vector<uint8_t>& bytes = request.at("bitcode").get_binary();
   const std::string bitcode(bytes.begin(), bytes.end());
   const std::vector<std::string> steps = request.at("steps");
-  const passgym::Cc1Args cc1(request.at("cc1_args").get<std::vector<std::string>>());
-  passgym::InitializeLlvm();
-  passgym::UseLlvmOptions(cc1.llvm_options());
-  const llvm::Triple triple = passgym::OwnedModule(bitcode, "module")->getTargetTriple();
-  passgym::PassRunner runner(passgym::CreateOptMachine(triple, cc1), {});
+  const passgym::service::Cc1Args cc1(request.at("cc1_args").get<std::vector<std::string>>());
+  passgym::service::InitializeLlvm();
+  passgym::service::UseLlvmOptions(cc1.llvm_options());
+  const llvm::Triple triple = passgym::service::OwnedModule(bitcode, "module")->getTargetTriple();
+  passgym::service::PassRunner runner(passgym::service::CreateOptMachine(triple, cc1), {});
 
   // The service has run the baseline before its steps are timed, so its code is paged in too.
-  runner.Run(request.at("baseline"), *passgym::OwnedModule(bitcode, "module"));
+  runner.Run(request.at("baseline"), *passgym::service::OwnedModule(bitcode, "module"));
 
   std::chrono::duration<double> total{};
   for (const nlohmann::json& episode : request.at("episodes")) {
-    const passgym::OwnedModule module(bitcode, "module");
+    const passgym::service::OwnedModule module(bitcode, "module");
     const auto start = std::chrono::steady_clock::now();
     bool summary = false;
     for (const size_t action : episode) summary = runner.Run(steps.at(action), *module, summary);
     total += std::chrono::steady_clock::now() - start;
   }
-  std::cout << total.count() << ' ' << passgym::PeakResidentBytes(getpid()) << '\n';
+  std::cout << total.count() << ' ' << passgym::base::PeakResidentBytes(getpid()) << '\n';
 } catch (const std::exception& error) {
   std::cerr << "passgym-floor is started by `passgym bench speed`: " << error.what() << '\n';
   return 2;

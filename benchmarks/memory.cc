@@ -12,7 +12,7 @@
 #include "datasets/dataset.h"
 #include "env/environment.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -25,20 +25,20 @@ constexpr int kEpisodesPerKernel = 100;
 // Takes random steps without end, and moves on to a new kernel now and then.
 class Walker {
  public:
-  Walker(const EnvironmentOptions& options, uint64_t seed, MemoryReport& report)
+  Walker(const env::EnvironmentOptions& options, uint64_t seed, MemoryReport& report)
       : environment_(options), dataset_(options.dataset, {}), rng_(seed), report_(report) {}
 
   void Step() {
     if (has_ended_) Reset();
     const int action = static_cast<int>(rng_.Below(environment_.actions().size()));
-    const Digest transition = environment_.session().state().key.Then(std::to_string(action));
+    const base::Digest transition = environment_.session().state().key.Then(std::to_string(action));
     if (seen_.insert(transition).second) ++report_.new_steps;
-    const StepResult result = environment_.Step({&action, 1});
+    const env::StepResult result = environment_.Step({&action, 1});
     if (result.failure) ++report_.failed_steps;
     has_ended_ = result.truncated || result.failure;
   }
 
-  Service& service() { return *environment_.session().service(); }
+  service::Service& service() { return *environment_.session().service(); }
 
  private:
   void Reset() {
@@ -50,12 +50,12 @@ class Walker {
     environment_.Reset({}, kernel_);
   }
 
-  Environment environment_;
-  Dataset dataset_;
-  Rng rng_;
+  env::Environment environment_;
+  datasets::Dataset dataset_;
+  base::Rng rng_;
   MemoryReport& report_;
-  Program kernel_;
-  std::unordered_set<Digest, Digest::Hash> seen_;
+  service::Program kernel_;
+  std::unordered_set<base::Digest, base::Digest::Hash> seen_;
   int episodes_ = 0;
   bool has_ended_ = true;
 };
@@ -81,20 +81,21 @@ Json JsonOf(const MemorySample& sample) {
 
 MemoryReport BenchmarkMemory(const MemoryOptions& options) {
   if (options.steps < kSamples) {
-    throw InputError(std::format("there must be at least {} steps", kSamples));
+    throw base::InputError(std::format("there must be at least {} steps", kSamples));
   }
   MemoryReport report;
   Walker walker({.objective = options.objective,
-                 .actions = ReadActions(options.actions),
+                 .actions = env::ReadActions(options.actions),
                  .service = {.cache_mb = options.cache_mb}},
                 options.seed, report);
   int steps = 0;
   for (int64_t sample = 1; sample <= kSamples; ++sample) {
     for (; steps < sample * options.steps / kSamples; ++steps) walker.Step();
     report.llvm = walker.service().LlvmVersion();  // Starts it again, if a crash came last.
-    const Service::Statistics service = walker.service().statistics();
+    const service::Service::Statistics service = walker.service().statistics();
     report.service_starts = service.starts;
-    report.samples.push_back({steps, ResidentBytes(getpid()), ResidentBytes(service.pid)});
+    report.samples.push_back(
+        {steps, base::ResidentBytes(getpid()), base::ResidentBytes(service.pid)});
     if (options.on_progress) options.on_progress(1.0 * steps / options.steps);
   }
   report.warm = MiddleSample(std::span(report.samples).subspan(2 * kTenth, kTenth));
@@ -121,4 +122,4 @@ std::string MemoryReport::ToJson() const {
   return json.dump(2);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 struct MemoryOptions {
   int steps = 1'000'000;
@@ -43,4 +43,4 @@ struct MemoryReport {
 
 MemoryReport BenchmarkMemory(const MemoryOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

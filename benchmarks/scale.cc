@@ -11,7 +11,7 @@
 
 #include "benchmarks/workload.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -72,9 +72,9 @@ double Exponent(const std::vector<ScaleSeries::Point>& points, double ScaleFigur
 
 ScaleSeries Measure(const ScaleOptions& options, const Shape& shape, ScaleReport& report,
                     const std::function<void(int size)>& on_measured) {
-  const TempDir folder;
+  const base::TempDir folder;
   const auto workload_of = [&](int pieces) {
-    Rng rng(options.seed);
+    base::Rng rng(options.seed);
     return MakeWorkload({.actions = options.actions, .episodes = options.episodes},
                         folder.Write(std::format("{}.c", pieces), shape.source(pieces)), rng);
   };
@@ -115,13 +115,14 @@ Json JsonOf(const ScaleFigures& figures) {
 }  // namespace
 
 ScaleReport BenchmarkScale(const ScaleOptions& options) {
-  if (options.episodes < 1) throw InputError("there must be at least one episode");
+  if (options.episodes < 1) throw base::InputError("there must be at least one episode");
   if (std::set(options.sizes.begin(), options.sizes.end()).size() < 2) {
-    throw InputError("there must be at least two different sizes");
+    throw base::InputError("there must be at least two different sizes");
   }
   if (const auto [low, high] = std::ranges::minmax(options.sizes);
       low < kSmallestSize || high > kLargestSize) {
-    throw InputError(std::format("a size must be from {} to {}", kSmallestSize, kLargestSize));
+    throw base::InputError(
+        std::format("a size must be from {} to {}", kSmallestSize, kLargestSize));
   }
   const double total =
       std::reduce(options.sizes.begin(), options.sizes.end(), 0.0) * kShapes.size();
@@ -150,4 +151,4 @@ std::string ScaleReport::ToJson() const {
   return json.dump(2);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 struct ScaleOptions {
   std::vector<int> sizes = {5'000, 10'000, 20'000, 50'000};  // In instructions, roughly.
@@ -45,4 +45,4 @@ struct ScaleReport {
 
 ScaleReport BenchmarkScale(const ScaleOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

@@ -12,13 +12,13 @@
 #include "service/api/timing.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 struct Priced {
-  Pipeline pipeline;
+  plan::Pipeline pipeline;
   std::optional<double> size;  // Unless the search asked only for its functions' sizes.
 };
 
@@ -34,28 +34,29 @@ constexpr auto kLlcSpellings = std::to_array<std::pair<const char*, const char*>
 
 // Clang's back end works at -O2 under -Oz. The functions' attributes ask for size, and name the
 // CPU.
-std::vector<std::string> LlcCommand(const Unit& unit, const Pipeline& pipeline) {
-  std::vector<std::string> command = {Clang::Find().ToolPath("llc"), "-O2", "-filetype=obj"};
+std::vector<std::string> LlcCommand(const service::Unit& unit, const plan::Pipeline& pipeline) {
+  std::vector<std::string> command = {service::Clang::Find().ToolPath("llc"), "-O2",
+                                      "-filetype=obj"};
   for (const auto& [cc1, llc] : kLlcSpellings) {
     if (std::ranges::count(unit.cc1_args, cc1) > 0) command.emplace_back(llc);
   }
-  Append(command, unit.opt_args);
-  Append(command, pipeline.Options());
+  base::Append(command, unit.opt_args);
+  base::Append(command, pipeline.Options());
   return command;
 }
 
-void TimeStockTools(const JobOptions& options, const std::vector<Priced>& candidates,
+void TimeStockTools(const search::JobOptions& options, const std::vector<Priced>& candidates,
                     SearchSpeedRow& row) {
-  Job job(options);
-  const Unit& unit = *job.problem().unit();
+  search::Job job(options);
+  const service::Unit& unit = *job.problem().unit();
   double seconds = 0;
   for (int i = 0; i < row.sampled; ++i) {
     const Priced& candidate = candidates[(2 * i + 1) * candidates.size() / row.sampled / 2];
-    const Pipeline pipeline = job.problem().contract().Around(candidate.pipeline);
-    std::vector<std::string> opt = {Clang::Find().ToolPath("opt")};
-    Append(opt, OptArgs(unit, pipeline, options.service));
+    const plan::Pipeline pipeline = job.problem().contract().Around(candidate.pipeline);
+    std::vector<std::string> opt = {service::Clang::Find().ToolPath("opt")};
+    base::Append(opt, service::OptArgs(unit, pipeline, options.service));
     const std::vector<std::string> llc = LlcCommand(unit, pipeline);
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     const std::string object = Output(llc, Output(opt, unit.bitcode));
     seconds += SecondsSince(start);
     const auto size = static_cast<double>(job.problem().service()->ObjectSize(object));
@@ -69,24 +70,25 @@ SearchSpeedRow Measure(const SearchSpeedOptions& options, const std::string& pro
                        std::string& llvm) {
   SearchSpeedRow row{.program = program};
   std::vector<Priced> priced;
-  Clock::time_point first;
-  Clock::time_point last;
-  const TuneOptions tune{.job = {.program = program, .flags = options.flags},
-                         .strategy = options.strategy,
-                         .budget = options.budget,
-                         .seed = options.seed,
-                         .on_trial = [&](const Pipeline& pipeline, std::optional<double> cost) {
-                           last = Clock::now();
-                           if (row.candidates++ == 0) first = last;
-                           if (cost != kRejected) priced.push_back({pipeline, cost});
-                         }};
-  const Clock::time_point start = Clock::now();
-  llvm = Tune(tune).llvm;
+  base::Clock::time_point first;
+  base::Clock::time_point last;
+  const search::TuneOptions tune{
+      .job = {.program = program, .flags = options.flags},
+      .strategy = options.strategy,
+      .budget = options.budget,
+      .seed = options.seed,
+      .on_trial = [&](const plan::Pipeline& pipeline, std::optional<double> cost) {
+        last = base::Clock::now();
+        if (row.candidates++ == 0) first = last;
+        if (cost != search::kRejected) priced.push_back({pipeline, cost});
+      }};
+  const base::Clock::time_point start = base::Clock::now();
+  llvm = search::Tune(tune).llvm;
   row.tune_rate = row.candidates / SecondsSince(start);
   if (priced.size() < 2) {
-    throw InputError(program + ": fewer than two candidates got a size; raise the budget");
+    throw base::InputError(program + ": fewer than two candidates got a size; raise the budget");
   }
-  row.search_rate = (row.candidates - 1) / Seconds(last - first).count();
+  row.search_rate = (row.candidates - 1) / base::Seconds(last - first).count();
   row.rejected = row.candidates - static_cast<int>(priced.size());
   row.sampled = std::min(options.sample, row.candidates - row.rejected);
   TimeStockTools(tune.job, priced, row);
@@ -103,7 +105,7 @@ SearchSpeedRow Overall(const std::vector<SearchSpeedRow>& rows) {
   for (const auto rate : {&Row::search_rate, &Row::tune_rate, &Row::stock_rate}) {
     std::vector<double> rates(rows.size());
     std::ranges::transform(rows, rates.begin(), rate);
-    all.*rate = GeometricMean(rates);
+    all.*rate = service::GeometricMean(rates);
   }
   return all;
 }
@@ -124,7 +126,7 @@ Json JsonOf(const SearchSpeedRow& row) {
 }  // namespace
 
 SearchSpeedReport BenchmarkSearchSpeed(const SearchSpeedOptions& options) {
-  if (options.sample < 1) throw InputError("the sample must be at least 1");
+  if (options.sample < 1) throw base::InputError("the sample must be at least 1");
   const std::vector<std::string> programs = ProgramsOrKernels(options.programs);
   SearchSpeedReport report;
   for (const std::string& program : programs) {
@@ -141,7 +143,7 @@ SearchSpeedReport BenchmarkSearchSpeed(const SearchSpeedOptions& options) {
 std::string SearchSpeedReport::ToJson() const {
   Json json = {{"format_version", 1}, {"llvm", llvm}, {"all", JsonOf(all)}};
   for (const SearchSpeedRow& row : rows) json["programs"].push_back(JsonOf(row));
-  return JsonText(json, 2);
+  return base::JsonText(json, 2);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

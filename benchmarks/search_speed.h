@@ -8,13 +8,13 @@
 
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 struct SearchSpeedOptions {
   std::vector<std::string> programs;
   std::vector<std::string> flags;
   std::string strategy;  // If empty, the default for size.
-  int budget = TuneOptions::kDefaultBudget;
+  int budget = search::TuneOptions::kDefaultBudget;
   uint64_t seed = 0;
   int sample = 20;  // The most candidates of each program for the stock tools, evenly spaced.
   std::function<void(double fraction_done)> on_progress;
@@ -43,4 +43,4 @@ struct SearchSpeedReport {
 
 SearchSpeedReport BenchmarkSearchSpeed(const SearchSpeedOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

@@ -14,7 +14,7 @@
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -25,15 +25,17 @@ constexpr int kRepeats = 20;
 // Each of these returns the seconds that all the workload's episodes take.
 
 double TimeOpt(const Workload& workload) {
-  std::vector<std::string> command = {Clang::Find().ToolPath("opt"), "-discard-value-names"};
-  Append(command, workload.unit->opt_args);
-  const Clock::time_point start = Clock::now();
+  std::vector<std::string> command = {service::Clang::Find().ToolPath("opt"),
+                                      "-discard-value-names"};
+  base::Append(command, workload.unit->opt_args);
+  const base::Clock::time_point start = base::Clock::now();
   for (const Episode& episode : workload.episodes) {
     std::string bitcode = workload.unit->bitcode;
     for (const int action : episode) {
       std::vector<std::string> words = command;
       const std::string& step = workload.steps[action];
-      if (step.find("passgym-") != step.npos) words.push_back("-load-pass-plugin=" + PluginPath());
+      if (step.find("passgym-") != step.npos)
+        words.push_back("-load-pass-plugin=" + service::PluginPath());
       words.push_back("-passes=" + step);
       bitcode = Output(words, bitcode);
     }
@@ -46,7 +48,7 @@ double TimeFloor(const Workload& workload) { return RunFloor(workload).seconds; 
 double TimeUncached(const Workload& workload) { return RunUncached(workload).seconds; }
 
 double TimeRepeated(const Workload& workload) {
-  Environment environment(workload.environment);
+  env::Environment environment(workload.environment);
   const auto play_all = [&] {
     for (const Episode& episode : workload.episodes) {
       environment.Reset();
@@ -54,7 +56,7 @@ double TimeRepeated(const Workload& workload) {
     }
   };
   play_all();
-  const Clock::time_point start = Clock::now();
+  const base::Clock::time_point start = base::Clock::now();
   for (int i = 0; i < kRepeats; ++i) play_all();
   return SecondsSince(start) / kRepeats;
 }
@@ -87,18 +89,19 @@ constexpr auto kRoutes = std::to_array<Route>({
 });
 
 std::string FindPython(const std::string& name) {
-  const std::optional<std::string> python = FindExecutable(name);
-  if (python && RunProcess({*python, "-c", "import passgym"}).status.ok()) return *python;
-  throw ToolchainError(name + " cannot import passgym; choose another Python, or leave it out");
+  const std::optional<std::string> python = base::FindExecutable(name);
+  if (python && base::RunProcess({*python, "-c", "import passgym"}).status.ok()) return *python;
+  throw base::ToolchainError(name +
+                             " cannot import passgym; choose another Python, or leave it out");
 }
 
 }  // namespace
 
 SpeedReport BenchmarkSpeed(const SpeedOptions& options) {
-  if (options.episodes < 1) throw InputError("there must be at least one episode");
+  if (options.episodes < 1) throw base::InputError("there must be at least one episode");
   SpeedReport report{.programs = ProgramsOrKernels(options.programs)};
   const std::string python = options.python.empty() ? "" : FindPython(options.python);
-  Rng rng(options.seed);
+  base::Rng rng(options.seed);
   std::vector<Workload> workloads;
   for (const std::string& program : report.programs) {
     workloads.push_back(MakeWorkload(options, program, rng));
@@ -124,7 +127,7 @@ SpeedReport BenchmarkSpeed(const SpeedOptions& options) {
     }
   }
   for (SpeedRow& row : report.rows) {
-    row.seconds_per_step = GeometricMean(row.seconds_per_step_by_program);
+    row.seconds_per_step = service::GeometricMean(row.seconds_per_step_by_program);
   }
   for (SpeedRow& row : report.rows) {
     row.speedup_over_opt = report.rows[0].seconds_per_step / row.seconds_per_step;
@@ -144,7 +147,7 @@ std::string SpeedReport::ToJson() const {
                                 {"time_over_floor", row.time_over_floor},
                                 {"seconds_per_step_by_program", row.seconds_per_step_by_program}};
   }
-  return JsonText(json, 2);
+  return base::JsonText(json, 2);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 struct SpeedOptions {
   std::vector<std::string> programs;  // If empty, one kernel of each family.
@@ -39,4 +39,4 @@ struct SpeedReport {
 
 SpeedReport BenchmarkSpeed(const SpeedOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

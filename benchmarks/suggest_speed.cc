@@ -13,7 +13,7 @@
 #include "service/api/timing.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -24,13 +24,13 @@ struct Tally {
   double seconds = 0;
 };
 
-class TimedScorer final : public Scorer {
+class TimedScorer final : public models::Scorer {
  public:
-  TimedScorer(std::shared_ptr<const Scorer> scorer, Tally& tally)
+  TimedScorer(std::shared_ptr<const models::Scorer> scorer, Tally& tally)
       : scorer_(std::move(scorer)), tally_(tally) {}
 
   std::vector<float> Scores(std::span<const float> input) const override {
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     std::vector<float> scores = scorer_->Scores(input);
     tally_ = {tally_.calls + 1, tally_.seconds + SecondsSince(start)};
     return scores;
@@ -39,52 +39,60 @@ class TimedScorer final : public Scorer {
   size_t outputs() const override { return scorer_->outputs(); }
 
  private:
-  std::shared_ptr<const Scorer> scorer_;
+  std::shared_ptr<const models::Scorer> scorer_;
   Tally& tally_;
 };
 
-std::shared_ptr<const Policy> Timed(Policy policy, Tally& tally) {
-  const auto wrap = [&](std::shared_ptr<const Scorer>& scorer) {
+std::shared_ptr<const models::Policy> Timed(models::Policy policy, Tally& tally) {
+  const auto wrap = [&](std::shared_ptr<const models::Scorer>& scorer) {
     scorer = std::make_shared<TimedScorer>(scorer, tally);
   };
-  if (auto* ranking = std::get_if<Ranking>(&policy.body)) {
+  if (auto* ranking = std::get_if<models::Ranking>(&policy.body)) {
     wrap(ranking->modules.scorer);
     wrap(ranking->functions.scorer);
   } else {
-    wrap(std::get<Stepping>(policy.body).scorer);
+    wrap(std::get<models::Stepping>(policy.body).scorer);
   }
-  return std::make_shared<Policy>(std::move(policy));
+  return std::make_shared<models::Policy>(std::move(policy));
 }
 
-Row Measure(const SuggestSpeedOptions& options, const Policy& policy,
-            const JobOptions& job_options) {
+Row Measure(const SuggestSpeedOptions& options, const models::Policy& policy,
+            const search::JobOptions& job_options) {
   Row row{.program = job_options.program};
-  Job job(job_options);
-  row.top_ratio = job.Replay(TopPlan(policy, job.problem())).cost / job.Baseline().cost;
+  search::Job job(job_options);
+  row.top_ratio = job.Replay(search::TopPlan(policy, job.problem())).cost / job.Baseline().cost;
 
   Tally tally;
-  row.ratio = 1 - Suggest({job_options, Timed(policy, tally), options.tries}).Saving();
+  row.ratio = 1 - search::Suggest({job_options, Timed(policy, tally), options.tries}).Saving();
   row.all_inference = tally.seconds;
   row.one_inference = tally.seconds / tally.calls;
 
-  const TempDir scratch;
-  std::vector<std::string> command = {
-      InstalledFile("bin/passgym"),  "suggest",  job_options.program, "--objective",
-      job_options.objective,         "--policy", policy.name,         "--tries",
-      std::to_string(options.tries), "-o",       scratch / "out.o",   "--"};
-  Append(command, options.flags);
+  const base::TempDir scratch;
+  std::vector<std::string> command = {service::InstalledFile("bin/passgym"),
+                                      "suggest",
+                                      job_options.program,
+                                      "--objective",
+                                      job_options.objective,
+                                      "--policy",
+                                      policy.name,
+                                      "--tries",
+                                      std::to_string(options.tries),
+                                      "-o",
+                                      scratch / "out.o",
+                                      "--"};
+  base::Append(command, options.flags);
   std::vector<double> clang;
   std::vector<double> suggest;
   for (int i = 0; i < options.repeats; ++i) {
-    Clock::time_point start = Clock::now();
-    CompilePlainly(*job.problem().unit(), Format::kObject, job_options.service);
+    base::Clock::time_point start = base::Clock::now();
+    service::CompilePlainly(*job.problem().unit(), service::Format::kObject, job_options.service);
     clang.push_back(SecondsSince(start));
-    start = Clock::now();
+    start = base::Clock::now();
     Output(command, "");
     suggest.push_back(SecondsSince(start));
   }
-  row.clang = Median(clang);
-  row.suggest = Median(suggest);
+  row.clang = service::Median(clang);
+  row.suggest = service::Median(suggest);
   return row;
 }
 
@@ -102,10 +110,11 @@ Json JsonOf(const Row& row) {
 }  // namespace
 
 SuggestSpeedReport BenchmarkSuggestSpeed(const SuggestSpeedOptions& options) {
-  if (options.tries < 1) throw InputError("the tries must be at least 1");
-  if (options.repeats < 1) throw InputError("the repeats must be at least 1");
+  if (options.tries < 1) throw base::InputError("the tries must be at least 1");
+  if (options.repeats < 1) throw base::InputError("the repeats must be at least 1");
   SuggestSpeedReport report{.objective = options.objective, .all = {.program = "all"}};
-  const std::shared_ptr<const Policy> policy = ChoosePolicy(options.policy, report.objective);
+  const std::shared_ptr<const models::Policy> policy =
+      search::ChoosePolicy(options.policy, report.objective);
   report.policy = policy->name;
   const std::vector<std::string> programs = ProgramsOrKernels(options.programs);
   for (const std::string& program : programs) {
@@ -118,7 +127,7 @@ SuggestSpeedReport BenchmarkSuggestSpeed(const SuggestSpeedOptions& options) {
                             &Row::one_inference, &Row::all_inference}) {
     std::vector<double> values(report.rows.size());
     std::ranges::transform(report.rows, values.begin(), figure);
-    report.all.*figure = GeometricMean(values);
+    report.all.*figure = service::GeometricMean(values);
   }
   return report;
 }
@@ -127,7 +136,7 @@ std::string SuggestSpeedReport::ToJson() const {
   Json json = {
       {"format_version", 1}, {"policy", policy}, {"objective", objective}, {"all", JsonOf(all)}};
   for (const Row& row : rows) json["programs"].push_back(JsonOf(row));
-  return JsonText(json, 2);
+  return base::JsonText(json, 2);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

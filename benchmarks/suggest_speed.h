@@ -8,14 +8,14 @@
 
 #include "search/suggest.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 struct SuggestSpeedOptions {
   std::vector<std::string> programs;
   std::vector<std::string> flags;
   std::string objective;  // If empty, the policy's.
   std::optional<std::string> policy;
-  int tries = SuggestOptions::kDefaultTries;
+  int tries = search::SuggestOptions::kDefaultTries;
   int repeats = 3;  // Of each process. The median counts.
   std::function<void(double fraction_done)> on_progress;
 };
@@ -44,4 +44,4 @@ struct SuggestSpeedReport {
 
 SuggestSpeedReport BenchmarkSuggestSpeed(const SuggestSpeedOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

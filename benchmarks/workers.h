@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 struct WorkersOptions {
   std::vector<std::string> programs;  // If empty, one kernel of each family.
@@ -46,4 +46,4 @@ struct WorkersReport {
 // programs and pricing their baselines is not timed.
 WorkersReport BenchmarkWorkers(const WorkersOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

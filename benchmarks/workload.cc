@@ -8,20 +8,20 @@
 #include "datasets/dataset.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 using Json = nlohmann::ordered_json;
 
-Workload MakeWorkload(const SpeedOptions& options, const std::string& program, Rng& rng) {
+Workload MakeWorkload(const SpeedOptions& options, const std::string& program, base::Rng& rng) {
   Workload workload{.environment = {.objective = "instcount",
                                     .dataset = {program},
                                     .flags = options.flags,
-                                    .actions = ReadActions(options.actions)},
+                                    .actions = env::ReadActions(options.actions)},
                     .actions = options.actions};
-  Environment environment(workload.environment);
-  environment.Reset({}, FindProgram(program, options.flags));
+  env::Environment environment(workload.environment);
+  environment.Reset({}, datasets::FindProgram(program, options.flags));
   workload.unit = environment.session().unit();
-  for (const Action& action : environment.actions()) {
+  for (const plan::Action& action : environment.actions()) {
     workload.steps.push_back(environment.problem().StepFor(action));
   }
   workload.llvm = environment.session().service()->LlvmVersion();
@@ -32,10 +32,10 @@ Workload MakeWorkload(const SpeedOptions& options, const std::string& program, R
   return workload;
 }
 
-void Play(Environment& environment, const Episode& episode) {
+void Play(env::Environment& environment, const Episode& episode) {
   for (const int action : episode) {
     if (const auto failure = environment.Step({&action, 1}).failure)
-      throw CompilerFailure(*failure);
+      throw service::CompilerFailure(*failure);
   }
 }
 
@@ -49,24 +49,24 @@ Usage RunFloor(const Workload& workload) {
   std::string input;
   Json::to_cbor(request, input);
   Usage usage;
-  std::istringstream(Output({InstalledFile("bin/passgym-floor")}, input)) >> usage.seconds >>
-      usage.peak_bytes;
+  std::istringstream(Output({service::InstalledFile("bin/passgym-floor")}, input)) >>
+      usage.seconds >> usage.peak_bytes;
   return usage;
 }
 
 Usage RunUncached(const Workload& workload) {
-  EnvironmentOptions options = workload.environment;
+  env::EnvironmentOptions options = workload.environment;
   options.service.cache_mb = 0;
-  Environment environment(options);
+  env::Environment environment(options);
   double seconds = 0;
   for (const Episode& episode : workload.episodes) {
     environment.Reset();
     environment.BaselineCost();
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     Play(environment, episode);
     seconds += SecondsSince(start);
   }
-  return {seconds, PeakResidentBytes(environment.session().service()->statistics().pid)};
+  return {seconds, base::PeakResidentBytes(environment.session().service()->statistics().pid)};
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

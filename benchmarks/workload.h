@@ -8,24 +8,24 @@
 #include "benchmarks/speed.h"
 #include "env/environment.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 using Episode = std::vector<int>;
 
 struct Workload {
-  EnvironmentOptions environment;
+  env::EnvironmentOptions environment;
   std::string actions;
   std::string python;
-  std::shared_ptr<const Unit> unit;
+  std::shared_ptr<const service::Unit> unit;
   std::vector<std::string> steps;  // Of each action.
   std::vector<Episode> episodes;
   std::string llvm;
 };
 
-Workload MakeWorkload(const SpeedOptions& options, const std::string& program, Rng& rng);
+Workload MakeWorkload(const SpeedOptions& options, const std::string& program, base::Rng& rng);
 
 // Throws CompilerFailure.
-void Play(Environment& environment, const Episode& episode);
+void Play(env::Environment& environment, const Episode& episode);
 
 struct Usage {
   double seconds = 0;     // For the steps of all the episodes.
@@ -35,4 +35,4 @@ struct Usage {
 Usage RunFloor(const Workload& workload);
 Usage RunUncached(const Workload& workload);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

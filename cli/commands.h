@@ -6,7 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
-namespace passgym {
+namespace passgym::cli {
 
 // `flags` are the words after `--`, which go to clang.
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags);
@@ -18,4 +18,4 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 
-}  // namespace passgym
+}  // namespace passgym::cli

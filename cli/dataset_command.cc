@@ -12,13 +12,13 @@
 #include "datasets/import.h"
 #include "datasets/manifest_writer.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 constexpr int kListFormatVersion = 1;
 
 void PrintDatasets() {
-  for (const DatasetSummary& summary : BuiltInDatasets()) {
+  for (const datasets::DatasetSummary& summary : datasets::BuiltInDatasets()) {
     std::cout << std::format("{:<24} {}{}\n", summary.name, summary.description,
                              summary.lack.empty() ? "" : " (" + summary.lack + ")");
   }
@@ -27,13 +27,13 @@ void PrintDatasets() {
 void PrintAsJson(const std::vector<std::string>& names) {
   nlohmann::json programs = nlohmann::json::array();
   for (const std::string& name : names) {
-    const Program program = FindProgram(name);
+    const service::Program program = datasets::FindProgram(name);
     programs.push_back({{"name", name},
                         {"file", program.text ? nlohmann::json() : nlohmann::json(program.name)},
                         {"flags", program.flags}});
   }
   const nlohmann::json list = {{"format_version", kListFormatVersion}, {"programs", programs}};
-  std::cout << JsonText(list) << '\n';
+  std::cout << base::JsonText(list) << '\n';
 }
 
 void AddList(CLI::App& dataset) {
@@ -55,7 +55,8 @@ void AddList(CLI::App& dataset) {
       ->needs(name);
   list.callback([arguments, name] {
     if (!*name) return PrintDatasets();
-    const std::vector<std::string> names = ListPrograms(arguments->name, arguments->limit);
+    const std::vector<std::string> names =
+        datasets::ListPrograms(arguments->name, arguments->limit);
     if (arguments->json) return PrintAsJson(names);
     for (const std::string& program : names) std::cout << program << '\n';
   });
@@ -69,16 +70,20 @@ void AddShow(CLI::App& dataset) {
       show.add_flag("--manifest")
           ->description("Print a kernel's manifest instead, for the source as kernel.c");
   show.callback([uri, manifest] {
-    const Program program = FindProgram(*uri);
-    if (!program.text && program.manifest.empty()) throw InputError(*uri + ": not a dataset URI");
+    const service::Program program = datasets::FindProgram(*uri);
+    if (!program.text && program.manifest.empty())
+      throw base::InputError(*uri + ": not a dataset URI");
     if (*manifest) {
-      if (!program.text || !program.kernel) throw InputError(*uri + ": not a generated kernel");
-      std::cout << ManifestText(*program.kernel);
-    } else if (program.language == Language::kBitcode) {
-      throw InputError(std::format("{}: bitcode has no source to show; try: {}", *uri,
-                                   ShellCommand({"llvm-dis", program.name, "-o", "-"})));
+      if (!program.text || !program.kernel)
+        throw base::InputError(*uri + ": not a generated kernel");
+      std::cout << datasets::ManifestText(*program.kernel);
+    } else if (program.language == service::Language::kBitcode) {
+      throw base::InputError(
+          std::format("{}: bitcode has no source to show; try: {}", *uri,
+                      base::ShellCommand({"llvm-dis", program.name, "-o", "-"})));
     } else {
-      std::cout << (program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes));
+      std::cout << (program.text ? *program.text
+                                 : base::ReadFile(program.name, service::kMaxProgramBytes));
     }
   });
 }
@@ -96,15 +101,17 @@ void AddImport(CLI::App& dataset) {
       ->type_name("DIR")
       ->capture_default_str();
   command.callback([arguments] {
-    const ImportReport report = ImportBuild(arguments->commands, arguments->output);
+    const datasets::ImportReport report =
+        datasets::ImportBuild(arguments->commands, arguments->output);
     for (const std::string& entry : report.skipped) std::cerr << "skipped " << entry << '\n';
     if (!report.dropped_flags.empty()) {
       std::cerr << "dropped flags that clang or passgym refuses: "
-                << Join(report.dropped_flags, " ") << '\n';
+                << base::Join(report.dropped_flags, " ") << '\n';
     }
-    if (report.programs == 0) throw InputError(arguments->commands + ": no entry gives a program");
+    if (report.programs == 0)
+      throw base::InputError(arguments->commands + ": no entry gives a program");
     std::cout << std::format("{}: {}, {} skipped\n", arguments->output,
-                             Count(report.programs, "program"), report.skipped.size());
+                             base::Count(report.programs, "program"), report.skipped.size());
   });
 }
 
@@ -118,4 +125,4 @@ void AddDatasetCommand(CLI::App& app) {
   AddImport(dataset);
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -5,13 +5,13 @@
 #include "driver/doctor.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::cli {
 
 void AddDoctorCommand(CLI::App& app) {
   app.add_subcommand("doctor", "Check the installation")->callback([] {
-    std::cout << "passgym " << Version() << '\n';
+    std::cout << "passgym " << service::Version() << '\n';
     bool ok = true;
-    for (const Finding& finding : Diagnose()) {
+    for (const driver::Finding& finding : driver::Diagnose()) {
       std::cout << std::format("{:<7} {:<8} {}\n", finding.ok ? "ok" : "FAILED", finding.subject,
                                finding.detail);
       ok = ok && finding.ok;
@@ -20,4 +20,4 @@ void AddDoctorCommand(CLI::App& app) {
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

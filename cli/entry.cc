@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 constexpr int kFailed = 1;
@@ -27,8 +27,9 @@ constexpr int kWrongUsage = 2;
     return word.starts_with("--") ? word.starts_with("--target") || word.starts_with("--sysroot")
                                   : word.starts_with('-') && !word.starts_with("-j");
   });
-  throw InputError(std::format("did not expect {}. {}See `{} --help`.", ShellCommand(words),
-                               has_clang_flag ? "Flags for clang go after --. " : "", name));
+  throw base::InputError(std::format("did not expect {}. {}See `{} --help`.",
+                                     base::ShellCommand(words),
+                                     has_clang_flag ? "Flags for clang go after --. " : "", name));
 }
 
 }  // namespace
@@ -50,19 +51,19 @@ int RunCommandLine(
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    throw InputError(std::string(error.what()) + ". See --help.");
+    throw base::InputError(std::string(error.what()) + ". See --help.");
   }
   if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
     std::cerr << app.help();
     return kWrongUsage;
   }
-  if (!std::cout.flush()) throw Error("cannot write to standard output");
+  if (!std::cout.flush()) throw base::Error("cannot write to standard output");
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "passgym: " << error.what() << '\n';
-  return dynamic_cast<const InputError*>(&error) != nullptr ? kWrongUsage : kFailed;
+  return dynamic_cast<const base::InputError*>(&error) != nullptr ? kWrongUsage : kFailed;
 }
 
 void Note(const std::string& note) { std::cerr << "passgym: note: " << note << '\n'; }
 
-}  // namespace passgym
+}  // namespace passgym::cli

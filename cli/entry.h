@@ -7,7 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
-namespace passgym {
+namespace passgym::cli {
 
 // `describe` adds the options and the commands; `flags` are the words after `--`, which go to
 // clang. Parses, which runs what was chosen, prints any error, and returns the exit status.
@@ -17,4 +17,4 @@ int RunCommandLine(
 
 void Note(const std::string& note);
 
-}  // namespace passgym
+}  // namespace passgym::cli

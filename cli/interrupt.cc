@@ -11,7 +11,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
@@ -43,15 +43,15 @@ void CatchInterrupt() { std::signal(SIGINT, NoteInterrupt); }
 
 bool WasInterrupted() { return interrupted; }
 
-Heartbeat ThrowOnCtrlC() {
+base::Heartbeat ThrowOnCtrlC() {
   static std::mutex mutex;
   static std::weak_ptr<CtrlCDeferred> current;
   const std::scoped_lock lock(mutex);
   std::shared_ptr<CtrlCDeferred> deferred = current.lock();
   if (deferred == nullptr) current = deferred = std::make_shared<CtrlCDeferred>();
   return [deferred] {
-    if (got_ctrl_c != 0) throw Error("interrupted");
+    if (got_ctrl_c != 0) throw base::Error("interrupted");
   };
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::cli {
 
 // From now on the first Ctrl-C is only noted. A second ends the program at once.
 void CatchInterrupt();
@@ -10,6 +10,6 @@ void CatchInterrupt();
 bool WasInterrupted();
 
 // While it is kept, Ctrl-C only makes it throw.
-Heartbeat ThrowOnCtrlC();
+base::Heartbeat ThrowOnCtrlC();
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "plan/own_steps.h"
 
-namespace passgym {
+namespace passgym::cli {
 
-void ReadLauncherOptions(const std::string& text, LaunchOptions& options) {
-  CompileSettings& settings = options.settings;
+void ReadLauncherOptions(const std::string& text, driver::LaunchOptions& options) {
+  driver::CompileSettings& settings = options.settings;
   std::optional<std::string> objective;
   std::optional<std::string> suggest;
   std::string fast_math;
@@ -23,7 +23,7 @@ void ReadLauncherOptions(const std::string& text, LaunchOptions& options) {
   app.add_option("--config", options.config);
   app.add_flag("--strict", options.is_strict);
   app.add_option("--log", options.log);
-  std::vector<std::string> words = ShellWords(text);
+  std::vector<std::string> words = base::ShellWords(text);
   for (std::string& word : words) {
     if (word == "-mllvm" || word.starts_with("-mllvm=")) word.insert(0, "-");  // As CLI11 wants it.
   }
@@ -31,21 +31,21 @@ void ReadLauncherOptions(const std::string& text, LaunchOptions& options) {
   try {
     app.parse(words);
   } catch (const CLI::ParseError& error) {
-    throw InputError(
+    throw base::InputError(
         std::string(error.what()) +
         "\nIt takes --passes TEXT, --suggest size|runtime, --objective size|runtime, "
         "--fast-math[=FLAGS], -mllvm OPTION, --config FILE|none, --strict and --log FILE.");
   }
   settings.suggests = suggest.has_value();
-  if (suggest || objective) settings.goal = GoalNamed(suggest ? *suggest : *objective);
-  if (!FastMathStep(fast_math).empty()) settings.fast_math = fast_math;
-  std::ranges::transform(settings.llvm_options, settings.llvm_options.begin(), LlvmOption);
+  if (suggest || objective) settings.goal = driver::GoalNamed(suggest ? *suggest : *objective);
+  if (!plan::FastMathStep(fast_math).empty()) settings.fast_math = fast_math;
+  std::ranges::transform(settings.llvm_options, settings.llvm_options.begin(), driver::LlvmOption);
 }
 
-void ReadLauncherOptionsFromEnvironment(LaunchOptions& options) try {
+void ReadLauncherOptionsFromEnvironment(driver::LaunchOptions& options) try {
   if (const char* text = std::getenv("PASSGYM_OPTIONS")) ReadLauncherOptions(text, options);
-} catch (const InputError& error) {
-  throw InputError(std::string("PASSGYM_OPTIONS: ") + error.what());
+} catch (const base::InputError& error) {
+  throw base::InputError(std::string("PASSGYM_OPTIONS: ") + error.what());
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

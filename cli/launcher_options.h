@@ -4,12 +4,12 @@
 
 #include "driver/launcher.h"
 
-namespace passgym {
+namespace passgym::cli {
 
 // Adds what the text of PASSGYM_OPTIONS says. Throws InputError.
-void ReadLauncherOptions(const std::string& text, LaunchOptions& options);
+void ReadLauncherOptions(const std::string& text, driver::LaunchOptions& options);
 
 // The same for PASSGYM_OPTIONS, if it is set.
-void ReadLauncherOptionsFromEnvironment(LaunchOptions& options);
+void ReadLauncherOptionsFromEnvironment(driver::LaunchOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -8,13 +8,13 @@
 #include "datasets/long_task.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 std::string TrainerPath() try {
-  return InstalledFile("bin/passgym-train");
-} catch (const ToolchainError&) {
-  throw ToolchainError(
+  return service::InstalledFile("bin/passgym-train");
+} catch (const base::ToolchainError&) {
+  throw base::ToolchainError(
       "training needs LibTorch, and this passgym was built without it. Install micromamba, which "
       "brings it, and in passgym's source run `./run passgym train`, or `pip install . -C "
       "cmake.define.PASSGYM_TRAIN=ON`");
@@ -25,7 +25,7 @@ void AddTrainCommand(CLI::App& app, char** argv) {
   app.add_subcommand("train", "Train a policy for suggest")->preparse_callback([argv](size_t) {
     std::string path = TrainerPath();
     argv[1] = path.data();
-    CheckSystemCall(execv(path.c_str(), argv + 1), path);
+    base::CheckSystemCall(execv(path.c_str(), argv + 1), path);
   });
 }
 
@@ -33,21 +33,22 @@ void AddTrainCommand(CLI::App& app, char** argv) {
 void AddProgram(CLI::App& parent, const std::string& name, const std::string& help,
                 const char* program, char** argv) {
   parent.add_subcommand(name, help)->preparse_callback([program, argv](size_t) {
-    std::string path = InstalledFile(program);
+    std::string path = service::InstalledFile(program);
     argv[0] = path.data();
-    CheckSystemCall(execv(path.c_str(), argv), path);
+    base::CheckSystemCall(execv(path.c_str(), argv), path);
   });
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::cli
 
 int main(int argc, char** argv) {
   using namespace passgym;
-  LongTask::Watch(ThrowOnCtrlC);
+  using namespace passgym::cli;
+  datasets::LongTask::Watch(ThrowOnCtrlC);
   return RunCommandLine(argc, argv, [argv](CLI::App& app, const std::vector<std::string>& flags) {
     app.name("passgym")->description("Finds LLVM pass pipelines that beat clang -Oz and -O3.");
-    app.set_version_flag("--version", "passgym " + std::string(Version()));
+    app.set_version_flag("--version", "passgym " + std::string(service::Version()));
     app.require_subcommand(0, 1);
     AddTuneCommand(app, flags);
     AddSuggestCommand(app, flags);

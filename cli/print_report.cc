@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "search/plan_file.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 void Row(std::string_view label, const std::string& text) {
@@ -17,9 +17,9 @@ void Row(std::string_view label, const std::string& text) {
 void RowOfWords(std::string_view label, const std::string& lead, std::vector<std::string> words) {
   constexpr size_t kWidth = 76;
   const size_t count = words.size();
-  while (lead.size() + Join(words, " ").size() > kWidth && !words.empty()) words.pop_back();
+  while (lead.size() + base::Join(words, " ").size() > kWidth && !words.empty()) words.pop_back();
   if (words.size() < count) words.push_back(std::format("({} more)", count - words.size()));
-  Row(label, lead + Join(words, " "));
+  Row(label, lead + base::Join(words, " "));
 }
 
 void PrintPlan(const plan::Plan& plan) {
@@ -28,32 +28,32 @@ void PrintPlan(const plan::Plan& plan) {
   for (size_t shown = 0; const auto& [site, choices] : plan.choices) {
     if (shown++ == kMostSites)
       return Row("", std::format("and {}, in --json",
-                                 Count(plan.choices.size() - kMostSites, "more site")));
+                                 base::Count(plan.choices.size() - kMostSites, "more site")));
     std::vector<std::string> words(choices.size());
     std::ranges::transform(choices, words.begin(), &plan::Choice::Text);
     RowOfWords("", (site == plan::Site() ? "module" : site.Name()) + ": ", words);
   }
 }
 
-std::string SpeedupText(const Speedup& speedup) {
+std::string SpeedupText(const service::Speedup& speedup) {
   if (speedup.low == speedup.high) return "the same";
   return std::format("{:.2f}x as fast; 95% interval {:.2f} to {:.2f}", speedup.value(), speedup.low,
                      speedup.high);
 }
 
-std::string OutcomeText(const Report& report) {
+std::string OutcomeText(const search::Report& report) {
   if (report.speedup) return SpeedupText(*report.speedup);
-  const bool is_estimate = report.objective->goal == Goal::kSpeed && report.Saving() != 0;
-  return GainText(report.baseline, report.cost, *report.objective) +
+  const bool is_estimate = report.objective->goal == plan::Goal::kSpeed && report.Saving() != 0;
+  return env::GainText(report.baseline, report.cost, *report.objective) +
          (is_estimate ? ", by estimate" : "");
 }
 
-bool MaySaveUnwindBytes(const Report& report) {
+bool MaySaveUnwindBytes(const search::Report& report) {
   return report.passes.find("passgym-attribute<frame-pointer>") != std::string::npos &&
          report.command.find("-fno-asynchronous-unwind-tables") == std::string::npos;
 }
 
-std::string CheckText(const Report& report) {
+std::string CheckText(const search::Report& report) {
   if (!report.checked) return "no: the result was not run: " + report.check;
   return std::format(
       "yes: {}, {}",
@@ -63,11 +63,11 @@ std::string CheckText(const Report& report) {
 
 }  // namespace
 
-void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
+void PrintReport(const search::Report& report, const search::JobOptions& job, bool as_json) {
   for (const std::string& note : report.notes) {
     std::cerr << std::format("passgym: note: {}: {}\n", report.program, note);
   }
-  for (const Failure& failure : report.failures) {
+  for (const service::Failure& failure : report.failures) {
     std::cerr << std::format("passgym: note: rejected a candidate: {}\n", failure.Summary());
   }
   if (as_json) {
@@ -75,22 +75,24 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
     return;
   }
   std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
-  const Objective& objective = *report.objective;
+  const env::Objective& objective = *report.objective;
   Row("program", report.program);
   if (!report.policy.empty()) Row("policy", report.policy);
   PrintPlan(report.plan);
   if (!report.is_measured) return Row("", "not compiled, so it may be worse than clang's");
   if (!report.actions.empty()) {
-    Row("searched", std::format("{}{}", Count(report.evaluations, "candidate"),
+    Row("searched", std::format("{}{}", base::Count(report.evaluations, "candidate"),
                                 report.interrupted ? ", until interrupted" : ""));
   }
-  Row(std::format("clang {}", BaselineLevel(objective.goal)), CostText(report.baseline, objective));
-  Row("passgym", std::format("{} ({})", CostText(report.cost, objective), OutcomeText(report)));
+  Row(std::format("clang {}", plan::BaselineLevel(objective.goal)),
+      env::CostText(report.baseline, objective));
+  Row("passgym",
+      std::format("{} ({})", env::CostText(report.cost, objective), OutcomeText(report)));
   for (const auto& [name, speedup] : report.cases) {
     if (report.cases.size() == 1) break;
     Row("  case",
-        std::format("{}: {} to {} ({})", name, CostText(speedup.seconds.baseline, objective),
-                    CostText(speedup.seconds.candidate, objective), SpeedupText(speedup)));
+        std::format("{}: {} to {} ({})", name, env::CostText(speedup.seconds.baseline, objective),
+                    env::CostText(speedup.seconds.candidate, objective), SpeedupText(speedup)));
   }
   if (MaySaveUnwindBytes(report)) {
     Row("", "unwind tables count; if you discard them, add -- -fno-asynchronous-unwind-tables");
@@ -99,8 +101,8 @@ void PrintReport(const Report& report, const JobOptions& job, bool as_json) {
                               report.reference));
   Row("checked", CheckText(report));
   if (job.output)
-    Row("wrote",
-        std::format("{} and {}", job.output->string(), PlanFileBeside(*job.output).string()));
+    Row("wrote", std::format("{} and {}", job.output->string(),
+                             search::PlanFileBeside(*job.output).string()));
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -2,9 +2,9 @@
 
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::cli {
 
 // Notes go to standard error, and the rest to standard output.
-void PrintReport(const Report& report, const JobOptions& job, bool as_json);
+void PrintReport(const search::Report& report, const search::JobOptions& job, bool as_json);
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -14,28 +14,28 @@
 #include "driver/project/status.h"
 #include "search/policies.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 struct ProjectArguments {
-  ProjectOptions options;
+  driver::ProjectOptions options;
   std::optional<std::string> policy;
   bool json = false;
 };
 
-ProjectReport TuneWithProgress(ProjectOptions options) {
-  ProgressBar bar;
+driver::ProjectReport TuneWithProgress(driver::ProjectOptions options) {
+  base::ProgressBar bar;
   options.on_progress = [&bar](double done, const std::string& stage) { bar.Show(done, stage); };
   options.heartbeat = [] {
-    if (WasInterrupted()) throw Error("interrupted. Finished files are remembered");
+    if (WasInterrupted()) throw base::Error("interrupted. Finished files are remembered");
   };
   CatchInterrupt();
-  return TuneProject(std::move(options));
+  return driver::TuneProject(std::move(options));
 }
 
 void AddOptions(CLI::App& command, ProjectArguments& arguments) {
-  ProjectOptions& options = arguments.options;
-  TuneOptions& tune = options.tune;
+  driver::ProjectOptions& options = arguments.options;
+  search::TuneOptions& tune = options.tune;
   command
       .add_option(
           "INPUT", options.inputs,
@@ -70,15 +70,15 @@ void AddOptions(CLI::App& command, ProjectArguments& arguments) {
       ->allow_extra_args(false);
   command
       .add_option("--budget", tune.budget, "Pipelines to try on each file, or builds with --bench")
-      ->default_str(
-          std::format("{}, or {}", TuneOptions::kDefaultBudget, ProjectOptions::kDefaultBuilds));
+      ->default_str(std::format("{}, or {}", search::TuneOptions::kDefaultBudget,
+                                driver::ProjectOptions::kDefaultBuilds));
   command.add_option_function<double>(
-      "--time", [&tune](double seconds) { tune.time = Seconds(seconds); },
+      "--time", [&tune](double seconds) { tune.time = base::Seconds(seconds); },
       "Seconds to search each file for");
   AddPolicyOption(command, arguments.policy,
                   "Starts each search: a file, a pretrained one, or none");
   AddSeedOption(command, tune.seed, "The same seed gives the same search");
-  tune.jobs = UsableCores();
+  tune.jobs = base::UsableCores();
   command.add_option("--jobs", tune.jobs, "Files to tune side by side")->capture_default_str();
   command.add_option("--programs", options.programs, "Programs to take of a generated dataset")
       ->capture_default_str();
@@ -95,7 +95,7 @@ void AddStatus(CLI::App& project) {
   const auto json = std::make_shared<bool>(false);
   command.add_flag("--json", *json, "Print one JSON object");
   command.callback([path, json] {
-    const ProjectStatus status = StatusOf(*path);
+    const driver::ProjectStatus status = driver::StatusOf(*path);
     for (const std::string& note : status.notes) Note(note);
     std::cout << (*json ? status.ToJson() : status.ToText());
     if (!status.findings.empty()) throw CLI::RuntimeError(1);
@@ -113,20 +113,20 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
   const auto arguments = std::make_shared<ProjectArguments>();
   AddOptions(command, *arguments);
   command.callback([arguments, &flags] {
-    TuneOptions& tune = arguments->options.tune;
+    search::TuneOptions& tune = arguments->options.tune;
     tune.job.flags = flags;
     ReadLauncherOptionsFromEnvironment(arguments->options.launcher);
-    tune.policy = SeedingPolicy(arguments->policy, tune);
-    const ProjectReport report = TuneWithProgress(arguments->options);
+    tune.policy = search::SeedingPolicy(arguments->policy, tune);
+    const driver::ProjectReport report = TuneWithProgress(arguments->options);
     for (const std::string& note : report.notes) Note(note);
     if (arguments->json) {
       std::cout << report.ToJson() << '\n';
       return;
     }
-    for (const TextTable& table : report.Tables()) std::cout << table.ToText() << '\n';
-    std::cout << std::format("{}\nwrote {} and {}\n", Join(report.Summary(), "\n"), report.config,
-                             report.page);
+    for (const report::TextTable& table : report.Tables()) std::cout << table.ToText() << '\n';
+    std::cout << std::format("{}\nwrote {} and {}\n", base::Join(report.Summary(), "\n"),
+                             report.config, report.page);
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

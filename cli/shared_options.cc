@@ -5,18 +5,20 @@
 #include "base/text.h"
 #include "service/api/tolerance.h"
 
-namespace passgym {
+namespace passgym::cli {
 
-void AddProblemOptions(CLI::App& command, JobOptions& job) {
-  ServiceOptions& service = job.service;
+void AddProblemOptions(CLI::App& command, search::JobOptions& job) {
+  service::ServiceOptions& service = job.service;
   command.footer("Words after -- go to clang, as in: -- -Iinclude -DNDEBUG");
-  command.add_option("--objective", job.objective, "One of " + Join(Names(Objectives()), ", "))
+  command
+      .add_option("--objective", job.objective,
+                  "One of " + base::Join(base::Names(env::Objectives()), ", "))
       ->capture_default_str();
   command.add_option("--plugin", service.plugins, "Load an LLVM pass plugin (repeatable)")
       ->type_name("FILE")
       ->allow_extra_args(false);
 
-  Liberties& liberties = job.liberties;
+  env::Liberties& liberties = job.liberties;
   command.add_flag("--specialize,!--no-specialize", liberties.specialize,
                    "Use the cases' argument values and a profile of their runs (on for speed)");
   command.add_flag("--fast-math{fast}", liberties.fast_math,
@@ -24,12 +26,12 @@ void AddProblemOptions(CLI::App& command, JobOptions& job) {
   command
       .add_option("--tolerance", liberties.tolerance,
                   "How far floats may then be from the baseline's")
-      ->default_str(std::format("{}", kDefaultTolerance));
+      ->default_str(std::format("{}", service::kDefaultTolerance));
 
   const std::string limits = "Limits";
   command
       .add_option_function<double>(
-          "--timeout", [&service](double seconds) { service.timeout = Seconds(seconds); },
+          "--timeout", [&service](double seconds) { service.timeout = base::Seconds(seconds); },
           "Seconds for one step, or one run of the program")
       ->default_str(std::format("{}", service.timeout.count()))
       ->group(limits);
@@ -44,11 +46,11 @@ void AddProblemOptions(CLI::App& command, JobOptions& job) {
       ->group(limits);
 }
 
-void AddSearchOptions(CLI::App& command, TuneOptions& options, std::string& actions) {
+void AddSearchOptions(CLI::App& command, search::TuneOptions& options, std::string& actions) {
   command.add_option("--budget", options.budget, "Pipelines to try; unlimited with only --time")
-      ->default_str(std::to_string(TuneOptions::kDefaultBudget));
+      ->default_str(std::to_string(search::TuneOptions::kDefaultBudget));
   command.add_option_function<double>(
-      "--time", [&options](double seconds) { options.time = Seconds(seconds); },
+      "--time", [&options](double seconds) { options.time = base::Seconds(seconds); },
       "Seconds to search for");
   command.add_option("--actions", actions, "default, passes, or a file of pipelines")
       ->type_name("SET|FILE")
@@ -68,7 +70,7 @@ void AddTraceOption(CLI::App& command, std::optional<std::filesystem::path>& fil
       ->type_name("FILE");
 }
 
-CLI::Option* AddRayOption(CLI::App& command, std::optional<ClusterOptions>& cluster) {
+CLI::Option* AddRayOption(CLI::App& command, std::optional<search::ClusterOptions>& cluster) {
   const auto keep = [&cluster](const std::string& address) { cluster = {address}; };
   return command
       .add_option_function<std::string>("--ray", keep,
@@ -83,4 +85,4 @@ CLI::Option* AddPolicyOption(CLI::App& command, std::optional<std::string>& name
   return command.add_option_function<std::string>("--policy", keep, help)->type_name("FILE|NAME");
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -16,51 +16,53 @@
 #include "search/comparing/table.h"
 #include "search/comparing/validate.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
 struct StrategiesArguments {
-  BenchmarkOptions options{.store = "strategies.db"};
+  search::BenchmarkOptions options{.store = "strategies.db"};
   std::vector<std::string> strategies;
   std::string actions = "default";
   std::vector<fs::path> outputs;
   bool json = false;
 };
 
-Results Benchmark(const StrategiesArguments& arguments, const std::vector<std::string>& flags) {
-  BenchmarkOptions options = arguments.options;
+search::Results Benchmark(const StrategiesArguments& arguments,
+                          const std::vector<std::string>& flags) {
+  search::BenchmarkOptions options = arguments.options;
   options.tune.job.flags = flags;
-  options.tune.actions = ReadActions(arguments.actions);
+  options.tune.actions = env::ReadActions(arguments.actions);
   for (const std::string& name : arguments.strategies) options.strategies.push_back({name});
   options.tune.job.service.heartbeat = [] {
-    if (WasInterrupted()) throw Error("interrupted; the same command goes on from the stored runs");
+    if (WasInterrupted())
+      throw base::Error("interrupted; the same command goes on from the stored runs");
   };
   options.on_note = Note;
-  std::optional<ProgressBar> bar(std::in_place);
+  std::optional<base::ProgressBar> bar(std::in_place);
   size_t reused = 0;
-  options.on_progress = [&](const BenchmarkProgress& progress) {
+  options.on_progress = [&](const search::BenchmarkProgress& progress) {
     reused = progress.reused;
     bar->Show(static_cast<double>(progress.done) / static_cast<double>(progress.total),
               std::format("{} of {} runs", progress.done, progress.total));
   };
   CatchInterrupt();
-  Results results = BenchmarkStrategies(options);
+  search::Results results = search::BenchmarkStrategies(options);
   bar.reset();
   if (reused > 0) {
-    Note(std::format("{} of {} came from {}", reused, Count(results.runs.size(), "run"),
+    Note(std::format("{} of {} came from {}", reused, base::Count(results.runs.size(), "run"),
                      options.store.string()));
   }
   return results;
 }
 
-Results Recall(const fs::path& store) {
+search::Results Recall(const fs::path& store) {
   if (!fs::exists(store)) {
-    throw InputError(store.string() + ": no such store; name programs to run a benchmark");
+    throw base::InputError(store.string() + ": no such store; name programs to run a benchmark");
   }
-  std::vector<Results> groups = ReadResults(store).groups;
-  if (groups.empty()) throw InputError(store.string() + ": there is no run in it");
+  std::vector<search::Results> groups = search::ReadResults(store).groups;
+  if (groups.empty()) throw base::InputError(store.string() + ": there is no run in it");
   if (groups.size() > 1) {
     Note(store.string() +
          " has runs under other settings too; to get those, repeat the command that made them");
@@ -69,39 +71,40 @@ Results Recall(const fs::path& store) {
 }
 
 void Compare(const StrategiesArguments& arguments, const std::vector<std::string>& flags) {
-  const BenchmarkOptions& options = arguments.options;
-  if (options.store.empty()) throw InputError("the store needs a name");
+  const search::BenchmarkOptions& options = arguments.options;
+  if (options.store.empty()) throw base::InputError("the store needs a name");
   if (options.programs.empty() && !flags.empty())
-    throw InputError("flags for clang need a PROGRAM");
+    throw base::InputError("flags for clang need a PROGRAM");
   std::vector<fs::path> outputs = arguments.outputs;
   if (outputs.empty()) outputs = {fs::path(options.store).replace_extension(".html")};
-  for (const fs::path& output : outputs) CheckResultsPath(output, options.store);
+  for (const fs::path& output : outputs) search::CheckResultsPath(output, options.store);
 
-  const Results results =
+  const search::Results results =
       options.programs.empty() ? Recall(options.store) : Benchmark(arguments, flags);
-  for (const std::string& note : FailureNotes(results)) Note(note);
-  std::cout << (arguments.json ? ResultsJson(results) : StandingsText(results) + "\n");
+  for (const std::string& note : search::FailureNotes(results)) Note(note);
+  std::cout << (arguments.json ? search::ResultsJson(results)
+                               : search::StandingsText(results) + "\n");
   for (const fs::path& output : outputs) {
-    WriteResults(output, results);
+    search::WriteResults(output, results);
     if (!arguments.json) std::cout << "wrote " << output.string() << '\n';
   }
-  if (Comparison(results).programs.empty()) {
-    throw Error("there is no program on which every strategy has a result");
+  if (search::Comparison(results).programs.empty()) {
+    throw base::Error("there is no program on which every strategy has a result");
   }
 }
 
-void PrintValidation(ValidateOptions options) {
-  std::optional<ProgressBar> bar(std::in_place);
+void PrintValidation(search::ValidateOptions options) {
+  std::optional<base::ProgressBar> bar(std::in_place);
   options.on_progress = [&bar](double fraction_done) { bar->Show(fraction_done); };
-  const Validation validation = Validate(options);
+  const search::Validation validation = search::Validate(options);
   bar.reset();
   for (const std::string& note : validation.notes) Note(note);
   for (const std::string& claim : validation.false_claims) std::cout << "FALSE  " << claim << '\n';
   const size_t wrong = validation.false_claims.size();
   std::cout << std::format(
-      "{} replayed, {} also run and compared: {}\n", Count(validation.results, "result"),
+      "{} replayed, {} also run and compared: {}\n", base::Count(validation.results, "result"),
       validation.run_and_compared,
-      wrong == 0 ? "every claim holds" : Count(wrong, "claim") + " false or not shown");
+      wrong == 0 ? "every claim holds" : base::Count(wrong, "claim") + " false or not shown");
   if (wrong > 0) throw CLI::RuntimeError();
 }
 
@@ -110,14 +113,14 @@ void PrintValidation(ValidateOptions options) {
 void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags) {
   CLI::App& command = *bench.add_subcommand("strategies", "Compare strategies at equal budgets");
   const auto arguments = std::make_shared<StrategiesArguments>();
-  BenchmarkOptions& options = arguments->options;
+  search::BenchmarkOptions& options = arguments->options;
   CLI::Option* programs = command.add_option(
       "PROGRAM", options.programs,
       "Files, directories or datasets. With none, nothing is run and the store is reported");
   command
-      .add_option(
-          "--strategies,--strategy", arguments->strategies,
-          "Some of " + Join(Names(Strategies()), ", ") + " (all by default); policy; policy files")
+      .add_option("--strategies,--strategy", arguments->strategies,
+                  "Some of " + base::Join(base::Names(search::Strategies()), ", ") +
+                      " (all by default); policy; policy files")
       ->type_name("NAME,...")
       ->delimiter(',')
       ->allow_extra_args(false);
@@ -149,15 +152,15 @@ void AddStrategiesCommand(CLI::App& bench, const std::vector<std::string>& flags
 
 void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags) {
   CLI::App& command = *bench.add_subcommand("validate", "Replay results and check their claims");
-  const auto options = std::make_shared<ValidateOptions>();
+  const auto options = std::make_shared<search::ValidateOptions>();
   command.add_option("FILE", options->file, "A store of bench strategies, or its CSV or JSON")
       ->required();
   command.add_option("--jobs", options->jobs, "Programs at a time")->capture_default_str();
   command.add_flag("--trust", options->trust, "Use any plugin, flag and LLVM option in the file");
   command.callback([options, &flags] {
-    if (!flags.empty()) throw InputError("validate takes the flags for clang from the file");
+    if (!flags.empty()) throw base::InputError("validate takes the flags for clang from the file");
     PrintValidation(*options);
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -14,31 +14,32 @@
 #include "training/curve.h"
 #include "training/train.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 struct Dial {
   const char* flag;
-  int TrainingEffort::* member;
+  int training::TrainingEffort::* member;
   const char* algorithm;  // Empty for both.
   const char* help;
   std::optional<int> value;
 };
 
 struct Arguments {
-  TrainOptions options{.jobs = UsableCores()};
+  training::TrainOptions options{.jobs = base::UsableCores()};
   std::string actions = "default";
   std::vector<Dial> dials = {
-      {"--programs", &TrainingEffort::programs, "", "Programs to train on, at most"},
-      {"--validation-programs", &TrainingEffort::validation_programs, "",
+      {"--programs", &training::TrainingEffort::programs, "", "Programs to train on, at most"},
+      {"--validation-programs", &training::TrainingEffort::validation_programs, "",
        "Programs to validate on, at most"},
-      {"--mined", &TrainingEffort::mined, "rank", "Programs to search for plans"},
-      {"--budget", &TrainingEffort::budget, "rank", "Candidates in each search"},
-      {"--portfolio", &TrainingEffort::portfolio, "rank", "Plans to keep"},
-      {"--epochs", &TrainingEffort::epochs, "rank", "Passes of the network over the prices"},
-      {"--steps", &TrainingEffort::steps, "ppo", "Steps of all episodes together"},
-      {"--horizon", &TrainingEffort::horizon, "ppo", "Steps in an episode"},
-      {"--warm-start", &TrainingEffort::warm_start, "ppo",
+      {"--mined", &training::TrainingEffort::mined, "rank", "Programs to search for plans"},
+      {"--budget", &training::TrainingEffort::budget, "rank", "Candidates in each search"},
+      {"--portfolio", &training::TrainingEffort::portfolio, "rank", "Plans to keep"},
+      {"--epochs", &training::TrainingEffort::epochs, "rank",
+       "Passes of the network over the prices"},
+      {"--steps", &training::TrainingEffort::steps, "ppo", "Steps of all episodes together"},
+      {"--horizon", &training::TrainingEffort::horizon, "ppo", "Steps in an episode"},
+      {"--warm-start", &training::TrainingEffort::warm_start, "ppo",
        "Programs whose greedy search is imitated first"},
   };
 };
@@ -49,9 +50,9 @@ class StageDisplay {
   void Show(const std::string& stage, double fraction_done) {
     if (fraction_done == 0 && std::exchange(stage_, stage) != stage) {
       bar_.reset();
-      std::cerr << std::format("passgym: {:%T} {}\n",
-                               std::chrono::floor<std::chrono::seconds>(Clock::now() - start_),
-                               stage);
+      std::cerr << std::format(
+          "passgym: {:%T} {}\n",
+          std::chrono::floor<std::chrono::seconds>(base::Clock::now() - start_), stage);
     }
     if (!bar_) bar_.emplace();
     bar_->Show(fraction_done);
@@ -60,32 +61,34 @@ class StageDisplay {
   void Hide() { bar_.reset(); }
 
  private:
-  Clock::time_point start_ = Clock::now();
+  base::Clock::time_point start_ = base::Clock::now();
   std::string stage_;
-  std::optional<ProgressBar> bar_;
+  std::optional<base::ProgressBar> bar_;
 };
 
-void Print(const TrainReport& report, const TrainOptions& options) {
+void Print(const training::TrainReport& report, const training::TrainOptions& options) {
   std::cout << std::format("Trained on {}. Saving on {}:\n",
-                           Count(report.training_programs, "program"),
-                           Count(report.validation_programs, "validation program"));
+                           base::Count(report.training_programs, "program"),
+                           base::Count(report.validation_programs, "validation program"));
   for (const auto& [name, gain] : report.scores)
-    std::cout << std::format("  {:<32} {:6.2f}%\n", name, PercentSaved(gain));
+    std::cout << std::format("  {:<32} {:6.2f}%\n", name, training::PercentSaved(gain));
   std::cout << std::format("wrote {}\nwrote {} and .csv\n", options.output.string(),
                            (report.work / "curves.html").string());
 }
 
 void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
-  TrainOptions options = arguments.options;
+  training::TrainOptions options = arguments.options;
   options.job.flags = flags;
-  options.actions = ReadActions(arguments.actions);
-  const std::string_view algorithm = FindByName(Algorithms(), options.algorithm, "algorithm").name;
-  if (options.cluster && algorithm != "rank") throw InputError("--ray is for --algorithm rank");
-  options.adjust = [&](TrainingEffort& effort) {
+  options.actions = env::ReadActions(arguments.actions);
+  const std::string_view algorithm =
+      base::FindByName(training::Algorithms(), options.algorithm, "algorithm").name;
+  if (options.cluster && algorithm != "rank")
+    throw base::InputError("--ray is for --algorithm rank");
+  options.adjust = [&](training::TrainingEffort& effort) {
     for (const Dial& dial : arguments.dials) {
       if (!dial.value) continue;
       if (*dial.algorithm != '\0' && dial.algorithm != algorithm) {
-        throw InputError(std::format("{} is for --algorithm {}", dial.flag, dial.algorithm));
+        throw base::InputError(std::format("{} is for --algorithm {}", dial.flag, dial.algorithm));
       }
       effort.*dial.member = *dial.value;
     }
@@ -98,19 +101,20 @@ void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
     display.Hide();
     Note(note);
   };
-  const TrainReport report = Train(options);
+  const training::TrainReport report = training::Train(options);
   display.Hide();
   Print(report, options);
 }
 
 void Describe(CLI::App& app, Arguments& arguments) {
-  TrainOptions& options = arguments.options;
+  training::TrainOptions& options = arguments.options;
   app.name("passgym train")
       ->description("Trains a policy for suggest. The same command goes on after a stop.");
   app.add_option("-o,--output", options.output, "Write the policy")
       ->type_name("FILE")
       ->default_val("trained.policy");
-  app.add_option("--algorithm", options.algorithm, "One of " + Join(Names(Algorithms()), ", "))
+  app.add_option("--algorithm", options.algorithm,
+                 "One of " + base::Join(base::Names(training::Algorithms()), ", "))
       ->capture_default_str();
   app.add_option("--dataset,DATASET", options.dataset,
                  "Datasets, directories or programs to train on")
@@ -141,12 +145,13 @@ void Describe(CLI::App& app, Arguments& arguments) {
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::cli
 
 int main(int argc, char** argv) {
   using namespace passgym;
+  using namespace passgym::cli;
   Arguments arguments;
-  arguments.options.command = "passgym train " + ShellCommand({argv + 1, argv + argc});
+  arguments.options.command = "passgym train " + base::ShellCommand({argv + 1, argv + argc});
   return RunCommandLine(argc, argv, [&](CLI::App& app, const std::vector<std::string>& flags) {
     Describe(app, arguments);
     app.callback([&] { Run(arguments, flags); });

@@ -16,22 +16,22 @@
 #include "search/suggest.h"
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::cli {
 namespace {
 
 struct TuneArguments {
-  TuneOptions options;
+  search::TuneOptions options;
   std::string actions = "default";
   std::optional<std::string> passes;
   std::optional<std::filesystem::path> plan;
   std::optional<std::string> policy;
-  int tries = SuggestOptions::kDefaultTries;
+  int tries = search::SuggestOptions::kDefaultTries;
   bool json = false;
   bool verbose = false;
 };
 
 void AddJobOptions(CLI::App& command, TuneArguments& arguments) {
-  JobOptions& job = arguments.options.job;
+  search::JobOptions& job = arguments.options.job;
   job.caches_plan = true;
   command
       .add_option("PROGRAM", job.program,
@@ -49,13 +49,14 @@ void AddVerboseOption(CLI::App& command, TuneArguments& arguments) {
 }
 
 template <typename Options>
-Report WithProgress(Report (*search)(const Options&), Options options, bool verbose) {
-  ProgressBar bar;
-  options.on_progress = [&bar, &objective = FindObjective(options.job.objective)](
-                            const SearchProgress& progress) {
+search::Report WithProgress(search::Report (*search)(const Options&), Options options,
+                            bool verbose) {
+  base::ProgressBar bar;
+  options.on_progress = [&bar, &objective = env::FindObjective(options.job.objective)](
+                            const search::SearchProgress& progress) {
     bar.Show(progress.fraction_done, std::format("{} tried, {} down to {}", progress.evaluations,
-                                                 CostText(progress.baseline, objective),
-                                                 CostText(progress.best, objective)));
+                                                 env::CostText(progress.baseline, objective),
+                                                 env::CostText(progress.best, objective)));
   };
   if (verbose) {
     options.on_progress = nullptr;
@@ -71,11 +72,14 @@ Report WithProgress(Report (*search)(const Options&), Options options, bool verb
 void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   CLI::App& command = *app.add_subcommand("tune", "Search for a plan that beats the baseline");
   const auto arguments = std::make_shared<TuneArguments>();
-  TuneOptions& options = arguments->options;
+  search::TuneOptions& options = arguments->options;
   AddJobOptions(command, *arguments);
-  command.add_option("--strategy", options.strategy, "One of " + Join(Names(Strategies()), ", "))
-      ->default_str(std::format("{} for size, {} for speed", DefaultStrategy(Goal::kSize),
-                                DefaultStrategy(Goal::kSpeed)));
+  command
+      .add_option("--strategy", options.strategy,
+                  "One of " + base::Join(base::Names(search::Strategies()), ", "))
+      ->default_str(std::format("{} for size, {} for speed",
+                                search::DefaultStrategy(plan::Goal::kSize),
+                                search::DefaultStrategy(plan::Goal::kSpeed)));
   AddPolicyOption(command, arguments->policy,
                   "Try its best candidates first: a file, a pretrained one, or none")
       ->default_str("pretrained, without --strategy and --actions");
@@ -91,10 +95,10 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
       ->capture_default_str();
   command.callback([arguments, &flags] {
     arguments->options.job.flags = flags;
-    arguments->options.actions = ReadActions(arguments->actions);
-    arguments->options.policy = SeedingPolicy(arguments->policy, arguments->options);
-    PrintReport(WithProgress(Tune, arguments->options, arguments->verbose), arguments->options.job,
-                arguments->json);
+    arguments->options.actions = env::ReadActions(arguments->actions);
+    arguments->options.policy = search::SeedingPolicy(arguments->policy, arguments->options);
+    PrintReport(WithProgress(search::Tune, arguments->options, arguments->verbose),
+                arguments->options.job, arguments->json);
   });
 }
 
@@ -112,11 +116,12 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
   AddSeedOption(command, arguments->options.seed, "For a policy that draws its later tries");
   AddVerboseOption(command, *arguments);
   command.callback([arguments, &flags] {
-    SuggestOptions options{
+    search::SuggestOptions options{
         .job = arguments->options.job, .tries = arguments->tries, .seed = arguments->options.seed};
     options.job.flags = flags;
-    options.policy = ChoosePolicy(arguments->policy, options.job.objective);
-    PrintReport(WithProgress(Suggest, options, arguments->verbose), options.job, arguments->json);
+    options.policy = search::ChoosePolicy(arguments->policy, options.job.objective);
+    PrintReport(WithProgress(search::Suggest, options, arguments->verbose), options.job,
+                arguments->json);
   });
 }
 
@@ -132,13 +137,13 @@ void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags) {
       ->excludes(passes);
   command.callback([arguments, &flags, passes] {
     if (passes->count() == 0 && !arguments->plan)
-      throw InputError("--passes or --plan is required. See --help.");
-    JobOptions& job = arguments->options.job;
+      throw base::InputError("--passes or --plan is required. See --help.");
+    search::JobOptions& job = arguments->options.job;
     job.flags = flags;
-    PrintReport(arguments->plan ? Apply(job, ReadPlan(*arguments->plan))
-                                : Apply(job, arguments->passes.value_or("")),
+    PrintReport(arguments->plan ? search::Apply(job, search::ReadPlan(*arguments->plan))
+                                : search::Apply(job, arguments->passes.value_or("")),
                 job, arguments->json);
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::cli

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,13 +37,13 @@ std::string PrefixOf(const std::string& name) {
 }
 
 bool IsAccepted(const std::vector<Option>& options) {
-  const Clang clang = Clang::Find();
+  const service::Clang clang = service::Clang::Find();
   std::vector<std::string> flags = clang.system_flags();
-  for (const Option& option : options) Append(flags, option);
+  for (const Option& option : options) base::Append(flags, option);
   try {
     clang.PlanFor(flags, "-Oz", "");
     return true;
-  } catch (const InputError&) {
+  } catch (const base::InputError&) {
     return false;
   }
 }
@@ -52,7 +52,7 @@ bool IsAccepted(const std::vector<Option>& options) {
 
 std::vector<std::string> BuildFlags::FlagsForClang(const CompileCommand& command) {
   const std::string name = fs::path(command.compiler).filename();
-  const bool is_c = LanguageOf(command.source) == Language::kC;
+  const bool is_c = service::LanguageOf(command.source) == service::Language::kC;
   const bool is_cxx_driver = name.find("++") != std::string::npos;
   std::vector<std::string> flags;
   std::vector<std::string> own = command.flags;
@@ -69,20 +69,21 @@ std::vector<std::string> BuildFlags::FlagsForClang(const CompileCommand& command
     }
   }
   if (is_cxx_driver && is_c) flags.emplace_back("-xc++");
-  Append(flags, own);
+  base::Append(flags, own);
   return flags;
 }
 
-Program BuildFlags::ProgramFor(const CompileCommand& command) {
+service::Program BuildFlags::ProgramFor(const CompileCommand& command) {
   const std::vector<std::string>& given = command.flags;
   const auto names_language = [](const std::string& flag) { return flag.starts_with("-x"); };
-  const std::optional<Language> language = LanguageOf(command.source);
-  if (language != Language::kC && language != Language::kCxx &&
+  const std::optional<service::Language> language = service::LanguageOf(command.source);
+  if (language != service::Language::kC && language != service::Language::kCxx &&
       std::ranges::none_of(given, names_language)) {
-    throw InputError("not C or C++");
+    throw base::InputError("not C or C++");
   }
-  Program program = Program::FromFile(command.SourcePath(), FlagsForClang(command));
-  if (program.IsIr()) throw InputError("not C or C++");
+  service::Program program =
+      service::Program::FromFile(command.SourcePath(), FlagsForClang(command));
+  if (program.IsIr()) throw base::InputError("not C or C++");
 
   std::vector<Option> options = OptionsIn(program.flags);
   std::erase_if(options, [](const Option& option) { return IsBesideThePoint(option[0]); });
@@ -97,7 +98,7 @@ Program BuildFlags::ProgramFor(const CompileCommand& command) {
         std::format("-fmacro-prefix-map={}=", (command.directory / "").string()));
   }
   for (const Option& option : options) {
-    if (!refused.contains(option)) Append(program.flags, option);
+    if (!refused.contains(option)) base::Append(program.flags, option);
   }
   return program;
 }
@@ -119,9 +120,9 @@ const std::set<Option>& BuildFlags::Refused(const std::vector<Option>& options) 
   }
   for (const Option& option : left) {
     refused.insert(option);
-    dropped_.insert(Join(option, " "));
+    dropped_.insert(base::Join(option, " "));
   }
   return refused;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -11,12 +11,12 @@
 #include "datasets/cross_gcc.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 class BuildFlags {
  public:
   // The program compiles from any directory. Throws InputError unless it is C or C++.
-  Program ProgramFor(const CompileCommand& command);
+  service::Program ProgramFor(const CompileCommand& command);
 
   // Flags that clang does not know, or that a pipeline cannot honour, such as -flto.
   const std::set<std::string>& dropped() const { return dropped_; }
@@ -30,4 +30,4 @@ class BuildFlags {
   std::set<std::string> dropped_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::datasets

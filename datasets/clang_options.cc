@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -83,9 +83,11 @@ std::vector<std::string> Expand(const std::vector<std::string>& words, const fs:
       if (!word.empty()) expanded.push_back(word);
       continue;
     }
-    if (--files_left < 0) throw InputError(word + ": response files go on including each other");
-    const std::string text = ReadFile(directory / word.substr(1), kMaxResponseFileBytes);
-    Append(expanded, Expand(ShellWords(WithoutByteOrderMark(text)), directory, files_left));
+    if (--files_left < 0)
+      throw base::InputError(word + ": response files go on including each other");
+    const std::string text = base::ReadFile(directory / word.substr(1), kMaxResponseFileBytes);
+    base::Append(expanded,
+                 Expand(base::ShellWords(base::WithoutByteOrderMark(text)), directory, files_left));
   }
   return expanded;
 }
@@ -114,14 +116,14 @@ std::vector<Option> OptionsIn(const std::vector<std::string>& words) {
     std::map<std::string, bool> takes_value;
   };
   // Never destroyed: a daemon thread may still ask while the process exits.
-  static auto& shapes = *new PerProcess<Shapes>([] { return Shapes(); });
+  static auto& shapes = *new base::PerProcess<Shapes>([] { return Shapes(); });
   const std::scoped_lock lock(shapes->mutex);
   std::vector<std::string> unknown;
   std::ranges::copy_if(words, std::back_inserter(unknown), [&](const std::string& word) {
     return MayTakeValue(word) && !shapes->takes_value.contains(word);
   });
   if (!unknown.empty()) {
-    const std::vector<bool> answers = Clang::TakeValues(unknown);
+    const std::vector<bool> answers = service::Clang::TakeValues(unknown);
     for (size_t i = 0; i < unknown.size(); ++i) shapes->takes_value[unknown[i]] = answers[i];
   }
 
@@ -143,4 +145,4 @@ Option RebaseOption(const Option& option, const fs::path& directory) {
           Rebase(*known, option[0].substr(known->name.size()), directory)};
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

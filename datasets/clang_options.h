@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::datasets {
 
 // A flag, and its value if that is a word of its own. Or else a word that is no flag.
 using Option = std::vector<std::string>;
@@ -26,4 +26,4 @@ std::vector<Option> OptionsIn(const std::vector<std::string>& words);
 // With a relative path in it made to start from `directory`.
 Option RebaseOption(const Option& option, const std::filesystem::path& directory);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -11,7 +11,7 @@
 #include "datasets/clang_options.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,16 +21,16 @@ constexpr size_t kMaxDatabaseBytes = size_t{512} << 20;
 
 std::string TextOf(const nlohmann::json& entry, const std::string& key) {
   if (!entry.contains(key) || !entry[key].is_string()) {
-    throw InputError(std::format("it has no string \"{}\"", key));
+    throw base::InputError(std::format("it has no string \"{}\"", key));
   }
   return entry[key];
 }
 
 Words WordsOf(const nlohmann::json& entry) {
-  if (!entry.contains("arguments")) return ShellWords(TextOf(entry, "command"));
+  if (!entry.contains("arguments")) return base::ShellWords(TextOf(entry, "command"));
   const nlohmann::json& words = entry["arguments"];
   if (!words.is_array() || !std::ranges::all_of(words, &nlohmann::json::is_string)) {
-    throw InputError("its \"arguments\" are not a list of strings");
+    throw base::InputError("its \"arguments\" are not a list of strings");
   }
   return words.get<Words>();
 }
@@ -38,10 +38,10 @@ Words WordsOf(const nlohmann::json& entry) {
 void ReadWords(const Words& given, CompileCommand& command) {
   const Words words = ExpandResponseFiles(given, command.directory);
   const auto compiler = std::ranges::find_if_not(words, IsCompilerCache);
-  if (compiler == words.end()) throw InputError("its command is empty");
+  if (compiler == words.end()) throw base::InputError("its command is empty");
   // Ours may stand for the compiler, or ahead of it.
-  if (IsOurLauncher(*compiler) && compiler + 1 != words.end() && !LanguageOf(compiler[1]) &&
-      FindExecutable(compiler[1])) {
+  if (IsOurLauncher(*compiler) && compiler + 1 != words.end() &&
+      !service::LanguageOf(compiler[1]) && base::FindExecutable(compiler[1])) {
     return ReadWords({compiler + 1, words.end()}, command);
   }
   command.compiler = *compiler;
@@ -55,7 +55,7 @@ void ReadWords(const Words& given, CompileCommand& command) {
     } else if (word.starts_with("-o") && !word.starts_with("-obj")) {
       command.output = option.size() > 1 ? option[1] : word.substr(2);
     } else if (word.starts_with('-') && word != "-c" && word != "--") {
-      Append(command.flags, option);  // Anything else is another input of the same command.
+      base::Append(command.flags, option);  // Anything else is another input of the same command.
     }
   }
 }
@@ -67,7 +67,7 @@ CompileCommand ReadEntry(const nlohmann::json& entry, const fs::path& home) {
     command = CompileCommand::Of(home / TextOf(entry, "directory"), command.source, WordsOf(entry));
     if (command.output.empty() && entry.contains("output"))
       command.output = TextOf(entry, "output");
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     command.problem = error.what();
   }
   return command;
@@ -80,7 +80,7 @@ CompileCommand CompileCommand::Of(const fs::path& directory, const fs::path& sou
   CompileCommand command{.directory = directory, .source = source};
   try {
     ReadWords(words, command);
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     command.problem = error.what();
   }
   return command;
@@ -99,8 +99,9 @@ void ReadHeadersAsText(std::vector<CompileCommand>& commands) {
     std::vector<Option> options = OptionsIn(std::exchange(command.flags, {}));
     for (const Option& option : options) {
       if (option[0].starts_with("-I"))
-        searched.push_back(command.directory /
-                           (option[0].substr(2) + Join({option.begin() + 1, option.end()}, "")));
+        searched.push_back(
+            command.directory /
+            (option[0].substr(2) + base::Join({option.begin() + 1, option.end()}, "")));
     }
     for (Option& option : options) {
       if (option[0] == "-include" || option[0] == "-include-pch") {
@@ -112,7 +113,7 @@ void ReadHeadersAsText(std::vector<CompileCommand>& commands) {
           if (header != headers.end()) option = {"-Xclang", "-include", "-Xclang", header->second};
         }
       }
-      Append(command.flags, option);
+      base::Append(command.flags, option);
     }
   }
 }
@@ -121,12 +122,13 @@ std::vector<CompileCommand> ReadCompileCommands(const fs::path& path) {
   const fs::path file = fs::is_directory(path) ? path / "compile_commands.json" : path;
   nlohmann::json entries;
   try {
-    entries = nlohmann::json::parse(ReadFile(file, kMaxDatabaseBytes));
+    entries = nlohmann::json::parse(base::ReadFile(file, kMaxDatabaseBytes));
   } catch (const nlohmann::json::exception& error) {
-    throw InputError(std::format("{}: not valid JSON in UTF-8: {}", file.string(), error.what()));
+    throw base::InputError(
+        std::format("{}: not valid JSON in UTF-8: {}", file.string(), error.what()));
   }
   if (!entries.is_array() || entries.empty()) {
-    throw InputError(file.string() + ": not a list of one or more compile commands");
+    throw base::InputError(file.string() + ": not a list of one or more compile commands");
   }
   std::vector<CompileCommand> commands;
   for (const nlohmann::json& entry : entries)
@@ -135,4 +137,4 @@ std::vector<CompileCommand> ReadCompileCommands(const fs::path& path) {
   return commands;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

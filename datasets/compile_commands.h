@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::datasets {
 
 struct CompileCommand {
   std::filesystem::path directory;  // Absolute. Relative paths in the rest start from it.
@@ -35,4 +35,4 @@ std::vector<CompileCommand> ReadCompileCommands(const std::filesystem::path& pat
 // Where a command reads a header that another of them precompiles, has it read the header's text.
 void ReadHeadersAsText(std::vector<CompileCommand>& commands);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

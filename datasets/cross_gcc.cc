@@ -10,7 +10,7 @@
 #include "datasets/clang_options.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -100,7 +100,7 @@ bool StartsWithOneOf(std::span<const std::string_view> prefixes, const std::stri
 
 // The rest of the first line that starts with `lead`.
 std::string LineAfter(std::string_view lead, const std::string& text) {
-  for (const std::string& line : Split(text, '\n')) {
+  for (const std::string& line : base::Split(text, '\n')) {
     if (line.starts_with(lead)) return line.substr(lead.size());
   }
   return "";
@@ -111,23 +111,23 @@ std::string WithoutVersion(const fs::path& compiler) {
   return name.substr(0, name.find_last_not_of("-.0123456789") + 1);
 }
 
-RunResult RunInEnglish(Words command) {
+base::RunResult RunInEnglish(Words command) {
   command.insert(command.begin(), {"/usr/bin/env", "LC_ALL=C"});
-  return RunProcess(command, {.timeout = Seconds(60)});
+  return base::RunProcess(command, {.timeout = base::Seconds(60)});
 }
 
 // Its macros, and on standard error how it was run.
-RunResult Preprocess(Words command, bool is_cxx) {
-  Append(command, {"-E", "-dM", "-v", "-x", is_cxx ? "c++" : "c", "/dev/null"});
-  RunResult result = RunInEnglish(command);
-  if (!result.status.ok()) throw InputError(FirstError(result.err));
+base::RunResult Preprocess(Words command, bool is_cxx) {
+  base::Append(command, {"-E", "-dM", "-v", "-x", is_cxx ? "c++" : "c", "/dev/null"});
+  base::RunResult result = RunInEnglish(command);
+  if (!result.status.ok()) throw base::InputError(base::FirstError(result.err));
   return result;
 }
 
 Macros MacrosIn(const std::string& text) {
   constexpr size_t kName = std::string_view("#define ").size();
   Macros macros;
-  for (const std::string& line : Split(text, '\n')) {
+  for (const std::string& line : base::Split(text, '\n')) {
     const size_t end = line.find(' ', kName);
     if (end != line.npos) macros[line.substr(kName, end - kName)] = line.substr(end + 1);
   }
@@ -144,13 +144,13 @@ Words HeaderFlags(const std::string& log) {
   const size_t start = std::min(log.find("#include <...>"), log.size());
   const char* option = "-isystem";
   for (const std::string& line :
-       Split(log.substr(start, log.find("End of search") - start), '\n')) {
+       base::Split(log.substr(start, log.find("End of search") - start), '\n')) {
     if (!line.starts_with(' ')) continue;
-    const fs::path directory = fs::weakly_canonical(Trim(line));
+    const fs::path directory = fs::weakly_canonical(base::Trim(line));
     if (fs::exists(directory / "stdint-gcc.h") || directory.filename() == "include-fixed") {
       option = "-idirafter";
     } else {
-      Append(flags, {option, directory});
+      base::Append(flags, {option, directory});
     }
   }
   return flags;
@@ -160,7 +160,7 @@ Words DefaultFlags(const std::string& log, const Words& given, bool is_aarch64) 
   const auto is_given = [&](std::string_view prefix) {
     return std::ranges::any_of(given, [&](auto& flag) { return flag.starts_with(prefix); });
   };
-  Words flags = ShellWords(LineAfter("COLLECT_GCC_OPTIONS=", log));
+  Words flags = base::ShellWords(LineAfter("COLLECT_GCC_OPTIONS=", log));
   // It spells a processor out as an architecture too, which would outrank it in clang.
   const bool has_processor =
       std::ranges::any_of(flags, [](auto& flag) { return flag.starts_with("-mcpu="); });
@@ -181,9 +181,9 @@ bool DescribesIntegerType(const std::string& macro) {
 
 // On 32-bit ARM, gcc's "+fp" means the architecture's least unit, which only its assembly names.
 Words FloatUnitFlags(Words command) {
-  Append(command, {"-S", "-x", "c", "-", "-o", "-"});
+  base::Append(command, {"-S", "-x", "c", "-", "-o", "-"});
   const std::string unit =
-      LineAfter("\t.fpu ", RunProcess(command, {.input = "void f(void) {}"}).out);
+      LineAfter("\t.fpu ", base::RunProcess(command, {.input = "void f(void) {}"}).out);
   return unit.empty() || unit == "softvfp" ? Words() : Words{"-mfpu=" + unit};
 }
 
@@ -196,7 +196,8 @@ Words LanguageFlags(const Words& flags, int gcc_version, bool is_cxx) {
     if (flag.starts_with("-std=") || flag == "-ansi") standard = flag;
   }
   if (is_cxx && standard.find("++2") != standard.npos && gcc_version < kFirstWithCxx20Layout)
-    throw InputError("this gcc lays some classes out otherwise than clang does under " + standard);
+    throw base::InputError("this gcc lays some classes out otherwise than clang does under " +
+                           standard);
   Words matching;
   if (is_cxx && gcc_version < kFirstWithNewMangling) matching.emplace_back("-fclang-abi-compat=17");
   if (!standard.empty() && !standard.starts_with("-std=gnu"))
@@ -213,14 +214,14 @@ bool CompilerIdentity::MayBeGcc(const std::string& name) {
 }
 
 CompilerIdentity CompilerIdentity::Of(const std::string& name) {
-  CompilerIdentity identity{.path = FindExecutable(name).value_or("")};
+  CompilerIdentity identity{.path = base::FindExecutable(name).value_or("")};
   if (identity.path.empty()) return identity;
   const std::string log = RunInEnglish({identity.path, "-v"}).err;
   identity.target = LineAfter("Target: ", log);
   identity.is_gcc = !LineAfter("gcc version ", log).empty();
   identity.is_clang = log.find("clang version ") != log.npos;
-  Words ours = {Clang::Locate(), "-v"};
-  Append(ours, Clang::SystemFlags(ours[0]));
+  Words ours = {service::Clang::Locate(), "-v"};
+  base::Append(ours, service::Clang::SystemFlags(ours[0]));
   const std::string host = LineAfter("Target: ", RunInEnglish(ours).err);
   // A wrapper such as musl-gcc names this system too, but brings other headers.
   const auto has_plain_name = [&] {
@@ -238,41 +239,42 @@ CompilerIdentity CompilerIdentity::Of(const std::string& name) {
 Words FlagsToMatch(const CompilerIdentity& gcc, const Words& flags, bool is_cxx) {
   Words given;
   for (const Option& option : OptionsIn(flags)) {
-    if (StartsWithOneOf(kTargetFlags, option[0]) && option[0] != "-mllvm") Append(given, option);
+    if (StartsWithOneOf(kTargetFlags, option[0]) && option[0] != "-mllvm")
+      base::Append(given, option);
   }
   Words command = {gcc.path};
-  Append(command, given);
-  const RunResult theirs = Preprocess(command, is_cxx);
+  base::Append(command, given);
+  const base::RunResult theirs = Preprocess(command, is_cxx);
   Macros wanted = MacrosIn(theirs.out);
 
   Words matching = {"--target=" + gcc.target};
   const bool is_aarch64 = gcc.target.starts_with("aarch64");
-  Append(matching, WithoutGccFlags(DefaultFlags(theirs.err, given, is_aarch64)));
-  if (wanted.contains("__arm__")) Append(matching, FloatUnitFlags(command));
-  Append(matching, LanguageFlags(flags, std::stoi("0" + wanted["__GNUC__"]), is_cxx));
+  base::Append(matching, WithoutGccFlags(DefaultFlags(theirs.err, given, is_aarch64)));
+  if (wanted.contains("__arm__")) base::Append(matching, FloatUnitFlags(command));
+  base::Append(matching, LanguageFlags(flags, std::stoi("0" + wanted["__GNUC__"]), is_cxx));
   if (wanted["__ARM_SIZEOF_MINIMAL_ENUM"] == "1") matching.emplace_back("-fshort-enums");
   matching.emplace_back(wanted.contains("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char");
   matching.emplace_back(wanted.contains("__PIE__") ? "-fPIE" : "-fno-pic");
   // Left alone, clang keeps a frame pointer on targets where gcc has none.
   matching.emplace_back(is_aarch64 ? "-momit-leaf-frame-pointer" : "-fomit-frame-pointer");
-  Append(matching, HeaderFlags(theirs.err));
+  base::Append(matching, HeaderFlags(theirs.err));
 
-  command = {Clang::Locate()};
-  Append(command, Clang::SystemFlags(command[0]));
-  Append(command, matching);
-  Append(command, WithoutGccFlags(given));
+  command = {service::Clang::Locate()};
+  base::Append(command, service::Clang::SystemFlags(command[0]));
+  base::Append(command, matching);
+  base::Append(command, WithoutGccFlags(given));
   Macros got = MacrosIn(Preprocess(command, is_cxx).out);
   for (const std::string_view name : kAbiMacros) {
     const std::string macro(name);
     if (got[macro] == wanted[macro]) continue;
-    throw InputError(std::format("clang cannot match {}: {} is '{}' there, and would be '{}'",
-                                 fs::path(gcc.path).filename().string(), macro, wanted[macro],
-                                 got[macro]));
+    throw base::InputError(std::format("clang cannot match {}: {} is '{}' there, and would be '{}'",
+                                       fs::path(gcc.path).filename().string(), macro, wanted[macro],
+                                       got[macro]));
   }
   for (const auto& [macro, value] : wanted) {
     if (DescribesIntegerType(macro) && got[macro] != value)
-      Append(matching,
-             {"-U" + macro.substr(0, macro.find('(')), std::format("-D{}={}", macro, value)});
+      base::Append(matching,
+                   {"-U" + macro.substr(0, macro.find('(')), std::format("-D{}={}", macro, value)});
   }
   return matching;
 }
@@ -280,15 +282,15 @@ Words FlagsToMatch(const CompilerIdentity& gcc, const Words& flags, bool is_cxx)
 Words WithoutGccFlags(Words flags) {
   for (std::string& flag : flags) {
     if (StartsWithOneOf(kFlagsThatClangTakesOtherwise, flag))
-      throw InputError("clang does not take " + flag + " as gcc does");
+      throw base::InputError("clang does not take " + flag + " as gcc does");
     // Start-up code has it, so that no loop becomes a call to memset.
     if (flag == "-fno-tree-loop-distribute-patterns") flag = "-fno-builtin";
     if (!flag.starts_with("-march=armv")) continue;
-    Words parts = Split(flag, '+');
+    Words parts = base::Split(flag, '+');
     std::erase_if(parts, [](const std::string& part) {
       return part == "fp" || part.starts_with("fp.") || part.starts_with("fpv");
     });
-    flag = Join(parts, "+");
+    flag = base::Join(parts, "+");
   }
   std::erase_if(flags, [](const std::string& flag) {
     return flag == "-w" || StartsWithOneOf(kGccOnlyFlags, flag);
@@ -296,4 +298,4 @@ Words WithoutGccFlags(Words flags) {
   return flags;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::datasets {
 
 // What a compiler says of itself. Each is empty if it does not say.
 struct CompilerIdentity {
@@ -34,4 +34,4 @@ std::vector<std::string> FlagsToMatch(const CompilerIdentity& gcc,
 // for one that would have another meaning.
 std::vector<std::string> WithoutGccFlags(std::vector<std::string> flags);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/timing_lock.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -25,7 +25,7 @@ constexpr std::string_view kOptions =
 // do neither.
 constexpr std::string_view kRunInProc = R"(cd /proc && exec "$@")";
 
-constexpr Seconds kTimeout{60};
+constexpr base::Seconds kTimeout{60};
 
 std::optional<fs::path> HeadersBeside(const fs::path& executable) {
   const fs::path include = fs::canonical(executable).parent_path().parent_path() / "include";
@@ -47,35 +47,35 @@ Csmith::Csmith(std::string executable, std::string headers)
     : executable_(std::move(executable)), headers_(std::move(headers)) {}
 
 std::optional<Csmith> Csmith::Find() {
-  const std::optional<std::string> executable = FindExecutable("csmith");
+  const std::optional<std::string> executable = base::FindExecutable("csmith");
   const std::optional<fs::path> headers = executable ? HeadersBeside(*executable) : std::nullopt;
   return headers ? std::optional(Csmith(*executable, *headers)) : std::nullopt;
 }
 
 Csmith Csmith::Require() {
   if (std::optional<Csmith> csmith = Find()) return *std::move(csmith);
-  throw ToolchainError(
+  throw base::ToolchainError(
       std::format("{} needs csmith on PATH, and its headers; on Debian and Ubuntu, install csmith "
                   "and libcsmith-dev",
                   kCsmithDataset));
 }
 
-Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) const {
+service::Program Csmith::Generate(uint32_t seed, const std::vector<std::string>& flags) const {
   // Unlike -w, -Wno-everything also covers the warnings that clang makes errors by default.
-  Program program{.name = std::format("dataset://{}/{}", kCsmithDataset, seed),
-                  .flags = {"-I" + headers_, "-Wno-everything"},
-                  .main = MainCall()};
-  Append(program.flags, flags);
+  service::Program program{.name = std::format("dataset://{}/{}", kCsmithDataset, seed),
+                           .flags = {"-I" + headers_, "-Wno-everything"},
+                           .main = service::MainCall()};
+  base::Append(program.flags, flags);
 
   std::vector<std::string> argv = {"/bin/sh", "-c", std::string(kRunInProc), "sh"};
-  Append(argv, {executable_, "--seed", std::to_string(seed)});
-  Append(argv, Split(kOptions, ' '));
-  const TimingLock lock(TimingLock::kWork, {});
-  RunResult result = RunProcess(argv, {.timeout = kTimeout});
+  base::Append(argv, {executable_, "--seed", std::to_string(seed)});
+  base::Append(argv, base::Split(kOptions, ' '));
+  const base::TimingLock lock(base::TimingLock::kWork, {});
+  base::RunResult result = base::RunProcess(argv, {.timeout = kTimeout});
   if (!result.status.ok())
-    throw ToolchainError(program.name + ": " + result.Complaint(executable_));
+    throw base::ToolchainError(program.name + ": " + result.Complaint(executable_));
   program.text = std::move(result.out);
   return program;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

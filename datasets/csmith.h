@@ -9,7 +9,7 @@
 
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 inline constexpr std::string_view kCsmithDataset = "csmith-v0";
 
@@ -22,7 +22,7 @@ class Csmith {
   static Csmith Require();
 
   // Csmith ignores any higher bits of a seed. `flags` come after those that the program needs.
-  Program Generate(uint32_t seed, const std::vector<std::string>& flags) const;
+  service::Program Generate(uint32_t seed, const std::vector<std::string>& flags) const;
 
  private:
   Csmith(std::string executable, std::string headers);
@@ -31,4 +31,4 @@ class Csmith {
   std::string headers_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::datasets

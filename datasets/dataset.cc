@@ -11,7 +11,7 @@
 #include "datasets/corpus/corpus.h"
 #include "datasets/manifest.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -38,17 +38,17 @@ bool HasSeedsIn(const KernelFamily& family, std::optional<KernelSplit> split) {
 // The parts of a name between its slashes, the first being a built-in dataset's in lower case.
 // Empty if `name` is not meant as one.
 std::vector<std::string> BuiltInPath(const std::string& name) {
-  const bool has_scheme = Lowercase(name).starts_with(kScheme);
-  std::vector<std::string> parts = Split(name.substr(has_scheme ? kScheme.size() : 0), '/');
+  const bool has_scheme = base::Lowercase(name).starts_with(kScheme);
+  std::vector<std::string> parts = base::Split(name.substr(has_scheme ? kScheme.size() : 0), '/');
   std::erase(parts, "");
   if (!parts.empty()) {
-    parts[0] = Lowercase(parts[0]);
+    parts[0] = base::Lowercase(parts[0]);
     if (parts[0] == kKernels || parts[0] == kCsmithDataset || parts[0] == kCorpusDataset)
       return parts;
   }
   if (!has_scheme) return {};
-  throw InputError(std::format("{0}: unknown dataset; there are {1}{2}, {1}{3} and {1}{4}", name,
-                               kScheme, kKernels, kCorpusDataset, kCsmithDataset));
+  throw base::InputError(std::format("{0}: unknown dataset; there are {1}{2}, {1}{3} and {1}{4}",
+                                     name, kScheme, kKernels, kCorpusDataset, kCsmithDataset));
 }
 
 template <typename Seed>
@@ -69,26 +69,26 @@ struct KernelPath {
 KernelPath ParseKernelPath(const std::string& name, std::vector<std::string> parts) {
   KernelPath path;
   if (parts.size() > 1) {
-    const auto* named = std::ranges::find(kSplits, Lowercase(parts[1]), &NamedSplit::name);
+    const auto* named = std::ranges::find(kSplits, base::Lowercase(parts[1]), &NamedSplit::name);
     if (named != std::end(kSplits)) {
       path.split = named->split;
       parts.erase(parts.begin() + 1);
     }
   }
   if (parts.size() > 1) {
-    path.family = &FindByName(KernelFamilies(), parts[1], "kernel family");
+    path.family = &base::FindByName(KernelFamilies(), parts[1], "kernel family");
     if (!HasSeedsIn(*path.family, path.split)) {
-      throw InputError(std::format("{}: {} is a test-only family", name, path.family->name));
+      throw base::InputError(std::format("{}: {} is a test-only family", name, path.family->name));
     }
   }
   if (parts.size() > 2) {
     if (path.split) {
-      throw InputError(std::format("{}: a kernel's URI names no split, as in {}{}/matmul/17", name,
-                                   kScheme, kKernels));
+      throw base::InputError(std::format("{}: a kernel's URI names no split, as in {}{}/matmul/17",
+                                         name, kScheme, kKernels));
     }
     path.seed = ParseSeed<uint64_t>(parts[2]);
     if (!path.seed || parts.size() > 3) {
-      throw InputError(name + ": a kernel's URI ends in its seed, a whole number below 2^64");
+      throw base::InputError(name + ": a kernel's URI ends in its seed, a whole number below 2^64");
     }
   }
   return path;
@@ -98,8 +98,8 @@ std::string KernelUri(const KernelFamily& family, uint64_t seed) {
   return std::format("{}{}/{}/{}", kScheme, kKernels, family.name, seed);
 }
 
-Program KernelProgram(const KernelFamily& family, uint64_t seed,
-                      const std::vector<std::string>& flags) {
+service::Program KernelProgram(const KernelFamily& family, uint64_t seed,
+                               const std::vector<std::string>& flags) {
   Kernel kernel = GenerateKernel(family, seed);
   return {.name = KernelUri(family, seed),
           .text = std::move(kernel.source),
@@ -107,15 +107,16 @@ Program KernelProgram(const KernelFamily& family, uint64_t seed,
           .kernel = std::move(kernel.call)};
 }
 
-Program CsmithProgram(const std::string& name, const std::vector<std::string>& parts,
-                      const std::vector<std::string>& flags) {
+service::Program CsmithProgram(const std::string& name, const std::vector<std::string>& parts,
+                               const std::vector<std::string>& flags) {
   if (parts.size() == 1) {
-    throw InputError(std::format("{}: a dataset, not one program such as {}{}/17", name, kScheme,
-                                 kCsmithDataset));
+    throw base::InputError(std::format("{}: a dataset, not one program such as {}{}/17", name,
+                                       kScheme, kCsmithDataset));
   }
   const std::optional<uint32_t> seed = ParseSeed<uint32_t>(parts[1]);
   if (!seed || parts.size() > 2) {
-    throw InputError(name + ": a Csmith program's URI ends in its seed, a whole number below 2^32");
+    throw base::InputError(name +
+                           ": a Csmith program's URI ends in its seed, a whole number below 2^32");
   }
   return Csmith::Require().Generate(*seed, flags);
 }
@@ -128,8 +129,9 @@ std::optional<CorpusName> AsCorpusName(const std::string& name,
   return CorpusName::BuiltIn({parts.begin() + 1, parts.end()});
 }
 
-Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
-  return HasManifestExtension(path) ? ReadManifest(path, flags) : Program::FromFile(path, flags);
+service::Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
+  return HasManifestExtension(path) ? ReadManifest(path, flags)
+                                    : service::Program::FromFile(path, flags);
 }
 
 std::vector<fs::path> ProgramFilesIn(const fs::path& directory) {
@@ -137,48 +139,50 @@ std::vector<fs::path> ProgramFilesIn(const fs::path& directory) {
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(directory, fs::directory_options::skip_permission_denied)) {
     if (entry.path().filename().native().starts_with('.') || !entry.is_regular_file()) continue;
-    if (LanguageOf(entry) || (HasManifestExtension(entry) && IsMeantAsManifest(entry))) {
+    if (service::LanguageOf(entry) || (HasManifestExtension(entry) && IsMeantAsManifest(entry))) {
       files.push_back(entry);
     }
   }
   if (files.empty()) {
-    throw InputError(directory.string() + ": no C, C++ or LLVM IR files or manifests in it");
+    throw base::InputError(directory.string() + ": no C, C++ or LLVM IR files or manifests in it");
   }
   std::ranges::sort(files);
   return files;
 }
 
 // A source that a manifest lists is not a program by itself as well.
-std::vector<Program> ProgramsIn(const fs::path& directory, const std::vector<std::string>& flags) {
-  std::vector<Program> programs;
+std::vector<service::Program> ProgramsIn(const fs::path& directory,
+                                         const std::vector<std::string>& flags) {
+  std::vector<service::Program> programs;
   std::set<fs::path> listed;
   for (const fs::path& file : ProgramFilesIn(directory)) {
-    const Program& program = programs.emplace_back(FileProgram(file, flags));
+    const service::Program& program = programs.emplace_back(FileProgram(file, flags));
     if (program.manifest.empty()) continue;
     listed.insert(fs::canonical(program.name));
     for (const std::string& source : program.more_sources) listed.insert(fs::canonical(source));
   }
-  std::erase_if(programs, [&](const Program& program) {
+  std::erase_if(programs, [&](const service::Program& program) {
     return program.manifest.empty() && listed.contains(fs::canonical(program.name));
   });
   return programs;
 }
 
 [[noreturn]] void RefuseUnrunnable(const std::string& name) {
-  throw InputError(name + ": nothing to run; a manifest with [kernel] or [program] is needed");
+  throw base::InputError(name +
+                         ": nothing to run; a manifest with [kernel] or [program] is needed");
 }
 
 }  // namespace
 
-Program FindProgram(const std::string& name, const std::vector<std::string>& flags) {
+service::Program FindProgram(const std::string& name, const std::vector<std::string>& flags) {
   const std::vector<std::string> parts = BuiltInPath(name);
   if (const auto corpus = AsCorpusName(name, parts)) return corpus->FindProgram(flags);
   if (parts.empty()) return FileProgram(name, flags);
   if (parts[0] == kCsmithDataset) return CsmithProgram(name, parts, flags);
   const KernelPath path = ParseKernelPath(name, parts);
   if (!path.seed) {
-    throw InputError(std::format("{}: a dataset, not one program such as {}{}/matmul/17", name,
-                                 kScheme, kKernels));
+    throw base::InputError(std::format("{}: a dataset, not one program such as {}{}/matmul/17",
+                                       name, kScheme, kKernels));
   }
   return KernelProgram(*path.family, *path.seed, flags);
 }
@@ -207,7 +211,7 @@ std::vector<DatasetSummary> BuiltInDatasets() {
 Dataset::Dataset(const std::vector<std::string>& names, std::vector<std::string> flags,
                  bool runnable_only)
     : flags_(std::move(flags)) {
-  if (names.empty()) throw InputError("the dataset is an empty list");
+  if (names.empty()) throw base::InputError("the dataset is an empty list");
   for (const std::string& name : names) Add(name, runnable_only);
 }
 
@@ -241,22 +245,22 @@ void Dataset::AddKernels(const std::string& name, const std::vector<std::string>
 
 void Dataset::AddFiles(const std::string& name, bool runnable_only) {
   if (!fs::exists(name)) {
-    throw InputError(std::format("{}: not a file, a directory or a dataset ({})", name,
-                                 Join(Names(BuiltInDatasets()), ", ")));
+    throw base::InputError(std::format("{}: not a file, a directory or a dataset ({})", name,
+                                       base::Join(base::Names(BuiltInDatasets()), ", ")));
   }
-  std::vector<Program> programs =
+  std::vector<service::Program> programs =
       fs::is_directory(name) ? ProgramsIn(name, flags_) : std::vector{FileProgram(name, flags_)};
   if (runnable_only) {
     std::erase_if(programs,
-                  [](const Program& program) { return !program.kernel && !program.main; });
+                  [](const service::Program& program) { return !program.kernel && !program.main; });
   }
   if (programs.empty()) RefuseUnrunnable(name);
-  for (Program& program : programs) members_.emplace_back(std::move(program));
+  for (service::Program& program : programs) members_.emplace_back(std::move(program));
 }
 
-Program Dataset::Sample(Rng& rng) const {
+service::Program Dataset::Sample(base::Rng& rng) const {
   const auto& member = members_[rng.Below(members_.size())];
-  if (const auto* program = std::get_if<Program>(&member)) return *program;
+  if (const auto* program = std::get_if<service::Program>(&member)) return *program;
   if (const auto* csmith = std::get_if<Csmith>(&member)) {
     return csmith->Generate(rng.Next() >> 32, flags_);
   }
@@ -274,7 +278,7 @@ std::vector<std::string> Dataset::List(size_t limit_for_generated) const {
   std::vector<std::string> names;
   std::vector<Generator> generators;
   for (const auto& member : members_) {
-    if (const auto* program = std::get_if<Program>(&member)) {
+    if (const auto* program = std::get_if<service::Program>(&member)) {
       names.push_back(program->Label());
     } else {
       generators.push_back({std::get_if<Kernels>(&member)});
@@ -292,4 +296,4 @@ std::vector<std::string> Dataset::List(size_t limit_for_generated) const {
   return names;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -12,11 +12,11 @@
 #include "datasets/summary.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 // A source or IR file, a manifest, or a URI such as dataset://kernels-v0/matmul/17. A corpus
 // is fetched on first use. Throws InputError, or ToolchainError for a dataset that cannot be had.
-Program FindProgram(const std::string& name, const std::vector<std::string>& flags = {});
+service::Program FindProgram(const std::string& name, const std::vector<std::string>& flags = {});
 
 // The programs of a built-in dataset or a directory, or a single one, as names for FindProgram and
 // in a fixed order. An endless dataset gives its first `limit_for_generated`, spread over families.
@@ -34,7 +34,7 @@ class Dataset {
           bool runnable_only = false);
 
   // Every program, every kernel family and Csmith are equally likely.
-  Program Sample(Rng& rng) const;
+  service::Program Sample(base::Rng& rng) const;
 
   // As ListPrograms. The generated programs come last.
   std::vector<std::string> List(size_t limit_for_generated) const;
@@ -49,8 +49,8 @@ class Dataset {
   void AddKernels(const std::string& name, const std::vector<std::string>& parts);
   void AddFiles(const std::string& name, bool runnable_only);
 
-  std::vector<std::variant<Program, Kernels, Csmith>> members_;
+  std::vector<std::variant<service::Program, Kernels, Csmith>> members_;
   std::vector<std::string> flags_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -12,14 +12,14 @@
 #include "datasets/manifest_writer.h"
 #include "datasets/modules.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
 
 struct Candidate {
   std::string label;
-  std::optional<Program> program;
+  std::optional<service::Program> program;
   std::string problem;  // Empty while it is still wanted.
 };
 
@@ -34,7 +34,7 @@ std::vector<Candidate> Candidates(const std::vector<CompileCommand>& commands, B
     if (!candidate.problem.empty()) continue;
     try {
       candidate.program = flags.ProgramFor(command);
-    } catch (const InputError& error) {
+    } catch (const base::InputError& error) {
       candidate.problem = error.what();
     }
   }
@@ -42,19 +42,19 @@ std::vector<Candidate> Candidates(const std::vector<CompileCommand>& commands, B
 }
 
 // Returns the digest of its IR.
-Digest Compile(Candidate& candidate, const Heartbeat& heartbeat) {
+base::Digest Compile(Candidate& candidate, const base::Heartbeat& heartbeat) {
   try {
-    ReadFile(candidate.program->name, kMaxProgramBytes);
+    base::ReadFile(candidate.program->name, service::kMaxProgramBytes);
     const std::string bitcode = CompileToBitcode(*candidate.program, {"-Oz"}, "", heartbeat);
     const int64_t instructions = CountInstructions(bitcode, heartbeat);
     if (instructions == 0) candidate.problem = "it compiles to no code";
-    if (instructions > kMaxProgramInstructions) {
+    if (instructions > service::kMaxProgramInstructions) {
       candidate.problem = std::format("{} instructions is over the limit of {}", instructions,
-                                      kMaxProgramInstructions);
+                                      service::kMaxProgramInstructions);
     }
-    return Digest::Of(bitcode);
-  } catch (const InputError& error) {
-    candidate.problem = FirstError(error.what());
+    return base::Digest::Of(bitcode);
+  } catch (const base::InputError& error) {
+    candidate.problem = base::FirstError(error.what());
     return {};
   }
 }
@@ -70,7 +70,7 @@ fs::path CommonDirectory(const std::vector<Candidate>& candidates) {
 }
 
 // The manifests mirror the tree of the sources.
-void WriteManifests(const std::vector<Candidate>& candidates, const StagedDirectory& stage) {
+void WriteManifests(const std::vector<Candidate>& candidates, const base::StagedDirectory& stage) {
   const fs::path root = CommonDirectory(candidates);
   std::set<std::string> names;
   for (const Candidate& candidate : candidates) {
@@ -92,15 +92,16 @@ ImportReport ImportBuild(const fs::path& compile_commands, const fs::path& outpu
   const std::vector<CompileCommand> commands = ReadCompileCommands(compile_commands);
   const fs::path target = fs::weakly_canonical(fs::absolute(output) / "x").parent_path();
   if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target))) {
-    throw InputError(output.string() + ": already there; remove it, or choose another with -o");
+    throw base::InputError(output.string() +
+                           ": already there; remove it, or choose another with -o");
   }
   LongTask task;
-  const StagedDirectory stage(ScratchBeside(target));
+  const base::StagedDirectory stage(base::ScratchBeside(target));
   BuildFlags flags;
   std::vector<Candidate> candidates = Candidates(commands, flags, task);
-  std::vector<Digest> digests(candidates.size());
+  std::vector<base::Digest> digests(candidates.size());
   task.Describe("compiling");
-  task.ForEach(candidates.size(), [&](size_t i, const Heartbeat& heartbeat) {
+  task.ForEach(candidates.size(), [&](size_t i, const base::Heartbeat& heartbeat) {
     if (candidates[i].problem.empty()) digests[i] = Compile(candidates[i], heartbeat);
   });
 
@@ -121,4 +122,4 @@ ImportReport ImportBuild(const fs::path& compile_commands, const fs::path& outpu
   return report;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::datasets {
 
 struct ImportReport {
   size_t programs = 0;
@@ -18,4 +18,4 @@ struct ImportReport {
 ImportReport ImportBuild(const std::filesystem::path& compile_commands,
                          const std::filesystem::path& output);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -7,17 +7,17 @@
 #include "base/cores.h"
 #include "base/parallel.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
-std::function<Heartbeat()> start_watching;
+std::function<base::Heartbeat()> start_watching;
 
 }  // namespace
 
-void LongTask::Watch(std::function<Heartbeat()> watch) { start_watching = std::move(watch); }
+void LongTask::Watch(std::function<base::Heartbeat()> watch) { start_watching = std::move(watch); }
 
 LongTask::LongTask(size_t parts)
-    : watcher_(start_watching ? start_watching() : Heartbeat()), parts_(parts) {}
+    : watcher_(start_watching ? start_watching() : base::Heartbeat()), parts_(parts) {}
 
 void LongTask::Describe(std::string status) {
   status_ = std::move(status);
@@ -35,16 +35,18 @@ void LongTask::Beat() {
   if (watcher_) watcher_();
 }
 
-void LongTask::ForEach(size_t count, const std::function<void(size_t, const Heartbeat&)>& work) {
+void LongTask::ForEach(size_t count,
+                       const std::function<void(size_t, const base::Heartbeat&)>& work) {
   std::atomic<size_t> done = 0;
-  const Heartbeat show = [&] {
+  const base::Heartbeat show = [&] {
     share_of_part_ = static_cast<double>(done) / static_cast<double>(std::max(count, size_t{1}));
     Beat();
   };
-  InParallel(count, UsableCores(), show, [&](size_t index, const Heartbeat& heartbeat) {
-    work(index, heartbeat);
-    ++done;
-  });
+  base::InParallel(count, base::UsableCores(), show,
+                   [&](size_t index, const base::Heartbeat& heartbeat) {
+                     work(index, heartbeat);
+                     ++done;
+                   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -8,13 +8,13 @@
 #include "base/process.h"
 #include "base/progress_bar.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 class LongTask {
  public:
   // Sets, once at start-up, how the process hears of Ctrl-C. Each task calls `watch` as it starts,
   // and keeps the heartbeat until it ends.
-  static void Watch(std::function<Heartbeat()> watch);
+  static void Watch(std::function<base::Heartbeat()> watch);
 
   explicit LongTask(size_t parts = 1);
 
@@ -23,20 +23,20 @@ class LongTask {
 
   // Redraws the bar, and throws if the user has given up.
   void Beat();
-  Heartbeat heartbeat() {
+  base::Heartbeat heartbeat() {
     return [this] { Beat(); };
   }
 
   // Calls `work` with each index below `count`, on every core. Passes on the first exception.
-  void ForEach(size_t count, const std::function<void(size_t, const Heartbeat&)>& work);
+  void ForEach(size_t count, const std::function<void(size_t, const base::Heartbeat&)>& work);
 
  private:
-  Heartbeat watcher_;
-  ProgressBar bar_;
+  base::Heartbeat watcher_;
+  base::ProgressBar bar_;
   std::string status_;
   size_t parts_;
   size_t parts_done_ = 0;
   double share_of_part_ = 0;
 };
 
-}  // namespace passgym
+}  // namespace passgym::datasets

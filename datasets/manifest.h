@@ -8,7 +8,7 @@
 
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 bool HasManifestExtension(const std::filesystem::path& path);
 
@@ -16,6 +16,7 @@ bool HasManifestExtension(const std::filesystem::path& path);
 bool IsMeantAsManifest(const std::filesystem::path& path);
 
 // `flags` come after the manifest's own. Throws InputError.
-Program ReadManifest(const std::filesystem::path& path, const std::vector<std::string>& flags);
+service::Program ReadManifest(const std::filesystem::path& path,
+                              const std::vector<std::string>& flags);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -7,13 +7,13 @@
 
 #include "base/toml_field.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
-std::vector<std::string> ReadCompileFlags(const TomlField& list,
+std::vector<std::string> ReadCompileFlags(const base::TomlField& list,
                                           const std::filesystem::path& directory);
 
 // These may also name files outright, such as libfoo.a.
-std::vector<std::string> ReadLinkFlags(const TomlField& list,
+std::vector<std::string> ReadLinkFlags(const base::TomlField& list,
                                        const std::filesystem::path& directory);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

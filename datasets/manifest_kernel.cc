@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "datasets/manifest_limits.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 constexpr size_t kMaxArguments = 127;  // What C promises.
@@ -21,40 +21,42 @@ bool IsIdentifier(const std::string& name) {
          std::ranges::all_of(name, is_part);
 }
 
-ScalarType ReadType(const TomlField& field) {
+service::ScalarType ReadType(const base::TomlField& field) {
   const std::string name = field.Text();
-  return field.Blame([&] { return FindByName(kScalarTypes, name, "type").type; });
+  return field.Blame([&] { return base::FindByName(service::kScalarTypes, name, "type").type; });
 }
 
-void Forbid(const TomlField& table, const std::vector<std::string>& keys, std::string_view why) {
+void Forbid(const base::TomlField& table, const std::vector<std::string>& keys,
+            std::string_view why) {
   for (const std::string& key : keys) {
     if (const auto field = table.Find(key)) field->Refuse(why);
   }
 }
 
-double ReadValue(const TomlField& field, const Argument& scalar) {
+double ReadValue(const base::TomlField& field, const service::Argument& scalar) {
   const double value = field.Number();
-  const std::string why = KernelCall{.arguments = {scalar}}.Objection({{scalar.name, value}});
+  const std::string why =
+      service::KernelCall{.arguments = {scalar}}.Objection({{scalar.name, value}});
   if (!why.empty()) field.Refuse(why);
   return value;
 }
 
 // All but a buffer's shape and data, whose formulas may name later arguments.
-Argument Declare(const TomlField& table) {
+service::Argument Declare(const base::TomlField& table) {
   table.AllowOnly({"name", "type", "shape", "output", "range", "file", "null", "value"});
-  const TomlField name = table.Require("name");
-  Argument argument{.name = name.Text()};
+  const base::TomlField name = table.Require("name");
+  service::Argument argument{.name = name.Text()};
   if (!IsIdentifier(argument.name)) {
     name.Refuse(std::format("'{}' is not a C identifier", argument.name));
   }
-  const std::optional<TomlField> type = table.Find("type");
-  const std::optional<TomlField> null = table.Find("null");
-  const bool null_type = type && Lowercase(type->Text()) == "null";
+  const std::optional<base::TomlField> type = table.Find("type");
+  const std::optional<base::TomlField> null = table.Find("null");
+  const bool null_type = type && base::Lowercase(type->Text()) == "null";
   argument.null = null ? null->Bool() : null_type;
   if (null_type && !argument.null) null->Refuse("is false, but the type is null");
   if (!argument.null || (type && !null_type)) argument.type = ReadType(table.Require("type"));
 
-  const std::optional<TomlField> output = table.Find("output");
+  const std::optional<base::TomlField> output = table.Find("output");
   argument.output = output && output->Bool();
   if (argument.null) {
     constexpr std::string_view kWhy = "does not apply to a null pointer";
@@ -71,46 +73,47 @@ Argument Declare(const TomlField& table) {
 }
 
 // `what` says which arguments `names` has.
-Formula ReadFormula(const TomlField& field, const std::vector<std::string>& names,
-                    std::string_view what) {
+service::Formula ReadFormula(const base::TomlField& field, const std::vector<std::string>& names,
+                             std::string_view what) {
   const std::string text = field.Text();
-  Formula formula = field.Blame([&] { return Formula(text); });
+  service::Formula formula = field.Blame([&] { return service::Formula(text); });
   for (const std::string& name : formula.names()) {
     if (std::ranges::count(names, name) > 0) continue;
-    field.Refuse(std::format("'{}' is not {} argument; {}", name, what,
-                             names.empty() ? "there is none" : "choose from " + Join(names, ", ")));
+    field.Refuse(
+        std::format("'{}' is not {} argument; {}", name, what,
+                    names.empty() ? "there is none" : "choose from " + base::Join(names, ", ")));
   }
   return formula;
 }
 
 class KernelReader {
  public:
-  KernelCall Read(const TomlField& table) && {
+  service::KernelCall Read(const base::TomlField& table) && {
     table.AllowOnly({"entry", "args", "returns", "cases", "check_cases", "link_flags"});
-    const TomlField entry = table.Require("entry");
+    const base::TomlField entry = table.Require("entry");
     call_.entry = entry.Text();
-    if (Trim(call_.entry).empty()) entry.Refuse("needs a function's name");
+    if (base::Trim(call_.entry).empty()) entry.Refuse("needs a function's name");
     ReadArguments(table.ItemsOf("args", kMaxArguments));
-    const std::optional<TomlField> returns = table.Find("returns");
-    if (returns && Lowercase(returns->Text()) != "void") call_.returns = ReadType(*returns);
-    if (!call_.returns && std::ranges::none_of(call_.arguments, &Argument::output)) {
+    const std::optional<base::TomlField> returns = table.Find("returns");
+    if (returns && base::Lowercase(returns->Text()) != "void") call_.returns = ReadType(*returns);
+    if (!call_.returns && std::ranges::none_of(call_.arguments, &service::Argument::output)) {
       table.Refuse("nothing to compare: give a buffer `output = true`, or give `returns`");
     }
-    for (const TomlField& field : table.ItemsOf("cases", kMaxManifestCases)) {
+    for (const base::TomlField& field : table.ItemsOf("cases", kMaxManifestCases)) {
       call_.cases.push_back(ReadCase(field));
     }
     if (call_.cases.empty()) call_.cases.push_back(Checked(defaults_, table));
-    for (const TomlField& field : table.ItemsOf("check_cases", kMaxManifestCheckCases)) {
+    for (const base::TomlField& field : table.ItemsOf("check_cases", kMaxManifestCheckCases)) {
       call_.check_cases.push_back(ReadCase(field));
     }
     return std::move(call_);
   }
 
  private:
-  void ReadArguments(const std::vector<TomlField>& tables) {
-    for (const TomlField& table : tables) {
-      Argument argument = Declare(table);
-      if (std::ranges::count(call_.arguments, argument.name, &Argument::name) > 0) {
+  void ReadArguments(const std::vector<base::TomlField>& tables) {
+    for (const base::TomlField& table : tables) {
+      service::Argument argument = Declare(table);
+      if (std::ranges::count(call_.arguments, argument.name, &service::Argument::name) > 0) {
         table.Require("name").Refuse(std::format("'{}' names two arguments", argument.name));
       }
       if (!argument.null && !table.Find("shape")) {
@@ -130,9 +133,9 @@ class KernelReader {
     }
   }
 
-  std::vector<Formula> ReadShape(const TomlField& list) const {
-    std::vector<Formula> shape;
-    for (const TomlField& extent : list.Items()) {
+  std::vector<service::Formula> ReadShape(const base::TomlField& list) const {
+    std::vector<service::Formula> shape;
+    for (const base::TomlField& extent : list.Items()) {
       if (extent.IsText()) {
         shape.push_back(ReadFormula(extent, integers_, "an integer scalar"));
       } else {
@@ -144,32 +147,33 @@ class KernelReader {
     return shape;
   }
 
-  Formula ReadBound(const TomlField& field) const {
-    return field.IsText() ? ReadFormula(field, scalars_, "a scalar") : Formula(field.Number());
+  service::Formula ReadBound(const base::TomlField& field) const {
+    return field.IsText() ? ReadFormula(field, scalars_, "a scalar")
+                          : service::Formula(field.Number());
   }
 
-  void ReadData(const TomlField& table, Argument& buffer) const {
+  void ReadData(const base::TomlField& table, service::Argument& buffer) const {
     if (const auto file = table.Find("file")) {
       Forbid(table, {"range"}, "a buffer takes a range or a file, not both");
-      buffer.content = file->FileContent(kMaxCallBytes);
+      buffer.content = file->FileContent(service::kMaxCallBytes);
       if (buffer.content->starts_with(kNumPyMagic)) {
         file->Refuse("is a .npy file, but raw values are needed, as ndarray.tofile writes them");
       }
     } else if (const auto range = table.Find("range")) {
-      const std::vector<TomlField> bounds = range->Items();
+      const std::vector<base::TomlField> bounds = range->Items();
       if (bounds.size() != 2) range->Refuse("must be [low, high]");
       buffer.low = ReadBound(bounds[0]);
       buffer.high = ReadBound(bounds[1]);
-    } else if (!TraitsOf(buffer.type).is_float) {
+    } else if (!service::TraitsOf(buffer.type).is_float) {
       buffer.low = 0;
       buffer.high = kDefaultIntegerHigh;
     }
   }
 
-  Case ReadCase(const TomlField& table) const {
+  service::Case ReadCase(const base::TomlField& table) const {
     table.AllowOnly(scalars_);
-    Case values = defaults_;
-    for (const Argument& argument : call_.arguments) {
+    service::Case values = defaults_;
+    for (const service::Argument& argument : call_.arguments) {
       if (const auto field = table.Find(argument.name)) {
         values[argument.name] = ReadValue(*field, argument);
       }
@@ -177,7 +181,7 @@ class KernelReader {
     return Checked(std::move(values), table);
   }
 
-  Case Checked(Case values, const TomlField& origin) const {
+  service::Case Checked(service::Case values, const base::TomlField& origin) const {
     for (const std::string& name : scalars_) {
       if (values.contains(name)) continue;
       origin.Refuse(
@@ -187,14 +191,16 @@ class KernelReader {
     return values;
   }
 
-  KernelCall call_;
+  service::KernelCall call_;
   std::vector<std::string> scalars_;
   std::vector<std::string> integers_;
-  Case defaults_;
+  service::Case defaults_;
 };
 
 }  // namespace
 
-KernelCall ReadKernelCall(const TomlField& table) { return KernelReader().Read(table); }
+service::KernelCall ReadKernelCall(const base::TomlField& table) {
+  return KernelReader().Read(table);
+}
 
-}  // namespace passgym
+}  // namespace passgym::datasets

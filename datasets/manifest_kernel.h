@@ -4,9 +4,9 @@
 #include "base/toml_field.h"
 #include "service/api/kernel_call.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 // There is at least one case. Each has every scalar, and KernelCall::Objection accepts it.
-KernelCall ReadKernelCall(const TomlField& table);
+service::KernelCall ReadKernelCall(const base::TomlField& table);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

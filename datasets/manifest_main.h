@@ -6,8 +6,9 @@
 #include "base/toml_field.h"
 #include "service/api/main_call.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
-MainCall ReadMainCall(const TomlField& table, const std::filesystem::path& directory);
+service::MainCall ReadMainCall(const base::TomlField& table,
+                               const std::filesystem::path& directory);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

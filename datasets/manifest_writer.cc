@@ -8,7 +8,7 @@
 #include "base/toml_library.h"
 #include "datasets/manifest_limits.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 // Names and formulas hold nothing that TOML would escape.
@@ -19,27 +19,28 @@ std::string Number(double value) {
                                                                 : std::format("{}", value);
 }
 
-std::string Value(const Formula& formula) {
+std::string Value(const service::Formula& formula) {
   return formula.names().empty() ? Number(formula.Evaluate({})) : Quoted(formula.text());
 }
 
-std::string Row(const Argument& argument) {
+std::string Row(const service::Argument& argument) {
   std::string row = "name = " + Quoted(argument.name);
-  row += argument.null ? ", null = true" : ", type = " + Quoted(TraitsOf(argument.type).name);
+  row +=
+      argument.null ? ", null = true" : ", type = " + Quoted(service::TraitsOf(argument.type).name);
   if (argument.IsBuffer()) {
     std::vector<std::string> extents(argument.shape.size());
     std::ranges::transform(argument.shape, extents.begin(), Value);
-    row +=
-        std::format(", shape = [{}], range = [{}, {}]{}", Join(extents, ", "), Value(argument.low),
-                    Value(argument.high), argument.output ? ", output = true" : "");
+    row += std::format(", shape = [{}], range = [{}, {}]{}", base::Join(extents, ", "),
+                       Value(argument.low), Value(argument.high),
+                       argument.output ? ", output = true" : "");
   }
   return row;
 }
 
-std::string Row(const Case& values) {
+std::string Row(const service::Case& values) {
   std::vector<std::string> pairs;
   for (const auto& [name, value] : values) pairs.push_back(name + " = " + Number(value));
-  return Join(pairs, ", ");
+  return base::Join(pairs, ", ");
 }
 
 template <typename Item>
@@ -52,18 +53,18 @@ std::string List(std::string_view key, const std::vector<Item>& items) {
 
 }  // namespace
 
-std::string ManifestText(const KernelCall& call) {
+std::string ManifestText(const service::KernelCall& call) {
   std::string text = std::format("format_version = 1\nsources = [{}]\n\n[kernel]\nentry = {}\n",
                                  Quoted("kernel.c"), Quoted(call.entry));
-  if (call.returns) text += "returns = " + Quoted(TraitsOf(*call.returns).name) + "\n";
+  if (call.returns) text += "returns = " + Quoted(service::TraitsOf(*call.returns).name) + "\n";
   return text + List("args", call.arguments) + List("cases", call.cases) +
          List("check_cases", call.check_cases);
 }
 
-std::string ManifestText(const Program& program) {
+std::string ManifestText(const service::Program& program) {
   toml::array flags;
-  if (LanguageOf(program.name) != program.language) {
-    flags.push_back(program.language == Language::kC ? "-xc" : "-xc++");
+  if (service::LanguageOf(program.name) != program.language) {
+    flags.push_back(program.language == service::Language::kC ? "-xc" : "-xc++");
   }
   flags.insert(flags.end(), program.flags.begin(), program.flags.end());
   std::ostringstream text;
@@ -74,4 +75,4 @@ std::string ManifestText(const Program& program) {
   return text.str();
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -5,40 +5,41 @@
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 std::string RunSplitter(const std::vector<std::string>& args, const std::string& bitcode,
-                        const Heartbeat& heartbeat) {
-  std::vector<std::string> argv = {InstalledFile("bin/passgym-split")};
-  Append(argv, args);
-  const TimingLock lock(TimingLock::kWork, heartbeat);
-  RunResult result = RunProcess(argv, {.input = bitcode, .heartbeat = heartbeat});
+                        const base::Heartbeat& heartbeat) {
+  std::vector<std::string> argv = {service::InstalledFile("bin/passgym-split")};
+  base::Append(argv, args);
+  const base::TimingLock lock(base::TimingLock::kWork, heartbeat);
+  base::RunResult result = base::RunProcess(argv, {.input = bitcode, .heartbeat = heartbeat});
   if (result.status.ok()) return std::move(result.out);
-  throw Error(result.Complaint("passgym-split"));
+  throw base::Error(result.Complaint("passgym-split"));
 }
 
 }  // namespace
 
-std::string CompileToBitcode(const Program& program, const std::vector<std::string>& level,
-                             const std::filesystem::path& directory, const Heartbeat& heartbeat) {
-  const Clang clang = Clang::Find();
+std::string CompileToBitcode(const service::Program& program, const std::vector<std::string>& level,
+                             const std::filesystem::path& directory,
+                             const base::Heartbeat& heartbeat) {
+  const service::Clang clang = service::Clang::Find();
   std::vector<std::string> args = clang.system_flags();
-  Append(args, program.flags);
-  Append(args, level);
-  Append(args, {"-w", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "-o", "-", "-x",
-                program.language == Language::kC ? "c" : "c++", program.name});
+  base::Append(args, program.flags);
+  base::Append(args, level);
+  base::Append(args, {"-w", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "-o", "-", "-x",
+                      program.language == service::Language::kC ? "c" : "c++", program.name});
   return clang.Run(args, {.heartbeat = heartbeat, .directory = directory}, program.name);
 }
 
-int64_t CountInstructions(const std::string& bitcode, const Heartbeat& heartbeat) {
+int64_t CountInstructions(const std::string& bitcode, const base::Heartbeat& heartbeat) {
   return std::stoll(RunSplitter({}, bitcode, heartbeat));
 }
 
 std::vector<SplitModule> SplitBitcode(const std::string& bitcode, const std::filesystem::path& stem,
-                                      const Heartbeat& heartbeat) {
+                                      const base::Heartbeat& heartbeat) {
   std::vector<SplitModule> modules;
-  for (const std::string& line : Split(RunSplitter({stem}, bitcode, heartbeat), '\n')) {
+  for (const std::string& line : base::Split(RunSplitter({stem}, bitcode, heartbeat), '\n')) {
     const size_t space = line.find(' ');
     if (space == std::string::npos) continue;
     modules.push_back({stem.string() + line.substr(space + 1), line.substr(0, space)});
@@ -46,4 +47,4 @@ std::vector<SplitModule> SplitBitcode(const std::string& bitcode, const std::fil
   return modules;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -9,14 +9,15 @@
 #include "base/process.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 // Bitcode from clang's front end, run in `directory`. `level` is such as -Oz. Throws InputError
 // with clang's diagnostics.
-std::string CompileToBitcode(const Program& program, const std::vector<std::string>& level,
-                             const std::filesystem::path& directory, const Heartbeat& heartbeat);
+std::string CompileToBitcode(const service::Program& program, const std::vector<std::string>& level,
+                             const std::filesystem::path& directory,
+                             const base::Heartbeat& heartbeat);
 
-int64_t CountInstructions(const std::string& bitcode, const Heartbeat& heartbeat);
+int64_t CountInstructions(const std::string& bitcode, const base::Heartbeat& heartbeat);
 
 struct SplitModule {
   std::filesystem::path file;
@@ -26,6 +27,6 @@ struct SplitModule {
 // Writes a small file as STEM.bc, and a large one's functions as STEM/FUNCTION.bc, each with the
 // local functions that it calls. Trivial modules are left out.
 std::vector<SplitModule> SplitBitcode(const std::string& bitcode, const std::filesystem::path& stem,
-                                      const Heartbeat& heartbeat);
+                                      const base::Heartbeat& heartbeat);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace passgym {
+namespace passgym::datasets {
 
 struct DatasetSummary {
   std::string name;
@@ -10,4 +10,4 @@ struct DatasetSummary {
   std::string lack;  // Such as "not installed"; empty if it is ready.
 };
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -33,10 +33,10 @@ bool NamesInput(const Words& argv) {
 // The header of that name, as Meson keeps it elsewhere, or else empty. When clang only
 // preprocesses, it includes the header in place of the precompiled file.
 std::string SourceOfPrecompiled(const std::string& clang, const std::filesystem::path& file) {
-  const RunResult result =
-      RunProcess({clang, "-cc1", "-E", "-include-pch", file, "-x", "c", "/dev/null"});
-  for (const std::string& line : Split(result.out, '\n')) {
-    const Words words = SplitQuoted(line);
+  const base::RunResult result =
+      base::RunProcess({clang, "-cc1", "-E", "-include-pch", file, "-x", "c", "/dev/null"});
+  for (const std::string& line : base::Split(result.out, '\n')) {
+    const Words words = base::SplitQuoted(line);
     if (words.size() > 2 && words[0] == "#" &&
         std::filesystem::path(words[2]).filename() == file.stem())
       return words[2];
@@ -121,7 +121,7 @@ std::string JobList::ProductOf(size_t job) const {
 }
 
 JobList JobList::Printed(const std::string& log) {
-  Clang::Log read = Clang::ReadLog(log);
+  service::Clang::Log read = service::Clang::ReadLog(log);
   JobList list{.banner = log, .warnings = std::move(read.warnings)};
   for (Words& argv : read.commands) list.jobs.push_back({std::move(argv)});
   return list;
@@ -134,15 +134,15 @@ JobList ListJobs(const Words& command) {
     return word.starts_with('-') || word.starts_with('@');
   };
   argv.insert(std::find_if(argv.begin() + 1, argv.end(), may_be_flag), "-###");
-  const RunResult result = RunProcess(argv);
+  const base::RunResult result = base::RunProcess(argv);
   return result.status.ok() ? JobList::Printed(result.err) : JobList{.banner = result.err};
 }
 
 ClangJob JobWithFlags(const Words& command, const Words& flags, const JobList& list, size_t job) {
   const JobList other = ListJobs(WithFlags(command, flags));
-  if (other.jobs.empty()) throw InputError(FirstError(other.banner));
+  if (other.jobs.empty()) throw base::InputError(base::FirstError(other.banner));
   if (other.jobs.size() != list.jobs.size() || !other.jobs[job].Optimises())
-    throw InputError("clang would run other jobs with " + ShellCommand(flags));
+    throw base::InputError("clang would run other jobs with " + base::ShellCommand(flags));
   // Temporary files have other names each time.
   Words argv = other.jobs[job].argv;
   argv[InputPlace(argv)] = list.jobs[job].Input();
@@ -160,8 +160,8 @@ Words FlagsToReadHeaderText(const ClangJob& job) {
   // It has to come first.
   if (job.Has("-include") || !std::filesystem::path(header).has_extension() ||
       !std::filesystem::exists(header))
-    throw InputError(job.argv[place] + " was precompiled at another -O level");
-  Append(flags, {"-Xclang", "-include", "-Xclang", header});
+    throw base::InputError(job.argv[place] + " was precompiled at another -O level");
+  base::Append(flags, {"-Xclang", "-include", "-Xclang", header});
   return flags;
 }
 
@@ -170,4 +170,4 @@ Words WithFlags(Words command, const Words& flags) {
   return command;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::driver {
 
 struct ClangJob {
   std::vector<std::string> argv;
@@ -54,4 +54,4 @@ std::vector<std::string> FlagsToReadHeaderText(const ClangJob& job);
 std::vector<std::string> WithFlags(std::vector<std::string> command,
                                    const std::vector<std::string>& flags);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -1,6 +1,6 @@
 #include "driver/compile.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 const ClangJob& FlaggedCompile::Job() {
   if (flags_.empty()) return compile_.list.jobs[compile_.job];
@@ -9,7 +9,7 @@ const ClangJob& FlaggedCompile::Job() {
 }
 
 const std::string& FlaggedCompile::Baseline() {
-  if (goal_ == Goal::kSize) return PrintedBaseline();
+  if (goal_ == plan::Goal::kSize) return PrintedBaseline();
   if (!baseline_) {
     const bool is_default = compile_.clang.IsDefaultO3(
         PrintedBaseline(), Job().ArgsFor("-emit-obj"), compile_.list.SourceOf(compile_.job));
@@ -26,4 +26,4 @@ const std::string& FlaggedCompile::PrintedBaseline() {
   return *printed_baseline_;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

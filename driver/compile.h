@@ -10,10 +10,10 @@
 #include "plan/goal.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct Compile {
-  const Clang& clang;
+  const service::Clang& clang;
   const std::vector<std::string>& command;
   const JobList& list;
   size_t job;
@@ -25,7 +25,7 @@ struct Compile {
 // first needed. These throw InputError.
 class FlaggedCompile {
  public:
-  FlaggedCompile(const Compile& compile, std::vector<std::string> flags, Goal goal)
+  FlaggedCompile(const Compile& compile, std::vector<std::string> flags, plan::Goal goal)
       : compile_(compile), flags_(std::move(flags)), goal_(goal) {}
 
   const ClangJob& Job();
@@ -36,15 +36,15 @@ class FlaggedCompile {
 
   const Compile& compile() const { return compile_; }
   const std::vector<std::string>& flags() const { return flags_; }
-  Goal goal() const { return goal_; }
+  plan::Goal goal() const { return goal_; }
 
  private:
   const Compile& compile_;
   std::vector<std::string> flags_;
-  Goal goal_;
+  plan::Goal goal_;
   std::optional<ClangJob> job_;
   std::optional<std::string> baseline_;
   std::optional<std::string> printed_baseline_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -14,7 +14,7 @@
 #include "plan/safe_passes.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -35,33 +35,33 @@ class PipelineMaker {
   PipelineMaker(FlaggedCompile compile, Words& notes)
       : compile_(std::move(compile)), notes_(notes) {}
 
-  Pipeline Make(const CompileSettings& settings) {
-    const std::string fast_math = FastMathStep(settings.fast_math.value_or(""));
+  plan::Pipeline Make(const CompileSettings& settings) {
+    const std::string fast_math = plan::FastMathStep(settings.fast_math.value_or(""));
     const auto define = [&](std::string_view name) -> std::string {
-      if (name == kBaselineAction) return compile_.Baseline();
-      if (name == kPrintedBaseline) return compile_.PrintedBaseline();
-      if (name == kFastMathAction) return fast_math;
+      if (name == plan::kBaselineAction) return compile_.Baseline();
+      if (name == plan::kPrintedBaseline) return compile_.PrintedBaseline();
+      if (name == plan::kFastMathAction) return fast_math;
       const bool is_recorded = settings.plan && settings.plan->steps.contains(name);
       return is_recorded ? settings.plan->steps.find(name)->second : "";
     };
     plan::Plan plan = PlanOf(settings);
-    if (!fast_math.empty() && !settings.suggests && !HasStep(plan, kFastMathAction)) {
+    if (!fast_math.empty() && !settings.suggests && !HasStep(plan, plan::kFastMathAction)) {
       plan::Choices& module = plan.choices[{}];
-      module.insert(module.begin(), {std::string(kFastMathAction)});
+      module.insert(module.begin(), {std::string(plan::kFastMathAction)});
     }
     const bool is_from_search = settings.suggests || (settings.plan && settings.tuned_on);
     return plan::Lower(plan, define, is_from_search ? nullptr : &notes_).pipeline;
   }
 
   // Those of the pipeline and of the settings, less any that the contract forbids.
-  Words OptionsOf(const Pipeline& pipeline, const CompileSettings& settings) {
+  Words OptionsOf(const plan::Pipeline& pipeline, const CompileSettings& settings) {
     Words options = pipeline.Options();
     for (const std::string& option : settings.llvm_options) {
       const std::string_view reason = plan::WhyOptionIsLeftOut(option);
       if (reason.empty()) options.push_back(option);
       if (!reason.empty()) notes_.push_back(std::format("{} is left out: {}", option, reason));
     }
-    return WithGuardOptions(options);
+    return plan::WithGuardOptions(options);
   }
 
  private:
@@ -75,7 +75,7 @@ class PipelineMaker {
     }
     try {
       return speller().Resolve(plan);
-    } catch (const InputError&) {
+    } catch (const base::InputError&) {
       if (settings.plan)
         std::ranges::for_each(settings.plan->unchecked,
                               std::bind_front(&PipelineMaker::Check, this));
@@ -85,15 +85,15 @@ class PipelineMaker {
 
   void Check(const StoredPlan::Unchecked& key) try {
     speller().Resolve(key.part);
-  } catch (const InputError& error) {
-    throw InputError(std::format("{}: {}", key.place, error.what()));
+  } catch (const base::InputError& error) {
+    throw base::InputError(std::format("{}: {}", key.place, error.what()));
   }
 
   Speller& speller() {
     if (speller_) return *speller_;
-    void* module = dlopen(InstalledFile("lib/passgym-speller.so").c_str(), RTLD_NOW);
+    void* module = dlopen(service::InstalledFile("lib/passgym-speller.so").c_str(), RTLD_NOW);
     void* make = module != nullptr ? dlsym(module, "PassgymNewSpeller") : nullptr;
-    if (make == nullptr) throw ToolchainError(dlerror());
+    if (make == nullptr) throw base::ToolchainError(dlerror());
     speller_.reset(reinterpret_cast<decltype(&PassgymNewSpeller)>(make)());
     return *speller_;
   }
@@ -109,7 +109,7 @@ std::string OptionList(const Words& options) {
     if (option.find_first_of(kPipelinePunctuation) == std::string::npos)
       bare.push_back(option.substr(1));
   }
-  return Join(bare, ";");
+  return base::Join(bare, ";");
 }
 
 // The pass that gives some functions their own pipeline.
@@ -120,22 +120,24 @@ std::string ApartStep(const FunctionSettings& function, const CompileSettings& f
                            .plan = file.plan,
                            .fast_math = file.fast_math};
   settings.Override(function.settings);
-  const Pipeline pipeline = maker.Make(settings);
+  const plan::Pipeline pipeline = maker.Make(settings);
   Words options = maker.OptionsOf(pipeline, settings);
   std::erase_if(options, [&](const std::string& option) {
     return std::ranges::count(file_options, option) > 0;
   });
   for (const std::string& option : options) {
-    if (!IsForBackEndAlone(option) && !OptionList({option}).empty()) continue;
-    throw InputError(std::format("{} can only be set for a whole file, not for the function {}",
-                                 option, function.names.front()));
+    if (!plan::IsForBackEndAlone(option) && !OptionList({option}).empty()) continue;
+    throw base::InputError(
+        std::format("{} can only be set for a whole file, not for the function {}", option,
+                    function.names.front()));
   }
-  return std::format("passgym-apart<{}|{}|{}>({})", Join(function.names, ";"), OptionList(options),
-                     OptionList(file_options),
-                     WithoutOptions(pipeline.Text(), [](const std::string&) { return true; }));
+  return std::format(
+      "passgym-apart<{}|{}|{}>({})", base::Join(function.names, ";"), OptionList(options),
+      OptionList(file_options),
+      plan::WithoutOptions(pipeline.Text(), [](const std::string&) { return true; }));
 }
 
-void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
+void AddPipeline(const plan::Pipeline& pipeline, const ClangJob& job, Words& flags) {
   if (!job.WritesIr()) flags.emplace_back("-disable-llvm-passes");
   const std::string text = pipeline.Text();
   // A hint of ours that cannot be followed is no fault of the user's code.
@@ -143,14 +145,14 @@ void AddPipeline(const Pipeline& pipeline, const ClangJob& job, Words& flags) {
       text.find("passgym-marked-loop<unroll>") != text.npos)
     flags.emplace_back("-Wno-pass-failed");
   for (size_t at = 0; at < text.size(); at += kLongestPiece) {
-    Append(flags, {"-mllvm", std::format("-passgym-{}passes={}", job.WritesIr() ? "ir-" : "",
-                                         text.substr(at, kLongestPiece))});
+    base::Append(flags, {"-mllvm", std::format("-passgym-{}passes={}", job.WritesIr() ? "ir-" : "",
+                                               text.substr(at, kLongestPiece))});
   }
 }
 
 // Has the plugin hold the compile to the contract, with these `options` of ours in force.
-void AddGuards(const Compile& compile, const FileSettings& file, Goal goal, const Words& options,
-               Words& flags) {
+void AddGuards(const Compile& compile, const FileSettings& file, plan::Goal goal,
+               const Words& options, Words& flags) {
   const ClangJob& job = compile.list.jobs[compile.job];
   const CompileSettings& settings = file.settings;
   const auto is_exact = [](const FunctionSettings& function) {
@@ -159,10 +161,11 @@ void AddGuards(const Compile& compile, const FileSettings& file, Goal goal, cons
   const bool keeps_floats =
       settings.fast_math.value_or("").empty() || std::ranges::any_of(file.functions, is_exact);
   const auto tell_plugin = [&](std::string_view name, const std::string& value) {
-    Append(flags, {"-mllvm", std::format("-passgym-{}={}", name, value)});
+    base::Append(flags, {"-mllvm", std::format("-passgym-{}={}", name, value)});
   };
-  flags.push_back("-fpass-plugin=" + PluginPath());
-  tell_plugin("reference", ProtectParameters(ReferenceLevel(job.Level(), goal), keeps_floats));
+  flags.push_back("-fpass-plugin=" + service::PluginPath());
+  tell_plugin("reference",
+              plan::ProtectParameters(plan::ReferenceLevel(job.Level(), goal), keeps_floats));
   for (const std::string& option : options) tell_plugin("ours", option);
   // A search has seen where the guards act, and its user has not asked for any one decision.
   if (!settings.suggests && !settings.tuned_on) tell_plugin("tell", compile.warning_prefix);
@@ -182,27 +185,28 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
   const ClangJob& job = compile.list.jobs[compile.job];
   const CompileSettings& settings = file.settings;
   const bool needs_pipeline = settings.NeedsPipeline() || !file.functions.empty();
-  const std::string unsupported = Clang::FlagWithOwnPasses(job.argv);
+  const std::string unsupported = service::Clang::FlagWithOwnPasses(job.argv);
   if (needs_pipeline && !unsupported.empty())
-    throw InputError("a pipeline would leave out the work of " + unsupported);
+    throw base::InputError("a pipeline would leave out the work of " + unsupported);
 
   CompileFlags added{.driver_flags = settings.flags};
   std::string level = job.Level();
   if (settings.goal || (needs_pipeline && level.empty()))
-    level = BaselineLevel(settings.goal.value_or(Goal::kSize));
+    level = plan::BaselineLevel(settings.goal.value_or(plan::Goal::kSize));
   if (level != job.Level()) {
     added.driver_flags.insert(added.driver_flags.begin(), level);
-    Append(added.driver_flags, FlagsToReadHeaderText(job));
+    base::Append(added.driver_flags, FlagsToReadHeaderText(job));
   }
 
-  const Goal goal = level == BaselineLevel(Goal::kSize) ? Goal::kSize : Goal::kSpeed;
+  const plan::Goal goal =
+      level == plan::BaselineLevel(plan::Goal::kSize) ? plan::Goal::kSize : plan::Goal::kSpeed;
   PipelineMaker maker({compile, added.driver_flags, goal}, added.warnings);
-  Pipeline pipeline = needs_pipeline ? maker.Make(settings) : Pipeline();
+  plan::Pipeline pipeline = needs_pipeline ? maker.Make(settings) : plan::Pipeline();
   // The command's own options stand, and LLVM would refuse some of them twice.
-  const Words given = LlvmOptionsIn(job.argv);
+  const Words given = plan::LlvmOptionsIn(job.argv);
   Words options = maker.OptionsOf(pipeline, settings);
   for (const std::string& option : given) options.push_back(LlvmOption(option));
-  options = SettleOptions(options);
+  options = plan::SettleOptions(options);
   Words ours = options;
   std::erase_if(ours, [&](const std::string& option) {
     if (std::ranges::count(given, option, LlvmOption) > 0) return true;
@@ -212,7 +216,7 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
     added.warnings.push_back(option + " is left out: its guard needs an -O level");
     return true;
   });
-  for (const std::string& option : ours) Append(added.cc1_flags, {"-mllvm", option});
+  for (const std::string& option : ours) base::Append(added.cc1_flags, {"-mllvm", option});
   if (needs_pipeline || level != job.Level() || (!ours.empty() && !level.empty()))
     AddGuards(compile, file, goal, ours, added.cc1_flags);
   if (!needs_pipeline) return added;
@@ -222,7 +226,7 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
     pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, maker));
   if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
   if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
-    Append(added.cc1_flags, {"-mllvm", "-passgym-first=" + PrepareStep(goal)});
+    base::Append(added.cc1_flags, {"-mllvm", "-passgym-first=" + plan::PrepareStep(goal)});
   AddPipeline(pipeline, job, added.cc1_flags);
   if (job.Has("-flto=full") || job.Has("-flto=thin")) {
     added.warnings.emplace_back(
@@ -232,4 +236,4 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
   return added;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -7,7 +7,7 @@
 #include "driver/compile.h"
 #include "driver/settings.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct CompileFlags {
   std::vector<std::string> driver_flags;
@@ -29,4 +29,4 @@ bool LooksLikeDebugBuild(const ClangJob& job);
 // Throws Error if the settings cannot be carried out.
 CompileFlags FlagsFor(const Compile& compile, const FileSettings& file);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -13,12 +13,12 @@
 #include "base/text.h"
 #include "service/client/service_options.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr Seconds kLongestCompile{600};
+constexpr base::Seconds kLongestCompile{600};
 constexpr int kSignalStatus = 128;  // As a shell has it.
 
 std::vector<char*> Argv(const Words& command) {
@@ -30,7 +30,7 @@ std::vector<char*> Argv(const Words& command) {
 }
 
 [[noreturn]] void RefuseToStart(const Words& command, int error) {
-  throw ToolchainError(std::format("cannot start {}: {}", command[0], std::strerror(error)));
+  throw base::ToolchainError(std::format("cannot start {}: {}", command[0], std::strerror(error)));
 }
 
 // Clang's driver can take the flags only if they are the same for every source.
@@ -44,13 +44,13 @@ bool IsSameForAll(const JobList& list, const std::map<size_t, CompileFlags>& by_
 Words DriverCommand(const Words& command, const CompileFlags& added) {
   Words flags = added.driver_flags;
   flags.emplace_back("-fno-crash-diagnostics");
-  for (const std::string& flag : added.cc1_flags) Append(flags, {"-Xclang", flag});
+  for (const std::string& flag : added.cc1_flags) base::Append(flags, {"-Xclang", flag});
   return WithFlags(command, flags);
 }
 
 // The driver's own jobs, each with its flags. Their temporary files go to `scratch`.
 std::vector<Words> JobCommands(Words command, const std::map<size_t, CompileFlags>& by_job,
-                               const TempDir& scratch, std::string& warnings) {
+                               const base::TempDir& scratch, std::string& warnings) {
   command.insert(command.begin(), {"/usr/bin/env", "TMPDIR=" + (scratch / "").string()});
   const JobList list = ListJobs(command);
   warnings = list.warnings;
@@ -60,20 +60,20 @@ std::vector<Words> JobCommands(Words command, const std::map<size_t, CompileFlag
   for (const auto& [job, added] : by_job) {
     if (!added.driver_flags.empty())
       commands.at(job) = JobWithFlags(command, added.driver_flags, list, job).argv;
-    Append(commands.at(job), added.cc1_flags);
+    base::Append(commands.at(job), added.cc1_flags);
   }
-  for (Words& words : commands) words[0] = FindExecutable(words[0]).value_or(words[0]);
+  for (Words& words : commands) words[0] = base::FindExecutable(words[0]).value_or(words[0]);
   return commands;
 }
 
-std::string WhatWentWrong(const RunResult& result) {
+std::string WhatWentWrong(const base::RunResult& result) {
   if (result.timed_out) return std::format("clang took over {:g} seconds", kLongestCompile.count());
   if (result.ran_out_of_memory)
-    return std::format("clang took over {} MB", ServiceOptions().memory_mb);
+    return std::format("clang took over {} MB", service::ServiceOptions().memory_mb);
   const bool has_crashed = result.err.find("Stack dump:") != std::string::npos &&
                            result.err.find("error in backend") == std::string::npos;
   if (has_crashed) return "clang crashed on the pipeline";
-  return result.err.empty() ? result.status.Describe() : FirstError(result.err);
+  return result.err.empty() ? result.status.Describe() : base::FirstError(result.err);
 }
 
 }  // namespace
@@ -81,9 +81,9 @@ std::string WhatWentWrong(const RunResult& result) {
 Words CompilerCall::CommandForCapture() const {
   Words command = clang_command_;
   const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
-  const std::string terminal = EnvironmentVariable("TERM");
-  if (isatty(STDERR_FILENO) != 0 && EnvironmentVariable("NO_COLOR").empty() && !terminal.empty() &&
-      terminal != "dumb")
+  const std::string terminal = base::EnvironmentVariable("TERM");
+  if (isatty(STDERR_FILENO) != 0 && base::EnvironmentVariable("NO_COLOR").empty() &&
+      !terminal.empty() && terminal != "dumb")
     command.insert(std::ranges::find_if(command, is_flag), "-fcolor-diagnostics");
   return command;
 }
@@ -99,17 +99,17 @@ std::optional<std::string> CompilerCall::RunWith(const JobList& list,
     try {
   std::string out;
   std::string err;
-  std::optional<TempDir> scratch;
+  std::optional<base::TempDir> scratch;
   const std::vector<Words> commands =
       IsSameForAll(list, by_job)
           ? std::vector<Words>{DriverCommand(CommandForCapture(), by_job.begin()->second)}
           : JobCommands(CommandForCapture(), by_job, scratch.emplace(), err);
   for (const Words& command : commands) {
-    const RunResult result =
-        RunProcess(command, {.input = input(),
-                             .timeout = kLongestCompile,
-                             .max_bytes = static_cast<size_t>(ServiceOptions().memory_mb) << 20,
-                             .orphan_signal = SIGTERM});  // Clang then removes what it has begun.
+    const base::RunResult result = base::RunProcess(
+        command, {.input = input(),
+                  .timeout = kLongestCompile,
+                  .max_bytes = static_cast<size_t>(service::ServiceOptions().memory_mb) << 20,
+                  .orphan_signal = SIGTERM});  // Clang then removes what it has begun.
     if (!result.status.ok()) return WhatWentWrong(result);
     out += result.out;
     err += result.err;
@@ -117,19 +117,21 @@ std::optional<std::string> CompilerCall::RunWith(const JobList& list,
   std::cerr << err;
   if (!(std::cout << out << std::flush)) return "cannot write to standard output";
   return std::nullopt;
-} catch (const Error& error) {
+} catch (const base::Error& error) {
   return error.what();
 }
 
 int CompilerCall::RunPlain() const {
-  if (input_) CheckSystemCall(dup2(MemoryFile(*input_).get(), STDIN_FILENO), "standard input");
+  if (input_)
+    base::CheckSystemCall(dup2(base::MemoryFile(*input_).get(), STDIN_FILENO), "standard input");
   pid_t pid = 0;
   const int error =
       posix_spawn(&pid, command_[0].c_str(), nullptr, nullptr, Argv(command_).data(), environ);
   if (error != 0) RefuseToStart(command_, error);
   int wait_status = 0;
-  CheckSystemCall(static_cast<int>(TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0))), "wait");
-  const ExitStatus status = ExitStatus::FromWait(wait_status);
+  base::CheckSystemCall(static_cast<int>(TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0))),
+                        "wait");
+  const base::ExitStatus status = base::ExitStatus::FromWait(wait_status);
   return status.signal != 0 ? kSignalStatus + status.signal : status.code;
 }
 
@@ -138,4 +140,4 @@ void CompilerCall::BecomePlain() const {
   RefuseToStart(command_, errno);
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

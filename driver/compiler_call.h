@@ -8,7 +8,7 @@
 
 #include "driver/compile_flags.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 class CompilerCall {
  public:
@@ -43,4 +43,4 @@ class CompilerCall {
   std::optional<std::string> input_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

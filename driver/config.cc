@@ -11,7 +11,7 @@
 #include "base/toml_field.h"
 #include "plan/own_steps.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,13 +21,13 @@ constexpr char kLeftOut = '#';
 constexpr std::string_view kAnyDirectories = "**/";
 constexpr int kMostAnyDirectories = 8;
 
-Words TextsOf(const TomlField& field) {
+Words TextsOf(const base::TomlField& field) {
   Words texts;
-  for (const TomlField& item : field.Items()) texts.push_back(item.Text());
+  for (const base::TomlField& item : field.Items()) texts.push_back(item.Text());
   return texts;
 }
 
-Words PatternsOf(const TomlField& field) {
+Words PatternsOf(const base::TomlField& field) {
   Words patterns = TextsOf(field);
   if (patterns.empty() || std::ranges::count(patterns, "") > 0) field.Refuse("is empty");
   for (const std::string& pattern : patterns) {
@@ -38,7 +38,7 @@ Words PatternsOf(const TomlField& field) {
   return patterns;
 }
 
-Words FunctionsOf(const TomlField& field) {
+Words FunctionsOf(const base::TomlField& field) {
   Words names = PatternsOf(field);
   for (const std::string& name : names) {
     if (name.find_first_of(kPipelinePunctuation) != std::string::npos)
@@ -48,28 +48,28 @@ Words FunctionsOf(const TomlField& field) {
 }
 
 // The first key of the entry's plan, if it has one.
-std::optional<TomlField> PlanKeyIn(const TomlField& table) {
+std::optional<base::TomlField> PlanKeyIn(const base::TomlField& table) {
   for (const std::string_view key : kPlanKeys) {
-    if (std::optional<TomlField> field = table.Find(key)) return field;
+    if (std::optional<base::TomlField> field = table.Find(key)) return field;
   }
   return std::nullopt;
 }
 
-CompileSettings SettingsOf(const TomlField& table, Words keys) {
-  Append(keys, {"passes", "opt_passes", "fast_math", "mllvm"});
+CompileSettings SettingsOf(const base::TomlField& table, Words keys) {
+  base::Append(keys, {"passes", "opt_passes", "fast_math", "mllvm"});
   table.AllowOnly(keys);
   CompileSettings settings;
   for (const std::string_view key : {"objective", "suggest"}) {
-    const std::optional<TomlField> field = table.Find(key);
+    const std::optional<base::TomlField> field = table.Find(key);
     if (!field) continue;
     const std::string name = field->Text();
-    const Goal goal = field->Blame([&] { return GoalNamed(name); });
+    const plan::Goal goal = field->Blame([&] { return GoalNamed(name); });
     if (settings.goal.value_or(goal) != goal) field->Refuse("is not the objective");
     settings.goal = goal;
     settings.suggests = key == "suggest";
   }
   for (const std::string_view key : {"passes", "opt_passes"}) {
-    const std::optional<TomlField> field = table.Find(key);
+    const std::optional<base::TomlField> field = table.Find(key);
     if (!field) continue;
     if (settings.suggests) field->Refuse("cannot stand beside suggest");
     if (settings.passes) field->Refuse("cannot stand beside passes");
@@ -83,11 +83,11 @@ CompileSettings SettingsOf(const TomlField& table, Words keys) {
   }
   if (const auto field = table.Find("fast_math")) {
     if (field->IsText() || field->IsList()) {
-      settings.fast_math = Join(TextsOf(*field), ",");
+      settings.fast_math = base::Join(TextsOf(*field), ",");
     } else {
       settings.fast_math = field->Bool() ? "fast" : "";
     }
-    field->Blame([&] { return FastMathStep(*settings.fast_math); });
+    field->Blame([&] { return plan::FastMathStep(*settings.fast_math); });
   }
   if (const auto field = table.Find("mllvm")) {
     settings.llvm_options = TextsOf(*field);
@@ -138,7 +138,7 @@ std::string WithoutSites(std::string_view text, std::map<int, std::string_view>&
     int sites = 0;
     for (size_t next = 0; end < text.size(); end = next, ++sites) {
       next = std::min(text.find('\n', end + 1), text.size());
-      if (!is_site(Trim(text.substr(end, next - end)))) break;
+      if (!is_site(base::Trim(text.substr(end, next - end)))) break;
     }
     line += static_cast<int>(std::ranges::count(text.substr(0, body), '\n'));
     tables[line] = text.substr(at + 1, end - at);
@@ -164,12 +164,12 @@ Config::Config(std::string text, const fs::path& path, const fs::path& root)
     : text_(std::make_shared<std::string>(std::move(text))),
       path_(path),
       root_(fs::weakly_canonical(fs::absolute(root / "."))) {
-  const TomlField top =
-      TomlField::Parse(WithoutLongPipelines(WithoutSites(*text_, sites_), pipelines_), path);
+  const base::TomlField top =
+      base::TomlField::Parse(WithoutLongPipelines(WithoutSites(*text_, sites_), pipelines_), path);
   top.CheckFormatVersion(kConfigFormatVersion);
   top.AllowOnly({"format_version", "default", "tuned", "file", "function"});
-  const auto add_for_files = [&](Rank rank, const TomlField& table, Words keys) {
-    Append(keys, {"objective", "suggest", "flags"});
+  const auto add_for_files = [&](Rank rank, const base::TomlField& table, Words keys) {
+    base::Append(keys, {"objective", "suggest", "flags"});
     keys.insert(keys.end(), std::begin(kPlanKeys), std::end(kPlanKeys));
     CompileSettings settings = SettingsOf(table, keys);
     if (const auto field = table.Find("tuned_on")) settings.tuned_on = field->Text();
@@ -180,19 +180,20 @@ Config::Config(std::string text, const fs::path& path, const fs::path& root)
                       PlanKeyIn(table) ? std::optional(table) : std::nullopt});
   };
   if (const auto table = top.Find("default")) add_for_files(Rank::kDefault, *table, {});
-  for (const TomlField& table : top.ItemsOf("tuned"))
+  for (const base::TomlField& table : top.ItemsOf("tuned"))
     add_for_files(Rank::kTuned, table, {"pattern", "tuned_on"});
-  for (const TomlField& table : top.ItemsOf("file")) add_for_files(Rank::kFile, table, {"pattern"});
-  for (const TomlField& table : top.ItemsOf("function")) {
+  for (const base::TomlField& table : top.ItemsOf("file"))
+    add_for_files(Rank::kFile, table, {"pattern"});
+  for (const base::TomlField& table : top.ItemsOf("function")) {
     CompileSettings settings = SettingsOf(table, {"name", "pattern"});
-    const std::optional<TomlField> pattern = table.Find("pattern");
+    const std::optional<base::TomlField> pattern = table.Find("pattern");
     rules_.push_back({Rank::kFunction, pattern ? PatternsOf(*pattern) : Words{"*"},
                       FunctionsOf(table.Require("name")), std::move(settings)});
   }
 }
 
 Config Config::Read(const fs::path& path) {
-  return {ReadFile(path, kMaxConfigBytes), path, fs::absolute(path).parent_path()};
+  return {base::ReadFile(path, kMaxConfigBytes), path, fs::absolute(path).parent_path()};
 }
 
 std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const {
@@ -215,19 +216,20 @@ void Config::Validate() const {
 CompileSettings Config::Whole(const Rule& rule) const {
   CompileSettings settings = rule.settings;
   if (rule.with_plan) {
-    std::vector<TomlField> sites;
+    std::vector<base::TomlField> sites;
     if (const auto field = rule.with_plan->Find("sites")) {
       sites.push_back(*field);
       if (const auto rest = sites_.find(field->Line()); rest != sites_.end()) {
         const std::string text = std::string(rest->first - 1, '\n').append(rest->second);
-        sites.push_back(TomlField::Parse(text, path_).Require("tuned").Require("sites"));
+        sites.push_back(base::TomlField::Parse(text, path_).Require("tuned").Require("sites"));
       }
     }
     settings.plan = ReadPlan(*rule.with_plan, sites, path_);
   }
   if (!settings.is_verbatim || !settings.passes->starts_with(kLeftOut)) return settings;
   const size_t number = std::strtoull(settings.passes->c_str() + 1, nullptr, 10);
-  if (number < pipelines_.size() && Trim(*settings.passes) == std::format("{}{}", kLeftOut, number))
+  if (number < pipelines_.size() &&
+      base::Trim(*settings.passes) == std::format("{}{}", kLeftOut, number))
     settings.passes = pipelines_[number];
   return settings;
 }
@@ -271,4 +273,4 @@ bool PatternMatches(const std::string& pattern, const fs::path& source, const fs
   return MatchesPaths(pattern, source, source.lexically_relative(root));
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

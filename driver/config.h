@@ -12,7 +12,7 @@
 #include "base/toml_field.h"
 #include "driver/settings.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 inline constexpr std::string_view kConfigName = "passgym.toml";
 inline constexpr int kConfigFormatVersion = 2;
@@ -49,7 +49,7 @@ class Config {
     std::vector<std::string> patterns;
     std::vector<std::string> functions;  // Empty for whole files.
     CompileSettings settings;
-    std::optional<TomlField> with_plan;  // The entry, if it has one.
+    std::optional<base::TomlField> with_plan;  // The entry, if it has one.
   };
 
   std::vector<const Rule*> RulesFor(const std::filesystem::path& source) const;
@@ -70,4 +70,4 @@ std::filesystem::path SourceKey(const std::filesystem::path& source);
 bool PatternMatches(const std::string& pattern, const std::filesystem::path& source,
                     const std::filesystem::path& root);
 
-}  // namespace passgym
+}  // namespace passgym::driver

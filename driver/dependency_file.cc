@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 void AddDependency(const ClangJob& job, const std::filesystem::path& file) {
   const std::vector<std::string> rules = job.ValuesOf("-dependency-file");
@@ -20,8 +20,8 @@ void AddDependency(const ClangJob& job, const std::filesystem::path& file) {
   // Make would take any of these for syntax, and stop.
   if (name.find_first_of(":;=%|\n") != name.npos) return;
   std::ofstream rule(rules.back(), std::ios::app);
-  if (!(rule << std::format("{0}: {1}\n{1}:\n", Join(targets, " "), name) << std::flush))
-    throw Error(rules.back() + ": cannot write");
+  if (!(rule << std::format("{0}: {1}\n{1}:\n", base::Join(targets, " "), name) << std::flush))
+    throw base::Error(rules.back() + ": cannot write");
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

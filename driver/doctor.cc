@@ -11,7 +11,7 @@
 #include "service/client/installation.h"
 #include "service/client/loader.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 constexpr const char* kCSample = R"(#include <stdio.h>
@@ -25,36 +25,40 @@ constexpr const char* kCxxSample = R"(#include <vector>
 void grow(std::vector<int>& values) { values.push_back(1); })";
 
 std::string CheckService() {
-  return std::format("{} (LLVM {})", ServicePath(), Service().LlvmVersion());
+  return std::format("{} (LLVM {})", service::ServicePath(), service::Service().LlvmVersion());
 }
 
 std::string CheckClang() {
-  const Clang clang = Clang::Find();
+  const service::Clang clang = service::Clang::Find();
   return std::format("{} (version {})", clang.path(), clang.version());
 }
 
 std::string CheckOpt() {
-  const std::optional<std::string> opt = FindExecutable(Clang::Find().ToolPath("opt"));
-  if (!opt) throw ToolchainError("opt was not found; install LLVM's tools to replay results");
-  const RunResult result = RunProcess(
-      {*opt, "-load-pass-plugin=" + PluginPath(), "-passes=passgym-prepare", "-disable-output"});
-  if (!result.status.ok()) throw ToolchainError(*opt + " cannot load our plugin: " + result.err);
-  return std::format("{} loads {}", *opt, PluginPath());
+  const std::optional<std::string> opt =
+      base::FindExecutable(service::Clang::Find().ToolPath("opt"));
+  if (!opt) throw base::ToolchainError("opt was not found; install LLVM's tools to replay results");
+  const base::RunResult result =
+      base::RunProcess({*opt, "-load-pass-plugin=" + service::PluginPath(),
+                        "-passes=passgym-prepare", "-disable-output"});
+  if (!result.status.ok())
+    throw base::ToolchainError(*opt + " cannot load our plugin: " + result.err);
+  return std::format("{} loads {}", *opt, service::PluginPath());
 }
 
-std::string CheckBaseline(Language language, const char* source) {
-  const auto service = std::make_shared<Service>();
-  std::shared_ptr<const Unit> unit;
+std::string CheckBaseline(service::Language language, const char* source) {
+  const auto service = std::make_shared<service::Service>();
+  std::shared_ptr<const service::Unit> unit;
   try {
-    unit = Loader(service).Load({.name = "a sample", .language = language, .text = source});
-  } catch (const InputError& error) {
-    throw ToolchainError(std::format("are the system's headers installed? {}", error.what()));
+    unit =
+        service::Loader(service).Load({.name = "a sample", .language = language, .text = source});
+  } catch (const base::InputError& error) {
+    throw base::ToolchainError(std::format("are the system's headers installed? {}", error.what()));
   }
-  const int64_t ours = BaselineSession(service, unit).Measure().size;
-  const int64_t clangs =
-      service->ObjectSize(CompilePlainly(*unit, Format::kObject, service->options()));
+  const int64_t ours = env::BaselineSession(service, unit).Measure().size;
+  const int64_t clangs = service->ObjectSize(
+      service::CompilePlainly(*unit, service::Format::kObject, service->options()));
   if (ours != clangs) {
-    throw ToolchainError(std::format(
+    throw base::ToolchainError(std::format(
         "a sample takes {} bytes here but {} from clang -Oz; use a clang of the service's LLVM",
         ours, clangs));
   }
@@ -62,18 +66,21 @@ std::string CheckBaseline(Language language, const char* source) {
 }
 
 std::string CheckRunning() {
-  const auto service = std::make_shared<Service>();
-  const Program sample{
-      .name = "a sample", .text = "int main(void) { return 0; }", .main = MainCall()};
-  for (const Program& program : {sample, FindProgram("dataset://kernels-v0/matmul/0")}) {
-    const std::string obstacle = TestBed(service, Loader(service).Load(program), {}).Obstacle();
-    if (!obstacle.empty()) throw ToolchainError(obstacle);
+  const auto service = std::make_shared<service::Service>();
+  const service::Program sample{
+      .name = "a sample", .text = "int main(void) { return 0; }", .main = service::MainCall()};
+  for (const service::Program& program :
+       {sample, datasets::FindProgram("dataset://kernels-v0/matmul/0")}) {
+    const std::string obstacle =
+        env::TestBed(service, service::Loader(service).Load(program), {}).Obstacle();
+    if (!obstacle.empty()) throw base::ToolchainError(obstacle);
   }
   return "a program links and runs, and so does a kernel";
 }
 
 std::string CheckPolicies() {
-  return std::format("{} and {} load", DefaultPolicy("size")->name, DefaultPolicy("runtime")->name);
+  return std::format("{} and {} load", search::DefaultPolicy("size")->name,
+                     search::DefaultPolicy("runtime")->name);
 }
 
 struct Checkup {
@@ -87,8 +94,8 @@ constexpr auto kCheckups = std::to_array<Checkup>({
     {"service", CheckService, true},
     {"clang", CheckClang, true},
     {"opt", CheckOpt},
-    {"C", [] { return CheckBaseline(Language::kC, kCSample); }},
-    {"C++", [] { return CheckBaseline(Language::kCxx, kCxxSample); }},
+    {"C", [] { return CheckBaseline(service::Language::kC, kCSample); }},
+    {"C++", [] { return CheckBaseline(service::Language::kCxx, kCxxSample); }},
     {"running", CheckRunning},
 });
 
@@ -100,11 +107,11 @@ std::vector<Finding> Diagnose() {
     try {
       findings.push_back({check.subject, true, check.run()});
     } catch (const std::exception& error) {
-      findings.push_back({check.subject, false, std::string(Trim(error.what()))});
+      findings.push_back({check.subject, false, std::string(base::Trim(error.what()))});
       if (check.is_vital) break;
     }
   }
   return findings;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::driver {
 
 struct Finding {
   std::string subject;
@@ -14,4 +14,4 @@ struct Finding {
 
 std::vector<Finding> Diagnose();
 
-}  // namespace passgym
+}  // namespace passgym::driver

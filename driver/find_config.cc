@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "driver/config.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -35,7 +35,7 @@ void LookUpFrom(fs::path directory, const fs::path& coming, FoundConfig& found) 
     const fs::path path = directory / kConfigName;
     if (std::error_code unreadable; path == coming || fs::exists(path, unreadable)) {
       const uid_t owner = OwnerOf(path).value_or(geteuid());
-      if (owner == geteuid() || (top ? IsInside(directory, *top) : owner == author)) {
+      if (owner == geteuid() || (top ? base::IsInside(directory, *top) : owner == author)) {
         found.path = path;
         return;
       }
@@ -55,4 +55,4 @@ FoundConfig FindConfig(const fs::path& source, const fs::path& directory, const 
   return found;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

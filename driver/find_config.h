@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace passgym {
+namespace passgym::driver {
 
 struct FoundConfig {
   std::optional<std::filesystem::path> path;
@@ -17,4 +17,4 @@ struct FoundConfig {
 FoundConfig FindConfig(const std::filesystem::path& source, const std::filesystem::path& directory,
                        const std::filesystem::path& coming = {});
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -16,7 +16,7 @@
 #include "plan/judge.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -82,12 +82,12 @@ class Launcher {
   void ListClangsJobs() {
     try {
       if (compiler_.is_cross_gcc()) call_.set_clang_command(compiler_.ClangCommand());
-    } catch (const InputError& error) {
+    } catch (const base::InputError& error) {
       mismatch_ = error.what();
       return;
     }
     list_ = ListJobs(call_.clang_command());
-    if (compiler_.is_cross_gcc() && list_.jobs.empty()) mismatch_ = FirstError(list_.banner);
+    if (compiler_.is_cross_gcc() && list_.jobs.empty()) mismatch_ = base::FirstError(list_.banner);
   }
 
   void FindSources() {
@@ -106,7 +106,7 @@ class Launcher {
       return;
     list_.jobs.clear();
     for (const std::string& arg : call_.command()) {
-      if (LanguageOf(arg)) ReadSettings(sources_.emplace_back(Source{.name = arg}), true);
+      if (service::LanguageOf(arg)) ReadSettings(sources_.emplace_back(Source{.name = arg}), true);
     }
   }
 
@@ -137,17 +137,17 @@ class Launcher {
     for (Source& source : sources_) {
       if (source.file.IsEmpty()) continue;
       try {
-        if (!mismatch_.empty()) throw InputError(mismatch_);
+        if (!mismatch_.empty()) throw base::InputError(mismatch_);
         // The command may start with a compiler cache.
-        const Clang clang(list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0],
-                          list_.banner);
+        const service::Clang clang(
+            list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0], list_.banner);
         CompileFlags added = FlagsFor(
             {clang, call_.clang_command(), list_, source.job, call_.input(), WarningPrefix(source)},
             source.file);
-        Append(source.warnings, added.warnings);
+        base::Append(source.warnings, added.warnings);
         if (!added.IsEmpty()) by_job[source.job] = std::move(added);
       } catch (const std::exception& error) {
-        source.problem = FirstError(error.what());
+        source.problem = base::FirstError(error.what());
       }
     }
     return by_job;
@@ -222,4 +222,4 @@ class Launcher {
 
 int LaunchCompiler(const LaunchOptions& options) { return Launcher(options).Run(); }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,7 +8,7 @@
 
 #include "driver/settings.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct LaunchOptions {
   std::string name;  // For messages.
@@ -26,4 +26,4 @@ struct LaunchOptions {
 // or a missing compiler.
 int LaunchCompiler(const LaunchOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -7,7 +7,7 @@
 
 #include "datasets/cross_gcc.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 class NamedCompiler {
  public:
@@ -27,7 +27,7 @@ class NamedCompiler {
 
  private:
   std::vector<std::string> command_;
-  std::optional<CompilerIdentity> cross_gcc_;
+  std::optional<datasets::CompilerIdentity> cross_gcc_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

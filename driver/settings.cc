@@ -6,15 +6,16 @@
 #include "plan/baseline_stages.h"
 #include "plan/pipeline.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 struct NamedGoal {
   std::string_view name;
-  Goal goal;
+  plan::Goal goal;
 };
 
-constexpr std::array<NamedGoal, 2> kGoals = {{{"size", Goal::kSize}, {"runtime", Goal::kSpeed}}};
+constexpr std::array<NamedGoal, 2> kGoals = {
+    {{"size", plan::Goal::kSize}, {"runtime", plan::Goal::kSpeed}}};
 
 }  // namespace
 
@@ -28,33 +29,34 @@ void CompileSettings::Override(const CompileSettings& higher) {
     suggests = higher.suggests;
   }
   if (higher.fast_math) fast_math = higher.fast_math;
-  Append(llvm_options, higher.llvm_options);
-  Append(flags, higher.flags);
+  base::Append(llvm_options, higher.llvm_options);
+  base::Append(flags, higher.flags);
 }
 
 plan::Plan CompileSettings::GivenPlan() const {
   if (plan) return plan->plan;
-  return !passes || Lowercase(Trim(*passes)) == kBaselineAction ? plan::Plan::Baseline()
-                                                                : plan::Plan{SplitSteps(*passes)};
+  return !passes || base::Lowercase(base::Trim(*passes)) == plan::kBaselineAction
+             ? plan::Plan::Baseline()
+             : plan::Plan{plan::SplitSteps(*passes)};
 }
 
 bool CompileSettings::NeedsPipeline() const {
   return suggests || GivenPlan() != plan::Plan::Baseline() || !fast_math.value_or("").empty();
 }
 
-Goal GoalNamed(std::string_view objective) {
-  return FindByName(kGoals, Trim(objective), "objective").goal;
+plan::Goal GoalNamed(std::string_view objective) {
+  return base::FindByName(kGoals, base::Trim(objective), "objective").goal;
 }
 
-std::string_view NameOf(Goal goal) {
+std::string_view NameOf(plan::Goal goal) {
   return std::ranges::find(kGoals, goal, &NamedGoal::goal)->name;
 }
 
 std::string LlvmOption(std::string_view text) {
-  text = Trim(text);
+  text = base::Trim(text);
   const size_t name = text.find_first_not_of('-');
-  if (name == text.npos) throw InputError("an LLVM option has no name");
+  if (name == text.npos) throw base::InputError("an LLVM option has no name");
   return "-" + std::string(text.substr(name));
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,14 +8,14 @@
 #include "driver/stored_plan.h"
 #include "plan/goal.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // What cannot stand in a parameter of a pass.
 inline constexpr std::string_view kPipelinePunctuation = "(),;<>| \t\r\n";
 
 // What is absent is left to settings of lower rank, and lists add to theirs.
 struct CompileSettings {
-  std::optional<Goal> goal;              // Its level replaces the command's.
+  std::optional<plan::Goal> goal;        // Its level replaces the command's.
   std::optional<std::string> passes;     // As for `passgym apply`.
   bool is_verbatim = false;              // Whether they are exactly as for `opt`.
   std::optional<StoredPlan> plan;        // In place of `passes`.
@@ -49,10 +49,10 @@ struct FileSettings {
 };
 
 // "size" or "runtime". Throws InputError.
-Goal GoalNamed(std::string_view objective);
-std::string_view NameOf(Goal goal);
+plan::Goal GoalNamed(std::string_view objective);
+std::string_view NameOf(plan::Goal goal);
 
 // With one dash in front, however many it had. Throws InputError.
 std::string LlvmOption(std::string_view text);
 
-}  // namespace passgym
+}  // namespace passgym::driver

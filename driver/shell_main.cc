@@ -20,19 +20,19 @@
 #include "base/errors.h"
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 constexpr int kResultFd = 3;
-constexpr Seconds kTimeToCleanUp{2};
+constexpr base::Seconds kTimeToCleanUp{2};
 
 class Tail {
  public:
   explicit Tail(size_t bytes) : bytes_(bytes) {
     std::array<int, 2> ends{};
-    CheckSystemCall(pipe2(ends.data(), O_CLOEXEC), "pipe");
-    reader_ = Fd(ends[0]);
-    writer_ = Fd(ends[1]);
+    base::CheckSystemCall(pipe2(ends.data(), O_CLOEXEC), "pipe");
+    reader_ = base::Fd(ends[0]);
+    writer_ = base::Fd(ends[1]);
     fcntl(reader_.get(), F_SETFL, O_NONBLOCK);
   }
 
@@ -51,19 +51,19 @@ class Tail {
     return std::string_view(text_).substr(text_.size() - std::min(text_.size(), bytes_));
   }
   // Of all of it, however it was cut into writes.
-  Digest Whole() const { return digest_.Then({block_.data(), filled_}); }
+  base::Digest Whole() const { return digest_.Then({block_.data(), filled_}); }
 
   int reader() const { return reader_.get(); }
   int writer() const { return writer_.get(); }
 
  private:
   size_t bytes_;
-  Fd reader_;
-  Fd writer_;
+  base::Fd reader_;
+  base::Fd writer_;
   std::string text_;
   std::array<char, size_t{1} << 16> block_{};
   size_t filled_ = 0;
-  Digest digest_;
+  base::Digest digest_;
 };
 
 pid_t StartShell(char* command, const Tail& out, const Tail& err) {
@@ -86,7 +86,7 @@ pid_t StartShell(char* command, const Tail& out, const Tail& err) {
   pid_t pid = 0;
   errno = posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), environ);
   posix_spawn_file_actions_destroy(&files);
-  CheckSystemCall(-errno, shell);
+  base::CheckSystemCall(-errno, shell);
   return pid;
 }
 
@@ -105,7 +105,8 @@ void KillChildren() {
 
 // Calls `urge` until no child is left, or for as long as cleaning up may take.
 void WaitForChildren(const std::function<void()>& urge) {
-  for (const Clock::time_point start = Clock::now(); Clock::now() - start < kTimeToCleanUp;) {
+  for (const base::Clock::time_point start = base::Clock::now();
+       base::Clock::now() - start < kTimeToCleanUp;) {
     const pid_t ended = waitpid(-1, nullptr, WNOHANG);
     if (ended < 0) return;
     if (ended > 0) continue;
@@ -114,21 +115,22 @@ void WaitForChildren(const std::function<void()>& urge) {
   }
 }
 
-void Supervise(Seconds timeout, size_t bytes, char* command) {
+void Supervise(base::Seconds timeout, size_t bytes, char* command) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t watched;
   sigemptyset(&watched);
   for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGTERM}) sigaddset(&watched, signal);
   sigprocmask(SIG_BLOCK, &watched, nullptr);
-  const Fd signals(CheckSystemCall(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd"));
+  const base::Fd signals(
+      base::CheckSystemCall(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd"));
   Tail out(bytes);
   Tail err(bytes);
-  const Clock::time_point start = Clock::now();
+  const base::Clock::time_point start = base::Clock::now();
   const pid_t shell = StartShell(command, out, err);
 
   std::optional<int> status;
   rusage usage{};
-  for (bool is_wanted = true; is_wanted && !status && Clock::now() - start < timeout;) {
+  for (bool is_wanted = true; is_wanted && !status && base::Clock::now() - start < timeout;) {
     constexpr int kPollMilliseconds = 100;
     std::array<pollfd, 4> events = {{{STDIN_FILENO, POLLIN},
                                      {signals.get(), POLLIN},
@@ -145,31 +147,32 @@ void Supervise(Seconds timeout, size_t bytes, char* command) {
       if (ended == shell) status = code;
     }
   }
-  const Seconds elapsed = Clock::now() - start;
+  const base::Seconds elapsed = base::Clock::now() - start;
   if (!status) {
     kill(-shell, SIGTERM);  // So that make and the compiler remove what they have begun.
     WaitForChildren([] {});
   }
   WaitForChildren(KillChildren);
-  for (const Clock::time_point end = Clock::now();
-       (out.ReadSome() || err.ReadSome()) && Clock::now() - end < kTimeToCleanUp;)
+  for (const base::Clock::time_point end = base::Clock::now();
+       (out.ReadSome() || err.ReadSome()) && base::Clock::now() - end < kTimeToCleanUp;)
     continue;
 
   std::cout << out.Text() << std::flush;
   std::cerr << err.Text();
-  const ProcessorUsage used = ProcessorUsage::Of(usage);
+  const base::ProcessorUsage used = base::ProcessorUsage::Of(usage);
   const std::string result =
       std::format("{} {} {} {} {}", status.value_or(SIGTERM), elapsed.count(),
                   used.processor_seconds, used.preemptions, out.Whole().Hex());
-  CheckSystemCall(static_cast<int>(write(kResultFd, result.data(), result.size())), "write");
+  base::CheckSystemCall(static_cast<int>(write(kResultFd, result.data(), result.size())), "write");
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::driver
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw passgym::Error("it is started by `passgym project tune`");
-  passgym::Supervise(passgym::Seconds(std::stod(argv[1])), std::stoull(argv[2]), argv[3]);
+  if (argc != 4) throw passgym::base::Error("it is started by `passgym project tune`");
+  passgym::driver::Supervise(passgym::base::Seconds(std::stod(argv[1])), std::stoull(argv[2]),
+                             argv[3]);
 } catch (const std::exception& error) {
   std::cerr << "passgym-shell: " << error.what() << '\n';
   return 1;

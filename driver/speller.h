@@ -9,7 +9,7 @@
 #include "driver/compile.h"
 #include "plan/plan.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // These throw Error.
 class Speller {
@@ -26,4 +26,4 @@ class Speller {
 // The caller owns the result.
 extern "C" [[gnu::visibility("default")]] Speller* PassgymNewSpeller();
 
-}  // namespace passgym
+}  // namespace passgym::driver

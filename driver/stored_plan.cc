@@ -7,18 +7,18 @@
 #include "plan/baseline_stages.h"
 #include "plan/pipeline.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 // A text, or a list of them.
-std::string TextOf(const TomlField& field) {
+std::string TextOf(const base::TomlField& field) {
   std::vector<std::string> texts;
-  for (const TomlField& item : field.Items()) texts.push_back(item.Text());
-  return Join(texts, " ");
+  for (const base::TomlField& item : field.Items()) texts.push_back(item.Text());
+  return base::Join(texts, " ");
 }
 
 plan::Plan OpeningIn(const std::string& text) {
-  plan::Plan part{SplitSteps(text)};
+  plan::Plan part{plan::SplitSteps(text)};
   for (std::string& step : part.opening) {
     if (const plan::Alternative* known = plan::FindAlternative(step)) step = known->name;
   }
@@ -33,10 +33,10 @@ plan::Plan ChoicesIn(const std::string& text, const plan::Site& site) {
 
 }  // namespace
 
-StoredPlan ReadPlan(const TomlField& entry, std::span<const TomlField> sites,
+StoredPlan ReadPlan(const base::TomlField& entry, std::span<const base::TomlField> sites,
                     const std::string& path) {
   StoredPlan stored;
-  const auto read = [&](const TomlField& field, const auto& parse) {
+  const auto read = [&](const base::TomlField& field, const auto& parse) {
     const std::string text = TextOf(field);
     plan::Plan part = field.Blame([&] { return parse(text); });
     field.Blame([&] { part.Validate(); });
@@ -49,15 +49,15 @@ StoredPlan ReadPlan(const TomlField& entry, std::span<const TomlField> sites,
   if (const auto field = entry.Find("opening")) stored.plan.opening = read(*field, OpeningIn);
   if (const auto field = entry.Find("module"))
     read(*field, [](const std::string& text) { return ChoicesIn(text, {}); });
-  for (const TomlField& table : sites) {
+  for (const base::TomlField& table : sites) {
     for (const std::string& name : table.Keys()) {
       read(table.Require(name),
            [&](const std::string& text) { return ChoicesIn(text, plan::Site::Parse(name)); });
     }
   }
-  for (const std::string_view name : {kProfileAction, kSpecializeAction}) {
+  for (const std::string_view name : {plan::kProfileAction, plan::kSpecializeAction}) {
     if (const auto field = entry.Find(name))
-      stored.steps.emplace(name, Join(SplitSteps(field->Text()), ","));
+      stored.steps.emplace(name, base::Join(plan::SplitSteps(field->Text()), ","));
   }
   return stored;
 }
@@ -67,4 +67,4 @@ bool HasStep(const plan::Plan& plan, std::string_view name) {
          std::ranges::count(plan.module(), name, &plan::Choice::name) > 0;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -7,11 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/toml_field.h"
 #include "plan/plan.h"
 
-namespace passgym {
-
-class TomlField;
+namespace passgym::driver {
 
 // The passes that `profile` and `specialize` stand for, which came from a run of the program.
 using RecordedSteps = std::map<std::string, std::string, std::less<>>;
@@ -36,10 +35,10 @@ inline constexpr std::string_view kPlanKeys[] = {"opening", "module", "profile",
                                                  "sites"};
 
 // From an entry of the file `path`, and the tables that hold its sites. Throws InputError.
-StoredPlan ReadPlan(const TomlField& entry, std::span<const TomlField> sites,
+StoredPlan ReadPlan(const base::TomlField& entry, std::span<const base::TomlField> sites,
                     const std::string& path);
 
 // Whether it has this step in its opening or as a choice of the module.
 bool HasStep(const plan::Plan& plan, std::string_view name);
 
-}  // namespace passgym
+}  // namespace passgym::driver

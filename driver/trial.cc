@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -13,41 +13,42 @@ constexpr size_t kMaxRecordBytes = size_t{16} << 20;
 }  // namespace
 
 std::optional<BuildTrial> BuildTrial::FromEnvironment() {
-  const std::string directory = EnvironmentVariable(kTrialVariable);
+  const std::string directory = base::EnvironmentVariable(kTrialVariable);
   if (directory.empty()) return std::nullopt;
   return BuildTrial(directory);
 }
 
 void BuildTrial::Configure(std::string_view text, const fs::path& root) const {
-  MakeDirectories(directory_ / "records");
-  WriteFileAtomically(directory_ / "root", root.string());
-  WriteFileAtomically(directory_ / kConfigName, text);
+  base::MakeDirectories(directory_ / "records");
+  base::WriteFileAtomically(directory_ / "root", root.string());
+  base::WriteFileAtomically(directory_ / kConfigName, text);
 }
 
 void BuildTrial::RemoveConfig() const {
-  MakeDirectories(directory_ / "records");
+  base::MakeDirectories(directory_ / "records");
   fs::remove(directory_ / kConfigName);
 }
 
 std::optional<Config> BuildTrial::ReadConfig() const {
   const fs::path path = directory_ / kConfigName;
   if (!fs::exists(path)) return std::nullopt;
-  return Config(ReadFile(path, kMaxConfigBytes), path,
-                ReadFile(directory_ / "root", kMaxRecordBytes));
+  return Config(base::ReadFile(path, kMaxConfigBytes), path,
+                base::ReadFile(directory_ / "root", kMaxRecordBytes));
 }
 
 void BuildTrial::Record(const CompileRecord& record) const {
   // Not JSON's own text, which has no room for a name that is not UTF-8.
   std::string bytes;
   nlohmann::json::to_cbor(record, bytes);
-  WriteFileAtomically(directory_ / "records" / (Digest::Of(bytes).Hex() + ".cbor"), bytes);
+  base::WriteFileAtomically(directory_ / "records" / (base::Digest::Of(bytes).Hex() + ".cbor"),
+                            bytes);
 }
 
 std::vector<CompileRecord> BuildTrial::TakeRecords() const {
   std::vector<CompileRecord> records;
   for (const fs::path& path : fs::directory_iterator(directory_ / "records")) {
     if (path.extension() != ".cbor") continue;
-    records.push_back(nlohmann::json::from_cbor(ReadFile(path, kMaxRecordBytes)));
+    records.push_back(nlohmann::json::from_cbor(base::ReadFile(path, kMaxRecordBytes)));
     fs::remove(path);
   }
   std::ranges::sort(records, {}, [](const CompileRecord& record) {
@@ -56,4 +57,4 @@ std::vector<CompileRecord> BuildTrial::TakeRecords() const {
   return records;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

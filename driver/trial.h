@@ -12,7 +12,7 @@
 
 #include "driver/config.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 inline constexpr const char* kTrialVariable = "PASSGYM_TRIAL";
 
@@ -48,4 +48,4 @@ class BuildTrial {
   std::filesystem::path directory_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

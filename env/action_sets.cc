@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "plan/decisions.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 // Left out are passes that crash or miscompile (newgvn, attributor, unify-loop-exits,
@@ -178,30 +178,30 @@ constexpr auto kWithdrawn = std::to_array<Withdrawn>({
     {"-x86-cmov-converter-force-all", "passgym-option<x86-cmov-converter-force-all>"},
 });
 
-void AddActions(const auto& names, std::vector<Action>& actions) {
+void AddActions(const auto& names, std::vector<plan::Action>& actions) {
   for (const char* name : names) actions.push_back({name, BuiltInPasses(name).value()});
 }
 
 }  // namespace
 
-std::vector<Action> PassActions() {
-  std::vector<Action> actions;
+std::vector<plan::Action> PassActions() {
+  std::vector<plan::Action> actions;
   AddActions(kPasses, actions);
   return actions;
 }
 
-std::vector<Action> DefaultActions(Goal goal) {
-  std::vector<Action> actions = PassActions();
+std::vector<plan::Action> DefaultActions(plan::Goal goal) {
+  std::vector<plan::Action> actions = PassActions();
   AddActions(kStages, actions);
-  if (goal == Goal::kSpeed) AddActions(kForSpeed, actions);
+  if (goal == plan::Goal::kSpeed) AddActions(kForSpeed, actions);
   return actions;
 }
 
 std::optional<std::string> BuiltInPasses(std::string_view name) {
-  const auto* withdrawn = std::ranges::find(kWithdrawn, Lowercase(name), &Withdrawn::name);
+  const auto* withdrawn = std::ranges::find(kWithdrawn, base::Lowercase(name), &Withdrawn::name);
   if (withdrawn != kWithdrawn.end()) return std::string(withdrawn->passes);
   const plan::Alternative* alternative = plan::FindAlternative(name);
   return alternative != nullptr ? alternative->AsStep() : std::nullopt;
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

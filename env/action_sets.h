@@ -9,15 +9,15 @@
 #include "plan/action.h"
 #include "plan/goal.h"
 
-namespace passgym {
+namespace passgym::env {
 
 // Single passes.
-std::vector<Action> PassActions();
+std::vector<plan::Action> PassActions();
 
 // Those, the baseline and its stages. For speed also loop transformations, hints and options.
-std::vector<Action> DefaultActions(Goal goal);
+std::vector<plan::Action> DefaultActions(plan::Goal goal);
 
 // The passes of a built-in action, or of any other choice that is one step.
 std::optional<std::string> BuiltInPasses(std::string_view name);
 
-}  // namespace passgym
+}  // namespace passgym::env

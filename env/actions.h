@@ -11,7 +11,7 @@
 #include "plan/plan.h"
 #include "service/client/service.h"
 
-namespace passgym {
+namespace passgym::env {
 
 // A built-in set, or one or more pass lists that make up one action. Their elements are LLVM's
 // passes, its options, or the names of built-in actions.
@@ -26,15 +26,16 @@ std::vector<ActionEntry> ReadActions(const std::string& set_or_file);
 
 // The goal says what the default set is. Checks every pass with the service, unless it comes from a
 // built-in set. Throws InputError.
-std::vector<Action> MakeActions(const std::vector<ActionEntry>& entries, Service& service,
-                                Goal goal = Goal::kSize);
+std::vector<plan::Action> MakeActions(const std::vector<ActionEntry>& entries,
+                                      service::Service& service,
+                                      plan::Goal goal = plan::Goal::kSize);
 
 // The plan whose opening is the steps of this text, which has white space between them.
-plan::Plan PlanOfPasses(std::string_view text, Service& service);
+plan::Plan PlanOfPasses(std::string_view text, service::Service& service);
 
 // With each step and choice that the table lacks checked, and nested as module passes. The service
 // is not asked about one that passgym itself has spelled out, so its passes may not exist. Throws
 // InputError.
-plan::Plan Resolved(plan::Plan plan, Service& service);
+plan::Plan Resolved(plan::Plan plan, service::Service& service);
 
-}  // namespace passgym
+}  // namespace passgym::env

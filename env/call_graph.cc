@@ -4,15 +4,15 @@
 #include <utility>
 #include <vector>
 
-namespace passgym {
+namespace passgym::env {
 
-CallGraph::CallGraph(FunctionList functions) : functions_(std::move(functions)) {
+CallGraph::CallGraph(service::FunctionList functions) : functions_(std::move(functions)) {
   for (const auto& [caller, facts] : functions_) {
     for (const auto& [callee, count] : facts.calls) callers_.emplace(callee, caller);
   }
 }
 
-Functions CallGraph::Hosts(const std::string& function, const FunctionCosts& left) const {
+Functions CallGraph::Hosts(const std::string& function, const service::FunctionCosts& left) const {
   Functions hosts;
   Functions seen = {function};
   for (std::vector<std::string> open = {function}; !open.empty();) {
@@ -30,7 +30,8 @@ Functions CallGraph::Hosts(const std::string& function, const FunctionCosts& lef
   return hosts;
 }
 
-Functions CallGraph::GoneInto(const std::string& function, const FunctionCosts& left) const {
+Functions CallGraph::GoneInto(const std::string& function,
+                              const service::FunctionCosts& left) const {
   Functions gone = {function};
   for (std::vector<std::string> open = {function}; !open.empty();) {
     const auto caller = functions_.find(open.back());
@@ -43,7 +44,7 @@ Functions CallGraph::GoneInto(const std::string& function, const FunctionCosts& 
   return gone;
 }
 
-std::map<std::string, Functions> CallGraph::Families(const FunctionCosts& left) const {
+std::map<std::string, Functions> CallGraph::Families(const service::FunctionCosts& left) const {
   std::map<std::string, Functions> families;
   for (const auto& [function, cost] : left) families[function] = {function};
   for (const auto& [function, facts] : functions_) {
@@ -61,4 +62,4 @@ bool CallGraph::HasLoop(const Functions& functions) const {
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

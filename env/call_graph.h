@@ -9,7 +9,7 @@
 
 #include "service/api/function_list.h"
 
-namespace passgym {
+namespace passgym::env {
 
 using Functions = std::set<std::string>;
 
@@ -21,25 +21,25 @@ inline bool Overlap(const Functions& few, const Functions& many) {
 class CallGraph {
  public:
   CallGraph() = default;
-  explicit CallGraph(FunctionList functions);
+  explicit CallGraph(service::FunctionList functions);
 
   // Those among `left` that call it, directly or through functions that are gone.
-  Functions Hosts(const std::string& function, const FunctionCosts& left) const;
+  Functions Hosts(const std::string& function, const service::FunctionCosts& left) const;
 
   // The function itself, and those that it calls, directly or not, and that are gone.
-  Functions GoneInto(const std::string& function, const FunctionCosts& left) const;
+  Functions GoneInto(const std::string& function, const service::FunctionCosts& left) const;
 
   // For each function in `left`: itself, and those that are gone into it alone.
-  std::map<std::string, Functions> Families(const FunctionCosts& left) const;
+  std::map<std::string, Functions> Families(const service::FunctionCosts& left) const;
 
   // True if any of them has one, or is not known.
   bool HasLoop(const Functions& functions) const;
 
-  const FunctionList& functions() const { return functions_; }
+  const service::FunctionList& functions() const { return functions_; }
 
  private:
-  FunctionList functions_;
+  service::FunctionList functions_;
   std::multimap<std::string, std::string> callers_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -7,22 +7,23 @@
 #include "plan/judge.h"
 #include "plan/safe_passes.h"
 
-namespace passgym {
+namespace passgym::env {
 
-Contract::Contract(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
-                   bool keeps_floats)
+Contract::Contract(std::shared_ptr<service::Service> service,
+                   std::shared_ptr<const service::Unit> unit, bool keeps_floats)
     : service_(std::move(service)), unit_(std::move(unit)), keeps_floats_(keeps_floats) {}
 
 std::string Contract::ReferenceStep() const {
   const std::string_view level = unit_->ReferenceLevel();
-  if (level == BaselineLevel(unit_->goal)) return unit_->baseline;
+  if (level == plan::BaselineLevel(unit_->goal)) return unit_->baseline;
   return std::format("passgym-reference<{}>", level.substr(1));
 }
 
 const plan::Traits& Contract::reference() {
   const std::scoped_lock lock(held_->mutex);
   std::optional<plan::Traits>& known = held_->reference;
-  if (!known) known = Session::After(service_, unit_, {{ReferenceStep()}}).RememberedTraits();
+  if (!known)
+    known = service::Session::After(service_, unit_, {{ReferenceStep()}}).RememberedTraits();
   return *known;
 }
 
@@ -32,16 +33,17 @@ const Contract::Guards& Contract::guards() {
   if (known) return *known;
   std::vector<std::string> names;
   if (unit_->has_inline_functions) names = plan::OutOfLine(reference());
-  std::ranges::transform(names, names.begin(), PipelineName);
-  const std::string out_of_line = Join(names, ";");
-  const std::string opening = std::format("{}<{}{}{}>", plan::kProtectPass,
-                                          ProtectParameters(unit_->ReferenceLevel(), keeps_floats_),
-                                          names.empty() ? "" : "|", out_of_line);
+  std::ranges::transform(names, names.begin(), plan::PipelineName);
+  const std::string out_of_line = base::Join(names, ";");
+  const std::string opening =
+      std::format("{}<{}{}{}>", plan::kProtectPass,
+                  plan::ProtectParameters(unit_->ReferenceLevel(), keeps_floats_),
+                  names.empty() ? "" : "|", out_of_line);
   // On 32-bit ARM it also has work to do under one option, which a later step may ask for.
   const std::string& triple = unit_->cc1_args.at(1);
   std::vector<std::string> options;
   if (triple.starts_with("arm") || triple.starts_with("thumb")) options = {"-slp-threshold=-20"};
-  Session trial(service_, unit_, options);
+  service::Session trial(service_, unit_, options);
   trial.Apply(opening);
   const bool is_needed = trial.history().back().changed;
   return known.emplace(
@@ -49,20 +51,21 @@ const Contract::Guards& Contract::guards() {
       std::string(plan::kConformPass) + (names.empty() ? "" : "<" + out_of_line + ">"));
 }
 
-Session Contract::Start(std::shared_ptr<Service> service, std::vector<std::string> options) {
+service::Session Contract::Start(std::shared_ptr<service::Service> service,
+                                 std::vector<std::string> options) {
   const auto& [opening, closing] = guards();
-  Session session(std::move(service), unit_, std::move(options), closing);
+  service::Session session(std::move(service), unit_, std::move(options), closing);
   if (!opening.empty()) session.Apply(opening);
   return session;
 }
 
-Pipeline Contract::Spell(Session& session) {
-  Pipeline pipeline = session.pipeline();
+plan::Pipeline Contract::Spell(service::Session& session) {
+  plan::Pipeline pipeline = session.pipeline();
   if (session.IsChangedByClosing()) pipeline.steps.push_back(guards().closing);
   return pipeline;
 }
 
-Pipeline Contract::Around(Pipeline pipeline) {
+plan::Pipeline Contract::Around(plan::Pipeline pipeline) {
   const auto& [opening, closing] = guards();
   pipeline = pipeline.Safe();
   if (!opening.empty()) pipeline.steps.insert(pipeline.steps.begin(), opening);
@@ -70,16 +73,16 @@ Pipeline Contract::Around(Pipeline pipeline) {
   return pipeline;
 }
 
-const std::optional<Pipeline>& Contract::Fallback() {
+const std::optional<plan::Pipeline>& Contract::Fallback() {
   const std::scoped_lock lock(held_->mutex);
   auto& known = held_->fallback;
   if (known) return *known;
-  if (unit_->ReferenceLevel() == BaselineLevel(unit_->goal)) return known.emplace();
-  const Pipeline baseline{{unit_->baseline}};
-  Session guarded = Start(service_, {});
+  if (unit_->ReferenceLevel() == plan::BaselineLevel(unit_->goal)) return known.emplace();
+  const plan::Pipeline baseline{{unit_->baseline}};
+  service::Session guarded = Start(service_, {});
   guarded.Apply(baseline.Safe().steps);
-  if (!Breach(guarded).empty()) return known.emplace(Pipeline{{ReferenceStep()}});
-  const Digest plain = Session::After(service_, unit_, baseline).Measure().object;
+  if (!Breach(guarded).empty()) return known.emplace(plan::Pipeline{{ReferenceStep()}});
+  const base::Digest plain = service::Session::After(service_, unit_, baseline).Measure().object;
   return guarded.Measure().object == plain ? known.emplace() : known.emplace(baseline);
 }
 
@@ -89,7 +92,7 @@ void Contract::Prepare() {
   Fallback();
 }
 
-std::string Contract::Breach(Session& session) {
+std::string Contract::Breach(service::Session& session) {
   // The service remembers the verdict, since an environment drops this with each change of program.
   return session.Remembered("breach of " + unit_->start.key.Hex() + ReferenceStep(), [&] {
     const std::vector<plan::Breach> breaches = plan::Breaches(reference(), session.Traits());
@@ -97,4 +100,4 @@ std::string Contract::Breach(Session& session) {
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

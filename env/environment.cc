@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "datasets/dataset.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 struct Mode {
@@ -22,14 +22,14 @@ constexpr std::array<Mode, 2> kRewards = {{{"step", true}, {"final", false}}};
 
 constexpr int kMostDraws = 10;
 
-Rng Unseeded() { return Rng(std::random_device()()); }
+base::Rng Unseeded() { return base::Rng(std::random_device()()); }
 
-Session StartingSession(Problem& problem, bool at_baseline) {
-  Session session = problem.Start();
+service::Session StartingSession(Problem& problem, bool at_baseline) {
+  service::Session session = problem.Start();
   if (!problem.liberties().fast_math.empty()) {
-    session.Apply(problem.StepFor({.passes = std::string(kFastMathAction)}));
+    session.Apply(problem.StepFor({.passes = std::string(plan::kFastMathAction)}));
   }
-  if (at_baseline) session.Apply(problem.StepFor({.passes = std::string(kBaselineAction)}));
+  if (at_baseline) session.Apply(problem.StepFor({.passes = std::string(plan::kBaselineAction)}));
   return session;
 }
 
@@ -37,22 +37,22 @@ Session StartingSession(Problem& problem, bool at_baseline) {
 
 // The same for an environment and its forks and siblings.
 struct Environment::Rules {
-  Rules(const EnvironmentOptions& options, Service& service)
+  Rules(const EnvironmentOptions& options, service::Service& service)
       : objective(FindObjective(options.objective)),
         liberties(options.liberties),
         dataset_names(options.dataset),
         dataset(options.dataset, options.flags, /*runnable_only=*/objective.IsTimed()),
         observation(options.observation),
         horizon(options.horizon),
-        starts_at_baseline(FindByName(kStarts, options.start, "start").value),
-        pays_each_step(FindByName(kRewards, options.reward, "reward").value),
+        starts_at_baseline(base::FindByName(kStarts, options.start, "start").value),
+        pays_each_step(base::FindByName(kRewards, options.reward, "reward").value),
         actions(MakeActions(options.actions, service, objective.goal)) {
     liberties.Validate();
-    if (horizon < 1) throw InputError("the horizon must be at least 1");
+    if (horizon < 1) throw base::InputError("the horizon must be at least 1");
     if (!options.service.plugins.empty()) service.LlvmVersion();  // Do they load?
   }
 
-  Rules(const Stepping& policy, const Problem& problem)
+  Rules(const models::Stepping& policy, const Problem& problem)
       : objective(problem.objective()),
         liberties(problem.liberties()),
         dataset(EnvironmentOptions().dataset, {}),
@@ -65,34 +65,35 @@ struct Environment::Rules {
   const Objective& objective;
   const Liberties liberties;
   const std::vector<std::string> dataset_names;
-  const Dataset dataset;
+  const datasets::Dataset dataset;
   const ObservationSpec observation;
   const int horizon;
   const bool starts_at_baseline;
   const bool pays = true;
   const bool pays_each_step = false;
-  const std::vector<Action> actions;
+  const std::vector<plan::Action> actions;
 };
 
 Environment::Environment(const EnvironmentOptions& options)
-    : loader_(std::make_shared<Service>(options.service), FindObjective(options.objective).goal),
+    : loader_(std::make_shared<service::Service>(options.service),
+              FindObjective(options.objective).goal),
       rules_(std::make_shared<Rules>(options, *service())),
       rng_(Unseeded()) {}
 
-Environment::Environment(const Stepping& policy, Problem& problem)
-    : Environment(Loader(problem.service(), problem.objective().goal),
-                  std::make_shared<Rules>(policy, problem), Rng(0)) {
+Environment::Environment(const models::Stepping& policy, Problem& problem)
+    : Environment(service::Loader(problem.service(), problem.objective().goal),
+                  std::make_shared<Rules>(policy, problem), base::Rng(0)) {
   stage_.problem = {std::shared_ptr<void>(), &problem};
   stage_.steps.resize(rules_->actions.size());
   session_ = StartingSession(problem, rules_->starts_at_baseline);
 }
 
-Environment::Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng)
+Environment::Environment(service::Loader loader, std::shared_ptr<const Rules> rules, base::Rng rng)
     : loader_(std::move(loader)), rules_(std::move(rules)), rng_(rng) {}
 
 Observation Environment::Reset(std::optional<uint64_t> seed,
-                               const std::optional<Program>& program) {
-  if (seed) rng_ = Rng(*seed);
+                               const std::optional<service::Program>& program) {
+  if (seed) rng_ = base::Rng(*seed);
   // A generated program that never ends has no time, and another takes its place.
   for (int draws = 1;; ++draws) {
     Begin(loader_.Load(program ? *program : rules_->dataset.Sample(rng_)));
@@ -105,7 +106,7 @@ Observation Environment::Reset(std::optional<uint64_t> seed,
   return Observe(rules_->observation);
 }
 
-void Environment::Begin(std::shared_ptr<const Unit> unit) {
+void Environment::Begin(std::shared_ptr<const service::Unit> unit) {
   session_.reset();
   if (stage_.problem == nullptr || !stage_.problem->unit()->IsSameAs(*unit)) {
     stage_ = {std::make_shared<Problem>(rules_->objective, service(), std::move(unit),
@@ -118,32 +119,32 @@ void Environment::Begin(std::shared_ptr<const Unit> unit) {
 
 StepResult Environment::Step(std::span<const int> actions) {
   const size_t first = session().history().size();
-  if (progress_.failed) throw InputError("the episode has ended in a failure; call reset");
+  if (progress_.failed) throw base::InputError("the episode has ended in a failure; call reset");
   StepResult result;
   try {
     Take(actions);
     result.truncated = HasEnded();
     if (rules_->pays && (rules_->pays_each_step || result.truncated)) Pay(result);
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     result = {.reward = std::min(-progress_.total_reward, 0.0), .failure = error.failure()};
     progress_.failed = true;
   }
   progress_.total_reward += result.reward;
   progress_.last_taken = session_->history().size() - first;
-  result.changed =
-      std::ranges::any_of(std::span(session_->history()).subspan(first), &Session::Step::changed);
+  result.changed = std::ranges::any_of(std::span(session_->history()).subspan(first),
+                                       &service::Session::Step::changed);
   result.observation = Observe(rules_->observation);
   return result;
 }
 
 int Environment::CheckedAction(int64_t action) const {
   if (action >= 0 && action < std::ssize(rules_->actions)) return static_cast<int>(action);
-  throw InputError(
+  throw base::InputError(
       std::format("action {} is not in the range 0 to {}", action, rules_->actions.size() - 1));
 }
 
 bool Environment::Remembers(int action) {
-  const Session& current = session();
+  const service::Session& current = session();
   // Most steps are their action's own text, and working out another may cost a run.
   const std::shared_ptr<const std::string>& step = stage_.steps[CheckedAction(action)];
   return current.Remembers(step ? *step : rules_->actions[action].passes);
@@ -175,18 +176,18 @@ void Environment::Take(std::span<const int> actions) {
 
 void Environment::Pay(StepResult& result) {
   if (!progress_.paid_cost) {
-    Session start = StartingSession(*stage_.problem, rules_->starts_at_baseline);
+    service::Session start = StartingSession(*stage_.problem, rules_->starts_at_baseline);
     try {
       progress_.paid_cost = CostOf(start);
-    } catch (const CompilerFailure& error) {
+    } catch (const service::CompilerFailure& error) {
       if (rules_->starts_at_baseline) throw;
       // Coroutines, and inline assembly that needs constants, cannot do without some passes.
-      Failure failure = error.failure();
+      service::Failure failure = error.failure();
       failure.message =
           "the unoptimised program has no cost to start from, so try "
           "start=\"baseline\": " +
           failure.message;
-      throw CompilerFailure(failure);
+      throw service::CompilerFailure(failure);
     }
   }
   result.cost = Cost();
@@ -214,16 +215,19 @@ std::vector<bool> Environment::ActionMasks() const {
 
 double Environment::Cost() { return CostOf(session()); }
 
-double Environment::CostOf(Session& state) {
+double Environment::CostOf(service::Session& state) {
   return WithoutFalseGain(problem().Cost(state), state, rules_->objective);
 }
 
 // Later steps may still mend a breach, as they do in most unoptimised programs that have one. So it
 // is no failure, but it gains nothing over the baseline or the fallback either.
-double Environment::WithoutFalseGain(double cost, Session& state, const Objective& objective) {
+double Environment::WithoutFalseGain(double cost, service::Session& state,
+                                     const Objective& objective) {
   auto least = stage_.costs_of_a_breach.find(&objective);
   if (least == stage_.costs_of_a_breach.end()) {
-    const auto cost_of = [&](Session other) { return objective.cost(other, problem().bed(), {}); };
+    const auto cost_of = [&](service::Session other) {
+      return objective.cost(other, problem().bed(), {});
+    };
     double known = &objective == &rules_->objective
                        ? BaselineCost()
                        : cost_of(BaselineSession(service(), problem().unit()));
@@ -243,7 +247,7 @@ double Environment::BaselineCost() {
 
 double Environment::CostAt(Point point, const Objective& objective) {
   if (point != Point::kNow) {
-    Session other = StartingSession(problem(), point == Point::kBaseline);
+    service::Session other = StartingSession(problem(), point == Point::kBaseline);
     return objective.cost(other, problem().bed(), {});
   }
   return WithoutFalseGain(objective.cost(session(), problem().bed(), {}), session(), objective);
@@ -255,20 +259,20 @@ std::vector<double> Environment::Times(int rounds) {
 }
 
 std::string Environment::EarlierIr() {
-  Pipeline earlier = session().pipeline();
+  plan::Pipeline earlier = session().pipeline();
   earlier.steps.resize(earlier.steps.size() -
                        std::min(progress_.last_taken, progress_.actions.size()));
-  return Session::After(service(), session_->unit(), earlier).Read(View::kIr);
+  return service::Session::After(service(), session_->unit(), earlier).Read(service::View::kIr);
 }
 
 bool Environment::Check() { return problem().Check(session()); }
 
 void Environment::Write(const std::filesystem::path& path, const std::string& extension) {
-  const Format format = FormatOf(std::filesystem::path(path).concat(extension));
-  CheckWritable(path, session().unit()->program.Files());
+  const service::Format format = service::FormatOf(std::filesystem::path(path).concat(extension));
+  base::CheckWritable(path, session().unit()->program.Files());
   problem().Judge(session());
   Check();
-  WriteFileAtomically(path, session().Export(format));
+  base::WriteFileAtomically(path, session().Export(format));
 }
 
 Environment Environment::Fork() {
@@ -279,7 +283,7 @@ Environment Environment::Fork() {
   return fork;
 }
 
-Environment Environment::Sibling(std::shared_ptr<Service> service) const {
+Environment Environment::Sibling(std::shared_ptr<service::Service> service) const {
   return {loader_.Sibling(std::move(service)), rules_, Unseeded()};
 }
 
@@ -293,26 +297,26 @@ SavedEnvironment Environment::Save() const {
 }
 
 void Environment::Restore(const SavedEnvironment& saved) {
-  rng_ = Rng(saved.rng);
+  rng_ = base::Rng(saved.rng);
   if (saved.unit.empty()) return session_.reset();
   Begin(loader_.Restore(saved.unit));
   Take(saved.actions);
   progress_ = {saved.actions, saved.paid_cost, saved.total_reward, saved.failed};
 }
 
-const std::vector<Action>& Environment::actions() const { return rules_->actions; }
+const std::vector<plan::Action>& Environment::actions() const { return rules_->actions; }
 
 const ObservationSpec& Environment::observation_spec() const { return rules_->observation; }
 
-Policy Environment::PolicyWith(std::shared_ptr<const Scorer> scorer) const {
+models::Policy Environment::PolicyWith(std::shared_ptr<const models::Scorer> scorer) const {
   if (rules_->observation.type() >= Observer::Type::kText) {
-    throw InputError("a policy needs an observation that is a vector of numbers");
+    throw base::InputError("a policy needs an observation that is a vector of numbers");
   }
   return {.objective = std::string(rules_->objective.name),
           .llvm = service()->LlvmVersion(),
           .trained_on = rules_->dataset_names,
-          .body = Stepping{rules_->actions, rules_->observation.names(), rules_->horizon,
-                           rules_->starts_at_baseline, std::move(scorer)}};
+          .body = models::Stepping{rules_->actions, rules_->observation.names(), rules_->horizon,
+                                   rules_->starts_at_baseline, std::move(scorer)}};
 }
 
 Problem& Environment::problem() {
@@ -320,9 +324,9 @@ Problem& Environment::problem() {
   return *stage_.problem;
 }
 
-Session& Environment::session() {
-  if (!session_) throw InputError("there is no episode; call reset first");
+service::Session& Environment::session() {
+  if (!session_) throw base::InputError("there is no episode; call reset first");
   return *session_;
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -18,7 +18,7 @@
 #include "service/client/loader.h"
 #include "service/client/session.h"
 
-namespace passgym {
+namespace passgym::env {
 
 struct EnvironmentOptions {
   std::string objective = "size";
@@ -29,7 +29,7 @@ struct EnvironmentOptions {
   int horizon = 45;
   std::string start = "unoptimized";  // Or "baseline".
   std::string reward = "step";        // Or "final": all of it at the horizon.
-  ServiceOptions service;
+  service::ServiceOptions service;
   Liberties liberties;  // Fast math applies before the first action.
 };
 
@@ -39,8 +39,8 @@ struct StepResult {
   double reward = 0;
   bool truncated = false;
   bool changed = false;
-  std::optional<double> cost;      // If this step measured it.
-  std::optional<Failure> failure;  // Terminates the episode.
+  std::optional<double> cost;               // If this step measured it.
+  std::optional<service::Failure> failure;  // Terminates the episode.
 };
 
 // With the options, all that it takes to rebuild an environment by replay.
@@ -60,10 +60,11 @@ class Environment {
 
   // At the start of one episode under the policy's rules, which pays nothing and so generates no
   // code. The problem must outlive it.
-  Environment(const Stepping& policy, Problem& problem);
+  Environment(const models::Stepping& policy, Problem& problem);
 
   // Without a program, draws one from the dataset. A seed restarts the sequence of draws.
-  Observation Reset(std::optional<uint64_t> seed = {}, const std::optional<Program>& program = {});
+  Observation Reset(std::optional<uint64_t> seed = {},
+                    const std::optional<service::Program>& program = {});
 
   // Takes the actions in one round trip. Each counts towards the horizon.
   StepResult Step(std::span<const int> actions);
@@ -109,17 +110,17 @@ class Environment {
   Environment Fork();
 
   // An environment with the same rules and no episode, on a sibling of this one's service.
-  Environment Sibling(std::shared_ptr<Service> service) const;
+  Environment Sibling(std::shared_ptr<service::Service> service) const;
 
   SavedEnvironment Save() const;
   void Restore(const SavedEnvironment& saved);
 
-  const std::vector<Action>& actions() const;
+  const std::vector<plan::Action>& actions() const;
   const ObservationSpec& observation_spec() const;
   // A policy that acts under this environment's rules.
-  Policy PolicyWith(std::shared_ptr<const Scorer> scorer) const;
-  const std::shared_ptr<Service>& service() const { return loader_.service(); }
-  Session& session();
+  models::Policy PolicyWith(std::shared_ptr<const models::Scorer> scorer) const;
+  const std::shared_ptr<service::Service>& service() const { return loader_.service(); }
+  service::Session& session();
   Problem& problem();
 
  private:
@@ -141,20 +142,20 @@ class Environment {
     size_t last_taken = 1;  // Actions, by the last Step.
   };
 
-  Environment(Loader loader, std::shared_ptr<const Rules> rules, Rng rng);
+  Environment(service::Loader loader, std::shared_ptr<const Rules> rules, base::Rng rng);
 
-  void Begin(std::shared_ptr<const Unit> unit);
+  void Begin(std::shared_ptr<const service::Unit> unit);
   void Take(std::span<const int> actions);
-  double CostOf(Session& state);
-  double WithoutFalseGain(double cost, Session& state, const Objective& objective);
+  double CostOf(service::Session& state);
+  double WithoutFalseGain(double cost, service::Session& state, const Objective& objective);
   void Pay(StepResult& result);
 
-  Loader loader_;
+  service::Loader loader_;
   std::shared_ptr<const Rules> rules_;
-  Rng rng_;
+  base::Rng rng_;
   Stage stage_;
-  std::optional<Session> session_;
+  std::optional<service::Session> session_;
   Progress progress_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::env

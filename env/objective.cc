@@ -6,20 +6,22 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 using enum Objective::Source;
 using Rival = std::optional<double>;
 
-FunctionCosts SizeByFunction(Session& session, const FunctionList& functions) {
+service::FunctionCosts SizeByFunction(service::Session& session,
+                                      const service::FunctionList& functions) {
   std::vector<std::string> names;
   for (const auto& [name, facts] : functions) names.push_back(name);
   return session.SizeFunctions(names);
 }
 
-FunctionCosts InstructionsByFunction(Session& /*session*/, const FunctionList& functions) {
-  FunctionCosts costs;
+service::FunctionCosts InstructionsByFunction(service::Session& /*session*/,
+                                              const service::FunctionList& functions) {
+  service::FunctionCosts costs;
   for (const auto& [name, facts] : functions) {
     costs[name] = static_cast<double>(facts.instructions);
   }
@@ -27,18 +29,22 @@ FunctionCosts InstructionsByFunction(Session& /*session*/, const FunctionList& f
 }
 
 constexpr auto kObjectives = std::to_array<Objective>({
-    {"size", "passgym/Size-v0", "bytes", Goal::kSize, kObjectSize,
-     [](Session& session, TestBed&, Rival) { return static_cast<double>(session.Measure().size); },
+    {"size", "passgym/Size-v0", "bytes", plan::Goal::kSize, kObjectSize,
+     [](service::Session& session, TestBed&, Rival) {
+       return static_cast<double>(session.Measure().size);
+     },
      SizeByFunction},
-    {"instcount", "passgym/InstCount-v0", "instructions", Goal::kSize, kState,
-     [](Session& session, TestBed&, Rival) {
+    {"instcount", "passgym/InstCount-v0", "instructions", plan::Goal::kSize, kState,
+     [](service::Session& session, TestBed&, Rival) {
        return static_cast<double>(session.state().instructions);
      },
      InstructionsByFunction},
-    {"runtime", "passgym/Runtime-v0", "seconds", Goal::kSpeed, kTiming,
-     [](Session& session, TestBed& bed, Rival to_beat) { return bed.Time(session, to_beat); }},
-    {"cycles", "passgym/Cycles-v0", "cycles", Goal::kSpeed, kState,
-     [](Session& session, TestBed&, Rival) { return session.EstimateCycles(); }},
+    {"runtime", "passgym/Runtime-v0", "seconds", plan::Goal::kSpeed, kTiming,
+     [](service::Session& session, TestBed& bed, Rival to_beat) {
+       return bed.Time(session, to_beat);
+     }},
+    {"cycles", "passgym/Cycles-v0", "cycles", plan::Goal::kSpeed, kState,
+     [](service::Session& session, TestBed&, Rival) { return session.EstimateCycles(); }},
 });
 
 }  // namespace
@@ -46,7 +52,7 @@ constexpr auto kObjectives = std::to_array<Objective>({
 std::span<const Objective> Objectives() { return kObjectives; }
 
 const Objective& FindObjective(std::string_view name) {
-  return FindByName(kObjectives, name, "objective");
+  return base::FindByName(kObjectives, name, "objective");
 }
 
 std::string CostText(double cost, const Objective& objective) {
@@ -60,15 +66,16 @@ std::string CostText(double cost, const Objective& objective) {
 
 std::string GainText(double baseline, double cost, const Objective& objective) {
   if (cost == baseline || baseline == 0) return "the same";
-  if (objective.goal == Goal::kSpeed) return std::format("{:.2f}x as fast", baseline / cost);
+  if (objective.goal == plan::Goal::kSpeed) return std::format("{:.2f}x as fast", baseline / cost);
   return std::format("{:.1f}% {}", 100 * std::abs(1 - cost / baseline),
                      cost < baseline ? "smaller" : "larger");
 }
 
-Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit) {
-  Session session(std::move(service), std::move(unit));
+service::Session BaselineSession(std::shared_ptr<service::Service> service,
+                                 std::shared_ptr<const service::Unit> unit) {
+  service::Session session(std::move(service), std::move(unit));
   session.Apply(session.unit()->baseline);
   return session;
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

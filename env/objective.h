@@ -9,7 +9,7 @@
 
 #include "env/test_bed.h"
 
-namespace passgym {
+namespace passgym::env {
 
 struct Objective {
   // What a cost is read from, and so what settles a result's cost in the end.
@@ -18,12 +18,13 @@ struct Objective {
   std::string_view name;
   std::string_view environment_id;
   std::string_view unit;
-  Goal goal;
+  plan::Goal goal;
   Source source;
   // A noisy cost may be rough if it is clearly over `to_beat`.
-  double (*cost)(Session& session, TestBed& bed, std::optional<double> to_beat);
+  double (*cost)(service::Session& session, TestBed& bed, std::optional<double> to_beat);
   // These functions' parts of the cost. Null where that is not known.
-  FunctionCosts (*function_costs)(Session& session, const FunctionList& functions) = nullptr;
+  service::FunctionCosts (*function_costs)(service::Session& session,
+                                           const service::FunctionList& functions) = nullptr;
 
   bool IsTimed() const { return source == Source::kTiming; }
 };
@@ -40,6 +41,7 @@ std::string CostText(double cost, const Objective& objective);
 std::string GainText(double baseline, double cost, const Objective& objective);
 
 // The program after plain clang's passes.
-Session BaselineSession(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit);
+service::Session BaselineSession(std::shared_ptr<service::Service> service,
+                                 std::shared_ptr<const service::Unit> unit);
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -9,13 +9,13 @@
 #include "models/feature_names.h"
 #include "service/api/vocabulary.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 using Strings = std::vector<std::string>;
 using Type = Observer::Type;
 
-std::vector<int64_t> ReadCounts(const EpisodeView& episode, View view) {
+std::vector<int64_t> ReadCounts(const EpisodeView& episode, service::View view) {
   const std::string& bytes = episode.session.Read(view);
   std::vector<int64_t> counts(bytes.size() / sizeof(int64_t));
   std::memcpy(counts.data(), bytes.data(), bytes.size());
@@ -33,28 +33,28 @@ std::vector<float> Fractions(std::span<const int64_t> counts, int64_t whole) {
   return fractions;
 }
 
-template <View Source>
+template <service::View Source>
 Observation Raw(const EpisodeView& episode) {
   return ReadCounts(episode, Source);
 }
 
-template <View Source>
+template <service::View Source>
 Observation Text(const EpisodeView& episode) {
   return episode.session.Read(Source);
 }
 
 Observation Bitcode(const EpisodeView& episode) {
-  return Bytes{episode.session.Read(View::kBitcode)};
+  return Bytes{episode.session.Read(service::View::kBitcode)};
 }
 
 Observation TokenList(const EpisodeView& episode) {
-  return Tokens{ReadCounts(episode, View::kTokens)};
+  return Tokens{ReadCounts(episode, service::View::kTokens)};
 }
 
 Observation ProgramGraph(const EpisodeView& episode) {
-  constexpr size_t kRow = sizeof(GraphNode) / sizeof(int32_t);
-  static_assert(sizeof(GraphEdge) == sizeof(GraphNode));
-  const std::string& bytes = episode.session.Read(View::kGraph);
+  constexpr size_t kRow = sizeof(service::GraphNode) / sizeof(int32_t);
+  static_assert(sizeof(service::GraphEdge) == sizeof(service::GraphNode));
+  const std::string& bytes = episode.session.Read(service::View::kGraph);
   std::vector<int32_t> words(bytes.size() / sizeof(int32_t));
   std::memcpy(words.data(), bytes.data(), bytes.size());
   const std::span nodes = std::span(words).subspan(1, kRow * words.front());
@@ -73,19 +73,19 @@ Observation ProgramGraph(const EpisodeView& episode) {
 }
 
 Observation AutophaseNorm(const EpisodeView& episode) {
-  const std::vector<int64_t> counts = ReadCounts(episode, View::kAutophase);
+  const std::vector<int64_t> counts = ReadCounts(episode, service::View::kAutophase);
   return Fractions(counts, episode.session.state().instructions);
 }
 
 Observation InstCountNorm(const EpisodeView& episode) {
-  const std::vector<int64_t> counts = ReadCounts(episode, View::kInstCount);
+  const std::vector<int64_t> counts = ReadCounts(episode, service::View::kInstCount);
   return Fractions(std::span(counts).subspan(1), std::max<int64_t>(counts[0], 1));
 }
 
 // Logarithmic, because one loop matters among a thousand instructions. 65,535 maps to 1.
 Observation FeaturesNorm(const EpisodeView& episode) {
   std::vector<float> scaled;
-  for (const int64_t count : ReadCounts(episode, View::kFeatures)) {
+  for (const int64_t count : ReadCounts(episode, service::View::kFeatures)) {
     scaled.push_back(static_cast<float>(std::min(std::log2(count + 1) / 16, 1.0)));
   }
   return scaled;
@@ -99,16 +99,16 @@ Observation ActionHistogram(const EpisodeView& episode) {
 
 // What the other normalised vectors divide away or cannot know.
 Observation Progress(const EpisodeView& episode) {
-  const Session& session = episode.session;
+  const service::Session& session = episode.session;
   const bool changed = !episode.actions_taken.empty() && session.history().back().changed;
   return std::vector{Fraction(std::ssize(episode.actions_taken), episode.horizon),
                      Fraction(session.state().instructions, 2 * session.unit()->start.instructions),
                      changed ? 1.0F : 0.0F};
 }
 
-template <const auto& Names, int Skip = 0>
+template <const auto& Labels, int Skip = 0>
 Strings Fixed(const Strings& /*action_names*/) {
-  return {Names.begin() + Skip, Names.end()};
+  return {Labels.begin() + Skip, Labels.end()};
 }
 
 Strings PerAction(const Strings& action_names) { return action_names; }
@@ -117,20 +117,25 @@ Strings NoLabels(const Strings& /*action_names*/) { return {}; }
 constexpr std::array kProgressNames = {"StepsTaken", "RelativeInstructions", "LastStepChanged"};
 
 constexpr auto kObservers = std::to_array<Observer>({
-    {"autophase", Type::kCounts, View::kAutophase, Fixed<kAutophaseNames>, Raw<View::kAutophase>},
-    {"autophase_norm", Type::kUnitValues, View::kAutophase, Fixed<kAutophaseNames>, AutophaseNorm},
-    {"instcount", Type::kCounts, View::kInstCount, Fixed<kInstCountNames>, Raw<View::kInstCount>},
-    {"instcount_norm", Type::kUnitValues, View::kInstCount, Fixed<kInstCountNames, 1>,
-     InstCountNorm},
-    {"features", Type::kCounts, View::kFeatures, Fixed<kFeatureNames>, Raw<View::kFeatures>},
-    {"features_norm", Type::kUnitValues, View::kFeatures, Fixed<kFeatureNames>, FeaturesNorm},
+    {"autophase", Type::kCounts, service::View::kAutophase, Fixed<models::kAutophaseNames>,
+     Raw<service::View::kAutophase>},
+    {"autophase_norm", Type::kUnitValues, service::View::kAutophase, Fixed<models::kAutophaseNames>,
+     AutophaseNorm},
+    {"instcount", Type::kCounts, service::View::kInstCount, Fixed<models::kInstCountNames>,
+     Raw<service::View::kInstCount>},
+    {"instcount_norm", Type::kUnitValues, service::View::kInstCount,
+     Fixed<models::kInstCountNames, 1>, InstCountNorm},
+    {"features", Type::kCounts, service::View::kFeatures, Fixed<models::kFeatureNames>,
+     Raw<service::View::kFeatures>},
+    {"features_norm", Type::kUnitValues, service::View::kFeatures, Fixed<models::kFeatureNames>,
+     FeaturesNorm},
     {"action_histogram", Type::kUnitValues, std::nullopt, PerAction, ActionHistogram},
     {"progress", Type::kUnitValues, std::nullopt, Fixed<kProgressNames>, Progress},
-    {"ir", Type::kText, View::kIr, NoLabels, Text<View::kIr>},
-    {"ir_hash", Type::kText, View::kIrHash, NoLabels, Text<View::kIrHash>},
-    {"bitcode", Type::kBytes, View::kBitcode, NoLabels, Bitcode},
-    {"tokens", Type::kTokens, View::kTokens, NoLabels, TokenList},
-    {"graph", Type::kGraph, View::kGraph, NoLabels, ProgramGraph},
+    {"ir", Type::kText, service::View::kIr, NoLabels, Text<service::View::kIr>},
+    {"ir_hash", Type::kText, service::View::kIrHash, NoLabels, Text<service::View::kIrHash>},
+    {"bitcode", Type::kBytes, service::View::kBitcode, NoLabels, Bitcode},
+    {"tokens", Type::kTokens, service::View::kTokens, NoLabels, TokenList},
+    {"graph", Type::kGraph, service::View::kGraph, NoLabels, ProgramGraph},
 });
 
 template <typename Vector>
@@ -146,18 +151,19 @@ std::span<const Observer> Observers() { return kObservers; }
 
 ObservationSpec::ObservationSpec(const Strings& names) {
   for (const std::string& given : names) {
-    const bool is_default = Lowercase(given) == "default";
+    const bool is_default = base::Lowercase(given) == "default";
     for (const std::string& name :
          is_default ? Strings{"autophase_norm", "action_histogram", "progress"} : Strings{given}) {
-      const Observer& part = *parts_.emplace_back(&FindByName(kObservers, name, "observation"));
+      const Observer& part =
+          *parts_.emplace_back(&base::FindByName(kObservers, name, "observation"));
       if (part.view) views_.push_back(*part.view);
     }
   }
-  if (parts_.empty()) throw InputError("the list of observations is empty");
+  if (parts_.empty()) throw base::InputError("the list of observations is empty");
   const bool alike = std::ranges::count(parts_, type(), &Observer::type) == std::ssize(parts_);
   if (parts_.size() > 1 && (!alike || type() >= Type::kText)) {
-    throw InputError("only count vectors, or only normalised vectors, can be joined: " +
-                     Join(names, ", "));
+    throw base::InputError("only count vectors, or only normalised vectors, can be joined: " +
+                           base::Join(names, ", "));
   }
 }
 
@@ -179,8 +185,8 @@ Strings ObservationSpec::names() const {
 
 Strings ObservationSpec::Labels(const Strings& action_names) const {
   Strings labels;
-  for (const Observer* part : parts_) Append(labels, part->labels(action_names));
+  for (const Observer* part : parts_) base::Append(labels, part->labels(action_names));
   return labels;
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -11,7 +11,7 @@
 
 #include "service/client/session.h"
 
-namespace passgym {
+namespace passgym::env {
 
 struct Bytes {
   std::string data;
@@ -35,7 +35,7 @@ using Observation =
     std::variant<std::vector<int64_t>, std::vector<float>, std::string, Bytes, Tokens, Graph>;
 
 struct EpisodeView {
-  Session& session;
+  service::Session& session;
   std::span<const int> actions_taken;
   int action_count;
   int horizon;
@@ -47,7 +47,7 @@ struct Observer {
 
   std::string_view name;
   Type type;
-  std::optional<View> view;  // What it reads from the service.
+  std::optional<service::View> view;  // What it reads from the service.
   // The names of a vector's entries.
   std::vector<std::string> (*labels)(const std::vector<std::string>& action_names);
   Observation (*observe)(const EpisodeView& episode);
@@ -65,11 +65,11 @@ class ObservationSpec {
   std::vector<std::string> Labels(const std::vector<std::string>& action_names) const;
   std::vector<std::string> names() const;  // With "default" spelled out.
   Observer::Type type() const { return parts_.front()->type; }
-  std::span<const View> views() const { return views_; }
+  std::span<const service::View> views() const { return views_; }
 
  private:
   std::vector<const Observer*> parts_;
-  std::vector<View> views_;
+  std::vector<service::View> views_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -9,30 +9,30 @@
 #include "service/api/profile.h"
 #include "service/api/tolerance.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 // Flags for clang can opt in as well, and then the baseline's own results are only one of many.
-std::optional<double> ToleranceFor(const Unit& unit, const Liberties& liberties) {
+std::optional<double> ToleranceFor(const service::Unit& unit, const Liberties& liberties) {
   const bool is_inexact = std::ranges::any_of(unit.cc1_args, [](const std::string& arg) {
     return arg == "-mreassociate" || arg == "-freciprocal-math" || arg == "-fapprox-func" ||
            arg == "-ffp-contract=fast" || (arg.starts_with("-fveclib=") && arg != "-fveclib=none");
   });
   if (liberties.fast_math.empty() && !is_inexact) return liberties.tolerance;
-  return liberties.tolerance.value_or(kDefaultTolerance);
+  return liberties.tolerance.value_or(service::kDefaultTolerance);
 }
 
 }  // namespace
 
 void Liberties::Validate() const {
-  FastMathStep(fast_math);
+  plan::FastMathStep(fast_math);
   if (tolerance && !(*tolerance >= 0 && *tolerance < 1)) {
-    throw InputError("the tolerance must be at least 0 and below 1");
+    throw base::InputError("the tolerance must be at least 0 and below 1");
   }
 }
 
-Problem::Problem(const Objective& objective, std::shared_ptr<Service> service,
-                 std::shared_ptr<const Unit> unit, const Liberties& liberties)
+Problem::Problem(const Objective& objective, std::shared_ptr<service::Service> service,
+                 std::shared_ptr<const service::Unit> unit, const Liberties& liberties)
     : objective_(objective),
       service_(std::move(service)),
       unit_(std::move(unit)),
@@ -41,7 +41,7 @@ Problem::Problem(const Objective& objective, std::shared_ptr<Service> service,
       contract_(service_, unit_, /*keeps_floats=*/liberties.fast_math.empty()),
       bed_(service_, unit_, tolerance_) {}
 
-std::string Problem::StepFor(const Action& action, std::vector<std::string>* notes) {
+std::string Problem::StepFor(const plan::Action& action, std::vector<std::string>* notes) {
   return plan::LowerStep(action.passes, std::bind_front(&Problem::Define, this), notes);
 }
 
@@ -57,61 +57,63 @@ plan::Replay Problem::Bind(const plan::Plan& plan) {
   return replay;
 }
 
-Session Problem::Start(std::vector<std::string> options, std::shared_ptr<Service> service) {
+service::Session Problem::Start(std::vector<std::string> options,
+                                std::shared_ptr<service::Service> service) {
   return contract_.Start(service ? std::move(service) : service_, std::move(options));
 }
 
-Session Problem::After(const Pipeline& pipeline) {
-  const Pipeline safe = pipeline.Safe();
-  Session session = Start(safe.Options());
+service::Session Problem::After(const plan::Pipeline& pipeline) {
+  const plan::Pipeline safe = pipeline.Safe();
+  service::Session session = Start(safe.Options());
   session.Apply(safe.steps);
   return session;
 }
 
-void Problem::Judge(Session& session) {
+void Problem::Judge(service::Session& session) {
   const std::string breach = contract_.Breach(session);
-  if (!breach.empty()) throw CompilerFailure(session.Explain({Failure::Kind::kBreach, breach}));
+  if (!breach.empty())
+    throw service::CompilerFailure(session.Explain({service::Failure::Kind::kBreach, breach}));
 }
 
-Session Problem::FallbackSession() {
-  const std::optional<Pipeline>& fallback = contract_.Fallback();
+service::Session Problem::FallbackSession() {
+  const std::optional<plan::Pipeline>& fallback = contract_.Fallback();
   return fallback ? After(*fallback) : BaselineSession(service_, unit_);
 }
 
 std::string Problem::Define(std::string_view name) {
-  if (name == kBaselineAction) return unit_->baseline;
-  if (name == kPrintedBaseline) return unit_->baseline_passes;
-  if (name == kFastMathAction) return FastMathStep(liberties_.fast_math);
+  if (name == plan::kBaselineAction) return unit_->baseline;
+  if (name == plan::kPrintedBaseline) return unit_->baseline_passes;
+  if (name == plan::kFastMathAction) return plan::FastMathStep(liberties_.fast_math);
   if (!liberties_.specialize) return "";
-  const std::optional<KernelCall>& kernel = unit_->program.kernel;
-  if (name == kSpecializeAction && kernel) return SpecializeStep(*kernel);
+  const std::optional<service::KernelCall>& kernel = unit_->program.kernel;
+  if (name == plan::kSpecializeAction && kernel) return service::SpecializeStep(*kernel);
   // The estimate is to be the same on machines that can and cannot run the program.
-  const bool is_estimate = objective_.goal == Goal::kSpeed && !objective_.IsTimed();
+  const bool is_estimate = objective_.goal == plan::Goal::kSpeed && !objective_.IsTimed();
   if (is_estimate || !bed_.Obstacle().empty()) return "";
   const std::vector<std::string> runs = bed_.ProfileRuns(Start());
-  return name == kProfileAction ? ProfileStep(runs) : SpecializeStep(runs);
+  return name == plan::kProfileAction ? service::ProfileStep(runs) : service::SpecializeStep(runs);
 }
 
-double Problem::Cost(Session& session, std::optional<double> to_beat) {
+double Problem::Cost(service::Session& session, std::optional<double> to_beat) {
   return objective_.cost(session, bed_, to_beat);
 }
 
 double Problem::BaselineCost() {
   if (objective_.IsTimed()) return bed_.BaselineTiming().Overall().seconds.baseline;
-  Session session = BaselineSession(service_, unit_);
+  service::Session session = BaselineSession(service_, unit_);
   return Cost(session);
 }
 
 double Problem::FallbackCost() {
   if (!contract_.Fallback()) return BaselineCost();
-  Session session = FallbackSession();
+  service::Session session = FallbackSession();
   return Cost(session);
 }
 
-bool Problem::Check(Session& session) {
+bool Problem::Check(service::Session& session) {
   if (!bed_.Obstacle().empty()) return false;
   bed_.Check(session);
   return true;
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

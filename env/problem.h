@@ -14,7 +14,7 @@
 #include "plan/own_steps.h"
 #include "plan/plan_json.h"
 
-namespace passgym {
+namespace passgym::env {
 
 // What the user lets a pipeline do.
 struct Liberties {
@@ -29,12 +29,12 @@ struct Liberties {
 
 class Problem {
  public:
-  Problem(const Objective& objective, std::shared_ptr<Service> service,
-          std::shared_ptr<const Unit> unit, const Liberties& liberties);
+  Problem(const Objective& objective, std::shared_ptr<service::Service> service,
+          std::shared_ptr<const service::Unit> unit, const Liberties& liberties);
 
   // The step that the action takes on this program, less what the contract forbids, of which
   // `notes` then tell. That of `profile` costs a run.
-  std::string StepFor(const Action& action, std::vector<std::string>* notes = nullptr);
+  std::string StepFor(const plan::Action& action, std::vector<std::string>* notes = nullptr);
 
   // The same for a whole plan.
   plan::Lowered Lower(const plan::Plan& plan, std::vector<std::string>* notes = nullptr);
@@ -47,45 +47,46 @@ class Problem {
 
   // Sessions under the contract's guards, on this problem's service unless another is given. Start
   // takes only steps from StepFor; After takes any. These throw CompilerFailure.
-  Session Start(std::vector<std::string> options = {}, std::shared_ptr<Service> service = {});
-  Session After(const Pipeline& pipeline);
+  service::Session Start(std::vector<std::string> options = {},
+                         std::shared_ptr<service::Service> service = {});
+  service::Session After(const plan::Pipeline& pipeline);
 
   // The whole of such a session's pipeline, guards included.
-  Pipeline Spell(Session& session) { return contract_.Spell(session); }
+  plan::Pipeline Spell(service::Session& session) { return contract_.Spell(session); }
 
   // Throws CompilerFailure if the result breaks the contract.
-  void Judge(Session& session);
+  void Judge(service::Session& session);
 
   // At the end of Contract::Fallback, or of plain clang's passes if there is none.
-  Session FallbackSession();
+  service::Session FallbackSession();
 
   // Throw CompilerFailure. A timed cost includes the check.
-  double Cost(Session& session, std::optional<double> to_beat = {});
+  double Cost(service::Session& session, std::optional<double> to_beat = {});
   double BaselineCost();
   double FallbackCost();
 
   // Runs the state and compares it with the baseline, or throws CompilerFailure. Returns false if
   // the program cannot run here.
-  bool Check(Session& session);
+  bool Check(service::Session& session);
 
   // Empty if floats are compared bit for bit.
   std::optional<double> tolerance() const { return tolerance_; }
 
   const Objective& objective() const { return objective_; }
   const Liberties& liberties() const { return liberties_; }
-  const std::shared_ptr<Service>& service() const { return service_; }
-  const std::shared_ptr<const Unit>& unit() const { return unit_; }
+  const std::shared_ptr<service::Service>& service() const { return service_; }
+  const std::shared_ptr<const service::Unit>& unit() const { return unit_; }
   Contract& contract() { return contract_; }
   TestBed& bed() { return bed_; }
 
  private:
   const Objective& objective_;
-  std::shared_ptr<Service> service_;
-  std::shared_ptr<const Unit> unit_;
+  std::shared_ptr<service::Service> service_;
+  std::shared_ptr<const service::Unit> unit_;
   Liberties liberties_;
   std::optional<double> tolerance_;
   Contract contract_;
   TestBed bed_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -5,24 +5,24 @@
 #include "base/text.h"
 #include "env/action_sets.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 using plan::Form;
 
-bool IncludesDefaultSet(std::span<const Action> actions) {
-  return std::ranges::all_of(DefaultActions(Goal::kSize), [&](const Action& action) {
-    return std::ranges::count(actions, action.passes, &Action::passes) > 0;
+bool IncludesDefaultSet(std::span<const plan::Action> actions) {
+  return std::ranges::all_of(DefaultActions(plan::Goal::kSize), [&](const plan::Action& action) {
+    return std::ranges::count(actions, action.passes, &plan::Action::passes) > 0;
   });
 }
 
-Space WholeTable(Goal goal) {
+Space WholeTable(plan::Goal goal) {
   Space space{.goal = goal};
   for (const plan::Decision& decision : plan::Decisions()) {
     if (!decision.Serves(goal)) continue;
     for (const plan::Alternative& alternative : decision.alternatives) {
       if (decision.form == Form::kOpening) {
-        space.openings.push_back(Split(alternative.name, ' '));
+        space.openings.push_back(base::Split(alternative.name, ' '));
       } else {
         space.offers.push_back({{alternative.name}, decision.form});
       }
@@ -32,14 +32,14 @@ Space WholeTable(Goal goal) {
   return space;
 }
 
-Space::Offer OfferFor(const Action& action) {
+Space::Offer OfferFor(const plan::Action& action) {
   const plan::Choice choice{plan::NameForAction(action)};
   if (const plan::Decision* decision = choice.decision()) return {choice, decision->form};
   const bool is_step = choice.Effects().front().kind == plan::Effect::Kind::kStep;
   return {choice, is_step ? Form::kModulePass : Form::kFunctionPass};
 }
 
-bool HasOwnOption(const plan::Decision& decision, const Unit& unit) {
+bool HasOwnOption(const plan::Decision& decision, const service::Unit& unit) {
   return std::ranges::any_of(unit.LlvmOptions(), [&](const std::string& given) {
     return plan::DecisionForOption(given.starts_with("--") ? given.substr(1) : given) == &decision;
   });
@@ -53,7 +53,7 @@ bool Space::Offer::Fits(plan::Site::Kind site) const {
          (site == plan::Site::Kind::kFunction && form == Form::kFunctionPass);
 }
 
-Space Space::ForAnyProgram(Goal goal) {
+Space Space::ForAnyProgram(plan::Goal goal) {
   Space space = WholeTable(goal);
   std::erase_if(space.offers, [](const Offer& offer) {
     return !plan::FindAlternative(offer.choice.name)->AsStep() || offer.TiesFunctions();
@@ -61,7 +61,7 @@ Space Space::ForAnyProgram(Goal goal) {
   return space;
 }
 
-Space Space::Of(Problem& problem, std::span<const Action> actions) {
+Space Space::Of(Problem& problem, std::span<const plan::Action> actions) {
   const Objective& objective = problem.objective();
   Space space = WholeTable(objective.goal);
   space.has_table = IncludesDefaultSet(actions);
@@ -70,23 +70,24 @@ Space Space::Of(Problem& problem, std::span<const Action> actions) {
     space.offers.clear();
   }
   if (objective.function_costs != nullptr)
-    space.graph = CallGraph(ParseFunctions(problem.Start().Read(View::kFunctions)));
+    space.graph =
+        CallGraph(service::ParseFunctions(problem.Start().Read(service::View::kFunctions)));
   std::erase_if(space.offers, [&](const Offer& offer) {
     return !Suits(offer.choice, problem, space.graph.functions());
   });
-  const std::vector<Action> usual =
-      space.has_table ? DefaultActions(objective.goal) : std::vector<Action>();
-  for (const Action& action : actions) {
+  const std::vector<plan::Action> usual =
+      space.has_table ? DefaultActions(objective.goal) : std::vector<plan::Action>();
+  for (const plan::Action& action : actions) {
     const Offer offer = OfferFor(action);
     if (std::ranges::count(usual, action) == 0 && space.Find(offer.choice.name) == nullptr &&
-        action.passes != kFastMathAction)
+        action.passes != plan::kFastMathAction)
       space.offers.push_back(offer);
   }
   std::erase_if(space.offers, [&](const Offer& offer) {
     const plan::Alternative* alternative = plan::FindAlternative(offer.choice.name);
     const std::optional<std::string> passes =
         alternative != nullptr ? alternative->AsStep() : offer.choice.name;
-    return passes && problem.StepFor({.passes = *passes}) == Pipeline().Text();
+    return passes && problem.StepFor({.passes = *passes}) == plan::Pipeline().Text();
   });
   space.has_fast_math = !problem.liberties().fast_math.empty();
   space.runs_of = [&problem](const std::vector<std::string>& opening) {
@@ -136,11 +137,12 @@ std::vector<std::string> Space::StageSlots() const {
   return {std::begin(plan::kStageSlots), std::end(plan::kStageSlots)};
 }
 
-bool Suits(const plan::Choice& choice, const Problem& problem, const FunctionList& functions) {
+bool Suits(const plan::Choice& choice, const Problem& problem,
+           const service::FunctionList& functions) {
   const plan::Decision* decision = choice.decision();
   if (decision == nullptr) decision = plan::DecisionForOption(choice.name);
   if (decision == nullptr) return true;
-  const Unit& unit = *problem.unit();
+  const service::Unit& unit = *problem.unit();
   const bool is_for_back_end = decision->form == Form::kAttribute ||
                                decision->form == Form::kBackEndOption ||
                                (decision->IsOption() && decision->goals == plan::Goals::kSize);
@@ -153,10 +155,10 @@ bool Suits(const plan::Choice& choice, const Problem& problem, const FunctionLis
                                                           : function.second.suits_outliner;
   };
   return decision->ActsOn(plan::TargetOf(unit.cc1_args.at(1))) &&
-         (!is_for_back_end || objective.goal == Goal::kSpeed ||
+         (!is_for_back_end || objective.goal == plan::Goal::kSpeed ||
           objective.source == Objective::Source::kObjectSize) &&
          std::ranges::none_of(unit.program.flags, is_contrary) && !HasOwnOption(*decision, unit) &&
          (!decision->TiesFunctions() || std::ranges::any_of(functions, is_in_reach));
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -9,7 +9,7 @@
 #include "env/call_graph.h"
 #include "env/problem.h"
 
-namespace passgym {
+namespace passgym::env {
 
 struct Space {
   // A choice in its usual slot.
@@ -24,11 +24,11 @@ struct Space {
   };
 
   // What serves the goal on any program: the module's choices that need no slot inside the opening.
-  static Space ForAnyProgram(Goal goal);
+  static Space ForAnyProgram(plan::Goal goal);
 
   // All that suits the program. Unless the actions include the default set, it keeps to them and to
   // the baseline. Throws CompilerFailure.
-  static Space Of(Problem& problem, std::span<const Action> actions);
+  static Space Of(Problem& problem, std::span<const plan::Action> actions);
 
   // Keeps to the module's choices whose passes need no plugin.
   void KeepToLlvmsPasses(Problem& problem);
@@ -43,7 +43,7 @@ struct Space {
   // Those between stages that it uses.
   std::vector<std::string> StageSlots() const;
 
-  Goal goal = Goal::kSize;
+  plan::Goal goal = plan::Goal::kSize;
   std::vector<std::vector<std::string>> openings;  // The first is clang's own.
   std::vector<Offer> offers;
   bool has_table = true;  // Whether it goes beyond the user's actions.
@@ -54,6 +54,7 @@ struct Space {
 };
 
 // False if the choice could not change the cost, or would go against the user's flags.
-bool Suits(const plan::Choice& choice, const Problem& problem, const FunctionList& functions);
+bool Suits(const plan::Choice& choice, const Problem& problem,
+           const service::FunctionList& functions);
 
-}  // namespace passgym
+}  // namespace passgym::env

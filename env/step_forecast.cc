@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 constexpr double kOverheadInInstructions = 200;
@@ -14,14 +14,14 @@ double Weight(int64_t instructions) {
 
 }  // namespace
 
-Seconds StepForecast::Expected(int action, int64_t instructions) const {
+base::Seconds StepForecast::Expected(int action, int64_t instructions) const {
   return rates_[action].per_instruction * Weight(instructions);
 }
 
-void StepForecast::Learn(int action, int64_t instructions, Seconds taken) {
+void StepForecast::Learn(int action, int64_t instructions, base::Seconds taken) {
   Rate& rate = rates_[action];
   rate.samples = std::min(rate.samples + 1, kSamplesRemembered);
   rate.per_instruction += (taken / Weight(instructions) - rate.per_instruction) / rate.samples;
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -7,23 +7,23 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::env {
 
 class StepForecast {
  public:
   explicit StepForecast(size_t action_count) : rates_(action_count) {}
 
-  Seconds Expected(int action, int64_t instructions) const;
-  void Learn(int action, int64_t instructions, Seconds taken);
+  base::Seconds Expected(int action, int64_t instructions) const;
+  void Learn(int action, int64_t instructions, base::Seconds taken);
 
  private:
   struct Rate {
     // Slow until it is known, since a long step costs most when it starts late.
-    Seconds per_instruction{5e-6};
+    base::Seconds per_instruction{5e-6};
     int samples = 0;
   };
 
   std::vector<Rate> rates_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -6,7 +6,7 @@
 
 #include "base/cores.h"
 
-namespace passgym {
+namespace passgym::env {
 namespace {
 
 // A module lives in one process, so a free worker can take on only what waits at an idle one. With
@@ -14,20 +14,21 @@ namespace {
 constexpr int kServicesPerWorker = 4;
 
 // A reset may have to run clang.
-constexpr Seconds kExpectedReset{0.05};
+constexpr base::Seconds kExpectedReset{0.05};
 
 VectorOptions Settled(VectorOptions options) {
   if (options.size < 1 || options.size > VectorEnvironment::kMaxSize) {
-    throw InputError(std::format("the number of environments must be from 1 to {}",
-                                 VectorEnvironment::kMaxSize));
+    throw base::InputError(std::format("the number of environments must be from 1 to {}",
+                                       VectorEnvironment::kMaxSize));
   }
-  if (options.step_limit.value_or(1) < 1) throw InputError("the step limit must be at least 1");
-  const int workers = options.workers.value_or(UsableCores());
+  if (options.step_limit.value_or(1) < 1)
+    throw base::InputError("the step limit must be at least 1");
+  const int workers = options.workers.value_or(base::UsableCores());
   options.workers = std::min(workers, options.size);
   return options;
 }
 
-ServicePool MakePool(Service& model, const VectorOptions& options) {
+service::ServicePool MakePool(service::Service& model, const VectorOptions& options) {
   const int workers = options.workers.value_or(1);
   return {model, workers, workers > 1 ? std::min(options.size, kServicesPerWorker * workers) : 1};
 }
@@ -91,9 +92,10 @@ VectorBatch VectorEnvironment::Reset(std::span<const ResetOrder> orders) {
   CheckCount(orders.size(), "resets");
   for (size_t i = 0; i < size(); ++i) {
     if (!orders[i].is_wanted && !environments_[i].HasEpisode()) {
-      throw InputError(std::format("environment {} has no episode, so it cannot be left out", i));
+      throw base::InputError(
+          std::format("environment {} has no episode, so it cannot be left out", i));
     }
-    chores_[i].expected = orders[i].is_wanted ? kExpectedReset : Seconds();
+    chores_[i].expected = orders[i].is_wanted ? kExpectedReset : base::Seconds();
   }
   return Run([&](size_t i, Outcome& outcome) {
     Environment& environment = environments_[i];
@@ -115,14 +117,15 @@ VectorBatch VectorEnvironment::Step(std::span<const int64_t> actions) {
     const int64_t instructions = environment.session().state().instructions;
     if (HasEnded(environment)) {
       if (options_.autoreset == Autoreset::kDisabled) {
-        throw InputError(std::format("the episode of environment {} has ended; call reset", i));
+        throw base::InputError(
+            std::format("the episode of environment {} has ended; call reset", i));
       }
       chores_[i].expected = kExpectedReset;
       continue;
     }
     const int action = environment.CheckedAction(actions[i]);
     const bool is_new = !environment.Remembers(action);
-    chores_[i].expected = is_new ? forecast_.Expected(action, instructions) : Seconds();
+    chores_[i].expected = is_new ? forecast_.Expected(action, instructions) : base::Seconds();
     // A first step may also price the baseline, which says nothing about its action.
     if (is_new && environment.steps_taken() > 0) lessons.push_back({i, action, instructions});
   }
@@ -154,11 +157,11 @@ VectorBatch VectorEnvironment::Run(const Work& work) {
   std::vector<Observation> observations(size());
   std::vector<Outcome> outcomes(size());
   pool_.RunAll(chores_, [&](size_t i) {
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     observations[i] = work(i, outcomes[i]);
-    times_[i] = Clock::now() - start;
+    times_[i] = base::Clock::now() - start;
   });
-  for (const Seconds time : times_) busy_time_ += time;
+  for (const base::Seconds time : times_) busy_time_ += time;
   return Collect(environments_.front().observation_spec().type(), std::move(observations),
                  std::move(outcomes));
 }
@@ -174,7 +177,7 @@ std::vector<uint8_t> VectorEnvironment::ActionMasks() const {
 
 void VectorEnvironment::CheckCount(size_t count, std::string_view what) const {
   if (count == size()) return;
-  throw InputError(
+  throw base::InputError(
       std::format("the number of {} is {}, but that of environments is {}", what, count, size()));
 }
 
@@ -183,4 +186,4 @@ bool VectorEnvironment::HasEnded(const Environment& environment) const {
          (options_.step_limit && environment.steps_taken() >= *options_.step_limit);
 }
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -13,7 +13,7 @@
 #include "env/step_forecast.h"
 #include "service/client/service_pool.h"
 
-namespace passgym {
+namespace passgym::env {
 
 // When an episode that has ended gives way to the next. These are Gymnasium's modes.
 enum class Autoreset {
@@ -33,14 +33,14 @@ struct VectorOptions {
 struct ResetOrder {
   bool is_wanted = true;  // If not, the episode goes on.
   std::optional<uint64_t> seed;
-  std::optional<Program> program;  // For this episode alone.
+  std::optional<service::Program> program;  // For this episode alone.
 };
 
 // What one environment did in a call: a step, the start of an episode, both in that order, or none.
 struct Outcome {
   // Its observation is in the batch, and stays here only if another episode has `started` since.
   std::optional<StepResult> step;
-  std::shared_ptr<const Unit> started;
+  std::shared_ptr<const service::Unit> started;
 };
 
 // Each member has an entry or a row for each environment, and is the caller's to keep.
@@ -76,7 +76,7 @@ class VectorEnvironment {
   int workers() const { return pool_.size(); }
 
   // The time that workers have spent on environments, summed over them.
-  Seconds busy_time() const { return busy_time_; }
+  base::Seconds busy_time() const { return busy_time_; }
 
  private:
   // Runs `work` for each environment, which returns its observation.
@@ -88,12 +88,12 @@ class VectorEnvironment {
   Observation Advance(Environment& environment, int action, Outcome& outcome) const;
 
   VectorOptions options_;
-  ServicePool pool_;
+  service::ServicePool pool_;
   std::vector<Environment> environments_;
   StepForecast forecast_;
-  std::vector<Chore> chores_;   // Of each environment in the current call.
-  std::vector<Seconds> times_;  // That they took.
-  Seconds busy_time_{};
+  std::vector<service::Chore> chores_;  // Of each environment in the current call.
+  std::vector<base::Seconds> times_;    // That they took.
+  base::Seconds busy_time_{};
 };
 
-}  // namespace passgym
+}  // namespace passgym::env

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace passgym {
+namespace passgym::models {
 namespace {
 
 // Linear for gains of a few per cent, and logarithmic for a kernel that is ten times as fast.
@@ -39,4 +39,4 @@ std::optional<size_t> Attempts::Next(const Scorer& scorer) const {
   return next;
 }
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -8,7 +8,7 @@
 
 #include "models/policy.h"
 
-namespace passgym {
+namespace passgym::models {
 
 // A gain is the logarithm of a reference cost over a cost. A failure, or anything worse, has this.
 inline constexpr double kWorstGain = -0.5;
@@ -38,4 +38,4 @@ class Attempts {
   double best_ = kWorstGain;
 };
 
-}  // namespace passgym
+}  // namespace passgym::models

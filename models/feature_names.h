@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
-namespace passgym {
+namespace passgym::models {
 
 inline constexpr std::array<std::string_view, 56> kAutophaseNames = {
     "BBNumArgsHi",  "BBNumArgsLo",    "onePred",       "onePredOneSuc",  "onePredTwoSuc",
@@ -182,4 +182,4 @@ inline void JoinFeatures(const FeatureCounts& more, FeatureCounts& total) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::models

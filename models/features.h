@@ -5,7 +5,7 @@
 
 #include "models/feature_names.h"
 
-namespace passgym {
+namespace passgym::models {
 
 // Goes up when the meaning of a policy's input changes: these features, the history in attempts.h,
 // or an observation.
@@ -16,4 +16,4 @@ using Features = std::vector<float>;
 // For a module and a function alike: two sets of counts, and seven numbers about a kernel's cases.
 inline constexpr size_t kFeatureCount = 2 * (kFeatureNames.size() + kAutophaseNames.size()) + 7;
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -8,7 +8,7 @@
 #include "base/errors.h"
 #include "models/attempts.h"
 
-namespace passgym {
+namespace passgym::models {
 namespace {
 
 // Decides among plans that add nothing.
@@ -24,7 +24,7 @@ Neighbours::Neighbours(Normalisation normalisation, std::vector<float> features,
       count_(count) {
   if (width() == 0 || normalisation_.scale.size() != width() || features_.size() % width() != 0 ||
       count_ == 0 || gains_.empty() || count_ > examples() || gains_.size() % examples() != 0) {
-    throw InputError("the table of neighbours is malformed");
+    throw base::InputError("the table of neighbours is malformed");
   }
   for (const auto* numbers : {&normalisation_.mean, &normalisation_.scale, &features_, &gains_})
     CheckFinite(*numbers);
@@ -65,4 +65,4 @@ std::vector<float> Neighbours::Scores(std::span<const float> input) const {
   return scores;
 }
 
-}  // namespace passgym
+}  // namespace passgym::models

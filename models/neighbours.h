@@ -7,7 +7,7 @@
 
 #include "models/network.h"
 
-namespace passgym {
+namespace passgym::models {
 
 class Neighbours final : public Scorer {
  public:
@@ -37,4 +37,4 @@ class Neighbours final : public Scorer {
   size_t count_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -8,7 +8,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::models {
 namespace {
 
 using Vector = Eigen::Map<const Eigen::VectorXf>;
@@ -24,7 +24,7 @@ Vector Mapped(std::span<const float> numbers) { return {numbers.data(), std::ssi
 }  // namespace
 
 void CheckFinite(std::span<const float> numbers) {
-  if (!Mapped(numbers).allFinite()) throw InputError("a weight is not a finite number");
+  if (!Mapped(numbers).allFinite()) throw base::InputError("a weight is not a finite number");
 }
 
 Normalisation Normalisation::Of(std::span<const std::vector<float>> rows) {
@@ -45,25 +45,25 @@ std::vector<float> Normalisation::Apply(std::span<const float> input) const {
 
 Network::Network(Normalisation normalisation, std::vector<Layer> layers)
     : normalisation_(std::move(normalisation)), layers_(std::move(layers)) {
-  if (layers_.empty()) throw InputError("the network has no layer");
+  if (layers_.empty()) throw base::InputError("the network has no layer");
   for (size_t i = 0; i < layers_.size(); ++i) {
     const Layer& layer = layers_[i];
     if (layer.biases.empty() || layer.weights.empty() ||
         layer.weights.size() % layer.outputs() != 0 ||
         layer.activation > Layer::Activation::kTanh ||
         layer.activation < Layer::Activation::kNone) {
-      throw InputError(std::format("layer {} is malformed", i + 1));
+      throw base::InputError(std::format("layer {} is malformed", i + 1));
     }
     if (i > 0 && layer.inputs() != layers_[i - 1].outputs()) {
-      throw InputError(std::format("layer {} takes {} values, but gets {}", i + 1, layer.inputs(),
-                                   layers_[i - 1].outputs()));
+      throw base::InputError(std::format("layer {} takes {} values, but gets {}", i + 1,
+                                         layer.inputs(), layers_[i - 1].outputs()));
     }
     CheckFinite(layer.weights);
     CheckFinite(layer.biases);
   }
   if (normalisation_.mean.size() != normalisation_.scale.size() ||
       normalisation_.mean.size() > inputs()) {
-    throw InputError("the normalisation does not fit the network");
+    throw base::InputError("the normalisation does not fit the network");
   }
   CheckFinite(normalisation_.mean);
   CheckFinite(normalisation_.scale);
@@ -80,4 +80,4 @@ std::vector<float> Network::Scores(std::span<const float> input) const {
   return {values.begin(), values.end()};
 }
 
-}  // namespace passgym
+}  // namespace passgym::models

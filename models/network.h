@@ -6,7 +6,7 @@
 
 #include "models/policy.h"
 
-namespace passgym {
+namespace passgym::models {
 
 // Centres and scales the first inputs, and keeps them within five deviations. The rest pass.
 struct Normalisation {
@@ -49,4 +49,4 @@ class Network final : public Scorer {
 // Throws InputError.
 void CheckFinite(std::span<const float> numbers);
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -11,7 +11,7 @@
 #include "plan/action.h"
 #include "plan/plan.h"
 
-namespace passgym {
+namespace passgym::models {
 
 // Threads may share one.
 class Scorer {
@@ -43,7 +43,7 @@ struct Ranking {
 
 // Picks one action after another, as in an Environment with these settings.
 struct Stepping {
-  std::vector<Action> actions;
+  std::vector<plan::Action> actions;
   std::vector<std::string> observation;
   int horizon = 0;
   bool starts_at_baseline = false;
@@ -59,4 +59,4 @@ struct Policy {
   std::variant<Ranking, Stepping> body;
 };
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -7,7 +7,7 @@
 #include "models/policy_message.h"
 #include "policy.pb.h"
 
-namespace passgym {
+namespace passgym::models {
 namespace {
 
 constexpr std::string_view kKind = "passgym policy";
@@ -16,18 +16,18 @@ constexpr uint32_t kFormatVersion = 2;
 }  // namespace
 
 Policy ParsePolicyFile(const std::string& bytes) {
-  if (bytes.empty()) throw InputError("the file is empty");
+  if (bytes.empty()) throw base::InputError("the file is empty");
   // The kind comes first, after its tag and length, and so shows even in a file that does not
   // parse.
-  if (bytes.find(kKind) != 2) throw InputError("not a passgym policy");
+  if (bytes.find(kKind) != 2) throw base::InputError("not a passgym policy");
   stored::PolicyFile file;
   const bool is_whole =
-      file.ParseFromString(bytes) && file.checksum() == Digest::Of(file.policy()).low;
+      file.ParseFromString(bytes) && file.checksum() == base::Digest::Of(file.policy()).low;
   if (!is_whole || file.kind() != kKind || file.format_version() == 0)
-    throw InputError("the policy is damaged or cut short");
+    throw base::InputError("the policy is damaged or cut short");
   if (file.format_version() > kFormatVersion) {
-    throw InputError(std::format("has format version {}; this passgym reads up to {}",
-                                 file.format_version(), kFormatVersion));
+    throw base::InputError(std::format("has format version {}; this passgym reads up to {}",
+                                       file.format_version(), kFormatVersion));
   }
   return DecodePolicy(file.policy());
 }
@@ -37,10 +37,10 @@ std::string PolicyFileOf(const Policy& policy) {
   file.set_kind(std::string(kKind));
   file.set_format_version(kFormatVersion);
   file.set_policy(EncodePolicy(policy));
-  file.set_checksum(Digest::Of(file.policy()).low);
+  file.set_checksum(base::Digest::Of(file.policy()).low);
   if (file.ByteSizeLong() > kMaxPolicyBytes)
-    throw InputError(std::format("a policy may have at most {} MiB", kMaxPolicyBytes >> 20));
+    throw base::InputError(std::format("a policy may have at most {} MiB", kMaxPolicyBytes >> 20));
   return file.SerializeAsString();
 }
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -6,11 +6,11 @@
 
 #include "models/policy.h"
 
-namespace passgym {
+namespace passgym::models {
 
 inline constexpr size_t kMaxPolicyBytes = size_t{256} << 20;
 
 Policy ParsePolicyFile(const std::string& bytes);
 std::string PolicyFileOf(const Policy& policy);
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -9,7 +9,7 @@
 #include "plan/plan_json.h"
 #include "policy.pb.h"
 
-namespace passgym {
+namespace passgym::models {
 namespace {
 
 template <typename Field, typename Values>
@@ -22,7 +22,7 @@ auto VectorOf(const Field& field) {
   return std::vector<typename Field::value_type>(field.begin(), field.end());
 }
 
-void Put(const std::vector<Action>& actions, auto* field) {
+void Put(const std::vector<plan::Action>& actions, auto* field) {
   for (const auto& [name, passes] : actions) {
     stored::Action& action = *field->Add();
     action.set_name(name);
@@ -30,8 +30,8 @@ void Put(const std::vector<Action>& actions, auto* field) {
   }
 }
 
-std::vector<Action> ActionsOf(const auto& field) {
-  std::vector<Action> actions;
+std::vector<plan::Action> ActionsOf(const auto& field) {
+  std::vector<plan::Action> actions;
   for (const stored::Action& action : field) actions.push_back({action.name(), action.passes()});
   return actions;
 }
@@ -75,7 +75,8 @@ std::shared_ptr<const Scorer> ScorerOf(const stored::Scorer& message) {
 }
 
 void Put(const Portfolio& portfolio, stored::Portfolio& message) {
-  for (const plan::Plan& plan : portfolio.plans) message.add_plans(JsonText(plan::ToJson(plan)));
+  for (const plan::Plan& plan : portfolio.plans)
+    message.add_plans(base::JsonText(plan::ToJson(plan)));
   if (portfolio.scorer) Put(*portfolio.scorer, *message.mutable_scorer());
 }
 
@@ -90,7 +91,7 @@ plan::Choice ChoiceOf(const stored::Tweak& tweak) {
     case 2:
       return {std::string(plan::kOmissionLead) + tweak.anchor(), run};
     default:
-      throw InputError("a tweak is of no known kind");
+      throw base::InputError("a tweak is of no known kind");
   }
 }
 
@@ -139,10 +140,10 @@ std::string EncodePolicy(const Policy& policy) {
 Policy DecodePolicy(const std::string& bytes) {
   stored::Policy message;
   if (!message.ParseFromString(bytes) || message.body_case() == stored::Policy::BODY_NOT_SET) {
-    throw InputError("the policy is malformed");
+    throw base::InputError("the policy is malformed");
   }
   if (message.feature_version() != kFeatureVersion) {
-    throw InputError(
+    throw base::InputError(
         std::format("the policy reads features of version {}; this passgym has version {}",
                     message.feature_version(), kFeatureVersion));
   }
@@ -161,4 +162,4 @@ Policy DecodePolicy(const std::string& bytes) {
   return policy;
 }
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -5,7 +5,7 @@
 
 #include "models/policy.h"
 
-namespace passgym {
+namespace passgym::models {
 
 // Its scorers are networks or neighbours.
 std::string EncodePolicy(const Policy& policy);
@@ -13,4 +13,4 @@ std::string EncodePolicy(const Policy& policy);
 // Throws InputError, also for another version of the features.
 Policy DecodePolicy(const std::string& bytes);
 
-}  // namespace passgym
+}  // namespace passgym::models

@@ -3,7 +3,7 @@
 #include <compare>
 #include <string>
 
-namespace passgym {
+namespace passgym::plan {
 
 // One step that an agent or a search can take.
 struct Action {
@@ -15,4 +15,4 @@ struct Action {
   auto operator<=>(const Action&) const = default;
 };
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -8,7 +8,7 @@
 #include "plan/decisions.h"
 #include "plan/pipeline.h"
 
-namespace passgym {
+namespace passgym::plan {
 namespace {
 
 constexpr std::array<std::string_view, 3> kThirds = {"baseline-early", "baseline-inline",
@@ -22,7 +22,7 @@ std::string Third(size_t part, const std::string& baseline) {
   const std::array bounds = {passes.begin(), std::find(passes.begin(), inliner, "always-inline"),
                              inliner == passes.end() ? inliner : inliner + 1, passes.end()};
   if (bounds.at(part) == bounds.at(part + 1)) return Pipeline().Text();
-  return Join({bounds.at(part), bounds.at(part + 1)}, ",");
+  return base::Join({bounds.at(part), bounds.at(part + 1)}, ",");
 }
 
 // What the inliner runs on each function once it has inlined into it.
@@ -51,7 +51,7 @@ std::string Expand(std::string_view passes, const Definitions& definitions) {
   std::vector<std::string> elements = SplitPasses(passes);
   for (std::string& element : elements) element = ExpandOne(element, definitions);
   std::erase(elements, "");
-  return Join(elements, ",");
+  return base::Join(elements, ",");
 }
 
 const char* SlotAfter(std::string_view step) {
@@ -72,4 +72,4 @@ std::vector<std::string> InStages(const std::vector<std::string>& opening) {
   return steps;
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

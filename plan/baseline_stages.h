@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace passgym {
+namespace passgym::plan {
 
 inline constexpr std::string_view kBaselineAction = "baseline";
 inline constexpr std::string_view kFastMathAction = "fast-math";
@@ -29,4 +29,4 @@ const char* SlotAfter(std::string_view step);
 // With those three stages in place of the baseline.
 std::vector<std::string> InStages(const std::vector<std::string>& opening);
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -27,7 +27,7 @@ Index MakeIndex() {
   for (const Decision& decision : Decisions()) {
     if (decision.form == Form::kOpening) continue;
     for (const Alternative& alternative : decision.alternatives) {
-      index.by_name[Lowercase(alternative.name)] = {&decision, &alternative};
+      index.by_name[base::Lowercase(alternative.name)] = {&decision, &alternative};
       if (const auto passes = alternative.AsStep())
         index.by_passes.try_emplace(*passes, alternative.name);
       for (const Effect& effect : alternative.effects) {
@@ -80,7 +80,7 @@ std::optional<std::string> Alternative::AsStep() const {
         return std::nullopt;
     }
   }
-  return Join(passes, ",");
+  return base::Join(passes, ",");
 }
 
 Targets TargetOf(std::string_view triple) {
@@ -114,11 +114,11 @@ bool Decision::Fits(Site::Kind site) const {
 }
 
 const Alternative* FindAlternative(std::string_view name) {
-  return ValueOr(TheIndex().by_name, Lowercase(name)).second;
+  return ValueOr(TheIndex().by_name, base::Lowercase(name)).second;
 }
 
 const Decision* DecisionOf(std::string_view name) {
-  return ValueOr(TheIndex().by_name, Lowercase(name)).first;
+  return ValueOr(TheIndex().by_name, base::Lowercase(name)).first;
 }
 
 const Decision* DecisionForOption(std::string_view option) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace passgym {
+namespace passgym::plan {
 
 inline bool IsPlainInName(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
@@ -30,4 +30,4 @@ inline std::string PipelineName(std::string_view name) {
   return std::string(name.substr(0, std::min(plain, kLongest))) + HashedName(name);
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

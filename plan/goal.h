@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace passgym {
+namespace passgym::plan {
 
 // What a program is compiled for, which decides its baseline. The numbers are stored.
 enum class Goal { kSize, kSpeed };
@@ -20,4 +20,4 @@ constexpr std::string_view ReferenceLevel(std::string_view flag, Goal goal) {
   return BaselineLevel(goal);
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

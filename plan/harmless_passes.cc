@@ -8,7 +8,7 @@
 #include "plan/decisions.h"
 #include "plan/safe_passes.h"
 
-namespace passgym {
+namespace passgym::plan {
 namespace {
 
 // Beside those of the table of decisions.
@@ -50,11 +50,11 @@ bool IsHarmlessOption(std::string_view option) {
   option.remove_prefix(std::min(option.find_first_not_of('-'), option.size()));
   const size_t sign = option.find('=');
   const std::string_view name = option.substr(0, sign);
-  const std::string value = sign == option.npos ? "" : Lowercase(option.substr(sign + 1));
+  const std::string value = sign == option.npos ? "" : base::Lowercase(option.substr(sign + 1));
   if (plan::DecisionForOption(std::format("-{}", name)) != nullptr ||
       std::ranges::count(kOtherKnownOptions, name) > 0)
     return true;
-  const std::vector<std::string> words = Split(name, '-');
+  const std::vector<std::string> words = base::Split(name, '-');
   const auto has_one_of = [&](const auto& list) {
     return std::ranges::find_first_of(words, list) != words.end();
   };
@@ -70,7 +70,7 @@ bool IsHarmlessOption(std::string_view option) {
 void RequireHarmlessOption(std::string_view option) {
   // Those that the contract forbids are left out, with a note.
   if (IsHarmlessOption(option) || !plan::WhyOptionIsLeftOut(option).empty()) return;
-  throw InputError(std::format(
+  throw base::InputError(std::format(
       "{} cannot stand in a pipeline, which takes only the LLVM options that are known to be "
       "harmless; give it as a flag for clang, after -mllvm",
       option));
@@ -82,14 +82,15 @@ void RequireHarmless(std::string_view passes) {
     passes.remove_prefix(std::min(element.size() + 1, passes.size()));
     const std::string_view name = element.substr(0, element.find('<'));
     if (std::ranges::any_of(kFileWritingPasses, [&](auto lead) { return name.starts_with(lead); }))
-      throw InputError(std::format("{} cannot stand in a pipeline: it writes a file", name));
+      throw base::InputError(std::format("{} cannot stand in a pipeline: it writes a file", name));
     // Pipeline::Options finds them anywhere, even among another pass's parameters.
     for (const std::string_view lead : {"passgym-option<", "passgym-apart<"}) {
       for (size_t at = 0; (at = element.find(lead, at)) != element.npos;) {
         at += lead.size();
-        std::vector<std::string> lists = Split(element.substr(at, element.find('>', at) - at), '|');
+        std::vector<std::string> lists =
+            base::Split(element.substr(at, element.find('>', at) - at), '|');
         if (lead.ends_with("apart<")) lists.erase(lists.begin());  // The functions' names.
-        for (const std::string& option : Split(Join(lists, ";"), ';')) {
+        for (const std::string& option : base::Split(base::Join(lists, ";"), ';')) {
           if (!option.empty()) RequireHarmlessOption("-" + option);
         }
       }
@@ -97,4 +98,4 @@ void RequireHarmless(std::string_view passes) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace passgym {
+namespace passgym::plan {
 
 // Throws InputError unless an option, such as "-unroll-count=4", is known to change only the code
 // that is made.
@@ -13,4 +13,4 @@ void RequireHarmlessOption(std::string_view option);
 // Throws InputError for any other option in `passes`, and for a pass that writes a file.
 void RequireHarmless(std::string_view passes);
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -7,7 +7,7 @@
 
 #include "plan/decisions.h"
 
-namespace passgym {
+namespace passgym::plan {
 namespace {
 
 // What guards add to the options of the table of decisions. All of these are plain values that each
@@ -50,4 +50,4 @@ std::vector<std::string> LastingOptions(const std::vector<std::string>& options)
   return all_reset ? std::vector<std::string>() : options;
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

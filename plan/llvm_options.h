@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::plan {
 
 // What follows each -mllvm.
 std::vector<std::string> LlvmOptionsIn(const std::vector<std::string>& cc1_args);
@@ -20,4 +20,4 @@ std::vector<std::string> LastingOptions(const std::vector<std::string>& options)
 // Whether it is known that no pass on IR reads it, so that states are the same without it.
 bool IsForBackEndAlone(const std::string& option);
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -15,7 +15,7 @@ namespace {
 using NameSet = std::set<std::string>;
 
 std::string Naming(std::string_view pass, const NameSet& names) {
-  return std::format("{}<{}>", pass, Join({names.begin(), names.end()}, ";"));
+  return std::format("{}<{}>", pass, base::Join({names.begin(), names.end()}, ";"));
 }
 
 // The functions that passes are for.
@@ -123,8 +123,8 @@ class Lowering {
     add_slots_through(kEndSlot);
     std::vector<std::string> option_passes(options_.size());
     std::ranges::transform(options_, option_passes.begin(), OptionPass);
-    AddStep(Join(option_passes, ","), {Join(options_, ",")});
-    Assert(result_.origins.size() == result_.pipeline.steps.size());
+    AddStep(base::Join(option_passes, ","), {base::Join(options_, ",")});
+    base::Assert(result_.origins.size() == result_.pipeline.steps.size());
     return std::move(result_);
   }
 
@@ -199,19 +199,19 @@ class Lowering {
     Scope omitted;
     for (const std::string& slot : {run.pass, run.Slot()}) {
       if (const auto found = insertions.find(slot); found != insertions.end())
-        Append(elements, found->second.Elements());
+        base::Append(elements, found->second.Elements());
       if (const auto found = omissions_.find(slot); found != omissions_.end())
         omitted.Include(found->second);
     }
     elements.push_back(omitted.Complement().Around(text));
     std::erase(elements, "");
-    return Join(elements, ",");
+    return base::Join(elements, ",");
   }
 
   void AddSlot(const std::string& slot) {
     for (const Step& step : steps_[slot]) AddStep(step.passes, step.origin);
     const std::vector<std::string> elements = between_stages_[slot].Elements();
-    if (!elements.empty()) AddUnnamed("function(" + Join(elements, ",") + ")");
+    if (!elements.empty()) AddUnnamed("function(" + base::Join(elements, ",") + ")");
   }
 
   void AddUnnamed(const std::string& passes) { AddStep(passes, {}); }
@@ -255,14 +255,14 @@ Plan Lowered::Keeping(const std::vector<size_t>& places) const {
     Choices& made = kept.choices[{}];
     auto idle = std::ranges::find(made, *origin.choice);
     for (ptrdiff_t i = 0; i < turn; ++i) idle = std::find(idle + 1, made.end(), *origin.choice);
-    Assert(idle != made.end());
+    base::Assert(idle != made.end());
     made.erase(idle);
     if (made.empty()) kept.choices.erase(Site());
   }
   return kept;
 }
 
-std::vector<std::string> Lowered::Names() const { return passgym::Names(origins); }
+std::vector<std::string> Lowered::Names() const { return base::Names(origins); }
 
 Lowered Lower(const Plan& plan, const Definitions& definitions, std::vector<std::string>* notes) {
   return Lowering(plan, definitions, notes).Run();

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::plan {
 namespace {
 
 struct FastMathFlag {
@@ -18,10 +18,10 @@ constexpr auto kFastMathFlags = std::to_array<FastMathFlag>(
 
 std::string FastMathStep(const std::string& flags) {
   if (flags.empty()) return "";
-  std::vector<std::string> names = Split(flags, ',');
+  std::vector<std::string> names = base::Split(flags, ',');
   for (std::string& name : names)
-    name = FindByName(kFastMathFlags, Trim(name), "fast-math flag").name;
-  return "passgym-fast-math<" + Join(names, ";") + ">";
+    name = base::FindByName(kFastMathFlags, base::Trim(name), "fast-math flag").name;
+  return "passgym-fast-math<" + base::Join(names, ";") + ">";
 }
 
 std::string PrepareStep(Goal goal) {
@@ -32,4 +32,4 @@ std::string ProtectParameters(std::string_view level, bool keeps_floats) {
   return std::string(level.substr(1)) + (keeps_floats ? "" : ";fast-math");
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

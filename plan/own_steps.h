@@ -6,7 +6,7 @@
 
 #include "plan/goal.h"
 
-namespace passgym {
+namespace passgym::plan {
 
 // For LLVM's fast-math flags with commas between them. Empty for none. Throws InputError.
 std::string FastMathStep(const std::string& flags);
@@ -17,4 +17,4 @@ std::string PrepareStep(Goal goal);
 // What passgym-protect is told of the reference, whose `level` is such as "-O2".
 std::string ProtectParameters(std::string_view level, bool keeps_floats);
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -38,7 +38,7 @@ std::string Walk(const std::string& passes, Nesting nesting, const Visit& visit)
     if (nesting != Nesting::kModule) element = visit(pass, nesting, std::move(element));
   }
   std::erase(elements, "");
-  return Join(elements, ",");
+  return base::Join(elements, ",");
 }
 
 }  // namespace

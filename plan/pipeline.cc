@@ -9,7 +9,7 @@
 #include "plan/llvm_options.h"
 #include "plan/safe_passes.h"
 
-namespace passgym {
+namespace passgym::plan {
 namespace {
 
 constexpr std::string_view kOptionOpening = "passgym-option<";
@@ -28,7 +28,7 @@ std::string OptionPass(std::string_view option) {
   const std::string_view bare =
       option.substr(std::min(option.find_first_not_of('-'), option.size()));
   if (bare.empty() || bare.find_first_of("(),<> \t") != std::string_view::npos) {
-    throw InputError(std::format(
+    throw base::InputError(std::format(
         "'{}' cannot stand in a pipeline; give it as a flag for clang, after -mllvm", option));
   }
   return std::format("{}{}>", kOptionOpening, bare);
@@ -94,7 +94,7 @@ std::vector<std::string> WithGuardOptions(std::vector<std::string> options) {
     return option.starts_with("-misched=") || option.starts_with("-pre-RA-sched=");
   };
   if (std::ranges::any_of(options, picks_scheduler))
-    Append(options, {"-combiner-use-tbaa=false", "-use-tbaa-in-sched-mi=false"});
+    base::Append(options, {"-combiner-use-tbaa=false", "-use-tbaa-in-sched-mi=false"});
   return SettleOptions(options);
 }
 
@@ -112,7 +112,7 @@ std::string Pipeline::Text() const {
     // This analysis survives invalidate<all>. Function passes cannot have computed it.
     if (!HasOnlyFunctionPasses(step)) parts.emplace_back("invalidate<globals-aa>");
   }
-  return parts.empty() ? "no-op-module" : Join(parts, ",");
+  return parts.empty() ? "no-op-module" : base::Join(parts, ",");
 }
 
 std::vector<std::string> SplitSteps(std::string_view text) {
@@ -147,4 +147,4 @@ std::vector<std::string> SplitPasses(std::string_view text) {
   return passes;
 }
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace passgym {
+namespace passgym::plan {
 
 struct Pipeline {
   // Each is a list of module passes, such as "function(sroa),globaldce".
@@ -51,4 +51,4 @@ std::vector<std::string> SplitPasses(std::string_view text);
 // One step of Pipeline::Safe. Throws InputError if it could write a file.
 std::string SafeStep(std::string_view step, std::vector<std::string>* notes);
 
-}  // namespace passgym
+}  // namespace passgym::plan

@@ -52,7 +52,7 @@ std::string Misfit(const Site& site, const Choice& choice) {
       (dot == choice.slot.npos || IsRunNumber(choice.slot.substr(dot + 1))))
     return "";
   return std::format("its slot must be {}{}",
-                     Join({std::begin(kStageSlots), std::end(kStageSlots)}, ", "),
+                     base::Join({std::begin(kStageSlots), std::end(kStageSlots)}, ", "),
                      kind == Effect::Kind::kStep ? "" : ", PASS or PASS.N");
 }
 
@@ -60,15 +60,15 @@ std::string Misfit(const Site& site, const Choice& choice) {
 
 Choice Choice::Parse(std::string_view text) {
   Choice choice;
-  std::string_view rest = Trim(text);
-  choice.is_negated = Lowercase(rest.substr(0, kNegation.size())) == kNegation;
+  std::string_view rest = base::Trim(text);
+  choice.is_negated = base::Lowercase(rest.substr(0, kNegation.size())) == kNegation;
   if (choice.is_negated) rest.remove_prefix(kNegation.size());
   // Passes may name a function by its hash, which has the same sign.
   if (const size_t sign = rest.find_last_of("@>)"); sign != rest.npos && rest[sign] == '@') {
-    choice.slot = Lowercase(rest.substr(sign + 1));
+    choice.slot = base::Lowercase(rest.substr(sign + 1));
     rest = rest.substr(0, sign);
   }
-  if (rest.empty()) throw InputError(std::format("'{}' is not a choice", text));
+  if (rest.empty()) throw base::InputError(std::format("'{}' is not a choice", text));
   const Alternative* alternative = FindAlternative(rest);
   choice.name = alternative != nullptr ? alternative->name : rest;
   return choice;
@@ -202,12 +202,12 @@ void Plan::Validate() const {
   for (const std::string& step : opening) {
     const Alternative* alternative = FindAlternative(step);
     if (step.empty() || (alternative != nullptr && !alternative->AsStep()))
-      throw InputError(std::format("'{}' cannot be a step of the opening", step));
+      throw base::InputError(std::format("'{}' cannot be a step of the opening", step));
   }
   for (const auto& [site, made] : choices) {
     for (const Choice& choice : made) {
       if (const std::string why = Misfit(site, choice); !why.empty())
-        throw InputError(std::format("{:.200}: {}", Edit{site, choice}.Text(), why));
+        throw base::InputError(std::format("{:.200}: {}", Edit{site, choice}.Text(), why));
     }
   }
 }
@@ -232,7 +232,7 @@ std::vector<Edit> EditsBetween(const Plan& before, const Plan& after) {
 std::string ChoicesText(const Choices& choices) {
   std::vector<std::string> words(choices.size());
   std::ranges::transform(choices, words.begin(), &Choice::Text);
-  return Join(words, " ");
+  return base::Join(words, " ");
 }
 
 Choices ParseChoices(std::string_view text) {

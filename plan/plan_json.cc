@@ -20,9 +20,9 @@ constexpr int kDeepestJson = 32;
 std::vector<std::string> WordsOf(const Json& json, std::string_view what) {
   if (json.is_string()) return SplitSteps(json.get<std::string>());
   if (!json.is_array() || !std::ranges::all_of(json, &Json::is_string))
-    throw InputError(std::format("{} of a plan must be a list of strings", what));
+    throw base::InputError(std::format("{} of a plan must be a list of strings", what));
   std::vector<std::string> words;
-  for (const Json& item : json) Append(words, SplitSteps(item.get<std::string>()));
+  for (const Json& item : json) base::Append(words, SplitSteps(item.get<std::string>()));
   return words;
 }
 
@@ -33,13 +33,13 @@ void ReadChoices(const Site& site, const Json& json, Plan& plan) {
 
 // Ordered JSON looks keys up one by one, which is too slow for a plan with many sites.
 Json ParseJson(std::string_view text) try {
-  if (text.find('\0') != text.npos) throw InputError("not UTF-8 text");
+  if (text.find('\0') != text.npos) throw base::InputError("not UTF-8 text");
   return Json(nlohmann::json::parse(text, [](int depth, auto, const auto&) {
-    if (depth > kDeepestJson) throw InputError("not a plan: it is nested too deeply");
+    if (depth > kDeepestJson) throw base::InputError("not a plan: it is nested too deeply");
     return true;
   }));
 } catch (const Json::exception& error) {
-  throw InputError(std::format("not JSON: {:.300}", error.what()));
+  throw base::InputError(std::format("not JSON: {:.300}", error.what()));
 }
 
 }  // namespace
@@ -62,11 +62,12 @@ Json ToJson(const Plan& plan) {
 }
 
 Plan PlanFromJson(const Json& json) {
-  if (!json.is_object()) throw InputError("a plan must be a JSON object");
+  if (!json.is_object()) throw base::InputError("a plan must be a JSON object");
   const Json version = json.value("format_version", Json(kPlanFormatVersion));
   if (!version.is_number_integer() || version < 1 || version > kPlanFormatVersion) {
-    throw InputError(std::format("the plan has format version {:.40}; this passgym reads up to {}",
-                                 JsonText(version), kPlanFormatVersion));
+    throw base::InputError(
+        std::format("the plan has format version {:.40}; this passgym reads up to {}",
+                    base::JsonText(version), kPlanFormatVersion));
   }
   Plan plan = Plan::Baseline();
   for (const auto& [key, value] : json.items()) {
@@ -75,10 +76,10 @@ Plan PlanFromJson(const Json& json) {
     } else if (key == "module") {
       ReadChoices({}, value, plan);
     } else if (key == "sites") {
-      if (!value.is_object()) throw InputError("the sites of a plan must be an object");
+      if (!value.is_object()) throw base::InputError("the sites of a plan must be an object");
       for (const auto& [name, words] : value.items()) ReadChoices(Site::Parse(name), words, plan);
     } else if (key != "format_version" && key != "replay") {
-      throw InputError(std::format(
+      throw base::InputError(std::format(
           "a plan has no key '{:.100}'; choose from format_version, opening, module, sites", key));
     }
   }
@@ -101,14 +102,14 @@ Replay Replay::Parse(std::string_view text) try {
   const Json json = ParseJson(text);
   const Plan plan = PlanFromJson(json);
   if (!json.contains("replay"))
-    throw InputError(
+    throw base::InputError(
         "the plan is not bound to a program; `passgym apply --plan FILE -o OUTPUT` writes one that "
         "is");
   const Json& rest = json["replay"];
   return {plan, rest.at("definitions").get<decltype(definitions)>(), rest.at("opening_guard"),
           rest.at("closing_guard")};
 } catch (const Json::exception& error) {
-  throw InputError(std::format("the plan's replay is malformed: {:.300}", error.what()));
+  throw base::InputError(std::format("the plan's replay is malformed: {:.300}", error.what()));
 }
 
 std::string Replay::Text() const {
@@ -116,7 +117,7 @@ std::string Replay::Text() const {
   json["replay"] = {{"definitions", definitions},
                     {"opening_guard", opening_guard},
                     {"closing_guard", closing_guard}};
-  return JsonText(json, 2) + "\n";
+  return base::JsonText(json, 2) + "\n";
 }
 
 Pipeline Replay::Lower() const {

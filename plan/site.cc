@@ -20,9 +20,9 @@ std::string FunctionNamed(const std::string& name) {
 }  // namespace
 
 Site Site::Parse(std::string_view name) {
-  const std::vector<std::string> parts = Split(Trim(name), ':');
-  const bool is_call = parts.size() == 4 && Lowercase(parts[1]) == "call";
-  const bool is_loop = parts.size() == 3 && Lowercase(parts[1]) == "loop";
+  const std::vector<std::string> parts = base::Split(base::Trim(name), ':');
+  const bool is_call = parts.size() == 4 && base::Lowercase(parts[1]) == "call";
+  const bool is_loop = parts.size() == 3 && base::Lowercase(parts[1]) == "loop";
   if (!parts.empty() && std::ranges::count(parts, "") == 0) {
     Site site{FunctionNamed(parts.front()), is_call ? FunctionNamed(parts[2]) : ""};
     if (parts.size() == 1) return site;
@@ -32,7 +32,7 @@ Site Site::Parse(std::string_view name) {
         site.number > 0)
       return site;
   }
-  throw InputError(std::format(
+  throw base::InputError(std::format(
       "'{:.100}' is not a site; write FUNCTION, FUNCTION:call:CALLEE:N or FUNCTION:loop:N, "
       "with names as in IR and N from 1",
       name));

@@ -6,13 +6,13 @@
 
 #include "search/program_evaluator.h"
 
-namespace passgym {
+namespace passgym::python {
 
 class ActionLists {
  public:
   // Has the evaluator's actions that do something on its program, the baseline, and fast math if
   // that is allowed.
-  explicit ActionLists(const ProgramEvaluator& evaluator);
+  explicit ActionLists(const search::ProgramEvaluator& evaluator);
 
   // Throws InputError.
   plan::Plan PlanOf(const std::vector<int64_t>& indices) const;
@@ -20,11 +20,11 @@ class ActionLists {
   // A step that is no action yet becomes one.
   std::vector<int> IndicesOf(const plan::Plan& plan);
 
-  const std::vector<Action>& actions() const { return actions_; }
+  const std::vector<plan::Action>& actions() const { return actions_; }
 
  private:
-  Problem& problem_;
-  std::vector<Action> actions_;
+  env::Problem& problem_;
+  std::vector<plan::Action> actions_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::python

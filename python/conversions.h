@@ -10,7 +10,7 @@
 
 #include "env/observation.h"
 
-namespace passgym {
+namespace passgym::python {
 
 // Compilers quote source lines, which may be in any encoding.
 inline pybind11::str Text(std::string_view bytes) {
@@ -24,9 +24,9 @@ struct ToPython {
     return pybind11::array_t<Number>(std::ssize(values), values.data());
   }
   pybind11::object operator()(const std::string& text) const { return Text(text); }
-  pybind11::object operator()(const Bytes& bytes) const { return pybind11::bytes(bytes.data); }
-  pybind11::object operator()(const Tokens& tokens) const { return (*this)(tokens.values); }
-  pybind11::object operator()(const Graph& graph) const {
+  pybind11::object operator()(const env::Bytes& bytes) const { return pybind11::bytes(bytes.data); }
+  pybind11::object operator()(const env::Tokens& tokens) const { return (*this)(tokens.values); }
+  pybind11::object operator()(const env::Graph& graph) const {
     using pybind11::arg;
     const auto table = [](const std::vector<int64_t>& values, ptrdiff_t rows, ptrdiff_t columns) {
       return pybind11::array_t<int64_t>({rows, columns}, values.data());
@@ -38,10 +38,10 @@ struct ToPython {
   }
 };
 
-inline pybind11::dict Describe(const Failure& failure) {
+inline pybind11::dict Describe(const service::Failure& failure) {
   using pybind11::arg;
   return pybind11::dict(arg("kind") = failure.KindName(), arg("message") = Text(failure.message),
                         arg("step") = failure.step, arg("reproducer") = Text(failure.reproducer));
 }
 
-}  // namespace passgym
+}  // namespace passgym::python

@@ -7,7 +7,7 @@
 
 #include <pybind11/pybind11.h>
 
-namespace passgym {
+namespace passgym::python {
 
 // Like pybind11's gil_scoped_release, but safe in a daemon thread at exit.
 class GilReleased {
@@ -52,4 +52,4 @@ inline void RaiseOnCtrlC() {
   PyErr_SetInterrupt();
 }
 
-}  // namespace passgym
+}  // namespace passgym::python

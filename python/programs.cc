@@ -9,23 +9,24 @@
 #include "python/gil.h"
 #include "service/client/loader.h"
 
-namespace passgym {
+namespace passgym::python {
 namespace {
 
 using SourceAndFlags = std::pair<std::string, std::vector<std::string>>;
 
 // Each goes to bitcode first, since a program's sources share their flags.
-std::shared_ptr<const Unit> LoadLinked(const std::vector<SourceAndFlags>& parts, Loader& loader) {
+std::shared_ptr<const service::Unit> LoadLinked(const std::vector<SourceAndFlags>& parts,
+                                                service::Loader& loader) {
   const auto load = [&](const SourceAndFlags& part) {
-    return loader.Load(FindProgram(part.first, part.second));
+    return loader.Load(datasets::FindProgram(part.first, part.second));
   };
   if (parts.size() == 1) return load(parts.front());
-  const TempDir scratch;
+  const base::TempDir scratch;
   std::vector<std::string> modules;
   modules.reserve(parts.size());
   for (const SourceAndFlags& part : parts)
     modules.push_back(scratch.Write(std::format("{}.bc", modules.size()), load(part)->bitcode));
-  Program whole = Program::FromFile(modules.at(0), {});
+  service::Program whole = service::Program::FromFile(modules.at(0), {});
   whole.more_sources.assign(modules.begin() + 1, modules.end());
   return loader.Load(whole);
 }
@@ -33,23 +34,25 @@ std::shared_ptr<const Unit> LoadLinked(const std::vector<SourceAndFlags>& parts,
 }  // namespace
 
 void BindPrograms(pybind11::module_& module) {
-  module.def("list_programs", ListPrograms, pybind11::call_guard<GilReleased>());
+  module.def("list_programs", datasets::ListPrograms, pybind11::call_guard<GilReleased>());
   module.def("built_in_datasets", [] {
     std::vector<std::pair<std::string, std::string>> datasets;
-    for (const DatasetSummary& each : BuiltInDatasets())
+    for (const datasets::DatasetSummary& each : datasets::BuiltInDatasets())
       datasets.emplace_back(each.name, each.description);
     return datasets;
   });
-  module.def("store_program", [](const std::vector<SourceAndFlags>& parts,
-                                 const std::string& objective, const ServiceOptions& options) {
-    std::string stored;
-    {
-      const GilReleased released;
-      Loader loader(std::make_shared<Service>(options), FindObjective(objective).goal);
-      stored = LoadLinked(parts, loader)->Serialize();
-    }
-    return pybind11::bytes(stored);
-  });
+  module.def("store_program",
+             [](const std::vector<SourceAndFlags>& parts, const std::string& objective,
+                const service::ServiceOptions& options) {
+               std::string stored;
+               {
+                 const GilReleased released;
+                 service::Loader loader(std::make_shared<service::Service>(options),
+                                        env::FindObjective(objective).goal);
+                 stored = LoadLinked(parts, loader)->Serialize();
+               }
+               return pybind11::bytes(stored);
+             });
 }
 
-}  // namespace passgym
+}  // namespace passgym::python

@@ -2,9 +2,9 @@
 
 #include <pybind11/pybind11.h>
 
-namespace passgym {
+namespace passgym::python {
 
 // Listing and loading programs outside an environment.
 void BindPrograms(pybind11::module_& module);
 
-}  // namespace passgym
+}  // namespace passgym::python

@@ -3,7 +3,7 @@
 #include <format>
 #include <memory>
 
-namespace passgym {
+namespace passgym::python {
 namespace {
 
 namespace py = pybind11;
@@ -12,14 +12,16 @@ namespace py = pybind11;
 constexpr int kMaxCallsPastTheEnd = 10'000;
 
 // Other passes could win by what the user has not allowed, such as fast math.
-void RequireOnOffer(const plan::Plan& plan, const Evaluator& evaluator,
-                    std::span<const Action> actions) {
-  const Space& space = evaluator.space();
+void RequireOnOffer(const plan::Plan& plan, const search::Evaluator& evaluator,
+                    std::span<const plan::Action> actions) {
+  const env::Space& space = evaluator.space();
   const plan::Plan& best = evaluator.best();
   const auto require = [&](const std::string& name, bool is_in_best) {
-    const auto is_it = [&](const Action& action) { return plan::NameForAction(action) == name; };
+    const auto is_it = [&](const plan::Action& action) {
+      return plan::NameForAction(action) == name;
+    };
     if (!is_in_best && space.Find(name) == nullptr && std::ranges::none_of(actions, is_it))
-      throw InputError(std::format("'{:.200}' is not among this search's choices", name));
+      throw base::InputError(std::format("'{:.200}' is not among this search's choices", name));
   };
   for (const std::string& step : plan.opening)
     require(step, std::ranges::count(best.opening, step) > 0);
@@ -41,35 +43,38 @@ PyObject* Call(const py::function& function, const py::tuple& arguments) {
 
 std::vector<double> LentEvaluator::EvaluateAll(
     const std::vector<std::vector<int64_t>>& candidates) {
-  return Use([&](Evaluator& /*evaluator*/) {
-    std::vector<Request> requests;
+  return Use([&](search::Evaluator& /*evaluator*/) {
+    std::vector<search::Request> requests;
     requests.reserve(candidates.size());
     for (const auto& indices : candidates) requests.push_back({lists_.PlanOf(indices)});
     std::vector<double> costs;
-    for (const Evaluation& evaluation : Evaluate(requests)) costs.push_back(evaluation.cost);
+    for (const search::Evaluation& evaluation : Evaluate(requests))
+      costs.push_back(evaluation.cost);
     return costs;
   });
 }
 
-std::vector<Evaluation> LentEvaluator::EvaluatePlans(const std::vector<std::string>& plans) {
-  return Use([&](Evaluator& evaluator) {
-    std::vector<Request> requests;
+std::vector<search::Evaluation> LentEvaluator::EvaluatePlans(
+    const std::vector<std::string>& plans) {
+  return Use([&](search::Evaluator& evaluator) {
+    std::vector<search::Request> requests;
     for (const std::string& text : plans) {
-      requests.push_back(
-          {plan::ParsePlan(text), true, true, parent_.cost != kRejected ? &parent_ : nullptr});
+      requests.push_back({plan::ParsePlan(text), true, true,
+                          parent_.cost != search::kRejected ? &parent_ : nullptr});
       RequireOnOffer(requests.back().plan, evaluator, lists_.actions());
     }
-    std::vector<Evaluation> evaluations = Evaluate(requests);
-    for (const Evaluation& evaluation : evaluations) {
+    std::vector<search::Evaluation> evaluations = Evaluate(requests);
+    for (const search::Evaluation& evaluation : evaluations) {
       if (evaluation.cost < parent_.cost) parent_ = evaluation;
     }
     return evaluations;
   });
 }
 
-std::vector<Evaluation> LentEvaluator::Evaluate(const std::vector<Request>& requests) {
+std::vector<search::Evaluation> LentEvaluator::Evaluate(
+    const std::vector<search::Request>& requests) {
   if (evaluator_->Exhausted() && ++calls_past_the_end_ > kMaxCallsPastTheEnd) throw SearchEnded();
-  std::vector<Evaluation> evaluations;
+  std::vector<search::Evaluation> evaluations;
   try {
     if (!thrown_) evaluations = evaluator_->Evaluate(requests);
   } catch (...) {
@@ -82,7 +87,7 @@ std::vector<Evaluation> LentEvaluator::Evaluate(const std::vector<Request>& requ
 }
 
 bool LentEvaluator::Exhausted() {
-  return Use([&](const Evaluator& evaluator) { return thrown_ || evaluator.Exhausted(); });
+  return Use([&](const search::Evaluator& evaluator) { return thrown_ || evaluator.Exhausted(); });
 }
 
 std::exception_ptr LentEvaluator::TakeBack() {
@@ -92,10 +97,11 @@ std::exception_ptr LentEvaluator::TakeBack() {
   return std::exchange(thrown_, nullptr);
 }
 
-void PythonStrategy::Search(Evaluator& evaluator, Rng& rng) {
+void PythonStrategy::Search(search::Evaluator& evaluator, base::Rng& rng) {
   const py::gil_scoped_acquire gil;
   const py::object ended = py::module_::import("passgym._core").attr("SearchEnded");
-  const auto lent = std::make_shared<LentEvaluator>(dynamic_cast<ProgramEvaluator&>(evaluator));
+  const auto lent =
+      std::make_shared<LentEvaluator>(dynamic_cast<search::ProgramEvaluator&>(evaluator));
   const py::tuple arguments = py::make_tuple(lent, rng.Next());
 
   const auto thread = threads_.insert(PyThread_get_thread_ident());
@@ -118,4 +124,4 @@ void PythonStrategy::Interrupt() const {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::python

@@ -9,7 +9,7 @@
 #include "env/environment.h"
 #include "python/gil.h"
 
-namespace passgym {
+namespace passgym::python {
 
 class Turns {
  public:
@@ -18,24 +18,24 @@ class Turns {
     const GilReleased released;
     const std::scoped_lock lock(*mutex_.operator->());
     if (std::exchange(is_taken_, true)) {
-      throw InputError("another thread was using this environment when the process forked");
+      throw base::InputError("another thread was using this environment when the process forked");
     }
     const std::unique_ptr<bool, void (*)(bool*)> turn(&is_taken_, [](bool* is) { *is = false; });
     return work();
   }
 
  private:
-  PerProcess<std::mutex> mutex_{[] { return std::mutex(); }};
+  base::PerProcess<std::mutex> mutex_{[] { return std::mutex(); }};
   bool is_taken_ = false;
 };
 
 struct SharedEnvironment {
-  explicit SharedEnvironment(Environment alone)
-      : SharedEnvironment(std::make_shared<Environment>(std::move(alone)),
+  explicit SharedEnvironment(env::Environment alone)
+      : SharedEnvironment(std::make_shared<env::Environment>(std::move(alone)),
                           std::make_shared<Turns>()) {}
 
   // A member of a vector environment takes turns with the whole.
-  SharedEnvironment(std::shared_ptr<Environment> environment, std::shared_ptr<Turns> turns)
+  SharedEnvironment(std::shared_ptr<env::Environment> environment, std::shared_ptr<Turns> turns)
       : environment(std::move(environment)), turns(std::move(turns)) {}
 
   template <typename Work>
@@ -43,8 +43,8 @@ struct SharedEnvironment {
     return turns->Take([&] { return work(*environment); });
   }
 
-  std::shared_ptr<Environment> environment;
+  std::shared_ptr<env::Environment> environment;
   std::shared_ptr<Turns> turns;
 };
 
-}  // namespace passgym
+}  // namespace passgym::python

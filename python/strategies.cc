@@ -13,13 +13,14 @@
 #include "search/comparing/table.h"
 #include "search/local_search.h"
 
-namespace passgym {
+namespace passgym::python {
 namespace {
 
 namespace fs = std::filesystem;
 namespace py = pybind11;
 
-using NamedStrategy = std::tuple<std::string, std::shared_ptr<Strategy>, std::string, std::string>;
+using NamedStrategy =
+    std::tuple<std::string, std::shared_ptr<search::Strategy>, std::string, std::string>;
 using RayArguments = std::tuple<std::string, std::string, std::string>;
 
 template <typename Look>
@@ -29,21 +30,21 @@ auto Looking(Look look) {
 
 // The cost, each function's, and why the plan was rejected.
 auto EvaluatePlans(LentEvaluator& lent, const std::vector<std::string>& plans) {
-  std::vector<std::tuple<double, FunctionCosts, py::bytes>> outcomes;
-  for (const Evaluation& each : lent.EvaluatePlans(plans))
+  std::vector<std::tuple<double, service::FunctionCosts, py::bytes>> outcomes;
+  for (const search::Evaluation& each : lent.EvaluatePlans(plans))
     outcomes.emplace_back(each.cost, each.functions, each.failure);
   return outcomes;
 }
 
 // As JSON. Sites of one kind share their choices.
-std::string DescribeSpace(const Space& space) {
+std::string DescribeSpace(const env::Space& space) {
   using Kind = plan::Site::Kind;
   nlohmann::json json = {{"openings", space.openings},
-                         {"usual_plan", UsualPlan(space)},
+                         {"usual_plan", search::UsualPlan(space)},
                          {"slots", space.StageSlots()}};
   for (const Kind kind : {Kind::kModule, Kind::kFunction, Kind::kCall, Kind::kLoop}) {
     nlohmann::json& choices = json["choices"].emplace_back(nlohmann::json::array());
-    for (const Space::Offer& offer : space.offers) {
+    for (const env::Space::Offer& offer : space.offers) {
       if (offer.Fits(kind)) choices.push_back(offer.choice.name);
     }
   }
@@ -51,7 +52,7 @@ std::string DescribeSpace(const Space& space) {
   for (const plan::Run& run : space.runs_of(space.openings.front())) {
     if (!run.is_loop_pass) json["slots"].push_back(run.Slot());
   }
-  return JsonText(json);
+  return base::JsonText(json);
 }
 
 // Python interrupts only its main thread, and a strategy in another may never look up.
@@ -68,24 +69,26 @@ void PassOnSignals(const std::vector<NamedStrategy>& strategies) {
 }
 
 // Returns the JSON, the table and the notes.
-py::tuple RunBenchmark(const JobOptions& job, std::optional<int> budget, std::optional<double> time,
-                       uint64_t seed, const std::vector<ActionEntry>& actions,
+py::tuple RunBenchmark(const search::JobOptions& job, std::optional<int> budget,
+                       std::optional<double> time, uint64_t seed,
+                       const std::vector<env::ActionEntry>& actions,
                        const std::vector<std::string>& programs, int limit,
                        const std::vector<NamedStrategy>& strategies, int seeds, int jobs,
                        const std::optional<fs::path>& store, const std::vector<fs::path>& outputs,
                        const std::optional<fs::path>& trace,
                        const std::optional<RayArguments>& ray) {
   std::vector<std::string> notes;
-  BenchmarkOptions options{.tune = {.job = job, .budget = budget, .seed = seed, .actions = actions},
-                           .programs = programs,
-                           .limit = limit,
-                           .seeds = seeds,
-                           .jobs = jobs,
-                           .store = store.value_or(""),
-                           .trace = trace,
-                           .on_note = [&](const std::string& note) { notes.push_back(note); }};
-  if (ray) options.cluster = std::make_from_tuple<ClusterOptions>(*ray);
-  if (time) options.tune.time = Seconds(*time);
+  search::BenchmarkOptions options{
+      .tune = {.job = job, .budget = budget, .seed = seed, .actions = actions},
+      .programs = programs,
+      .limit = limit,
+      .seeds = seeds,
+      .jobs = jobs,
+      .store = store.value_or(""),
+      .trace = trace,
+      .on_note = [&](const std::string& note) { notes.push_back(note); }};
+  if (ray) options.cluster = std::make_from_tuple<search::ClusterOptions>(*ray);
+  if (time) options.tune.time = base::Seconds(*time);
   options.tune.job.service.heartbeat = [&] { PassOnSignals(strategies); };
   for (const auto& [name, own, revision, pickle] : strategies) {
     options.strategies.push_back({name, own, revision, pickle});
@@ -94,12 +97,12 @@ py::tuple RunBenchmark(const JobOptions& job, std::optional<int> budget, std::op
   std::string table;
   {
     const GilReleased released;
-    for (const fs::path& output : outputs) CheckResultsPath(output, options.store);
-    const Results results = BenchmarkStrategies(options);
-    for (const fs::path& output : outputs) WriteResults(output, results);
-    json = ResultsJson(results);
-    table = StandingsText(results);
-    Append(notes, FailureNotes(results));
+    for (const fs::path& output : outputs) search::CheckResultsPath(output, options.store);
+    const search::Results results = search::BenchmarkStrategies(options);
+    for (const fs::path& output : outputs) search::WriteResults(output, results);
+    json = search::ResultsJson(results);
+    table = search::StandingsText(results);
+    base::Append(notes, search::FailureNotes(results));
   }
   py::list raw_notes;
   for (const std::string& note : notes) raw_notes.append(py::bytes(note));
@@ -116,31 +119,35 @@ void BindStrategies(py::module_& module) {
       .def("evaluate_plans", EvaluatePlans)
       .def("action_names",
            [](LentEvaluator& lent) {
-             return lent.Use([&](const Evaluator&) { return Names(lent.lists().actions()); });
+             return lent.Use(
+                 [&](const search::Evaluator&) { return base::Names(lent.lists().actions()); });
            })
       .def("baseline",
            [](LentEvaluator& lent) {
-             return lent.Use(
-                 [&](const Evaluator&) { return lent.lists().IndicesOf(plan::Plan::Baseline()); });
+             return lent.Use([&](const search::Evaluator&) {
+               return lent.lists().IndicesOf(plan::Plan::Baseline());
+             });
            })
       .def("best",
            [](LentEvaluator& lent) {
-             return lent.Use([&](const Evaluator& e) { return lent.lists().IndicesOf(e.best()); });
+             return lent.Use(
+                 [&](const search::Evaluator& e) { return lent.lists().IndicesOf(e.best()); });
            })
-      .def("baseline_cost", Looking([](const Evaluator& e) { return e.baseline_cost(); }))
-      .def("best_cost", Looking([](const Evaluator& e) { return e.best_cost(); }))
-      .def("best_plan",
-           Looking([](const Evaluator& e) { return JsonText(plan::ToJson(e.best())); }))
-      .def("space", Looking([](const Evaluator& e) { return DescribeSpace(e.space()); }))
-      .def("evaluations", Looking([](const Evaluator& e) { return e.evaluations(); }))
-      .def("fraction_done", Looking([](const Evaluator& e) { return e.FractionDone(); }));
-  py::class_<Strategy, std::shared_ptr<Strategy>>(module, "Strategy")
-      .def(py::init([](const py::function& search) -> std::shared_ptr<Strategy> {
+      .def("baseline_cost", Looking([](const search::Evaluator& e) { return e.baseline_cost(); }))
+      .def("best_cost", Looking([](const search::Evaluator& e) { return e.best_cost(); }))
+      .def("best_plan", Looking([](const search::Evaluator& e) {
+             return base::JsonText(plan::ToJson(e.best()));
+           }))
+      .def("space", Looking([](const search::Evaluator& e) { return DescribeSpace(e.space()); }))
+      .def("evaluations", Looking([](const search::Evaluator& e) { return e.evaluations(); }))
+      .def("fraction_done", Looking([](const search::Evaluator& e) { return e.FractionDone(); }));
+  py::class_<search::Strategy, std::shared_ptr<search::Strategy>>(module, "Strategy")
+      .def(py::init([](const py::function& search) -> std::shared_ptr<search::Strategy> {
         return std::make_shared<PythonStrategy>(search);
       }));
   module.def("benchmark", RunBenchmark);
-  module.attr("DEFAULT_LIMIT") = BenchmarkOptions().limit;
-  module.attr("DEFAULT_SEEDS") = BenchmarkOptions().seeds;
+  module.attr("DEFAULT_LIMIT") = search::BenchmarkOptions().limit;
+  module.attr("DEFAULT_SEEDS") = search::BenchmarkOptions().seeds;
 }
 
-}  // namespace passgym
+}  // namespace passgym::python

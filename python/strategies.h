@@ -2,9 +2,9 @@
 
 #include <pybind11/pybind11.h>
 
-namespace passgym {
+namespace passgym::python {
 
 // Strategies written in Python, and the benchmark of strategies.
 void BindStrategies(pybind11::module_& module);
 
-}  // namespace passgym
+}  // namespace passgym::python

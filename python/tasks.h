@@ -2,9 +2,9 @@
 
 #include <pybind11/pybind11.h>
 
-namespace passgym {
+namespace passgym::python {
 
 // What a node of a cluster runs.
 void BindTasks(pybind11::module_& module);
 
-}  // namespace passgym
+}  // namespace passgym::python

@@ -12,22 +12,23 @@
 #include "python/conversions.h"
 #include "python/shared_environment.h"
 
-namespace passgym {
+namespace passgym::python {
 namespace {
 
 namespace py = pybind11;
 
 struct NamedAutoreset {
   std::string_view name;
-  Autoreset mode;
+  env::Autoreset mode;
 };
 
-constexpr auto kAutoresets = std::to_array<NamedAutoreset>({{"nextstep", Autoreset::kNextStep},
-                                                            {"samestep", Autoreset::kSameStep},
-                                                            {"disabled", Autoreset::kDisabled}});
+constexpr auto kAutoresets =
+    std::to_array<NamedAutoreset>({{"nextstep", env::Autoreset::kNextStep},
+                                   {"samestep", env::Autoreset::kSameStep},
+                                   {"disabled", env::Autoreset::kDisabled}});
 
 struct SharedVector {
-  std::shared_ptr<VectorEnvironment> vector;
+  std::shared_ptr<env::VectorEnvironment> vector;
   std::shared_ptr<Turns> turns = std::make_shared<Turns>();
 };
 
@@ -47,7 +48,7 @@ struct ObservationsToPython {
   py::object operator()(std::vector<Number>& values) const {
     return Adopt<Number>(std::move(values), rows);
   }
-  py::object operator()(std::vector<Observation>& blobs) const {
+  py::object operator()(std::vector<env::Observation>& blobs) const {
     py::tuple all(rows);
     for (size_t i = 0; i < rows; ++i) all[i] = std::visit(ToPython(), blobs[i]);
     return all;
@@ -110,7 +111,7 @@ class Infos {
   std::map<std::string, void*> numbers_;
 };
 
-void AddStep(Infos& infos, size_t index, const StepResult& step) {
+void AddStep(Infos& infos, size_t index, const env::StepResult& step) {
   infos.SetNumber("changed", index, step.changed);
   if (step.cost) infos.SetNumber("cost", index, *step.cost);
   if (!step.failure) return;
@@ -121,7 +122,7 @@ void AddStep(Infos& infos, size_t index, const StepResult& step) {
 }
 
 // What `step` returns, and then the name and the notes of each new program that has any.
-py::tuple BatchToPython(VectorBatch batch) {
+py::tuple BatchToPython(env::VectorBatch batch) {
   const size_t size = batch.outcomes.size();
   Infos infos(size);
   py::list notes;
@@ -151,13 +152,13 @@ using ResetArguments =
 
 py::tuple ResetAll(SharedVector& self, const std::vector<std::optional<ResetArguments>>& wanted) {
   return BatchToPython(self.turns->Take([&] {
-    std::vector<ResetOrder> orders;
+    std::vector<env::ResetOrder> orders;
     for (const std::optional<ResetArguments>& arguments : wanted) {
-      ResetOrder& order = orders.emplace_back(arguments.has_value());
+      env::ResetOrder& order = orders.emplace_back(arguments.has_value());
       if (!arguments) continue;
       const auto& [seed, program, flags] = *arguments;
       order.seed = seed;
-      if (program) order.program = FindProgram(*program, flags);
+      if (program) order.program = datasets::FindProgram(*program, flags);
     }
     return self.vector->Reset(orders);
   }));
@@ -175,10 +176,12 @@ void BindVectorEnvironment(py::module_& module) {
   py::class_<SharedVector>(module, "VectorEnvironment")
       .def(py::init([](SharedEnvironment& model, int size, std::optional<int> workers,
                        const std::string& autoreset, std::optional<int> step_limit) {
-        const VectorOptions options{
-            size, workers, FindByName(kAutoresets, autoreset, "autoreset mode").mode, step_limit};
-        return SharedVector{
-            model([&](Environment& e) { return std::make_shared<VectorEnvironment>(e, options); })};
+        const env::VectorOptions options{
+            size, workers, base::FindByName(kAutoresets, autoreset, "autoreset mode").mode,
+            step_limit};
+        return SharedVector{model([&](env::Environment& e) {
+          return std::make_shared<env::VectorEnvironment>(e, options);
+        })};
       }))
       .def("reset", ResetAll)
       .def("step", StepAll)
@@ -192,11 +195,11 @@ void BindVectorEnvironment(py::module_& module) {
         std::vector<SharedEnvironment> members;
         members.reserve(self.vector->size());
         for (size_t i = 0; i < self.vector->size(); ++i) {
-          members.emplace_back(std::shared_ptr<Environment>(self.vector, &(*self.vector)[i]),
+          members.emplace_back(std::shared_ptr<env::Environment>(self.vector, &(*self.vector)[i]),
                                self.turns);
         }
         return members;
       });
 }
 
-}  // namespace passgym
+}  // namespace passgym::python

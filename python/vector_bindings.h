@@ -2,9 +2,9 @@
 
 #include <pybind11/pybind11.h>
 
-namespace passgym {
+namespace passgym::python {
 
 // Adds the class VectorEnvironment.
 void BindVectorEnvironment(pybind11::module_& module);
 
-}  // namespace passgym
+}  // namespace passgym::python

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::report {
 namespace {
 
 bool NeedsGuard(std::string_view cell) { return cell.find_first_of("=+-@' \t\r") == 0; }
@@ -23,7 +23,7 @@ bool IsNumber(std::string_view cell) {
 std::string Encoded(std::string cell) {
   if (NeedsGuard(cell) && !IsNumber(cell)) cell.insert(0, "'");
   if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
-  return '"' + Join(Split(cell, '"'), "\"\"") + '"';
+  return '"' + base::Join(base::Split(cell, '"'), "\"\"") + '"';
 }
 
 // Takes one cell off the front of `text`, up to the comma or the line end.
@@ -33,7 +33,7 @@ std::string TakeCell(std::string_view& text, const std::string& name, int& line)
   for (bool is_first = true; text.starts_with('"'); is_first = false) {
     const size_t end = text.find('"', 1);
     if (end == text.npos)
-      throw InputError(std::format("{}:{}: a quote is never closed", name, line));
+      throw base::InputError(std::format("{}:{}: a quote is never closed", name, line));
     if (!is_first) cell += '"';
     cell += text.substr(1, end - 1);
     text.remove_prefix(end + 1);
@@ -50,7 +50,7 @@ std::string TakeCell(std::string_view& text, const std::string& name, int& line)
 std::string CsvLine(const std::vector<std::string>& cells) {
   std::vector<std::string> encoded(cells.size());
   std::ranges::transform(cells, encoded.begin(), Encoded);
-  return Join(encoded, ",") + "\n";
+  return base::Join(encoded, ",") + "\n";
 }
 
 std::vector<CsvRow> ParseCsv(std::string_view text, const std::string& name) {
@@ -64,11 +64,12 @@ std::vector<CsvRow> ParseCsv(std::string_view text, const std::string& name) {
     }
     if (text.starts_with('\r')) text.remove_prefix(1);
     if (text.starts_with('\n')) text.remove_prefix(1);
-    if (std::ranges::any_of(row.cells, [](const auto& cell) { return !Trim(cell).empty(); })) {
+    if (std::ranges::any_of(row.cells,
+                            [](const auto& cell) { return !base::Trim(cell).empty(); })) {
       rows.push_back(std::move(row));
     }
   }
   return rows;
 }
 
-}  // namespace passgym
+}  // namespace passgym::report

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace passgym {
+namespace passgym::report {
 
 // With its line end. A cell that a spreadsheet would take for a formula, or that starts with a
 // space, gets a ' in front. A negative number does not.
@@ -20,4 +20,4 @@ struct CsvRow {
 // `name`.
 std::vector<CsvRow> ParseCsv(std::string_view text, const std::string& name);
 
-}  // namespace passgym
+}  // namespace passgym::report

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-namespace passgym {
+namespace passgym::report {
 namespace {
 
 constexpr std::string_view kStyle = R"(
@@ -134,4 +134,4 @@ std::string HtmlPage(std::string_view title, std::string_view body) {
                      EscapeHtml(title), kStyle, body, kScript);
 }
 
-}  // namespace passgym
+}  // namespace passgym::report

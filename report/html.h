@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace passgym {
+namespace passgym::report {
 
 // For the text of an element or of a quoted attribute, in HTML and in SVG.
 std::string EscapeHtml(std::string_view text);
@@ -32,4 +32,4 @@ std::string HtmlTable(const std::vector<std::string>& headings, const std::vecto
 // Escapes the title.
 std::string HtmlPage(std::string_view title, std::string_view body);
 
-}  // namespace passgym
+}  // namespace passgym::report

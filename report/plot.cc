@@ -9,7 +9,7 @@
 
 #include "report/html.h"
 
-namespace passgym {
+namespace passgym::report {
 namespace {
 
 constexpr auto kColours =
@@ -190,4 +190,4 @@ std::string IntervalSvg(double value, Interval interval, Interval scale, size_t 
       x(interval.low), x(interval.high), x(value), Colour(style), kInk);
 }
 
-}  // namespace passgym
+}  // namespace passgym::report

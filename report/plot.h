@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::report {
 
 struct Plot {
   struct Point {
@@ -46,4 +46,4 @@ struct Interval {
 // A dot on a bar, as high as a line of text. `scale` is what the full width stands for.
 std::string IntervalSvg(double value, Interval interval, Interval scale, size_t style);
 
-}  // namespace passgym
+}  // namespace passgym::report

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "report/html.h"
 
-namespace passgym {
+namespace passgym::report {
 
 void TextTable::DropColumn(std::string_view heading) {
   const auto column = std::ranges::find(headings, heading) - headings.begin();
@@ -33,7 +33,7 @@ std::string TextTable::ToText() const {
       line.push_back(cell.text);
     }
   }
-  return InColumns(lines, to_the_left);
+  return base::InColumns(lines, to_the_left);
 }
 
 std::string TextTable::ToHtml() const {
@@ -69,4 +69,4 @@ nlohmann::ordered_json TextTable::ToJson() const {
   return objects;
 }
 
-}  // namespace passgym
+}  // namespace passgym::report

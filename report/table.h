@@ -9,7 +9,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace passgym {
+namespace passgym::report {
 
 struct TextTable {
   struct Cell {
@@ -36,4 +36,4 @@ inline TextTable::Cell CountCell(std::integral auto count) {
   return {std::to_string(count), static_cast<double>(count)};
 }
 
-}  // namespace passgym
+}  // namespace passgym::report

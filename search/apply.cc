@@ -7,41 +7,43 @@
 #include "env/space.h"
 #include "search/reduce.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 // Each try at a shorter pipeline may wait for a deadline.
-constexpr Seconds kLongestReduction{60};
+constexpr base::Seconds kLongestReduction{60};
 
-Session After(Problem& problem, const std::string& passes) {
-  Session session = problem.Start();
-  session.ApplyInOneRun(passes.empty() ? Pipeline() : Pipeline{{passes}});
+service::Session After(env::Problem& problem, const std::string& passes) {
+  service::Session session = problem.Start();
+  session.ApplyInOneRun(passes.empty() ? plan::Pipeline() : plan::Pipeline{{passes}});
   return session;
 }
 
 // How the program misbehaves, if the passes themselves work.
-std::optional<Failure> MisbehaviourAfter(Problem& problem, const std::string& passes) {
-  std::optional<Session> session;
+std::optional<service::Failure> MisbehaviourAfter(env::Problem& problem,
+                                                  const std::string& passes) {
+  std::optional<service::Session> session;
   try {
     session = After(problem, passes);
     session->Measure();
-  } catch (const Error&) {
+  } catch (const base::Error&) {
     return std::nullopt;
   }
   try {
     problem.Check(*session);
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     return error.failure();
   }
   return std::nullopt;
 }
 
-Failure WithShortestPipeline(Problem& problem, const Pipeline& pipeline, Failure failure) {
-  const Clock::time_point start = Clock::now();
-  const Failure::Kind kind = failure.kind;
+service::Failure WithShortestPipeline(env::Problem& problem, const plan::Pipeline& pipeline,
+                                      service::Failure failure) {
+  const base::Clock::time_point start = base::Clock::now();
+  const service::Failure::Kind kind = failure.kind;
   const std::string shortest = Reduce(pipeline.Text(), [&](const std::string& passes) {
-    if (Clock::now() - start > kLongestReduction) return false;
-    const std::optional<Failure> found = MisbehaviourAfter(problem, passes);
+    if (base::Clock::now() - start > kLongestReduction) return false;
+    const std::optional<service::Failure> found = MisbehaviourAfter(problem, passes);
     if (!found || found->kind != kind) return false;
     failure = *found;
     return true;
@@ -55,23 +57,23 @@ Failure WithShortestPipeline(Problem& problem, const Pipeline& pipeline, Failure
 }
 
 // Empty if the passes keep the contract, or fail in another way.
-std::string BreachAfter(Problem& problem, const Pipeline& pipeline) try {
-  Session session = problem.After(pipeline);
+std::string BreachAfter(env::Problem& problem, const plan::Pipeline& pipeline) try {
+  service::Session session = problem.After(pipeline);
   return problem.contract().Breach(session);
-} catch (const CompilerFailure&) {
+} catch (const service::CompilerFailure&) {
   return "";
 }
 
 // A pipeline breaks the contract by a step that it has, or for lack of one of clang's.
 Job::Outcome ReplayWithinContract(Job& job, plan::Plan& plan, std::vector<std::string>& notes) {
-  Problem& problem = job.problem();
+  env::Problem& problem = job.problem();
   try {
     return job.Replay(plan);
-  } catch (const CompilerFailure& error) {
-    if (error.failure().kind != Failure::Kind::kBreach) throw;
+  } catch (const service::CompilerFailure& error) {
+    if (error.failure().kind != service::Failure::Kind::kBreach) throw;
   }
-  const Pipeline pipeline = problem.Lower(plan).pipeline;
-  Pipeline kept;
+  const plan::Pipeline pipeline = problem.Lower(plan).pipeline;
+  plan::Pipeline kept;
   if (!BreachAfter(problem, kept).empty()) {
     notes.push_back("clang's own passes run first, for otherwise " +
                     BreachAfter(problem, pipeline));
@@ -86,7 +88,7 @@ Job::Outcome ReplayWithinContract(Job& job, plan::Plan& plan, std::vector<std::s
   };
   for (const std::string& step : pipeline.steps) {
     if (keep(step).empty()) continue;
-    for (const std::string& pass : SplitPasses(step)) {
+    for (const std::string& pass : plan::SplitPasses(step)) {
       if (const std::string breach = keep(pass); !breach.empty())
         notes.push_back(std::format("{:.80} is left out, for with it {}", pass, breach));
     }
@@ -94,20 +96,22 @@ Job::Outcome ReplayWithinContract(Job& job, plan::Plan& plan, std::vector<std::s
   return job.Replay(plan = {kept.steps});
 }
 
-std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, Problem& problem) {
+std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, env::Problem& problem) {
   std::vector<std::string> notes;
   std::vector<std::string> names = plan.opening;
-  Append(names, Names(plan.module()));
+  base::Append(names, base::Names(plan.module()));
   for (const std::string& name : names) {
-    const bool is_for_program =
-        name == kFastMathAction || name == kProfileAction || name == kSpecializeAction;
+    const bool is_for_program = name == plan::kFastMathAction || name == plan::kProfileAction ||
+                                name == plan::kSpecializeAction;
     if (is_for_program && problem.Define(name).empty())
-      notes.push_back(name + (name == kFastMathAction ? " does nothing without --fast-math"
-                                                      : " has nothing to do here"));
+      notes.push_back(name + (name == plan::kFastMathAction ? " does nothing without --fast-math"
+                                                            : " has nothing to do here"));
   }
   if (plan.ForModuleAlone() == plan) return notes;
   const std::vector<plan::Site> all =
-      Space{.graph = CallGraph(ParseFunctions(problem.Start().Read(View::kFunctions)))}.Sites();
+      env::Space{.graph = env::CallGraph(
+                     service::ParseFunctions(problem.Start().Read(service::View::kFunctions)))}
+          .Sites();
   const std::set<plan::Site> sites(all.begin(), all.end());
   std::vector<std::string> missing;
   for (const auto& [site, choices] : plan.choices) {
@@ -115,7 +119,7 @@ std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, Problem& probl
   }
   if (!missing.empty())
     notes.push_back(std::format("the program lacks {} of the plan: {:.200}",
-                                Count(missing.size(), "site"), Join(missing, ", ")));
+                                base::Count(missing.size(), "site"), base::Join(missing, ", ")));
   return notes;
 }
 
@@ -123,12 +127,12 @@ std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, Problem& probl
 
 Report Apply(const JobOptions& options, const plan::Plan& plan) {
   Job job(options);
-  Problem& problem = job.problem();
-  plan::Plan resolved = Resolved(plan, *problem.service());
-  const plan::Choice fast_math{std::string(kFastMathAction)};
+  env::Problem& problem = job.problem();
+  plan::Plan resolved = env::Resolved(plan, *problem.service());
+  const plan::Choice fast_math{std::string(plan::kFastMathAction)};
   std::vector<std::string> notes = NotesOnIdleParts(resolved, problem);
   if (!options.liberties.fast_math.empty() && !resolved.Has({}, fast_math) &&
-      std::ranges::count(resolved.opening, kFastMathAction) == 0) {
+      std::ranges::count(resolved.opening, plan::kFastMathAction) == 0) {
     plan::Choices& choices = resolved.choices[{}];
     choices.insert(choices.begin(), fast_math);
   }
@@ -141,16 +145,16 @@ Report Apply(const JobOptions& options, const plan::Plan& plan) {
       if (std::ranges::count(notes, note) == 0) notes.push_back(note);
     }
     report.evaluations = 1;
-    Append(report.notes, notes);
+    base::Append(report.notes, notes);
     return report;
   } catch (const Misbehaviour& error) {
-    throw CompilerFailure(
+    throw service::CompilerFailure(
         WithShortestPipeline(problem, problem.Lower(resolved).pipeline, error.failure()));
   }
 }
 
 Report Apply(const JobOptions& options, const std::string& passes) {
-  return Apply(options, plan::Plan{SplitSteps(passes)});
+  return Apply(options, plan::Plan{plan::SplitSteps(passes)});
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

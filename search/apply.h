@@ -6,11 +6,11 @@
 
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::search {
 
 Report Apply(const JobOptions& options, const plan::Plan& plan);
 
 // The plan that is just these steps, with white space between them.
 Report Apply(const JobOptions& options, const std::string& passes);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,23 +6,23 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class CompilePace {
  public:
   // `baseline` is how long the baseline took to compile. A candidate may hold this many `copies`.
-  CompilePace(Seconds baseline, size_t copies)
-      : share_(std::max<Seconds>({kSmallestShare, 2 * baseline, copies * baseline})) {}
+  CompilePace(base::Seconds baseline, size_t copies)
+      : share_(std::max<base::Seconds>({kSmallestShare, 2 * baseline, copies * baseline})) {}
 
   // For the next candidate: its own share, and a part of what earlier ones left of theirs.
-  Seconds Allowance() const { return share_ + saved_ / 8; }
-  void Spend(Seconds time) { saved_ = std::max(saved_ + share_ - time, Seconds(0)); }
+  base::Seconds Allowance() const { return share_ + saved_ / 8; }
+  void Spend(base::Seconds time) { saved_ = std::max(saved_ + share_ - time, base::Seconds(0)); }
 
  private:
-  static constexpr Seconds kSmallestShare{0.25};
+  static constexpr base::Seconds kSmallestShare{0.25};
 
-  Seconds share_;
-  Seconds saved_ = 20 * share_;
+  base::Seconds share_;
+  base::Seconds saved_ = 20 * share_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,7 +7,7 @@
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr size_t kMaxPluginBytes = size_t{1} << 30;
@@ -16,9 +16,9 @@ constexpr double kNoLimit = 1e15;  // JSON has no infinity.
 }  // namespace
 
 nlohmann::json PackOptions(const JobOptions& options) {
-  const ServiceOptions& service = options.service;
+  const service::ServiceOptions& service = options.service;
   const auto& [specialize, fast_math, tolerance] = options.liberties;
-  return {{"objective", FindObjective(options.objective).name},
+  return {{"objective", env::FindObjective(options.objective).name},
           {"specialize", specialize},
           {"fast_math", fast_math},
           {"tolerance", tolerance ? nlohmann::json(*tolerance) : nlohmann::json()},
@@ -32,7 +32,7 @@ JobOptions UnpackOptions(const nlohmann::json& packed) {
   JobOptions options{.objective = packed.at("objective"),
                      .service = {.cache_mb = packed.at("cache_mb"),
                                  .memory_mb = packed.at("memory_mb"),
-                                 .timeout = Seconds(packed.at("timeout").get<double>()),
+                                 .timeout = base::Seconds(packed.at("timeout").get<double>()),
                                  .max_growth = packed.at("max_growth")},
                      .liberties = {packed.at("specialize"), packed.at("fast_math")}};
   if (!packed.at("tolerance").is_null())
@@ -43,15 +43,16 @@ JobOptions UnpackOptions(const nlohmann::json& packed) {
 nlohmann::json ConditionsOf(const JobOptions& options) {
   nlohmann::json conditions = PackOptions(options);
   conditions.erase("cache_mb");
-  Digest extensions = HyperparametersDigest();
+  base::Digest extensions = HyperparametersDigest();
   for (const std::string& plugin : options.service.plugins)
-    extensions = extensions.Then(ReadFile(plugin, kMaxPluginBytes));
+    extensions = extensions.Then(base::ReadFile(plugin, kMaxPluginBytes));
   conditions.update(
-      {{"passgym", Version()},
-       {"clang", Clang::Find().version()},
+      {{"passgym", service::Version()},
+       {"clang", service::Clang::Find().version()},
        {"extensions", extensions.Hex()},
-       {"cpu", FindObjective(options.objective).goal == Goal::kSpeed ? CpuName() : ""}});
+       {"cpu",
+        env::FindObjective(options.objective).goal == plan::Goal::kSpeed ? base::CpuName() : ""}});
   return conditions;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,7 +6,7 @@
 
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // The objective, the liberties and the limits, and back.
 nlohmann::json PackOptions(const JobOptions& options);
@@ -16,4 +16,4 @@ JobOptions UnpackOptions(const nlohmann::json& packed);
 // the search's hyperparameters and, for speed, the processor.
 nlohmann::json ConditionsOf(const JobOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,10 +4,10 @@
 
 #include "base/invariant.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
-double CostOf(const Functions& functions, const FunctionCosts& costs) {
+double CostOf(const env::Functions& functions, const service::FunctionCosts& costs) {
   double total = 0;
   for (const std::string& function : functions) {
     if (const auto found = costs.find(function); found != costs.end()) total += found->second;
@@ -15,10 +15,10 @@ double CostOf(const Functions& functions, const FunctionCosts& costs) {
   return total;
 }
 
-void Tie(const Functions& functions, std::vector<Credit>& credits) {
+void Tie(const env::Functions& functions, std::vector<Credit>& credits) {
   Credit tied{.reach = functions};
   std::erase_if(credits, [&](Credit& credit) {
-    if (!Overlap(credit.reach, functions)) return false;
+    if (!env::Overlap(credit.reach, functions)) return false;
     tied.reach.merge(credit.reach);
     std::ranges::move(credit.moves, std::back_inserter(tied.moves));
     return true;
@@ -29,8 +29,8 @@ void Tie(const Functions& functions, std::vector<Credit>& credits) {
 }  // namespace
 
 std::vector<Credit> ShareOut(const Variant& moves, const Evaluation& before,
-                             const Evaluation& after, const CallGraph& graph) {
-  Assert(!before.failed() && !after.failed());
+                             const Evaluation& after, const env::CallGraph& graph) {
+  base::Assert(!before.failed() && !after.failed());
   if (moves.size() == 1 && moves.front().reach.empty())
     return {{moves, {}, before.cost - after.cost, before.cost}};
   std::vector<Credit> credits;
@@ -39,7 +39,7 @@ std::vector<Credit> ShareOut(const Variant& moves, const Evaluation& before,
   for (const auto& [with, without] : {std::pair(&before, &after), std::pair(&after, &before)}) {
     for (const auto& [function, cost] : with->functions) {
       if (without->functions.contains(function)) continue;
-      Functions affected = graph.Hosts(function, without->functions);
+      env::Functions affected = graph.Hosts(function, without->functions);
       affected.insert(function);
       Tie(affected, credits);
     }
@@ -51,7 +51,7 @@ std::vector<Credit> ShareOut(const Variant& moves, const Evaluation& before,
   return credits;
 }
 
-Variant MovesTo(const plan::Plan& plan, const Evaluation& parent, const CallGraph& graph) {
+Variant MovesTo(const plan::Plan& plan, const Evaluation& parent, const env::CallGraph& graph) {
   const std::vector<plan::Edit> edits = plan::EditsBetween(parent.plan, plan);
   const bool keeps_opening = plan.opening == parent.plan.opening;
   if (!keeps_opening || plan.module() != parent.plan.module() || parent.functions.empty())
@@ -87,4 +87,4 @@ Variant MovesTo(const plan::Plan& plan, const Evaluation& parent, const CallGrap
   return moves;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "search/credit.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kDecisionLogVersion = 1;
@@ -22,7 +22,7 @@ Evaluation ParentOf(const Request& request, const Evaluator& evaluator) {
 
 // None if the outcome says nothing of them.
 std::vector<Credit> CreditsOf(const Evaluation& parent, const Request& request,
-                              const Evaluation& evaluation, const CallGraph& graph) {
+                              const Evaluation& evaluation, const env::CallGraph& graph) {
   if (evaluation.failed() || parent.failed()) return {};
   const Variant moves = MovesTo(request.plan, parent, graph);
   if (moves.empty()) return {};
@@ -37,14 +37,14 @@ std::string DecisionLog::LinesFor(const Evaluator& evaluator, const Request& req
                                   const Evaluation& evaluation) const {
   using Line = nlohmann::ordered_json;
   const Evaluation parent = ParentOf(request, evaluator);
-  const CallGraph& graph = survey_.graph();
+  const env::CallGraph& graph = survey_.graph();
   std::string lines;
   for (const Credit& credit : CreditsOf(parent, request, evaluation, graph)) {
     Line edits = Line::array();
     for (const Move& move : credit.moves) {
       if (move.opening)
         edits.push_back({{"site", "module"},
-                         {"choice", "opening=" + Join(*move.opening, ",")},
+                         {"choice", "opening=" + base::Join(*move.opening, ",")},
                          {"removed", false}});
       for (const auto& [site, choice, removes] : move.edits)
         edits.push_back({{"site", site == plan::Site() ? "module" : site.Name()},
@@ -52,20 +52,20 @@ std::string DecisionLog::LinesFor(const Evaluator& evaluator, const Request& req
                          {"removed", removes}});
     }
     const std::string& function = credit.moves.front().function;
-    const Features features =
+    const models::Features features =
         credit.reach.empty()
             ? survey_.OfModule()
             : survey_.OfFunction(function, graph.GoneInto(function, parent.functions));
     std::vector<double> rounded;
     for (const float feature : features) rounded.push_back(std::round(feature * 1e3) / 1e3);
-    lines += JsonText({{"format_version", kDecisionLogVersion},
-                       {"program", problem_.unit()->program.Label()},
-                       {"evaluation", evaluator.evaluations()},
-                       {"function", credit.reach.empty() ? Line() : Line(function)},
-                       {"edits", edits},
-                       {"cost", credit.cost},
-                       {"gain", credit.gain},
-                       {"features", rounded}}) +
+    lines += base::JsonText({{"format_version", kDecisionLogVersion},
+                             {"program", problem_.unit()->program.Label()},
+                             {"evaluation", evaluator.evaluations()},
+                             {"function", credit.reach.empty() ? Line() : Line(function)},
+                             {"edits", edits},
+                             {"cost", credit.cost},
+                             {"gain", credit.gain},
+                             {"features", rounded}}) +
              '\n';
   }
   return lines;
@@ -73,25 +73,25 @@ std::string DecisionLog::LinesFor(const Evaluator& evaluator, const Request& req
 
 std::string CandidateLine(const ProgramEvaluator& evaluator, const Request& request,
                           const Evaluation& evaluation) {
-  const Objective& objective = evaluator.problem().objective();
+  const env::Objective& objective = evaluator.problem().objective();
   const Evaluation parent = ParentOf(request, evaluator);
   std::string outcome = "rejected";
   if (!evaluation.failed()) {
     double sum = 0;
     for (const auto& [function, cost] : evaluation.functions) sum += cost;
-    outcome = request.wants_cost ? CostText(evaluation.cost, objective)
-                                 : CostText(sum, objective) + " in functions";
+    outcome = request.wants_cost ? env::CostText(evaluation.cost, objective)
+                                 : env::CostText(sum, objective) + " in functions";
   }
   std::vector<std::string> changes;
   if (request.plan.opening != parent.plan.opening)
-    changes.push_back(std::format("opening {:.200}", Join(request.plan.opening, " ")));
+    changes.push_back(std::format("opening {:.200}", base::Join(request.plan.opening, " ")));
   const std::vector<plan::Edit> edits = plan::EditsBetween(parent.plan, request.plan);
   for (const plan::Edit& edit : std::span(edits).first(std::min(edits.size(), kMostEditsShown)))
     changes.push_back(std::format("{:.100}", edit.Text()));
   if (edits.size() > kMostEditsShown)
     changes.push_back(std::format("and {} more", edits.size() - kMostEditsShown));
-  return std::format("{:4} {}: {}{}", evaluator.evaluations(), outcome, Join(changes, ", "),
+  return std::format("{:4} {}: {}{}", evaluator.evaluations(), outcome, base::Join(changes, ", "),
                      evaluation.failed() ? "\n     " + evaluation.failure : "");
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

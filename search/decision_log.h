@@ -8,12 +8,12 @@
 #include "search/program_evaluator.h"
 #include "search/survey.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class DecisionLog {
  public:
   // Throws CompilerFailure.
-  explicit DecisionLog(Problem& problem) : problem_(problem), survey_(problem) {}
+  explicit DecisionLog(env::Problem& problem) : problem_(problem), survey_(problem) {}
 
   // A line of JSON for each group of sites where the plan differs from its parent, or else from the
   // baseline.
@@ -21,7 +21,7 @@ class DecisionLog {
                        const Evaluation& evaluation) const;
 
  private:
-  const Problem& problem_;
+  const env::Problem& problem_;
   Survey survey_;
 };
 
@@ -29,4 +29,4 @@ class DecisionLog {
 std::string CandidateLine(const ProgramEvaluator& evaluator, const Request& request,
                           const Evaluation& evaluation);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,7 +7,7 @@
 #include "base/invariant.h"
 #include "base/json_text.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kMaxRepeatsInARow = 2'000;
@@ -17,14 +17,16 @@ constexpr double kTimeMargin = 0.1;
 
 }  // namespace
 
-void Evaluator::Begin(Space space, double baseline_cost, double cost_to_beat) {
+void Evaluator::Begin(env::Space space, double baseline_cost, double cost_to_beat) {
   space_ = std::move(space);
   baseline_cost_ = baseline_cost;
   leaders_ = {{cost_to_beat, plan::Plan::Baseline()}};
   known_[KeyOf(best())].cost = cost_to_beat;
 }
 
-Digest Evaluator::KeyOf(const plan::Plan& plan) { return Digest::Of(JsonText(plan::ToJson(plan))); }
+base::Digest Evaluator::KeyOf(const plan::Plan& plan) {
+  return base::Digest::Of(base::JsonText(plan::ToJson(plan)));
+}
 
 std::vector<Evaluation> Evaluator::Evaluate(std::span<const Request> requests) {
   if (requests.size() > 1) PrepareNew({requests.begin(), requests.end()});
@@ -52,7 +54,7 @@ void Evaluator::PrepareNew(std::vector<Request> requests) {
 }
 
 Evaluation Evaluator::Answer(const Request& request) {
-  const Digest key = KeyOf(request.plan);
+  const base::Digest key = KeyOf(request.plan);
   const bool is_new = !known_.contains(key);
   if (is_new && Exhausted()) return {request.plan, "it is past the budget"};
   Known known = is_new ? Known() : known_[key];
@@ -73,12 +75,12 @@ Evaluation Evaluator::Answer(const Request& request) {
     if (known.shorter) evaluation.plan = *known.shorter;
   }
   known_[key] = std::move(known);
-  Assert(!evaluation.failed() || evaluation.cost == kRejected);
+  base::Assert(!evaluation.failed() || evaluation.cost == kRejected);
 
   repeats_ = is_new ? 0 : repeats_ + 1;
   if (!is_new) return evaluation;
   ++evaluations_;
-  Assert(evaluations_ <= options_.budget);
+  base::Assert(evaluations_ <= options_.budget);
   if (options_.on_evaluation) options_.on_evaluation(request, evaluation);
   if (options_.on_progress)
     options_.on_progress({evaluations_, best_cost(), baseline_cost_, FractionDone()});
@@ -87,9 +89,9 @@ Evaluation Evaluator::Answer(const Request& request) {
 
 Evaluation Evaluator::PriceOrFail(const Request& request) try {
   return Price(request);
-} catch (const CompilerFailure& error) {
-  const Failure& failure = error.failure();
-  const auto is_like = [&](const Failure& other) {
+} catch (const service::CompilerFailure& error) {
+  const service::Failure& failure = error.failure();
+  const auto is_like = [&](const service::Failure& other) {
     return other.step == failure.step && other.kind == failure.kind;
   };
   if (failures_.size() < kMostFailures && std::ranges::none_of(failures_, is_like))
@@ -103,14 +105,14 @@ bool Evaluator::WouldBeBest(const Evaluation& evaluation) const {
 
 double Evaluator::FractionDone() const {
   const double spent = options_.budget == 0 ? 1 : 1.0 * evaluations_ / options_.budget;
-  return std::max(spent, options_.time ? (Clock::now() - start_) / *options_.time : 0);
+  return std::max(spent, options_.time ? (base::Clock::now() - start_) / *options_.time : 0);
 }
 
 int Evaluator::Remaining() const {
   const double in_budget =
       std::max(std::ceil(options_.budget * (1 - held_back_)) - evaluations_, 0.0);
   if (!options_.time || evaluations_ == 0) return static_cast<int>(in_budget);
-  const double done = (Clock::now() - start_) / *options_.time;
+  const double done = (base::Clock::now() - start_) / *options_.time;
   return static_cast<int>(std::clamp(
       std::round(evaluations_ * (1 - held_back_ - kTimeMargin - done) / done), 0.0, in_budget));
 }
@@ -124,4 +126,4 @@ void Evaluator::HoldBack(double fraction) {
   repeats_ = 0;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

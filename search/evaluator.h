@@ -14,7 +14,7 @@
 #include "base/rng.h"
 #include "env/space.h"
 
-namespace passgym {
+namespace passgym::search {
 
 inline constexpr double kRejected = std::numeric_limits<double>::infinity();
 
@@ -33,8 +33,8 @@ struct Evaluation {
   std::string failure;      // Why it was rejected, or was not tried.
   double cost = kRejected;  // If it was wanted.
   // Of the functions that it leaves, if they were wanted and the objective can tell.
-  FunctionCosts functions;
-  FunctionList facts;
+  service::FunctionCosts functions;
+  service::FunctionList facts;
 };
 
 // A plan, and what is to be found out about it.
@@ -49,7 +49,7 @@ class Evaluator {
  public:
   struct Options {
     int budget = 0;  // Distinct plans, cached or not. The baseline is free.
-    std::optional<Seconds> time;
+    std::optional<base::Seconds> time;
     int jobs = 1;  // Workers for the plans of a batch.
     std::function<void(const SearchProgress&)> on_progress;
     std::function<void(const Request&, const Evaluation&)>
@@ -94,19 +94,19 @@ class Evaluator {
   // The few cheapest plans, by cost.
   const std::map<double, plan::Plan>& leaders() const { return leaders_; }
 
-  const Space& space() const { return space_; }
+  const env::Space& space() const { return space_; }
   double baseline_cost() const { return baseline_cost_; }
   int evaluations() const { return evaluations_; }
 
   // The first failure of each kind and step, with its reproducer.
-  const std::vector<Failure>& failures() const { return failures_; }
+  const std::vector<service::Failure>& failures() const { return failures_; }
 
  protected:
   explicit Evaluator(Options options) : options_(std::move(options)) {}
 
   // A subclass's constructor ends with this. `cost_to_beat` is what the baseline's plan costs under
   // the contract.
-  void Begin(Space space, double baseline_cost, double cost_to_beat);
+  void Begin(env::Space space, double baseline_cost, double cost_to_beat);
 
   bool WouldBeBest(const Evaluation& evaluation) const;
   const Options& options() const { return options_; }
@@ -122,7 +122,7 @@ class Evaluator {
   virtual Evaluation Price(const Request& request) = 0;
 
   // Equal for two plans that are sure to give the same result.
-  virtual Digest KeyOf(const plan::Plan& plan);
+  virtual base::Digest KeyOf(const plan::Plan& plan);
 
   // With several jobs, starts on these in order, and drops any others that were to come.
   virtual void Prepare(std::span<const Request> /*requests*/) {}
@@ -133,17 +133,17 @@ class Evaluator {
   void PrepareNew(std::vector<Request> requests);
 
   Options options_;
-  Space space_;
-  Clock::time_point start_ = Clock::now();
+  env::Space space_;
+  base::Clock::time_point start_ = base::Clock::now();
   double held_back_ = 0;
   bool is_finished_ = false;
 
-  std::unordered_map<Digest, Known, Digest::Hash> known_;
+  std::unordered_map<base::Digest, Known, base::Digest::Hash> known_;
   int evaluations_ = 0;
   int repeats_ = 0;
   double baseline_cost_ = 0;
   std::map<double, plan::Plan> leaders_;
-  std::vector<Failure> failures_;
+  std::vector<service::Failure> failures_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

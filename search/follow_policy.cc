@@ -10,7 +10,7 @@
 #include "search/rollout.h"
 #include "search/survey.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr double kModuleShare = 0.35;
@@ -20,14 +20,15 @@ constexpr int kMostRepeatedEpisodes = 20;
 
 class Follower {
  public:
-  Follower(const Ranking& policy, Problem& problem)
+  Follower(const models::Ranking& policy, env::Problem& problem)
       : policy_(policy),
         problem_(problem),
         survey_(problem),
         module_(survey_.OfModule(), policy.modules.plans.size()) {
     if (policy.functions.plans.empty()) return;
     for (const auto& [function, family] : survey_.graph().Families(survey_.Left())) {
-      Attempts attempts(survey_.OfFunction(function, family), policy.functions.plans.size());
+      models::Attempts attempts(survey_.OfFunction(function, family),
+                                policy.functions.plans.size());
       const size_t first = *attempts.Next(*policy.functions.scorer);
       attempts.Note(first, 0);
       Assign(policy.functions.plans[first], family, assigned_);
@@ -65,7 +66,7 @@ class Follower {
     if (!next) return false;
     const plan::Plan& plan = policy_.modules.plans[*next];
     const double cost = evaluator.Evaluate(Request{PlanOf(plan, assigned_)}).cost;
-    module_.Note(*next, GainOf(evaluator.baseline_cost(), cost));
+    module_.Note(*next, models::GainOf(evaluator.baseline_cost(), cost));
     if (cost < best_cost_) {
       best_ = &plan;
       best_cost_ = cost;
@@ -77,9 +78,9 @@ class Follower {
 
   // Leaves each function's best plan assigned to it.
   void TryFunctions(Evaluator& evaluator, int rounds) {
-    const Portfolio& portfolio = policy_.functions;
+    const models::Portfolio& portfolio = policy_.functions;
     const Evaluation base = evaluator.Evaluate(Request{PlanOf(*best_, assigned_), false, true});
-    const std::map<std::string, Functions> families = survey_.graph().Families(base.functions);
+    const std::map<std::string, env::Functions> families = survey_.graph().Families(base.functions);
     for (const auto& [function, family] : families)
       functions_.try_emplace(function, survey_.OfFunction(function, family),
                              portfolio.plans.size());
@@ -108,18 +109,19 @@ class Follower {
     evaluator.Evaluate(Request{PlanOf(*best_, assigned_)});
   }
 
-  const Ranking& policy_;
-  const Problem& problem_;
+  const models::Ranking& policy_;
+  const env::Problem& problem_;
   Survey survey_;
-  Attempts module_;
-  std::map<std::string, Attempts> functions_;
+  models::Attempts module_;
+  std::map<std::string, models::Attempts> functions_;
   FunctionPlans assigned_;
   const plan::Plan* best_ = nullptr;
   double best_cost_ = kRejected;
 };
 
-void PlayEpisodes(const Stepping& policy, ProgramEvaluator& evaluator, int tries, Rng& rng) {
-  Rng* drawing = nullptr;  // The first episode takes the likeliest actions.
+void PlayEpisodes(const models::Stepping& policy, ProgramEvaluator& evaluator, int tries,
+                  base::Rng& rng) {
+  base::Rng* drawing = nullptr;  // The first episode takes the likeliest actions.
   for (int repeats = 0; tries > 0 && repeats < kMostRepeatedEpisodes && !evaluator.Exhausted();
        drawing = &rng) {
     const int before = evaluator.evaluations();
@@ -131,22 +133,22 @@ void PlayEpisodes(const Stepping& policy, ProgramEvaluator& evaluator, int tries
 
 // A policy may name a pass of a plugin, or one that another LLVM had.
 template <typename Work>
-auto Blaming(const Policy& policy, const Work& work) try {
+auto Blaming(const models::Policy& policy, const Work& work) try {
   return work();
-} catch (const InputError& error) {
-  throw InputError(
+} catch (const base::InputError& error) {
+  throw base::InputError(
       std::format("{}, trained with LLVM {}: {}", policy.name, policy.llvm, error.what()));
 }
 
 }  // namespace
 
-void CheckPolicySuits(const Policy& policy, const Objective& objective) {
-  if (FindObjective(policy.objective).goal == objective.goal) return;
-  throw InputError(std::format("{}: a policy for {} cannot serve the objective {}", policy.name,
-                               policy.objective, objective.name));
+void CheckPolicySuits(const models::Policy& policy, const env::Objective& objective) {
+  if (env::FindObjective(policy.objective).goal == objective.goal) return;
+  throw base::InputError(std::format("{}: a policy for {} cannot serve the objective {}",
+                                     policy.name, policy.objective, objective.name));
 }
 
-std::string LlvmWarning(const Policy& policy, const std::string& llvm) {
+std::string LlvmWarning(const models::Policy& policy, const std::string& llvm) {
   const auto release = [](std::string_view version) {
     return version.substr(0, version.rfind('.'));
   };
@@ -156,31 +158,32 @@ std::string LlvmWarning(const Policy& policy, const std::string& llvm) {
       policy.name, policy.llvm, llvm);
 }
 
-void FollowPolicy(const Policy& policy, ProgramEvaluator& evaluator, int tries, Rng& rng) {
+void FollowPolicy(const models::Policy& policy, ProgramEvaluator& evaluator, int tries,
+                  base::Rng& rng) {
   CheckPolicySuits(policy, evaluator.problem().objective());
   if (tries <= 0) return;
   Blaming(policy, [&] {
-    if (const auto* ranking = std::get_if<Ranking>(&policy.body)) {
+    if (const auto* ranking = std::get_if<models::Ranking>(&policy.body)) {
       Follower(*ranking, evaluator.problem()).Follow(evaluator, tries);
     } else {
-      PlayEpisodes(std::get<Stepping>(policy.body), evaluator, tries, rng);
+      PlayEpisodes(std::get<models::Stepping>(policy.body), evaluator, tries, rng);
     }
   });
 }
 
-plan::Plan TopPlan(const Policy& policy, Problem& problem) {
+plan::Plan TopPlan(const models::Policy& policy, env::Problem& problem) {
   CheckPolicySuits(policy, problem.objective());
-  const auto* ranking = std::get_if<Ranking>(&policy.body);
+  const auto* ranking = std::get_if<models::Ranking>(&policy.body);
   return Blaming(policy, [&] {
     return ranking != nullptr ? Follower(*ranking, problem).Top()
-                              : Rollout(std::get<Stepping>(policy.body), problem);
+                              : Rollout(std::get<models::Stepping>(policy.body), problem);
   });
 }
 
-void PolicyStrategy::Search(Evaluator& evaluator, Rng& rng) {
+void PolicyStrategy::Search(Evaluator& evaluator, base::Rng& rng) {
   evaluator.HoldBack(0);
   FollowPolicy(*policy_, dynamic_cast<ProgramEvaluator&>(evaluator), evaluator.Remaining(), rng);
   evaluator.Finish();
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -12,28 +12,30 @@
 #include "search/program_evaluator.h"
 #include "search/strategy.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Throws InputError if the policy is for another goal.
-void CheckPolicySuits(const Policy& policy, const Objective& objective);
+void CheckPolicySuits(const models::Policy& policy, const env::Objective& objective);
 
 // Empty if the policy was trained with this version, or one that differs only in its patch level.
-std::string LlvmWarning(const Policy& policy, const std::string& llvm);
+std::string LlvmWarning(const models::Policy& policy, const std::string& llvm);
 
 // Tries at most `tries` plans, and fewer if the policy runs out of them.
-void FollowPolicy(const Policy& policy, ProgramEvaluator& evaluator, int tries, Rng& rng);
+void FollowPolicy(const models::Policy& policy, ProgramEvaluator& evaluator, int tries,
+                  base::Rng& rng);
 
 // What FollowPolicy would try first. It generates no code for that.
-plan::Plan TopPlan(const Policy& policy, Problem& problem);
+plan::Plan TopPlan(const models::Policy& policy, env::Problem& problem);
 
 // It takes only a ProgramEvaluator.
 class PolicyStrategy final : public Strategy {
  public:
-  explicit PolicyStrategy(std::shared_ptr<const Policy> policy) : policy_(std::move(policy)) {}
-  void Search(Evaluator& evaluator, Rng& rng) override;
+  explicit PolicyStrategy(std::shared_ptr<const models::Policy> policy)
+      : policy_(std::move(policy)) {}
+  void Search(Evaluator& evaluator, base::Rng& rng) override;
 
  private:
-  std::shared_ptr<const Policy> policy_;
+  std::shared_ptr<const models::Policy> policy_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,16 +4,17 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr size_t kMostPrices = 1'000'000;
 
 }  // namespace
 
-FunctionCosts FunctionCostCache::Price(Session& session, FunctionList unseen) {
-  FunctionCosts costs;
-  const std::string options = Join(session.options(), " ");
+service::FunctionCosts FunctionCostCache::Price(service::Session& session,
+                                                service::FunctionList unseen) {
+  service::FunctionCosts costs;
+  const std::string options = base::Join(session.options(), " ");
   std::unique_lock lock(mutex_);
   std::erase_if(unseen, [&](const auto& function) {
     const auto price = known_.find(function.second.digest.Then(options));
@@ -21,7 +22,7 @@ FunctionCosts FunctionCostCache::Price(Session& session, FunctionList unseen) {
   });
   if (unseen.empty()) return costs;
   lock.unlock();
-  FunctionCosts more = objective_.function_costs(session, unseen);
+  service::FunctionCosts more = objective_.function_costs(session, unseen);
   lock.lock();
   for (const auto& [name, cost] : more) {
     double& price = fresh_.try_emplace(unseen.at(name).digest.Then(options), cost).first->second;
@@ -38,4 +39,4 @@ void FunctionCostCache::EndBatch() {
   fresh_.clear();
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

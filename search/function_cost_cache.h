@@ -7,24 +7,24 @@
 
 #include "env/objective.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class FunctionCostCache {
  public:
-  explicit FunctionCostCache(const Objective& objective) : objective_(objective) {}
+  explicit FunctionCostCache(const env::Objective& objective) : objective_(objective) {}
 
   // `unseen` has the session's functions. Threads may call it together. Throws CompilerFailure.
-  FunctionCosts Price(Session& session, FunctionList unseen);
+  service::FunctionCosts Price(service::Session& session, service::FunctionList unseen);
 
   void EndBatch();
 
  private:
-  using Prices = std::unordered_map<Digest, double, Digest::Hash>;
+  using Prices = std::unordered_map<base::Digest, double, base::Digest::Hash>;
 
-  const Objective& objective_;
+  const env::Objective& objective_;
   std::mutex mutex_;
   Prices known_;
   Prices fresh_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

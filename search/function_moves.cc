@@ -7,7 +7,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 using plan::Form;
@@ -21,7 +21,8 @@ bool ActsLast(const plan::Choice& choice) {
       choice.Effects(), [](const plan::Effect& effect) { return effect.slot == plan::kEndSlot; });
 }
 
-FunctionMoves::Prospect ProspectOf(const Space::Offer& offer, bool in_any_slot, double weight) {
+FunctionMoves::Prospect ProspectOf(const env::Space::Offer& offer, bool in_any_slot,
+                                   double weight) {
   const std::string& name = offer.choice.name;
   const bool needs_loop = std::ranges::any_of(
       std::array{"loop", "licm", "lnicm", "indvars", "lcssa"},
@@ -32,8 +33,8 @@ FunctionMoves::Prospect ProspectOf(const Space::Offer& offer, bool in_any_slot, 
 
 }  // namespace
 
-FunctionMoves::FunctionMoves(const Space& space, Rng& rng) : space_(space), rng_(rng) {
-  for (const Space::Offer& offer : space.offers) {
+FunctionMoves::FunctionMoves(const env::Space& space, base::Rng& rng) : space_(space), rng_(rng) {
+  for (const env::Space::Offer& offer : space.offers) {
     if (!offer.Fits(SiteKind::kFunction) || offer.form == Form::kInlining) continue;
     for (const bool in_any_slot : {false, true}) {
       const double weight = space.has_table ? WeightOf(space.goal, SiteKind::kFunction,
@@ -53,7 +54,7 @@ void FunctionMoves::SetBase(const Evaluation& base) {
 }
 
 void FunctionMoves::Fill(Variant& moves, bool keeps_to_last_slot) {
-  Functions taken;
+  env::Functions taken;
   for (const Move& move : moves) taken.insert(move.reach.begin(), move.reach.end());
   double most_hope = 0;
   for (const auto& [function, cost] : base_->functions)
@@ -73,7 +74,7 @@ void FunctionMoves::Fill(Variant& moves, bool keeps_to_last_slot) {
       DrawSingle(taken, move);
     if (move.IsEmpty()) DrawChoices(keeps_to_last_slot, move);
     if (!keeps_to_last_slot) AddCallers(move);
-    if (move.IsEmpty() || Overlap(move.reach, taken)) continue;
+    if (move.IsEmpty() || env::Overlap(move.reach, taken)) continue;
     taken.insert(move.reach.begin(), move.reach.end());
     moves.push_back(std::move(move));
   }
@@ -97,7 +98,7 @@ Variant FunctionMoves::Everywhere(const plan::Choices& choices, bool in_any_slot
   for (const auto& [function, cost] : base_->functions) {
     Move move{.purpose = Purpose::kAnySlot, .function = function, .reach = {function}};
     for (const plan::Choice& choice : choices) {
-      if (const Space::Offer* offer = space_.Find(choice.name))
+      if (const env::Space::Offer* offer = space_.Find(choice.name))
         AddEdits(ProspectOf(*offer, in_any_slot, 1), move);
     }
     if (!move.IsEmpty()) moves.push_back(std::move(move));
@@ -183,7 +184,7 @@ void FunctionMoves::AddEdits(const Prospect& prospect, Move& move) {
                         ? plan::Edit{{move.function}, choice}
                         : base_->plan.Flipping({move.function}, choice);
   for (const std::string& member :
-       precedes_inlining ? families_.at(move.function) : Functions{move.function}) {
+       precedes_inlining ? families_.at(move.function) : env::Functions{move.function}) {
     if (prospect.needs_loop &&
         !space_.graph.HasLoop(space_.graph.GoneInto(member, base_->functions)))
       continue;
@@ -193,7 +194,7 @@ void FunctionMoves::AddEdits(const Prospect& prospect, Move& move) {
 }
 
 // A choice at a call or a loop nearly always changes the code, so it is tried alone.
-void FunctionMoves::DrawSingle(const Functions& taken, Move& move) {
+void FunctionMoves::DrawSingle(const env::Functions& taken, Move& move) {
   const bool may_retry = rng_.Chance(Setting("retry_chance"));
   std::vector<plan::Edit> edits;
   std::vector<double> weights;
@@ -205,7 +206,7 @@ void FunctionMoves::DrawSingle(const Functions& taken, Move& move) {
     edits.push_back(base_->plan.Flipping(site, {name}));
     weights.push_back(weight);
   };
-  const FunctionCosts& left = base_->functions;
+  const service::FunctionCosts& left = base_->functions;
   for (const std::string& callee : space_.graph.GoneInto(move.function, left)) {
     if (!space_.graph.Hosts(callee, left).empty())
       consider({callee}, callee == move.function ? "inline=always" : "inline=never");
@@ -213,7 +214,7 @@ void FunctionMoves::DrawSingle(const Functions& taken, Move& move) {
   for (const std::string& member : families_.at(move.function)) {
     for (const plan::Site& site : space_.CallsAndLoopsOf(member)) {
       if (site.kind() == SiteKind::kLoop) {
-        for (const Space::Offer& offer : space_.offers) {
+        for (const env::Space::Offer& offer : space_.offers) {
           if (offer.Fits(SiteKind::kLoop)) consider(site, offer.choice.name);
         }
       } else if (left.contains(site.callee)) {
@@ -227,12 +228,12 @@ void FunctionMoves::DrawSingle(const Functions& taken, Move& move) {
   }
   if (edits.empty()) return;
   const plan::Edit& edit = edits[rng_.Weighted(weights)];
-  Functions reach = move.reach;
+  env::Functions reach = move.reach;
   if (edit.site.kind() == SiteKind::kFunction) {
     reach.merge(space_.graph.Hosts(edit.site.function, left));
     reach.insert(edit.site.function);
   }
-  if (Overlap(reach, taken)) return;
+  if (env::Overlap(reach, taken)) return;
   singles_tried_.emplace(edit.site, edit.choice.name);
   move.edits = {edit};
   move.purpose = Purpose::kSingle;
@@ -260,4 +261,4 @@ void FunctionMoves::DrawTrimming(bool keeps_to_last_slot, Move& move) {
     history.needed.insert(open.begin(), open.end());
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

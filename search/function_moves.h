@@ -11,7 +11,7 @@
 #include "search/evaluator.h"
 #include "search/move.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class FunctionMoves {
  public:
@@ -25,7 +25,7 @@ class FunctionMoves {
     bool needs_loop;
   };
 
-  FunctionMoves(const Space& space, Rng& rng);
+  FunctionMoves(const env::Space& space, base::Rng& rng);
 
   // What the next moves are for. It has its functions' costs, and must outlive those calls.
   void SetBase(const Evaluation& base);
@@ -57,12 +57,12 @@ class FunctionMoves {
   double HopeFor(const std::string& function);
   void DrawChoices(bool keeps_to_last_slot, Move& move);
   void AddEdits(const Prospect& prospect, Move& move);
-  void DrawSingle(const Functions& taken, Move& move);
+  void DrawSingle(const env::Functions& taken, Move& move);
   void DrawTrimming(bool keeps_to_last_slot, Move& move);
   void AddCallers(Move& move) const;
 
-  const Space& space_;
-  Rng& rng_;
+  const env::Space& space_;
+  base::Rng& rng_;
   std::vector<Prospect> prospects_;
   std::map<std::string, History> histories_;
   std::set<std::pair<plan::Site, std::string>> singles_tried_;
@@ -70,7 +70,7 @@ class FunctionMoves {
   const Evaluation* base_ = nullptr;
   std::vector<std::string> opening_;  // That the runs are of.
   std::vector<plan::Run> runs_;
-  std::map<std::string, Functions> families_;
+  std::map<std::string, env::Functions> families_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

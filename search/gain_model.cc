@@ -4,7 +4,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 std::set<std::string> FeaturesOfMove(const Move& move) {
@@ -45,4 +45,4 @@ void GainModel::Learn(const Move& move, double gain) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -9,7 +9,7 @@
 
 #include "search/move.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class GainModel {
  public:
@@ -32,4 +32,4 @@ class GainModel {
   std::map<std::string, Weight> weights_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -9,7 +9,7 @@
 #include "base/toml_field.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kSearchFileVersion = 1;
@@ -20,28 +20,28 @@ constexpr std::array kSiteTables = {"module", "function", "call", "loop"};
 
 struct SearchFile {
   std::string path;
-  Digest digest;
+  base::Digest digest;
   std::map<std::string, double> numbers;  // By their keys, with their tables' in front.
   std::array<plan::Choices, kGoalTables.size()> usual;
   std::array<std::vector<plan::Choices>, kGoalTables.size()> sweeps;
   std::array<std::vector<plan::Choices>, kGoalTables.size()> plain;
 };
 
-void ReadNumbers(const TomlField& table, const std::string& name, SearchFile& file) {
+void ReadNumbers(const base::TomlField& table, const std::string& name, SearchFile& file) {
   for (const std::string& key : table.Keys()) {
-    const TomlField field = table.Require(key);
+    const base::TomlField field = table.Require(key);
     const double number = file.numbers[name + "." + key] = field.Number();
     if (number < 0 || number > kLargestHyperparameter) field.Refuse("must be from 0 to a million");
   }
 }
 
-plan::Choices ChoicesIn(const TomlField& field) {
+plan::Choices ChoicesIn(const base::TomlField& field) {
   const std::string text = field.Text();
   return field.Blame([&] {
     const plan::Choices choices = plan::ParseChoices(text);
     for (const plan::Choice& choice : choices) {
       if (choice.decision() == nullptr)
-        throw InputError(choice.name + " is not in the table of decisions");
+        throw base::InputError(choice.name + " is not in the table of decisions");
     }
     return choices;
   });
@@ -51,22 +51,22 @@ SearchFile ReadSearchFile() {
   const char* chosen = std::getenv("PASSGYM_SEARCH");
   SearchFile file{.path = chosen != nullptr && *chosen != 0
                               ? chosen
-                              : InstalledFile("share/passgym/search.toml")};
-  const std::string text = ReadFile(file.path, kMaxSearchFileBytes);
-  file.digest = Digest::Of(text);
-  const TomlField top = TomlField::Parse(text, file.path);
+                              : service::InstalledFile("share/passgym/search.toml")};
+  const std::string text = base::ReadFile(file.path, kMaxSearchFileBytes);
+  file.digest = base::Digest::Of(text);
+  const base::TomlField top = base::TomlField::Parse(text, file.path);
   top.CheckFormatVersion(kSearchFileVersion);
   for (const std::string& name : top.Keys()) {
     if (name != "format_version" && std::ranges::count(kGoalTables, name) == 0)
       ReadNumbers(top.Require(name), name, file);
   }
   for (size_t goal = 0; goal < kGoalTables.size(); ++goal) {
-    const TomlField table = top.Require(kGoalTables.at(goal));
+    const base::TomlField table = top.Require(kGoalTables.at(goal));
     table.AllowOnly({"usual", "plain", "sweeps", "module", "function", "call", "loop"});
     file.usual.at(goal) = ChoicesIn(table.Require("usual"));
-    for (const TomlField& sweep : table.ItemsOf("sweeps"))
+    for (const base::TomlField& sweep : table.ItemsOf("sweeps"))
       file.sweeps.at(goal).push_back(ChoicesIn(sweep));
-    for (const TomlField& start : table.ItemsOf("plain"))
+    for (const base::TomlField& start : table.ItemsOf("plain"))
       file.plain.at(goal).push_back(ChoicesIn(start));
     for (const char* site : kSiteTables) {
       if (const auto weights = table.Find(site))
@@ -88,11 +88,11 @@ double Hyperparameter(const std::string& key) {
   const SearchFile& file = TheSearchFile();
   const auto found = file.numbers.find(key);
   if (found == file.numbers.end())
-    throw InputError(std::format("{}: {} is missing", file.path, key));
+    throw base::InputError(std::format("{}: {} is missing", file.path, key));
   return found->second;
 }
 
-double WeightOf(Goal goal, plan::Site::Kind site, const std::string& name, bool in_any_slot) {
+double WeightOf(plan::Goal goal, plan::Site::Kind site, const std::string& name, bool in_any_slot) {
   const auto& numbers = TheSearchFile().numbers;
   const auto found = numbers.find(
       std::format("{}.{}.{}{}", kGoalTables.at(static_cast<size_t>(goal)),
@@ -100,18 +100,18 @@ double WeightOf(Goal goal, plan::Site::Kind site, const std::string& name, bool 
   return found != numbers.end() ? found->second : 1;
 }
 
-const plan::Choices& UsualChoices(Goal goal) {
+const plan::Choices& UsualChoices(plan::Goal goal) {
   return TheSearchFile().usual.at(static_cast<size_t>(goal));
 }
 
-const std::vector<plan::Choices>& FirstSweeps(Goal goal) {
+const std::vector<plan::Choices>& FirstSweeps(plan::Goal goal) {
   return TheSearchFile().sweeps.at(static_cast<size_t>(goal));
 }
 
-const std::vector<plan::Choices>& PlainStarts(Goal goal) {
+const std::vector<plan::Choices>& PlainStarts(plan::Goal goal) {
   return TheSearchFile().plain.at(static_cast<size_t>(goal));
 }
 
-Digest HyperparametersDigest() { return TheSearchFile().digest; }
+base::Digest HyperparametersDigest() { return TheSearchFile().digest; }
 
-}  // namespace passgym
+}  // namespace passgym::search

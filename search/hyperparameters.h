@@ -10,7 +10,7 @@
 #include "plan/goal.h"
 #include "plan/plan.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // A key of a table, such as "annealing.first_temperature".
 double Hyperparameter(const std::string& key);
@@ -20,19 +20,19 @@ inline int WholeHyperparameter(const std::string& key) {
 
 // How often to try a choice, given by its name, at such a site. With `in_any_slot` it goes to a
 // slot that is drawn, and not to its usual one.
-double WeightOf(Goal goal, plan::Site::Kind site, const std::string& name,
+double WeightOf(plan::Goal goal, plan::Site::Kind site, const std::string& name,
                 bool in_any_slot = false);
 
 // The module's choices that help more often than not.
-const plan::Choices& UsualChoices(Goal goal);
+const plan::Choices& UsualChoices(plan::Goal goal);
 
 // Each is tried at the start as the module's only choices, so that no result is worse than these.
-const std::vector<plan::Choices>& PlainStarts(Goal goal);
+const std::vector<plan::Choices>& PlainStarts(plan::Goal goal);
 
 // Each is tried on every function at the start of a search.
-const std::vector<plan::Choices>& FirstSweeps(Goal goal);
+const std::vector<plan::Choices>& FirstSweeps(plan::Goal goal);
 
 // Changes with any of them.
-Digest HyperparametersDigest();
+base::Digest HyperparametersDigest();
 
-}  // namespace passgym
+}  // namespace passgym::search

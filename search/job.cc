@@ -9,7 +9,7 @@
 #include "search/plan_file.h"
 #include "service/client/loader.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 // Two placements of the same code can differ by this much in a way that no more rounds average out.
@@ -17,23 +17,26 @@ constexpr double kSmallestRealSpeedup = 1.01;
 
 constexpr size_t kLongestPassesInCommand = 400;
 
-Problem LoadProblem(const JobOptions& options, const std::shared_ptr<Service>& service) {
-  const Objective& objective = FindObjective(options.objective);
+env::Problem LoadProblem(const JobOptions& options,
+                         const std::shared_ptr<service::Service>& service) {
+  const env::Objective& objective = env::FindObjective(options.objective);
   options.liberties.Validate();
   if (!options.stored_unit.empty())
-    return {objective, service, Loader(service).Restore(options.stored_unit), options.liberties};
-  const Program program = FindProgram(options.program, options.flags);
+    return {objective, service, service::Loader(service).Restore(options.stored_unit),
+            options.liberties};
+  const service::Program program = datasets::FindProgram(options.program, options.flags);
   if (options.output) {
-    FormatOf(*options.output);
-    CheckWritable(*options.output, program.Files());
-    CheckWritable(PlanFileBeside(*options.output), program.Files());
+    service::FormatOf(*options.output);
+    base::CheckWritable(*options.output, program.Files());
+    base::CheckWritable(PlanFileBeside(*options.output), program.Files());
   }
-  return {objective, service, Loader(service, objective.goal).Load(program), options.liberties};
+  return {objective, service, service::Loader(service, objective.goal).Load(program),
+          options.liberties};
 }
 
 }  // namespace
 
-std::string NoGainNote(const Speedup& speedup) {
+std::string NoGainNote(const service::Speedup& speedup) {
   return std::format(
       "the best candidate's {:.3f}x ({:.3f} to {:.3f}) is no gain beyond noise, so this is the "
       "baseline",
@@ -46,9 +49,10 @@ bool Job::Outcome::Beats(const Outcome& baseline) const {
   return timing->Overall().low > kSmallestRealSpeedup * to_beat;
 }
 
-Job::Job(const JobOptions& options) : Job(options, std::make_shared<Service>(options.service)) {}
+Job::Job(const JobOptions& options)
+    : Job(options, std::make_shared<service::Service>(options.service)) {}
 
-Job::Job(const JobOptions& options, const std::shared_ptr<Service>& service)
+Job::Job(const JobOptions& options, const std::shared_ptr<service::Service>& service)
     : output_(options.output),
       has_sources_(options.stored_unit.empty()),
       caches_plan_(options.caches_plan),
@@ -65,51 +69,51 @@ Job::Outcome Job::Judge(const plan::Plan& plan) {
   outcome.pipeline = problem_.Lower(plan, &outcome.notes).pipeline;
   // The reference needs no guard.
   if (outcome.pipeline.steps == std::vector{problem_.contract().ReferenceStep()}) return outcome;
-  Session guarded = problem_.After(outcome.pipeline);
+  service::Session guarded = problem_.After(outcome.pipeline);
   problem_.Judge(guarded);
-  Append(outcome.notes, {guarded.notes().begin(), guarded.notes().end()});
+  base::Append(outcome.notes, {guarded.notes().begin(), guarded.notes().end()});
   const size_t unclosed = guarded.history().size();
   const bool is_opened = unclosed > outcome.pipeline.steps.size();
   outcome.pipeline = problem_.Spell(guarded);
   const std::vector<std::string>& steps = outcome.pipeline.steps;
   if (is_opened) outcome.replay.opening_guard = steps.front();
   if (steps.size() > unclosed) outcome.replay.closing_guard = steps.back();
-  Assert(outcome.replay.Lower().steps == steps);
+  base::Assert(outcome.replay.Lower().steps == steps);
   return outcome;
 }
 
 plan::Plan Job::FallbackPlan() {
-  const std::optional<Pipeline>& safer = problem_.contract().Fallback();
+  const std::optional<plan::Pipeline>& safer = problem_.contract().Fallback();
   return safer && safer->steps != std::vector{problem_.unit()->baseline} ? plan::Plan{safer->steps}
                                                                          : plan::Plan::Baseline();
 }
 
-Job::Outcome Job::ReplayAsItIs(const Pipeline& pipeline) {
+Job::Outcome Job::ReplayAsItIs(const plan::Pipeline& pipeline) {
   return Measure({.replay = {{pipeline.steps}}, .pipeline = pipeline}, problem_.unit());
 }
 
-Job::Outcome Job::Measure(Outcome outcome, std::shared_ptr<const Unit> unit) {
-  Session session(problem_.service(), std::move(unit));
+Job::Outcome Job::Measure(Outcome outcome, std::shared_ptr<const service::Unit> unit) {
+  service::Session session(problem_.service(), std::move(unit));
   session.ApplyInOneRun(outcome.pipeline);
   const bool runs = problem_.bed().Obstacle().empty();
-  Settle(session, [&](Format format) { return session.Export(format); }, runs, outcome);
+  Settle(session, [&](service::Format format) { return session.Export(format); }, runs, outcome);
   return outcome;
 }
 
 Job::Outcome Job::Baseline() {
-  const Objective& objective = problem_.objective();
-  Session session = BaselineSession(problem_.service(), problem_.unit());
-  const auto emit = [&](Format format) {
-    const ServiceOptions& options = problem_.service()->options();
-    return has_sources_ ? CompilePlainly(*problem_.unit(), format, options)
-                        : CompileBaseline(*problem_.unit(), options);
+  const env::Objective& objective = problem_.objective();
+  service::Session session = env::BaselineSession(problem_.service(), problem_.unit());
+  const auto emit = [&](service::Format format) {
+    const service::ServiceOptions& options = problem_.service()->options();
+    return has_sources_ ? service::CompilePlainly(*problem_.unit(), format, options)
+                        : service::CompileBaseline(*problem_.unit(), options);
   };
   Outcome outcome{.replay = problem_.Bind(plan::Plan::Baseline()),
                   .pipeline = session.pipeline(),
                   .is_plain_clang = true};
   Settle(session, emit, /*runs=*/false, outcome);
   // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
-  if (objective.source == Objective::Source::kObjectSize &&
+  if (objective.source == env::Objective::Source::kObjectSize &&
       problem_.Cost(session) != outcome.cost) {
     const double replayed = ReplayAsItIs(session.pipeline()).cost;
     if (replayed != outcome.cost) {
@@ -122,14 +126,15 @@ Job::Outcome Job::Baseline() {
   return outcome;
 }
 
-void Job::Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs,
-                 Outcome& outcome) {
-  const Objective& objective = problem_.objective();
+void Job::Settle(service::Session& session, const std::function<std::string(service::Format)>& emit,
+                 bool runs, Outcome& outcome) {
+  const env::Objective& objective = problem_.objective();
   std::string object;
-  if (output_) outcome.output = emit(FormatOf(*output_));
-  if (runs || objective.source == Objective::Source::kObjectSize) {
-    object =
-        output_ && FormatOf(*output_) == Format::kObject ? outcome.output : emit(Format::kObject);
+  if (output_) outcome.output = emit(service::FormatOf(*output_));
+  if (runs || objective.source == env::Objective::Source::kObjectSize) {
+    object = output_ && service::FormatOf(*output_) == service::Format::kObject
+                 ? outcome.output
+                 : emit(service::Format::kObject);
   }
   try {
     if (runs && objective.IsTimed()) {
@@ -137,53 +142,55 @@ void Job::Settle(Session& session, const std::function<std::string(Format)>& emi
     } else if (runs) {
       problem_.bed().Check(object);
     }
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     throw Misbehaviour(session.Explain(error.failure()));
   }
   switch (objective.source) {
-    case Objective::Source::kState:
+    case env::Objective::Source::kState:
       outcome.cost = problem_.Cost(session);
       break;
-    case Objective::Source::kObjectSize:
+    case env::Objective::Source::kObjectSize:
       outcome.cost = static_cast<double>(problem_.service()->ObjectSize(object));
       break;
-    case Objective::Source::kTiming:
+    case env::Objective::Source::kTiming:
       outcome.cost = runs ? outcome.timing->Overall().seconds.candidate : problem_.BaselineCost();
       break;
   }
 }
 
 std::filesystem::path Job::OutputName() const {
-  const Program& program = problem_.unit()->program;
+  const service::Program& program = problem_.unit()->program;
   const std::filesystem::path name = program.text ? "kernel" : program.Label();
   return output_.value_or(name.filename().replace_extension(".o"));
 }
 
 std::string Job::CommandFor(const Outcome& outcome) const {
-  const Unit& unit = *problem_.unit();
+  const service::Unit& unit = *problem_.unit();
   std::optional<std::filesystem::path> plan_file;
-  if (output_) WriteFileAtomically(*(plan_file = PlanFileBeside(*output_)), outcome.replay.Text());
-  if (outcome.is_plain_clang && !unit.program.IsIr()) return PlainCommand(unit, OutputName());
+  if (output_)
+    base::WriteFileAtomically(*(plan_file = PlanFileBeside(*output_)), outcome.replay.Text());
+  if (outcome.is_plain_clang && !unit.program.IsIr())
+    return service::PlainCommand(unit, OutputName());
   if (outcome.pipeline.Text().size() <= kLongestPassesInCommand) {
     plan_file.reset();
   } else if (!output_ && caches_plan_) {
     plan_file = CachePlan(outcome.replay);
   }
-  return ReplayCommand(unit, outcome.pipeline, problem_.service()->options(), OutputName(),
-                       plan_file);
+  return service::ReplayCommand(unit, outcome.pipeline, problem_.service()->options(), OutputName(),
+                                plan_file);
 }
 
 Report Job::Describe(const Outcome& outcome) {
-  const Pipeline& pipeline = outcome.pipeline;
-  const Unit& unit = *problem_.unit();
-  const ServiceOptions& options = problem_.service()->options();
+  const plan::Pipeline& pipeline = outcome.pipeline;
+  const service::Unit& unit = *problem_.unit();
+  const service::ServiceOptions& options = problem_.service()->options();
   return {.program = unit.program.Label(),
           .objective = &problem_.objective(),
           .is_measured = false,
           .plan = outcome.replay.plan,
           .passes = pipeline.Text(),
-          .opt_args = OptArgs(unit, pipeline, options),
-          .codegen_args = CodegenArgs(unit, pipeline),
+          .opt_args = service::OptArgs(unit, pipeline, options),
+          .codegen_args = service::CodegenArgs(unit, pipeline),
           .command = CommandFor(outcome),
           .reference = std::string(unit.ReferenceLevel()),
           .check = "it was not compiled",
@@ -193,8 +200,8 @@ Report Job::Describe(const Outcome& outcome) {
 }
 
 Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
-  TestBed& bed = problem_.bed();
-  if (output_) WriteFileAtomically(*output_, outcome.output);
+  env::TestBed& bed = problem_.bed();
+  if (output_) base::WriteFileAtomically(*output_, outcome.output);
   Report report = Describe(outcome);
   report.is_measured = true;
   report.baseline = baseline.cost;
@@ -202,11 +209,11 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   report.checked = bed.Obstacle().empty();
   report.check = report.checked ? bed.Coverage() : bed.Obstacle();
   if (problem_.objective().IsTimed()) {
-    const Timing timing = outcome.timing.value_or(bed.BaselineTiming());
+    const service::Timing timing = outcome.timing.value_or(bed.BaselineTiming());
     // The baseline is exactly as fast as itself.
-    const auto reported = [&](const Speedup& speedup) {
+    const auto reported = [&](const service::Speedup& speedup) {
       const double seconds = speedup.seconds.baseline;
-      return outcome.timing ? speedup : Speedup{{seconds, seconds}, 1, 1};
+      return outcome.timing ? speedup : service::Speedup{{seconds, seconds}, 1, 1};
     };
     report.speedup = reported(timing.Overall());
     report.baseline = report.speedup->seconds.baseline;
@@ -218,4 +225,4 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   return report;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

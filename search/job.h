@@ -11,22 +11,22 @@
 #include "env/problem.h"
 #include "search/report.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // For TestBed::Measure, where the time is to be reported.
 inline constexpr double kReportedPrecision = 0.01;
-inline constexpr Seconds kReportPatience{3};
+inline constexpr base::Seconds kReportPatience{3};
 
 // Says that a speed-up was too uncertain to be taken.
-std::string NoGainNote(const Speedup& speedup);
+std::string NoGainNote(const service::Speedup& speedup);
 
 struct JobOptions {
   std::string program;  // A file or a dataset URI.
   std::vector<std::string> flags;
   std::string objective = "size";
   std::optional<std::filesystem::path> output;  // Ends in .o, .s, .ll or .bc.
-  ServiceOptions service;
-  Liberties liberties;
+  service::ServiceOptions service;
+  env::Liberties liberties;
   std::string
       stored_unit;  // From Unit::Serialize, in place of the program. Then there is no output.
   // Whether, with no output, the report's command may name a plan in the cache, and so be short.
@@ -34,9 +34,9 @@ struct JobOptions {
 };
 
 // A pipeline ran to its end, but the program then crashed, hung or gave other results.
-class Misbehaviour : public CompilerFailure {
+class Misbehaviour : public service::CompilerFailure {
  public:
-  using CompilerFailure::CompilerFailure;
+  using service::CompilerFailure::CompilerFailure;
 };
 
 class Job {
@@ -45,10 +45,10 @@ class Job {
   // unoptimised IR, and an object file from clang itself.
   struct Outcome {
     plan::Replay replay;
-    Pipeline pipeline;  // What that lowers to.
+    plan::Pipeline pipeline;  // What that lowers to.
     double cost = 0;
-    std::optional<Timing> timing;  // Beside the baseline, if the objective is timed.
-    std::string output;            // The content for the output file, if one is wanted.
+    std::optional<service::Timing> timing;  // Beside the baseline, if the objective is timed.
+    std::string output;                     // The content for the output file, if one is wanted.
     bool is_plain_clang = false;
     std::vector<std::string> notes;  // Where decisions were left out.
     std::string doubt;               // For the user, if replays cannot be compared with this.
@@ -59,7 +59,7 @@ class Job {
 
   // Checks the options and loads the program. Throws InputError.
   explicit Job(const JobOptions& options);
-  Job(const JobOptions& options, const std::shared_ptr<Service>& service);
+  Job(const JobOptions& options, const std::shared_ptr<service::Service>& service);
 
   // Under the contract. Runs and compares the object too, if the program can run. Throws
   // CompilerFailure.
@@ -75,7 +75,7 @@ class Job {
   plan::Plan FallbackPlan();
 
   // The same with no guard added and no judge, for a pipeline that a report has spelled out.
-  Outcome ReplayAsItIs(const Pipeline& pipeline);
+  Outcome ReplayAsItIs(const plan::Pipeline& pipeline);
 
   // Plain clang's.
   Outcome Baseline();
@@ -86,19 +86,19 @@ class Job {
   // Writes the output file.
   Report Finish(const Outcome& outcome, const Outcome& baseline);
 
-  Problem& problem() { return problem_; }
+  env::Problem& problem() { return problem_; }
 
  private:
-  Outcome Measure(Outcome outcome, std::shared_ptr<const Unit> unit);
-  void Settle(Session& session, const std::function<std::string(Format)>& emit, bool runs,
-              Outcome& outcome);
+  Outcome Measure(Outcome outcome, std::shared_ptr<const service::Unit> unit);
+  void Settle(service::Session& session, const std::function<std::string(service::Format)>& emit,
+              bool runs, Outcome& outcome);
   std::string CommandFor(const Outcome& outcome) const;
   std::filesystem::path OutputName() const;  // For commands.
 
   std::optional<std::filesystem::path> output_;
   bool has_sources_;
   bool caches_plan_;
-  Problem problem_;
+  env::Problem problem_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,18 +4,18 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 
-plan::Plan UsualPlan(const Space& space) {
+plan::Plan UsualPlan(const env::Space& space) {
   plan::Plan plan{space.openings.front()};
-  if (space.has_fast_math) plan.Add({}, {std::string(kFastMathAction)});
+  if (space.has_fast_math) plan.Add({}, {std::string(plan::kFastMathAction)});
   for (const plan::Choice& choice : UsualChoices(space.goal)) {
     if (space.has_table && space.Find(choice.name) != nullptr) plan.Add({}, choice);
   }
   return plan;
 }
 
-Neighbourhood::Neighbourhood(Evaluator& evaluator, Rng& rng)
+Neighbourhood::Neighbourhood(Evaluator& evaluator, base::Rng& rng)
     : evaluator_(evaluator),
       rng_(rng),
       space_(evaluator.space()),
@@ -29,8 +29,8 @@ Evaluation Neighbourhood::Start() {
   for (const std::vector<std::string>& opening : space_.openings)
     plans.push_back({opening, usual.choices});
   if (const plan::Plan& seed = evaluator_.best(); seed != plan::Plan::Baseline())
-    plans.push_back(space_.goal == Goal::kSpeed ? seed.WithStepsInSlots()
-                                                : seed.WithFunctionsApart());
+    plans.push_back(space_.goal == plan::Goal::kSpeed ? seed.WithStepsInSlots()
+                                                      : seed.WithFunctionsApart());
   for (const plan::Choices& choices : PlainStarts(space_.goal)) {
     const auto is_on_offer = [&](const plan::Choice& choice) {
       return space_.Find(choice.name) != nullptr;
@@ -54,7 +54,7 @@ bool Neighbourhood::Exhausted() const { return evaluator_.Exhausted() || RoomFor
 
 int Neighbourhood::RoomFor(int variants) const {
   const auto for_closing =
-      static_cast<int>(std::ranges::count_if(space_.offers, &Space::Offer::TiesFunctions));
+      static_cast<int>(std::ranges::count_if(space_.offers, &env::Space::Offer::TiesFunctions));
   return std::max(0, std::min(std::max(variants, 1), evaluator_.Remaining() - for_closing - 1));
 }
 
@@ -83,10 +83,10 @@ std::vector<Variant> Neighbourhood::Draw(const Evaluation& base, int most) {
 
 Variant Neighbourhood::SecondChances(bool keeps_to_last_slot) {
   Variant moves;
-  Functions taken;
+  env::Functions taken;
   second_chances_.remove_if([&](const Move& move) {
     if ((move.purpose == Move::Purpose::kLastSlot) != keeps_to_last_slot ||
-        Overlap(move.reach, taken))
+        env::Overlap(move.reach, taken))
       return false;
     taken.insert(move.reach.begin(), move.reach.end());
     moves.push_back(move);
@@ -129,9 +129,9 @@ std::vector<Credit> Neighbourhood::Winners(std::vector<Credit> credits) {
   std::ranges::stable_sort(credits, std::greater(), [](const Credit& credit) {
     return std::pair(credit.gain, credit.gain > 0 ? 0 : credit.moves.front().edits.size());
   });
-  Functions taken;
+  env::Functions taken;
   std::erase_if(credits, [&](const Credit& credit) {
-    if (!Overlap(credit.reach, taken))
+    if (!env::Overlap(credit.reach, taken))
       return taken.insert(credit.reach.begin(), credit.reach.end()), false;
     if (credit.gain > 0 && credit.moves.size() == 1)
       second_chances_.push_back(credit.moves.front());
@@ -189,7 +189,7 @@ Evaluation Neighbourhood::OrBest(Evaluation evaluation) {
 
 void Neighbourhood::Close() {
   std::map<const plan::Decision*, plan::Choices> closing;
-  for (const Space::Offer& offer : space_.offers) {
+  for (const env::Space::Offer& offer : space_.offers) {
     if (offer.TiesFunctions()) closing[offer.choice.decision()].push_back(offer.choice);
   }
   for (const auto& [decision, choices] : closing) {
@@ -205,7 +205,7 @@ void Neighbourhood::Close() {
   }
 }
 
-void LocalSearch::Search(Evaluator& evaluator, Rng& rng) {
+void LocalSearch::Search(Evaluator& evaluator, base::Rng& rng) {
   // Pruning takes a try for each choice, and a plan for many functions has too many.
   if (!evaluator.space().graph.functions().empty()) evaluator.HoldBack(0);
   Neighbourhood neighbourhood(evaluator, rng);
@@ -213,4 +213,4 @@ void LocalSearch::Search(Evaluator& evaluator, Rng& rng) {
   neighbourhood.Close();
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -11,15 +11,15 @@
 #include "search/module_moves.h"
 #include "search/strategy.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Clang's own opening, with the module's choices that help more often than not.
-plan::Plan UsualPlan(const Space& space);
+plan::Plan UsualPlan(const env::Space& space);
 
 // The evaluations that it returns have their functions' costs, if the objective can tell.
 class Neighbourhood {
  public:
-  Neighbourhood(Evaluator& evaluator, Rng& rng);
+  Neighbourhood(Evaluator& evaluator, base::Rng& rng);
 
   // The best of the openings, and of what a policy has found, after the first sweeps.
   Evaluation Start();
@@ -57,7 +57,7 @@ class Neighbourhood {
   void Close();
 
   Evaluator& evaluator() { return evaluator_; }
-  Rng& rng() { return rng_; }
+  base::Rng& rng() { return rng_; }
   FunctionMoves& function_moves() { return function_moves_; }
   ModuleMoves& module_moves() { return module_moves_; }
 
@@ -67,8 +67,8 @@ class Neighbourhood {
   Variant SecondChances(bool keeps_to_last_slot);
 
   Evaluator& evaluator_;
-  Rng& rng_;
-  const Space& space_;
+  base::Rng& rng_;
+  const env::Space& space_;
   FunctionMoves function_moves_;
   ModuleMoves module_moves_;
   Evaluation best_;  // The evaluator's may be a policy's, with its functions tied.
@@ -78,11 +78,11 @@ class Neighbourhood {
 
 class LocalSearch : public Strategy {
  public:
-  void Search(Evaluator& evaluator, Rng& rng) final;
+  void Search(Evaluator& evaluator, base::Rng& rng) final;
 
  private:
   // Goes on until the neighbourhood is exhausted.
   virtual void Explore(Neighbourhood& neighbourhood, Evaluation start) = 0;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

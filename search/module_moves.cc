@@ -4,12 +4,12 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 
-ModuleMoves::ModuleMoves(const Space& space, Rng& rng) : space_(space), rng_(rng) {
+ModuleMoves::ModuleMoves(const env::Space& space, base::Rng& rng) : space_(space), rng_(rng) {
   constexpr auto kModule = plan::Site::Kind::kModule;
   const bool prices_functions = !space.graph.functions().empty();
-  for (const Space::Offer& offer : space.offers) {
+  for (const env::Space::Offer& offer : space.offers) {
     if (!offer.Fits(kModule) || offer.TiesFunctions() ||
         (prices_functions && offer.Fits(plan::Site::Kind::kFunction)))
       continue;
@@ -36,7 +36,7 @@ Move ModuleMoves::Draw(const plan::Plan& base) {
   return drawn == switches_.size() ? EditSteps(base) : Move{{base.Flipping({}, switches_[drawn])}};
 }
 
-Move ModuleMoves::NewSteps(int most, Rng& rng) const {
+Move ModuleMoves::NewSteps(int most, base::Rng& rng) const {
   Move move;
   for (int count = steps_.empty() ? 0 : rng.Between(1, std::max(most, 1)); count > 0; --count) {
     plan::Choice choice = steps_[rng.Weighted(step_weights_)];
@@ -62,4 +62,4 @@ Move ModuleMoves::EditSteps(const plan::Plan& base) {
   return move;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

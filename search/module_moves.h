@@ -7,17 +7,17 @@
 #include "search/evaluator.h"
 #include "search/move.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class ModuleMoves {
  public:
-  ModuleMoves(const Space& space, Rng& rng);
+  ModuleMoves(const env::Space& space, base::Rng& rng);
 
   // What was drawn lately is less likely. It is empty if there is nothing to choose.
   Move Draw(const plan::Plan& base);
 
   // Puts up to `most` passes in slots between stages.
-  Move NewSteps(int most, Rng& rng) const;
+  Move NewSteps(int most, base::Rng& rng) const;
 
   // The choices that are made or not, with no slot to pick, and their weights. Those that tie
   // functions together are not among them.
@@ -30,8 +30,8 @@ class ModuleMoves {
  private:
   Move EditSteps(const plan::Plan& base);
 
-  const Space& space_;
-  Rng& rng_;
+  const env::Space& space_;
+  base::Rng& rng_;
   plan::Choices steps_;
   std::vector<double> step_weights_;
   plan::Choices switches_;
@@ -39,4 +39,4 @@ class ModuleMoves {
   std::vector<double> chances_;  // Of each switch, and last of editing steps.
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,7 +7,7 @@
 #include "env/call_graph.h"
 #include "plan/plan.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // A change to a plan. It is judged by the costs of a few functions, or else by the whole cost.
 struct Move {
@@ -19,7 +19,7 @@ struct Move {
   std::optional<std::vector<std::string>> opening;
   Purpose purpose = Purpose::kModule;
   std::string function;       // That it was drawn for.
-  Functions reach;            // Those whose cost it is likely to change. Empty for the module.
+  env::Functions reach;       // Those whose cost it is likely to change. Empty for the module.
   std::vector<size_t> drawn;  // Which of FunctionMoves' choices went into it.
 };
 
@@ -34,4 +34,4 @@ inline plan::Plan With(plan::Plan plan, const Variant& moves) {
   return plan;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

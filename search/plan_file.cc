@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "datasets/corpus/cache.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 namespace fs = std::filesystem;
@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr size_t kMostCachedPlans = 4000;
 
 void DropOlderHalfIfFull(const fs::path& folder) {
-  const std::vector<fs::path> files = FilesBelow(folder);
+  const std::vector<fs::path> files = base::FilesBelow(folder);
   if (files.size() <= kMostCachedPlans) return;
   std::error_code taken_by_another;
   std::multimap<fs::file_time_type, fs::path> by_age;
@@ -32,23 +32,23 @@ fs::path PlanFileBeside(const fs::path& output) { return output.string() + ".pla
 
 std::optional<fs::path> CachePlan(const plan::Replay& replay) try {
   const std::string text = replay.Text();
-  const fs::path folder = fs::absolute(CacheDirectory() / "plans");
-  const fs::path file = folder / (Digest::Of(text).Hex().substr(0, 16) + ".json");
-  MakeDirectories(folder);
-  WriteFileAtomically(file, text);
+  const fs::path folder = fs::absolute(datasets::CacheDirectory() / "plans");
+  const fs::path file = folder / (base::Digest::Of(text).Hex().substr(0, 16) + ".json");
+  base::MakeDirectories(folder);
+  base::WriteFileAtomically(file, text);
   DropOlderHalfIfFull(folder);
   return file;
-} catch (const Error&) {
+} catch (const base::Error&) {
   return std::nullopt;
 }
 
 plan::Plan ReadPlan(const fs::path& path) {
-  const std::string text = ReadFile(path, plan::kMaxPlanBytes);
+  const std::string text = base::ReadFile(path, plan::kMaxPlanBytes);
   try {
     return plan::ParsePlan(text);
-  } catch (const InputError& error) {
-    throw InputError(std::format("{}: {}", path.string(), error.what()));
+  } catch (const base::InputError& error) {
+    throw base::InputError(std::format("{}: {}", path.string(), error.what()));
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,7 +6,7 @@
 
 #include "plan/plan_json.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // "my.o.plan.json" for "my.o".
 std::filesystem::path PlanFileBeside(const std::filesystem::path& output);
@@ -18,4 +18,4 @@ std::optional<std::filesystem::path> CachePlan(const plan::Replay& replay);
 // A plan, or a whole report that has one. Throws InputError, which names the file.
 plan::Plan ReadPlan(const std::filesystem::path& path);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -9,37 +9,39 @@
 #include "models/features.h"
 #include "models/policy_file.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kMaxHorizon = 100'000;
 
-void CheckShape(const Scorer& scorer, size_t inputs, size_t outputs) {
+void CheckShape(const models::Scorer& scorer, size_t inputs, size_t outputs) {
   if (scorer.inputs() == inputs && scorer.outputs() == outputs) return;
-  throw InputError(
+  throw base::InputError(
       std::format("the network takes {} values and gives {} scores, but must take {} and give {}",
                   scorer.inputs(), scorer.outputs(), inputs, outputs));
 }
 
-void Check(const Ranking& ranking) {
-  if (ranking.modules.plans.empty()) throw InputError("the portfolio is empty");
-  for (const Portfolio* portfolio : {&ranking.modules, &ranking.functions}) {
+void Check(const models::Ranking& ranking) {
+  if (ranking.modules.plans.empty()) throw base::InputError("the portfolio is empty");
+  for (const models::Portfolio* portfolio : {&ranking.modules, &ranking.functions}) {
     const size_t plans = portfolio->plans.size();
-    if (plans > 0) CheckShape(*portfolio->scorer, Attempts::InputSize(kFeatureCount, plans), plans);
+    if (plans > 0)
+      CheckShape(*portfolio->scorer, models::Attempts::InputSize(models::kFeatureCount, plans),
+                 plans);
   }
 }
 
-void Check(const Stepping& stepping) {
+void Check(const models::Stepping& stepping) {
   if (stepping.horizon < 1 || stepping.horizon > kMaxHorizon) {
-    throw InputError(std::format("the horizon must be from 1 to {}", kMaxHorizon));
+    throw base::InputError(std::format("the horizon must be from 1 to {}", kMaxHorizon));
   }
   const size_t inputs =
-      ObservationSpec(stepping.observation).Labels(Names(stepping.actions)).size();
+      env::ObservationSpec(stepping.observation).Labels(base::Names(stepping.actions)).size();
   CheckShape(*stepping.scorer, inputs, stepping.actions.size());
 }
 
-void Check(const Policy& policy) {
-  FindObjective(policy.objective);
+void Check(const models::Policy& policy) {
+  env::FindObjective(policy.objective);
   std::visit([](const auto& body) { Check(body); }, policy.body);
 }
 
@@ -47,28 +49,28 @@ template <typename Work>
 auto Naming(const std::filesystem::path& path, const Work& work) {
   try {
     return work();
-  } catch (const InputError& error) {
-    throw InputError(std::format("{}: {}", path.string(), error.what()));
+  } catch (const base::InputError& error) {
+    throw base::InputError(std::format("{}: {}", path.string(), error.what()));
   }
 }
 
 }  // namespace
 
-Policy ReadPolicy(const std::filesystem::path& path) {
-  const std::string bytes = ReadFile(path, kMaxPolicyBytes);
+models::Policy ReadPolicy(const std::filesystem::path& path) {
+  const std::string bytes = base::ReadFile(path, models::kMaxPolicyBytes);
   return Naming(path, [&] {
-    Policy policy = ParsePolicyFile(bytes);
+    models::Policy policy = models::ParsePolicyFile(bytes);
     Check(policy);
     policy.name = path;
     return policy;
   });
 }
 
-void WritePolicy(const std::filesystem::path& path, const Policy& policy) {
-  WriteFileAtomically(path, Naming(path, [&] {
-                        Check(policy);
-                        return PolicyFileOf(policy);
-                      }));
+void WritePolicy(const std::filesystem::path& path, const models::Policy& policy) {
+  base::WriteFileAtomically(path, Naming(path, [&] {
+                              Check(policy);
+                              return models::PolicyFileOf(policy);
+                            }));
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,9 +6,9 @@
 
 #include "models/policy.h"
 
-namespace passgym {
+namespace passgym::search {
 
-Policy ReadPolicy(const std::filesystem::path& path);
-void WritePolicy(const std::filesystem::path& path, const Policy& policy);
+models::Policy ReadPolicy(const std::filesystem::path& path);
+void WritePolicy(const std::filesystem::path& path, const models::Policy& policy);
 
-}  // namespace passgym
+}  // namespace passgym::search

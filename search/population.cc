@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace passgym {
+namespace passgym::search {
 
 void Population::Offer(const Evaluation& evaluation) {
   if (evaluation.failed()) return;
@@ -15,10 +15,10 @@ void Population::Offer(const Evaluation& evaluation) {
   if (members_.size() > capacity_) members_.pop_back();
 }
 
-const Evaluation& Population::Tournament(int entrants, Rng& rng) const {
+const Evaluation& Population::Tournament(int entrants, base::Rng& rng) const {
   size_t rank = members_.size() - 1;
   for (; entrants > 0; --entrants) rank = std::min<size_t>(rank, rng.Below(members_.size()));
   return members_[rank];
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -8,7 +8,7 @@
 
 #include "search/evaluator.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class Population {
  public:
@@ -19,7 +19,7 @@ class Population {
   void Offer(const Evaluation& evaluation);
 
   // The cheapest of this many members, drawn at random.
-  const Evaluation& Tournament(int entrants, Rng& rng) const;
+  const Evaluation& Tournament(int entrants, base::Rng& rng) const;
 
   // The cheapest first. Never empty.
   const std::vector<Evaluation>& members() const { return members_; }
@@ -29,4 +29,4 @@ class Population {
   size_t capacity_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

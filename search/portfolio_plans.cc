@@ -3,41 +3,41 @@
 #include "models/attempts.h"
 #include "search/credit.h"
 
-namespace passgym {
+namespace passgym::search {
 
-void Assign(const plan::Plan& plan, const Functions& family, FunctionPlans& plans) {
+void Assign(const plan::Plan& plan, const env::Functions& family, FunctionPlans& plans) {
   for (const std::string& member : family) plans[member] = &plan;
 }
 
 plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
-                    const Problem& problem, const CallGraph& graph) {
+                    const env::Problem& problem, const env::CallGraph& graph) {
   plan::Plan plan{module.opening};
   const auto add = [&](const plan::Site& site, const plan::Choices& choices) {
     for (const plan::Choice& choice : choices) {
-      if (Suits(choice, problem, graph.functions())) plan.Append(site, choice);
+      if (env::Suits(choice, problem, graph.functions())) plan.Append(site, choice);
     }
   };
-  if (!problem.liberties().fast_math.empty()) add({}, {{std::string(kFastMathAction)}});
+  if (!problem.liberties().fast_math.empty()) add({}, {{std::string(plan::kFastMathAction)}});
   add({}, module.module());
-  for (const auto& [function, own] : functions) add({function}, own->At(AnyFunction()));
+  for (const auto& [function, own] : functions) add({function}, own->At(models::AnyFunction()));
   return plan;
 }
 
 std::map<std::string, double> GainsByFunction(const Evaluation& before, const Evaluation& after,
-                                              const CallGraph& graph) {
+                                              const env::CallGraph& graph) {
   Variant moves;
   std::map<std::string, double> gains;
   for (const auto& [function, cost] : before.functions) {
     moves.push_back({.function = function, .reach = {function}});
-    gains[function] = after.failed() ? kWorstGain : 0;
+    gains[function] = after.failed() ? models::kWorstGain : 0;
   }
   if (after.failed() || moves.empty()) return gains;
   for (const Credit& credit : ShareOut(moves, before, after, graph)) {
     const std::string& function = credit.moves.front().function;
     const double cost = before.functions.at(function);
-    if (credit.moves.size() == 1) gains[function] = GainOf(cost, cost - credit.gain);
+    if (credit.moves.size() == 1) gains[function] = models::GainOf(cost, cost - credit.gain);
   }
   return gains;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -3,40 +3,42 @@
 #include <algorithm>
 #include <utility>
 
-namespace passgym {
+namespace passgym::search {
 
-ProgramEvaluator::ProgramEvaluator(Problem& problem, std::vector<Action> actions, Options options)
+ProgramEvaluator::ProgramEvaluator(env::Problem& problem, std::vector<plan::Action> actions,
+                                   Options options)
     : Evaluator(std::move(options)),
       problem_(problem),
       actions_(std::move(actions)),
       function_costs_(problem.objective()) {
   if (this->options().jobs != 1) pool_.emplace(*problem.service(), this->options().jobs);
   problem_.contract().Prepare();  // Or else a worker would, with the caller's heartbeat.
-  Space space = Space::Of(problem, actions_);
+  env::Space space = env::Space::Of(problem, actions_);
   if (this->options().keeps_to_llvms_passes) space.KeepToLlvmsPasses(problem);
   const double baseline_cost = problem_.BaselineCost();
   Begin(std::move(space), baseline_cost, problem_.FallbackCost());
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
   // Each case may get a version of its own.
-  const std::optional<KernelCall>& kernel = problem_.unit()->program.kernel;
+  const std::optional<service::KernelCall>& kernel = problem_.unit()->program.kernel;
   const size_t copies =
-      1 + (this->space().Find(kSpecializeAction) != nullptr && kernel ? kernel->cases.size() : 0);
-  const Clock::time_point start = Clock::now();
-  CompileBaseline(*problem_.unit(), problem_.service()->options());
-  pace_.emplace(Clock::now() - start, copies);
+      1 +
+      (this->space().Find(plan::kSpecializeAction) != nullptr && kernel ? kernel->cases.size() : 0);
+  const base::Clock::time_point start = base::Clock::now();
+  service::CompileBaseline(*problem_.unit(), problem_.service()->options());
+  pace_.emplace(base::Clock::now() - start, copies);
 }
 
 std::vector<std::string> ProgramEvaluator::NamesOfSteps(const plan::Plan& plan) const {
   std::vector<std::string> names = problem_.Lower(plan).Names();
   for (std::string& name : names) {
-    const auto own = std::ranges::find(actions_, name, &Action::passes);
+    const auto own = std::ranges::find(actions_, name, &plan::Action::passes);
     if (own != actions_.end()) name = own->name;
   }
   return names;
 }
 
-Digest ProgramEvaluator::KeyOf(const plan::Plan& plan) {
-  return Digest::Of(problem_.Lower(plan).pipeline.Text());
+base::Digest ProgramEvaluator::KeyOf(const plan::Plan& plan) {
+  return base::Digest::Of(problem_.Lower(plan).pipeline.Text());
 }
 
 void ProgramEvaluator::Prepare(std::span<const Request> requests) {
@@ -66,7 +68,7 @@ Evaluation ProgramEvaluator::Price(const Request& request) {
                         .functions = std::move(compiled.functions),
                         .facts = std::move(compiled.facts)};
   if (!request.wants_cost) return evaluation;
-  Session& session = *compiled.session;
+  service::Session& session = *compiled.session;
   evaluation.cost = problem_.Cost(session, best_cost());
   evaluation.plan =
       compiled.lowered.Keeping(session.EffectiveSteps(compiled.lowered.origins.size()));
@@ -75,11 +77,11 @@ Evaluation ProgramEvaluator::Price(const Request& request) {
 }
 
 ProgramEvaluator::Compiled ProgramEvaluator::Compile(const Request& request,
-                                                     std::shared_ptr<Service> service,
-                                                     std::optional<Seconds> allowance) {
+                                                     std::shared_ptr<service::Service> service,
+                                                     std::optional<base::Seconds> allowance) {
   Compiled compiled{problem_.Lower(request.plan)};
-  const Pipeline& pipeline = compiled.lowered.pipeline;
-  Session session = problem_.Start(pipeline.Options(), std::move(service));
+  const plan::Pipeline& pipeline = compiled.lowered.pipeline;
+  service::Session session = problem_.Start(pipeline.Options(), std::move(service));
   if (allowance) session.set_allowance(*allowance);
   try {
     // One step at a time: after an edit, a plan often falls back onto a remembered path.
@@ -91,32 +93,32 @@ ProgramEvaluator::Compiled ProgramEvaluator::Compile(const Request& request,
     }
     if (request.wants_cost) problem_.Judge(session);
     if (request.wants_functions) PriceFunctions(session, compiled);
-  } catch (const CompilerFailure& error) {
-    if (!allowance || error.failure().kind != Failure::Kind::kTimeout) throw;
+  } catch (const service::CompilerFailure& error) {
+    if (!allowance || error.failure().kind != service::Failure::Kind::kTimeout) throw;
     return {.time = *allowance};
   }
-  session.set_allowance(Seconds::max());
+  session.set_allowance(base::Seconds::max());
   compiled.time = session.time_taken();
   compiled.session = std::move(session);
   return compiled;
 }
 
-void ProgramEvaluator::PriceFunctions(Session& session, Compiled& compiled) {
+void ProgramEvaluator::PriceFunctions(service::Session& session, Compiled& compiled) {
   if (problem_.objective().function_costs == nullptr) return;
-  std::optional<Session> other;
+  std::optional<service::Session> other;
   if (const plan::Plan apart = compiled.lowered.plan.WithFunctionsApart();
       apart != compiled.lowered.plan) {
-    const Pipeline pipeline = problem_.Lower(apart).pipeline;
+    const plan::Pipeline pipeline = problem_.Lower(apart).pipeline;
     other = problem_.Start(pipeline.Options(), session.service());
     other->Apply(pipeline.steps);
   }
-  Session& priced = other ? *other : session;
-  compiled.facts = ParseFunctions(priced.Read(View::kFunctions));
+  service::Session& priced = other ? *other : session;
+  compiled.facts = service::ParseFunctions(priced.Read(service::View::kFunctions));
   compiled.functions = function_costs_.Price(priced, compiled.facts);
 }
 
-std::optional<Seconds> ProgramEvaluator::Allowance() const {
+std::optional<base::Seconds> ProgramEvaluator::Allowance() const {
   return pace_ ? std::optional(pace_->Allowance()) : std::nullopt;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

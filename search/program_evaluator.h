@@ -14,15 +14,15 @@
 #include "search/function_cost_cache.h"
 #include "service/client/service_pool.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class ProgramEvaluator final : public Evaluator {
  public:
   // The actions say what its space has. Prices the baseline, or throws CompilerFailure.
-  ProgramEvaluator(Problem& problem, std::vector<Action> actions, Options options);
+  ProgramEvaluator(env::Problem& problem, std::vector<plan::Action> actions, Options options);
 
-  Problem& problem() const { return problem_; }
-  const std::vector<Action>& actions() const { return actions_; }
+  env::Problem& problem() const { return problem_; }
+  const std::vector<plan::Action>& actions() const { return actions_; }
 
   // Its steps, by the names of actions where they have one.
   std::vector<std::string> NamesOfSteps(const plan::Plan& plan) const;
@@ -32,10 +32,10 @@ class ProgramEvaluator final : public Evaluator {
     plan::Lowered lowered;
     // At the pipeline's end. Its cost is at hand, if that was wanted and takes no run. Absent if it
     // fell behind the pace.
-    std::optional<Session> session;
-    FunctionCosts functions;
-    FunctionList facts;
-    Seconds time{};
+    std::optional<service::Session> session;
+    service::FunctionCosts functions;
+    service::FunctionList facts;
+    base::Seconds time{};
   };
 
   struct Pending {
@@ -44,21 +44,21 @@ class ProgramEvaluator final : public Evaluator {
   };
 
   Evaluation Price(const Request& request) override;
-  Digest KeyOf(const plan::Plan& plan) override;
+  base::Digest KeyOf(const plan::Plan& plan) override;
   void Prepare(std::span<const Request> requests) override;
   void EndBatch() override { function_costs_.EndBatch(); }
 
-  Compiled Compile(const Request& request, std::shared_ptr<Service> service,
-                   std::optional<Seconds> allowance);
-  void PriceFunctions(Session& session, Compiled& compiled);
-  std::optional<Seconds> Allowance() const;
+  Compiled Compile(const Request& request, std::shared_ptr<service::Service> service,
+                   std::optional<base::Seconds> allowance);
+  void PriceFunctions(service::Session& session, Compiled& compiled);
+  std::optional<base::Seconds> Allowance() const;
 
-  Problem& problem_;
-  std::vector<Action> actions_;
+  env::Problem& problem_;
+  std::vector<plan::Action> actions_;
   FunctionCostCache function_costs_;
   std::optional<CompilePace> pace_;
   std::map<std::tuple<plan::Plan, bool, bool>, Pending> pending_;
-  std::optional<ServicePool> pool_;
+  std::optional<service::ServicePool> pool_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,7 +4,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 // The opening's steps count first.
@@ -36,11 +36,11 @@ void Prune(Evaluator& evaluator) {
   }
 }
 
-void SearchAndPrune(Strategy& strategy, Evaluator& evaluator, Rng& rng) {
+void SearchAndPrune(Strategy& strategy, Evaluator& evaluator, base::Rng& rng) {
   evaluator.HoldBack(Hyperparameter("tune.pruning_share"));
   strategy.Search(evaluator, rng);
   evaluator.HoldBack(0);
   Prune(evaluator);
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "plan/pipeline.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kMostTries = 500;
@@ -15,7 +15,7 @@ constexpr int kMostTries = 500;
 // each in turn. A manager that is left empty goes too.
 std::string Filter(const std::string& passes, const std::function<bool()>& keeps) {
   std::vector<std::string> kept;
-  for (const std::string& element : SplitPasses(passes)) {
+  for (const std::string& element : plan::SplitPasses(passes)) {
     const size_t open = element.find('(');
     if (open == std::string::npos) {
       if (keeps()) kept.push_back(element);
@@ -24,7 +24,7 @@ std::string Filter(const std::string& passes, const std::function<bool()>& keeps
     const std::string inner = Filter(element.substr(open + 1, element.size() - open - 2), keeps);
     if (!inner.empty()) kept.push_back(element.substr(0, open + 1) + inner + ")");
   }
-  return Join(kept, ",");
+  return base::Join(kept, ",");
 }
 
 size_t CountPasses(const std::string& passes) {
@@ -65,4 +65,4 @@ std::string Reduce(const std::string& passes,
   return shortest;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

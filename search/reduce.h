@@ -4,10 +4,10 @@
 #include <functional>
 #include <string>
 
-namespace passgym {
+namespace passgym::search {
 
 // A part of `passes` that still `fails`, from which no one pass can be taken away, unless the limit
 // on tries came first. Empty if it fails with no pass at all.
 std::string Reduce(const std::string& passes, const std::function<bool(const std::string&)>& fails);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,7 +7,7 @@
 #include "base/json_text.h"
 #include "search/follow_policy.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -18,11 +18,11 @@ Json Number(double value) {
   return value == std::floor(value) ? Json(static_cast<int64_t>(value)) : Json(value);
 }
 
-Json Interval(const Speedup& speedup) { return {speedup.low, speedup.high}; }
+Json Interval(const service::Speedup& speedup) { return {speedup.low, speedup.high}; }
 
 }  // namespace
 
-void Report::NotePolicy(const Policy& asked) {
+void Report::NotePolicy(const models::Policy& asked) {
   policy = asked.name;
   if (const std::string warning = LlvmWarning(asked, llvm); !warning.empty())
     notes.push_back(warning);
@@ -30,7 +30,7 @@ void Report::NotePolicy(const Policy& asked) {
 
 std::string Report::ToJson() const {
   Json rejected = Json::array();
-  for (const Failure& failure : failures) {
+  for (const service::Failure& failure : failures) {
     rejected.push_back({{"kind", failure.KindName()},
                         {"message", failure.message},
                         {"step", failure.step},
@@ -69,7 +69,7 @@ std::string Report::ToJson() const {
                      {"policy", policy.empty() ? Json() : Json(policy)},
                      {"notes", notes},
                      {"failures", rejected}};
-  return JsonText(json, 2);
+  return base::JsonText(json, 2);
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

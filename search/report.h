@@ -10,21 +10,21 @@
 #include "models/policy.h"
 #include "service/api/failure.h"
 
-namespace passgym {
+namespace passgym::search {
 
 struct Report {
   struct Case {
     std::string name;
-    Speedup speedup;
+    service::Speedup speedup;
   };
 
   std::string program;
-  const Objective* objective = nullptr;
+  const env::Objective* objective = nullptr;
   bool is_measured = true;  // If not, there is no baseline and no cost.
   double baseline = 0;
   double cost = 0;
-  std::optional<Speedup> speedup;  // If the objective is timed,
-  std::vector<Case> cases;         // and then for each case too.
+  std::optional<service::Speedup> speedup;  // If the objective is timed,
+  std::vector<Case> cases;                  // and then for each case too.
   plan::Plan plan;
   std::string passes;                // In `opt -passes` syntax.
   std::vector<std::string> actions;  // The same by name, if a search found it.
@@ -40,16 +40,16 @@ struct Report {
   std::string llvm;
   std::string policy;  // The one that was asked, if any.
   std::vector<std::string> notes;
-  std::string trace;              // JSON Lines, if they were asked for.
-  std::vector<Failure> failures;  // Of rejected candidates.
+  std::string trace;                       // JSON Lines, if they were asked for.
+  std::vector<service::Failure> failures;  // Of rejected candidates.
 
   // As a fraction of the baseline.
   double Saving() const { return baseline == 0 ? 0 : 1 - cost / baseline; }
 
   // Names it, and warns if it was trained with another LLVM.
-  void NotePolicy(const Policy& asked);
+  void NotePolicy(const models::Policy& asked);
 
   std::string ToJson() const;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,9 +6,9 @@
 
 #include "env/environment.h"
 
-namespace passgym {
+namespace passgym::search {
 
-std::vector<float> InputOf(const Observation& observation) {
+std::vector<float> InputOf(const env::Observation& observation) {
   if (const auto* counts = std::get_if<std::vector<int64_t>>(&observation))
     return {counts->begin(), counts->end()};
   return std::get<std::vector<float>>(observation);
@@ -28,29 +28,29 @@ std::vector<double> Chances(std::span<const float> scores, const std::vector<boo
   return chances;
 }
 
-int Choose(std::span<const double> chances, Rng* rng) {
+int Choose(std::span<const double> chances, base::Rng* rng) {
   if (rng != nullptr) return static_cast<int>(rng->Weighted(chances));
   return static_cast<int>(std::ranges::max_element(chances) - chances.begin());
 }
 
-plan::Plan Rollout(const Stepping& policy, Problem& problem, Rng* rng) {
-  Environment environment(policy, problem);
-  Observation observation = environment.Observe(environment.observation_spec());
+plan::Plan Rollout(const models::Stepping& policy, env::Problem& problem, base::Rng* rng) {
+  env::Environment environment(policy, problem);
+  env::Observation observation = environment.Observe(environment.observation_spec());
   std::vector<int> taken;
   while (!environment.HasEnded()) {
     const int action = Choose(
         Chances(policy.scorer->Scores(InputOf(observation)), environment.ActionMasks()), rng);
-    StepResult result = environment.Step(std::array{action});
+    env::StepResult result = environment.Step(std::array{action});
     if (result.failure) break;
     taken.push_back(action);
     observation = std::move(result.observation);
   }
   plan::Plan plan;
-  if (!problem.liberties().fast_math.empty()) plan.opening.emplace_back(kFastMathAction);
-  if (policy.starts_at_baseline) plan.opening.emplace_back(kBaselineAction);
+  if (!problem.liberties().fast_math.empty()) plan.opening.emplace_back(plan::kFastMathAction);
+  if (policy.starts_at_baseline) plan.opening.emplace_back(plan::kBaselineAction);
   for (const size_t step : environment.session().EffectiveSteps(taken.size()))
     plan.opening.push_back(plan::NameForAction(policy.actions[taken[step]]));
   return plan;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

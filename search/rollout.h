@@ -9,19 +9,19 @@
 #include "env/problem.h"
 #include "models/policy.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Counts become floats.
-std::vector<float> InputOf(const Observation& observation);
+std::vector<float> InputOf(const env::Observation& observation);
 
 // The softmax of the scores, with 0 where an action is not allowed.
 std::vector<double> Chances(std::span<const float> scores, const std::vector<bool>& allowed);
 
 // The likeliest, or a draw if there is an `rng`.
-int Choose(std::span<const double> chances, Rng* rng);
+int Choose(std::span<const double> chances, base::Rng* rng);
 
 // Plays up to the horizon, or up to a step that fails, and generates no code. Steps that did
 // nothing are left out of the plan.
-plan::Plan Rollout(const Stepping& policy, Problem& problem, Rng* rng = nullptr);
+plan::Plan Rollout(const models::Stepping& policy, env::Problem& problem, base::Rng* rng = nullptr);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -14,7 +14,7 @@
 #include "search/strategies/random_search.h"
 #include "search/strategies/surrogate.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 template <typename Kind>
@@ -40,11 +40,11 @@ constexpr auto kStrategies = std::to_array<StrategyEntry>({
 std::span<const StrategyEntry> Strategies() { return kStrategies; }
 
 const StrategyEntry& FindStrategy(std::string_view name) {
-  return FindByName(kStrategies, name, "strategy");
+  return base::FindByName(kStrategies, name, "strategy");
 }
 
-std::string_view DefaultStrategy(Goal goal) {
-  return goal == Goal::kSize ? "per-function" : "knobs";
+std::string_view DefaultStrategy(plan::Goal goal) {
+  return goal == plan::Goal::kSize ? "per-function" : "knobs";
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,14 +7,14 @@
 #include "base/rng.h"
 #include "search/evaluator.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class Strategy {
  public:
   virtual ~Strategy() = default;
 
   // Evaluates plans until the evaluator is exhausted. All randomness comes from `rng`.
-  virtual void Search(Evaluator& evaluator, Rng& rng) = 0;
+  virtual void Search(Evaluator& evaluator, base::Rng& rng) = 0;
 };
 
 struct StrategyEntry {
@@ -27,6 +27,6 @@ std::span<const StrategyEntry> Strategies();
 // Throws InputError.
 const StrategyEntry& FindStrategy(std::string_view name);
 
-std::string_view DefaultStrategy(Goal goal);
+std::string_view DefaultStrategy(plan::Goal goal);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,15 +4,15 @@
 #include "search/follow_policy.h"
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::search {
 
 namespace {
 
-Report DescribeTop(const Policy& policy, Job& job) {
+Report DescribeTop(const models::Policy& policy, Job& job) {
   const plan::Plan top = TopPlan(policy, job.problem());
   try {
     return job.Describe(job.Judge(top));
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     Report report = job.Describe(job.Judge(job.FallbackPlan()));
     report.failures = {error.failure()};
     return report;
@@ -22,9 +22,9 @@ Report DescribeTop(const Policy& policy, Job& job) {
 }  // namespace
 
 Report Suggest(const SuggestOptions& options) {
-  const Policy& policy = *options.policy;
-  CheckPolicySuits(policy, FindObjective(options.job.objective));
-  if (options.tries < 0) throw InputError("the tries cannot be negative");
+  const models::Policy& policy = *options.policy;
+  CheckPolicySuits(policy, env::FindObjective(options.job.objective));
+  if (options.tries < 0) throw base::InputError("the tries cannot be negative");
   Report report;
   if (options.tries == 0 && !options.job.output) {
     Job job(options.job);
@@ -44,4 +44,4 @@ Report Suggest(const SuggestOptions& options) {
   return report;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

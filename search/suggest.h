@@ -9,13 +9,13 @@
 #include "search/evaluator.h"
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::search {
 
 struct SuggestOptions {
   static constexpr int kDefaultTries = 8;
 
   JobOptions job;
-  std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const models::Policy> policy;
   int tries = kDefaultTries;
   uint64_t seed = 0;  // For the episodes that a stepping policy draws.
   std::function<void(const SearchProgress&)> on_progress;
@@ -28,4 +28,4 @@ struct SuggestOptions {
 // plan, unmeasured, unless an output is wanted: that takes one.
 Report Suggest(const SuggestOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,25 +4,26 @@
 #include <array>
 #include <cmath>
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 float Log(double count) { return static_cast<float>(std::log1p(std::abs(count))); }
 
-Functions NamesIn(const FunctionCounts& functions) {
-  Functions names;
+env::Functions NamesIn(const service::FunctionCounts& functions) {
+  env::Functions names;
   for (const auto& [name, counts] : functions) names.insert(name);
   return names;
 }
 
 // Logarithms of our counts, since one loop matters among a thousand instructions, and Autophase's
 // for each instruction.
-void AddCounts(const FunctionCounts& functions, const Functions& chosen, Features& features) {
-  CodeCounts total;
+void AddCounts(const service::FunctionCounts& functions, const env::Functions& chosen,
+               models::Features& features) {
+  service::CodeCounts total;
   for (const std::string& name : chosen) {
     const auto found = functions.find(name);
     if (found == functions.end()) continue;
-    JoinFeatures(found->second.features, total.features);
+    models::JoinFeatures(found->second.features, total.features);
     total.autophase.Add(found->second.autophase);
   }
   for (const int64_t count : total.features.values)
@@ -34,13 +35,14 @@ void AddCounts(const FunctionCounts& functions, const Functions& chosen, Feature
 }
 
 // What specialisation has to go by.
-Features OfCases(const Problem& problem) {
-  const std::optional<KernelCall>& kernel = problem.unit()->program.kernel;
-  if (!kernel || kernel->cases.empty() || !problem.liberties().specialize) return Features(7);
+models::Features OfCases(const env::Problem& problem) {
+  const std::optional<service::KernelCall>& kernel = problem.unit()->program.kernel;
+  if (!kernel || kernel->cases.empty() || !problem.liberties().specialize)
+    return models::Features(7);
   std::vector<double> sizes;
   double bytes = 0;
-  for (const Case& values : kernel->cases) {
-    for (const Argument& argument : kernel->arguments) {
+  for (const service::Case& values : kernel->cases) {
+    for (const service::Argument& argument : kernel->arguments) {
       if (argument.IsInteger()) sizes.push_back(std::abs(values.at(argument.name)));
       if (argument.IsBuffer()) bytes += static_cast<double>(argument.Bytes(values));
     }
@@ -62,24 +64,25 @@ Features OfCases(const Problem& problem) {
 
 }  // namespace
 
-Survey::Survey(Problem& problem) : Survey(problem, problem.Start()) {}
+Survey::Survey(env::Problem& problem) : Survey(problem, problem.Start()) {}
 
-Survey::Survey(const Problem& problem, Session session)
-    : graph_(ParseFunctions(session.Read(View::kFunctions))),
-      before_(ParseFunctionCounts(session.Read(View::kFunctionCounts))),
+Survey::Survey(const env::Problem& problem, service::Session session)
+    : graph_(service::ParseFunctions(session.Read(service::View::kFunctions))),
+      before_(service::ParseFunctionCounts(session.Read(service::View::kFunctionCounts))),
       context_(OfCases(problem)) {
-  session.Apply(std::array{problem.unit()->baseline}, std::array{View::kFunctionCounts});
-  after_ = ParseFunctionCounts(session.Read(View::kFunctionCounts));
+  session.Apply(std::array{problem.unit()->baseline}, std::array{service::View::kFunctionCounts});
+  after_ = service::ParseFunctionCounts(session.Read(service::View::kFunctionCounts));
 }
 
-Features Survey::OfModule() const { return Describe(NamesIn(before_), NamesIn(after_)); }
+models::Features Survey::OfModule() const { return Describe(NamesIn(before_), NamesIn(after_)); }
 
-Features Survey::OfFunction(const std::string& function, const Functions& family) const {
+models::Features Survey::OfFunction(const std::string& function,
+                                    const env::Functions& family) const {
   return Describe(family, {function});
 }
 
-Features Survey::Describe(const Functions& before, const Functions& after) const {
-  Features features = context_;
+models::Features Survey::Describe(const env::Functions& before, const env::Functions& after) const {
+  models::Features features = context_;
   AddCounts(before_, before, features);
   // Another pipeline may leave a function that the baseline does not.
   const bool is_left = after.empty() || after_.contains(*after.begin());
@@ -87,11 +90,11 @@ Features Survey::Describe(const Functions& before, const Functions& after) const
   return features;
 }
 
-FunctionCosts Survey::Left() const {
-  FunctionCosts left;
+service::FunctionCosts Survey::Left() const {
+  service::FunctionCosts left;
   for (const auto& [name, counts] : after_)
     left[name] = static_cast<double>(counts.features["Instructions"]);
   return left;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -9,31 +9,31 @@
 #include "env/problem.h"
 #include "models/features.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class Survey {
  public:
   // Runs the baseline's passes, but generates no code. Throws CompilerFailure.
-  explicit Survey(Problem& problem);
+  explicit Survey(env::Problem& problem);
 
-  Features OfModule() const;
+  models::Features OfModule() const;
 
   // `family` has the function and those that are gone into it.
-  Features OfFunction(const std::string& function, const Functions& family) const;
+  models::Features OfFunction(const std::string& function, const env::Functions& family) const;
 
   // The functions that the baseline leaves, with their instructions.
-  FunctionCosts Left() const;
+  service::FunctionCosts Left() const;
 
-  const CallGraph& graph() const { return graph_; }
+  const env::CallGraph& graph() const { return graph_; }
 
  private:
-  Survey(const Problem& problem, Session session);
-  Features Describe(const Functions& before, const Functions& after) const;
+  Survey(const env::Problem& problem, service::Session session);
+  models::Features Describe(const env::Functions& before, const env::Functions& after) const;
 
-  CallGraph graph_;
-  FunctionCounts before_;
-  FunctionCounts after_;
-  Features context_;
+  env::CallGraph graph_;
+  service::FunctionCounts before_;
+  service::FunctionCounts after_;
+  models::Features context_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -9,16 +9,16 @@
 #include "base/files.h"
 #include "base/json_text.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kTraceVersion = 1;
 
-double WholeCost(Problem& problem, const Pipeline& pipeline) try {
-  Session session = problem.After(pipeline);
+double WholeCost(env::Problem& problem, const plan::Pipeline& pipeline) try {
+  service::Session session = problem.After(pipeline);
   problem.Judge(session);
   return problem.Cost(session);
-} catch (const CompilerFailure&) {
+} catch (const service::CompilerFailure&) {
   return kRejected;
 }
 
@@ -27,11 +27,11 @@ double WholeCost(Problem& problem, const Pipeline& pipeline) try {
 std::string TraceLine(const ProgramEvaluator& evaluator, std::string_view strategy, uint64_t seed,
                       const Request& request, const Evaluation& evaluation) {
   using Line = nlohmann::ordered_json;
-  Problem& problem = evaluator.problem();
-  const Pipeline pipeline = problem.Lower(request.plan).pipeline;
+  env::Problem& problem = evaluator.problem();
+  const plan::Pipeline pipeline = problem.Lower(request.plan).pipeline;
   const double cost =
       request.wants_cost || evaluation.failed() ? evaluation.cost : WholeCost(problem, pipeline);
-  const Program& program = problem.unit()->program;
+  const service::Program& program = problem.unit()->program;
   const Line line = {{"format_version", kTraceVersion},
                      {"program", program.Label()},
                      {"flags", program.flags},
@@ -44,17 +44,17 @@ std::string TraceLine(const ProgramEvaluator& evaluator, std::string_view strate
                      {"plan", plan::ToJson(request.plan)},
                      {"actions", evaluator.NamesOfSteps(request.plan)},
                      {"passes", problem.contract().Around(pipeline).Text()}};
-  return JsonText(line) + '\n';
+  return base::JsonText(line) + '\n';
 }
 
 void CheckTracePath(const std::filesystem::path& path) {
-  if (ExtensionOf(path) != ".jsonl")
-    throw InputError(path.string() + ": its name must end in .jsonl");
-  CheckWritable(path);
+  if (base::ExtensionOf(path) != ".jsonl")
+    throw base::InputError(path.string() + ": its name must end in .jsonl");
+  base::CheckWritable(path);
 }
 
 TraceFile::TraceFile(const std::filesystem::path& path)
-    : path_(Destination(path)), partial_(path_.string() + ".partial"), file_(partial_) {}
+    : path_(base::Destination(path)), partial_(path_.string() + ".partial"), file_(partial_) {}
 
 void TraceFile::Add(size_t search, std::string trace) {
   waiting_[search] = std::move(trace);
@@ -62,9 +62,9 @@ void TraceFile::Add(size_t search, std::string trace) {
   if (file_.flush()) return;
   const std::string why = std::strerror(errno);
   std::filesystem::remove(partial_);
-  throw Error(std::format("{}: cannot write: {}", path_.string(), why));
+  throw base::Error(std::format("{}: cannot write: {}", path_.string(), why));
 }
 
-void TraceFile::Finish() { PublishFile(partial_, path_); }
+void TraceFile::Finish() { base::PublishFile(partial_, path_); }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -12,7 +12,7 @@
 
 #include "search/program_evaluator.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Prices the whole plan if the search did not, which leaves the search as it was.
 std::string TraceLine(const ProgramEvaluator& evaluator, std::string_view strategy, uint64_t seed,
@@ -37,4 +37,4 @@ class TraceFile {
   std::map<size_t, std::string> waiting_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

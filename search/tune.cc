@@ -10,7 +10,7 @@
 #include "search/prune.h"
 #include "search/trace.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 struct Stopped {
@@ -19,11 +19,11 @@ struct Stopped {
 
 constexpr size_t kFinalists = 4;
 constexpr double kPlayOffPrecision = 0.025;
-constexpr Seconds kPlayOffPatience{0.6};
+constexpr base::Seconds kPlayOffPatience{0.6};
 
 // The best of many quick timings is partly the luckiest, so the leaders are timed again, with care.
-plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<Failure>& failures) {
-  Problem& problem = evaluator.problem();
+plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<service::Failure>& failures) {
+  env::Problem& problem = evaluator.problem();
   plan::Plan winner = plan::Plan::Baseline();
   double best = 0;
   for (size_t place = 0; const auto& [cost, plan] : evaluator.leaders()) {
@@ -34,7 +34,7 @@ plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<Failure>& fail
           problem.bed().Measure(object, kPlayOffPrecision, kPlayOffPatience).Overall().value();
       if (speedup > best) winner = plan;
       best = std::max(best, speedup);
-    } catch (const CompilerFailure& error) {
+    } catch (const service::CompilerFailure& error) {
       failures.push_back(error.failure());
     }
   }
@@ -44,7 +44,7 @@ plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<Failure>& fail
 }  // namespace
 
 Report Tune(const TuneOptions& options) {
-  const Objective& objective = FindObjective(options.job.objective);
+  const env::Objective& objective = env::FindObjective(options.job.objective);
   const std::string_view name = !options.strategy.empty() ? options.strategy
                                 : options.own_strategy    ? std::string_view("own")
                                                           : DefaultStrategy(objective.goal);
@@ -53,19 +53,20 @@ Report Tune(const TuneOptions& options) {
   if (options.policy) CheckPolicySuits(*options.policy, objective);
   for (const auto& lines : {options.trace, options.decision_log}) {
     if (lines) CheckTracePath(*lines);
-    if (lines) CheckWritable(*lines, {options.job.program});
+    if (lines) base::CheckWritable(*lines, {options.job.program});
   }
   if (options.trace && options.decision_log &&
-      Destination(*options.trace) == Destination(*options.decision_log))
-    throw InputError("the trace and the decision log need a file each");
-  if (options.budget.value_or(0) < 0) throw InputError("the budget cannot be negative");
-  if (options.time && !(options.time->count() > 0)) throw InputError("the time must be above 0");
+      base::Destination(*options.trace) == base::Destination(*options.decision_log))
+    throw base::InputError("the trace and the decision log need a file each");
+  if (options.budget.value_or(0) < 0) throw base::InputError("the budget cannot be negative");
+  if (options.time && !(options.time->count() > 0))
+    throw base::InputError("the time must be above 0");
 
-  std::optional<Clock::time_point> searching_since;
+  std::optional<base::Clock::time_point> searching_since;
   const auto stop_if_asked = [&] {
     if (!searching_since) return;
     if (options.interrupted && options.interrupted()) throw Stopped{.by_user = true};
-    if (options.time && Clock::now() - *searching_since > *options.time) throw Stopped{};
+    if (options.time && base::Clock::now() - *searching_since > *options.time) throw Stopped{};
   };
   JobOptions job_options = options.job;
   job_options.service.heartbeat = [&] {
@@ -73,11 +74,12 @@ Report Tune(const TuneOptions& options) {
     stop_if_asked();
   };
   Job job(job_options);
-  Problem& problem = job.problem();
-  std::vector<Action> actions = MakeActions(options.actions, *problem.service(), objective.goal);
+  env::Problem& problem = job.problem();
+  std::vector<plan::Action> actions =
+      env::MakeActions(options.actions, *problem.service(), objective.goal);
   const Job::Outcome baseline = job.Baseline();
   problem.bed().Obstacle();  // A baseline that fails is refused before any search.
-  const std::optional<Pipeline>& safer = problem.contract().Fallback();
+  const std::optional<plan::Pipeline>& safer = problem.contract().Fallback();
   const Job::Outcome fallback = safer ? job.Replay(job.FallbackPlan()) : baseline;
   std::string trace;
   std::string log_lines;
@@ -113,8 +115,8 @@ Report Tune(const TuneOptions& options) {
 
   bool interrupted = false;
   try {
-    searching_since = Clock::now();
-    Rng rng(options.seed);
+    searching_since = base::Clock::now();
+    base::Rng rng(options.seed);
     if (options.policy)
       FollowPolicy(*options.policy, evaluator,
                    std::min(WholeHyperparameter("tune.policy_tries"), evaluator.Remaining()), rng);
@@ -124,12 +126,12 @@ Report Tune(const TuneOptions& options) {
   }
   searching_since.reset();
 
-  std::vector<Failure> failures = evaluator.failures();
+  std::vector<service::Failure> failures = evaluator.failures();
   std::optional<Job::Outcome> tuned;
   const plan::Plan winner = objective.IsTimed() ? PlayOff(evaluator, failures) : evaluator.best();
   try {
     if (winner != plan::Plan::Baseline()) tuned = job.Replay(winner);
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     failures.push_back(error.failure());
   }
   const bool wins = tuned && tuned->Beats(fallback);
@@ -139,7 +141,7 @@ Report Tune(const TuneOptions& options) {
     const bool is_users_own = !wins && safer->steps.front() != problem.unit()->baseline;
     report.notes.push_back(
         std::format("clang {} would break the contract with your {} build, so {}",
-                    BaselineLevel(objective.goal), problem.unit()->ReferenceLevel(),
+                    plan::BaselineLevel(objective.goal), problem.unit()->ReferenceLevel(),
                     is_users_own ? "this is that build's code: no candidate did better"
                                  : "the result pays for guards that the baseline lacks"));
   }
@@ -149,10 +151,10 @@ Report Tune(const TuneOptions& options) {
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;
   report.failures = std::move(failures);
-  if (options.trace) WriteFileAtomically(*options.trace, trace);
-  if (options.decision_log) WriteFileAtomically(*options.decision_log, log_lines);
+  if (options.trace) base::WriteFileAtomically(*options.trace, trace);
+  if (options.decision_log) base::WriteFileAtomically(*options.decision_log, log_lines);
   if (options.keeps_trace) report.trace = std::move(trace);
   return report;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -10,7 +10,7 @@
 #include "search/job.h"
 #include "search/strategy.h"
 
-namespace passgym {
+namespace passgym::search {
 
 struct TuneOptions {
   static constexpr int kDefaultBudget = 200;
@@ -18,15 +18,16 @@ struct TuneOptions {
   JobOptions job;
   std::string strategy;                    // If empty, the default for the objective.
   std::shared_ptr<Strategy> own_strategy;  // The caller's. `strategy` then only names it.
-  std::shared_ptr<const Policy> policy;    // If given, its best candidates are the first ones.
-  std::optional<int> budget;               // If absent: unlimited with a time, or else the default.
-  std::optional<Seconds> time;
+  std::shared_ptr<const models::Policy>
+      policy;                 // If given, its best candidates are the first ones.
+  std::optional<int> budget;  // If absent: unlimited with a time, or else the default.
+  std::optional<base::Seconds> time;
   uint64_t seed = 0;
   int jobs = 1;  // Workers that compile. The result does not depend on it, unless it is timed.
-  std::vector<ActionEntry> actions = ReadActions("default");
+  std::vector<env::ActionEntry> actions = env::ReadActions("default");
   std::function<void(const SearchProgress&)> on_progress;
   // For each candidate that the budget counts. One that was priced by function has no cost.
-  std::function<void(const Pipeline&, std::optional<double> cost)> on_trial;
+  std::function<void(const plan::Pipeline&, std::optional<double> cost)> on_trial;
   std::function<void(const std::string&)> on_candidate;  // Given its CandidateLine.
   // Asked between candidates and during them. True ends the search with the best so far.
   std::function<bool()> interrupted;
@@ -38,4 +39,4 @@ struct TuneOptions {
 // The result is measured again from a clean replay, and is never worse than plain clang's.
 Report Tune(const TuneOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -11,7 +11,7 @@
 #include "service/compiler/llvm_options.h"
 #include "service/server/server.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 pid_t client = 0;
@@ -28,23 +28,24 @@ void ReportAndExit(void* channel, const char* reason, bool /*wants_crash_report*
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::service
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): the client sees a crash.
-  using passgym::Failure;
-  if (argc == 2) passgym::client = static_cast<pid_t>(std::strtol(argv[1], nullptr, 10));
-  if (passgym::client != getppid()) {
+  using passgym::service::Failure;
+  if (argc == 2) passgym::service::client = static_cast<pid_t>(std::strtol(argv[1], nullptr, 10));
+  if (passgym::service::client != getppid()) {
     std::fputs("passgym-service is started by passgym when it is needed.\n", stderr);
     return 2;
   }
-  std::signal(passgym::kClientGoneSignal, passgym::ExitIfOrphaned);
+  std::signal(passgym::service::kClientGoneSignal, passgym::service::ExitIfOrphaned);
 
-  passgym::Channel channel{passgym::Fd(passgym::kServiceSocket)};
-  llvm::install_fatal_error_handler(passgym::ReportAndExit<Failure::Kind::kFatalError>, &channel);
-  llvm::install_bad_alloc_error_handler(passgym::ReportAndExit<Failure::Kind::kMemoryLimit>,
-                                        &channel);
+  passgym::service::Channel channel{passgym::base::Fd(passgym::service::kServiceSocket)};
+  llvm::install_fatal_error_handler(passgym::service::ReportAndExit<Failure::Kind::kFatalError>,
+                                    &channel);
+  llvm::install_bad_alloc_error_handler(
+      passgym::service::ReportAndExit<Failure::Kind::kMemoryLimit>, &channel);
   llvm::install_out_of_memory_new_handler();
-  passgym::InitializeLlvm();
-  passgym::Serve(channel);
+  passgym::service::InitializeLlvm();
+  passgym::service::Serve(channel);
   return 0;
 }

@@ -19,7 +19,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // In unoptimised instructions. A function that only passes its arguments on has about 20.
@@ -130,19 +130,19 @@ void WriteFunctions(const llvm::Module& module, const std::string& stem) {
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::service
 
 int main(int argc, char** argv) try {
-  using passgym::kExitOnError;
+  using passgym::service::kExitOnError;
   llvm::LLVMContext context;
   const auto input = kExitOnError(llvm::errorOrToExpected(llvm::MemoryBuffer::getSTDIN()));
   const auto module = kExitOnError(llvm::parseBitcodeFile(*input, context));
   if (argc < 2) {
     llvm::outs() << module->getInstructionCount() << '\n';
-  } else if (module->getInstructionCount() <= passgym::kLargestWholeFile) {
-    passgym::Write(*module, argv[1], ".bc");
+  } else if (module->getInstructionCount() <= passgym::service::kLargestWholeFile) {
+    passgym::service::Write(*module, argv[1], ".bc");
   } else {
-    passgym::WriteFunctions(*module, argv[1]);
+    passgym::service::WriteFunctions(*module, argv[1]);
   }
   return 0;
 } catch (const std::exception& error) {

@@ -32,3 +32,10 @@ def test_a_folder_includes_only_those_below_it(folder):
 def test_llvm_and_libtorch_stay_in_their_folders(folder):
     libraries = included_by(folder, r"#include <(llvm|torch)/")
     assert libraries == {"service": {"llvm"}, "training": {"torch"}}.get(folder, set())
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_folder_has_a_namespace_of_its_own(folder):
+    opened = included_by(folder, r"(?m)^namespace (passgym[\w:]*) \{")
+    assert f"passgym::{folder}" in opened
+    assert "passgym" not in opened

@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace passgym {
+namespace passgym::training {
 
 struct CurveRow {
   std::string network;   // What is being trained, such as "modules".
@@ -27,4 +27,4 @@ void WriteCurves(const std::filesystem::path& folder, std::span<const CurveRow> 
 // The part of a cost that a gain saves, in per cent.
 double PercentSaved(double gain);
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -13,7 +13,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 using torch::Tensor;
@@ -25,15 +25,15 @@ constexpr double kOutputGain = 0.01;
 constexpr double kForbidden = -1e9;
 
 torch::Device DeviceOf(const std::string& given) {
-  const std::string name = Lowercase(given);
+  const std::string name = base::Lowercase(given);
   if (name == "auto") return torch::cuda::is_available() ? torch::kCUDA : torch::kCPU;
   try {
     const torch::Device device(name);
     if (torch::ones({1}, device).item<float>() == 1) return device;
   } catch (const c10::Error&) {  // NOLINT(bugprone-empty-catch): its text is a stack trace.
   }
-  throw InputError(std::format("this LibTorch has no device '{}'; it has cpu and {}", given,
-                               Count(torch::cuda::device_count(), "CUDA device")));
+  throw base::InputError(std::format("this LibTorch has no device '{}'; it has cpu and {}", given,
+                                     base::Count(torch::cuda::device_count(), "CUDA device")));
 }
 
 std::vector<float> VectorOf(const Tensor& tensor) {
@@ -164,14 +164,15 @@ Table Learner::Scores(const Table& inputs) const {
   return {VectorOf(torch_->Forward(torch_->Rows(inputs), /*is_training=*/false)), inputs.rows};
 }
 
-std::shared_ptr<const Network> Learner::Export(const Normalisation& normalisation) const {
-  std::vector<Layer> layers;
+std::shared_ptr<const models::Network> Learner::Export(
+    const models::Normalisation& normalisation) const {
+  std::vector<models::Layer> layers;
   for (size_t i = 0; i < torch_->parameters.size(); i += 2) {
     layers.push_back({VectorOf(torch_->parameters[i]), VectorOf(torch_->parameters[i + 1]),
-                      Layer::Activation::kRelu});
+                      models::Layer::Activation::kRelu});
   }
-  layers.back().activation = Layer::Activation::kNone;
-  return std::make_shared<Network>(normalisation, std::move(layers));
+  layers.back().activation = models::Layer::Activation::kNone;
+  return std::make_shared<models::Network>(normalisation, std::move(layers));
 }
 
 std::string Learner::Save() const {
@@ -196,4 +197,4 @@ void Learner::Load(const std::string& saved) {
   torch_->optimiser.load(archive);
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -9,7 +9,7 @@
 
 #include "models/network.h"
 
-namespace passgym {
+namespace passgym::training {
 
 // Rows of equal length, end to end.
 struct Table {
@@ -69,7 +69,8 @@ class Learner {
                    const Hyperparameters& hyperparameters);
 
   Table Scores(const Table& inputs) const;
-  std::shared_ptr<const Network> Export(const Normalisation& normalisation = {}) const;
+  std::shared_ptr<const models::Network> Export(
+      const models::Normalisation& normalisation = {}) const;
 
   // The weights and the optimiser's state, for a learner with the same options.
   std::string Save() const;
@@ -80,4 +81,4 @@ class Learner {
   std::unique_ptr<Torch> torch_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

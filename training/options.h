@@ -11,7 +11,7 @@
 #include "search/cluster/cluster.h"
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct TrainingEffort {
   int programs = 0;             // To train on, at most.
@@ -28,18 +28,18 @@ struct TrainingEffort {
 };
 
 struct TrainOptions {
-  JobOptions job;  // But for the program and the output.
+  search::JobOptions job;  // But for the program and the output.
   std::string algorithm = "rank";
   std::vector<std::string> dataset;         // If empty, the built-in one for the objective.
   std::vector<std::string> validation;      // If empty, the dataset's counterpart, or a part of it.
   std::optional<int64_t> max_instructions;  // Larger programs are not trained on.
-  std::vector<ActionEntry> actions = ReadActions("default");
+  std::vector<env::ActionEntry> actions = env::ReadActions("default");
   bool is_quick = false;
   std::function<void(TrainingEffort&)> adjust = [](TrainingEffort&) {
   };  // Given the usual or the quick one.
   uint64_t seed = 0;
   int jobs = 1;
-  std::optional<ClusterOptions> cluster;  // To search and price on.
+  std::optional<search::ClusterOptions> cluster;  // To search and price on.
   std::string device = "cpu";
   std::filesystem::path output;
   std::filesystem::path work;  // A folder. If empty, it is named after the output.
@@ -51,4 +51,4 @@ struct TrainOptions {
   std::function<void(const std::string&)> on_note = [](const std::string&) {};
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -13,7 +13,7 @@
 #include "training/ppo/ppo.h"
 #include "training/rank/rank.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 constexpr int kStoreId = 0x70677472;  // "pgtr"
@@ -24,7 +24,7 @@ constexpr auto kAlgorithms =
     std::to_array<Algorithm>({{"rank", TrainRanking}, {"ppo", TrainByPpo}});
 
 // A timed price takes about ten times as long as any other.
-TrainingEffort EffortFor(const TrainOptions& options, const Objective& objective) {
+TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& objective) {
   const bool is_timed = objective.IsTimed();
   TrainingEffort effort = options.is_quick
                               ? TrainingEffort{.programs = is_timed ? 12 : 40,
@@ -46,7 +46,7 @@ TrainingEffort EffortFor(const TrainOptions& options, const Objective& objective
   options.adjust(effort);
   const auto check = [](std::string_view name, int value, int least, int most) {
     if (value < least || value > most)
-      throw InputError(std::format("{} must be from {} to {}", name, least, most));
+      throw base::InputError(std::format("{} must be from {} to {}", name, least, most));
   };
   check("programs", effort.programs, 1, 100'000);
   check("validation programs", effort.validation_programs, 1, 10'000);
@@ -61,9 +61,10 @@ TrainingEffort EffortFor(const TrainOptions& options, const Objective& objective
 }
 
 // All that a stored result depends on, besides its program and its question.
-nlohmann::json StoreConditions(const TrainOptions& options, const std::vector<Action>& actions) {
-  nlohmann::json conditions = ConditionsOf(options.job);
-  conditions["features"] = kFeatureVersion;
+nlohmann::json StoreConditions(const TrainOptions& options,
+                               const std::vector<plan::Action>& actions) {
+  nlohmann::json conditions = search::ConditionsOf(options.job);
+  conditions["features"] = models::kFeatureVersion;
   for (const auto& [name, passes] : actions) conditions["actions"].push_back({name, passes});
   return conditions;
 }
@@ -72,11 +73,11 @@ fs::path MakeWorkFolder(const TrainOptions& options) {
   const fs::path work =
       options.work.empty() ? fs::path(options.output).replace_extension(".training") : options.work;
   if (fs::weakly_canonical(work) == fs::weakly_canonical(options.output))
-    throw InputError(work.string() + ": cannot be both the policy and the work folder");
+    throw base::InputError(work.string() + ": cannot be both the policy and the work folder");
   std::error_code error;
   fs::create_directories(work, error);
   if (error)
-    throw InputError(
+    throw base::InputError(
         std::format("{}: cannot be the work folder: {}", work.string(), error.message()));
   return work;
 }
@@ -85,28 +86,30 @@ fs::path MakeWorkFolder(const TrainOptions& options) {
 
 std::span<const Algorithm> Algorithms() { return kAlgorithms; }
 
-void Training::Write(const fs::path& path, decltype(Policy::body) body) const {
-  Policy whole = policy;
+void Training::Write(const fs::path& path, decltype(models::Policy::body) body) const {
+  models::Policy whole = policy;
   whole.body = std::move(body);
-  WritePolicy(path, whole);
+  search::WritePolicy(path, whole);
 }
 
 TrainReport Train(const TrainOptions& options) {
-  const Algorithm& algorithm = FindByName(kAlgorithms, options.algorithm, "algorithm");
-  const Objective& objective = FindObjective(options.job.objective);
+  const Algorithm& algorithm = base::FindByName(kAlgorithms, options.algorithm, "algorithm");
+  const env::Objective& objective = env::FindObjective(options.job.objective);
   const TrainingEffort effort = EffortFor(options, objective);
   options.job.liberties.Validate();
-  CheckJobs(options.jobs);
+  base::CheckJobs(options.jobs);
   CheckDevice(options.device);
-  CheckWritable(options.output);
-  if (LanguageOf(options.output) || ExtensionOf(options.output) == ".toml") {
-    throw InputError(options.output.string() + ": that is a program's name, and no policy's");
+  base::CheckWritable(options.output);
+  if (service::LanguageOf(options.output) || base::ExtensionOf(options.output) == ".toml") {
+    throw base::InputError(options.output.string() + ": that is a program's name, and no policy's");
   }
-  Service service(options.job.service);
-  const std::vector<Action> actions = MakeActions(options.actions, service, objective.goal);
-  const auto cluster = options.cluster ? std::make_unique<Cluster>(*options.cluster, options.jobs,
-                                                                   options.job.service.heartbeat)
-                                       : nullptr;
+  service::Service service(options.job.service);
+  const std::vector<plan::Action> actions =
+      env::MakeActions(options.actions, service, objective.goal);
+  const auto cluster = options.cluster
+                           ? std::make_unique<search::Cluster>(*options.cluster, options.jobs,
+                                                               options.job.service.heartbeat)
+                           : nullptr;
   const TrainingSet programs(options, effort);
   const fs::path work = MakeWorkFolder(options);
   Training training{.options = options,
@@ -125,4 +128,4 @@ TrainReport Train(const TrainOptions& options) {
           work};
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -8,7 +8,7 @@
 
 #include "training/training.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Algorithm {
   std::string_view name;
@@ -28,4 +28,4 @@ struct TrainReport {
 // Throws InputError before any long work, if the options are at fault.
 TrainReport Train(const TrainOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::training

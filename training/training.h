@@ -8,19 +8,19 @@
 #include "models/policy.h"
 #include "training/training_set.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Training {
   const TrainOptions& options;
   TrainingEffort effort;
-  std::vector<Action> actions;
-  Policy policy;  // All but its body.
+  std::vector<plan::Action> actions;
+  models::Policy policy;  // All but its body.
   std::filesystem::path work;
   TrainingSet programs;
-  AnswerStore store;
-  Cluster* cluster = nullptr;
+  base::AnswerStore store;
+  search::Cluster* cluster = nullptr;
 
-  void Write(const std::filesystem::path& path, decltype(Policy::body) body) const;
+  void Write(const std::filesystem::path& path, decltype(models::Policy::body) body) const;
 };
 
 // How a way of choosing did on the validation programs.
@@ -29,4 +29,4 @@ struct Score {
   double gain = 0;  // The mean logarithm of a reference cost over the cost.
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "datasets/dataset.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 constexpr size_t kHeldOutOneIn = 8;
@@ -19,7 +19,7 @@ constexpr size_t kMostNotes = 5;
 std::vector<std::string> CounterpartsOf(const std::vector<std::string>& datasets) {
   std::vector<std::string> counterparts;
   for (const std::string& dataset : datasets) {
-    const std::string name = Lowercase(dataset);
+    const std::string name = base::Lowercase(dataset);
     if (std::filesystem::exists(dataset) || !name.ends_with("/train")) return {};
     counterparts.push_back(name.substr(0, name.rfind('/')) + "/validation");
   }
@@ -32,7 +32,7 @@ TrainingSet::TrainingSet(const TrainOptions& options, const TrainingEffort& effo
     : options_(options), datasets_(options.dataset) {
   if (datasets_.empty()) {
     const bool is_generated =
-        options.is_quick || FindObjective(options.job.objective).goal == Goal::kSpeed;
+        options.is_quick || env::FindObjective(options.job.objective).goal == plan::Goal::kSpeed;
     datasets_ = {is_generated ? "kernels-v0/train" : "corpus-v0/train"};
   }
   const std::vector<std::string> validation =
@@ -59,11 +59,12 @@ TrainingSet::TrainingSet(const TrainOptions& options, const TrainingEffort& effo
 
 std::vector<ListedProgram> TrainingSet::Draw(const std::vector<std::string>& datasets, size_t count,
                                              std::optional<int64_t> max_instructions) const {
-  const bool is_timed = FindObjective(options_.job.objective).IsTimed();
+  const bool is_timed = env::FindObjective(options_.job.objective).IsTimed();
   std::vector<ListedProgram> listed;
-  for (const std::string& name : Dataset(datasets, options_.job.flags, is_timed).List(count))
+  for (const std::string& name :
+       datasets::Dataset(datasets, options_.job.flags, is_timed).List(count))
     listed.push_back({name});
-  Rng rng(options_.seed);
+  base::Rng rng(options_.seed);
   rng.Shuffle(listed);
 
   std::vector<ListedProgram> drawn;
@@ -73,20 +74,23 @@ std::vector<ListedProgram> TrainingSet::Draw(const std::vector<std::string>& dat
     const std::span batch = rest.first(std::min(rest.size(), count - drawn.size()));
     rest = rest.subspan(batch.size());
     std::vector<std::string> errors(batch.size());
-    ForEach("loading " + Join(datasets, ", "), batch, [&](size_t index, const JobOptions& options) {
-      try {
-        Job job(options);
-        const Unit& unit = *job.problem().unit();
-        if (unit.start.instructions > max_instructions.value_or(kMaxProgramInstructions)) return;
-        job.problem().bed().Obstacle();  // Throws if the baseline fails when it is run.
-        if (is_timed) job.problem().BaselineCost();
-        if (unit.start.instructions > 0) batch[index].source = unit.SourceDigest();
-      } catch (const InputError& error) {
-        errors[index] = error.what();
-      } catch (const CompilerFailure& error) {
-        errors[index] = options.program + ": " + error.failure().Summary();
-      }
-    });
+    ForEach("loading " + base::Join(datasets, ", "), batch,
+            [&](size_t index, const search::JobOptions& options) {
+              try {
+                search::Job job(options);
+                const service::Unit& unit = *job.problem().unit();
+                if (unit.start.instructions >
+                    max_instructions.value_or(service::kMaxProgramInstructions))
+                  return;
+                job.problem().bed().Obstacle();  // Throws if the baseline fails when it is run.
+                if (is_timed) job.problem().BaselineCost();
+                if (unit.start.instructions > 0) batch[index].source = unit.SourceDigest();
+              } catch (const base::InputError& error) {
+                errors[index] = error.what();
+              } catch (const service::CompilerFailure& error) {
+                errors[index] = options.program + ": " + error.failure().Summary();
+              }
+            });
     for (size_t i = 0; i < batch.size(); ++i) {
       if (!errors[i].empty()) faults.push_back(errors[i]);
       if (!batch[i].source.empty() && sources.insert(batch[i].source).second)
@@ -94,41 +98,42 @@ std::vector<ListedProgram> TrainingSet::Draw(const std::vector<std::string>& dat
     }
   }
   if (drawn.empty()) {
-    throw InputError(faults.empty()
-                         ? Join(datasets, ", ") +
-                               ": no program has code, and is within the limit on instructions"
-                         : faults.front());
+    throw base::InputError(
+        faults.empty() ? base::Join(datasets, ", ") +
+                             ": no program has code, and is within the limit on instructions"
+                       : faults.front());
   }
   for (size_t i = 0; i < std::min(faults.size(), kMostNotes); ++i)
     options_.on_note("left out " + faults[i]);
   if (faults.size() > kMostNotes)
-    options_.on_note("left out " + Count(faults.size() - kMostNotes, "more program"));
+    options_.on_note("left out " + base::Count(faults.size() - kMostNotes, "more program"));
   return drawn;
 }
 
 void TrainingSet::ForEach(const std::string& stage, std::span<const ListedProgram> listed,
-                          const std::function<void(size_t, const JobOptions&)>& task,
-                          const Cluster* cluster) const {
+                          const std::function<void(size_t, const search::JobOptions&)>& task,
+                          const search::Cluster* cluster) const {
   std::mutex mutex;
   double done = 0;
   options_.on_progress(stage, 0);
-  InParallel(listed.size(), cluster != nullptr ? cluster->threads() : options_.jobs,
-             options_.job.service.heartbeat, [&](size_t index, const Heartbeat& heartbeat) {
-               JobOptions job = options_.job;
-               job.program = listed[index].name;
-               job.service.heartbeat = heartbeat;
-               job.service.company.has_spare_cores = options_.jobs == 1;
-               std::string fault;
-               try {
-                 task(index, job);
-               } catch (const CompilerFailure& error) {
-                 fault = error.failure().Summary();
-               }
-               const std::scoped_lock lock(mutex);
-               if (!fault.empty())
-                 options_.on_note(std::format("left out {}: {}", job.program, fault));
-               options_.on_progress(stage, ++done / static_cast<double>(listed.size()));
-             });
+  base::InParallel(listed.size(), cluster != nullptr ? cluster->threads() : options_.jobs,
+                   options_.job.service.heartbeat,
+                   [&](size_t index, const base::Heartbeat& heartbeat) {
+                     search::JobOptions job = options_.job;
+                     job.program = listed[index].name;
+                     job.service.heartbeat = heartbeat;
+                     job.service.company.has_spare_cores = options_.jobs == 1;
+                     std::string fault;
+                     try {
+                       task(index, job);
+                     } catch (const service::CompilerFailure& error) {
+                       fault = error.failure().Summary();
+                     }
+                     const std::scoped_lock lock(mutex);
+                     if (!fault.empty())
+                       options_.on_note(std::format("left out {}: {}", job.program, fault));
+                     options_.on_progress(stage, ++done / static_cast<double>(listed.size()));
+                   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -8,7 +8,7 @@
 
 #include "training/options.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct ListedProgram {
   std::string name;    // For FindProgram.
@@ -29,8 +29,8 @@ class TrainingSet {
   // Gives `task` the options that load each program, and reports progress. A CompilerFailure ends
   // that task alone, with a note.
   void ForEach(const std::string& stage, std::span<const ListedProgram> listed,
-               const std::function<void(size_t index, const JobOptions&)>& task,
-               const Cluster* cluster = nullptr) const;
+               const std::function<void(size_t index, const search::JobOptions&)>& task,
+               const search::Cluster* cluster = nullptr) const;
 
  private:
   std::vector<ListedProgram> Draw(const std::vector<std::string>& datasets, size_t count,
@@ -42,4 +42,4 @@ class TrainingSet {
   std::vector<ListedProgram> validation_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

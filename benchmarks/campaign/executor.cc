@@ -16,32 +16,33 @@ using Args = std::vector<std::string>;
 
 constexpr std::string_view kMark = "\x1e passgym-campaign ";
 constexpr int kCpuSeconds = 5;  // For one program, of which the reference takes a tenth at most.
-constexpr Seconds kPatience{10 * kCpuSeconds};
+constexpr base::Seconds kPatience{10 * kCpuSeconds};
 constexpr size_t kMaxRunBytes = size_t{1} << 30;
 
 Args ClangFor(const Target& target, const Args& more) {
-  const Clang clang = Clang::Find();
+  const service::Clang clang = service::Clang::Find();
   Args command = {clang.path(), std::format("--target={}", target.triple)};
-  Append(command, clang.system_flags());
-  Append(command, more);
+  base::Append(command, clang.system_flags());
+  base::Append(command, more);
   return command;
 }
 
 // Each command runs once, so its files must not change meanwhile.
-const RunResult& RunOnce(const Args& command) {
+const base::RunResult& RunOnce(const Args& command) {
   static std::mutex mutex;
-  static std::map<Args, RunResult> results;
+  static std::map<Args, base::RunResult> results;
   std::unique_lock lock(mutex);
   if (const auto known = results.find(command); known != results.end()) return known->second;
   lock.unlock();
-  RunResult result = RunProcess(command);
-  if (!result.status.ok()) throw ToolchainError(result.Complaint(ShellCommand(command)));
+  base::RunResult result = base::RunProcess(command);
+  if (!result.status.ok())
+    throw base::ToolchainError(result.Complaint(base::ShellCommand(command)));
   lock.lock();
   return results.try_emplace(command, std::move(result)).first->second;
 }
 
 const std::string& PlainObject(const Target& target, Args args, const std::string& source) {
-  Append(args, {"-O1", "-c", source, "-o", "-"});
+  base::Append(args, {"-O1", "-c", source, "-o", "-"});
   return RunOnce(ClangFor(target, args)).out;
 }
 
@@ -54,18 +55,18 @@ const std::string& BatchMain(const Target& target) {
       CampaignFile("batch_main.c"));
 }
 
-Args LinkFlags(Language language) {
+Args LinkFlags(service::Language language) {
   Args flags = {"-fuse-ld=lld", "-Wl,--as-needed,-z,now,--threads=1", "-lm", "-latomic"};
-  if (language == Language::kCxx) flags.emplace_back("--driver-mode=g++");
+  if (language == service::Language::kCxx) flags.emplace_back("--driver-mode=g++");
   return flags;
 }
 
 // The linker's own command, which saves starting clang.
-Args LinkCommand(const Target& target, Language language, const Args& inputs) {
+Args LinkCommand(const Target& target, service::Language language, const Args& inputs) {
   const std::string stand_in = "/dev/null";
   Args args = {"-###", stand_in, "-o", "program"};
-  Append(args, LinkFlags(language));
-  Args command = Clang::ReadLog(RunOnce(ClangFor(target, args)).err).commands.back();
+  base::Append(args, LinkFlags(language));
+  Args command = service::Clang::ReadLog(RunOnce(ClangFor(target, args)).err).commands.back();
   command.insert(command.erase(std::ranges::find(command, stand_in)), inputs.begin(), inputs.end());
   return command;
 }
@@ -73,12 +74,13 @@ Args LinkCommand(const Target& target, Language language, const Args& inputs) {
 Args RunCommand(const Target& target) {
   Args command = target.emulator;
   if (!command.empty()) {
-    const std::optional<std::string> emulator = FindExecutable(command[0]);
-    if (!emulator) throw ToolchainError(command[0] + " was not found; install qemu-user");
+    const std::optional<std::string> emulator = base::FindExecutable(command[0]);
+    if (!emulator) throw base::ToolchainError(command[0] + " was not found; install qemu-user");
     command[0] = *emulator;
     const std::filesystem::path libc =
-        Trim(RunOnce(ClangFor(target, {"-print-file-name=libc.so.6"})).out);
-    Append(command, {"-L", std::filesystem::weakly_canonical(libc).parent_path().parent_path()});
+        base::Trim(RunOnce(ClangFor(target, {"-print-file-name=libc.so.6"})).out);
+    base::Append(command,
+                 {"-L", std::filesystem::weakly_canonical(libc).parent_path().parent_path()});
   }
   command.emplace_back("./program");
   return command;
@@ -91,10 +93,10 @@ Args SharedLinkCommand(const Target& target, const std::string& object_file) {
 }  // namespace
 
 void RequireTarget(const Target& target) {
-  const Outcome outcome = Executor(target, {.program = {.language = Language::kCxx}}, {})
+  const Outcome outcome = Executor(target, {.program = {.language = service::Language::kCxx}}, {})
                               .RunAlone(BatchMain(target), kPatience);
   if (outcome.Passed()) return;
-  throw ToolchainError(
+  throw base::ToolchainError(
       std::format("no program for {} runs here: {}. tests/setup.sh installs the packages",
                   target.name, outcome.end));
 }
@@ -105,14 +107,14 @@ Executor::Executor(const Target& target, const Subject& subject, const Args& fla
       flags_(flags),
       main_object_(subject.main.empty() ? "" : PlainObject(target, flags, subject.main)) {}
 
-Outcome Executor::RunAlone(const std::string& object, Seconds timeout) const {
+Outcome Executor::RunAlone(const std::string& object, base::Seconds timeout) const {
   Args inputs = WrapFlags("");
   if (!main_object_.empty()) inputs.push_back(scratch_.Write("main.o", main_object_).filename());
   inputs.push_back(scratch_.Write("program.o", object).filename());
   if (subject_.is_shared) {
-    const RunResult link =
-        RunProcess(SharedLinkCommand(target_, inputs.back()), {.directory = scratch_ / ""});
-    if (!link.status.ok()) return {.end = "no link: " + FirstError(link.err)};
+    const base::RunResult link =
+        base::RunProcess(SharedLinkCommand(target_, inputs.back()), {.directory = scratch_ / ""});
+    if (!link.status.ok()) return {.end = "no link: " + base::FirstError(link.err)};
     inputs.back() = "./library.so";
   }
   return LinkAndRun(inputs, timeout);
@@ -132,24 +134,26 @@ std::vector<Outcome> Executor::Run(std::span<const std::string> objects,
   const bool is_sound = !together.empty() && together.front().IsSameAs(expected);
   std::vector<Outcome> outcomes;
   for (size_t next = 1; const std::string& object : objects) {
-    outcomes.push_back(is_sound && can_share(object) ? together[next++]
-                                                     : RunAlone(object, Seconds(kCpuSeconds * 2)));
+    outcomes.push_back(is_sound && can_share(object)
+                           ? together[next++]
+                           : RunAlone(object, base::Seconds(kCpuSeconds * 2)));
   }
   return outcomes;
 }
 
 std::string Executor::Command(const std::string& object_file) const {
   Args link = flags_;
-  Append(link, WrapFlags(""));
+  base::Append(link, WrapFlags(""));
   for (size_t i = flags_.size(); i < link.size(); ++i) link[i].insert(0, "-Wl,");
-  if (!subject_.main.empty()) Append(link, {"-O1", subject_.main});
-  Append(link, {subject_.is_shared ? "./library.so" : object_file, "-o", "program"});
-  Append(link, LinkFlags(subject_.program.language));
-  Args lines = {ShellCommand(ClangFor(target_, link)), ShellCommand(RunCommand(target_))};
+  if (!subject_.main.empty()) base::Append(link, {"-O1", subject_.main});
+  base::Append(link, {subject_.is_shared ? "./library.so" : object_file, "-o", "program"});
+  base::Append(link, LinkFlags(subject_.program.language));
+  Args lines = {base::ShellCommand(ClangFor(target_, link)),
+                base::ShellCommand(RunCommand(target_))};
   if (subject_.is_shared) {
-    lines.insert(lines.begin(), ShellCommand(SharedLinkCommand(target_, object_file)));
+    lines.insert(lines.begin(), base::ShellCommand(SharedLinkCommand(target_, object_file)));
   }
-  return Join(lines, " &&\n");
+  return base::Join(lines, " &&\n");
 }
 
 std::vector<Outcome> Executor::RunTogether(const std::vector<const std::string*>& objects) const {
@@ -162,14 +166,14 @@ std::vector<Outcome> Executor::RunTogether(const std::vector<const std::string*>
       inputs.push_back(scratch_.Write("main.o" + suffix, WithSuffix(main_object_, names, suffix)));
     }
     inputs.push_back(scratch_.Write("program.o" + suffix, WithSuffix(*objects[i], names, suffix)));
-    Append(inputs, WrapFlags(suffix));
+    base::Append(inputs, WrapFlags(suffix));
   }
   const Outcome all = LinkAndRun(inputs, kPatience * objects.size());
   std::vector<Outcome> outcomes;
   for (size_t start = 0, mark = 0; (mark = all.out.find(kMark, start)) != std::string::npos;) {
     const int status = std::stoi(all.out.substr(mark + kMark.size(), 16));
     outcomes.push_back(
-        {ExitStatus::FromWait(status).Describe(), all.out.substr(start, mark - start)});
+        {base::ExitStatus::FromWait(status).Describe(), all.out.substr(start, mark - start)});
     start = std::min(all.out.find('\n', mark), all.out.size()) + 1;
   }
   if (outcomes.size() != objects.size()) outcomes.clear();
@@ -182,18 +186,18 @@ Args Executor::WrapFlags(const std::string& suffix) const {
   return flags;
 }
 
-Outcome Executor::LinkAndRun(const Args& inputs, Seconds timeout) const {
+Outcome Executor::LinkAndRun(const Args& inputs, base::Seconds timeout) const {
   const std::string folder = scratch_ / "";
-  const RunResult link =
-      RunProcess(LinkCommand(target_, subject_.program.language, inputs), {.directory = folder});
-  if (!link.status.ok()) return {.end = "no link: " + FirstError(link.err)};
-  const Fd profile = MemoryFile();
-  RunResult run = RunProcess(RunCommand(target_), {.timeout = timeout,
-                                                   .extra = {profile.get()},
-                                                   .directory = folder,
-                                                   .max_bytes = kMaxRunBytes});
-  return {run.timed_out ? "no end" : run.status.Describe(), std::move(run.out), ReadAll(profile),
-          run.timed_out};
+  const base::RunResult link = base::RunProcess(
+      LinkCommand(target_, subject_.program.language, inputs), {.directory = folder});
+  if (!link.status.ok()) return {.end = "no link: " + base::FirstError(link.err)};
+  const base::Fd profile = base::MemoryFile();
+  base::RunResult run = base::RunProcess(RunCommand(target_), {.timeout = timeout,
+                                                               .extra = {profile.get()},
+                                                               .directory = folder,
+                                                               .max_bytes = kMaxRunBytes});
+  return {run.timed_out ? "no end" : run.status.Describe(), std::move(run.out),
+          base::ReadAll(profile), run.timed_out};
 }
 
 }  // namespace passgym::campaign

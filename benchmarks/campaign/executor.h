@@ -20,7 +20,7 @@ struct Outcome {
   std::string profile;  // What an instrumented program wrote.
   bool timed_out = false;
 
-  bool Passed() const { return end == ExitStatus().Describe(); }
+  bool Passed() const { return end == base::ExitStatus().Describe(); }
   bool IsSameAs(const Outcome& other) const { return end == other.end && out == other.out; }
 };
 
@@ -32,7 +32,7 @@ class Executor {
   // `flags` are for the subject's `main`.
   Executor(const Target& target, const Subject& subject, const std::vector<std::string>& flags);
 
-  Outcome RunAlone(const std::string& object, Seconds timeout) const;
+  Outcome RunAlone(const std::string& object, base::Seconds timeout) const;
 
   // Starting lld and QEMU costs more than a compile, so up to kMaxBatch objects share one
   // executable. The reference runs there too, and unless it does as `expected`, each runs alone.
@@ -47,13 +47,13 @@ class Executor {
   std::vector<Outcome> RunTogether(const std::vector<const std::string*>& objects) const;
 
   std::vector<std::string> WrapFlags(const std::string& suffix) const;
-  Outcome LinkAndRun(const std::vector<std::string>& inputs, Seconds timeout) const;
+  Outcome LinkAndRun(const std::vector<std::string>& inputs, base::Seconds timeout) const;
 
   const Target& target_;
   Subject subject_;
   std::vector<std::string> flags_;
   std::string main_object_;
-  TempDir scratch_;
+  base::TempDir scratch_;
 };
 
 }  // namespace passgym::campaign

@@ -42,43 +42,46 @@ std::string IndexOf(const std::filesystem::path& folder) {
   for (const std::filesystem::path& path : std::filesystem::recursive_directory_iterator(folder)) {
     if (path.extension() != ".c" && path.extension() != ".C") continue;
     const std::string name = path.lexically_relative(folder);
-    if (IsRunTest(name, ReadFile(path, kMaxProgramBytes))) names.push_back(name);
+    if (IsRunTest(name, base::ReadFile(path, service::kMaxProgramBytes))) names.push_back(name);
   }
   std::ranges::sort(names);
-  return Join(names, "\n");
+  return base::Join(names, "\n");
 }
 
 void UnpackSuites(const std::filesystem::path& tarball, const std::filesystem::path& folder,
-                  const Heartbeat& heartbeat) {
-  std::vector<std::string> command = {FindExecutable("tar").value_or("tar")};
-  Append(command, {"--extract", "--strip-components=3", "--no-same-owner", "--file", tarball});
+                  const base::Heartbeat& heartbeat) {
+  std::vector<std::string> command = {base::FindExecutable("tar").value_or("tar")};
+  base::Append(command,
+               {"--extract", "--strip-components=3", "--no-same-owner", "--file", tarball});
   for (const std::string_view suite : kSuites) {
     command.push_back(std::format("gcc-12.2.0/gcc/testsuite/{}", suite));
   }
-  const RunResult result = RunProcess(command, {.heartbeat = heartbeat, .directory = folder});
-  if (!result.status.ok()) throw ToolchainError(result.Complaint("tar"));
+  const base::RunResult result =
+      base::RunProcess(command, {.heartbeat = heartbeat, .directory = folder});
+  if (!result.status.ok()) throw base::ToolchainError(result.Complaint("tar"));
 }
 
 }  // namespace
 
 std::filesystem::path FetchGccTests() {
-  const std::filesystem::path cache = CacheDirectory();
+  const std::filesystem::path cache = datasets::CacheDirectory();
   std::filesystem::path folder = cache / "campaign/gcc-12.2.0-v1";
   if (std::filesystem::exists(folder)) return folder;
-  MakeDirectories(folder.parent_path());
+  base::MakeDirectories(folder.parent_path());
   // Debian builds gcc-12-source from this, and unlike that package it stays the same in updates.
-  const CorpusProject gcc = {
+  const datasets::CorpusProject gcc = {
       .name = "gcc-12",
       .version = "12.2.0",
       .release = "bookworm",
       .tarball = "gcc-12_12.2.0.orig.tar.gz",
       .sha256 = "b8298be16aeeb96a889c6afed0a8e2241b47452e89cc81fe65ea849d5c740fcb"};
-  LongTask task;
-  const StagedDirectory outer(ScratchBeside(folder));
-  Unpack(Tarballs(cache / "downloads", task).Get(gcc, outer.path() / "download"), outer.path(),
-         task.heartbeat());
+  datasets::LongTask task;
+  const base::StagedDirectory outer(base::ScratchBeside(folder));
+  datasets::Unpack(
+      datasets::Tarballs(cache / "downloads", task).Get(gcc, outer.path() / "download"),
+      outer.path(), task.heartbeat());
   task.Describe("unpacking GCC's tests");
-  const StagedDirectory tests(outer.path() / "tests");
+  const base::StagedDirectory tests(outer.path() / "tests");
   UnpackSuites(outer.path() / "gcc-12.2.0-dfsg.tar.xz", tests.path(), task.heartbeat());
   tests.Write(kIndex, IndexOf(tests.path()));
   try {
@@ -90,20 +93,21 @@ std::filesystem::path FetchGccTests() {
 }
 
 std::vector<std::string> GccRunTests(const std::filesystem::path& folder) {
-  return Split(ReadFile(folder / kIndex, kMaxProgramBytes), '\n');
+  return base::Split(base::ReadFile(folder / kIndex, service::kMaxProgramBytes), '\n');
 }
 
-Program GccProgram(const std::filesystem::path& path) {
+service::Program GccProgram(const std::filesystem::path& path) {
   // Unlike -w, this also covers the warnings that clang makes errors by default.
-  Program program{.name = path,
-                  .language = path.extension() == ".C" ? Language::kCxx : Language::kC,
-                  .flags = {"-Wno-everything"}};
-  for (std::string& line : Split(ReadFile(path, kMaxProgramBytes), '\n')) {
+  service::Program program{
+      .name = path,
+      .language = path.extension() == ".C" ? service::Language::kCxx : service::Language::kC,
+      .flags = {"-Wno-everything"}};
+  for (std::string& line : base::Split(base::ReadFile(path, service::kMaxProgramBytes), '\n')) {
     const bool has_options = line.find("dg-options") != std::string::npos ||
                              line.find("dg-additional-options") != std::string::npos;
     if (!has_options || line.find("target") != std::string::npos) continue;
     std::ranges::replace(line, '"', ' ');
-    for (const std::string& word : Split(line, ' ')) {
+    for (const std::string& word : base::Split(line, ' ')) {
       const auto starts = [&](std::string_view flag) { return word.starts_with(flag); };
       if (std::ranges::any_of(kLanguageFlags, starts)) program.flags.push_back(word);
     }

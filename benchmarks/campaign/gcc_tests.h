@@ -16,6 +16,6 @@ std::filesystem::path FetchGccTests();
 std::vector<std::string> GccRunTests(const std::filesystem::path& folder);
 
 // With those of the test's own flags that say what its source means.
-Program GccProgram(const std::filesystem::path& path);
+service::Program GccProgram(const std::filesystem::path& path);
 
 }  // namespace passgym::campaign

@@ -33,7 +33,7 @@ bool IsStep(const plan::Alternative& alternative) {
 
 // Empty for the usual one.
 std::string SlotOf(const ForcedChoice& choice, const std::vector<std::string>& opening,
-                   const Definitions& definitions) {
+                   const plan::Definitions& definitions) {
   const bool omits = choice.decision->form == Form::kOmission;
   if (omits ? choice.spot == 0 : !IsStep(*choice.alternative)) return "";
   if (!omits && choice.place != kInsideStage)
@@ -52,7 +52,7 @@ std::string SlotOf(const ForcedChoice& choice, const std::vector<std::string>& o
 Group Group::StartFor(Place place) {
   if (place < kOnRawIr) return {};
   Group group{.is_episode = true};
-  for (const std::string& name : ShellWords(kEpisodeStarts.at(place - kOnRawIr)))
+  for (const std::string& name : base::ShellWords(kEpisodeStarts.at(place - kOnRawIr)))
     group.choices.push_back({plan::DecisionOf(name), plan::FindAlternative(name), place});
   return group;
 }
@@ -79,13 +79,13 @@ bool Group::Excludes(const ForcedChoice& choice) const {
   });
 }
 
-plan::Plan Group::ToPlan(const Definitions& definitions) const {
+plan::Plan Group::ToPlan(const plan::Definitions& definitions) const {
   plan::Plan plan;
-  if (!is_episode) plan.opening = InStages(plan::Plan::Baseline().opening);
+  if (!is_episode) plan.opening = plan::InStages(plan::Plan::Baseline().opening);
   std::vector<ForcedChoice> rest;
   for (const ForcedChoice& choice : choices) {
     if (choice.decision->form == Form::kOpening) {
-      plan.opening = Split(choice.alternative->name, ' ');
+      plan.opening = base::Split(choice.alternative->name, ' ');
     } else if (is_episode && choice.site == plan::Site() && IsStep(*choice.alternative)) {
       plan.opening.push_back(choice.alternative->name);
     } else {
@@ -107,11 +107,11 @@ std::string Group::Describe() const {
     if (choice.site != plan::Site()) part += " on " + choice.site.Name();
     if (IsStep(*choice.alternative) && !is_episode) part += kPlaceNames.at(choice.place);
   }
-  return (is_episode ? "only " : "the baseline with ") + Join(parts, ", ");
+  return (is_episode ? "only " : "the baseline with ") + base::Join(parts, ", ");
 }
 
-bool Serves(const plan::Decision& decision, Goal goal) {
-  return decision.Serves(goal) || (goal == Goal::kSpeed && !decision.IsOption());
+bool Serves(const plan::Decision& decision, plan::Goal goal) {
+  return decision.Serves(goal) || (goal == plan::Goal::kSpeed && !decision.IsOption());
 }
 
 bool Fits(const plan::Decision& decision, Place place) {

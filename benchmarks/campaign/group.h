@@ -54,14 +54,14 @@ struct Group {
   // Whether the choice would take the place of one of these.
   bool Excludes(const ForcedChoice& choice) const;
 
-  plan::Plan ToPlan(const Definitions& definitions) const;
+  plan::Plan ToPlan(const plan::Definitions& definitions) const;
 
   // Such as "the baseline with gvn at the end, -enable-ipra".
   std::string Describe() const;
 };
 
 // Whether it is forced for the goal. At -O3 that is all but the options that only serve size.
-bool Serves(const plan::Decision& decision, Goal goal);
+bool Serves(const plan::Decision& decision, plan::Goal goal);
 
 // Whether it makes sense there.
 bool Fits(const plan::Decision& decision, Place place);

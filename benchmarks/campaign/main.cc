@@ -18,19 +18,19 @@
 namespace passgym::campaign {
 namespace {
 
-constexpr Seconds kBetweenProgressLines{60};
+constexpr base::Seconds kBetweenProgressLines{60};
 
 struct Options {
   std::string store;
   uint64_t seed = 0;
-  int jobs = UsableCores();
+  int jobs = base::UsableCores();
   double minutes = std::numeric_limits<double>::infinity();
   int64_t compiles = 50'000;
   int64_t visits = std::numeric_limits<int64_t>::max();
   int quota = 50;
   std::vector<std::string> programs = {"own", "gcc", "csmith"};
-  std::vector<std::string> targets = Names(Targets());
-  std::vector<std::string> decisions = Names(plan::Decisions());
+  std::vector<std::string> targets = base::Names(Targets());
+  std::vector<std::string> decisions = base::Names(plan::Decisions());
   bool fills_cells = false;
   bool no_guards = false;
   bool every_cell = false;
@@ -41,7 +41,7 @@ Schedule::Scope ScopeOf(const Options& options) {
   Schedule::Scope scope{.quota = options.quota, .seed = options.seed};
   const auto targets = Targets();
   for (const std::string& name : options.targets) {
-    scope.targets.push_back(&FindByName(targets, name, "target"));
+    scope.targets.push_back(&base::FindByName(targets, name, "target"));
   }
   for (const std::string& name : options.decisions) {
     const size_t before = scope.decisions.size();
@@ -50,13 +50,13 @@ Schedule::Scope ScopeOf(const Options& options) {
                               : decision.name == name)
         scope.decisions.push_back(&decision);
     }
-    if (scope.decisions.size() == before) throw InputError("no decision is called " + name);
+    if (scope.decisions.size() == before) throw base::InputError("no decision is called " + name);
   }
   return scope;
 }
 
 void RunCampaign(const Options& options) {
-  CheckJobs(options.jobs);
+  base::CheckJobs(options.jobs);
   const Schedule::Scope scope = ScopeOf(options);
   Store store(options.store, options.seed, !options.no_guards);
   for (const Target* target : scope.targets) RequireTarget(*target);
@@ -69,14 +69,15 @@ void RunCampaign(const Options& options) {
   });
 
   std::mutex mutex;
-  const Clock::time_point start = Clock::now();
-  Clock::time_point last_line = start;
+  const base::Clock::time_point start = base::Clock::now();
+  base::Clock::time_point last_line = start;
   int64_t visits = 0;
   const auto next = [&]() -> std::optional<Assignment> {
     const std::scoped_lock lock(mutex);
     const bool has_enough = summary.compiles() >= options.compiles;
     const bool is_done = has_enough && (!options.fills_cells || summary.CellsBelowQuota() == 0);
-    if (is_done || Clock::now() - start >= Seconds(60 * options.minutes)) return std::nullopt;
+    if (is_done || base::Clock::now() - start >= base::Seconds(60 * options.minutes))
+      return std::nullopt;
     return visits++ < options.visits ? schedule.NextVisit(has_enough) : std::nullopt;
   };
   const auto finish = [&](const Record& record) {
@@ -86,23 +87,24 @@ void RunCampaign(const Options& options) {
     for (const Finding& finding : record.findings) {
       if (finding.is_wrong) std::cerr << "wrong: " << Headline(record.assignment, finding) << '\n';
     }
-    if (Clock::now() - last_line < kBetweenProgressLines) return;
-    last_line = Clock::now();
+    if (base::Clock::now() - last_line < kBetweenProgressLines) return;
+    last_line = base::Clock::now();
     std::cerr << std::format("{} compiles; {} cells below quota\n", summary.compiles(),
                              summary.CellsBelowQuota());
   };
-  InParallel(options.jobs, options.jobs, {}, [&](size_t /*job*/, const Heartbeat& heartbeat) {
-    const auto service = std::make_shared<Service>(ServiceOptions{
-        .cache_mb = 128, .heartbeat = heartbeat, .company = {.has_spare_cores = false}});
-    while (const std::optional<Assignment> assignment = next()) {
-      finish(Visit(*assignment, subjects.Get(assignment->program), !options.no_guards, service,
-                   schedule));
-    }
-  });
+  base::InParallel(
+      options.jobs, options.jobs, {}, [&](size_t /*job*/, const base::Heartbeat& heartbeat) {
+        const auto service = std::make_shared<service::Service>(service::ServiceOptions{
+            .cache_mb = 128, .heartbeat = heartbeat, .company = {.has_spare_cores = false}});
+        while (const std::optional<Assignment> assignment = next()) {
+          finish(Visit(*assignment, subjects.Get(assignment->program), !options.no_guards, service,
+                       schedule));
+        }
+      });
 
   if (store.Builds() > 1)
-    Note(std::format("the store has visits of {} builds of passgym", store.Builds()));
-  std::cout << (options.json ? JsonText(summary.ToJson()) + "\n"
+    cli::Note(std::format("the store has visits of {} builds of passgym", store.Builds()));
+  std::cout << (options.json ? base::JsonText(summary.ToJson()) + "\n"
                              : summary.ToText(options.every_cell));
   if (summary.HasWrongProgram()) throw CLI::RuntimeError(1);
 }
@@ -139,7 +141,7 @@ void Describe(CLI::App& app, Options& options) {
 
 int main(int argc, char** argv) {
   passgym::campaign::Options options;
-  return passgym::RunCommandLine(argc, argv, [&](CLI::App& app, const auto& /*flags*/) {
+  return passgym::cli::RunCommandLine(argc, argv, [&](CLI::App& app, const auto& /*flags*/) {
     passgym::campaign::Describe(app, options);
   });
 }

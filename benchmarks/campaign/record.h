@@ -16,7 +16,7 @@ struct Assignment {
   std::string program;
   const Target* target = nullptr;
   std::string setting;
-  Goal goal = Goal::kSize;
+  plan::Goal goal = plan::Goal::kSize;
   // These two are not stored.
   const plan::Decision* aim = nullptr;  // What the program was chosen for, if anything.
   std::optional<Place> place_of_aim;    // Where that has acted in just this build.

@@ -63,7 +63,7 @@ class Elf {
  private:
   template <typename T>
   T Load(size_t place) const {
-    if (place + sizeof(T) > bytes_.size()) throw Error("an object file ends too soon");
+    if (place + sizeof(T) > bytes_.size()) throw base::Error("an object file ends too soon");
     T value;
     std::memcpy(&value, &bytes_[place], sizeof value);
     return value;

@@ -24,7 +24,7 @@ constexpr double kRepetition = 0.7;
 Schedule::Schedule(const Subjects& subjects, Scope scope)
     : subjects_(subjects), scope_(std::move(scope)) {
   for (const plan::Decision* decision : scope_.decisions) {
-    for (const Goal goal : {Goal::kSize, Goal::kSpeed}) {
+    for (const plan::Goal goal : {plan::Goal::kSize, plan::Goal::kSpeed}) {
       serves_[{decision, goal}] = Serves(*decision, goal);
     }
   }
@@ -56,13 +56,13 @@ void Schedule::Resume(const Record& record) {
   }
 }
 
-Rng Schedule::RngFor(int64_t visit) const {
-  return Rng(Digest::Of(std::to_string(scope_.seed)).Then(std::to_string(visit)).low);
+base::Rng Schedule::RngFor(int64_t visit) const {
+  return base::Rng(base::Digest::Of(std::to_string(scope_.seed)).Then(std::to_string(visit)).low);
 }
 
 std::optional<Assignment> Schedule::NextVisit(bool only_fills) {
   const std::scoped_lock lock(mutex_);
-  Rng rng = RngFor(~visits_);
+  base::Rng rng = RngFor(~visits_);
   for (int draw = 0; draw < kDrawsForAVisit; ++draw) {
     std::optional<Assignment> next;
     if (only_fills || (visits_ >= kExploringVisits && rng.Chance(kShareOfPursuits)))
@@ -79,7 +79,7 @@ std::optional<Assignment> Schedule::NextVisit(bool only_fills) {
   return std::nullopt;
 }
 
-Assignment Schedule::Explore(Rng& rng) {
+Assignment Schedule::Explore(base::Rng& rng) {
   std::vector<double> shares;
   for (const Subjects::Source& source : subjects_.sources()) shares.push_back(source.share);
   const Subjects::Source& source = subjects_.sources()[rng.Weighted(shares)];
@@ -98,12 +98,12 @@ Assignment Schedule::Explore(Rng& rng) {
   next.setting = rng.Pick(next.target->settings);
   const bool has_loops =
       next.program.find("/vect/") != std::string::npos || next.program.starts_with("own/loops/");
-  next.goal = rng.Chance(has_loops ? 0.8 : 0.3) ? Goal::kSpeed : Goal::kSize;
+  next.goal = rng.Chance(has_loops ? 0.8 : 0.3) ? plan::Goal::kSpeed : plan::Goal::kSize;
   return next;
 }
 
 // Draws a cell that is below its quota, and then a program on which its decision has had an effect.
-std::optional<Assignment> Schedule::Pursue(Rng& rng) {
+std::optional<Assignment> Schedule::Pursue(base::Rng& rng) {
   std::vector<std::pair<const plan::Decision*, const Target*>> cells;
   std::vector<double> weights;
   for (const plan::Decision* decision : scope_.decisions) {
@@ -148,7 +148,7 @@ std::optional<Assignment> Schedule::Pursue(Rng& rng) {
 }
 
 std::optional<ForcedChoice> Schedule::NextChoice(const Assignment& assignment,
-                                                 const std::vector<Trial>& so_far, Rng& rng) {
+                                                 const std::vector<Trial>& so_far, base::Rng& rng) {
   const std::scoped_lock lock(mutex_);
   std::map<const plan::Decision*, int> hits;
   std::array<Odds, kPlaces> places;

@@ -34,11 +34,11 @@ class Schedule {
 
   // Empty if plain clang has failed on every program. With `only_fills`, each visit is for a cell.
   std::optional<Assignment> NextVisit(bool only_fills);
-  Rng RngFor(int64_t visit) const;
+  base::Rng RngFor(int64_t visit) const;
 
   // A decision, one of its choices and a place. `so_far` are the visit's earlier trials.
   std::optional<ForcedChoice> NextChoice(const Assignment& assignment,
-                                         const std::vector<Trial>& so_far, Rng& rng);
+                                         const std::vector<Trial>& so_far, base::Rng& rng);
 
   // False if the object has been run before, or is about to be.
   bool Claim(int64_t object);
@@ -55,13 +55,13 @@ class Schedule {
     double Rate(double prior) const { return (hits + 2 * prior) / (tries + 2); }
   };
 
-  using Build = std::pair<std::string, Goal>;
+  using Build = std::pair<std::string, plan::Goal>;
 
   struct History {
     std::map<const Target*, int> counts;
     std::map<std::string, int, std::less<>> counts_by_choice;
-    std::map<std::tuple<const Target*, std::string, Goal>, Odds> by_setting;
-    std::map<Goal, Odds> by_goal;
+    std::map<std::tuple<const Target*, std::string, plan::Goal>, Odds> by_setting;
+    std::map<plan::Goal, Odds> by_goal;
     std::map<Build, Odds> by_build;
     std::map<std::pair<Build, const Target*>, Odds> by_build_and_target;
     std::array<Odds, kPlaces> by_place;
@@ -74,15 +74,15 @@ class Schedule {
   void Expect(const std::string& program);
   double Need(const plan::Decision& decision, const Target& target);
   double Promise(const plan::Decision& decision, const Assignment& assignment);
-  Assignment Explore(Rng& rng);
-  std::optional<Assignment> Pursue(Rng& rng);
+  Assignment Explore(base::Rng& rng);
+  std::optional<Assignment> Pursue(base::Rng& rng);
 
   const Subjects& subjects_;
   Scope scope_;
   std::mutex mutex_;
   int64_t visits_ = 0;
   std::map<const plan::Decision*, History> histories_;
-  std::map<std::pair<const plan::Decision*, Goal>, bool> serves_;
+  std::map<std::pair<const plan::Decision*, plan::Goal>, bool> serves_;
   std::set<std::tuple<Build, const Target*, std::string>> ruled_out_;
   std::vector<std::string> own_round_;  // Our own programs take turns.
   std::unordered_set<int64_t> objects_;

@@ -30,14 +30,14 @@ CREATE INDEX trials_by_visit ON trials (visit);
 
 Store::Store(const std::filesystem::path& path, uint64_t seed, bool has_guards)
     : database_(path, {"a store of passgym-campaign", kCampaignStoreId, {kVersion1}},
-                Database::kCreateIfMissing),
-      build_(Digest::Of(ReadFile(ServicePath(), kMaxServiceBytes)).Hex()) {
+                base::Database::kCreateIfMissing),
+      build_(base::Digest::Of(base::ReadFile(service::ServicePath(), kMaxServiceBytes)).Hex()) {
   const std::string conditions = std::format("--seed {}{}", seed, has_guards ? "" : " --no-guards");
   database_.Transact([&] {
     const auto rows = database_.Query("SELECT conditions FROM campaign");
     if (rows.empty()) return void(database_.Insert("campaign", {{"conditions", conditions}}));
     if (const std::string stored = rows[0].at("conditions"); stored != conditions) {
-      throw InputError(std::format("{}: was made with {}", path.string(), stored));
+      throw base::InputError(std::format("{}: was made with {}", path.string(), stored));
     }
   });
 }
@@ -76,7 +76,8 @@ void Store::Add(const Record& record) {
 void Store::ForEach(const std::function<void(const Record&)>& visit) {
   const auto decisions = plan::Decisions();
   for (const nlohmann::json& row : database_.Query("SELECT * FROM visits ORDER BY id")) {
-    const Target& target = FindByName(Targets(), row.at("target").get<std::string>(), "target");
+    const Target& target =
+        base::FindByName(Targets(), row.at("target").get<std::string>(), "target");
     Record record{{row.at("number"), row.at("program"), &target, row.at("setting"), row.at("goal")},
                   row.at("obstacle")};
     const int64_t id = row.at("id");

@@ -24,7 +24,7 @@ class Store {
   size_t Builds();
 
  private:
-  Database database_;
+  base::Database database_;
   std::string build_;
 };
 

@@ -19,7 +19,7 @@ std::vector<std::string> OwnNames() {
   const fs::path folder = CampaignFile("programs");
   std::vector<std::string> names;
   for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
-    if (LanguageOf(path) && path.stem() != "main") {
+    if (service::LanguageOf(path) && path.stem() != "main") {
       names.push_back("own/" + path.lexically_relative(folder).string());
     }
   }
@@ -28,7 +28,7 @@ std::vector<std::string> OwnNames() {
 }
 
 std::vector<std::string> CsmithNames() {
-  Csmith::Require();
+  datasets::Csmith::Require();
   std::vector<std::string> names;
   names.reserve(kCsmithSeeds);
   for (int seed = 0; seed < kCsmithSeeds; ++seed) names.push_back(std::format("csmith/{}", seed));
@@ -38,10 +38,10 @@ std::vector<std::string> CsmithNames() {
 std::vector<std::string> ExcludedNames() {
   std::vector<std::string> names;
   for (const std::string& line :
-       Split(ReadFile(CampaignFile("excluded.txt"), kMaxProgramBytes), '\n')) {
+       base::Split(base::ReadFile(CampaignFile("excluded.txt"), service::kMaxProgramBytes), '\n')) {
     if (line.empty() || line.starts_with('#')) continue;
     const size_t colon = line.find(": ");
-    if (colon == std::string::npos) throw InputError("excluded.txt: no reason for " + line);
+    if (colon == std::string::npos) throw base::InputError("excluded.txt: no reason for " + line);
     names.push_back(line.substr(0, colon));
   }
   return names;
@@ -51,20 +51,20 @@ std::vector<std::string> ExcludedNames() {
 std::vector<std::string> Directive(const std::string& text, std::string_view key) {
   const std::string lead = std::format("// {}: ", key);
   std::vector<std::string> words;
-  for (const std::string& line : Split(text, '\n')) {
-    if (line.starts_with(lead)) Append(words, Split(line.substr(lead.size()), ' '));
+  for (const std::string& line : base::Split(text, '\n')) {
+    if (line.starts_with(lead)) base::Append(words, base::Split(line.substr(lead.size()), ' '));
   }
   return words;
 }
 
 Subject OwnSubject(const fs::path& path) {
-  const std::string text = ReadFile(path, kMaxProgramBytes);
+  const std::string text = base::ReadFile(path, service::kMaxProgramBytes);
   const fs::path main = path.parent_path() / ("main" + path.extension().string());
-  return {.program = Program::FromFile(path, Directive(text, "flags")),
+  return {.program = service::Program::FromFile(path, Directive(text, "flags")),
           .main = fs::exists(main) ? main : "",
           .wrapped = Directive(text, "wrap"),
           .is_shared = Directive(text, "link") == std::vector<std::string>{"shared"},
-          .facts = Join(Directive(text, "specialize"), ""),
+          .facts = base::Join(Directive(text, "specialize"), ""),
           .targets = Directive(text, "targets"),
           .decisions = Directive(text, "for")};
 }
@@ -95,14 +95,15 @@ Subjects::Subjects(const std::vector<std::string>& prefixes) {
     for (std::string& name : names) name.insert(0, "gcc/");
     add(std::move(names), 0.64);
   }
-  if (names_.empty()) throw InputError("no program's name starts with " + Join(prefixes, " or "));
+  if (names_.empty())
+    throw base::InputError("no program's name starts with " + base::Join(prefixes, " or "));
 }
 
 Subject Subjects::Get(const std::string& name) const {
   const std::string rest = name.substr(name.find('/') + 1);
   if (IsOwn(name)) return OwnSubject(CampaignFile("programs") / rest);
   if (name.starts_with("gcc/")) return {.program = GccProgram(gcc_tests_ / rest)};
-  return {.program = Csmith::Require().Generate(std::stoul(rest), {})};
+  return {.program = datasets::Csmith::Require().Generate(std::stoul(rest), {})};
 }
 
 bool IsOwn(std::string_view name) { return name.starts_with("own/"); }

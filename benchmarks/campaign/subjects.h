@@ -12,8 +12,8 @@
 namespace passgym::campaign {
 
 struct Subject {
-  Program program;   // What is compiled with the decisions.
-  std::string main;  // A source that is compiled plainly and linked first, if there is one.
+  service::Program program;  // What is compiled with the decisions.
+  std::string main;          // A source that is compiled plainly and linked first, if there is one.
   std::vector<std::string> wrapped;    // Symbols for the linker's --wrap.
   bool is_shared = false;              // Whether `program` becomes a shared library.
   std::string facts;                   // The parameters of passgym-specialize, if it has its own.

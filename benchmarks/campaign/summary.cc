@@ -12,7 +12,7 @@ std::string Tally(const std::map<std::string, int64_t>& counts) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [name, count] : counts) parts.push_back(std::format("{} ({})", name, count));
-  return parts.empty() ? "none" : Join(parts, ", ");
+  return parts.empty() ? "none" : base::Join(parts, ", ");
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ std::string Summary::ToText(bool every_cell) const {
       std::format("{}\nCounted compiles: {}, from {}\nVisits passed over: {}\n",
                   ByTarget().ToText(), compiles_, Tally(by_source_), Tally(obstacles_));
   text += std::format("Cells below the quota of {}: {}\n", scope_.quota, CellsBelowQuota());
-  if (const TextTable cells = ByDecision(every_cell); !cells.rows.empty()) {
+  if (const report::TextTable cells = ByDecision(every_cell); !cells.rows.empty()) {
     text += "\n" + cells.ToText();
   }
   std::set<std::string> crashes;
@@ -88,7 +88,7 @@ nlohmann::ordered_json Summary::ToJson() const {
     json[finding.is_wrong ? "wrong" : "failed"].push_back(
         {{"program", assignment.program},
          {"target", assignment.target->name},
-         {"level", BaselineLevel(assignment.goal)},
+         {"level", plan::BaselineLevel(assignment.goal)},
          {"flags", assignment.setting},
          {"cause", finding.cause},
          {"symptom", finding.symptom},
@@ -102,32 +102,32 @@ int Summary::CountOf(const plan::Decision* decision, const Target* target) const
   return cell != cells_.end() ? cell->second : 0;
 }
 
-TextTable Summary::ByTarget() const {
+report::TextTable Summary::ByTarget() const {
   using enum Result;
-  TextTable table{.headings = {"target", "programs", "counted", "alone", "unchanged", "repeated",
-                               "refused", "failed", "wrong"}};
+  report::TextTable table{.headings = {"target", "programs", "counted", "alone", "unchanged",
+                                       "repeated", "refused", "failed", "wrong"}};
   for (auto [target, totals] : totals_) {
     auto& row = table.rows.emplace_back();
     row = {{std::string(target->name)},
-           CountCell(totals.programs.size()),
-           CountCell(totals.counted),
-           CountCell(totals.alone)};
+           report::CountCell(totals.programs.size()),
+           report::CountCell(totals.counted),
+           report::CountCell(totals.alone)};
     for (const Result result : {kUnchanged, kRepeated, kRefused, kFailed, kWrong}) {
-      row.push_back(CountCell(totals.results[result]));
+      row.push_back(report::CountCell(totals.results[result]));
     }
   }
   return table;
 }
 
-TextTable Summary::ByDecision(bool every_cell) const {
-  TextTable table{.headings = {"decision"}};
+report::TextTable Summary::ByDecision(bool every_cell) const {
+  report::TextTable table{.headings = {"decision"}};
   for (const Target* target : scope_.targets) table.headings.emplace_back(target->name);
   for (const plan::Decision* decision : scope_.decisions) {
-    std::vector<TextTable::Cell> row = {{std::string(decision->name)}};
+    std::vector<report::TextTable::Cell> row = {{std::string(decision->name)}};
     bool is_shown = every_cell;
     for (const Target* target : scope_.targets) {
       const int count = CountOf(decision, target);
-      row.push_back(target->Has(*decision) ? CountCell(count) : TextTable::Cell());
+      row.push_back(target->Has(*decision) ? report::CountCell(count) : report::TextTable::Cell());
       is_shown = is_shown || (target->Has(*decision) && count < scope_.quota);
     }
     if (is_shown) table.rows.push_back(std::move(row));
@@ -137,7 +137,7 @@ TextTable Summary::ByDecision(bool every_cell) const {
 
 std::string Headline(const Assignment& assignment, const Finding& finding) {
   return std::format("{} on {} at {}{}{}: {}: {}", assignment.program, assignment.target->name,
-                     BaselineLevel(assignment.goal), assignment.setting.empty() ? "" : " ",
+                     plan::BaselineLevel(assignment.goal), assignment.setting.empty() ? "" : " ",
                      assignment.setting, finding.cause, finding.symptom);
 }
 

@@ -36,8 +36,8 @@ class Summary {
   };
 
   int CountOf(const plan::Decision* decision, const Target* target) const;
-  TextTable ByTarget() const;
-  TextTable ByDecision(bool every_cell) const;
+  report::TextTable ByTarget() const;
+  report::TextTable ByDecision(bool every_cell) const;
 
   Schedule::Scope scope_;
   int64_t compiles_ = 0;

@@ -70,12 +70,12 @@ class Visitor {
   // A group whose object is known, so that one more compile shows what a further decision does.
   struct KnownGroup {
     Group group;
-    Digest code;
+    base::Digest code;
     int64_t object;
   };
 
   int64_t KeyOf(const std::string& object) const {
-    return static_cast<int64_t>(Digest::Of(record_.assignment.program).Then(object).low);
+    return static_cast<int64_t>(base::Digest::Of(record_.assignment.program).Then(object).low);
   }
 
   bool IsRepeatedAim(const plan::Decision* decision) const {
@@ -128,9 +128,9 @@ class Visitor {
   Trial Try(const Group& group, const KnownGroup* without, Place family) {
     Trial trial{.members = group.choices.size(), .result = Result::kFailed};
     try {
-      Session session = bench_.After(bench_.PipelineOf(group));
+      service::Session session = bench_.After(bench_.PipelineOf(group));
       // Pass options are part of a state's key, although they may have left the IR as it was.
-      Digest code = session.state().content;
+      base::Digest code = session.state().content;
       for (const std::string& option : session.options()) code = code.Then(option);
       trial.result = Result::kUnchanged;
       if (without != nullptr && code == without->code) return trial;
@@ -147,7 +147,7 @@ class Visitor {
       trial.result = Result::kRefused;
       bench_.Judge(session);
       // Some options need a service process of their own.
-      if (group.choices.size() < kLargestGroup && LastingOptions(session.options()).empty() &&
+      if (group.choices.size() < kLargestGroup && plan::LastingOptions(session.options()).empty() &&
           (without == nullptr ||
            std::ranges::none_of(group.choices, [&](const ForcedChoice& choice) {
              return IsRepeatedAim(choice.decision);
@@ -160,10 +160,10 @@ class Visitor {
       trial.object = key;
       objects_.push_back(std::move(object));
       groups_to_run_.push_back(group);
-    } catch (const CompilerFailure& error) {
-      const Failure& failure = error.failure();
-      trial.message = std::format("{}: {}", failure.KindName(), FirstError(failure.message));
-      if (trial.result == Result::kFailed && failure.kind != Failure::Kind::kGrowthLimit) {
+    } catch (const service::CompilerFailure& error) {
+      const service::Failure& failure = error.failure();
+      trial.message = std::format("{}: {}", failure.KindName(), base::FirstError(failure.message));
+      if (trial.result == Result::kFailed && failure.kind != service::Failure::Kind::kGrowthLimit) {
         record_.findings.push_back({false, group.Describe(), trial.message, failure.reproducer});
       }
     }
@@ -172,13 +172,13 @@ class Visitor {
 
   // Empty unless a user could get this program, and it is wrong.
   std::string SymptomOf(const Group& group) try {
-    Session session = bench_.After(bench_.PipelineOf(group));
+    service::Session session = bench_.After(bench_.PipelineOf(group));
     const std::string object = session.Object();
     bench_.Judge(session);
     const auto [known, is_new] = symptoms_.try_emplace(KeyOf(object));
     if (is_new) known->second = bench_.Symptoms({&object, 1}).front();
     return known->second;
-  } catch (const CompilerFailure&) {
+  } catch (const service::CompilerFailure&) {
     return "";
   }
 
@@ -206,14 +206,14 @@ class Visitor {
     const std::string cause = group.Describe();
     const auto is_it = [&](const Finding& known) { return known.is_wrong && known.cause == cause; };
     if (std::ranges::any_of(record_.findings, is_it)) return;
-    Session session = bench_.After(bench_.PipelineOf(group));
+    service::Session session = bench_.After(bench_.PipelineOf(group));
     record_.findings.push_back({true, cause, SymptomOf(group), bench_.Replay(session)});
   }
 
   Workbench& bench_;
   Schedule& schedule_;
   Record& record_;
-  Rng rng_;
+  base::Rng rng_;
   std::map<Place, std::vector<KnownGroup>> groups_;  // By family. Each starts with its smallest.
   // A choice, and the index of the group that it was added to.
   std::set<std::tuple<const plan::Alternative*, plan::Site, Place, size_t>> tried_;
@@ -227,15 +227,15 @@ class Visitor {
 }  // namespace
 
 Record Visit(const Assignment& assignment, const Subject& subject, bool has_guards,
-             const std::shared_ptr<Service>& service, Schedule& schedule) {
+             const std::shared_ptr<service::Service>& service, Schedule& schedule) {
   Record record{.assignment = assignment};
   std::optional<Workbench> bench;
   try {
     bench.emplace(service, subject, assignment, has_guards);
-  } catch (const ToolchainError&) {
+  } catch (const base::ToolchainError&) {
     throw;
-  } catch (const Error& error) {
-    record.obstacle = FirstError(error.what());
+  } catch (const base::Error& error) {
+    record.obstacle = base::FirstError(error.what());
     schedule.RuleOut(assignment);
     return record;
   }

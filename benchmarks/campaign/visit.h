@@ -11,6 +11,6 @@
 namespace passgym::campaign {
 
 Record Visit(const Assignment& assignment, const Subject& subject, bool has_guards,
-             const std::shared_ptr<Service>& service, Schedule& schedule);
+             const std::shared_ptr<service::Service>& service, Schedule& schedule);
 
 }  // namespace passgym::campaign

@@ -16,20 +16,20 @@ namespace passgym::campaign {
 class Workbench {
  public:
   // Throws InputError if plain clang's build does not pass, or is too large or too slow.
-  Workbench(const std::shared_ptr<Service>& service, const Subject& subject,
+  Workbench(const std::shared_ptr<service::Service>& service, const Subject& subject,
             const Assignment& assignment, bool has_guards);
 
-  Pipeline PipelineOf(const Group& group);
+  plan::Pipeline PipelineOf(const Group& group);
 
   // These throw CompilerFailure.
-  Session After(const Pipeline& pipeline);
-  void Judge(Session& session);
+  service::Session After(const plan::Pipeline& pipeline);
+  void Judge(service::Session& session);
 
   // For each object, how it differs from the reference when it runs. Empty if it does not.
   std::vector<std::string> Symptoms(std::span<const std::string> objects) const;
 
   // Shell commands that build and run the session's program with stock tools.
-  std::string Replay(Session& session);
+  std::string Replay(service::Session& session);
 
   const std::string& reference() const { return reference_; }
   // No list is empty.
@@ -42,7 +42,7 @@ class Workbench {
 
   bool has_guards_;
   std::string facts_;
-  Problem problem_;
+  env::Problem problem_;
   Executor executor_;
   std::string reference_;
   Outcome expected_;

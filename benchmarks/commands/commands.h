@@ -6,7 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 // `flags` are the words after `--`, which go to clang.
 void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags);
@@ -16,4 +16,4 @@ void AddBenchScaleCommand(CLI::App& bench);
 void AddBenchMemoryCommand(CLI::App& bench);
 void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& flags);
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

@@ -7,8 +7,9 @@
 
 int main(int argc, char** argv) {
   using namespace passgym;
-  LongTask::Watch(ThrowOnCtrlC);
-  return RunCommandLine(argc, argv, [](CLI::App& app, const std::vector<std::string>& flags) {
+  using namespace passgym::benchmarks;
+  datasets::LongTask::Watch(cli::ThrowOnCtrlC);
+  return cli::RunCommandLine(argc, argv, [](CLI::App& app, const std::vector<std::string>& flags) {
     app.name("passgym")->require_subcommand(1);
     CLI::App& bench = *app.add_subcommand("bench")->require_subcommand(1);
     AddBenchSpeedCommand(bench, flags);

@@ -8,7 +8,7 @@
 
 #include "base/progress_bar.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 
 // Adds --json. Once `command` is chosen, `measure` gets the options as they were parsed.
 template <typename Options, typename Measure, typename Print>
@@ -18,7 +18,7 @@ void ReportWhenChosen(CLI::App& command, const std::shared_ptr<Options>& options
   command.add_flag("--json", *json, "Print one JSON object");
   command.callback([=] {
     const auto report = [&] {
-      ProgressBar bar;
+      base::ProgressBar bar;
       Options watched = *options;
       watched.on_progress = [&bar](double fraction_done) { bar.Show(fraction_done); };
       return measure(watched);
@@ -31,4 +31,4 @@ void ReportWhenChosen(CLI::App& command, const std::shared_ptr<Options>& options
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

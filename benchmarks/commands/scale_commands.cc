@@ -10,7 +10,7 @@
 #include "benchmarks/scale.h"
 #include "cli/shared_options.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 constexpr double kMegabyte = 1 << 20;
@@ -62,7 +62,7 @@ void PrintMemory(const MemoryReport& report) {
 void AddActionOptions(CLI::App& command, std::string& actions, uint64_t& seed) {
   command.add_option("--actions", actions, "default, passes, or a file of pipelines")
       ->type_name("SET|FILE");
-  AddSeedOption(command, seed, "Picks the actions");
+  cli::AddSeedOption(command, seed, "Picks the actions");
 }
 
 }  // namespace
@@ -89,4 +89,4 @@ void AddBenchMemoryCommand(CLI::App& bench) {
   ReportWhenChosen(command, options, BenchmarkMemory, PrintMemory);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

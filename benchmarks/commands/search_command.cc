@@ -9,7 +9,7 @@
 #include "benchmarks/search_speed.h"
 #include "cli/shared_options.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 void PrintRow(const SearchSpeedRow& row) {
@@ -37,12 +37,13 @@ void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flag
   const auto options = std::make_shared<SearchSpeedOptions>();
   command.footer("Words after -- go to clang.");
   command.add_option("PROGRAM", options->programs, "Files or dataset URIs")->required();
-  command.add_option("--strategy", options->strategy, "One of " + Join(Names(Strategies()), ", "));
+  command.add_option("--strategy", options->strategy,
+                     "One of " + base::Join(base::Names(search::Strategies()), ", "));
   command.add_option("--budget", options->budget, "Candidates on each program")
       ->capture_default_str();
   command.add_option("--sample", options->sample, "How many of them opt and llc compile")
       ->capture_default_str();
-  AddSeedOption(command, options->seed, "For the search");
+  cli::AddSeedOption(command, options->seed, "For the search");
   const auto measure = [&flags](SearchSpeedOptions parsed) {
     parsed.flags = flags;
     return BenchmarkSearchSpeed(parsed);
@@ -50,4 +51,4 @@ void AddBenchSearchCommand(CLI::App& bench, const std::vector<std::string>& flag
   ReportWhenChosen(command, options, measure, PrintSearchReport);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

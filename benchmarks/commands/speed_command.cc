@@ -7,7 +7,7 @@
 #include "benchmarks/speed.h"
 #include "cli/shared_options.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 void PrintSpeedReport(const SpeedReport& report) {
@@ -34,7 +34,7 @@ void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags
       ->capture_default_str();
   speed.add_option("--episodes", options->episodes, "Random episodes of 45 steps on each program")
       ->capture_default_str();
-  AddSeedOption(speed, options->seed, "Picks the actions");
+  cli::AddSeedOption(speed, options->seed, "Picks the actions");
   speed.add_option("--python", options->python, "An interpreter that can import passgym")
       ->capture_default_str();
   const CLI::Option* no_python =
@@ -47,4 +47,4 @@ void AddBenchSpeedCommand(CLI::App& bench, const std::vector<std::string>& flags
   ReportWhenChosen(speed, options, measure, PrintSpeedReport);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

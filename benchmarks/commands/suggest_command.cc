@@ -7,7 +7,7 @@
 #include "benchmarks/suggest_speed.h"
 #include "cli/shared_options.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 void PrintRow(const SuggestSpeedRow& row) {
@@ -34,7 +34,7 @@ void AddBenchSuggestCommand(CLI::App& bench, const std::vector<std::string>& fla
   command.footer("Words after -- go to clang.");
   command.add_option("PROGRAM", options->programs, "Files or dataset URIs")->required();
   command.add_option("--objective", options->objective, "As for suggest");
-  AddPolicyOption(command, options->policy, "As for suggest");
+  cli::AddPolicyOption(command, options->policy, "As for suggest");
   command.add_option("--tries", options->tries, "As for suggest")->capture_default_str();
   command.add_option("--repeats", options->repeats, "Runs of each process")->capture_default_str();
   const auto measure = [&flags](SuggestSpeedOptions parsed) {
@@ -44,4 +44,4 @@ void AddBenchSuggestCommand(CLI::App& bench, const std::vector<std::string>& fla
   ReportWhenChosen(command, options, measure, PrintSuggestReport);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

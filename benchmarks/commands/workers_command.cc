@@ -8,15 +8,15 @@
 #include "benchmarks/workers.h"
 #include "cli/shared_options.h"
 
-namespace passgym {
+namespace passgym::benchmarks {
 namespace {
 
 void PrintWorkersReport(const WorkersReport& report) {
   std::cout << std::format("{} on {}, {} of {} random steps, {}, LLVM {}\n\n",
-                           Count(report.environments, "environment"),
-                           Count(report.programs.size(), "program"),
-                           Count(report.one.seconds_by_repeat.size(), "repeat"),
-                           report.steps_per_repeat, Count(report.cores, "core"), report.llvm);
+                           base::Count(report.environments, "environment"),
+                           base::Count(report.programs.size(), "program"),
+                           base::Count(report.one.seconds_by_repeat.size(), "repeat"),
+                           report.steps_per_repeat, base::Count(report.cores, "core"), report.llvm);
   std::cout << std::format("{:>7}{:>19}{:>8}\n", "workers", "steps per second", "busy");
   for (const WorkersRow& row : {report.one, report.several}) {
     std::cout << std::format("{:>7}{:>19.0f}{:>7.0f}%\n", row.workers, row.steps_per_second,
@@ -42,7 +42,7 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
       ->capture_default_str();
   command.add_option("--actions", options->actions, "A set or a file of actions")
       ->capture_default_str();
-  AddSeedOption(command, options->seed, "Picks the actions");
+  cli::AddSeedOption(command, options->seed, "Picks the actions");
   const auto measure = [&flags](WorkersOptions parsed) {
     parsed.flags = flags;
     return BenchmarkWorkers(parsed);
@@ -50,4 +50,4 @@ void AddBenchWorkersCommand(CLI::App& bench, const std::vector<std::string>& fla
   ReportWhenChosen(command, options, measure, PrintWorkersReport);
 }
 
-}  // namespace passgym
+}  // namespace passgym::benchmarks

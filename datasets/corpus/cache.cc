@@ -20,7 +20,7 @@
 #include "datasets/modules.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CachedProject::Entry, name, file, is_member)
 
@@ -38,8 +38,8 @@ const std::vector<std::string> kLevelForEveryGoal = {"-O3", "-D__OPTIMIZE_SIZE__
 
 fs::path DirectoryOf(const CorpusProject& project) {
   return CacheDirectory() / "corpus" /
-         std::format("{}-v{}-llvm{}-{:.12}", project.name, kFormatVersion, LlvmMajorVersion(),
-                     project.digest.Hex());
+         std::format("{}-v{}-llvm{}-{:.12}", project.name, kFormatVersion,
+                     service::LlvmMajorVersion(), project.digest.Hex());
 }
 
 // Held while a project is built.
@@ -47,13 +47,14 @@ class BuildLock {
  public:
   BuildLock(const fs::path& path, LongTask& task) {
     const auto refuse = [&](int error) {
-      throw ToolchainError(std::format("{}: cannot write: {}; set PASSGYM_CACHE to another place",
-                                       path.parent_path().string(), std::strerror(error)));
+      throw base::ToolchainError(
+          std::format("{}: cannot write: {}; set PASSGYM_CACHE to another place",
+                      path.parent_path().string(), std::strerror(error)));
     };
     std::error_code error;
     fs::create_directories(path.parent_path(), error);
     if (error) refuse(error.value());
-    file_ = Fd(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    file_ = base::Fd(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     while (file_.get() < 0 || flock(file_.get(), LOCK_EX | LOCK_NB) < 0) {
       if (errno != EWOULDBLOCK) refuse(errno);
       task.Describe("waiting for another passgym");
@@ -64,19 +65,21 @@ class BuildLock {
   ~BuildLock() { flock(file_.get(), LOCK_UN); }
 
  private:
-  Fd file_;
+  base::Fd file_;
 };
 
-std::set<std::string> Matching(const std::vector<TomlField>& patterns, const fs::path& sources) {
+std::set<std::string> Matching(const std::vector<base::TomlField>& patterns,
+                               const fs::path& sources) {
   std::vector<std::string> all;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(sources)) {
-    const std::optional<Language> language = LanguageOf(entry);
-    if (entry.is_regular_file() && (language == Language::kC || language == Language::kCxx)) {
+    const std::optional<service::Language> language = service::LanguageOf(entry);
+    if (entry.is_regular_file() &&
+        (language == service::Language::kC || language == service::Language::kCxx)) {
       all.push_back(entry.path().lexically_relative(sources));
     }
   }
   std::set<std::string> files;
-  for (const TomlField& field : patterns) {
+  for (const base::TomlField& field : patterns) {
     const std::string pattern = field.Text();
     const auto matches = [&](const std::string& file) {
       return fnmatch(pattern.c_str(), file.c_str(), 0) == 0;
@@ -119,9 +122,9 @@ std::vector<Entry> Compile(const CorpusProject& project, const CachedProject& st
   std::vector<Entry> entries(files.size());
   std::vector<std::vector<SplitModule>> pieces(files.size());
   task.Describe("compiling " + project.name);
-  task.ForEach(files.size(), [&](size_t i, const Heartbeat& heartbeat) {
+  task.ForEach(files.size(), [&](size_t i, const base::Heartbeat& heartbeat) {
     const std::string bitcode =
-        CompileToBitcode(Program::FromFile(files[i], project.flags),
+        CompileToBitcode(service::Program::FromFile(files[i], project.flags),
                          is_training ? kLevelForEveryGoal : std::vector<std::string>{"-Oz"},
                          staged.sources(), heartbeat);
     entries[i] = {names[i], (staged.sources() / files[i]).lexically_relative(staged.directory),
@@ -148,7 +151,7 @@ void Build(const CorpusProject& project, Tarballs& tarballs, LongTask& task) {
   const BuildLock lock(directory + ".lock", task);
   if (IsCached(project)) return;
   // Whatever a killed process left here goes first.
-  const StagedDirectory stage(directory + ".partial");
+  const base::StagedDirectory stage(directory + ".partial");
   const CachedProject staged{.directory = stage.path()};
   const fs::path tarball = tarballs.Get(project, stage.path() / "download");
   task.Describe("unpacking " + project.name);
@@ -166,17 +169,19 @@ void Build(const CorpusProject& project, Tarballs& tarballs, LongTask& task) {
 
 CachedProject ReadIndex(const fs::path& directory) {
   try {
-    const auto index = nlohmann::json::parse(ReadFile(directory / "index.json", kMaxIndexBytes));
+    const auto index =
+        nlohmann::json::parse(base::ReadFile(directory / "index.json", kMaxIndexBytes));
     const auto entries = index.at("entries").get<std::vector<Entry>>();
-    if (entries.empty()) throw Error("it lists no file");
+    if (entries.empty()) throw base::Error("it lists no file");
     // Earlier releases noted no sizes.
     for (const auto& [file, bytes] : index.value("bytes", std::map<std::string, uintmax_t>())) {
-      if (fs::file_size(directory / file) != bytes) throw Error(file + " has changed");
+      if (fs::file_size(directory / file) != bytes) throw base::Error(file + " has changed");
     }
     return {directory, entries};
   } catch (const std::exception& error) {
-    throw ToolchainError(std::format("{} is damaged; remove it, and it will be made again ({})",
-                                     directory.string(), error.what()));
+    throw base::ToolchainError(
+        std::format("{} is damaged; remove it, and it will be made again ({})", directory.string(),
+                    error.what()));
   }
 }
 
@@ -186,10 +191,10 @@ fs::path CacheDirectory() {
   for (const auto& [variable, below] : {std::pair("PASSGYM_CACHE", ""),
                                         {"XDG_CACHE_HOME", "passgym"},
                                         {"HOME", ".cache/passgym"}}) {
-    if (const std::string value = EnvironmentVariable(variable); !value.empty())
+    if (const std::string value = base::EnvironmentVariable(variable); !value.empty())
       return fs::absolute(value) / below;
   }
-  throw ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
+  throw base::ToolchainError("there is no home directory for the cache; set PASSGYM_CACHE");
 }
 
 bool IsCached(const CorpusProject& project) {
@@ -213,4 +218,4 @@ std::vector<CachedProject> LoadProjects(const std::vector<CorpusProject>& projec
   return cached;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

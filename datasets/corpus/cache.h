@@ -8,7 +8,7 @@
 
 #include "datasets/corpus/project.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 // Where passgym keeps what it fetches. Throws ToolchainError.
 std::filesystem::path CacheDirectory();
@@ -33,4 +33,4 @@ bool IsCached(const CorpusProject& project);
 // Fetches and compiles those that are missing. Other processes may do the same meanwhile.
 std::vector<CachedProject> LoadProjects(const std::vector<CorpusProject>& projects);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

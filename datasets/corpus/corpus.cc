@@ -10,7 +10,7 @@
 #include "datasets/manifest.h"
 #include "datasets/manifest_limits.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -49,23 +49,26 @@ std::string LabelOf(const CorpusProject& project) {
 
 std::vector<std::string> SourceFlags(const CorpusProject& project, const fs::path& sources) {
   if (sources.native().find('=') != std::string::npos) {
-    throw ToolchainError(sources.string() +
-                         ": clang cannot keep a path with = out of its objects; set PASSGYM_CACHE");
+    throw base::ToolchainError(
+        sources.string() +
+        ": clang cannot keep a path with = out of its objects; set PASSGYM_CACHE");
   }
   // Otherwise __FILE__ would make sizes depend on where the cache is.
   std::vector<std::string> flags = {"-w", std::format("-ffile-prefix-map={}/=", sources.string())};
   for (const Option& option : OptionsIn(project.flags)) {
-    Append(flags, RebaseOption(option, sources));
+    base::Append(flags, RebaseOption(option, sources));
   }
   return flags;
 }
 
-Program ProgramOf(const CorpusProject& project, const CachedProject& cached,
-                  const CachedProject::Entry& entry, const std::vector<std::string>& more_flags) {
+service::Program ProgramOf(const CorpusProject& project, const CachedProject& cached,
+                           const CachedProject::Entry& entry,
+                           const std::vector<std::string>& more_flags) {
   std::vector<std::string> flags;
-  if (LanguageOf(entry.file) != Language::kBitcode) flags = SourceFlags(project, cached.sources());
-  Append(flags, more_flags);
-  Program program = Program::FromFile(cached.directory / entry.file, flags);
+  if (service::LanguageOf(entry.file) != service::Language::kBitcode)
+    flags = SourceFlags(project, cached.sources());
+  base::Append(flags, more_flags);
+  service::Program program = service::Program::FromFile(cached.directory / entry.file, flags);
   program.manifest = LabelOf(project) + "/" + entry.name;
   return program;
 }
@@ -74,8 +77,8 @@ const CachedProject::Entry& FindEntry(const CorpusProject& project, const Cached
                                       const std::string& name) {
   const auto entry = std::ranges::find(cached.entries, name, &CachedProject::Entry::name);
   if (entry != cached.entries.end()) return *entry;
-  throw InputError(std::format("{0}/{1}: no such program; `passgym dataset list {0}` names them",
-                               LabelOf(project), name));
+  throw base::InputError(std::format(
+      "{0}/{1}: no such program; `passgym dataset list {0}` names them", LabelOf(project), name));
 }
 
 }  // namespace
@@ -95,22 +98,22 @@ std::vector<DatasetSummary> CorpusDatasets() {
 }
 
 CorpusName CorpusName::BuiltIn(const std::vector<std::string>& parts) {
-  const std::string set = parts.empty() ? "" : Lowercase(parts[0]);
+  const std::string set = parts.empty() ? "" : base::Lowercase(parts[0]);
   CorpusName name;
-  name.text_ = SetName(Join(parts, "/"));
+  name.text_ = SetName(base::Join(parts, "/"));
   name.projects_ = ProjectsIn(set);
   name.is_reference_ = set == kReference;
   if (name.projects_.empty()) {
-    throw InputError(std::format("{}: unknown set or project; choose from {}, {}", name.text_,
-                                 Join(Names(std::span(kSets).subspan(1)), ", "),
-                                 Join(Names(BuiltInProjects()), ", ")));
+    throw base::InputError(std::format("{}: unknown set or project; choose from {}, {}", name.text_,
+                                       base::Join(base::Names(std::span(kSets).subspan(1)), ", "),
+                                       base::Join(base::Names(BuiltInProjects()), ", ")));
   }
   if (parts.size() < 2) return name;
   if (name.projects_[0].name != set) {
-    throw InputError(std::format("{}: a program's URI names its project, as in dataset://{}",
-                                 name.text_, SetName("lua5.4/ldo")));
+    throw base::InputError(std::format("{}: a program's URI names its project, as in dataset://{}",
+                                       name.text_, SetName("lua5.4/ldo")));
   }
-  name.program_ = Join({parts.begin() + 1, parts.end()}, "/");
+  name.program_ = base::Join({parts.begin() + 1, parts.end()}, "/");
   return name;
 }
 
@@ -121,7 +124,7 @@ std::optional<CorpusName> CorpusName::FromPath(const fs::path& path) {
     if (!manifest.has_relative_path()) return std::nullopt;
     manifest = manifest.parent_path();
   }
-  const TomlField file = TomlField::Read(manifest, kMaxManifestBytes);
+  const base::TomlField file = base::TomlField::Read(manifest, kMaxManifestBytes);
   if (!file.Find("tarball") && !file.Find("sha256")) return std::nullopt;
   CorpusName name;
   name.text_ = path;
@@ -130,9 +133,9 @@ std::optional<CorpusName> CorpusName::FromPath(const fs::path& path) {
   return name;
 }
 
-std::vector<Program> CorpusName::Programs(const std::vector<std::string>& flags) const {
+std::vector<service::Program> CorpusName::Programs(const std::vector<std::string>& flags) const {
   const std::vector<CachedProject> cached = LoadProjects(projects_);
-  std::vector<Program> programs;
+  std::vector<service::Program> programs;
   for (size_t i = 0; i < projects_.size(); ++i) {
     const CorpusProject& project = projects_[i];
     const auto add = [&](const CachedProject::Entry& entry) {
@@ -148,14 +151,14 @@ std::vector<Program> CorpusName::Programs(const std::vector<std::string>& flags)
       }
     }
   }
-  if (programs.empty()) throw InputError(text_ + ": none of its files has enough code");
+  if (programs.empty()) throw base::InputError(text_ + ": none of its files has enough code");
   return programs;
 }
 
-Program CorpusName::FindProgram(const std::vector<std::string>& flags) const {
+service::Program CorpusName::FindProgram(const std::vector<std::string>& flags) const {
   if (!program_.empty()) return Programs(flags).front();
-  throw InputError(std::format(
+  throw base::InputError(std::format(
       "{0}: a dataset, not one program; `passgym dataset list {0}` names its programs", text_));
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -11,7 +11,7 @@
 #include "datasets/summary.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 inline constexpr std::string_view kCorpusDataset = "corpus-v0";
 
@@ -27,10 +27,10 @@ class CorpusName {
   static std::optional<CorpusName> FromPath(const std::filesystem::path& path);
 
   // `flags` come after the project's own.
-  std::vector<Program> Programs(const std::vector<std::string>& flags) const;
+  std::vector<service::Program> Programs(const std::vector<std::string>& flags) const;
 
   // Refuses a set.
-  Program FindProgram(const std::vector<std::string>& flags) const;
+  service::Program FindProgram(const std::vector<std::string>& flags) const;
 
  private:
   std::string text_;
@@ -39,4 +39,4 @@ class CorpusName {
   bool is_reference_ = false;
 };
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -9,7 +9,7 @@
 #include "datasets/manifest_flags.h"
 #include "datasets/manifest_limits.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,7 +37,7 @@ constexpr std::array<NamedCorpusSplit, 3> kCorpusSplits = {
      {"test", CorpusSplit::kTest}}};
 
 // These become names of files, and words on apt's command line.
-std::string ReadName(const TomlField& field) {
+std::string ReadName(const base::TomlField& field) {
   std::string name = field.Text();
   const auto is_alphanumeric = [](unsigned char c) { return std::isalnum(c) != 0; };
   const auto is_plain = [&](char c) {
@@ -49,8 +49,8 @@ std::string ReadName(const TomlField& field) {
   return name;
 }
 
-std::string ReadSha256(const TomlField& field) {
-  std::string digits = Lowercase(Trim(field.Text()));
+std::string ReadSha256(const base::TomlField& field) {
+  std::string digits = base::Lowercase(base::Trim(field.Text()));
   if (digits.size() != kSha256Digits ||
       digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
     field.Refuse("must be 64 hexadecimal digits, as sha256sum prints them");
@@ -58,9 +58,9 @@ std::string ReadSha256(const TomlField& field) {
   return digits;
 }
 
-CorpusProject::Header ReadHeader(const TomlField& table) {
+CorpusProject::Header ReadHeader(const base::TomlField& table) {
   table.AllowOnly({"path", "text"});
-  const TomlField field = table.Require("path");
+  const base::TomlField field = table.Require("path");
   const fs::path path = fs::path(field.Text()).lexically_normal();
   if (!path.has_filename() || path.is_absolute() || *path.begin() == "..") {
     field.Refuse("must name a file inside the project");
@@ -69,26 +69,28 @@ CorpusProject::Header ReadHeader(const TomlField& table) {
 }
 
 CorpusProject Parse(std::string_view text, const fs::path& path) {
-  const TomlField file = TomlField::Parse(text, path);
+  const base::TomlField file = base::TomlField::Parse(text, path);
   file.CheckFormatVersion(kCorpusManifestVersion);
   file.AllowOnly({"format_version", "package", "version", "release", "tarball", "sha256", "licence",
                   "split", "files", "exclude", "flags", "reference", "headers"});
-  const TomlField split = file.Require("split");
+  const base::TomlField split = file.Require("split");
   const std::string split_name = split.Text();
-  CorpusProject project{
-      .name = ReadName(file.Require("package")),
-      .version = file.Require("version").Text(),
-      .tarball = ReadName(file.Require("tarball")),
-      .sha256 = ReadSha256(file.Require("sha256")),
-      .licence = file.Require("licence").Text(),
-      .split = split.Blame([&] { return FindByName(kCorpusSplits, split_name, "split").split; }),
-      .files = file.Require("files").Items(),
-      .exclude = file.ItemsOf("exclude"),
-      .digest = Digest::Of(text)};
+  CorpusProject project{.name = ReadName(file.Require("package")),
+                        .version = file.Require("version").Text(),
+                        .tarball = ReadName(file.Require("tarball")),
+                        .sha256 = ReadSha256(file.Require("sha256")),
+                        .licence = file.Require("licence").Text(),
+                        .split = split.Blame([&] {
+                          return base::FindByName(kCorpusSplits, split_name, "split").split;
+                        }),
+                        .files = file.Require("files").Items(),
+                        .exclude = file.ItemsOf("exclude"),
+                        .digest = base::Digest::Of(text)};
   if (const auto release = file.Find("release")) project.release = ReadName(*release);
   if (const auto flags = file.Find("flags")) project.flags = ReadCompileFlags(*flags, "");
-  for (const TomlField& name : file.ItemsOf("reference")) project.reference.push_back(name.Text());
-  for (const TomlField& table : file.ItemsOf("headers")) {
+  for (const base::TomlField& name : file.ItemsOf("reference"))
+    project.reference.push_back(name.Text());
+  for (const base::TomlField& table : file.ItemsOf("headers")) {
     project.headers.push_back(ReadHeader(table));
   }
   return project;
@@ -97,7 +99,7 @@ CorpusProject Parse(std::string_view text, const fs::path& path) {
 }  // namespace
 
 CorpusProject CorpusProject::Read(const fs::path& manifest) {
-  CorpusProject project = Parse(ReadFile(manifest, kMaxManifestBytes), manifest);
+  CorpusProject project = Parse(base::ReadFile(manifest, kMaxManifestBytes), manifest);
   project.manifest = manifest;
   return project;
 }
@@ -116,4 +118,4 @@ std::string_view NameOf(CorpusSplit split) {
   return std::ranges::find(kCorpusSplits, split, &NamedCorpusSplit::split)->name;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -9,7 +9,7 @@
 #include "base/digest.h"
 #include "base/toml_field.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 enum class CorpusSplit { kTrain, kValidation, kTest };
 
@@ -31,14 +31,14 @@ struct CorpusProject {
   CorpusSplit split = CorpusSplit::kTest;
 
   // Paths start inside the tarball's top directory.
-  std::vector<TomlField> files;  // Patterns.
-  std::vector<TomlField> exclude;
+  std::vector<base::TomlField> files;  // Patterns.
+  std::vector<base::TomlField> exclude;
   std::vector<std::string> flags;
   std::vector<Header> headers;
 
   std::vector<std::string> reference;  // Names of programs.
   std::filesystem::path manifest;      // Empty for a built-in project.
-  Digest digest;                       // Of the manifest's text.
+  base::Digest digest;                 // Of the manifest's text.
 };
 
 // By name.
@@ -46,4 +46,4 @@ const std::vector<CorpusProject>& BuiltInProjects();
 
 std::string_view NameOf(CorpusSplit split);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

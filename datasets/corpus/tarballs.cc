@@ -6,22 +6,22 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::datasets {
 namespace {
 
 namespace fs = std::filesystem;
 
-class ToolFailure : public ToolchainError {
+class ToolFailure : public base::ToolchainError {
  public:
-  using ToolchainError::ToolchainError;
+  using base::ToolchainError::ToolchainError;
 };
 
-std::string RunTool(std::vector<std::string> argv, const RunOptions& options) {
+std::string RunTool(std::vector<std::string> argv, const base::RunOptions& options) {
   const std::string name = argv[0];
-  const std::optional<std::string> path = FindExecutable(name);
+  const std::optional<std::string> path = base::FindExecutable(name);
   if (!path) throw ToolFailure(name + " was not found");
   argv[0] = *path;
-  RunResult result = RunProcess(argv, options);
+  base::RunResult result = base::RunProcess(argv, options);
   if (result.status.ok()) return std::move(result.out);
   throw ToolFailure(result.Complaint(name));
 }
@@ -30,8 +30,8 @@ std::string RunTool(std::vector<std::string> argv, const RunOptions& options) {
 // have files of their own, and those for updates a dash in their release.
 std::string SourceList(const std::string& targets, const std::string& release) {
   std::set<std::string> lines;
-  for (const std::string& line : Split(targets, '\n')) {
-    const std::vector<std::string> words = Split(line, ' ');
+  for (const std::string& line : base::Split(targets, '\n')) {
+    const std::vector<std::string> words = base::Split(line, ' ');
     const std::string file = fs::path(line.substr(0, line.rfind(':'))).filename();
     if (words.size() < 3 || words[0].find('-') != std::string::npos) continue;
     if (file != "sources.list" && file != "debian.sources") continue;
@@ -39,7 +39,7 @@ std::string SourceList(const std::string& targets, const std::string& release) {
     lines.insert(std::format("deb-src [trusted=yes] {} {} main\n", words[1], release));
   }
   if (lines.empty()) throw ToolFailure("apt has no Debian archive among its sources");
-  return Join({lines.begin(), lines.end()}, "");
+  return base::Join({lines.begin(), lines.end()}, "");
 }
 
 std::string ByHand(const CorpusProject& project, const fs::path& place) {
@@ -61,7 +61,7 @@ Tarballs::Tarballs(fs::path downloads, LongTask& task)
     : downloads_(std::move(downloads)), task_(task) {}
 
 fs::path Tarballs::Get(const CorpusProject& project, const fs::path& scratch) {
-  MakeDirectories(downloads_);
+  base::MakeDirectories(downloads_);
   const fs::path beside = fs::path(project.manifest).replace_filename(project.tarball);
   fs::path place =
       !project.manifest.empty() && fs::exists(beside) ? beside : downloads_ / project.tarball;
@@ -74,14 +74,15 @@ fs::path Tarballs::Get(const CorpusProject& project, const fs::path& scratch) {
     if (fs::exists(place)) {
       verify(place, place.string(), place == beside ? "" : "; remove it to have it fetched again");
     } else {
-      const StagedDirectory download(scratch);
+      const base::StagedDirectory download(scratch);
       Download(project, download.path());
       verify(download.path() / project.tarball, "the download", "");
       fs::rename(download.path() / project.tarball, place);
     }
   } catch (const ToolFailure& failure) {
-    throw ToolchainError(std::format("cannot get the sources of {} {}: {}\n{}", project.name,
-                                     project.version, failure.what(), ByHand(project, place)));
+    throw base::ToolchainError(std::format("cannot get the sources of {} {}: {}\n{}", project.name,
+                                           project.version, failure.what(),
+                                           ByHand(project, place)));
   }
   return place;
 }
@@ -90,7 +91,7 @@ void Tarballs::Download(const CorpusProject& project, const fs::path& directory)
   if (project.release.empty()) throw ToolFailure("its manifest names no Debian release");
   task_.Describe("downloading " + project.name);
   std::vector<std::string> args = OptionsFor(project.release);
-  Append(args, {"source", "--download-only", "--tar-only", "--only-source", project.name});
+  base::Append(args, {"source", "--download-only", "--tar-only", "--only-source", project.name});
   RunApt(args, directory);
   if (!fs::exists(directory / project.tarball)) {
     throw ToolFailure("Debian's package is now of another version");
@@ -105,12 +106,12 @@ const std::vector<std::string>& Tarballs::OptionsFor(const std::string& release)
       "");
   const fs::path list = lists_.Write(release + "/sources.list", SourceList(targets, release));
   const fs::path lists = list.parent_path() / "lists";
-  MakeDirectories(lists / "partial");
+  base::MakeDirectories(lists / "partial");
   options = {"-oDir::Etc::SourceList=" + list.string(), "-oDir::Etc::SourceParts=/dev/null",
              "-oDir::State::Lists=" + lists.string(),
              "-oDir::Cache::pkgcache=", "-oDir::Cache::srcpkgcache="};
   std::vector<std::string> args = options;
-  Append(args, {"-oAPT::Update::Error-Mode=any", "update"});
+  base::Append(args, {"-oAPT::Update::Error-Mode=any", "update"});
   RunApt(args, "");
   return options;
 }
@@ -121,7 +122,7 @@ std::string Tarballs::RunApt(const std::vector<std::string>& args, const fs::pat
                                        "#clear APT::Update;\n#clear APT::Default-Release;\n"
                                        "#clear AptCli::Hooks;\n#clear Binary::apt-get::APT;\n");
   std::vector<std::string> argv = {"apt-get", "--config-file=" + config.string()};
-  Append(argv, args);
+  base::Append(argv, args);
   return RunTool(argv, {.heartbeat = task_.heartbeat(), .directory = directory});
 }
 
@@ -132,11 +133,11 @@ std::string Tarballs::Sha256Of(const fs::path& file) {
   return line.substr(0, line.find(' '));
 }
 
-void Unpack(const fs::path& tarball, const fs::path& directory, const Heartbeat& heartbeat) {
-  MakeDirectories(directory);
+void Unpack(const fs::path& tarball, const fs::path& directory, const base::Heartbeat& heartbeat) {
+  base::MakeDirectories(directory);
   RunTool({"tar", "--extract", "--strip-components=1", "--no-same-owner", "--file",
            fs::absolute(tarball)},
           {.heartbeat = heartbeat, .directory = directory});
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -9,7 +9,7 @@
 #include "datasets/corpus/project.h"
 #include "datasets/long_task.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 class Tarballs {
  public:
@@ -29,12 +29,12 @@ class Tarballs {
 
   std::filesystem::path downloads_;
   LongTask& task_;
-  TempDir lists_;  // Private, so that apt needs no root and nothing of the machine's changes.
+  base::TempDir lists_;  // Private, so that apt needs no root and nothing of the machine's changes.
   std::map<std::string, std::vector<std::string>> options_by_release_;
 };
 
 // Unpacks the content of the tarball's top directory.
 void Unpack(const std::filesystem::path& tarball, const std::filesystem::path& directory,
-            const Heartbeat& heartbeat);
+            const base::Heartbeat& heartbeat);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

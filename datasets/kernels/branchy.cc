@@ -21,8 +21,8 @@ struct Scope {
 
 class Branchy {
  public:
-  explicit Branchy(Rng& rng) : rng_(rng), w_(rng) {}
-  Kernel Generate();
+  explicit Branchy(base::Rng& rng) : rng_(rng), w_(rng) {}
+  datasets::Kernel Generate();
 
  private:
   std::string Target(const Scope& scope);
@@ -40,7 +40,7 @@ class Branchy {
   void EarlyExit(const Scope& scope);
   void Call(const Scope& scope, int budget);
 
-  Rng& rng_;
+  base::Rng& rng_;
   Writer w_;
   int high_ = 0;  // The largest input.
   bool has_balance_ = false;
@@ -219,9 +219,9 @@ void Branchy::Block(Scope scope, int budget) {
   }
 }
 
-Kernel Branchy::Generate() {
-  using enum ScalarType;
-  const ScalarType type = rng_.Pick(std::array{kU8, kU8, kU16, kI32, kU32});
+datasets::Kernel Branchy::Generate() {
+  using enum service::ScalarType;
+  const service::ScalarType type = rng_.Pick(std::array{kU8, kU8, kU16, kI32, kU32});
   high_ = type == kU8 ? 255 : rng_.Pick(std::array{1000, 65535});
   has_balance_ = rng_.Chance(0.5);
   const Loop i = w_.Size("n", "i", rng_.Between(1000, 2500));
@@ -257,12 +257,12 @@ Kernel Branchy::Generate() {
     w_.For({i}, [&] { body(data.At(), i.var); });
   }
   if (has_balance_) results.emplace_back("(uint32_t)balance");
-  w_.Return(kU32, Join(results, rng_.Chance(0.5) ? " ^ " : " + "));
+  w_.Return(kU32, base::Join(results, rng_.Chance(0.5) ? " ^ " : " + "));
   return w_.Finish("Folds an array of integers into a checksum, through data-dependent branches.");
 }
 
 }  // namespace
 
-Kernel GenerateBranchy(Rng& rng) { return Branchy(rng).Generate(); }
+datasets::Kernel GenerateBranchy(base::Rng& rng) { return Branchy(rng).Generate(); }
 
 }  // namespace passgym::kernels

@@ -6,9 +6,9 @@
 
 namespace passgym::kernels {
 
-using enum ScalarType;
+using enum service::ScalarType;
 
-std::string_view CType(ScalarType type) {
+std::string_view CType(service::ScalarType type) {
   switch (type) {
     case kI8:
       return "int8_t";
@@ -34,9 +34,9 @@ std::string_view CType(ScalarType type) {
   std::abort();
 }
 
-bool IsFloat(ScalarType type) { return TraitsOf(type).is_float; }
+bool IsFloat(service::ScalarType type) { return service::TraitsOf(type).is_float; }
 
-Numbers PickNumbers(Rng& rng) {
+Numbers PickNumbers(base::Rng& rng) {
   static constexpr Numbers kFloats[] = {{kF32, kF32, -1, 1}, {kF64, kF64, -1, 1}};
   static constexpr Numbers kIntegers[] = {
       {kI8, kI32, -128, 127},  {kU8, kI32, 0, 255},         {kI16, kI32, -120, 120},
@@ -76,7 +76,7 @@ std::string Array::At(const Offsets& offsets) const {
 }
 
 std::string Array::Element(const std::vector<std::string>& indices) const {
-  if (!flat) return std::format("{}[{}]", name, Join(indices, "]["));
+  if (!flat) return std::format("{}[{}]", name, base::Join(indices, "]["));
   std::string index = indices[0];
   for (size_t d = 1; d < indices.size(); ++d) {
     const bool is_call = d == 1 && index.ends_with(')') && index.find('(') < index.find(' ');

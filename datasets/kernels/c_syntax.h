@@ -12,19 +12,19 @@
 
 namespace passgym::kernels {
 
-std::string_view CType(ScalarType type);
-bool IsFloat(ScalarType type);
+std::string_view CType(service::ScalarType type);
+bool IsFloat(service::ScalarType type);
 
 // An element type, the range of its values, and a type to add them up in. `sum` holds 30,000
 // products of two elements, or of two differences of elements.
 struct Numbers {
-  ScalarType element;
-  ScalarType sum;
+  service::ScalarType element;
+  service::ScalarType sum;
   double low;
   double high;
 };
 
-Numbers PickNumbers(Rng& rng);
+Numbers PickNumbers(base::Rng& rng);
 
 // `var` runs from `begin` up to, but not including, `end - margin`.
 struct Loop {
@@ -49,7 +49,7 @@ std::string Grouped(const std::string& expression);
 // A row-major buffer.
 struct Array {
   std::string name;
-  ScalarType type = ScalarType::kF32;
+  service::ScalarType type = service::ScalarType::kF32;
   std::vector<Loop> axes;  // The loop that runs over each dimension.
   bool flat = true;        // a[i * n + j], not a[i][j].
 

@@ -39,12 +39,12 @@ void WriteTap(Writer& w, const Convolution& c, const Offsets& at, const std::str
     }
     indices.push_back(index);
   }
-  if (c.edge == Edge::kZero) w.Open("if ({})", Join(inside, " &&\n"));
+  if (c.edge == Edge::kZero) w.Open("if ({})", base::Join(inside, " &&\n"));
   w.Line("{} += {} *\n{};", sum, c.weights.At(at), c.in.Element(indices));
   if (c.edge == Edge::kZero) w.Close();
 }
 
-void Write(Writer& w, Rng& rng, const Convolution& c, const std::string& initial) {
+void Write(Writer& w, base::Rng& rng, const Convolution& c, const std::string& initial) {
   const bool relu = rng.Chance(0.4);
   const int unroll = rng.Pick(std::array{1, 1, 1, 2, 3});
   if (rng.Chance(0.6)) {
@@ -66,7 +66,7 @@ void Write(Writer& w, Rng& rng, const Convolution& c, const std::string& initial
 
 }  // namespace
 
-Kernel GenerateConvolution(Rng& rng) {
+datasets::Kernel GenerateConvolution(base::Rng& rng) {
   enum Form { kSingle, kDepthwise, kFull };
   static constexpr std::string_view kForms[] = {"single-channel", "depthwise", "multi-channel"};
   static constexpr std::string_view kEdges[] = {"no padding", "zero padding", "clamped edges"};

@@ -12,7 +12,7 @@ namespace {
 // Integers are unsigned and wrap. Floats are kept finite by tracking a bound on their magnitude.
 class Expression {
  public:
-  Expression(Writer& w, Rng& rng, ScalarType type) : w_(w), rng_(rng), type_(type) {}
+  Expression(Writer& w, base::Rng& rng, service::ScalarType type) : w_(w), rng_(rng), type_(type) {}
 
   void Define(const std::string& text, double bound) {
     values_.push_back({std::format("t{}", values_.size()), bound});
@@ -55,7 +55,7 @@ class Expression {
     const auto [b, b_bound] = std::move(right);
     const double larger = std::max(a_bound, b_bound);
     const std::string constant =
-        std::format("0.{}{}", rng_.Between(11, 99), type_ == ScalarType::kF32 ? "f" : "");
+        std::format("0.{}{}", rng_.Between(11, 99), type_ == service::ScalarType::kF32 ? "f" : "");
     switch (rng_.Between(larger > 1e4 ? 3 : 0, 9)) {
       case 0:
       case 1:
@@ -93,20 +93,20 @@ class Expression {
   }
 
   Writer& w_;
-  Rng& rng_;
-  ScalarType type_;
+  base::Rng& rng_;
+  service::ScalarType type_;
   std::vector<Value> values_;
   std::vector<size_t> unused_;
 };
 
 }  // namespace
 
-Kernel GenerateElementwise(Rng& rng) {
-  using enum ScalarType;
+datasets::Kernel GenerateElementwise(base::Rng& rng) {
+  using enum service::ScalarType;
   Writer::Style style = Writer::PickStyle(rng);
   style.flat = true;
   Writer w(rng, style);
-  const ScalarType type = rng.Pick(std::array{kF32, kF32, kF32, kF64, kF64, kU32, kU64});
+  const service::ScalarType type = rng.Pick(std::array{kF32, kF32, kF32, kF64, kF64, kU32, kU64});
   const double low = IsFloat(type) ? -1 : 0;
   const double high = IsFloat(type) ? 1 : 60'000;
   const int width = rng.Between(3, 70);

@@ -11,10 +11,10 @@ namespace {
 
 class Procedure {
  public:
-  explicit Procedure(Rng& rng)
-      : w(rng, {ScalarType::kI64, "int_fast32_t", /*restricted=*/false, /*flat=*/true,
+  explicit Procedure(base::Rng& rng)
+      : w(rng, {service::ScalarType::kI64, "int_fast32_t", /*restricted=*/false, /*flat=*/true,
                 /*fixed_chance=*/0}),
-        type(rng.Chance(0.75) ? ScalarType::kF32 : ScalarType::kF64) {
+        type(rng.Chance(0.75) ? service::ScalarType::kF32 : service::ScalarType::kF64) {
     w.Null("ctxt");
     w.Line("(void)ctxt;");
   }
@@ -35,8 +35,8 @@ class Procedure {
   // Declares the struct on first use, and returns its name.
   std::string WindowType(int rank, bool constant) {
     const std::string name =
-        std::format("struct exo_win_{}{}{}", rank, type == ScalarType::kF32 ? "f32" : "f64",
-                    constant ? "c" : "");
+        std::format("struct exo_win_{}{}{}", rank,
+                    type == service::ScalarType::kF32 ? "f32" : "f64", constant ? "c" : "");
     w.Declare(std::format("{} {{\n  {}{} *const data;\n  const int_fast32_t strides[{}];\n}};",
                           name, constant ? "const " : "", CType(type), rank));
     return name;
@@ -45,18 +45,18 @@ class Procedure {
                      bool constant) {
     return std::format("({}){{&{}, {{{}}}}}",
                        WindowType(static_cast<int>(strides.size()), constant), first,
-                       Join(strides, ", "));
+                       base::Join(strides, ", "));
   }
 
   // Moves every case to legal sizes, and lists more of them.
-  Kernel Finish(Rng& rng, const std::string& comment) {
-    Kernel kernel = w.Finish(comment);
-    std::vector<Case>& cases = kernel.call.cases;
-    std::vector<Case> checks(3, cases.front());
+  datasets::Kernel Finish(base::Rng& rng, const std::string& comment) {
+    datasets::Kernel kernel = w.Finish(comment);
+    std::vector<service::Case>& cases = kernel.call.cases;
+    std::vector<service::Case> checks(3, cases.front());
     bool assumes = false;
     for (const auto& [name, multiple] : multiples_) {
       assumes |= multiple > 1;
-      for (Case& values : cases) {
+      for (service::Case& values : cases) {
         const int size = std::max(static_cast<int>(values[name]), 10);
         values[name] = size + (multiple - size % multiple) % multiple;
       }
@@ -70,7 +70,7 @@ class Procedure {
   }
 
   Writer w;
-  const ScalarType type;
+  const service::ScalarType type;
 
  private:
   std::map<std::string, int> multiples_;
@@ -92,7 +92,7 @@ void Divide(Writer& w, const Loop& loop, int block, bool perfect, const Writer::
 struct Rows {
   enum Form { kLoop, kDivided, kCall, kInstruction };
 
-  explicit Rows(Rng& rng)
+  explicit Rows(base::Rng& rng)
       : form(static_cast<Form>(rng.Between(0, 3))),
         block(rng.Pick(std::array{4, 8, 8, 16})),
         perfect((form == kDivided || form == kInstruction) && rng.Chance(0.6)),
@@ -151,13 +151,13 @@ void WriteRow(Procedure& p, const Rows& rows, const Loop& j, const Array& dst,
   }
 }
 
-void WritePrologue(Procedure& p, Rng& rng, const Array& c) {
+void WritePrologue(Procedure& p, base::Rng& rng, const Array& c) {
   if (rng.Chance(0.35)) return;
   p.w.For(c.axes, [&] { p.w.Line("{} {};", c.At(), rng.Chance(0.6) ? "= 0" : "*= 0.5f"); });
 }
 
 // Some of a bias, a scale per row, a residual and a ReLU, in one loop nest or one each.
-void WriteEpilogue(Procedure& p, Rng& rng, const Array& c) {
+void WriteEpilogue(Procedure& p, base::Rng& rng, const Array& c) {
   std::vector<std::string> steps;
   if (rng.Chance(0.4)) steps.push_back("+= " + p.Input("bias", {c.axes.back()}).At());
   if (rng.Chance(0.3)) steps.push_back("*= " + p.Input("gain", {c.axes.front()}).At());
@@ -172,13 +172,13 @@ void WriteEpilogue(Procedure& p, Rng& rng, const Array& c) {
 }
 
 // Three sides whose product keeps a call short.
-std::array<int, 3> PickSides(Rng& rng) {
+std::array<int, 3> PickSides(base::Rng& rng) {
   const int n = rng.Between(10, 96);
   const int k = rng.Between(10, 96);
   return {rng.Between(12, std::clamp(150'000 / (n * k), 12, 96)), n, k};
 }
 
-std::string WriteBlockedProduct(Procedure& p, Rng& rng) {
+std::string WriteBlockedProduct(Procedure& p, base::Rng& rng) {
   Writer& w = p.w;
   const int height = rng.Pick(std::array{2, 3, 4, 6});
   const int width = rng.Pick(std::array{4, 8, 16});
@@ -239,7 +239,7 @@ std::string WriteBlockedProduct(Procedure& p, Rng& rng) {
   return "A matrix product built on a microkernel";
 }
 
-std::string WriteRowUpdates(Procedure& p, Rng& rng) {
+std::string WriteRowUpdates(Procedure& p, base::Rng& rng) {
   enum Form { kProduct, kVector, kRankUpdate, kFilter };
   static constexpr const char* kTitles[] = {"A matrix product", "Vectors times a matrix, twice",
                                             "A rank-two update",
@@ -290,7 +290,7 @@ std::string WriteRowUpdates(Procedure& p, Rng& rng) {
 
 }  // namespace
 
-Kernel GenerateExo(Rng& rng) {
+datasets::Kernel GenerateExo(base::Rng& rng) {
   Procedure procedure(rng);
   const std::string title =
       rng.Chance(0.3) ? WriteBlockedProduct(procedure, rng) : WriteRowUpdates(procedure, rng);

@@ -11,19 +11,19 @@
 
 namespace passgym::kernels {
 
-Kernel GenerateBranchy(Rng& rng);
-Kernel GenerateConvolution(Rng& rng);
-Kernel GenerateElementwise(Rng& rng);
-Kernel GenerateExo(Rng& rng);
-Kernel GenerateHashing(Rng& rng);
-Kernel GenerateHistogram(Rng& rng);
-Kernel GenerateMatmul(Rng& rng);
-Kernel GenerateParser(Rng& rng);
-Kernel GenerateReduction(Rng& rng);
-Kernel GenerateSorting(Rng& rng);
-Kernel GenerateSparse(Rng& rng);
-Kernel GenerateStencil(Rng& rng);
-Kernel GenerateStructs(Rng& rng);
-Kernel GenerateTranspose(Rng& rng);
+datasets::Kernel GenerateBranchy(base::Rng& rng);
+datasets::Kernel GenerateConvolution(base::Rng& rng);
+datasets::Kernel GenerateElementwise(base::Rng& rng);
+datasets::Kernel GenerateExo(base::Rng& rng);
+datasets::Kernel GenerateHashing(base::Rng& rng);
+datasets::Kernel GenerateHistogram(base::Rng& rng);
+datasets::Kernel GenerateMatmul(base::Rng& rng);
+datasets::Kernel GenerateParser(base::Rng& rng);
+datasets::Kernel GenerateReduction(base::Rng& rng);
+datasets::Kernel GenerateSorting(base::Rng& rng);
+datasets::Kernel GenerateSparse(base::Rng& rng);
+datasets::Kernel GenerateStencil(base::Rng& rng);
+datasets::Kernel GenerateStructs(base::Rng& rng);
+datasets::Kernel GenerateTranspose(base::Rng& rng);
 
 }  // namespace passgym::kernels

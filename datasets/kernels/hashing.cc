@@ -8,9 +8,9 @@
 namespace passgym::kernels {
 namespace {
 
-using enum ScalarType;
+using enum service::ScalarType;
 
-void WriteMixStep(Writer& w, Rng& rng, int bits) {
+void WriteMixStep(Writer& w, base::Rng& rng, int bits) {
   const int shift = rng.Between(3, bits - 3);
   const uint64_t odd = (rng.Next() >> (64 - bits)) | 1;
   switch (rng.Between(0, 8)) {
@@ -49,7 +49,7 @@ void WriteMixStep(Writer& w, Rng& rng, int bits) {
   }
 }
 
-void WriteDigest(Writer& w, Rng& rng, const Loop& i, ScalarType word) {
+void WriteDigest(Writer& w, base::Rng& rng, const Loop& i, service::ScalarType word) {
   const int lanes = rng.Pick(std::array{1, 1, 2, 4});
   const char combine = rng.Pick(std::array{'^', '+'});
   for (int lane = 0; lane < lanes; ++lane) w.Line("WORD h{} = {};", lane, rng.Between(1, 9999));
@@ -60,7 +60,7 @@ void WriteDigest(Writer& w, Rng& rng, const Loop& i, ScalarType word) {
   w.Return(word, "h0");
 }
 
-void WriteMap(Writer& w, Rng& rng, const Loop& i, ScalarType word) {
+void WriteMap(Writer& w, base::Rng& rng, const Loop& i, service::ScalarType word) {
   const Array out = w.Output("out", word, {i}, 0, 255);
   const bool counter = rng.Chance(0.5);
   const int unroll = rng.Pick(std::array{1, 1, 2, 4});
@@ -73,7 +73,7 @@ void WriteMap(Writer& w, Rng& rng, const Loop& i, ScalarType word) {
   });
 }
 
-void WriteRolling(Writer& w, Rng& rng, const Loop& i) {
+void WriteRolling(Writer& w, base::Rng& rng, const Loop& i) {
   const int window = rng.Between(4, 32);
   w.Lines({"WORD hash = 0;", "int32_t boundaries = 0;"});
   w.For({i}, [&] {
@@ -84,7 +84,7 @@ void WriteRolling(Writer& w, Rng& rng, const Loop& i) {
   w.Return(kI32, "boundaries");
 }
 
-void WriteBloom(Writer& w, Rng& rng, const Loop& i) {
+void WriteBloom(Writer& w, base::Rng& rng, const Loop& i) {
   const int words = 64 << rng.Between(0, 3);
   const Loop slot = {"s", "0", std::to_string(words)};
   w.Output("filter", kU32, {slot}, 0, 255);
@@ -102,7 +102,7 @@ void WriteBloom(Writer& w, Rng& rng, const Loop& i) {
   w.Return(kI32, "seen");
 }
 
-void WriteTable(Writer& w, Rng& rng, const Loop& i, ScalarType word) {
+void WriteTable(Writer& w, base::Rng& rng, const Loop& i, service::ScalarType word) {
   const int slots = rng.Pick(std::array{509, 1024, 2039, 2048});
   const Loop slot = {"s", "0", std::to_string(slots)};
   w.Output("table", word, {slot}, 0, 255);
@@ -122,9 +122,9 @@ void WriteTable(Writer& w, Rng& rng, const Loop& i, ScalarType word) {
 
 }  // namespace
 
-Kernel GenerateHashing(Rng& rng) {
+datasets::Kernel GenerateHashing(base::Rng& rng) {
   Writer w(rng);
-  const ScalarType word = rng.Pick(std::array{kU32, kU64});
+  const service::ScalarType word = rng.Pick(std::array{kU32, kU64});
   const int bits = word == kU32 ? 32 : 64;
   w.Declare(std::format("#define WORD {}", CType(word)));
   w.Helper("WORD mix(WORD x)", [&] {
@@ -136,8 +136,8 @@ Kernel GenerateHashing(Rng& rng) {
   // Only a map vectorises, so it needs more values to take as long.
   const Loop i =
       w.Size("n", "i", use == kMap ? rng.Between(12'000, 18'000) : rng.Between(2000, 3500));
-  const auto [type, highest] = rng.Pick(
-      std::array<std::pair<ScalarType, double>, 3>{{{kU8, 255}, {kU16, 65'535}, {word, 4e9}}});
+  const auto [type, highest] = rng.Pick(std::array<std::pair<service::ScalarType, double>, 3>{
+      {{kU8, 255}, {kU16, 65'535}, {word, 4e9}}});
   w.Input("in", type, {i}, 0, highest);
   switch (use) {
     case kDigest:

@@ -7,14 +7,14 @@
 namespace passgym::kernels {
 namespace {
 
-using enum ScalarType;
+using enum service::ScalarType;
 
 // Defines bin_of(), whose result is below `bins`, and declares the data that it takes.
-Array DefineBins(Writer& w, Rng& rng, const std::string& name, const std::vector<Loop>& axes,
+Array DefineBins(Writer& w, base::Rng& rng, const std::string& name, const std::vector<Loop>& axes,
                  int bits) {
   const int bins = 1 << bits;
   const int rule = rng.Between(0, 4);
-  const ScalarType type =
+  const service::ScalarType type =
       rule == 0 ? rng.Pick(std::array{kF32, kF64}) : rng.Pick(std::array{kU8, kU16, kU32});
   const int width = type == kU8 ? 8 : 16;
   w.Helper(std::format("int bin_of({} value)", CType(type)), [&] {
@@ -38,7 +38,8 @@ Array DefineBins(Writer& w, Rng& rng, const std::string& name, const std::vector
                    : w.Input(name, type, axes, 0, (1 << width) - 1);
 }
 
-std::string_view WriteUse(Writer& w, Rng& rng, const Loop& b, const Array& data, ScalarType type) {
+std::string_view WriteUse(Writer& w, base::Rng& rng, const Loop& b, const Array& data,
+                          service::ScalarType type) {
   switch (rng.Between(0, 4)) {
     case 0:
       w.For({{"b", "1", b.end}}, [&] { w.Line("counts[b] += counts[b - 1];"); });
@@ -60,7 +61,7 @@ std::string_view WriteUse(Writer& w, Rng& rng, const Loop& b, const Array& data,
 
 }  // namespace
 
-Kernel GenerateHistogram(Rng& rng) {
+datasets::Kernel GenerateHistogram(base::Rng& rng) {
   enum Count { kPlain, kWeighted, kSaturating, kJoint };
   Writer w(rng);
   const Count count = rng.Pick(std::array{kPlain, kPlain, kWeighted, kSaturating, kJoint});
@@ -72,9 +73,9 @@ Kernel GenerateHistogram(Rng& rng) {
   if (rows > 1) axes.push_back(w.Size("rows", "r", rows));
   axes.push_back(w.Size("n", "i", work / rows));
   const Array data = DefineBins(w, rng, "data", axes, bits);
-  const ScalarType type = count == kWeighted     ? rng.Pick(std::array{kF32, kF64, kI32})
-                          : count == kSaturating ? rng.Pick(std::array{kU8, kU16})
-                                                 : rng.Pick(std::array{kI32, kU32, kI64});
+  const service::ScalarType type = count == kWeighted     ? rng.Pick(std::array{kF32, kF64, kI32})
+                                   : count == kSaturating ? rng.Pick(std::array{kU8, kU16})
+                                                          : rng.Pick(std::array{kI32, kU32, kI64});
   Array second;
   if (count == kWeighted) second = w.Input("weights", type, axes, 0, 9);
   if (count == kJoint) second = w.Input("other", data.type, axes, 0, IsFloat(data.type) ? 1 : 255);

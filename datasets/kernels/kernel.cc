@@ -2,7 +2,7 @@
 
 #include "datasets/kernels/families.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 std::span<const KernelFamily> KernelFamilies() {
   static constexpr KernelFamily kFamilies[] = {
@@ -36,9 +36,9 @@ std::span<const KernelFamily> KernelFamilies() {
 
 Kernel GenerateKernel(const KernelFamily& family, uint64_t seed) {
   // Mixes in the name, not the row number, so that a new family leaves the others as they are.
-  uint64_t state = Rng(seed).Next();
-  for (const unsigned char letter : family.name) state = Rng(state ^ letter).Next();
-  Rng rng(state);
+  uint64_t state = base::Rng(seed).Next();
+  for (const unsigned char letter : family.name) state = base::Rng(state ^ letter).Next();
+  base::Rng rng(state);
   return family.generate(rng);
 }
 
@@ -47,4 +47,4 @@ KernelSplit SplitOf(const KernelFamily& family, uint64_t seed) {
   return seed % 10 == 8 ? KernelSplit::kValidation : KernelSplit::kTrain;
 }
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -9,17 +9,17 @@
 #include "base/rng.h"
 #include "service/api/kernel_call.h"
 
-namespace passgym {
+namespace passgym::datasets {
 
 struct Kernel {
   std::string source;  // Free of undefined behaviour when called as `call` says.
-  KernelCall call;
+  service::KernelCall call;
 };
 
 struct KernelFamily {
   std::string_view name;
   std::string_view description;
-  Kernel (*generate)(Rng& rng);
+  Kernel (*generate)(base::Rng& rng);
   bool test_only = false;  // Held out of training, to measure how a policy generalises.
 };
 
@@ -33,4 +33,4 @@ enum class KernelSplit { kTrain, kValidation, kTest };
 // Fixed for good, since trained policies and recorded results depend on it.
 KernelSplit SplitOf(const KernelFamily& family, uint64_t seed);
 
-}  // namespace passgym
+}  // namespace passgym::datasets

@@ -34,7 +34,7 @@ void Store(Writer& w, const Product& p, const Offsets& at, const std::string& su
 }
 
 // Each element is one dot product, perhaps unrolled into several partial sums.
-void WriteDots(Writer& w, Rng& rng, const Product& p) {
+void WriteDots(Writer& w, base::Rng& rng, const Product& p) {
   const int unroll = rng.Pick(std::array{1, 1, 2, 3, 4, 8});
   const int partials = rng.Chance(0.5) && unroll <= 4 ? unroll : 1;
   const int tile = p.triangular ? 0 : rng.Pick(std::array{0, 0, 0, 4, 16});
@@ -42,11 +42,11 @@ void WriteDots(Writer& w, Rng& rng, const Product& p) {
   sums.reserve(partials);
   for (int s = 0; s < partials; ++s) sums.push_back(partials > 1 ? std::format("sum{}", s) : "sum");
   w.Nest(p.outer, {.tile = tile}, [&](const Offsets&) {
-    w.Line("{} {} = 0;", CType(p.c.type), Join(sums, " = 0, "));
+    w.Line("{} {} = 0;", CType(p.c.type), base::Join(sums, " = 0, "));
     w.Nest({p.inner}, {.unroll = unroll}, [&](const Offsets& at) {
       w.Line("{} += {} * {};", sums[at.at(p.inner.var) % partials], p.a.At(at), p.b.At(at));
     });
-    if (partials > 1) w.Line("const {} sum = {};", CType(p.c.type), Join(sums, " + "));
+    if (partials > 1) w.Line("const {} sum = {};", CType(p.c.type), base::Join(sums, " + "));
     Store(w, p, {}, "sum");
   });
 }
@@ -68,7 +68,7 @@ void WriteWalks(Writer& w, const Product& p) {
 }
 
 // Unroll and jam: several neighbouring elements share one pass over the inner loop.
-void WriteRegisterBlocks(Writer& w, Rng& rng, const Product& p) {
+void WriteRegisterBlocks(Writer& w, base::Rng& rng, const Product& p) {
   const Loop& blocked = p.outer.back();
   const int width = rng.Between(2, 4);
   w.For({p.outer.begin(), p.outer.end() - 1}, [&] {
@@ -86,7 +86,7 @@ void WriteRegisterBlocks(Writer& w, Rng& rng, const Product& p) {
 }
 
 // Accumulates in the result itself, so the inner loop can go at any depth.
-void WriteUpdates(Writer& w, Rng& rng, const Product& p) {
+void WriteUpdates(Writer& w, base::Rng& rng, const Product& p) {
   const bool scale = p.epilogue == Epilogue::kScale;
   if (p.epilogue != Epilogue::kAccumulate) {
     w.For(p.outer, [&] { w.Line("{} {};", p.c.At(), scale ? "*= beta" : "= 0"); });
@@ -102,7 +102,7 @@ void WriteUpdates(Writer& w, Rng& rng, const Product& p) {
   if (p.epilogue == Epilogue::kRelu) w.For(p.outer, [&] { Store(w, p, {}, p.c.At()); });
 }
 
-void Write(Writer& w, Rng& rng, Product p) {
+void Write(Writer& w, base::Rng& rng, Product p) {
   if (!p.triangular && p.outer.size() > 1 && rng.Chance(0.3)) {
     std::iter_swap(p.outer.end() - 1, p.outer.end() - 2);
   }
@@ -122,7 +122,7 @@ void Write(Writer& w, Rng& rng, Product p) {
 
 }  // namespace
 
-Kernel GenerateMatmul(Rng& rng) {
+datasets::Kernel GenerateMatmul(base::Rng& rng) {
   enum Form { kGemm, kGemv, kSyrk, kTrmm, kBatched, kChained };
   static constexpr std::string_view kTitles[] = {
       "Matrix product",

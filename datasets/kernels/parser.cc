@@ -7,12 +7,12 @@
 namespace passgym::kernels {
 namespace {
 
-using enum ScalarType;
+using enum service::ScalarType;
 
 // The statement that consumes a token's value.
 using Emit = std::function<std::string(std::string_view value)>;
 
-void WriteMachine(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteMachine(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   static constexpr std::string_view kActions[] = {"value = value * 31 + c;", "value++;",
                                                   "value ^= c;", "value = c;"};
   const int states = rng.Between(3, 7);
@@ -36,7 +36,7 @@ void WriteMachine(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
   });
 }
 
-void WriteTableMachine(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteTableMachine(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   const int states = rng.Between(3, 12);
   const int classes = rng.Between(3, 6);
   std::string table = std::format("static const {} next_state[{}][{}] = {{\n",
@@ -45,7 +45,7 @@ void WriteTableMachine(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
     std::vector<std::string> row(classes);
     for (std::string& next : row) next = std::to_string(rng.Below(states));
     row[rng.Below(classes)] = std::to_string((state + 1) % states);
-    table += std::format("    {{{}}},\n", Join(row, ", "));
+    table += std::format("    {{{}}},\n", base::Join(row, ", "));
   }
   w.Declare(table + "};");
   w.Helper("int class_of(uint8_t c)", [&] {
@@ -61,7 +61,7 @@ void WriteTableMachine(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
   });
 }
 
-void WriteNumbers(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteNumbers(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   const bool hexadecimal = rng.Chance(0.4);
   const bool signs = rng.Chance(0.5);
   w.Helper("int digit_of(uint8_t c)", [&] {
@@ -80,7 +80,7 @@ void WriteNumbers(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
   w.Lines({emit("value"), "}"});
 }
 
-void WriteFields(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteFields(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   w.Lines({"int quoted = 0;", "uint32_t field = 0;"});
   w.For({i}, [&] {
     w.Lines({"const uint8_t c = text[i];", "if (c == '\"') {", "quoted = !quoted;"});
@@ -95,7 +95,7 @@ void WriteFields(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
   });
 }
 
-void WriteBrackets(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteBrackets(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   const int capacity = rng.Between(4, 32);
   w.Line("{} opened[{}];", w.index_type(), capacity);
   w.Line("int depth = 0;");
@@ -109,7 +109,7 @@ void WriteBrackets(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
   });
 }
 
-void WriteUtf8(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteUtf8(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   w.Lines({"int pending = 0;", "uint32_t code = 0;"});
   w.For({i}, [&] {
     w.Lines({"const uint8_t c = text[i];", "if (c < 0x80) {", "pending = 0;", emit("c"),
@@ -121,7 +121,7 @@ void WriteUtf8(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
   });
 }
 
-void WriteVarints(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
+void WriteVarints(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit) {
   w.Lines({"int shift = 0;", "uint32_t value = 0;"});
   w.For({i}, [&] {
     w.Lines({"value |= (uint32_t)(text[i] & 0x7f) << shift;", "shift += 7;",
@@ -133,7 +133,7 @@ void WriteVarints(Writer& w, Rng& rng, const Loop& i, const Emit& emit) {
 
 struct Grammar {
   std::string_view title;
-  void (*write)(Writer& w, Rng& rng, const Loop& i, const Emit& emit);
+  void (*write)(Writer& w, base::Rng& rng, const Loop& i, const Emit& emit);
   int lowest;  // Of the text's bytes, chosen so that random text is rich in tokens.
   int highest;
 };
@@ -152,7 +152,7 @@ constexpr Grammar kGrammars[] = {
 
 }  // namespace
 
-Kernel GenerateParser(Rng& rng) {
+datasets::Kernel GenerateParser(base::Rng& rng) {
   static constexpr std::pair<std::string_view, std::string_view> kSinks[] = {
       {"stores its tokens", "tokens[result++] = {};"},
       {"hashes its tokens", "result = result * 31 + {};"},

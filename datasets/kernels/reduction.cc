@@ -35,8 +35,8 @@ constexpr Fold kFolds[] = {
 
 class Reduction {
  public:
-  explicit Reduction(Rng& rng);
-  Kernel Generate();
+  explicit Reduction(base::Rng& rng);
+  datasets::Kernel Generate();
 
  private:
   std::string Magnitude(const std::string& value);
@@ -44,7 +44,7 @@ class Reduction {
   void Combine(Operation operation, const std::string& total, const std::string& term);
   void Step(const Fold& fold, const std::string& total, const std::string& x, const std::string& y);
   void Step(const Fold& fold, const std::string& total, const Offsets& at);
-  Array Output(const std::string& name, ScalarType type, const std::vector<Loop>& axes);
+  Array Output(const std::string& name, service::ScalarType type, const std::vector<Loop>& axes);
 
   // Each leaves its results in locals named after them.
   void WriteFolds(const std::vector<Fold>& folds);
@@ -56,7 +56,7 @@ class Reduction {
   std::string WriteAccumulation();
   std::string WriteScan();
 
-  Rng& rng_;
+  base::Rng& rng_;
   Writer w_;
   Numbers numbers_;
   std::string_view type_;  // Of the totals.
@@ -68,7 +68,7 @@ class Reduction {
   Array x_, y_;
 };
 
-Reduction::Reduction(Rng& rng) : rng_(rng), w_(rng), numbers_(PickNumbers(rng)) {
+Reduction::Reduction(base::Rng& rng) : rng_(rng), w_(rng), numbers_(PickNumbers(rng)) {
   type_ = CType(numbers_.sum);
   use_helpers_ = rng.Chance(0.5);
   std::vector<Fold> unused(std::begin(kFolds), std::end(kFolds));
@@ -121,7 +121,8 @@ void Reduction::Step(const Fold& fold, const std::string& total, const Offsets& 
   Step(fold, total, x_.At(at), fold.reads_y() ? y_.At(at) : "");
 }
 
-Array Reduction::Output(const std::string& name, ScalarType type, const std::vector<Loop>& axes) {
+Array Reduction::Output(const std::string& name, service::ScalarType type,
+                        const std::vector<Loop>& axes) {
   return w_.Output(name, type, axes, numbers_.low, numbers_.high);
 }
 
@@ -200,7 +201,7 @@ std::string Reduction::WriteStatistics() {
   if (position) names.emplace_back(is_max ? "argmax" : "argmin");
 
   const auto type_of = [&](const std::string& name) {
-    return name.starts_with("arg") ? ScalarType::kI32 : numbers_.sum;
+    return name.starts_with("arg") ? service::ScalarType::kI32 : numbers_.sum;
   };
   const auto body = [&] {
     if (walk) {
@@ -223,7 +224,7 @@ std::string Reduction::WriteStatistics() {
     }
   };
   outer_.empty() ? body() : w_.MaybeOutline("summarize", [&] { w_.For(outer_, body); });
-  return Join(names, ", ");
+  return base::Join(names, ", ");
 }
 
 // Keeps the totals in the outputs, so that the matrix is read in the order it is stored.
@@ -244,7 +245,7 @@ std::string Reduction::WriteAccumulation() {
       for (size_t f = 0; f < folds_.size(); ++f) Step(folds_[f], totals[f].At(at), at);
     });
   });
-  return Join(names, ", ");
+  return base::Join(names, ", ");
 }
 
 std::string Reduction::WriteScan() {
@@ -273,10 +274,11 @@ std::string Reduction::WriteScan() {
       }
     });
   });
-  return std::format("{} running {}", inclusive ? "inclusive" : "exclusive", Join(names, ", "));
+  return std::format("{} running {}", inclusive ? "inclusive" : "exclusive",
+                     base::Join(names, ", "));
 }
 
-Kernel Reduction::Generate() {
+datasets::Kernel Reduction::Generate() {
   const int elements = rng_.Between(7000, 14000);  // Twice this is within what Numbers can sum.
   std::vector<Loop> axes;
   std::string_view subject = "a vector";
@@ -304,6 +306,6 @@ Kernel Reduction::Generate() {
 
 }  // namespace
 
-Kernel GenerateReduction(Rng& rng) { return Reduction(rng).Generate(); }
+datasets::Kernel GenerateReduction(base::Rng& rng) { return Reduction(rng).Generate(); }
 
 }  // namespace passgym::kernels

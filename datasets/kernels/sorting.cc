@@ -101,7 +101,7 @@ constexpr Algorithm kSearches[] = {{"binary search", BinarySearch, 500},
 
 }  // namespace
 
-Kernel GenerateSorting(Rng& rng) {
+datasets::Kernel GenerateSorting(base::Rng& rng) {
   Writer w(rng);
   const Numbers numbers = PickNumbers(rng);
   const Algorithm sort = rng.Pick(kSorts);
@@ -132,7 +132,7 @@ Kernel GenerateSorting(Rng& rng) {
   if (searches) {
     w.Helper("INDEX search(const KEY *a, INDEX n, KEY key)", [&] { search.write(w); });
     w.Input("keys", numbers.element, {q}, numbers.low, numbers.high);
-    ranks = w.Output("ranks", ScalarType::kI32, per_row(q), 0, 1);
+    ranks = w.Output("ranks", service::ScalarType::kI32, per_row(q), 0, 1);
   }
   const bool copy_first = batched && rng.Chance(0.5);
   const auto copy = [&] { w.Line("{} = {};", out.At(), in.At()); };

@@ -10,8 +10,8 @@ namespace {
 // A dimension that is reached through stored indices.
 class Indirect {
  public:
-  Indirect(Writer& w, Rng& rng) : w_(w), guard_(static_cast<Guard>(rng.Between(0, 3))) {
-    using enum ScalarType;
+  Indirect(Writer& w, base::Rng& rng) : w_(w), guard_(static_cast<Guard>(rng.Between(0, 3))) {
+    using enum service::ScalarType;
     type_ = rng.Pick(std::array{kU16, kI32, kI32, kU32, kI64});
     const int size = guard_ == kMask ? 64 << rng.Between(0, 3) : rng.Between(40, 600);
     axis_ = guard_ == kNone || guard_ == kMask ? Loop{"t", "0", std::to_string(size)}
@@ -39,13 +39,13 @@ class Indirect {
 
   Writer& w_;
   Guard guard_;
-  ScalarType type_;
+  service::ScalarType type_;
   Loop axis_;
   int highest_;
 };
 
 // The right operand is a vector or a narrow matrix.
-void WriteProduct(Writer& w, Rng& rng, const Numbers& n, Indirect& column, bool compressed) {
+void WriteProduct(Writer& w, base::Rng& rng, const Numbers& n, Indirect& column, bool compressed) {
   const int per_row = rng.Between(3, 16);
   const int dense = rng.Chance(0.35) ? rng.Between(3, 20) : 1;
   const int rows = rng.Between(6000, 14'000) / (per_row * (1 + dense / 3));
@@ -55,7 +55,7 @@ void WriteProduct(Writer& w, Rng& rng, const Numbers& n, Indirect& column, bool 
   if (dense > 1) across.push_back(w.Size("features", "j", dense));
   std::vector<Loop> stored = {k};
   if (!compressed) stored.insert(stored.begin() + rng.Between(0, 1), i);
-  if (compressed) w.Input("lengths", ScalarType::kU8, {i}, 0, 2 * per_row);
+  if (compressed) w.Input("lengths", service::ScalarType::kU8, {i}, 0, 2 * per_row);
   const Array indices = column.Indices(stored);
   const Array values = w.Input("values", n.element, stored, n.low, n.high);
   const auto with_features = [&](const Loop& first) {
@@ -92,7 +92,7 @@ void WriteProduct(Writer& w, Rng& rng, const Numbers& n, Indirect& column, bool 
   });
 }
 
-void WriteMove(Writer& w, Rng& rng, const Numbers& n, Indirect& slot, bool scatter) {
+void WriteMove(Writer& w, base::Rng& rng, const Numbers& n, Indirect& slot, bool scatter) {
   const int width = rng.Chance(0.4) ? rng.Between(2, 24) : 1;
   std::vector<Loop> loops = {w.Size("n", "i", rng.Between(5000, 12'000) / (1 + width / 3))};
   std::vector<Loop> table_axes = {slot.axis()};
@@ -104,7 +104,7 @@ void WriteMove(Writer& w, Rng& rng, const Numbers& n, Indirect& slot, bool scatt
   const Array in = w.Input("in", n.element, scatter ? loops : table_axes, n.low, n.high);
   const Array out = w.Output("out", n.sum, scatter ? table_axes : loops, n.low, n.high);
   const bool masked = rng.Chance(0.3);
-  if (masked) w.Input("mask", ScalarType::kU8, {loops[0]}, 0, 4);
+  if (masked) w.Input("mask", service::ScalarType::kU8, {loops[0]}, 0, 4);
   const std::string_view form = rng.Pick(std::array<std::string_view, 4>{
       "{0} = {1};", "{0} += {1};", "{0} += {1} * {1};", "if ({1} > {0})\n{0} = {1};"});
   const int unroll = rng.Pick(std::array{1, 1, 2, 4});
@@ -123,7 +123,7 @@ void WriteMove(Writer& w, Rng& rng, const Numbers& n, Indirect& slot, bool scatt
 
 }  // namespace
 
-Kernel GenerateSparse(Rng& rng) {
+datasets::Kernel GenerateSparse(base::Rng& rng) {
   Writer w(rng);
   const Numbers numbers = PickNumbers(rng);
   Indirect indirect(w, rng);

@@ -36,7 +36,8 @@ struct Stencil {
 };
 
 // A star has taps only along the axes. Weights are symmetric.
-std::vector<Tap> MakeTaps(Rng& rng, const std::vector<std::string>& vars, int radius, bool box) {
+std::vector<Tap> MakeTaps(base::Rng& rng, const std::vector<std::string>& vars, int radius,
+                          bool box) {
   std::vector<int> weights(vars.size() * radius + 1, 1);
   if (rng.Chance(0.7)) std::ranges::generate(weights, [&] { return rng.Between(1, 6); });
   const int side = 2 * radius + 1;
@@ -61,7 +62,7 @@ std::vector<Tap> MakeTaps(Rng& rng, const std::vector<std::string>& vars, int ra
   return taps;
 }
 
-std::string DefineRemap(Writer& w, Rng& rng, Boundary boundary) {
+std::string DefineRemap(Writer& w, base::Rng& rng, Boundary boundary) {
   std::string name = boundary == kClamp ? "clamp" : boundary == kWrap ? "wrap" : "mirror";
   const bool one_line = rng.Chance(0.5);
   w.Helper(std::format("{0} {1}({0} index, {0} size)", w.index_type(), name), [&] {
@@ -142,7 +143,7 @@ void WritePoint(Writer& w, const Stencil& s, const Array& from, const Array& to,
   }
   if (s.combine == kWeightArray) total = kMaxWeight * static_cast<int>(s.taps.size());
   if (s.combine != kMaximum) {
-    const std::string_view one = s.numbers.sum == ScalarType::kF32 ? "1.0f" : "1.0";
+    const std::string_view one = s.numbers.sum == service::ScalarType::kF32 ? "1.0f" : "1.0";
     result += s.reciprocal ? std::format(" * ({} / {})", one, total) : std::format(" / {}", total);
   }
   if (to.type != s.numbers.sum) result = std::format("({})({})", CType(to.type), result);
@@ -157,7 +158,7 @@ void WriteSweep(Writer& w, const Stencil& s, const Array& from, const Array& to)
       for (const Loop& axis : from.axes) {
         edges.push_back(std::format("{0} < {1} || {0} + {1} >= {2}", axis.var, s.radius, axis.end));
       }
-      w.Open("if ({})", Join(edges, " || "));
+      w.Open("if ({})", base::Join(edges, " || "));
       w.Line("{} = {};", to.At(), from.At());
       w.Line("continue;");
       w.Close();
@@ -166,7 +167,7 @@ void WriteSweep(Writer& w, const Stencil& s, const Array& from, const Array& to)
   });
 }
 
-void WriteSteps(Writer& w, Rng& rng, const Stencil& s, Time time, const Loop& steps,
+void WriteSteps(Writer& w, base::Rng& rng, const Stencil& s, Time time, const Loop& steps,
                 const Array& from, const Array& to) {
   // Two sweeps written out would be too long, unless each is short.
   const bool is_short = s.rolled || s.taps.size() * s.schedule.unroll < 8;
@@ -174,7 +175,7 @@ void WriteSteps(Writer& w, Rng& rng, const Stencil& s, Time time, const Loop& st
   std::vector<std::string> arguments;
   if (outline) arguments = w.Subroutine("sweep", [&] { WriteSweep(w, s, from, to); });
   const auto sweep = [&](const Array& source, const Array& target) {
-    outline ? w.Line("sweep({});", Join(arguments, ", ")) : WriteSweep(w, s, source, target);
+    outline ? w.Line("sweep({});", base::Join(arguments, ", ")) : WriteSweep(w, s, source, target);
   };
   w.For(time == kOnce ? std::vector<Loop>{} : std::vector{steps}, [&] {
     sweep(from, to);
@@ -190,7 +191,7 @@ void WriteSteps(Writer& w, Rng& rng, const Stencil& s, Time time, const Loop& st
 
 }  // namespace
 
-Kernel GenerateStencil(Rng& rng) {
+datasets::Kernel GenerateStencil(base::Rng& rng) {
   static constexpr std::string_view kBoundaries[] = {"interior only", "edges copied",
                                                      "edges clamped", "periodic", "edges mirrored"};
   static constexpr std::string_view kTimes[] = {"", ", stepping between two grids",

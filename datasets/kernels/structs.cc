@@ -8,7 +8,7 @@
 namespace passgym::kernels {
 namespace {
 
-void DefineWindow(Writer& w, Rng& rng) {
+void DefineWindow(Writer& w, base::Rng& rng) {
   const int size = rng.Between(3, 9);
   w.Declare(std::format("struct window {{\n  VALUE items[{}];\n  int next;\n}};", size));
   w.Helper("void window_push(struct window *self, VALUE x)", [&] {
@@ -23,7 +23,7 @@ void DefineWindow(Writer& w, Rng& rng) {
   });
 }
 
-void DefineRange(Writer& w, Rng& rng) {
+void DefineRange(Writer& w, base::Rng& rng) {
   w.Declare("struct range {\n  VALUE low, high;\n};");
   w.Helper("struct range range_including(struct range old, VALUE x)", [&] {
     w.Lines({"if (x < old.low) old.low = x;", "if (x > old.high) old.high = x;", "return old;"});
@@ -36,15 +36,15 @@ void DefineRange(Writer& w, Rng& rng) {
   });
 }
 
-void DefineBody(Writer& w, Rng& rng) {
+void DefineBody(Writer& w, base::Rng& rng) {
   const std::vector<std::string> all = {"x", "y", "z", "w"};
   const std::vector<std::string> fields(all.begin(), all.begin() + rng.Between(2, 4));
-  w.Declare(std::format("struct vector {{\n  VALUE {};\n}};", Join(fields, ", ")));
+  w.Declare(std::format("struct vector {{\n  VALUE {};\n}};", base::Join(fields, ", ")));
   w.Declare("struct body {\n  struct vector position, target;\n};");
   const auto each = [&](std::string_view form, std::string_view separator) {
     std::vector<std::string> terms = fields;
     for (std::string& term : terms) term = std::vformat(form, std::make_format_args(term));
-    return Join(terms, separator);
+    return base::Join(terms, separator);
   };
   w.Helper("struct vector midpoint(struct vector a, struct vector b)",
            [&] { w.Line("return (struct vector){{{}}};", each("(a.{0} + b.{0}) / 2", ", ")); });
@@ -61,7 +61,7 @@ void DefineBody(Writer& w, Rng& rng) {
   });
 }
 
-void DefineStack(Writer& w, Rng& rng) {
+void DefineStack(Writer& w, base::Rng& rng) {
   const int capacity = rng.Between(4, 16);
   w.Declare(std::format("struct stack {{\n  VALUE items[{}];\n  size_t size;\n}};", capacity));
   w.Helper("VALUE stack_top(const struct stack *self)",
@@ -76,7 +76,7 @@ void DefineStack(Writer& w, Rng& rng) {
   });
 }
 
-void DefineTrigger(Writer& w, Rng& rng) {
+void DefineTrigger(Writer& w, base::Rng& rng) {
   w.Declare("struct trigger {\n  VALUE held;\n  uint8_t armed;\n  uint16_t age;\n};");
   w.Helper("void trigger_fire(struct trigger *self, VALUE x)",
            [&] { w.Line("*self = (struct trigger){{.held = x, .armed = !self->armed}};"); });
@@ -87,7 +87,7 @@ void DefineTrigger(Writer& w, Rng& rng) {
   });
 }
 
-void DefineSwitchboard(Writer& w, Rng& rng) {
+void DefineSwitchboard(Writer& w, base::Rng& rng) {
   w.Declare("struct board {\n  unsigned turn;\n  VALUE last;\n};");
   w.Helper("VALUE blend(VALUE a, VALUE b)", [&] { w.Line("return (3 * a + b) / 4;"); });
   w.Helper("VALUE distance(VALUE a, VALUE b)", [&] { w.Line("return a > b ? a - b : b - a;"); });
@@ -104,7 +104,7 @@ void DefineSwitchboard(Writer& w, Rng& rng) {
 // `define` declares `struct NAME`, valid when zeroed, and NAME_step().
 struct Stage {
   std::string_view name;
-  void (*define)(Writer& w, Rng& rng);
+  void (*define)(Writer& w, base::Rng& rng);
 };
 
 constexpr Stage kStages[] = {{"window", DefineWindow},   {"range", DefineRange},
@@ -113,10 +113,10 @@ constexpr Stage kStages[] = {{"window", DefineWindow},   {"range", DefineRange},
 
 }  // namespace
 
-Kernel GenerateStructs(Rng& rng) {
-  using enum ScalarType;
+datasets::Kernel GenerateStructs(base::Rng& rng) {
+  using enum service::ScalarType;
   Writer w(rng);
-  const ScalarType type = rng.Pick(std::array{kF32, kF64, kI32, kI64});
+  const service::ScalarType type = rng.Pick(std::array{kF32, kF64, kI32, kI64});
   w.Declare(std::format("#define VALUE {}", CType(type)));
   std::vector<Stage> unused(std::begin(kStages), std::end(kStages));
   std::vector<std::string> names;
@@ -147,7 +147,7 @@ Kernel GenerateStructs(Rng& rng) {
       w.Line("{} = pipeline_step(&state{}, {});", out.At(), channels > 1 ? "[c]" : "", in.At());
     });
   });
-  return w.Finish(std::format("A signal through stages: {}.", Join(names, ", ")));
+  return w.Finish(std::format("A signal through stages: {}.", base::Join(names, ", ")));
 }
 
 }  // namespace passgym::kernels

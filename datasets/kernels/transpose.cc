@@ -8,17 +8,18 @@
 namespace passgym::kernels {
 namespace {
 
-std::vector<Loop> Shuffled(Rng& rng, std::vector<Loop> loops) {
+std::vector<Loop> Shuffled(base::Rng& rng, std::vector<Loop> loops) {
   for (size_t last = loops.size() - 1; last > 0; --last) {
     std::swap(loops[last], loops[rng.Below(last + 1)]);
   }
   return loops;
 }
 
-void WritePermutation(Writer& w, Rng& rng, const Numbers& numbers, const std::vector<Loop>& axes) {
+void WritePermutation(Writer& w, base::Rng& rng, const Numbers& numbers,
+                      const std::vector<Loop>& axes) {
   std::vector<Loop> permuted = Shuffled(rng, axes);
   if (permuted.back().var == axes.back().var) std::swap(permuted.front(), permuted.back());
-  const ScalarType type = rng.Chance(0.3) ? numbers.sum : numbers.element;
+  const service::ScalarType type = rng.Chance(0.3) ? numbers.sum : numbers.element;
   const Array in = w.Input("in", numbers.element, axes, numbers.low, numbers.high);
   const Array out = w.Output("out", type, permuted, numbers.low, numbers.high);
   const bool scale = IsFloat(type) && rng.Chance(0.3);
@@ -43,7 +44,7 @@ void WritePermutation(Writer& w, Rng& rng, const Numbers& numbers, const std::ve
   });
 }
 
-void WriteInPlace(Writer& w, Rng& rng, const Numbers& numbers) {
+void WriteInPlace(Writer& w, base::Rng& rng, const Numbers& numbers) {
   const bool batched = rng.Chance(0.4);
   const int order = batched ? rng.Between(4, 20) : rng.Between(70, 150);
   std::vector<Loop> axes;
@@ -73,7 +74,7 @@ void WriteInPlace(Writer& w, Rng& rng, const Numbers& numbers) {
 
 }  // namespace
 
-Kernel GenerateTranspose(Rng& rng) {
+datasets::Kernel GenerateTranspose(base::Rng& rng) {
   Writer w(rng);
   const Numbers numbers = PickNumbers(rng);
   if (rng.Chance(0.2)) {

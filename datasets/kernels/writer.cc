@@ -9,18 +9,18 @@ namespace {
 
 std::string Definition(const std::string& head, const std::vector<std::string>& parameters,
                        const std::string& body) {
-  std::string list = Join(parameters, ", ");
+  std::string list = base::Join(parameters, ", ");
   if (head.size() + list.size() > 96) {
-    list = Join(parameters, ",\n" + std::string(head.size() + 1, ' '));
+    list = base::Join(parameters, ",\n" + std::string(head.size() + 1, ' '));
   }
   return std::format("{}({}) {{\n{}}}\n", head, list, body);
 }
 
 }  // namespace
 
-Writer::Style Writer::PickStyle(Rng& rng, Indices indices) {
-  using enum ScalarType;
-  static constexpr std::pair<ScalarType, std::string_view> kIndexTypes[] = {
+Writer::Style Writer::PickStyle(base::Rng& rng, Indices indices) {
+  using enum service::ScalarType;
+  static constexpr std::pair<service::ScalarType, std::string_view> kIndexTypes[] = {
       {kI32, "int"},       {kI32, "int"},    {kI32, "int"},    {kI64, "int64_t"},
       {kI64, "ptrdiff_t"}, {kU64, "size_t"}, {kU64, "size_t"}, {kU32, "unsigned"},
   };
@@ -32,7 +32,7 @@ Writer::Style Writer::PickStyle(Rng& rng, Indices indices) {
   return {type, name, rng.Chance(0.5), rng.Chance(0.7), rng.Pick(std::array{0.0, 0.0, 0.5, 1.0})};
 }
 
-Writer::Writer(Rng& rng, Style style) : rng_(rng), style_(style) {
+Writer::Writer(base::Rng& rng, Style style) : rng_(rng), style_(style) {
   call_.entry = "kernel";
   call_.cases.resize(rng.Between(1, 3));
 }
@@ -48,17 +48,17 @@ Loop Writer::Size(const std::string& name, const std::string& var, int value) {
   }
   call_.arguments.push_back({.name = name, .type = style_.index_type, .shape = {}});
   parameters_[name] = std::format("{} {}", style_.index_name, name);
-  for (Case& values : call_.cases) {
+  for (service::Case& values : call_.cases) {
     values[name] = value;
     value -= value / 5;
   }
   return {var, "0", name};
 }
 
-void Writer::Scalar(const std::string& name, ScalarType type, double value) {
+void Writer::Scalar(const std::string& name, service::ScalarType type, double value) {
   call_.arguments.push_back({.name = name, .type = type, .shape = {}});
   parameters_[name] = std::format("{} {}", CType(type), name);
-  for (Case& values : call_.cases) values[name] = value;
+  for (service::Case& values : call_.cases) values[name] = value;
 }
 
 void Writer::Null(const std::string& name) {
@@ -66,27 +66,28 @@ void Writer::Null(const std::string& name) {
   parameters_[name] = "void *" + name;
 }
 
-Array Writer::Input(const std::string& name, ScalarType type, const std::vector<Loop>& axes,
-                    double low, double high) {
+Array Writer::Input(const std::string& name, service::ScalarType type,
+                    const std::vector<Loop>& axes, double low, double high) {
   return Buffer({name, type, {}, /*output=*/false, low, high}, axes);
 }
 
-Array Writer::Output(const std::string& name, ScalarType type, const std::vector<Loop>& axes,
-                     double low, double high) {
+Array Writer::Output(const std::string& name, service::ScalarType type,
+                     const std::vector<Loop>& axes, double low, double high) {
   return Buffer({name, type, {}, /*output=*/true, low, high}, axes);
 }
 
-Array Writer::Buffer(Argument argument, const std::vector<Loop>& axes) {
+Array Writer::Buffer(service::Argument argument, const std::vector<Loop>& axes) {
   std::vector<std::string> sizes;
   for (const Loop& axis : axes) {
     const bool is_macro = !parameters_.contains(axis.end) && macros_.contains(axis.end);
-    argument.shape.push_back(is_macro ? Formula(macros_[axis.end]) : Formula(axis.end));
+    argument.shape.push_back(is_macro ? service::Formula(macros_[axis.end])
+                                      : service::Formula(axis.end));
     sizes.push_back(axis.end);
   }
   const std::string_view qualifier = style_.restricted ? "restrict " : "";
   const std::string declarator =
       style_.flat ? std::format("*{}{}", qualifier, argument.name)
-                  : std::format("{}[{}{}]", argument.name, qualifier, Join(sizes, "]["));
+                  : std::format("{}[{}{}]", argument.name, qualifier, base::Join(sizes, "]["));
   parameters_[argument.name] =
       std::format("{}{} {}", argument.output ? "" : "const ", CType(argument.type), declarator);
   Array array{argument.name, argument.type, axes, style_.flat};
@@ -192,7 +193,7 @@ std::vector<std::string> Writer::Subroutine(const std::string& name, const Body&
   }
   std::vector<std::string> names;
   std::vector<std::string> parameters;
-  for (const Argument& argument : call_.arguments) {
+  for (const service::Argument& argument : call_.arguments) {
     if (!Mentions(used, argument.name)) continue;
     names.push_back(argument.name);
     parameters.push_back(parameters_[argument.name]);
@@ -203,24 +204,25 @@ std::vector<std::string> Writer::Subroutine(const std::string& name, const Body&
 
 void Writer::MaybeOutline(const std::string& name, const Body& body) {
   if (rng_.Chance(0.3)) {
-    Line("{}({});", name, Join(Subroutine(name, body), ", "));
+    Line("{}({});", name, base::Join(Subroutine(name, body), ", "));
   } else {
     body();
   }
 }
 
-void Writer::Return(ScalarType type, const std::string& value) {
+void Writer::Return(service::ScalarType type, const std::string& value) {
   call_.returns = type;
   Line("return {};", value);
 }
 
-Kernel Writer::Finish(const std::string& comment) {
+datasets::Kernel Writer::Finish(const std::string& comment) {
   std::string source = std::format("// {}\n#include <stddef.h>\n#include <stdint.h>\n\n", comment);
   for (const auto& [name, value] : macros_) source += std::format("#define {} {}\n", name, value);
   if (!macros_.empty()) source += '\n';
   std::vector<std::string> parameters;
   parameters.reserve(call_.arguments.size());
-  for (const Argument& argument : call_.arguments) parameters.push_back(parameters_[argument.name]);
+  for (const service::Argument& argument : call_.arguments)
+    parameters.push_back(parameters_[argument.name]);
   const std::string_view returns = call_.returns ? CType(*call_.returns) : "void";
   source += helpers_;
   source += Definition(std::format("{} {}", returns, call_.entry), parameters, function_.text);

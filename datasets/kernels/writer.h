@@ -31,17 +31,17 @@ class Writer {
   };
 
   struct Style {
-    ScalarType index_type;
+    service::ScalarType index_type;
     std::string_view index_name;
     bool restricted;
     bool flat;
     double fixed_chance;  // That a size is a macro.
   };
 
-  static Style PickStyle(Rng& rng, Indices indices = Indices::kAny);
+  static Style PickStyle(base::Rng& rng, Indices indices = Indices::kAny);
 
-  Writer(Rng& rng, Style style);
-  explicit Writer(Rng& rng, Indices indices = Indices::kAny)
+  Writer(base::Rng& rng, Style style);
+  explicit Writer(base::Rng& rng, Indices indices = Indices::kAny)
       : Writer(rng, PickStyle(rng, indices)) {}
 
   std::string_view index_type() const { return style_.index_name; }
@@ -49,13 +49,13 @@ class Writer {
   // Declares a size, as an argument or a macro, and returns a loop of `var` over it. `value` is
   // that of the first case; later cases are smaller. No local may share an argument's name.
   Loop Size(const std::string& name, const std::string& var, int value);
-  void Scalar(const std::string& name, ScalarType type, double value);
+  void Scalar(const std::string& name, service::ScalarType type, double value);
   void Null(const std::string& name);
   // Each axis ends at a Size() or at a number.
-  Array Input(const std::string& name, ScalarType type, const std::vector<Loop>& axes, double low,
-              double high);
-  Array Output(const std::string& name, ScalarType type, const std::vector<Loop>& axes, double low,
-               double high);
+  Array Input(const std::string& name, service::ScalarType type, const std::vector<Loop>& axes,
+              double low, double high);
+  Array Output(const std::string& name, service::ScalarType type, const std::vector<Loop>& axes,
+               double low, double high);
 
   // A newline in the text starts a continuation line.
   template <typename... Args>
@@ -90,8 +90,8 @@ class Writer {
   // Writes `body` in place or, at random, as a call to a subroutine.
   void MaybeOutline(const std::string& name, const Body& body);
 
-  void Return(ScalarType type, const std::string& value);
-  Kernel Finish(const std::string& comment);
+  void Return(service::ScalarType type, const std::string& value);
+  datasets::Kernel Finish(const std::string& comment);
 
  private:
   struct Function {
@@ -99,14 +99,14 @@ class Writer {
     std::vector<std::set<std::string>> scopes{1};  // The counters Strided() declared in each.
   };
 
-  Array Buffer(Argument argument, const std::vector<Loop>& axes);
+  Array Buffer(service::Argument argument, const std::vector<Loop>& axes);
   void Append(std::string_view text);
   std::string Capture(const Body& body);
 
-  Rng& rng_;
+  base::Rng& rng_;
   Style style_;
 
-  KernelCall call_;
+  service::KernelCall call_;
   std::map<std::string, std::string> parameters_;  // The C declaration of each argument.
   std::map<std::string, int> macros_;
   std::set<std::string> declared_;  // Declarations, and the signatures of helpers.

@@ -8,7 +8,7 @@
 #include "driver/project/common_plan.h"
 #include "service/api/profile.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,20 +24,23 @@ constexpr size_t kMaxProfileBytes = size_t{1} << 30;
 constexpr size_t kMaxPrintedProfileBytes = size_t{64} << 20;
 
 std::map<size_t, Runs> CollectProfile(std::span<const Member> members, Build& build,
-                                      Seconds timeout, const fs::path& work) {
+                                      base::Seconds timeout, const fs::path& work) {
   std::vector<Setting> settings(members.size());
   for (size_t i = 0; i < members.size(); ++i)
-    settings[i].plan = {{InstrumentStep(i, work.native()) + ",default<O2>"}};
-  const fs::path file = work / kProfileName;
-  if (const auto failure = build.Make(settings)) throw InputError("for the profile, " + *failure);
-  WriteFileAtomically(file, "");  // The build may have run some of the code.
+    settings[i].plan = {{service::InstrumentStep(i, work.native()) + ",default<O2>"}};
+  const fs::path file = work / service::kProfileName;
+  if (const auto failure = build.Make(settings))
+    throw base::InputError("for the profile, " + *failure);
+  base::WriteFileAtomically(file, "");  // The build may have run some of the code.
   const CommandResult result = build.Bench(timeout, kMaxPrintedProfileBytes);
-  std::map<size_t, Runs> runs = RunsIn(ReadFile(file, kMaxProfileBytes) + result.out + result.err);
+  std::map<size_t, Runs> runs =
+      service::RunsIn(base::ReadFile(file, kMaxProfileBytes) + result.out + result.err);
   fs::remove(file);
   if (!result.status.ok())
-    throw InputError(std::format("{:.4000}", result.FailureText("for the profile, the benchmark")));
+    throw base::InputError(
+        std::format("{:.4000}", result.FailureText("for the profile, the benchmark")));
   if (runs.empty()) {
-    throw InputError(
+    throw base::InputError(
         "the benchmark left no profile. Its programs must end through exit() or by returning from "
         "main, and on another machine their standard error must come back");
   }
@@ -69,8 +72,8 @@ class BenchSearch {
     result_.own.resize(steps_.size());
     const CommonPlanSearch search = SearchFor(targets_);
     std::vector<plan::Plan> seeds(2, plan::Plan::Baseline());
-    for (plan::Plan& seed : seeds) seed.Add({}, {std::string(kProfileAction)});
-    seeds.back().Add({}, {std::string(kSpecializeAction)});
+    for (plan::Plan& seed : seeds) seed.Add({}, {std::string(plan::kProfileAction)});
+    seeds.back().Add({}, {std::string(plan::kSpecializeAction)});
     plan::Plan shared = search.Run(kStrategy, for_all, seeds, "one setting for all");
     result_.setting = search.Weigh(shared);
     result_.shared = result_.own = With(targets_, shared);
@@ -93,15 +96,15 @@ class BenchSearch {
  private:
   void UseProfile(std::map<size_t, Runs> runs) {
     std::vector<double>& activity = result_.activity;
-    for (size_t i = 0; i < steps_.size(); ++i) activity.push_back(ActivityOf(runs[i]));
+    for (size_t i = 0; i < steps_.size(); ++i) activity.push_back(service::ActivityOf(runs[i]));
     const double total = std::max(1.0, std::reduce(activity.begin(), activity.end()));
     for (size_t i = 0; i < steps_.size(); ++i) {
       activity[i] /= total;
       if (IsIdle(i)) continue;
-      steps_[i][std::string(kProfileAction)] = ProfileStep(runs[i]);
+      steps_[i][std::string(plan::kProfileAction)] = service::ProfileStep(runs[i]);
       runs[i].resize(std::min(runs[i].size(), kMostRunsToSpecializeFor));
       if (options_.tune.job.liberties.specialize)
-        steps_[i][std::string(kSpecializeAction)] = SpecializeStep(runs[i]);
+        steps_[i][std::string(plan::kSpecializeAction)] = service::SpecializeStep(runs[i]);
     }
     std::ranges::stable_sort(targets_, std::greater(), [&](size_t i) { return activity[i]; });
     if (!options_.shared) std::erase_if(targets_, [&](size_t i) { return IsIdle(i); });
@@ -132,7 +135,8 @@ class BenchSearch {
             .margin = kMargin,
             .suits =
                 [this, some](const plan::Choice& choice) {
-                  return (choice.name != kProfileAction && choice.name != kSpecializeAction) ||
+                  return (choice.name != plan::kProfileAction &&
+                          choice.name != plan::kSpecializeAction) ||
                          std::ranges::any_of(some, [&](size_t member) {
                            return !steps_[member][choice.name].empty();
                          });
@@ -154,4 +158,4 @@ BenchResult SearchWithBench(std::span<const Member> members, Build& build,
   return BenchSearch(members, build, stopwatch, options, work).Run();
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -10,7 +10,7 @@
 #include "driver/project/figures.h"
 #include "driver/project/stopwatch.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct BenchResult {
   SharedSetting setting;
@@ -26,4 +26,4 @@ BenchResult SearchWithBench(std::span<const Member> members, Build& build,
                             BuildStopwatch& stopwatch, const ProjectOptions& options,
                             const std::filesystem::path& work);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,14 +8,14 @@
 #include "driver/project/tuned_entries.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
 
 // A miscompiled test may never end.
 constexpr double kCheckPatience = 10;
-constexpr Seconds kLeastCheckTimeout{20};
+constexpr base::Seconds kLeastCheckTimeout{20};
 
 fs::path SourceOf(const CompileRecord& record) {
   return SourceKey(fs::path(record.directory) / record.file);
@@ -45,13 +45,14 @@ Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<
       outputs_(place) {
   fs::remove_all(trial_.directory());
   trial_.RemoveConfig();
-  const fs::path programs = fs::path(InstalledFile("bin/passgym-cc")).parent_path();
-  shell_ = {.directory = fs::absolute(place.directory),
-            .environment = {std::format("{}={}", kTrialVariable, trial_.directory().string()),
-                            std::format("PATH={}:{}:{}", programs.string(),
-                                        trial_.directory().string(), EnvironmentVariable("PATH"))},
-            .heartbeat = options.heartbeat,
-            .held_fd = tree_.held_fd()};
+  const fs::path programs = fs::path(service::InstalledFile("bin/passgym-cc")).parent_path();
+  shell_ = {
+      .directory = fs::absolute(place.directory),
+      .environment = {std::format("{}={}", kTrialVariable, trial_.directory().string()),
+                      std::format("PATH={}:{}:{}", programs.string(), trial_.directory().string(),
+                                  base::EnvironmentVariable("PATH"))},
+      .heartbeat = options.heartbeat,
+      .held_fd = tree_.held_fd()};
   if (!options.runner.empty()) runner_.emplace(options.runner, shell_).Install(trial_.directory());
 
   std::string why_in_place = options.in_place ? "--in-place is given" : "";
@@ -62,13 +63,13 @@ Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<
     notes.push_back("trials are built in the tree itself, and removed afterwards: " + why_in_place);
 
   for (const fs::path& tree : place.trees) {
-    for (const fs::path& file : FilesBelow(tree)) {
+    for (const fs::path& file : base::FilesBelow(tree)) {
       if (file.extension() == ".o") machines_[file] = MachineOf(file);
     }
   }
   const MakeCompilers compilers = FindMakeCompilers(shell_, options.build, trial_.directory());
   shell_ = shell_.With(compilers.environment);
-  Append(notes, compilers.notes);
+  base::Append(notes, compilers.notes);
   trial_.TakeRecords();
 }
 
@@ -78,7 +79,7 @@ Build::~Build() {
 }
 
 CommandResult Build::RunOnDevice(const Shell& shell, const std::string& command,
-                                 Seconds timeout) const {
+                                 base::Seconds timeout) const {
   return runner_ ? runner_->Run(shell, command, timeout) : shell.Run(command, timeout);
 }
 
@@ -102,7 +103,7 @@ void Build::RequireSameMachine(const fs::path& object) const {
   if (before == machines_.end() || before->second.empty() || now.empty() || now == before->second)
     return;
   InvalidateAll();
-  throw InputError(
+  throw base::InputError(
       object.string() +
       " is for another machine than the launcher would build it for. Name its compiler in CC, as "
       "in CC='passgym-cc arm-none-eabi-gcc', or clean the build if you meant to change it");
@@ -116,12 +117,13 @@ void Build::UpdateCleanup() const {
                                       : outputs_.InvalidationOf(on_trial));
 }
 
-std::vector<CompileCommand> Build::Capture(const std::vector<CompileCommand>& known) {
+std::vector<datasets::CompileCommand> Build::Capture(
+    const std::vector<datasets::CompileCommand>& known) {
   // As it is first: a generated source that is due would look up to date once it was touched.
   shell_.Run(options_.build);
   std::vector<CompileRecord> records = TakeRecords();
   std::set<fs::path> unseen;
-  for (const CompileCommand& command : known) {
+  for (const datasets::CompileCommand& command : known) {
     const fs::path source = SourceKey(command.SourcePath());
     if (command.source.empty() || problems_.contains(source)) continue;
     unseen.insert(source);
@@ -132,23 +134,25 @@ std::vector<CompileCommand> Build::Capture(const std::vector<CompileCommand>& kn
   outputs_.InvalidationOf(unseen).Apply();
   const CommandResult result = shell_.Run(options_.build);
   std::ranges::move(TakeRecords(), std::back_inserter(records));
-  if (!result.status.ok()) throw InputError(result.FailureText("the build") + "\n" + Advice());
+  if (!result.status.ok())
+    throw base::InputError(result.FailureText("the build") + "\n" + Advice());
   if (records.empty()) {
-    throw InputError(
+    throw base::InputError(
         "the build compiled nothing through passgym-cc or passgym-c++. See that it takes its "
         "compiler from CC and CXX. For CMake, set "
         "CMAKE_C_COMPILER_LAUNCHER and CMAKE_CXX_COMPILER_LAUNCHER, and configure a tree that was "
         "copied again\n" +
-        Join(notes_, "\n"));
+        base::Join(notes_, "\n"));
   }
-  std::vector<CompileCommand> commands;
+  std::vector<datasets::CompileCommand> commands;
   for (const CompileRecord& record : records) {
     captured_.insert(SourceOf(record));
     RequireSameMachine(SourceKey(fs::path(record.directory) / record.output));
-    commands.push_back(CompileCommand::Of(record.directory, record.file, record.arguments));
+    commands.push_back(
+        datasets::CompileCommand::Of(record.directory, record.file, record.arguments));
     commands.back().output = record.output;
   }
-  ReadHeadersAsText(commands);
+  datasets::ReadHeadersAsText(commands);
   return commands;
 }
 
@@ -168,7 +172,7 @@ void Build::Start(const ConfigFile& config, std::span<const Member> members) {
     failure = RunBuild();
   }
   if (!failure) failure = Twice([&] { return RunCheck(); });
-  if (failure) throw InputError(std::format("with the baseline, {}\n{}", *failure, Advice()));
+  if (failure) throw base::InputError(std::format("with the baseline, {}\n{}", *failure, Advice()));
 }
 
 std::string Build::WhyNotCovered(const Member& member) const {
@@ -218,7 +222,7 @@ std::optional<std::string> Build::RunCheck() {
   const CommandResult result = RunOnDevice(shell_, options_.check, check_timeout_);
   TakeRecords();
   if (!result.status.ok()) return result.FailureText("the check");
-  if (check_timeout_ == Seconds::max())
+  if (check_timeout_ == base::Seconds::max())
     check_timeout_ = std::max(kLeastCheckTimeout, kCheckPatience * result.elapsed);
   return std::nullopt;
 }
@@ -229,7 +233,7 @@ std::optional<std::string> Build::Make(std::span<const Setting> settings) {
   for (const Member& member : members_) {
     if (!captured_.contains(member.source)) continue;
     if (stale_.contains(member.source)) {
-      throw InputError(std::format(
+      throw base::InputError(std::format(
           "the build did not compile {} again, though its output was removed. Give a --build that "
           "cleans first, and has no compiler cache ahead of the launcher",
           member.label));
@@ -245,7 +249,7 @@ std::optional<std::string> Build::MakeAndCheck(std::span<const Setting> settings
   return failure ? failure : RunCheck();
 }
 
-CommandResult Build::Bench(Seconds timeout, size_t tail_bytes) {
+CommandResult Build::Bench(base::Seconds timeout, size_t tail_bytes) {
   Shell shell = shell_;
   shell.tail_bytes = tail_bytes;
   return RunOnDevice(shell, options_.bench, timeout);
@@ -274,4 +278,4 @@ std::string Build::Advice() const {
          "uses sudo or Docker";
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -17,7 +17,7 @@
 #include "driver/project/options.h"
 #include "driver/trial.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 class Build {
  public:
@@ -30,7 +30,7 @@ class Build {
 
   // Has the build compile all of its sources, or those of `known`, and returns the compiles. Throws
   // InputError.
-  std::vector<CompileCommand> Capture(const std::vector<CompileCommand>& known);
+  std::vector<datasets::CompileCommand> Capture(const std::vector<datasets::CompileCommand>& known);
 
   // Builds and checks the baseline. Throws InputError if either fails.
   void Start(const ConfigFile& config, std::span<const Member> members);
@@ -45,7 +45,7 @@ class Build {
   std::optional<std::string> Make(std::span<const Setting> settings);
   std::optional<std::string> MakeAndCheck(std::span<const Setting> settings);
 
-  CommandResult Bench(Seconds timeout, size_t tail_bytes = Shell::kDefaultTailBytes);
+  CommandResult Bench(base::Seconds timeout, size_t tail_bytes = Shell::kDefaultTailBytes);
 
   // Has the next build compile every known source again. So that build is true to the
   // configuration, whenever that is replaced from now on.
@@ -61,7 +61,8 @@ class Build {
   std::optional<std::string> MakeAndCheckForReal();
 
  private:
-  CommandResult RunOnDevice(const Shell& shell, const std::string& command, Seconds timeout) const;
+  CommandResult RunOnDevice(const Shell& shell, const std::string& command,
+                            base::Seconds timeout) const;
   std::optional<std::string> RunBuild();
   std::optional<std::string> RunCheck();
   std::vector<CompileRecord> TakeRecords();
@@ -84,7 +85,7 @@ class Build {
   std::map<std::filesystem::path, std::string> problems_;  // Of the last compile. Empty for none.
   std::map<std::filesystem::path, Setting> built_;
   std::set<std::filesystem::path> stale_;  // Invalidated, and not compiled since.
-  Seconds check_timeout_ = Seconds::max();
+  base::Seconds check_timeout_ = base::Seconds::max();
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

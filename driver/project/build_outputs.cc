@@ -5,7 +5,7 @@
 #include "driver/config.h"
 #include "service/api/program.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,7 +45,7 @@ Invalidation BuildOutputs::InvalidationOf(const std::set<fs::path>& sources) con
     for (const fs::path& output : outputs_.at(source)) {
       // A database may be wrong about what is an output.
       if (!place_.Contains(output) || outputs_.contains(output) ||
-          LanguageOf(output) == Language::kC || fs::is_directory(output))
+          service::LanguageOf(output) == service::Language::kC || fs::is_directory(output))
         continue;
       invalidation.to_remove.push_back(LibtoolTargetOf(output));
       invalidation.to_remove.push_back(output);
@@ -77,9 +77,10 @@ void BuildOutputs::OutdateOthers() const {
   }
   std::set<fs::path> sources;
   for (const fs::path& tree : place_.trees) {
-    for (const fs::path& file : FilesBelow(tree)) {
+    for (const fs::path& file : base::FilesBelow(tree)) {
       if (compiled.contains(file)) continue;
-      if (LanguageOf(file) == Language::kC || LanguageOf(file) == Language::kCxx)
+      if (service::LanguageOf(file) == service::Language::kC ||
+          service::LanguageOf(file) == service::Language::kCxx)
         sources.insert(file);
       // Its source may lie outside. It is not removed, since it may have none.
       if (std::error_code ignored;
@@ -90,4 +91,4 @@ void BuildOutputs::OutdateOthers() const {
   TouchOf(sources).Apply();
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -9,7 +9,7 @@
 #include "driver/project/trial_tree.h"
 #include "driver/project/workplace.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // Sources go by their SourceKey. No file outside the trees is ever touched or removed.
 class BuildOutputs {
@@ -39,4 +39,4 @@ class BuildOutputs {
   std::set<std::filesystem::path> touched_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

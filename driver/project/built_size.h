@@ -7,12 +7,12 @@
 #include "driver/project/members.h"
 #include "service/client/service.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // Of the object that the build has left, if `is_built` and there is one. Otherwise the launcher
 // compiles it with `config`. Empty if that fails, or there is no `config`.
 std::optional<double> BuiltSize(const Member::Variant& variant, bool is_built,
                                 const std::optional<std::filesystem::path>& config,
-                                Service& service);
+                                service::Service& service);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -10,37 +10,37 @@
 #include "base/text.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 std::string CommandResult::FailureText(std::string_view what) const {
   if (timed_out) return std::format("{} does not end in time", what);
-  return std::string(
-      Trim(std::format("{} fails ({})\n{}\n{}", what, status.Describe(), Trim(out), Trim(err))));
+  return std::string(base::Trim(std::format("{} fails ({})\n{}\n{}", what, status.Describe(),
+                                            base::Trim(out), base::Trim(err))));
 }
 
 Shell Shell::With(const std::vector<std::string>& more_environment) const {
   Shell shell = *this;
-  Append(shell.environment, more_environment);
+  base::Append(shell.environment, more_environment);
   return shell;
 }
 
-CommandResult Shell::Run(const std::string& command, Seconds timeout) const {
+CommandResult Shell::Run(const std::string& command, base::Seconds timeout) const {
   std::vector<std::string> argv = {"/usr/bin/env"};
-  Append(argv, environment);
-  Append(argv, {InstalledFile("bin/passgym-shell"), std::format("{}", timeout.count()),
-                std::to_string(tail_bytes), command});
-  auto [ours, theirs] = SocketPair();
-  const Fd out = MemoryFile();
-  const Fd err = MemoryFile();
-  const Fd facts = MemoryFile();
-  Child supervisor(argv, {theirs.get(), out.get(), err.get(), facts.get(), held_fd},
-                   /*orphan_signal=*/0, directory);
+  base::Append(argv, environment);
+  base::Append(argv, {service::InstalledFile("bin/passgym-shell"),
+                      std::format("{}", timeout.count()), std::to_string(tail_bytes), command});
+  auto [ours, theirs] = base::SocketPair();
+  const base::Fd out = base::MemoryFile();
+  const base::Fd err = base::MemoryFile();
+  const base::Fd facts = base::MemoryFile();
+  base::Child supervisor(argv, {theirs.get(), out.get(), err.get(), facts.get(), held_fd},
+                         /*orphan_signal=*/0, directory);
   theirs = {};
   const auto wait = [&] {
     while (!supervisor.Poll()) std::this_thread::sleep_for(std::chrono::microseconds(200));
   };
   try {
-    WaitUntilReady(ours, POLLIN, Seconds::max(), heartbeat);
+    base::WaitUntilReady(ours, POLLIN, base::Seconds::max(), heartbeat);
   } catch (...) {
     shutdown(ours.get(), SHUT_WR);
     wait();
@@ -49,17 +49,17 @@ CommandResult Shell::Run(const std::string& command, Seconds timeout) const {
   wait();
 
   CommandResult result;
-  result.out = ReadAll(out);
-  result.err = ReadAll(err);
+  result.out = base::ReadAll(out);
+  result.err = base::ReadAll(err);
   int status = 0;
   double seconds = 0;
-  if (!(std::istringstream(ReadAll(facts)) >> status >> seconds >> result.usage.processor_seconds >>
-        result.usage.preemptions >> result.out_digest))
-    throw Error(std::format("cannot run '{}': {}", command, Trim(result.err)));
-  result.status = ExitStatus::FromWait(status);
-  result.elapsed = Seconds(seconds);
+  if (!(std::istringstream(base::ReadAll(facts)) >> status >> seconds >>
+        result.usage.processor_seconds >> result.usage.preemptions >> result.out_digest))
+    throw base::Error(std::format("cannot run '{}': {}", command, base::Trim(result.err)));
+  result.status = base::ExitStatus::FromWait(status);
+  result.elapsed = base::Seconds(seconds);
   result.timed_out = !result.status.ok() && result.elapsed >= timeout;
   return result;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -7,10 +7,10 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // `out` and `err` have only the end of each.
-struct CommandResult : RunResult {
+struct CommandResult : base::RunResult {
   std::string out_digest;  // Of all of it.
 
   // What a failed command did, with the end of its output.
@@ -22,12 +22,12 @@ struct Shell {
 
   std::filesystem::path directory;
   std::vector<std::string> environment;  // NAME=VALUE, over our own.
-  Heartbeat heartbeat;
+  base::Heartbeat heartbeat;
   int held_fd = -1;  // Stays open until a command has ended, even if we are killed first.
   size_t tail_bytes = kDefaultTailBytes;
 
   Shell With(const std::vector<std::string>& more_environment) const;
-  CommandResult Run(const std::string& command, Seconds timeout = Seconds::max()) const;
+  CommandResult Run(const std::string& command, base::Seconds timeout = base::Seconds::max()) const;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

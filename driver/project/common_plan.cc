@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "search/strategy.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 constexpr std::string_view kFlagLead = "flag:";
@@ -19,22 +19,22 @@ std::vector<std::string> TakeFlags(plan::Plan& plan, const ProjectOptions& optio
   std::vector<std::string> flags;
   for (const std::string& text : options.flags_to_try) {
     const plan::Choice choice = ChoiceOfFlags(text);
-    if (plan.Has({}, choice)) Append(flags, ShellWords(text));
+    if (plan.Has({}, choice)) base::Append(flags, base::ShellWords(text));
     while (plan.Has({}, choice)) plan.Remove({}, choice);
   }
   return flags;
 }
 
 // A plan costs what the best so far does, times their ratio.
-class RatioEvaluator final : public Evaluator {
+class RatioEvaluator final : public search::Evaluator {
  public:
-  RatioEvaluator(const CommonPlanSearch& search, Space space, Options options)
-      : Evaluator(std::move(options)), search_(search) {
+  RatioEvaluator(const CommonPlanSearch& search, env::Space space, Options options)
+      : search::Evaluator(std::move(options)), search_(search) {
     Begin(std::move(space), 1, 1);
   }
 
  private:
-  Evaluation Price(const Request& request) override {
+  search::Evaluation Price(const search::Request& request) override {
     const double ratio = search_.compare(request.plan, best());
     if (std::isinf(ratio)) return {request.plan, "it fails on a member"};
     return {.plan = request.plan,
@@ -54,7 +54,7 @@ bool IsStep(const plan::Choice& choice) {
 
 }  // namespace
 
-Setting SettingOfCommon(plan::Plan plan, const Definitions& definitions,
+Setting SettingOfCommon(plan::Plan plan, const plan::Definitions& definitions,
                         const ProjectOptions& options) {
   std::vector<std::string> flags = TakeFlags(plan, options);
   Setting setting = Setting::Of(std::move(plan), definitions, options.tune.job.liberties.fast_math);
@@ -64,22 +64,23 @@ Setting SettingOfCommon(plan::Plan plan, const Definitions& definitions,
 
 plan::Plan CommonPlanSearch::Run(std::string_view strategy, int budget,
                                  std::vector<plan::Plan> seeds, const std::string& stage) const {
-  Space space = Space::ForAnyProgram(options.objective().goal);
-  std::erase_if(space.offers, [&](const Space::Offer& offer) { return !suits(offer.choice); });
+  env::Space space = env::Space::ForAnyProgram(options.objective().goal);
+  std::erase_if(space.offers, [&](const env::Space::Offer& offer) { return !suits(offer.choice); });
   space.has_fast_math = !options.tune.job.liberties.fast_math.empty();
   plan::Choices asked_for;
-  if (space.has_fast_math) asked_for.push_back({std::string(kFastMathAction)});
+  if (space.has_fast_math) asked_for.push_back({std::string(plan::kFastMathAction)});
   for (const std::string& text : options.flags_to_try) {
     asked_for.push_back(ChoiceOfFlags(text));
     space.offers.push_back({asked_for.back(), plan::Form::kPassOption});
   }
-  RatioEvaluator evaluator(*this, std::move(space),
-                           {.budget = budget, .on_progress = [&](const SearchProgress& progress) {
-                              options.on_progress(progress.fraction_done, stage);
-                            }});
+  RatioEvaluator evaluator(
+      *this, std::move(space),
+      {.budget = budget, .on_progress = [&](const search::SearchProgress& progress) {
+         options.on_progress(progress.fraction_done, stage);
+       }});
 
   if (const auto* policy =
-          options.tune.policy ? std::get_if<Ranking>(&options.tune.policy->body) : nullptr)
+          options.tune.policy ? std::get_if<models::Ranking>(&options.tune.policy->body) : nullptr)
     std::ranges::copy(policy->modules.plans, std::back_inserter(seeds));
   for (const plan::Plan& seed : seeds) {
     if (kBudgetPerSeed * evaluator.evaluations() >= budget) break;
@@ -87,15 +88,15 @@ plan::Plan CommonPlanSearch::Run(std::string_view strategy, int budget,
     for (const plan::Choice& choice : plan::Choices(common.module())) {
       if (!IsStep(choice) || !suits(choice)) common.Remove({}, choice);
     }
-    evaluator.Evaluate(Request{common});
+    evaluator.Evaluate(search::Request{common});
   }
   for (const plan::Choice& choice : asked_for) {
-    Request request{evaluator.best()};
+    search::Request request{evaluator.best()};
     if (!request.plan.Has({}, choice)) request.plan.Add({}, choice);
     evaluator.Evaluate(request);
   }
-  Rng rng(options.tune.seed);
-  FindStrategy(strategy).make()->Search(evaluator, rng);
+  base::Rng rng(options.tune.seed);
+  search::FindStrategy(strategy).make()->Search(evaluator, rng);
   return evaluator.best();
 }
 
@@ -116,7 +117,7 @@ SharedSetting CommonPlanSearch::Weigh(plan::Plan& best) const {
     weigh(choice.name.starts_with(kFlagLead) ? choice.name.substr(kFlagLead.size()) : choice.Text(),
           without);
   }
-  weigh(Join(best.opening, " "), {plan::Plan::Baseline().opening, best.choices});
+  weigh(base::Join(best.opening, " "), {plan::Plan::Baseline().opening, best.choices});
   std::ranges::stable_sort(effects, std::greater(), &Effect::loss);
 
   plan::Plan plan = best;
@@ -129,7 +130,8 @@ SharedSetting CommonPlanSearch::Weigh(plan::Plan& best) const {
 SharedSetting Described(const plan::Plan& plan, std::vector<std::string> flags) {
   // Only the steps' names are wanted, so any pass can stand for those of a program.
   const plan::Lowered lowered = plan::Lower(plan, [](std::string_view) { return "globaldce"; });
-  return {plan, Join(plan.choices.empty() ? plan.opening : lowered.Names(), " "), std::move(flags)};
+  return {plan, base::Join(plan.choices.empty() ? plan.opening : lowered.Names(), " "),
+          std::move(flags)};
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

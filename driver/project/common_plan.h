@@ -11,10 +11,10 @@
 #include "driver/project/options.h"
 #include "driver/project/setting.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // The setting of a member that has these definitions.
-Setting SettingOfCommon(plan::Plan plan, const Definitions& definitions,
+Setting SettingOfCommon(plan::Plan plan, const plan::Definitions& definitions,
                         const ProjectOptions& options);
 
 struct CommonPlanSearch {
@@ -37,4 +37,4 @@ struct CommonPlanSearch {
 // With no effects.
 SharedSetting Described(const plan::Plan& plan, std::vector<std::string> flags);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -11,7 +11,7 @@
 #include "base/toml_field.h"
 #include "base/toml_library.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -59,14 +59,15 @@ std::string RemarkIn(const std::string& line) {
 
 // An older launcher then says that it is too old, and not that it knows no such key.
 std::string WithNewestVersion(std::string text, const fs::path& path) {
-  const std::optional<TomlField> field = TomlField::Parse(text, path).Find("format_version");
+  const std::optional<base::TomlField> field =
+      base::TomlField::Parse(text, path).Find("format_version");
   if (!field) return text;
-  std::vector<std::string> lines = Split(text, '\n');
+  std::vector<std::string> lines = base::Split(text, '\n');
   std::string& line = lines.at(field->Line() - 1);
   line = std::regex_replace(line, std::regex(R"((=\s*)[+\w]+)"),
                             std::format("$01{}", kConfigFormatVersion),
                             std::regex_constants::format_first_only);
-  return Join(lines, "\n");
+  return base::Join(lines, "\n");
 }
 
 }  // namespace
@@ -80,65 +81,72 @@ std::string TomlText(const std::string& text) {
 std::string TomlList(const std::vector<std::string>& texts) {
   std::vector<std::string> items(texts.size());
   std::ranges::transform(texts, items.begin(), TomlText);
-  const std::string line = Join(items, ", ");
-  return line.size() < kListWidth ? "[" + line + "]" : "[\n  " + Join(items, ",\n  ") + ",\n]";
+  const std::string line = base::Join(items, ", ");
+  return line.size() < kListWidth ? "[" + line + "]"
+                                  : "[\n  " + base::Join(items, ",\n  ") + ",\n]";
 }
 
 ConfigFile::ConfigFile(const fs::path& path) : root_(SourceKey(path).parent_path()) {
-  CheckWritable(path);
-  if (fs::exists(path)) text_ = ReadFile(path, kMaxConfigBytes);
+  base::CheckWritable(path);
+  if (fs::exists(path)) text_ = base::ReadFile(path, kMaxConfigBytes);
   std::string text = text_.value_or("");
   config_ = Config(text, path, root_);
   config_.Validate();
-  if (Trim(WithoutByteOrderMark(text)).empty()) text = std::format(kOpening, kConfigFormatVersion);
+  if (base::Trim(base::WithoutByteOrderMark(text)).empty())
+    text = std::format(kOpening, kConfigFormatVersion);
   if (text.find("\r\n") != text.npos) line_end_ = "\r\n";
   text = WithNewestVersion(std::move(text), path);
   if (text.ends_with('\n')) text.pop_back();
-  lines_ = Split(text, '\n');
+  lines_ = base::Split(text, '\n');
   for (std::string& line : lines_) {
     if (line.ends_with('\r')) line.pop_back();
   }
   const auto line_of = [&](std::string_view mark) -> size_t {
     const auto is_mark = [&](const std::string& line) {
-      return Trim(WithoutByteOrderMark(line)).starts_with(mark);
+      return base::Trim(base::WithoutByteOrderMark(line)).starts_with(mark);
     };
     return std::ranges::find_if(lines_, is_mark) - lines_.begin();
   };
   if (line_of(kBegin) == lines_.size() && line_of(kEnd) == lines_.size())
-    Append(lines_,
-           {std::format("{}: a run replaces the entries of the files that it tunes.", kBegin), "",
-            std::string(kEnd)});
+    base::Append(lines_,
+                 {std::format("{}: a run replaces the entries of the files that it tunes.", kBegin),
+                  "", std::string(kEnd)});
   begin_mark_ = line_of(kBegin);
   end_mark_ = line_of(kEnd);
   if (begin_mark_ > end_mark_ || end_mark_ == lines_.size()) {
-    throw InputError(std::format("{}: it has only one of the lines '{}' and '{}', in that order",
-                                 path.string(), kBegin, kEnd));
+    throw base::InputError(
+        std::format("{}: it has only one of the lines '{}' and '{}', in that order", path.string(),
+                    kBegin, kEnd));
   }
   FindTables(path);
 }
 
 void ConfigFile::FindTables(const fs::path& path) {
-  const TomlField top = TomlField::Parse(Join(lines_, "\n"), path);
-  const auto line_of = [](const TomlField& field) { return static_cast<size_t>(field.Line() - 1); };
+  const base::TomlField top = base::TomlField::Parse(base::Join(lines_, "\n"), path);
+  const auto line_of = [](const base::TomlField& field) {
+    return static_cast<size_t>(field.Line() - 1);
+  };
   std::set<size_t> starts = {end_mark_};
   for (const char* kind : {"default", "tuned", "file", "function"}) {
-    for (const TomlField& table : top.ItemsOf(kind)) starts.insert(line_of(table));
+    for (const base::TomlField& table : top.ItemsOf(kind)) starts.insert(line_of(table));
   }
-  for (const TomlField& field : top.ItemsOf("tuned")) {
+  for (const base::TomlField& field : top.ItemsOf("tuned")) {
     const size_t begin = line_of(field);
     if (begin < begin_mark_ || begin > end_mark_) continue;
-    const TomlField patterns = field.Require("pattern");
+    const base::TomlField patterns = field.Require("pattern");
     Table table{.begin = begin - (IsOurComment(lines_[begin - 1]) ? 1 : 0),
                 .end = *starts.upper_bound(begin),
                 .patterns_begin = line_of(patterns)};
-    while (Trim(lines_[table.end - 1]).empty() || Trim(lines_[table.end - 1]).starts_with('#'))
+    while (base::Trim(lines_[table.end - 1]).empty() ||
+           base::Trim(lines_[table.end - 1]).starts_with('#'))
       --table.end;
     table.patterns_end = table.end;
     for (const std::string& key : field.Keys()) {
       const size_t line = line_of(field.Require(key));
       if (line > table.patterns_begin) table.patterns_end = std::min(table.patterns_end, line);
     }
-    for (const TomlField& pattern : patterns.Items()) table.patterns.push_back(pattern.Text());
+    for (const base::TomlField& pattern : patterns.Items())
+      table.patterns.push_back(pattern.Text());
     tables_.push_back(std::move(table));
   }
 }
@@ -183,7 +191,7 @@ std::string ConfigFile::With(std::span<const TunedEntry> entries) const {
     }
   }
   lines[end_mark_].insert(0, at_end);
-  return Join(Split(Join(lines, ""), '\n'), line_end_);
+  return base::Join(base::Split(base::Join(lines, ""), '\n'), line_end_);
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

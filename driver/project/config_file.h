@@ -10,7 +10,7 @@
 
 #include "driver/config.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // The comments that a run writes start with these. Any other is a person's.
 inline constexpr std::string_view kGainComment = "Against clang ";
@@ -62,4 +62,4 @@ class ConfigFile {
 std::string TomlText(const std::string& text);
 std::string TomlList(const std::vector<std::string>& texts);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,7 +8,7 @@
 #include "driver/find_config.h"
 #include "driver/project/built_size.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 // For how many of the members a plain build will read the configuration.
@@ -30,11 +30,11 @@ void TakeBuiltSizes(const Delivery& delivery, bool is_built,
   const auto& [options, place, members, build, rows, notes] = delivery;
   if (options.launcher.settings != CompileSettings())
     notes.emplace_back("PASSGYM_OPTIONS ranks above passgym.toml in this shell's builds");
-  if (options.objective().source != Objective::Source::kObjectSize) return;
-  Service service(options.tune.job.service);
+  if (options.objective().source != env::Objective::Source::kObjectSize) return;
+  service::Service service(options.tune.job.service);
   std::atomic<size_t> changed = 0;
   std::atomic<size_t> unknown = 0;
-  InParallel(members.size(), options.tune.jobs, {}, [&](size_t i, const Heartbeat&) {
+  base::InParallel(members.size(), options.tune.jobs, {}, [&](size_t i, const base::Heartbeat&) {
     for (size_t part = 0; part < rows[i].size() && !members[i].source.empty(); ++part) {
       std::optional<double>& cost = rows[i][part].cost;
       const std::optional<double> size =
@@ -65,7 +65,7 @@ void Deliver(std::span<const TunedEntry> entries, const Delivery& delivery) {
     notes.push_back(
         std::format("the launcher will not find {0} for every file; build with "
                     "PASSGYM_OPTIONS=\"--config {1}\"",
-                    place.config.string(), ShellCommand({SourceKey(place.config)})));
+                    place.config.string(), base::ShellCommand({SourceKey(place.config)})));
   }
   // A build that will not read it has to stay as it is. The last trial has its figures.
   const bool builds = build != nullptr && readers > 0;
@@ -75,18 +75,18 @@ void Deliver(std::span<const TunedEntry> entries, const Delivery& delivery) {
   }
   if (builds) build->LeaveTrials();
   const ConfigFile before(place.config);  // It may have been edited meanwhile.
-  WriteFileAtomically(place.config, before.With(entries));
+  base::WriteFileAtomically(place.config, before.With(entries));
   if (builds) {
     options.on_progress(0, "building the result");
     if (const std::optional<std::string> failure = build->MakeAndCheckForReal()) {
       build->InvalidateAll();
-      if (before.text()) WriteFileAtomically(place.config, *before.text());
-      if (!before.text()) std::filesystem::remove(Destination(place.config));
-      throw InputError(std::format("{} is left as it was: in the tree itself, {}",
-                                   place.config.string(), *failure));
+      if (before.text()) base::WriteFileAtomically(place.config, *before.text());
+      if (!before.text()) std::filesystem::remove(base::Destination(place.config));
+      throw base::InputError(std::format("{} is left as it was: in the tree itself, {}",
+                                         place.config.string(), *failure));
     }
   }
   if (builds || build == nullptr) TakeBuiltSizes(delivery, builds, SourceKey(place.config));
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

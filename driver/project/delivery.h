@@ -8,7 +8,7 @@
 #include "driver/project/build.h"
 #include "driver/project/report.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct Delivery {
   const ProjectOptions& options;
@@ -23,4 +23,4 @@ struct Delivery {
 // fails, it puts the old configuration back and throws InputError.
 void Deliver(std::span<const TunedEntry> entries, const Delivery& delivery);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "driver/project/prefix_programs.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 constexpr std::string_view kRunnerMark = "{runner}";
@@ -16,9 +16,9 @@ constexpr const char* kScriptName = "passgym-runner";
 constexpr int kProbeStatus = 42;
 constexpr int kSshFailure = 255;
 constexpr int kRunnerTries = 3;
-constexpr Seconds kProbeTimeout{30};
-constexpr Seconds kLongestCommand{1e7};
-constexpr Seconds kTimeToAnswer{3};  // After the device has ended a command.
+constexpr base::Seconds kProbeTimeout{30};
+constexpr base::Seconds kLongestCommand{1e7};
+constexpr base::Seconds kTimeToAnswer{3};  // After the device has ended a command.
 
 // Runs on the device, with the seconds to allow and then the command's words. It ends the command
 // and all that this started when the time is up, or when the connection is lost.
@@ -44,11 +44,11 @@ DeviceRunner::DeviceRunner(std::string prefix, const Shell& shell) : prefix_(std
       result = Probe(kind, shell);
       if (result.out.find(std::format("passgym-{}", kProbeStatus)) == std::string::npos) continue;
       if (result.status.ok())
-        throw InputError(
+        throw base::InputError(
             "--runner does not pass a command's exit status on, so no check could fail");
       if (result.status.code != kProbeStatus) continue;
       // Under an emulator, the shell's process runs the emulator's own executable.
-      const std::string_view executable = Trim(Split(result.out, '\n').front());
+      const std::string_view executable = base::Trim(base::Split(result.out, '\n').front());
       const bool is_shell =
           !executable.starts_with('/') || executable.ends_with("sh") || executable.ends_with("box");
       if (kind == Kind::kParsesAgain || is_shell) kind_ = kind;
@@ -58,35 +58,35 @@ DeviceRunner::DeviceRunner(std::string prefix, const Shell& shell) : prefix_(std
   }
   if (result.status.code == kSshFailure && !prefix_.starts_with("qemu") &&
       result.err.find("ELF") == std::string::npos)
-    throw InputError(result.FailureText("the runner"));
+    throw base::InputError(result.FailureText("the runner"));
 }
 
 CommandResult DeviceRunner::Probe(Kind kind, const Shell& shell) const {
   const std::string line =
       std::format("readlink /proc/$$/exe; echo passgym-$(({0})); exit {0}", kProbeStatus);
-  const std::string words =
-      kind == Kind::kParsesAgain ? ShellCommand({line}) : ShellCommand({"sh", "-c", line});
+  const std::string words = kind == Kind::kParsesAgain ? base::ShellCommand({line})
+                                                       : base::ShellCommand({"sh", "-c", line});
   return shell.Run(prefix_ + " " + words, kProbeTimeout);
 }
 
 void DeviceRunner::Install(const std::filesystem::path& directory) const {
-  const std::string start = ShellCommand({"sh", "-c", kOnDevice, "sh"});
+  const std::string start = base::ShellCommand({"sh", "-c", kOnDevice, "sh"});
   std::string script = "#!/bin/sh\n";
   if (kind_ == Kind::kParsesAgain) {
     script += std::format("line={}\" $PASSGYM_SECONDS\"\n{}\n{} \"$line\"\n",
-                          ShellCommand({"exec " + start}), kQuoteWords, prefix_);
+                          base::ShellCommand({"exec " + start}), kQuoteWords, prefix_);
   } else {
     script += std::format("{} {} \"$@\"\n", prefix_,
                           kind_ == Kind::kKeepsWords ? start + " $PASSGYM_SECONDS" : "");
   }
-  WriteFileAtomically(directory / kScriptName, script);
+  base::WriteFileAtomically(directory / kScriptName, script);
   std::filesystem::permissions(directory / kScriptName, std::filesystem::perms::owner_all);
 }
 
 std::string DeviceRunner::Wrap(const std::string& command) const {
   if (command.find(kRunnerMark) == command.npos) {
     return kind_ == Kind::kEmulator ? WithPrefixOnPrograms(prefix_, command)
-                                    : ShellCommand({kScriptName, "sh", "-c", command});
+                                    : base::ShellCommand({kScriptName, "sh", "-c", command});
   }
   // It is one word, so it can stand in an assignment.
   std::string text = command;
@@ -96,7 +96,7 @@ std::string DeviceRunner::Wrap(const std::string& command) const {
 }
 
 CommandResult DeviceRunner::Run(const Shell& shell, const std::string& command,
-                                Seconds timeout) const {
+                                base::Seconds timeout) const {
   if (kind_ == Kind::kEmulator) {
     CommandResult result = shell.Run(Wrap(command), timeout);
     if (!result.status.ok() && command.find(kRunnerMark) == command.npos)
@@ -113,9 +113,9 @@ CommandResult DeviceRunner::Run(const Shell& shell, const std::string& command,
     result.timed_out = result.elapsed >= timeout;
     if (result.status.code != kSshFailure && Probe(kind_, shell).status.code == kProbeStatus)
       return result;
-    if (tries == kRunnerTries) throw InputError(result.FailureText("the runner"));
+    if (tries == kRunnerTries) throw base::InputError(result.FailureText("the runner"));
     std::this_thread::sleep_for(std::chrono::seconds(tries));
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -6,7 +6,7 @@
 
 #include "driver/project/command.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 class DeviceRunner {
  public:
@@ -20,7 +20,7 @@ class DeviceRunner {
   void Install(const std::filesystem::path& directory) const;
 
   // A failure of the runner's own is tried again, and then throws InputError.
-  CommandResult Run(const Shell& shell, const std::string& command, Seconds timeout) const;
+  CommandResult Run(const Shell& shell, const std::string& command, base::Seconds timeout) const;
 
  private:
   enum class Kind {
@@ -36,4 +36,4 @@ class DeviceRunner {
   Kind kind_ = Kind::kEmulator;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

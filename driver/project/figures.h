@@ -8,7 +8,7 @@
 #include "env/objective.h"
 #include "plan/plan.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct Figure {
   std::string part;  // The case, or which of a file's compiles.
@@ -17,10 +17,10 @@ struct Figure {
 };
 
 // The sums for size, and the geometric means for speed.
-Figure TotalOf(std::span<const Figure> figures, const Objective& objective);
+Figure TotalOf(std::span<const Figure> figures, const env::Objective& objective);
 
 // The total's cost over its baseline.
-double RatioOf(std::span<const Figure> figures, const Objective& objective);
+double RatioOf(std::span<const Figure> figures, const env::Objective& objective);
 
 struct Effect {
   std::string word;
@@ -34,4 +34,4 @@ struct SharedSetting {
   std::vector<Effect> effects;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 std::map<size_t, std::string> Gate(std::vector<Setting>& settings, const Attempt& attempt) {
   constexpr int kMostDoubts = 3;
@@ -40,12 +40,12 @@ std::map<size_t, std::string> Gate(std::vector<Setting>& settings, const Attempt
       continue;
     }
     if (without && good == 0)
-      throw InputError("with the baseline, which passed at first, " + *without);
+      throw base::InputError("with the baseline, which passed at first, " + *without);
     if (++doubts == kMostDoubts)
-      throw InputError("no file is to blame, but now and then " + *failure);
+      throw base::InputError("no file is to blame, but now and then " + *failure);
     good = 0;
   }
   return culprits;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -10,7 +10,7 @@
 
 #include "driver/project/members.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // Why these settings fail, if they do. The baseline does not.
 using Attempt = std::function<std::optional<std::string>(std::span<const Setting>)>;
@@ -21,4 +21,4 @@ using Attempt = std::function<std::optional<std::string>(std::span<const Setting
 // baseline fails, or if attempts keep failing by chance.
 std::map<size_t, std::string> Gate(std::vector<Setting>& settings, const Attempt& attempt);
 
-}  // namespace passgym
+}  // namespace passgym::driver

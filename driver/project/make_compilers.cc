@@ -9,7 +9,7 @@
 #include "datasets/clang_options.h"
 #include "datasets/cross_gcc.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -32,17 +32,17 @@ constexpr const char* kFindOwnCompilers = "grep -aE '^([^\t#].*:|#) ([a-z]+ )*(C
 // The same command through the launcher. Empty if that would mean something else.
 std::string ThroughLauncher(const std::string& value, const char* launcher,
                             const fs::path& directory) {
-  std::string_view rest = Trim(value);
+  std::string_view rest = base::Trim(value);
   if (rest.empty()) return launcher;
-  while (IsCompilerCache(rest.substr(0, rest.find(' '))) && rest.find(' ') != rest.npos)
-    rest = Trim(rest.substr(rest.find(' ')));
+  while (datasets::IsCompilerCache(rest.substr(0, rest.find(' '))) && rest.find(' ') != rest.npos)
+    rest = base::Trim(rest.substr(rest.find(' ')));
   const std::string name(rest.substr(0, rest.find(' ')));
   const std::string flags(rest.substr(name.size()));
-  if (IsOurLauncher(name)) return std::string(rest);
+  if (datasets::IsOurLauncher(name)) return std::string(rest);
   const bool is_clang = name.find("clang") != name.npos;
-  if (!is_clang && !CompilerIdentity::MayBeGcc(name)) return "";
-  const CompilerIdentity compiler =
-      CompilerIdentity::Of(name.find('/') == name.npos ? name : (directory / name).string());
+  if (!is_clang && !datasets::CompilerIdentity::MayBeGcc(name)) return "";
+  const datasets::CompilerIdentity compiler = datasets::CompilerIdentity::Of(
+      name.find('/') == name.npos ? name : (directory / name).string());
   const std::set<std::string> plain_names = {"cc", "c++", "gcc", "g++", "clang", "clang++"};
   if (compiler.is_native || (compiler.path.empty() && plain_names.contains(name)))
     return launcher + flags;
@@ -65,8 +65,9 @@ using Replacements = std::map<std::string, std::map<std::string, std::string>>;
 
 Replacements ReadCompilerLog(const fs::path& log) {
   Replacements found;
-  for (const std::string& line : Split(fs::exists(log) ? ReadFile(log, SIZE_MAX) : "", '\n')) {
-    const std::vector<std::string> fields = Split(line, '\t');
+  for (const std::string& line :
+       base::Split(fs::exists(log) ? base::ReadFile(log, SIZE_MAX) : "", '\n')) {
+    const std::vector<std::string> fields = base::Split(line, '\t');
     for (const auto& [name, launcher] : kCompilerVariables) {
       if (fields.size() == 3 && fields[0] == name && !found[name].contains(fields[2]))
         found[name][fields[2]] = ThroughLauncher(fields[2], launcher, fields[1]);
@@ -81,7 +82,8 @@ MakeCompilers FindMakeCompilers(const Shell& shell, const std::string& build,
                                 const fs::path& scratch) {
   MakeCompilers result;
   for (const auto& [name, launcher] : kCompilerVariables) {
-    const std::string value = ThroughLauncher(EnvironmentVariable(name), launcher, shell.directory);
+    const std::string value =
+        ThroughLauncher(base::EnvironmentVariable(name), launcher, shell.directory);
     if (!value.empty()) result.environment.push_back(std::format("{}={}", name, value));
   }
   // A Makefile may ask whether CC is set. Anything else may be about to configure a build with it.
@@ -95,7 +97,7 @@ MakeCompilers FindMakeCompilers(const Shell& shell, const std::string& build,
           .With({is_dry ? "GNUMAKEFLAGS=-n -k -p" : "GNUMAKEFLAGS=-k -p", kLogCompilers,
                  "PASSGYM_MAKE_LOG=" + log.string()})
           .Run(std::format("({0}\n) >{1}; {2} {1}", build,
-                           ShellCommand({scratch / "make-database"}), kFindOwnCompilers));
+                           base::ShellCommand({scratch / "make-database"}), kFindOwnCompilers));
   const Replacements replacements = ReadCompilerLog(log);
   if (replacements.empty()) return result;
 
@@ -119,24 +121,25 @@ MakeCompilers FindMakeCompilers(const Shell& shell, const std::string& build,
                            ForMake(value), ForMake(command));
       if (command.find(' ') != command.npos && command != value) {
         result.notes.push_back(std::format("where the Makefile has {} = {}, build with {}={}", name,
-                                           value, name, ShellCommand({command})));
+                                           value, name, base::ShellCommand({command})));
       }
     }
     if (name == "CC" && commands == std::set<std::string>{""})
-      throw InputError(result.notes.back());
+      throw base::InputError(result.notes.back());
     is_uniform = is_uniform && commands.size() == 1;
     if (!commands.begin()->empty()) overrides.push_back(name + "=" + *commands.begin());
   }
   if (!is_uniform) {
     if (is_make) result.environment.clear();
-    Append(result.environment, {"GPATH=$(eval $(value PASSGYM_MAKE))", "PASSGYM_MAKE=" + rules});
+    base::Append(result.environment,
+                 {"GPATH=$(eval $(value PASSGYM_MAKE))", "PASSGYM_MAKE=" + rules});
     return result;
   }
-  std::string make_flags = EnvironmentVariable("MAKEFLAGS");
+  std::string make_flags = base::EnvironmentVariable("MAKEFLAGS");
   for (const std::string& text : overrides) make_flags += " " + Escaped(ForMake(text), " \\", '\\');
   result.environment = overrides;
   result.environment.push_back("MAKEFLAGS=" + make_flags);
   return result;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -7,7 +7,7 @@
 
 #include "driver/project/command.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct MakeCompilers {
   std::vector<std::string> environment;  // NAME=VALUE, for the user's commands.
@@ -19,4 +19,4 @@ struct MakeCompilers {
 MakeCompilers FindMakeCompilers(const Shell& shell, const std::string& build,
                                 const std::filesystem::path& scratch);
 
-}  // namespace passgym
+}  // namespace passgym::driver

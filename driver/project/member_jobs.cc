@@ -6,55 +6,57 @@
 #include "plan/safe_passes.h"
 #include "search/evaluator.h"
 
-namespace passgym {
+namespace passgym::driver {
 
-MemberJobs::MemberJobs(const Member& member, JobOptions options, std::shared_ptr<Service> service)
+MemberJobs::MemberJobs(const Member& member, search::JobOptions options,
+                       std::shared_ptr<service::Service> service)
     : member_(member), options_(std::move(options)), service_(std::move(service)) {
   for (size_t variant = 0; variant < member.variants.size(); ++variant) JobFor(variant);
 }
 
-Job& MemberJobs::JobFor(size_t variant, const std::vector<std::string>& flags) {
+search::Job& MemberJobs::JobFor(size_t variant, const std::vector<std::string>& flags) {
   options_.program = member_.variants[variant].program;
   options_.flags = member_.variants[variant].flags;
-  Append(options_.flags, flags);
+  base::Append(options_.flags, flags);
   return jobs_.try_emplace({variant, flags}, options_, service_).first->second;
 }
 
-plan::Plan MemberJobs::PlanFor(Job& job, const Setting& setting) const {
+plan::Plan MemberJobs::PlanFor(search::Job& job, const Setting& setting) const {
   return setting.HasBaselinePlan() ? job.FallbackPlan()
-                                   : Resolved(setting.SelfContainedPlan(), *service_);
+                                   : env::Resolved(setting.SelfContainedPlan(), *service_);
 }
 
 Setting MemberJobs::SettingFor(plan::Plan plan) {
   // A policy may name passes that the contract has since ruled out.
   std::erase_if(plan.opening, plan::AreLeftOut);
-  return Setting::Of(plan, std::bind_front(&Problem::Define, &problem()),
+  return Setting::Of(plan, std::bind_front(&env::Problem::Define, &problem()),
                      options_.liberties.fast_math);
 }
 
 double MemberJobs::Ratio(const Setting& setting) try {
   std::vector<double> ratios;
   for (size_t variant = 0; variant < member_.variants.size(); ++variant) {
-    Job& job = JobFor(variant, setting.flags);
-    Session session = job.problem().After(job.problem().Lower(PlanFor(job, setting)).pipeline);
+    search::Job& job = JobFor(variant, setting.flags);
+    service::Session session =
+        job.problem().After(job.problem().Lower(PlanFor(job, setting)).pipeline);
     job.problem().Judge(session);
-    Problem& plain = JobFor(variant).problem();
+    env::Problem& plain = JobFor(variant).problem();
     plain.Check(session);
     const double baseline = plain.BaselineCost();
     ratios.push_back(baseline > 0 ? std::max(plain.Cost(session) / baseline, 1e-6) : 1);
   }
-  return GeometricMean(ratios);
-} catch (const CompilerFailure&) {
-  return kRejected;
+  return service::GeometricMean(ratios);
+} catch (const service::CompilerFailure&) {
+  return search::kRejected;
 }
 
 std::vector<Figure> MemberJobs::Settle(const Setting& setting) {
   std::vector<Figure> figures;
   const size_t variants = member_.variants.size();
   for (size_t variant = 0; variant < variants; ++variant) {
-    Job& plain = JobFor(variant);
-    Job& flagged = JobFor(variant, setting.flags);
-    const Job::Outcome outcome = plain.ReplayOf(flagged, PlanFor(flagged, setting));
+    search::Job& plain = JobFor(variant);
+    search::Job& flagged = JobFor(variant, setting.flags);
+    const search::Job::Outcome outcome = plain.ReplayOf(flagged, PlanFor(flagged, setting));
     if (outcome.timing) {
       for (size_t place = 0; const std::string& name : plain.problem().bed().CaseNames()) {
         const auto [baseline, cost] = outcome.timing->OfCase(place++).seconds;
@@ -72,10 +74,10 @@ std::vector<Figure> MemberJobs::Settle(const Setting& setting) {
 std::string MemberJobs::Digest() {
   std::string digests;
   for (size_t variant = 0; variant < member_.variants.size(); ++variant) {
-    const Unit& unit = *JobFor(variant).problem().unit();
-    digests += unit.SourceDigest() + Join(unit.cc1_args, " ");
+    const service::Unit& unit = *JobFor(variant).problem().unit();
+    digests += unit.SourceDigest() + base::Join(unit.cc1_args, " ");
   }
   return digests;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

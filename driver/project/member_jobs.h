@@ -11,12 +11,13 @@
 #include "driver/project/members.h"
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 class MemberJobs {
  public:
   // Throws InputError if the member does not load.
-  MemberJobs(const Member& member, JobOptions options, std::shared_ptr<Service> service);
+  MemberJobs(const Member& member, search::JobOptions options,
+             std::shared_ptr<service::Service> service);
 
   // The plan, with the steps that it takes from this member.
   Setting SettingFor(plan::Plan plan);
@@ -31,17 +32,18 @@ class MemberJobs {
   // Changes with the sources, their headers, and the flags.
   std::string Digest();
 
-  Problem& problem() { return JobFor(0).problem(); }
+  env::Problem& problem() { return JobFor(0).problem(); }
 
  private:
-  Job& JobFor(size_t variant, const std::vector<std::string>& flags = {});
-  plan::Plan PlanFor(Job& job, const Setting& setting) const;
+  search::Job& JobFor(size_t variant, const std::vector<std::string>& flags = {});
+  plan::Plan PlanFor(search::Job& job, const Setting& setting) const;
 
   const Member& member_;
-  JobOptions options_;
-  std::shared_ptr<Service> service_;
-  std::map<std::pair<size_t, std::vector<std::string>>, Job> jobs_;  // By variant and added flags.
-  std::map<size_t, double> baselines_;                               // By variant.
+  search::JobOptions options_;
+  std::shared_ptr<service::Service> service_;
+  std::map<std::pair<size_t, std::vector<std::string>>, search::Job>
+      jobs_;                            // By variant and added flags.
+  std::map<size_t, double> baselines_;  // By variant.
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

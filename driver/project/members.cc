@@ -11,7 +11,7 @@
 #include "driver/config.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,7 +26,7 @@ void Add(Member member, std::vector<Member>& members) {
 }
 
 JobList JobsFor(const std::vector<std::string>& flags) {
-  return ListJobs(WithFlags({Clang::Locate(), "-c", "-xc", "/dev/null"}, flags));
+  return ListJobs(WithFlags({service::Clang::Locate(), "-c", "-xc", "/dev/null"}, flags));
 }
 
 bool HasLto(const std::vector<std::string>& flags) {
@@ -37,45 +37,48 @@ bool HasLto(const std::vector<std::string>& flags) {
 }
 
 // Throws InputError if the launcher would leave it alone, or if it cannot be tuned.
-Member::Variant VariantOf(const CompileCommand& command, const ProjectOptions& options,
-                          BuildFlags& flags) {
-  if (!command.problem.empty()) throw InputError(command.problem);
+Member::Variant VariantOf(const datasets::CompileCommand& command, const ProjectOptions& options,
+                          datasets::BuildFlags& flags) {
+  if (!command.problem.empty()) throw base::InputError(command.problem);
   if (!fs::exists(command.SourcePath()))
-    throw InputError("there is no such file now; have the build keep it");
+    throw base::InputError("there is no such file now; have the build keep it");
   const ClangJob job{command.flags};
-  if (job.Has("c-header") || job.Has("c++-header") || ExtensionOf(command.source).starts_with(".h"))
-    throw InputError("it is a header");
-  if (IsForDebugging(job)) throw InputError("its command has " + job.Level());
+  if (job.Has("c-header") || job.Has("c++-header") ||
+      base::ExtensionOf(command.source).starts_with(".h"))
+    throw base::InputError("it is a header");
+  if (IsForDebugging(job)) throw base::InputError("its command has " + job.Level());
   if (options.bench.empty() && HasLto(command.flags))
-    throw InputError("with -flto the linker makes its code, so only --bench could measure a gain");
-  Program program = flags.ProgramFor(command);
+    throw base::InputError(
+        "with -flto the linker makes its code, so only --bench could measure a gain");
+  service::Program program = flags.ProgramFor(command);
   const auto has = [&](std::string_view prefix) {
     return std::ranges::any_of(program.flags, [&](auto& flag) { return flag.starts_with(prefix); });
   };
   if (job.Level().empty() && (has("-g") || has("--debug")) &&
       std::ranges::any_of(JobsFor(program.flags).jobs, LooksLikeDebugBuild))
-    throw InputError("its command has -g and no -O");
-  if (has("-include") && job.Level() != BaselineLevel(options.objective().goal)) {
+    throw base::InputError("its command has -g and no -O");
+  if (has("-include") && job.Level() != plan::BaselineLevel(options.objective().goal)) {
     const JobList list = JobsFor(program.flags);
-    if (!list.jobs.empty()) Append(program.flags, FlagsToReadHeaderText(list.jobs.front()));
+    if (!list.jobs.empty()) base::Append(program.flags, FlagsToReadHeaderText(list.jobs.front()));
   }
   if (!job.Level().empty()) program.flags.push_back(job.Level());  // It is the reference.
-  program.flags.emplace_back(program.language == Language::kC ? "-xc" : "-xc++");
+  program.flags.emplace_back(program.language == service::Language::kC ? "-xc" : "-xc++");
   return {program.name, program.flags, command.directory, command.OutputPath()};
 }
 
 }  // namespace
 
-std::vector<Member> MembersOf(const std::vector<CompileCommand>& commands, const fs::path& root,
-                              const ProjectOptions& options, std::vector<std::string>& notes) {
+std::vector<Member> MembersOf(const std::vector<datasets::CompileCommand>& commands,
+                              const fs::path& root, const ProjectOptions& options,
+                              std::vector<std::string>& notes) {
   std::vector<Member> members;
-  BuildFlags flags;
-  for (const CompileCommand& command : commands) {
+  datasets::BuildFlags flags;
+  for (const datasets::CompileCommand& command : commands) {
     const fs::path source = SourceKey(command.SourcePath());
     const std::string label = source.lexically_proximate(root);
     try {
       Add({label, source, {VariantOf(command, options, flags)}}, members);
-    } catch (const InputError& error) {
+    } catch (const base::InputError& error) {
       notes.push_back(std::format("{} is left out: {}", label, error.what()));
     }
   }
@@ -91,8 +94,8 @@ std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t m
                               std::vector<std::string>& notes) {
   std::vector<Member> members;
   for (const std::string& dataset : datasets) {
-    for (const std::string& name : ListPrograms(dataset, most_generated)) {
-      const Program program = FindProgram(name, flags);
+    for (const std::string& name : datasets::ListPrograms(dataset, most_generated)) {
+      const service::Program program = datasets::FindProgram(name, flags);
       const bool is_users = !program.text && !name.starts_with("dataset://");
       if (!program.more_sources.empty())
         notes.push_back(name + " joins several sources, so no entry is written for it");
@@ -115,11 +118,12 @@ std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t m
 }
 
 void CheckFlagsToTry(const std::vector<std::string>& texts, const Member& member) {
-  const Program program = FindProgram(member.variants[0].program, member.variants[0].flags);
+  const service::Program program =
+      datasets::FindProgram(member.variants[0].program, member.variants[0].flags);
   for (const std::string& text : texts) {
-    const JobList list = JobsFor(WithFlags(program.flags, ShellWords(text)));
-    if (list.jobs.empty()) throw InputError("--try-flag: " + FirstError(list.banner));
+    const JobList list = JobsFor(WithFlags(program.flags, base::ShellWords(text)));
+    if (list.jobs.empty()) throw base::InputError("--try-flag: " + base::FirstError(list.banner));
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -9,7 +9,7 @@
 #include "driver/project/options.h"
 #include "driver/project/setting.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // A source file, or a program of a dataset.
 struct Member {
@@ -32,7 +32,7 @@ struct Member {
 };
 
 // These add a note for what they leave out. Labels start from `root`.
-std::vector<Member> MembersOf(const std::vector<CompileCommand>& commands,
+std::vector<Member> MembersOf(const std::vector<datasets::CompileCommand>& commands,
                               const std::filesystem::path& root, const ProjectOptions& options,
                               std::vector<std::string>& notes);
 std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t most_generated,
@@ -42,4 +42,4 @@ std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t m
 // Throws InputError for one that clang refuses beside the member's own.
 void CheckFlagsToTry(const std::vector<std::string>& texts, const Member& member);
 
-}  // namespace passgym
+}  // namespace passgym::driver

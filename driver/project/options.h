@@ -10,7 +10,7 @@
 #include "search/cluster/cluster.h"
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct ProjectOptions {
   static constexpr int kDefaultBuilds = 40;
@@ -20,8 +20,8 @@ struct ProjectOptions {
   std::vector<std::string> inputs;
   size_t programs = kDefaultPrograms;  // Of a dataset that has no end.
   // For each file, but `jobs` is for all together. With `bench`, the budget counts builds.
-  TuneOptions tune;
-  std::optional<ClusterOptions> cluster;  // To search each file on.
+  search::TuneOptions tune;
+  std::optional<search::ClusterOptions> cluster;  // To search each file on.
 
   // Shell commands. Each may be empty.
   std::string build;
@@ -40,12 +40,12 @@ struct ProjectOptions {
   std::optional<std::filesystem::path> report;
 
   // Any thread may call it. It throws to end the run, which then writes no output.
-  Heartbeat heartbeat = [] {};
+  base::Heartbeat heartbeat = [] {};
   // Called on the caller's thread, with the fraction of one stage.
   std::function<void(double done, const std::string& stage)> on_progress = [](double, const auto&) {
   };
 
-  const Objective& objective() const { return FindObjective(tune.job.objective); }
+  const env::Objective& objective() const { return env::FindObjective(tune.job.objective); }
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

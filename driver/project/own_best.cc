@@ -14,7 +14,7 @@
 #include "search/cluster/tune_task.h"
 #include "search/conditions.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, part, baseline, cost)
 
@@ -22,31 +22,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-nlohmann::json Conditions(const TuneOptions& options) {
-  return {ConditionsOf(options.job), options.budget.value_or(-1),
-          options.time.value_or(Seconds()).count(), options.seed,
-          options.policy ? Digest::Of(EncodePolicy(*options.policy)).Hex() : ""};
+nlohmann::json Conditions(const search::TuneOptions& options) {
+  return {search::ConditionsOf(options.job), options.budget.value_or(-1),
+          options.time.value_or(base::Seconds()).count(), options.seed,
+          options.policy ? base::Digest::Of(models::EncodePolicy(*options.policy)).Hex() : ""};
 }
 
 // The default strategy, from the plan that the file had before an edit. So an entry changes only
 // where that pays.
-class Resumed final : public Strategy {
+class Resumed final : public search::Strategy {
  public:
   explicit Resumed(plan::Plan plan) : plan_(std::move(plan)) {}
 
-  void Search(Evaluator& evaluator, Rng& rng) override {
+  void Search(search::Evaluator& evaluator, base::Rng& rng) override {
     const std::vector<plan::Site> all = evaluator.space().Sites();
     const std::set<plan::Site> sites(all.begin(), all.end());
     std::erase_if(plan_.choices, [&](const auto& entry) { return !sites.contains(entry.first); });
-    evaluator.Evaluate(Request{plan_});
-    FindStrategy(DefaultStrategy(evaluator.space().goal)).make()->Search(evaluator, rng);
+    evaluator.Evaluate(search::Request{plan_});
+    search::FindStrategy(search::DefaultStrategy(evaluator.space().goal))
+        .make()
+        ->Search(evaluator, rng);
   }
 
  private:
   plan::Plan plan_;
 };
 
-nlohmann::json Settled(const Report& report, MemberJobs& jobs) {
+nlohmann::json Settled(const search::Report& report, MemberJobs& jobs) {
   // Where the baseline lacks something that the member's own level has, even a loss is a result.
   const bool needs_more_than_baseline = jobs.problem().contract().Fallback().has_value();
   Setting setting;
@@ -56,7 +58,7 @@ nlohmann::json Settled(const Report& report, MemberJobs& jobs) {
       setting = jobs.SettingFor(report.plan);
       figures = jobs.Settle(setting);
     }
-  } catch (const CompilerFailure&) {
+  } catch (const service::CompilerFailure&) {
     figures.clear();  // It does not suit another variant.
   }
   if (figures.empty() || (RatioOf(figures, *report.objective) >= 1 && !needs_more_than_baseline)) {
@@ -75,36 +77,37 @@ nlohmann::json Settled(const Report& report, MemberJobs& jobs) {
 // None if it no longer suits the member. A limit says nothing of that, so its failure is thrown.
 std::vector<Figure> FiguresOf(const Setting& stored, MemberJobs& jobs) try {
   return jobs.Settle(stored);
-} catch (const CompilerFailure& error) {
+} catch (const service::CompilerFailure& error) {
   if (error.failure().IsOverLimit()) throw;
   return {};
-} catch (const InputError&) {
+} catch (const base::InputError&) {
   return {};
 }
 
 // Null unless the member has been edited since a search wrote its plan.
-std::shared_ptr<Strategy> StrategyAfterEdit(const Member& member, const Config& config,
-                                            MemberJobs& jobs) try {
+std::shared_ptr<search::Strategy> StrategyAfterEdit(const Member& member, const Config& config,
+                                                    MemberJobs& jobs) try {
   const std::optional<CompileSettings> entry = config.TunedFor(member.source);
   if (!entry->plan || entry->tuned_on.value_or("").empty() || entry->tuned_on == member.tuned_on)
     return nullptr;
-  return std::make_shared<Resumed>(Resolved(entry->plan->plan, *jobs.problem().service()));
-} catch (const InputError&) {
+  return std::make_shared<Resumed>(env::Resolved(entry->plan->plan, *jobs.problem().service()));
+} catch (const base::InputError&) {
   return nullptr;
 }
 
 // With a cluster, only so many threads at a time have a service here.
-OwnBest TuneOne(const Member& member, const Config& config, TuneOptions tune, AnswerStore& store,
-                Cluster* cluster) {
-  const Objective& objective = FindObjective(tune.job.objective);
+OwnBest TuneOne(const Member& member, const Config& config, search::TuneOptions tune,
+                base::AnswerStore& store, search::Cluster* cluster) {
+  const env::Objective& objective = env::FindObjective(tune.job.objective);
   const std::optional<Setting> stored =
       member.source.empty() ? std::nullopt : StoredSetting(config, member.source, objective.goal);
   tune.job.program = member.variants.front().program;
   tune.job.flags = member.variants.front().flags;
   std::optional<MemberJobs> jobs;
   const auto with_jobs = [&](const std::function<void()>& work) {
-    Cluster::Here(cluster, tune.job.service.heartbeat, [&] {
-      if (!jobs) jobs.emplace(member, tune.job, std::make_shared<Service>(tune.job.service));
+    search::Cluster::Here(cluster, tune.job.service.heartbeat, [&] {
+      if (!jobs)
+        jobs.emplace(member, tune.job, std::make_shared<service::Service>(tune.job.service));
       work();
       if (cluster != nullptr) jobs.reset();
     });
@@ -117,7 +120,7 @@ OwnBest TuneOne(const Member& member, const Config& config, TuneOptions tune, An
   OwnBest own{.is_reused = true};
   const nlohmann::json found = store.Remember(digest, [&] {
     own.is_reused = false;
-    const Report report = RunTuneTask({tune}, cluster).report;
+    const search::Report report = search::RunTuneTask({tune}, cluster).report;
     nlohmann::json answer;
     with_jobs([&] { answer = Settled(report, *jobs); });
     return answer;
@@ -155,7 +158,7 @@ std::vector<size_t> ByFileSize(std::span<const Member> members) {
 
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
                               const Config& config, const fs::path& work) {
-  AnswerStore store = OpenProjectStore(work, Conditions(options.tune));
+  base::AnswerStore store = OpenProjectStore(work, Conditions(options.tune));
   const std::vector<size_t> order = ByFileSize(members);
   std::vector<OwnBest> results(members.size());
   std::atomic<size_t> done = 0;
@@ -164,26 +167,26 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
     options.on_progress(static_cast<double>(done) / static_cast<double>(members.size()),
                         std::format("tuned {} of {}", done.load(), members.size()));
   };
-  const auto cluster = options.cluster ? std::make_unique<Cluster>(
+  const auto cluster = options.cluster ? std::make_unique<search::Cluster>(
                                              *options.cluster, options.tune.jobs, options.heartbeat)
                                        : nullptr;
-  InParallel(members.size(), cluster ? cluster->threads() : options.tune.jobs, beat,
-             [&](size_t turn, const Heartbeat& heartbeat) {
-               const Member& member = members[order[turn]];
-               OwnBest& result = results[order[turn]];
-               TuneOptions tune = options.tune;
-               tune.job.service.heartbeat = heartbeat;
-               tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
-               try {
-                 result = TuneOne(member, config, tune, store, cluster.get());
-               } catch (const InputError& error) {
-                 result.problem = FirstError(error.what());
-               } catch (const CompilerFailure& error) {
-                 result.problem = error.failure().Summary();
-               }
-               ++done;
-             });
+  base::InParallel(members.size(), cluster ? cluster->threads() : options.tune.jobs, beat,
+                   [&](size_t turn, const base::Heartbeat& heartbeat) {
+                     const Member& member = members[order[turn]];
+                     OwnBest& result = results[order[turn]];
+                     search::TuneOptions tune = options.tune;
+                     tune.job.service.heartbeat = heartbeat;
+                     tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
+                     try {
+                       result = TuneOne(member, config, tune, store, cluster.get());
+                     } catch (const base::InputError& error) {
+                       result.problem = base::FirstError(error.what());
+                     } catch (const service::CompilerFailure& error) {
+                       result.problem = error.failure().Summary();
+                     }
+                     ++done;
+                   });
   return results;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -11,7 +11,7 @@
 #include "driver/project/members.h"
 #include "driver/project/options.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct OwnBest {
   Setting setting;
@@ -29,4 +29,4 @@ struct OwnBest {
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
                               const Config& config, const std::filesystem::path& work);
 
-}  // namespace passgym
+}  // namespace passgym::driver

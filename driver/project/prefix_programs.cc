@@ -5,7 +5,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 // A command follows the first kind. The others are the shell's own commands.
@@ -15,7 +15,7 @@ constexpr auto kShellCommands = std::to_array<std::string_view>(
     {".", ":", "[", "case", "cd", "echo", "export", "for", "set", "test", "ulimit", "umask"});
 
 [[noreturn]] void Refuse() {
-  throw InputError(
+  throw base::InputError(
       "the runner takes one program at a time, and it is not plain where they start in the "
       "command. "
       "Write {runner} ahead of each");
@@ -67,4 +67,4 @@ std::string WithPrefixOnPrograms(const std::string& prefix, std::string_view com
   return text;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -12,7 +12,7 @@
 #include "driver/project/tuned_on.h"
 #include "driver/project/workplace.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 using Row = ProjectReport::Row;
@@ -41,19 +41,19 @@ class ProjectRun {
     Deliver(EntriesFor(members_, settings_, objective_.goal, config_.root(), for_others_),
             {options_, place_, members_, build_ ? &*build_ : nullptr, rows_, report_.notes});
     Describe();
-    WriteFileAtomically(place_.report, report_.ToHtml());
+    base::WriteFileAtomically(place_.report, report_.ToHtml());
     return report_;
   }
 
  private:
   void FindMembers() {
-    std::vector<CompileCommand> commands;
-    if (place_.kind == kDatabase) commands = ReadCompileCommands(place_.database);
+    std::vector<datasets::CompileCommand> commands;
+    if (place_.kind == kDatabase) commands = datasets::ReadCompileCommands(place_.database);
     if (!options_.build.empty()) {
       options_.on_progress(0, "capturing the build");
       commands = build_.emplace(options_, place_, report_.notes).Capture(commands);
       // The build may have made response files that it names, or made it anew.
-      if (place_.kind == kDatabase) commands = ReadCompileCommands(place_.database);
+      if (place_.kind == kDatabase) commands = datasets::ReadCompileCommands(place_.database);
     }
     members_ =
         place_.kind == kPrograms
@@ -66,9 +66,11 @@ class ProjectRun {
       report_.notes.push_back(std::format("files left to your own entries: {}", fixed));
     RequireMembers();
     CheckFlagsToTry(options_.flags_to_try, members_.front());
-    InParallel(members_.size(), options_.tune.jobs, options_.heartbeat, [&](size_t i, const auto&) {
-      if (!members_[i].source.empty()) members_[i].tuned_on = TunedOn(members_[i], config_.root());
-    });
+    base::InParallel(members_.size(), options_.tune.jobs, options_.heartbeat,
+                     [&](size_t i, const auto&) {
+                       if (!members_[i].source.empty())
+                         members_[i].tuned_on = TunedOn(members_[i], config_.root());
+                     });
     if (!build_) return;
     options_.on_progress(0, "building the baseline");
     build_->Start(config_, members_);
@@ -77,7 +79,8 @@ class ProjectRun {
 
   void RequireMembers() const {
     if (members_.empty())
-      throw InputError(std::string(Trim("there is nothing to tune\n" + Join(report_.notes, "\n"))));
+      throw base::InputError(
+          std::string(base::Trim("there is nothing to tune\n" + base::Join(report_.notes, "\n"))));
   }
 
   // Drops each member for which `reason` is not empty, with a note. Its entry stays as it is.
@@ -123,14 +126,15 @@ class ProjectRun {
       Setting& setting = settings_.emplace_back(shared ? shared->settings[i] : own[i].setting);
       if (!shared && !setting.IsBaseline()) {
         const Figure total = TotalOf(figures, objective_);
-        setting.comment = std::format("{}{}: {}", kGainComment, BaselineLevel(objective_.goal),
-                                      GainText(total.baseline, total.cost, objective_));
+        setting.comment =
+            std::format("{}{}: {}", kGainComment, plan::BaselineLevel(objective_.goal),
+                        env::GainText(total.baseline, total.cost, objective_));
       }
       if (!shared && RatioOf(figures, objective_) > 1) {
         report_.notes.push_back(
             std::format("{} does worse than clang {}, which lacks something that its own -O level "
                         "has and that the contract keeps",
-                        members_[i].label, BaselineLevel(objective_.goal)));
+                        members_[i].label, plan::BaselineLevel(objective_.goal)));
       }
       if (own[i].drops_stored)
         report_.notes.push_back(members_[i].label +
@@ -152,7 +156,7 @@ class ProjectRun {
   }
 
   void TuneWithBench() {
-    const Liberties& liberties = options_.tune.job.liberties;
+    const env::Liberties& liberties = options_.tune.job.liberties;
     BuildStopwatch stopwatch(*build_, members_.size(), liberties.fast_math.empty());
     const BenchResult found = SearchWithBench(members_, *build_, stopwatch, options_, place_.work);
     if (stopwatch.compares_output())
@@ -168,14 +172,15 @@ class ProjectRun {
 
     const std::vector<Setting>& best = options_.shared ? found.shared : found.own;
     const bool has_stored = !fallbacks_.empty();
-    if ((!has_stored || stopwatch.Beats(best, stored)) && Stands(best, stopwatch, &Speedup::low)) {
+    if ((!has_stored || stopwatch.Beats(best, stored)) &&
+        Stands(best, stopwatch, &service::Speedup::low)) {
       if (options_.shared) report_.shared = found.setting;
       for (size_t i = 0; i < members_.size() && options_.shared; ++i)
         rows_[i].front().loss = 1 / found.own_ratios[i] - 1;
     } else {
       fallbacks_.clear();
       // Entries that have shown a gain once stay until they show a loss.
-      if (has_stored && Stands(stored, stopwatch, &Speedup::high)) {
+      if (has_stored && Stands(stored, stopwatch, &service::Speedup::high)) {
         report_.notes.emplace_back(
             "nothing was faster than the entries that there are, so they stay");
       } else {
@@ -191,18 +196,18 @@ class ProjectRun {
   // Takes these settings through the gate, and times them afresh. They stand if that `end` of the
   // speed-up's interval is above 1.
   bool Stands(const std::vector<Setting>& settings, BuildStopwatch& stopwatch,
-              double Speedup::* end) {
+              double service::Speedup::* end) {
     settings_ = settings;
     PassGate();
     options_.on_progress(0, "timing the result");
-    const std::optional<Speedup> speedup = stopwatch.Measure(settings_);
+    const std::optional<service::Speedup> speedup = stopwatch.Measure(settings_);
     if (!speedup)
-      throw InputError("the benchmark fails now and then, even on the builds that it passed");
+      throw base::InputError("the benchmark fails now and then, even on the builds that it passed");
     const bool is_tuned = !std::ranges::all_of(settings_, &Setting::IsBaseline);
     const bool stands = is_tuned && (*speedup).*end > 1;
     const double seconds = speedup->seconds.baseline;
-    report_.speedup = stands ? *speedup : Speedup{{seconds, seconds}, 1, 1};
-    if (is_tuned && !stands) report_.notes.push_back(NoGainNote(*speedup));
+    report_.speedup = stands ? *speedup : service::Speedup{{seconds, seconds}, 1, 1};
+    if (is_tuned && !stands) report_.notes.push_back(search::NoGainNote(*speedup));
     return stands;
   }
 
@@ -263,7 +268,7 @@ class ProjectRun {
     for (size_t i = 0; i < members_.size(); ++i) {
       for (size_t part = 0; Row& row : rows_[i]) {
         row.member = members_[i].label;
-        if (objective_.goal == Goal::kSize && place_.kind != kPrograms)
+        if (objective_.goal == plan::Goal::kSize && place_.kind != kPrograms)
           row.output =
               members_[i].variants.at(part++).output.lexically_normal().lexically_proximate(
                   config_.root());
@@ -276,9 +281,9 @@ class ProjectRun {
 
   const ProjectOptions& options_;
   const Workplace& place_;
-  const Objective& objective_;
+  const env::Objective& objective_;
   ConfigFile config_;
-  AnswerStore failures_;  // Of the check.
+  base::AnswerStore failures_;  // Of the check.
   ProjectReport report_;
   std::vector<Member> members_;
   std::vector<Setting> settings_;  // By member, as are the rows.
@@ -295,4 +300,4 @@ ProjectReport TuneProject(ProjectOptions options) {
   return ProjectRun(options, place).Run();
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -4,10 +4,10 @@
 #include "driver/project/options.h"
 #include "driver/project/report.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // Merges into the configuration at the end, and atomically. With a build, the process must have no
 // other thread: see TrialTree. Throws InputError.
 ProjectReport TuneProject(ProjectOptions options);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -10,11 +10,11 @@
 #include "plan/plan_json.h"
 #include "report/html.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Cell = TextTable::Cell;
+using Cell = report::TextTable::Cell;
 using Row = ProjectReport::Row;
 
 constexpr int kFormatVersion = 1;
@@ -32,18 +32,18 @@ Cell Percent(const std::optional<double>& fraction) {
 }
 
 // Leaves out the columns that say nothing.
-TextTable MemberTable(const ProjectReport& report) {
-  const Objective& objective = *report.objective;
+report::TextTable MemberTable(const ProjectReport& report) {
+  const env::Objective& objective = *report.objective;
   const auto cost = [&](const std::optional<double>& value) {
-    return value ? Cell{CostText(*value, objective), value} : Cell();
+    return value ? Cell{env::CostText(*value, objective), value} : Cell();
   };
-  TextTable table{{"member", "part", "activity",
-                   std::format("clang {}", BaselineLevel(objective.goal)), "passgym", "gain",
-                   "own best", "loss", "status"}};
+  report::TextTable table{{"member", "part", "activity",
+                           std::format("clang {}", plan::BaselineLevel(objective.goal)), "passgym",
+                           "gain", "own best", "loss", "status"}};
   for (const Row& row : report.rows) {
     const auto gain = [&](const std::optional<double>& value) {
       if (!value || !row.baseline) return Cell();
-      return Cell{GainText(*row.baseline, *value, objective),
+      return Cell{env::GainText(*row.baseline, *value, objective),
                   *value > 0 ? *row.baseline / *value : 1};
     };
     table.rows.push_back({{row.member},
@@ -71,11 +71,11 @@ Figure ProjectReport::Total() const {
   return TotalOf(figures, *objective);
 }
 
-std::vector<TextTable> ProjectReport::Tables() const {
-  std::vector<TextTable> tables = {MemberTable(*this)};
+std::vector<report::TextTable> ProjectReport::Tables() const {
+  std::vector<report::TextTable> tables = {MemberTable(*this)};
   if (!shared || shared->effects.empty()) return tables;
-  TextTable& table =
-      tables.emplace_back(TextTable{{"in the shared setting", "more cost without it"}});
+  report::TextTable& table =
+      tables.emplace_back(report::TextTable{{"in the shared setting", "more cost without it"}});
   for (const auto& [word, loss] : shared->effects) table.rows.push_back({{word}, Percent(loss)});
   return tables;
 }
@@ -84,14 +84,16 @@ std::vector<std::string> ProjectReport::Summary() const {
   std::vector<std::string> lines;
   if (shared) {
     lines.push_back("shared passes: " + shared->passes);
-    if (!shared->flags.empty()) lines.push_back("shared flags: " + ShellCommand(shared->flags));
+    if (!shared->flags.empty())
+      lines.push_back("shared flags: " + base::ShellCommand(shared->flags));
   }
   const Figure total = Total();
-  const char* what = objective->goal == Goal::kSize ? "all objects" : "geometric mean";
-  lines.push_back(std::format(
-      "{}: {} with clang {}, {} with passgym: {}", speedup ? "the benchmark" : what,
-      CostText(total.baseline, *objective), BaselineLevel(objective->goal),
-      CostText(total.cost, *objective), GainText(total.baseline, total.cost, *objective)));
+  const char* what = objective->goal == plan::Goal::kSize ? "all objects" : "geometric mean";
+  lines.push_back(
+      std::format("{}: {} with clang {}, {} with passgym: {}", speedup ? "the benchmark" : what,
+                  env::CostText(total.baseline, *objective), plan::BaselineLevel(objective->goal),
+                  env::CostText(total.cost, *objective),
+                  env::GainText(total.baseline, total.cost, *objective)));
   if (speedup && speedup->low < speedup->high)
     lines.back() += std::format("; 95% interval {:.2f} to {:.2f}", speedup->low, speedup->high);
   if (reused > 0)
@@ -146,19 +148,20 @@ std::string ProjectReport::ToJson() const {
                      {"config", config},
                      {"report", page},
                      {"notes", notes}};
-  return JsonText(json, 2);
+  return base::JsonText(json, 2);
 }
 
 std::string ProjectReport::ToHtml() const {
   std::string body;
-  for (const std::string& line : Summary()) body += HtmlElement("p", line);
-  for (const TextTable& table : Tables()) body += table.ToHtml();
+  for (const std::string& line : Summary()) body += report::HtmlElement("p", line);
+  for (const report::TextTable& table : Tables()) body += table.ToHtml();
   for (const Row& row : rows) {
-    if (!row.reason.empty()) body += HtmlElement("h2", row.member) + HtmlElement("pre", row.reason);
+    if (!row.reason.empty())
+      body += report::HtmlElement("h2", row.member) + report::HtmlElement("pre", row.reason);
   }
-  if (!notes.empty()) body += HtmlElement("h2", "Notes");
-  for (const std::string& note : notes) body += HtmlElement("p", note);
-  return HtmlPage("passgym project tune", body);
+  if (!notes.empty()) body += report::HtmlElement("h2", "Notes");
+  for (const std::string& note : notes) body += report::HtmlElement("p", note);
+  return report::HtmlPage("passgym project tune", body);
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

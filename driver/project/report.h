@@ -8,7 +8,7 @@
 #include "driver/project/figures.h"
 #include "report/table.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct ProjectReport {
   struct Row {
@@ -25,9 +25,9 @@ struct ProjectReport {
     std::string reason;  // For "reverted".
   };
 
-  const Objective* objective = nullptr;
+  const env::Objective* objective = nullptr;
   std::vector<Row> rows;
-  std::optional<Speedup> speedup;  // Of the benchmark, if there is one.
+  std::optional<service::Speedup> speedup;  // Of the benchmark, if there is one.
   std::optional<SharedSetting> shared;
   size_t searched = 0;  // Members, in this run,
   size_t reused = 0;    // and by earlier ones.
@@ -41,11 +41,11 @@ struct ProjectReport {
   Figure Total() const;
 
   // For people.
-  std::vector<TextTable> Tables() const;
+  std::vector<report::TextTable> Tables() const;
   std::vector<std::string> Summary() const;
 
   std::string ToJson() const;
   std::string ToHtml() const;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

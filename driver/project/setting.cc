@@ -6,10 +6,11 @@
 #include "base/text.h"
 #include "plan/own_steps.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
-constexpr std::string_view kOwnSteps[] = {kFastMathAction, kProfileAction, kSpecializeAction};
+constexpr std::string_view kOwnSteps[] = {plan::kFastMathAction, plan::kProfileAction,
+                                          plan::kSpecializeAction};
 
 // With no passes, the step is dropped.
 void Replace(std::string_view name, const std::string& passes, plan::Plan& plan) {
@@ -29,15 +30,16 @@ void Replace(std::string_view name, const std::string& passes, plan::Plan& plan)
 
 }  // namespace
 
-Setting Setting::Of(plan::Plan plan, const Definitions& definitions, const std::string& fast_math) {
+Setting Setting::Of(plan::Plan plan, const plan::Definitions& definitions,
+                    const std::string& fast_math) {
   Setting setting{std::move(plan)};
   for (const std::string_view name : kOwnSteps) {
     if (!HasStep(setting.plan, name)) continue;
     const std::string passes =
-        name == kFastMathAction ? FastMathStep(fast_math) : definitions(name);
+        name == plan::kFastMathAction ? plan::FastMathStep(fast_math) : definitions(name);
     if (passes.empty()) {
       Replace(name, "", setting.plan);
-    } else if (name == kFastMathAction) {
+    } else if (name == plan::kFastMathAction) {
       setting.fast_math = fast_math;
     } else {
       setting.steps.emplace(name, passes);
@@ -53,7 +55,8 @@ bool Setting::IsSameAs(const Setting& other) const {
 
 std::string Setting::Key() const {
   const plan::Plan whole = SelfContainedPlan();
-  Digest digest = Digest::Of(ShellCommand(flags)).Then(Join(whole.opening, " "));
+  base::Digest digest =
+      base::Digest::Of(base::ShellCommand(flags)).Then(base::Join(whole.opening, " "));
   for (const auto& [site, choices] : whole.choices)
     digest = digest.Then(site.Name()).Then(plan::ChoicesText(choices));
   return digest.Hex();
@@ -61,10 +64,10 @@ std::string Setting::Key() const {
 
 plan::Plan Setting::SelfContainedPlan() const {
   RecordedSteps all = steps;
-  all.emplace(kFastMathAction, FastMathStep(fast_math));
+  all.emplace(plan::kFastMathAction, plan::FastMathStep(fast_math));
   plan::Plan whole = plan;
   for (const std::string_view name : kOwnSteps) Replace(name, all[std::string(name)], whole);
   return whole;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,12 +8,13 @@
 #include "driver/stored_plan.h"
 #include "plan/baseline_stages.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct Setting {
   // With what the plan takes from one program. Fast math, a profile or specialisation is dropped
   // where `definitions` has no step for it. `fast_math` is as in Liberties.
-  static Setting Of(plan::Plan plan, const Definitions& definitions, const std::string& fast_math);
+  static Setting Of(plan::Plan plan, const plan::Definitions& definitions,
+                    const std::string& fast_math);
 
   bool HasBaselinePlan() const { return plan == plan::Plan::Baseline(); }
   bool IsBaseline() const { return HasBaselinePlan() && flags.empty(); }
@@ -33,4 +34,4 @@ struct Setting {
   bool is_verbatim = false;  // Whether the opening is an entry's `opt_passes`.
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -6,7 +6,7 @@
 #include "driver/project/common_plan.h"
 #include "driver/project/member_jobs.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 constexpr double kTimedMargin = 0.01;
@@ -17,10 +17,10 @@ class AllMembers {
  public:
   AllMembers(std::span<const Member> members, const ProjectOptions& options)
       : options_(options), jobs_(members.size()) {
-    ServiceOptions service = options.tune.job.service;
+    service::ServiceOptions service = options.tune.job.service;
     service.heartbeat = options.heartbeat;
-    std::vector<std::shared_ptr<Service>> services(options.tune.jobs);
-    for (auto& each : services) each = std::make_shared<Service>(service);
+    std::vector<std::shared_ptr<service::Service>> services(options.tune.jobs);
+    for (auto& each : services) each = std::make_shared<service::Service>(service);
     ForEach([&](size_t member) {
       jobs_[member] = std::make_unique<MemberJobs>(members[member], options.tune.job,
                                                    services[member % services.size()]);
@@ -29,17 +29,17 @@ class AllMembers {
 
   void ForEach(const std::function<void(size_t member)>& work) const {
     const auto workers = static_cast<size_t>(options_.tune.jobs);
-    InParallel(workers, options_.tune.jobs, options_.heartbeat,
-               [&](size_t worker, const Heartbeat& beat) {
-                 for (size_t member = worker; member < jobs_.size(); member += workers) {
-                   beat();
-                   work(member);
-                 }
-               });
+    base::InParallel(workers, options_.tune.jobs, options_.heartbeat,
+                     [&](size_t worker, const base::Heartbeat& beat) {
+                       for (size_t member = worker; member < jobs_.size(); member += workers) {
+                         beat();
+                         work(member);
+                       }
+                     });
   }
 
   Setting SettingFor(size_t member, const plan::Plan& plan) const {
-    return SettingOfCommon(plan, std::bind_front(&Problem::Define, &jobs_[member]->problem()),
+    return SettingOfCommon(plan, std::bind_front(&env::Problem::Define, &jobs_[member]->problem()),
                            options_);
   }
 
@@ -49,7 +49,7 @@ class AllMembers {
     std::vector<double> ratios(jobs_.size());
     ForEach(
         [&](size_t member) { ratios[member] = jobs_[member]->Ratio(SettingFor(member, plan)); });
-    return ratios_[plan] = GeometricMean(ratios);
+    return ratios_[plan] = service::GeometricMean(ratios);
   }
 
   // The plan without what is made for one program. Empty unless that too serves the members.
@@ -62,9 +62,10 @@ class AllMembers {
 
   // Whether it goes against no member's flags, and has something to do on one of them.
   bool Suit(const plan::Choice& choice) const {
-    const bool is_from_run = choice.name == kProfileAction || choice.name == kSpecializeAction;
+    const bool is_from_run =
+        choice.name == plan::kProfileAction || choice.name == plan::kSpecializeAction;
     return std::ranges::all_of(
-               jobs_, [&](const auto& each) { return Suits(choice, each->problem(), {}); }) &&
+               jobs_, [&](const auto& each) { return env::Suits(choice, each->problem(), {}); }) &&
            (!is_from_run || std::ranges::any_of(jobs_, [&](const auto& each) {
              return !each->problem().Define(choice.name).empty();
            }));
@@ -95,8 +96,8 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
           },
       .margin = options.objective().IsTimed() ? kTimedMargin : kExactMargin,
       .suits = std::bind_front(&AllMembers::Suit, &all)};
-  plan::Plan best = search.Run(DefaultStrategy(options.objective().goal),
-                               options.tune.budget.value_or(TuneOptions::kDefaultBudget),
+  plan::Plan best = search.Run(search::DefaultStrategy(options.objective().goal),
+                               options.tune.budget.value_or(search::TuneOptions::kDefaultBudget),
                                std::move(seeds), "one setting for all");
 
   SharedResult result{.setting = search.Weigh(best),
@@ -107,7 +108,7 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
     result.settings[member] = all.SettingFor(member, best);
     try {
       result.figures[member] = all[member].Settle(result.settings[member]);
-    } catch (const CompilerFailure&) {
+    } catch (const service::CompilerFailure&) {
       // Clang's own object is compared with more care than the search's was.
       result.figures[member] = all[member].Settle(result.settings[member] = {});
     }
@@ -118,14 +119,14 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
 }
 
 bool KeepStoredSetting(std::span<const OwnBest> own, SharedResult& result,
-                       const Objective& objective) {
+                       const env::Objective& objective) {
   std::vector<double> ratios;
   for (size_t i = 0; i < own.size(); ++i) {
     if (own.size() < 2 || !own[i].stored || !own[i].stored->IsSameAs(*own[0].stored)) return false;
     ratios.push_back(RatioOf(own[i].stored_figures, objective) /
                      RatioOf(result.figures[i], objective));
   }
-  if (GeometricMean(ratios) >= 1) return false;
+  if (service::GeometricMean(ratios) >= 1) return false;
   result = {.setting = Described(own[0].stored->plan, own[0].stored->flags), .is_stored = true};
   for (const OwnBest& each : own) {
     result.settings.push_back(*each.stored);
@@ -134,4 +135,4 @@ bool KeepStoredSetting(std::span<const OwnBest> own, SharedResult& result,
   return true;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -7,7 +7,7 @@
 
 #include "driver/project/own_best.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct SharedResult {
   SharedSetting setting;
@@ -26,6 +26,6 @@ SharedResult FindShared(std::span<const Member> members, std::span<const OwnBest
 // Puts the setting that all members share already in the result's place, if there is one and it is
 // better. Returns whether it did.
 bool KeepStoredSetting(std::span<const OwnBest> own, SharedResult& result,
-                       const Objective& objective);
+                       const env::Objective& objective);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -11,7 +11,7 @@
 #include "driver/find_config.h"
 #include "driver/project/tuned_on.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,22 +41,22 @@ ProjectStatus StatusOf(const fs::path& path) {
   ProjectStatus status{.config = path};
   if (fs::is_directory(path)) {
     const std::optional<fs::path> found = FindConfig(kConfigName, fs::absolute(path)).path;
-    if (!found) throw InputError(path.string() + ": there is no passgym.toml here or above");
+    if (!found) throw base::InputError(path.string() + ": there is no passgym.toml here or above");
     status.config = fs::proximate(found->parent_path()) / kConfigName;
     status.config = status.config.lexically_normal();
   }
   Config::Read(status.config).Validate();
   const fs::path root = SourceKey(status.config).parent_path();
-  const std::vector<fs::path> files = FilesBelow(root);
-  const TomlField top = TomlField::Read(status.config, kMaxConfigBytes);
+  const std::vector<fs::path> files = base::FilesBelow(root);
+  const base::TomlField top = base::TomlField::Read(status.config, kMaxConfigBytes);
   size_t unknown = 0;
   for (const std::string_view kind : {"tuned", "file", "function"}) {
-    for (const TomlField& table : top.ItemsOf(kind)) {
+    for (const base::TomlField& table : top.ItemsOf(kind)) {
       ++status.entries;
-      const std::optional<TomlField> field = table.Find("tuned_on");
+      const std::optional<base::TomlField> field = table.Find("tuned_on");
       const std::string tuned_on = field ? field->Text() : "";
       if (kind == "tuned" && !field) ++unknown;
-      for (const TomlField& item : table.ItemsOf("pattern")) {
+      for (const base::TomlField& item : table.ItemsOf("pattern")) {
         const std::vector<fs::path> sources = FilesMatching(item.Text(), files, root);
         const auto is_unchanged = [&](const fs::path& source) {
           const CodeChange change =
@@ -100,13 +100,13 @@ std::string ProjectStatus::ToJson() const {
   nlohmann::ordered_json list = nlohmann::ordered_json::array();
   for (const auto& [line, pattern, state] : findings)
     list.push_back({{"line", line}, {"pattern", pattern}, {"state", state}});
-  return JsonText({{"format_version", kStatusVersion},
-                   {"config", config.string()},
-                   {"entries", entries},
-                   {"findings", list},
-                   {"notes", notes}},
-                  2) +
+  return base::JsonText({{"format_version", kStatusVersion},
+                         {"config", config.string()},
+                         {"entries", entries},
+                         {"findings", list},
+                         {"notes", notes}},
+                        2) +
          '\n';
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

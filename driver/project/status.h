@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::driver {
 
 struct ProjectStatus {
   struct Finding {
@@ -26,4 +26,4 @@ struct ProjectStatus {
 // `path` is a configuration, or a directory to look for the nearest from. Throws InputError.
 ProjectStatus StatusOf(const std::filesystem::path& path);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -10,7 +10,7 @@
 
 #include "driver/project/build.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 class BuildStopwatch {
  public:
@@ -29,12 +29,12 @@ class BuildStopwatch {
   bool Beats(std::span<const Setting> challenger, std::span<const Setting> holder);
 
   // Against the baseline, afresh and in several turns. Empty if it fails.
-  std::optional<Speedup> Measure(std::span<const Setting> settings);
+  std::optional<service::Speedup> Measure(std::span<const Setting> settings);
 
   bool compares_output() const { return output_.has_value(); }
   // Whether a time had to stand although other programs kept taking the processor.
   bool was_disturbed() const { return was_disturbed_; }
-  Seconds timeout() const { return timeout_; }
+  base::Seconds timeout() const { return timeout_; }
 
  private:
   // Again if it fails once, or is disturbed.
@@ -45,10 +45,10 @@ class BuildStopwatch {
 
   Build& build_;
   std::vector<Setting> baseline_;
-  Seconds timeout_ = Seconds::max();
+  base::Seconds timeout_ = base::Seconds::max();
   std::optional<std::string> output_;  // Its digest.
   bool was_disturbed_ = false;
   std::map<std::string, double> latest_;  // By the settings' digest.
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

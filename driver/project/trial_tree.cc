@@ -13,7 +13,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -48,7 +48,7 @@ bool EnterMountNamespace() {
 
 // In a child, since there is no way back out of a namespace that turns out to allow nothing.
 bool CanEnterMountNamespace() {
-  const pid_t child = CheckSystemCall(fork(), "fork");
+  const pid_t child = base::CheckSystemCall(fork(), "fork");
   if (child == 0) _exit(EnterMountNamespace() ? 0 : 1);
   int status = 1;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
@@ -56,8 +56,8 @@ bool CanEnterMountNamespace() {
 }
 
 void Bind(const fs::path& from, const fs::path& to) {
-  CheckSystemCall(mount(from.c_str(), to.c_str(), nullptr, MS_BIND | MS_REC, nullptr),
-                  "mount " + to.string());
+  base::CheckSystemCall(mount(from.c_str(), to.c_str(), nullptr, MS_BIND | MS_REC, nullptr),
+                        "mount " + to.string());
 }
 
 // The repository's history is shared, not copied.
@@ -77,11 +77,11 @@ void Invalidation::Apply() const {
 
 TrialTree::TrialTree(const Workplace& place) : place_(place) {
   SetCleanup({});
-  auto [ours, theirs] = SocketPair();
+  auto [ours, theirs] = base::SocketPair();
   link_ = std::move(ours);
-  const Fd silence = MemoryFile();
+  const base::Fd silence = base::MemoryFile();
   std::vector<int> fds = {theirs.get(), silence.get(), silence.get()};
-  for (const Fd& lock : place.locks) fds.push_back(lock.get());
+  for (const base::Fd& lock : place.locks) fds.push_back(lock.get());
   cleaner_.emplace(std::vector<std::string>{"/bin/sh", "-c", kCleaner, "sh", scratch_ / ""}, fds,
                    /*orphan_signal=*/0, "/");
 }
@@ -96,7 +96,7 @@ void TrialTree::SetCleanup(const Invalidation& cleanup) const {
        {std::pair("touch", cleanup.to_touch), {"remove", cleanup.to_remove}}) {
     std::string list;
     for (const fs::path& path : paths) list += path.string() + '\0';
-    WriteFileAtomically(scratch_ / name, list);
+    base::WriteFileAtomically(scratch_ / name, list);
   }
 }
 
@@ -121,33 +121,34 @@ std::string TrialTree::WhyNotCopied() const {
   return CanEnterMountNamespace() ? "" : "this system allows no mount namespace";
 }
 
-std::string TrialTree::EnterCopy(const Heartbeat& heartbeat) {
+std::string TrialTree::EnterCopy(const base::Heartbeat& heartbeat) {
   if (std::string why = WhyNotCopied(); !why.empty()) return why;
   std::vector<fs::path> copies;
   std::vector<fs::path> shared;
   for (const fs::path& tree : place_.trees) {
     const fs::path& copy = copies.emplace_back(scratch_ / std::format("copy-{}", copies.size()));
-    MakeDirectories(copy);
+    base::MakeDirectories(copy);
     std::vector<std::string> argv = {"/usr/bin/env", "cp", "-a", "--reflink=auto", "-t", copy};
     for (const fs::directory_entry& entry : fs::directory_iterator(tree)) {
       if (!IsHistory(entry)) argv.push_back(entry.path());
       if (IsHistory(entry)) shared.push_back(entry.path());
     }
-    const RunResult copied = RunProcess(argv, {.timeout = Seconds::max(), .heartbeat = heartbeat});
-    if (!copied.status.ok()) return "the tree cannot be copied: " + FirstError(copied.err);
+    const base::RunResult copied =
+        base::RunProcess(argv, {.timeout = base::Seconds::max(), .heartbeat = heartbeat});
+    if (!copied.status.ok()) return "the tree cannot be copied: " + base::FirstError(copied.err);
   }
   if (place_.Contains(place_.work)) shared.push_back(place_.work);
   const fs::path here = fs::current_path();
-  if (!EnterMountNamespace()) CheckSystemCall(-1, "make a mount namespace");
+  if (!EnterMountNamespace()) base::CheckSystemCall(-1, "make a mount namespace");
   // What is shared is mounted at its own path alone. Below the scratch directory, it would be
   // removed along with that.
-  std::vector<Fd> originals;
+  std::vector<base::Fd> originals;
   originals.reserve(shared.size());
   for (const fs::path& path : shared)
     originals.emplace_back(open(path.c_str(), O_PATH | O_CLOEXEC));
   for (size_t i = 0; i < copies.size(); ++i) Bind(copies[i], place_.trees[i]);
   for (size_t i = 0; i < shared.size(); ++i) {
-    MakeDirectories(shared[i]);
+    base::MakeDirectories(shared[i]);
     Bind(std::format("/proc/self/fd/{}", originals[i].get()), shared[i]);
   }
   is_in_copy_ = true;
@@ -159,8 +160,8 @@ void TrialTree::LeaveCopy() {
   if (!std::exchange(is_in_copy_, false)) return;
   const fs::path here = fs::current_path();
   for (const fs::path& tree : place_.trees)
-    CheckSystemCall(umount2(tree.c_str(), MNT_DETACH), "unmount " + tree.string());
+    base::CheckSystemCall(umount2(tree.c_str(), MNT_DETACH), "unmount " + tree.string());
   fs::current_path(here);
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -9,7 +9,7 @@
 #include "base/process.h"
 #include "driver/project/workplace.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 // What has a build compile some sources again.
 struct Invalidation {
@@ -30,7 +30,7 @@ class TrialTree {
   // Copies the trees, and mounts each copy at its tree's path, for this process and its children
   // alone. So a build that names its own files by absolute paths works as it is. Returns why that
   // cannot be done, or else nothing. The process must have no other thread.
-  std::string EnterCopy(const Heartbeat& heartbeat);
+  std::string EnterCopy(const base::Heartbeat& heartbeat);
   void LeaveCopy();
   bool is_in_copy() const { return is_in_copy_; }
 
@@ -44,10 +44,10 @@ class TrialTree {
   std::string WhyNotCopied() const;
 
   const Workplace& place_;
-  TempDir scratch_;
-  Fd link_;
-  std::optional<Child> cleaner_;
+  base::TempDir scratch_;
+  base::Fd link_;
+  std::optional<base::Child> cleaner_;
   bool is_in_copy_ = false;
 };
 
-}  // namespace passgym
+}  // namespace passgym::driver

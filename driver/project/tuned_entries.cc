@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "plan/pipeline.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,7 +20,7 @@ std::string Wrapped(std::string_view passes) {
     size_t end = passes.find_last_of(",; ", kPassesWidth - 1);
     if (end == passes.npos) end = passes.find_first_of(",; ");
     if (end == passes.npos) break;
-    text += std::format("\n{}", Trim(passes.substr(0, end + 1)));
+    text += std::format("\n{}", base::Trim(passes.substr(0, end + 1)));
     passes.remove_prefix(end + 1);
   }
   return text.empty() ? std::string(passes) : std::format("{}\n{}", text, passes);
@@ -38,7 +38,7 @@ std::string SiteKey(const plan::Site& site) {
 // The sites come last, since their table ends the entry.
 std::string PlanText(const Setting& setting) {
   const plan::Plan& plan = setting.plan;
-  std::string text = KeyLine("opening", Wrapped(Join(plan.opening, " ")));
+  std::string text = KeyLine("opening", Wrapped(base::Join(plan.opening, " ")));
   if (!plan.module().empty()) text += KeyLine("module", Wrapped(plan::ChoicesText(plan.module())));
   if (!setting.fast_math.empty()) text += KeyLine("fast_math", setting.fast_math);
   for (const auto& [name, passes] : setting.steps) text += KeyLine(name, Wrapped(passes));
@@ -49,12 +49,12 @@ std::string PlanText(const Setting& setting) {
   return sites.empty() ? text : text + "[tuned.sites]\n" + sites;
 }
 
-std::string SettingsText(const Setting& setting, Goal goal) {
+std::string SettingsText(const Setting& setting, plan::Goal goal) {
   std::string text = KeyLine("objective", std::string(NameOf(goal)));
   if (!setting.flags.empty()) text += "flags = " + TomlList(setting.flags) + "\n";
   if (setting.HasBaselinePlan()) return text + KeyLine("passes", "baseline");
   if (setting.is_verbatim)
-    return text + KeyLine("opt_passes", Wrapped(Join(setting.plan.opening, " ")));
+    return text + KeyLine("opt_passes", Wrapped(base::Join(setting.plan.opening, " ")));
   return text + PlanText(setting);
 }
 
@@ -67,7 +67,7 @@ std::string PatternFor(const fs::path& source, const fs::path& root) {
     if (part == "CMakeFiles" || (part.extension() == ".p" && part != source.filename()))
       path = "**";
     std::string name;
-    const bool is_utf8 = IsUtf8(part.string());
+    const bool is_utf8 = base::IsUtf8(part.string());
     for (const char c : part.string()) {
       if (std::string_view("*?[\\").find(c) != std::string_view::npos) name += '\\';
       name += is_utf8 || static_cast<signed char>(c) >= 0 ? std::string(1, c) : "[! -~]";
@@ -80,7 +80,7 @@ std::string PatternFor(const fs::path& source, const fs::path& root) {
 }  // namespace
 
 std::vector<TunedEntry> EntriesFor(std::span<const Member> members,
-                                   std::span<const Setting> settings, Goal goal,
+                                   std::span<const Setting> settings, plan::Goal goal,
                                    const fs::path& root, const std::optional<Setting>& for_all) {
   std::vector<TunedEntry> entries;
   if (for_all) entries.push_back({.pattern = "*", .settings = SettingsText(*for_all, goal)});
@@ -97,7 +97,8 @@ std::vector<TunedEntry> EntriesFor(std::span<const Member> members,
   return entries;
 }
 
-std::optional<Setting> StoredSetting(const Config& config, const fs::path& source, Goal goal) {
+std::optional<Setting> StoredSetting(const Config& config, const fs::path& source,
+                                     plan::Goal goal) {
   const std::optional<CompileSettings> entry = config.TunedFor(source);
   if (!entry || entry->goal.value_or(goal) != goal) return std::nullopt;
   RecordedSteps steps = entry->plan ? entry->plan->steps : RecordedSteps();
@@ -114,9 +115,10 @@ bool IsSettledByHand(const Config& config, const fs::path& source) {
   const std::optional<CompileSettings> entry = config.TunedFor(source);
   if (!entry) return false;
   // A search writes that key only for a plan that has the choice.
-  const bool has_own_fast_math = entry->fast_math && !(entry->plan && !entry->fast_math->empty() &&
-                                                       HasStep(entry->plan->plan, kFastMathAction));
+  const bool has_own_fast_math =
+      entry->fast_math && !(entry->plan && !entry->fast_math->empty() &&
+                            HasStep(entry->plan->plan, plan::kFastMathAction));
   return entry->suggests || has_own_fast_math || !entry->llvm_options.empty();
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

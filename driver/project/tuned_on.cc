@@ -8,7 +8,7 @@
 #include "driver/config.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,11 +26,12 @@ bool IsInBuildDirectory(const fs::path& file, const fs::path& root) {
 }
 
 std::string DigestOfFiles(std::span<const std::string> files, const fs::path& root) {
-  Digest digest;
+  base::Digest digest;
   for (const std::string& file : files) {
-    std::string text = fs::is_regular_file(root / file) ? ReadFile(root / file, SIZE_MAX) : "gone";
+    std::string text =
+        fs::is_regular_file(root / file) ? base::ReadFile(root / file, SIZE_MAX) : "gone";
     std::erase(text, '\r');
-    digest = digest.Then(WithoutByteOrderMark(text));
+    digest = digest.Then(base::WithoutByteOrderMark(text));
   }
   return digest.Hex().substr(0, kDigestDigits);
 }
@@ -44,32 +45,33 @@ std::string DigestOfSource(const fs::path& source, const fs::path& root) {
 }  // namespace
 
 std::string TunedOn(const Member& member, const fs::path& root) {
-  const Clang clang = Clang::Find();
+  const service::Clang clang = service::Clang::Find();
   std::set<std::string> headers;
   for (const Member::Variant& variant : member.variants) try {
-      const Program program = FindProgram(variant.program, variant.flags);
+      const service::Program program = datasets::FindProgram(variant.program, variant.flags);
       if (program.IsIr()) continue;
       std::vector<std::string> args = clang.system_flags();
-      Append(args, program.flags);
-      Append(args, {"-M", "-MT", "object", "-x", program.language == Language::kC ? "c" : "c++",
-                    program.name});
-      for (const std::string& name : Clang::PrerequisitesIn(clang.Run(args, {}, member.label))) {
+      base::Append(args, program.flags);
+      base::Append(args, {"-M", "-MT", "object", "-x",
+                          program.language == service::Language::kC ? "c" : "c++", program.name});
+      for (const std::string& name :
+           service::Clang::PrerequisitesIn(clang.Run(args, {}, member.label))) {
         const fs::path file = SourceKey(name);
         const std::string relative = file.lexically_relative(root);
-        if (file != member.source && IsInside(file, root) && !IsInBuildDirectory(file, root) &&
-            IsUtf8(relative))
+        if (file != member.source && base::IsInside(file, root) &&
+            !IsInBuildDirectory(file, root) && base::IsUtf8(relative))
           headers.insert(relative);
       }
-    } catch (const InputError&) {
+    } catch (const base::InputError&) {
       continue;  // The search will say why it does not compile.
     }
   std::vector<std::string> words(headers.begin(), headers.end());
   words.insert(words.begin(), {DigestOfSource(member.source, root), DigestOfFiles(words, root)});
-  return ShellCommand(words);
+  return base::ShellCommand(words);
 }
 
 CodeChange ChangeSince(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
-  const std::vector<std::string> words = ShellWords(tuned_on);
+  const std::vector<std::string> words = base::ShellWords(tuned_on);
   if (words.size() < 2 || words[0] != DigestOfSource(source, root)) return CodeChange::kEdited;
   const std::span headers = std::span(words).subspan(2);
   if (!std::ranges::all_of(headers, [&](const auto& name) { return fs::exists(root / name); }))
@@ -77,4 +79,4 @@ CodeChange ChangeSince(const std::string& tuned_on, const fs::path& source, cons
   return words[1] == DigestOfFiles(headers, root) ? CodeChange::kNone : CodeChange::kEdited;
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -8,7 +8,7 @@
 
 #include "driver/project/members.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 std::string TunedOn(const Member& member, const std::filesystem::path& root);
 
@@ -21,4 +21,4 @@ enum class CodeChange {
 CodeChange ChangeSince(const std::string& tuned_on, const std::filesystem::path& source,
                        const std::filesystem::path& root);
 
-}  // namespace passgym
+}  // namespace passgym::driver

@@ -13,7 +13,7 @@
 #include "search/follow_policy.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -27,16 +27,16 @@ bool HasMakefile(const fs::path& directory) {
 }
 
 void Require(bool holds, const std::string& message) {
-  if (!holds) throw InputError(message);
+  if (!holds) throw base::InputError(message);
 }
 
 void CheckOptions(const ProjectOptions& options, Workplace::Kind kind) {
-  const TuneOptions& tune = options.tune;
+  const search::TuneOptions& tune = options.tune;
   const bool is_timed = options.objective().IsTimed();
   const bool has_bench = !options.bench.empty();
-  CheckJobs(tune.jobs);
+  base::CheckJobs(tune.jobs);
   tune.job.liberties.Validate();
-  if (tune.policy) CheckPolicySuits(*tune.policy, options.objective());
+  if (tune.policy) search::CheckPolicySuits(*tune.policy, options.objective());
   Require(tune.budget.value_or(0) >= 0, "the budget cannot be negative");
   Require(!tune.time || tune.time->count() > 0, "the time must be above 0");
   Require(!tune.time || !has_bench,
@@ -55,7 +55,7 @@ void CheckOptions(const ProjectOptions& options, Workplace::Kind kind) {
   Require(options.flags_to_try.empty() || options.shared || has_bench,
           "--try-flag needs --shared or --bench");
   for (const std::string& text : options.flags_to_try) {
-    const std::vector<std::string> flags = ShellWords(text);
+    const std::vector<std::string> flags = base::ShellWords(text);
     Require(!flags.empty() && flags[0].starts_with('-') && !flags[0].starts_with("-O"),
             "--try-flag takes flags for clang other than -O, not '" + text + "'");
   }
@@ -68,13 +68,13 @@ fs::path HomeOf(const fs::path& database) {
 }
 
 // A run that was just killed holds on until it has cleaned up.
-Fd LockDirectory(const fs::path& directory, int kind = LOCK_EX) {
-  constexpr Seconds kPatience{3};
-  Fd lock(open(directory.c_str(), O_RDONLY | O_CLOEXEC));
+base::Fd LockDirectory(const fs::path& directory, int kind = LOCK_EX) {
+  constexpr base::Seconds kPatience{3};
+  base::Fd lock(open(directory.c_str(), O_RDONLY | O_CLOEXEC));
   Require(lock.get() >= 0 || kind == LOCK_SH, directory.string() + ": no such directory");
-  for (const Clock::time_point start = Clock::now();
+  for (const base::Clock::time_point start = base::Clock::now();
        flock(lock.get(), kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;) {
-    Require(Clock::now() - start < kPatience,
+    Require(base::Clock::now() - start < kPatience,
             directory.string() + ": another passgym project tune is at work here");
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -84,43 +84,45 @@ Fd LockDirectory(const fs::path& directory, int kind = LOCK_EX) {
 }  // namespace
 
 bool Workplace::Contains(const fs::path& path) const {
-  return std::ranges::any_of(trees, [&](const fs::path& tree) { return IsInside(path, tree); });
+  return std::ranges::any_of(trees,
+                             [&](const fs::path& tree) { return base::IsInside(path, tree); });
 }
 
 Workplace::Workplace(ProjectOptions& options) {
   const fs::path input = options.inputs.empty() ? "." : options.inputs.front();
   if (options.inputs.size() > 1) {
     kind = kPrograms;
-  } else if (ExtensionOf(input) == ".json" || fs::exists(input / kDatabaseName)) {
+  } else if (base::ExtensionOf(input) == ".json" || fs::exists(input / kDatabaseName)) {
     kind = kDatabase;
     database = input;
   } else if (HasMakefile(input) || (fs::is_directory(input) && !options.build.empty())) {
     kind = kCapture;
     directory = input;
   } else if (options.inputs.empty() || fs::exists(input / "CMakeLists.txt")) {
-    throw InputError(input.string() +
-                     ": no compile_commands.json or Makefile here. Name a build directory, give "
-                     "--build, or name programs. CMake writes that file with "
-                     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+    throw base::InputError(
+        input.string() +
+        ": no compile_commands.json or Makefile here. Name a build directory, give "
+        "--build, or name programs. CMake writes that file with "
+        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   }
   CheckOptions(options, kind);
-  Clang::Find();
+  service::Clang::Find();
   if (kind == kCapture && options.build.empty()) options.build = "make";
   if (!options.build.empty()) {
     trees = {fs::canonical(directory)};
     if (const fs::path home = HomeOf(database); kind == kDatabase && !Contains(home)) {
-      if (IsInside(trees.front(), home)) trees.clear();
+      if (base::IsInside(trees.front(), home)) trees.clear();
       trees.push_back(home);
     }
   }
 
   config = options.output.value_or((directory / kConfigName).lexically_normal());
   report = options.report.value_or(config.parent_path() / "passgym-report.html");
-  Require(ExtensionOf(config) == ".toml", config.string() + ": not a .toml file");
-  Require(ExtensionOf(report) == ".html", report.string() + ": not an .html file");
-  CheckWritable(config, options.inputs);
-  CheckWritable(report, options.inputs);
-  MakeDirectories(SourceKey(config).parent_path() / ".passgym");
+  Require(base::ExtensionOf(config) == ".toml", config.string() + ": not a .toml file");
+  Require(base::ExtensionOf(report) == ".html", report.string() + ": not an .html file");
+  base::CheckWritable(config, options.inputs);
+  base::CheckWritable(report, options.inputs);
+  base::MakeDirectories(SourceKey(config).parent_path() / ".passgym");
   work = fs::canonical(SourceKey(config).parent_path() / ".passgym");
   locks.push_back(LockDirectory(work));
   // Two runs may name one build from different directories.
@@ -133,12 +135,12 @@ Workplace::Workplace(ProjectOptions& options) {
       if (!builds.contains(build)) shared_locks.push_back(LockDirectory(build, LOCK_SH));
     }
   }
-  WriteFileAtomically(work / ".gitignore", "*\n");
+  base::WriteFileAtomically(work / ".gitignore", "*\n");
 }
 
-AnswerStore OpenProjectStore(const fs::path& work, const nlohmann::json& conditions) {
+base::AnswerStore OpenProjectStore(const fs::path& work, const nlohmann::json& conditions) {
   constexpr int kStoreId = 0x70677072;  // "pgpr"
   return {work / "store.db", "a store of passgym project tune", kStoreId, conditions};
 }
 
-}  // namespace passgym
+}  // namespace passgym::driver

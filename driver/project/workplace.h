@@ -6,7 +6,7 @@
 #include "base/answer_store.h"
 #include "driver/project/options.h"
 
-namespace passgym {
+namespace passgym::driver {
 
 struct Workplace {
   enum class Kind { kDatabase, kCapture, kPrograms };
@@ -25,12 +25,14 @@ struct Workplace {
   std::vector<std::filesystem::path> trees;
   std::filesystem::path config;
   std::filesystem::path report;
-  std::filesystem::path work;    // Absolute.
-  std::vector<Fd> locks;         // At most three.
-  std::vector<Fd> shared_locks;  // Of the directories above, whose builds may include this one.
+  std::filesystem::path work;   // Absolute.
+  std::vector<base::Fd> locks;  // At most three.
+  std::vector<base::Fd>
+      shared_locks;  // Of the directories above, whose builds may include this one.
 };
 
 // The answers in the `work` directory that were found under these conditions.
-AnswerStore OpenProjectStore(const std::filesystem::path& work, const nlohmann::json& conditions);
+base::AnswerStore OpenProjectStore(const std::filesystem::path& work,
+                                   const nlohmann::json& conditions);
 
-}  // namespace passgym
+}  // namespace passgym::driver

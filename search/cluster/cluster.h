@@ -12,7 +12,7 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::search {
 
 struct ClusterOptions {
   std::string address;      // As for ray.init, such as "auto".
@@ -31,20 +31,21 @@ struct ClusterTask {
 class Cluster {
  public:
   // `local_jobs` limits Here. Throws ToolchainError if Ray or the cluster is not there.
-  Cluster(const ClusterOptions& options, int local_jobs, const Heartbeat& heartbeat);
+  Cluster(const ClusterOptions& options, int local_jobs, const base::Heartbeat& heartbeat);
 
   // How many threads keep it busy.
   int threads() const { return threads_; }
 
   // Waits for the answer. A task whose node is lost runs again on another. Throws what it threw.
-  nlohmann::json Run(const ClusterTask& task, const Heartbeat& heartbeat);
+  nlohmann::json Run(const ClusterTask& task, const base::Heartbeat& heartbeat);
 
   // For the part of a task's work that stays on this machine. There need be no cluster.
-  static void Here(Cluster* cluster, const Heartbeat& heartbeat, const std::function<void()>& work);
+  static void Here(Cluster* cluster, const base::Heartbeat& heartbeat,
+                   const std::function<void()>& work);
 
  private:
-  Fd socket_;
-  std::optional<Child> bridge_;
+  base::Fd socket_;
+  std::optional<base::Child> bridge_;
   int threads_ = 1;
   std::counting_semaphore<> local_jobs_;
 };
@@ -54,4 +55,4 @@ class Cluster {
 std::string AnswerTask(std::string_view message,
                        const std::function<nlohmann::json(const nlohmann::json& order)>& work);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,12 +6,12 @@
 #include "search/conditions.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::search {
 
-bool CanTravel(const Unit& unit) {
-  const Program& program = unit.program;
+bool CanTravel(const service::Unit& unit) {
+  const service::Program& program = unit.program;
   const auto names_toolchain = [](const std::string& flag) { return flag.starts_with("--gcc-"); };
-  return !Clang::ReadsOptionFiles(program.flags) &&
+  return !service::Clang::ReadsOptionFiles(program.flags) &&
          std::ranges::none_of(program.flags, names_toolchain) &&
          (!program.main || program.main->directory.empty()) &&
          std::ranges::all_of(program.link_flags, [](const std::string& flag) {
@@ -19,13 +19,13 @@ bool CanTravel(const Unit& unit) {
          });
 }
 
-nlohmann::json PackJob(const JobOptions& options, const Unit& unit) {
+nlohmann::json PackJob(const JobOptions& options, const service::Unit& unit) {
   std::vector<std::string> plugins = options.service.plugins;
-  for (std::string& plugin : plugins) plugin = ReadFile(plugin, SIZE_MAX);
+  for (std::string& plugin : plugins) plugin = base::ReadFile(plugin, SIZE_MAX);
   return {{"unit", unit.Serialize()}, {"plugins", plugins}, {"options", PackOptions(options)}};
 }
 
-UnpackedJob::UnpackedJob(const nlohmann::json& parcel, Heartbeat heartbeat)
+UnpackedJob::UnpackedJob(const nlohmann::json& parcel, base::Heartbeat heartbeat)
     : options_(UnpackOptions(parcel.at("options"))) {
   options_.stored_unit = parcel.at("unit");
   options_.service.heartbeat = std::move(heartbeat);
@@ -35,4 +35,4 @@ UnpackedJob::UnpackedJob(const nlohmann::json& parcel, Heartbeat heartbeat)
     paths.push_back(plugins_.Write(std::format("{}.so", paths.size()), plugin.get<std::string>()));
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

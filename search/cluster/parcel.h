@@ -5,23 +5,23 @@
 
 #include "search/job.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // False for a program that needs files of its own to be compiled from bitcode, or to be run.
-bool CanTravel(const Unit& unit);
+bool CanTravel(const service::Unit& unit);
 
-nlohmann::json PackJob(const JobOptions& options, const Unit& unit);
+nlohmann::json PackJob(const JobOptions& options, const service::Unit& unit);
 
 // The plugins last as long as this does.
 class UnpackedJob {
  public:
-  UnpackedJob(const nlohmann::json& parcel, Heartbeat heartbeat);
+  UnpackedJob(const nlohmann::json& parcel, base::Heartbeat heartbeat);
 
   const JobOptions& options() const { return options_; }
 
  private:
-  TempDir plugins_;
+  base::TempDir plugins_;
   JobOptions options_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

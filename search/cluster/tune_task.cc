@@ -7,9 +7,12 @@
 #include "search/cluster/parcel.h"
 #include "search/follow_policy.h"
 
-namespace passgym {
-
+namespace passgym::env {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ActionEntry, passes, name, origin)
+}  // namespace passgym::env
+
+namespace passgym::search {
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CurvePoint, evaluations, seconds, cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, baseline, cost, plan, passes, actions, evaluations,
                                    checked, notes, trace)
@@ -17,16 +20,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tuned, report, curve, seconds, cpu)
 
 namespace {
 
-double RoundedSeconds(Clock::time_point since) {
-  return std::round(Seconds(Clock::now() - since).count() * 1e4) / 1e4;
+double RoundedSeconds(base::Clock::time_point since) {
+  return std::round(base::Seconds(base::Clock::now() - since).count() * 1e4) / 1e4;
 }
 
 Tuned TuneHere(TuneOptions options) {
-  Tuned tuned{.cpu = CpuName()};
-  std::optional<Clock::time_point> searching_since;
+  Tuned tuned{.cpu = base::CpuName()};
+  std::optional<base::Clock::time_point> searching_since;
   // Tune asks this only while it searches.
   options.interrupted = [&] {
-    if (!searching_since) searching_since = Clock::now();
+    if (!searching_since) searching_since = base::Clock::now();
     if (options.job.service.heartbeat) options.job.service.heartbeat();
     return false;
   };
@@ -36,13 +39,13 @@ Tuned TuneHere(TuneOptions options) {
     curve.push_back({progress.evaluations, searching_since ? RoundedSeconds(*searching_since) : 0,
                      progress.best});
   };
-  const Clock::time_point start = Clock::now();
+  const base::Clock::time_point start = base::Clock::now();
   tuned.report = Tune(options);
   tuned.seconds = RoundedSeconds(start);
   return tuned;
 }
 
-nlohmann::json OrderFor(const TuneTask& task, const Unit& unit) {
+nlohmann::json OrderFor(const TuneTask& task, const service::Unit& unit) {
   const TuneOptions& options = task.options;
   nlohmann::json order = {{"job", PackJob(options.job, unit)},
                           {"strategy", options.strategy},
@@ -51,8 +54,8 @@ nlohmann::json OrderFor(const TuneTask& task, const Unit& unit) {
                           {"keeps_trace", options.keeps_trace}};
   if (options.budget) order["budget"] = *options.budget;
   if (options.time) order["time"] = options.time->count();
-  if (options.policy) order["policy"] = EncodePolicy(*options.policy);
-  if (task.strategy_policy) order["strategy_policy"] = EncodePolicy(*task.strategy_policy);
+  if (options.policy) order["policy"] = models::EncodePolicy(*options.policy);
+  if (task.strategy_policy) order["strategy_policy"] = models::EncodePolicy(*task.strategy_policy);
   return order;
 }
 
@@ -61,7 +64,7 @@ nlohmann::json OrderFor(const TuneTask& task, const Unit& unit) {
 Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
   const JobOptions& job = task.options.job;
   if (cluster == nullptr) return TuneHere(task.options);
-  std::shared_ptr<const Unit> unit = task.unit;
+  std::shared_ptr<const service::Unit> unit = task.unit;
   if (!unit)
     Cluster::Here(cluster, job.service.heartbeat, [&] { unit = Job(job).problem().unit(); });
   Tuned tuned;
@@ -70,7 +73,7 @@ Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
     Cluster::Here(cluster, job.service.heartbeat, [&] { tuned = TuneHere(task.options); });
     return tuned;
   }
-  const Objective& objective = FindObjective(job.objective);
+  const env::Objective& objective = env::FindObjective(job.objective);
   tuned = cluster
               ->Run({"tune", OrderFor(task, *unit), objective.IsTimed(),
                      objective.IsTimed() || task.options.time, task.strategy_pickle},
@@ -78,16 +81,19 @@ Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
               .get<Tuned>();
   tuned.report.objective = &objective;
   // They name files of this machine.
-  tuned.report.opt_args = OptArgs(*unit, {{tuned.report.passes}}, Service(job.service).options());
-  tuned.report.codegen_args = CodegenArgs(*unit, {{tuned.report.passes}});
+  tuned.report.opt_args =
+      service::OptArgs(*unit, {{tuned.report.passes}}, service::Service(job.service).options());
+  tuned.report.codegen_args = service::CodegenArgs(*unit, {{tuned.report.passes}});
   tuned.has_travelled = true;
   return tuned;
 }
 
 nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strategy> own_strategy,
-                              const Heartbeat& heartbeat) {
+                              const base::Heartbeat& heartbeat) {
   const auto policy = [&](const char* key) {
-    return order.contains(key) ? std::make_shared<const Policy>(DecodePolicy(order[key])) : nullptr;
+    return order.contains(key)
+               ? std::make_shared<const models::Policy>(models::DecodePolicy(order[key]))
+               : nullptr;
   };
   const UnpackedJob job(order.at("job"), heartbeat);
   TuneOptions options{.job = job.options(),
@@ -98,10 +104,10 @@ nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strat
                       .actions = order.at("actions"),
                       .keeps_trace = order.at("keeps_trace")};
   if (order.contains("budget")) options.budget = order["budget"].get<int>();
-  if (order.contains("time")) options.time = Seconds(order["time"].get<double>());
+  if (order.contains("time")) options.time = base::Seconds(order["time"].get<double>());
   if (const auto followed = policy("strategy_policy"))
     options.own_strategy = std::make_shared<PolicyStrategy>(followed);
   return TuneHere(options);
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -8,7 +8,7 @@
 #include "search/cluster/cluster.h"
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::search {
 
 struct CurvePoint {
   int evaluations = 0;
@@ -20,9 +20,9 @@ struct TuneTask {
   // With no output file. Of the callbacks, only the service's heartbeat is called.
   TuneOptions options;
   // What a node makes `options.own_strategy` from. With neither, one that is given runs here.
-  std::shared_ptr<const Policy> strategy_policy;
+  std::shared_ptr<const models::Policy> strategy_policy;
   std::string strategy_pickle;
-  std::shared_ptr<const Unit> unit;  // The program for a cluster, if it is loaded already.
+  std::shared_ptr<const service::Unit> unit;  // The program for a cluster, if it is loaded already.
 };
 
 struct Tuned {
@@ -39,6 +39,6 @@ Tuned RunTuneTask(const TuneTask& task, Cluster* cluster);
 
 // The node's side. `own_strategy` is what it made of the pickle.
 nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strategy> own_strategy,
-                              const Heartbeat& heartbeat);
+                              const base::Heartbeat& heartbeat);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,7 +7,7 @@
 #include "search/comparing/comparison.h"
 #include "search/comparing/record.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 using Strings = std::vector<std::string>;
@@ -53,10 +53,10 @@ Strings CheckTimes(const Run& run, const Report& replay, bool same_cpu) {
   const double drift = *run.baseline / replay.baseline;
   if (same_cpu && !(drift >= 1 / kSecondsNoise && drift <= kSecondsNoise)) {
     wrong.push_back(std::format("the baseline is {}, not {}",
-                                CostText(replay.baseline, *replay.objective),
-                                CostText(*run.baseline, *replay.objective)));
+                                env::CostText(replay.baseline, *replay.objective),
+                                env::CostText(*run.baseline, *replay.objective)));
   }
-  const Speedup& found = *replay.speedup;
+  const service::Speedup& found = *replay.speedup;
   const double claimed = *run.baseline / *run.cost;
   if (!(claimed >= found.low / kSpeedupNoise && claimed <= found.high * kSpeedupNoise)) {
     wrong.push_back(std::format("the speed-up is {:.3f}x ({:.3f} to {:.3f}), not {:.3f}x",
@@ -112,4 +112,4 @@ Strings CheckStandings(const std::vector<Standing>& claimed, const Results& resu
   return wrong;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,7 +7,7 @@
 #include "search/comparing/results.h"
 #include "search/report.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Those that need no replay: the budget, the saving and the curve.
 std::vector<std::string> CheckBookkeeping(const Run& run, const Settings& settings);
@@ -19,4 +19,4 @@ std::vector<std::string> CheckAgainstReplay(const Run& run, const Report& replay
 std::vector<std::string> CheckStandings(const std::vector<Standing>& claimed,
                                         const Results& results);
 
-}  // namespace passgym
+}  // namespace passgym::search

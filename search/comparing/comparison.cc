@@ -8,7 +8,7 @@
 
 #include "base/rng.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr size_t kResamples = 4000;
@@ -42,7 +42,7 @@ std::vector<Logs> Bootstrap(const Comparison& comparison) {
       for (size_t i = 0; i < width; ++i) logs[i] = LogRatioOf(*match[i]);
     }
   }
-  Rng rng(kBootstrapSeed);
+  base::Rng rng(kBootstrapSeed);
   std::vector<Logs> means(kResamples, Logs(width));
   for (Logs& mean : means) {
     for (size_t i = 0; i < programs.size(); ++i) {
@@ -127,4 +127,4 @@ double MeanRatioAt(const Matches& matches, size_t strategy, double spent, bool i
   }));
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -8,7 +8,7 @@
 
 #include "search/comparing/results.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // The runs of one program and seed, one for each strategy in the order of their names.
 using Match = std::vector<const Run*>;
@@ -34,4 +34,4 @@ double MeanRatio(const Matches& matches, size_t strategy);
 // The same for the best so far, when the search had spent so many candidates or seconds.
 double MeanRatioAt(const Matches& matches, size_t strategy, double spent, bool in_seconds);
 
-}  // namespace passgym
+}  // namespace passgym::search

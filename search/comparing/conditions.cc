@@ -8,15 +8,15 @@
 #include "base/text.h"
 #include "search/conditions.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr double kLongestTime = 1e15;
 
 std::string ActionSetDigest(const TuneOptions& options, const std::string& extensions,
-                            Service& service, Goal goal) {
-  Digest digest = Digest::Of(extensions);
-  for (const Action& action : MakeActions(options.actions, service, goal)) {
+                            service::Service& service, plan::Goal goal) {
+  base::Digest digest = base::Digest::Of(extensions);
+  for (const plan::Action& action : env::MakeActions(options.actions, service, goal)) {
     digest = digest.Then(action.name).Then(action.passes);
   }
   return digest.Hex();
@@ -25,14 +25,14 @@ std::string ActionSetDigest(const TuneOptions& options, const std::string& exten
 }  // namespace
 
 Settings SettingsOf(const TuneOptions& options, int jobs) {
-  const Objective& objective = FindObjective(options.job.objective);
-  const Liberties& liberties = options.job.liberties;
+  const env::Objective& objective = env::FindObjective(options.job.objective);
+  const env::Liberties& liberties = options.job.liberties;
   liberties.Validate();
-  if (options.budget.value_or(1) < 1) throw InputError("the budget must be at least 1");
+  if (options.budget.value_or(1) < 1) throw base::InputError("the budget must be at least 1");
   if (options.time && !(options.time->count() > 0 && options.time->count() < kLongestTime)) {
-    throw InputError("the time must be above 0, and finite");
+    throw base::InputError("the time must be above 0, and finite");
   }
-  Service service(options.job.service);
+  service::Service service(options.job.service);
   const bool has_clock = options.time || objective.IsTimed();
   nlohmann::json conditions = ConditionsOf(options.job);
   conditions.update(PackOptions(options.job));
@@ -44,7 +44,7 @@ Settings SettingsOf(const TuneOptions& options, int jobs) {
       .action_set = ActionSetDigest(options, conditions.at("extensions"), service, objective.goal),
       .plugins = service.options().plugins,
       .llvm = service.LlvmVersion(),
-      .machine = has_clock ? std::format("{}, {}", CpuName(), Count(jobs, "job")) : ""};
+      .machine = has_clock ? std::format("{}, {}", base::CpuName(), base::Count(jobs, "job")) : ""};
   Settings::Fields(settings, [&]<typename Value>(const char* key, Value& value) {
     if (!conditions.contains(key) || conditions[key].is_null()) return;
     if constexpr (requires {
@@ -74,4 +74,4 @@ JobOptions JobOptionsOf(const Settings& settings) {
   return options;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -6,7 +6,7 @@
 #include "search/comparing/results.h"
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Checks the options. Throws InputError or ToolchainError.
 Settings SettingsOf(const TuneOptions& options, int jobs);
@@ -14,4 +14,4 @@ Settings SettingsOf(const TuneOptions& options, int jobs);
 // The reverse, for a replay. The program is left empty.
 JobOptions JobOptionsOf(const Settings& settings);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -5,18 +5,18 @@
 
 #include "service/api/failure.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // Why `work` failed, if a program or a pipeline is to blame. Empty if it did not fail.
 inline std::string FailureOf(const std::function<void()>& work) {
   try {
     work();
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     return error.what();
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     return error.failure().Summary();
   }
   return "";
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -12,24 +12,24 @@
 #include "search/comparing/record.h"
 #include "search/comparing/table.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kCurvePoints = 200;  // Of a curve.
 constexpr size_t kMostActionsShown = 30;
 constexpr int kSmallPlotHeight = 280;
 
-Plot Curves(const Settings& settings, const Comparison& comparison,
-            const std::map<std::string, Matches>& programs) {
+report::Plot Curves(const Settings& settings, const Comparison& comparison,
+                    const std::map<std::string, Matches>& programs) {
   const Gain gain(settings);
   const bool in_seconds = !settings.budget;
   const double end = in_seconds ? *settings.time : *settings.budget;
   const int samples = in_seconds ? kCurvePoints : std::clamp(*settings.budget, 1, kCurvePoints);
-  Plot plot{.title = gain.Title() + ", best so far",
-            .x_label = in_seconds ? "seconds of search" : "candidates tried",
-            .y_suffix = gain.suffix()};
+  report::Plot plot{.title = gain.Title() + ", best so far",
+                    .x_label = in_seconds ? "seconds of search" : "candidates tried",
+                    .y_suffix = gain.suffix()};
   for (size_t i = 0; i < comparison.strategies.size() && !programs.empty(); ++i) {
-    Plot::Line& line = plot.lines.emplace_back(comparison.strategies[i], "", i);
+    report::Plot::Line& line = plot.lines.emplace_back(comparison.strategies[i], "", i);
     double ratio = 1;
     line.points.push_back({0, gain.Of(ratio)});
     for (int sample = 1; sample <= samples; ++sample) {
@@ -50,71 +50,73 @@ Plot Curves(const Settings& settings, const Comparison& comparison,
   return plot;
 }
 
-Plot OverallCurves(const Settings& settings, const Comparison& comparison) {
-  Plot plot = Curves(settings, comparison, comparison.programs);
-  plot.title +=
-      std::format(" ({}, {}, {})", settings.objective, Count(comparison.programs.size(), "program"),
-                  Count(comparison.seeds, "seed"));
+report::Plot OverallCurves(const Settings& settings, const Comparison& comparison) {
+  report::Plot plot = Curves(settings, comparison, comparison.programs);
+  plot.title += std::format(" ({}, {}, {})", settings.objective,
+                            base::Count(comparison.programs.size(), "program"),
+                            base::Count(comparison.seeds, "seed"));
   return plot;
 }
 
 std::string StandingsSection(const Settings& settings, const Comparison& comparison) {
   const Gain gain(settings);
   const auto bounds = [&](const Standing& row) {
-    return Interval{gain.Of(row.ratio_high.value_or(row.ratio)),
-                    gain.Of(row.ratio_low.value_or(row.ratio))};
+    return report::Interval{gain.Of(row.ratio_high.value_or(row.ratio)),
+                            gain.Of(row.ratio_low.value_or(row.ratio))};
   };
-  Interval scale{gain.Of(1), gain.Of(1)};
+  report::Interval scale{gain.Of(1), gain.Of(1)};
   for (const Standing& row : comparison.standings) {
     scale = {std::min(scale.low, bounds(row).low), std::max(scale.high, bounds(row).high)};
   }
   auto cells = StandingsCells(settings, comparison);
-  std::vector<HtmlRow> rows;
+  std::vector<report::HtmlRow> rows;
   for (const Standing& row : comparison.standings) {
     const std::vector<std::string>& texts = cells[rows.size() + 1];
     const double value = gain.Of(row.ratio);
     rows.push_back(
-        {HtmlCell::Text(texts[0]),
-         {HtmlElement("b", texts[1]), value},
-         HtmlCell::Text(texts[2], bounds(row).low),
-         {IntervalSvg(value, bounds(row), scale, comparison.IndexOf(row.strategy)), value},
-         HtmlCell::Text(texts[3], row.over_best),
-         HtmlCell::Text(texts[4], row.over_best_low.value_or(1)),
-         HtmlCell::Text(texts[5], row.evaluations),
-         HtmlCell::Text(texts[6], row.seconds)});
+        {report::HtmlCell::Text(texts[0]),
+         {report::HtmlElement("b", texts[1]), value},
+         report::HtmlCell::Text(texts[2], bounds(row).low),
+         {report::IntervalSvg(value, bounds(row), scale, comparison.IndexOf(row.strategy)), value},
+         report::HtmlCell::Text(texts[3], row.over_best),
+         report::HtmlCell::Text(texts[4], row.over_best_low.value_or(1)),
+         report::HtmlCell::Text(texts[5], row.evaluations),
+         report::HtmlCell::Text(texts[6], row.seconds)});
   }
   cells[0].emplace(cells[0].begin() + 3);
   return "<h2>Standings</h2>\n" +
-         HtmlElement(
+         report::HtmlElement(
              "p", gain.Title() +
                       ", as a geometric mean. Intervals come from resampling programs and seeds. "
                       "A strategy is clearly behind if the interval of its cost over the best "
                       "lies above zero. Evaluations and seconds are means for a run.") +
-         HtmlTable(cells[0], rows);
+         report::HtmlTable(cells[0], rows);
 }
 
 std::string CurvesSection(const Settings& settings, const Comparison& comparison) {
   std::string html = "<h2>Best so far</h2>\n";
-  if (FindObjective(settings.objective).IsTimed()) {
-    html += HtmlElement("p",
-                        "These are the search's quick timings, whose best is partly luck. The "
-                        "tables have the careful timings of the winners.");
+  if (env::FindObjective(settings.objective).IsTimed()) {
+    html +=
+        report::HtmlElement("p",
+                            "These are the search's quick timings, whose best is partly luck. The "
+                            "tables have the careful timings of the winners.");
   }
   return html + OverallCurves(settings, comparison).ToSvg();
 }
 
-HtmlCell CostCell(double cost, const Settings& settings) {
-  return HtmlCell::Text(CostText(cost, FindObjective(settings.objective)), cost);
+report::HtmlCell CostCell(double cost, const Settings& settings) {
+  return report::HtmlCell::Text(env::CostText(cost, env::FindObjective(settings.objective)), cost);
 }
 
 std::string ProgramsSection(const Settings& settings, const Comparison& comparison) {
   const Gain gain(settings);
   std::vector<std::string> headings = {"program", "baseline"};
   for (const Standing& standing : comparison.standings) headings.push_back(standing.strategy);
-  std::vector<HtmlRow> rows;
+  std::vector<report::HtmlRow> rows;
   for (const auto& [name, matches] : comparison.programs) {
-    HtmlRow row = {{std::format("<a href=\"#program-{}\">{}</a>", rows.size(), EscapeHtml(name))},
-                   CostCell(*matches[0][0]->baseline, settings)};
+    report::HtmlRow row = {
+        {std::format("<a href=\"#program-{}\">{}</a>", rows.size(), report::EscapeHtml(name))},
+        CostCell(*matches[0][0]->baseline, settings)};
     std::vector<double> ratios;
     ratios.reserve(comparison.standings.size());
     for (const Standing& standing : comparison.standings) {
@@ -122,16 +124,18 @@ std::string ProgramsSection(const Settings& settings, const Comparison& comparis
     }
     const auto [best, worst] = std::ranges::minmax(ratios);
     for (const double ratio : ratios) {
-      row.push_back({HtmlElement(ratio == best && best < worst ? "mark" : "span", gain.Text(ratio)),
-                     gain.Of(ratio)});
+      row.push_back(
+          {report::HtmlElement(ratio == best && best < worst ? "mark" : "span", gain.Text(ratio)),
+           gain.Of(ratio)});
     }
     rows.push_back(std::move(row));
   }
   return "<h2>Programs</h2>\n" +
-         HtmlElement("p", std::format("The {} on each, as a geometric mean over seeds, with the "
-                                      "best marked. Click a heading to sort.",
-                                      gain.name())) +
-         HtmlTable(headings, rows);
+         report::HtmlElement("p",
+                             std::format("The {} on each, as a geometric mean over seeds, with the "
+                                         "best marked. Click a heading to sort.",
+                                         gain.name())) +
+         report::HtmlTable(headings, rows);
 }
 
 std::string ActionsText(std::vector<std::string> actions) {
@@ -140,53 +144,54 @@ std::string ActionsText(std::vector<std::string> actions) {
     actions.resize(kMostActionsShown);
     actions.push_back(std::format("and {} more", more));
   }
-  return Join(actions, " ");
+  return base::Join(actions, " ");
 }
 
 std::string RunsOf(const Matches& matches, const Settings& settings) {
   const Gain gain(settings);
-  std::vector<HtmlRow> rows;
+  std::vector<report::HtmlRow> rows;
   std::set<std::string> notes;
   for (const Match& match : matches) {
     for (size_t i = 0; i < match.size(); ++i) {
       const Run& run = *match[i];
       const double ratio = MeanRatio({match}, i);
       notes.insert(run.notes.begin(), run.notes.end());
-      rows.push_back({HtmlCell::Text(run.strategy),
-                      HtmlCell::Text(std::to_string(run.seed), run.seed),
+      rows.push_back({report::HtmlCell::Text(run.strategy),
+                      report::HtmlCell::Text(std::to_string(run.seed), run.seed),
                       CostCell(*run.cost, settings),
-                      HtmlCell::Text(gain.Text(ratio), gain.Of(ratio)),
-                      HtmlCell::Text(std::to_string(run.evaluations), run.evaluations),
-                      HtmlCell::Text(std::format("{:.2f}", run.seconds), run.seconds),
-                      {HtmlElement("code", ActionsText(run.actions))}});
+                      report::HtmlCell::Text(gain.Text(ratio), gain.Of(ratio)),
+                      report::HtmlCell::Text(std::to_string(run.evaluations), run.evaluations),
+                      report::HtmlCell::Text(std::format("{:.2f}", run.seconds), run.seconds),
+                      {report::HtmlElement("code", ActionsText(run.actions))}});
     }
   }
-  std::ranges::stable_sort(rows, {}, [](const HtmlRow& row) { return -*row[3].number; });
-  std::string html = HtmlElement(
+  std::ranges::stable_sort(rows, {}, [](const report::HtmlRow& row) { return -*row[3].number; });
+  std::string html = report::HtmlElement(
       "p", matches[0][0]->checked ? "Each result was run and compared with the baseline."
                                   : "The program cannot be run, so its behaviour was not checked.");
-  for (const std::string& note : notes) html += HtmlElement("p", "Note: " + note);
+  for (const std::string& note : notes) html += report::HtmlElement("p", "Note: " + note);
   return html +
-         HtmlTable({"strategy", "seed", "cost", gain.name(), "evaluations", "seconds", "pipeline"},
-                   rows);
+         report::HtmlTable(
+             {"strategy", "seed", "cost", gain.name(), "evaluations", "seconds", "pipeline"}, rows);
 }
 
 std::string RunsSection(const Settings& settings, const Comparison& comparison) {
   std::string html = "<h2>Runs</h2>\n";
   for (size_t index = 0; const auto& [name, matches] : comparison.programs) {
-    Plot plot = Curves(settings, comparison, {{name, matches}});
+    report::Plot plot = Curves(settings, comparison, {{name, matches}});
     plot.height = kSmallPlotHeight;
     // A link to something inside <details> opens it.
     html += std::format(
         "<details>{}<div id=program-{} style=\"scroll-margin-top: 48px\">{}{}</div></details>\n",
-        HtmlElement("summary", name), index++, plot.ToSvg(), RunsOf(matches, settings));
+        report::HtmlElement("summary", name), index++, plot.ToSvg(), RunsOf(matches, settings));
   }
   return html;
 }
 
 std::string FailuresSection(const Results& results) {
   std::string html;
-  for (const std::string& note : FailureNotes(results)) html += HtmlElement("pre", note) + "<br>\n";
+  for (const std::string& note : FailureNotes(results))
+    html += report::HtmlElement("pre", note) + "<br>\n";
   return html.empty() ? "" : "<h2>Failures</h2>\n" + html;
 }
 
@@ -194,11 +199,11 @@ std::string SettingsSection(const Results& results) {
   std::set<std::string> cpus;
   for (const Run& run : results.runs) cpus.insert(run.cpu);
   Record settings = ToRecord(results.settings);
-  settings["cpu"] = Join({cpus.begin(), cpus.end()}, "; ");
+  settings["cpu"] = base::Join({cpus.begin(), cpus.end()}, "; ");
   std::string html = "<h2>Settings</h2>\n<dl>";
   for (const auto& [name, value] : settings.items()) {
     if (value.empty() || CellText(value).empty()) continue;
-    html += HtmlElement("dt", name) + HtmlElement("dd", CellText(value));
+    html += report::HtmlElement("dt", name) + report::HtmlElement("dd", CellText(value));
   }
   return html + "</dl>";
 }
@@ -208,18 +213,19 @@ std::string SettingsSection(const Results& results) {
 std::string ReportHtml(const Results& results) {
   const Settings& settings = results.settings;
   const Comparison comparison(results);
-  std::string body = HtmlElement("p", Headline(settings, comparison) + ". " + Caveat(comparison));
+  std::string body =
+      report::HtmlElement("p", Headline(settings, comparison) + ". " + Caveat(comparison));
   if (!comparison.programs.empty()) {
     for (const auto section : {StandingsSection, CurvesSection, ProgramsSection, RunsSection}) {
       body += section(settings, comparison);
     }
   }
-  return HtmlPage("Search strategies compared",
-                  body + FailuresSection(results) + SettingsSection(results));
+  return report::HtmlPage("Search strategies compared",
+                          body + FailuresSection(results) + SettingsSection(results));
 }
 
 std::string CurvesSvg(const Results& results) {
   return OverallCurves(results.settings, Comparison(results)).ToSvg();
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

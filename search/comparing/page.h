@@ -5,7 +5,7 @@
 
 #include "search/comparing/results.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // The standings, the curves, and each program's results.
 std::string ReportHtml(const Results& results);
@@ -13,4 +13,4 @@ std::string ReportHtml(const Results& results);
 // The best so far of each strategy, over all programs.
 std::string CurvesSvg(const Results& results);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "env/objective.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 using nlohmann::json;
@@ -48,7 +48,7 @@ Record EncodeFields(const Struct& value) {
 }
 
 void Expect(bool holds, const char* what) {
-  if (!holds) throw InputError(std::string("should be ") + what);
+  if (!holds) throw base::InputError(std::string("should be ") + what);
 }
 
 void Decode(const json& value, std::string& text) {
@@ -95,23 +95,25 @@ void Decode(const json& value, std::vector<Item>& items) {
 
 // Spreadsheets write TRUE, and pandas True.
 json ParseCell(std::string_view cell) {
-  cell = Trim(cell);
+  cell = base::Trim(cell);
   if (cell.empty()) return nullptr;
-  return json::parse(cell.starts_with('[') ? std::string(cell) : Lowercase(cell), nullptr, false);
+  return json::parse(cell.starts_with('[') ? std::string(cell) : base::Lowercase(cell), nullptr,
+                     false);
 }
 
 template <typename Field>
 void DecodeField(const json& record, const char* name, Field& field, const std::string& where) {
   const auto value = record.find(name);
-  if (value == record.end()) throw InputError(std::format("{}: '{}' is missing", where, name));
+  if (value == record.end())
+    throw base::InputError(std::format("{}: '{}' is missing", where, name));
   try {
     if (value->is_string() && !std::same_as<Field, std::string>) {
       Decode(ParseCell(value->get_ref<const std::string&>()), field);
     } else {
       Decode(*value, field);
     }
-  } catch (const InputError& error) {
-    throw InputError(std::format("{}: '{}' {}", where, name, error.what()));
+  } catch (const base::InputError& error) {
+    throw base::InputError(std::format("{}: '{}' {}", where, name, error.what()));
   }
 }
 
@@ -132,16 +134,17 @@ Record ToRecord(const Standing& standing) { return EncodeFields(standing); }
 Settings SettingsFrom(const json& record, const std::string& where) {
   auto settings = DecodeFields<Settings>(record, where);
   if (!settings.budget && !settings.time) {
-    throw InputError(where + ": there is neither a budget nor a time");
+    throw base::InputError(where + ": there is neither a budget nor a time");
   }
-  settings.objective = FindObjective(Trim(settings.objective)).name;
+  settings.objective = env::FindObjective(base::Trim(settings.objective)).name;
   return settings;
 }
 
 Run RunFrom(const json& record, const std::string& where) {
   auto run = DecodeFields<Run>(record, where);
   if (!run.Failed() && !(run.baseline && run.cost && run.saving)) {
-    throw InputError(where + ": a run without an error needs a baseline, a cost and a saving");
+    throw base::InputError(where +
+                           ": a run without an error needs a baseline, a cost and a saving");
   }
   return run;
 }
@@ -158,7 +161,7 @@ int FormatVersionFrom(const json& record, const std::string& where) {
 
 std::string CellText(const Record& value) {
   if (value.is_null()) return "";
-  return value.is_string() ? value.get<std::string>() : JsonText(value);
+  return value.is_string() ? value.get<std::string>() : base::JsonText(value);
 }
 
 std::string Differences(const Settings& these, const Settings& those) {
@@ -172,7 +175,7 @@ std::string Differences(const Settings& these, const Settings& those) {
     if (value == theirs[name]) continue;
     differences.push_back(std::format("{} {}, not {}", name, shown(value), shown(theirs[name])));
   }
-  return Join(differences, "; ");
+  return base::Join(differences, "; ");
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -8,7 +8,7 @@
 
 #include "search/comparing/results.h"
 
-namespace passgym {
+namespace passgym::search {
 
 using Record = nlohmann::ordered_json;
 
@@ -29,4 +29,4 @@ std::string CellText(const Record& value);
 // Such as "budget 200, not 1000", for each field in which `these` are not `those`.
 std::string Differences(const Settings& these, const Settings& those);
 
-}  // namespace passgym
+}  // namespace passgym::search

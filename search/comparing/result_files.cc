@@ -14,7 +14,7 @@
 #include "search/comparing/record.h"
 #include "search/comparing/store.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 namespace fs = std::filesystem;
@@ -36,8 +36,8 @@ std::string ResultsCsv(const Results& results) {
       names.push_back(name);
       cells.push_back(CellText(value));
     }
-    if (csv.empty()) csv = CsvLine(names);
-    csv += CsvLine(cells);
+    if (csv.empty()) csv = report::CsvLine(names);
+    csv += report::CsvLine(cells);
   }
   return csv;
 }
@@ -51,21 +51,21 @@ constexpr auto kWriters = std::to_array<Writer>(
     {{".html", ReportHtml}, {".svg", CurvesSvg}, {".csv", ResultsCsv}, {".json", ResultsJson}});
 
 const Writer& WriterFor(const fs::path& path) {
-  return FindByName(kWriters, path.extension().string(), "extension of " + path.string());
+  return base::FindByName(kWriters, path.extension().string(), "extension of " + path.string());
 }
 
 std::string JsonList(const auto& items) {
   std::vector<std::string> lines;
   lines.reserve(items.size());
-  for (const auto& item : items) lines.push_back("\n    " + JsonText(ToRecord(item)));
-  return "[" + Join(lines, ",") + "\n  ]";
+  for (const auto& item : items) lines.push_back("\n    " + base::JsonText(ToRecord(item)));
+  return "[" + base::Join(lines, ",") + "\n  ]";
 }
 
 void CheckVersion(const json& record, const std::string& where) {
   const int version = FormatVersionFrom(record, where);
   if (version < 1 || version > kFormatVersion) {
-    throw InputError(std::format("{}: has format version {}; this passgym reads up to {}", where,
-                                 version, kFormatVersion));
+    throw base::InputError(std::format("{}: has format version {}; this passgym reads up to {}",
+                                       where, version, kFormatVersion));
   }
 }
 
@@ -74,7 +74,8 @@ ResultFile FromJson(std::string_view text, const std::string& name) {
   CheckVersion(file, name);
   for (const char* key : {"settings", "standings", "runs"}) {
     if (!file.contains(key)) {
-      throw InputError(std::format("{}: not from passgym bench strategies: no '{}'", name, key));
+      throw base::InputError(
+          std::format("{}: not from passgym bench strategies: no '{}'", name, key));
     }
   }
   Results results{.settings = SettingsFrom(file["settings"], name + ": settings")};
@@ -88,21 +89,22 @@ ResultFile FromJson(std::string_view text, const std::string& name) {
   return {{std::move(results)}, std::move(standings)};
 }
 
-ResultFile FromCsv(std::vector<CsvRow> rows, const std::string& name) {
-  if (rows.empty()) throw InputError(name + ": the file is empty");
+ResultFile FromCsv(std::vector<report::CsvRow> rows, const std::string& name) {
+  if (rows.empty()) throw base::InputError(name + ": the file is empty");
   std::vector<std::string>& header = rows.front().cells;
-  for (std::string& column : header) column = Lowercase(Trim(column));
+  for (std::string& column : header) column = base::Lowercase(base::Trim(column));
   if (std::ranges::count(header, "format_version") != 1) {
-    throw InputError(name +
-                     ": not a store, JSON or CSV of passgym bench strategies; a CSV file is in "
-                     "UTF-8, has commas between cells, and starts with a row of column names");
+    throw base::InputError(
+        name +
+        ": not a store, JSON or CSV of passgym bench strategies; a CSV file is in "
+        "UTF-8, has commas between cells, and starts with a row of column names");
   }
   ResultFile file;
-  for (const CsvRow& row : std::span(rows).subspan(1)) {
+  for (const report::CsvRow& row : std::span(rows).subspan(1)) {
     const std::string where = std::format("{}:{}", name, row.line);
     if (row.cells.size() > header.size()) {
-      throw InputError(std::format("{}: {} cells under {} column names", where, row.cells.size(),
-                                   header.size()));
+      throw base::InputError(std::format("{}: {} cells under {} column names", where,
+                                         row.cells.size(), header.size()));
     }
     json record;
     for (size_t i = 0; i < header.size(); ++i) {
@@ -118,13 +120,13 @@ ResultFile FromCsv(std::vector<CsvRow> rows, const std::string& name) {
 }
 
 ResultFile FromExport(const fs::path& path) {
-  const std::string content = ReadFile(path, kMaxExportBytes);
-  const std::string_view text = WithoutByteOrderMark(content);
-  if (!Trim(text).starts_with('{')) return FromCsv(ParseCsv(text, path), path);
+  const std::string content = base::ReadFile(path, kMaxExportBytes);
+  const std::string_view text = base::WithoutByteOrderMark(content);
+  if (!base::Trim(text).starts_with('{')) return FromCsv(report::ParseCsv(text, path), path);
   try {
     return FromJson(text, path);
   } catch (const json::exception& error) {
-    throw InputError(std::format("{}: not valid JSON: {:.200}", path.string(), error.what()));
+    throw base::InputError(std::format("{}: not valid JSON: {:.200}", path.string(), error.what()));
   }
 }
 
@@ -135,36 +137,36 @@ std::string ResultsJson(const Results& results) {
   return std::format(
       "{{\n  \"format_version\": {},\n  \"settings\": {},\n  \"standings\": {},\n  \"runs\": "
       "{}\n}}\n",
-      kFormatVersion, JsonText(ToRecord(results.settings)), JsonList(Comparison(results).standings),
-      JsonList(results.runs));
+      kFormatVersion, base::JsonText(ToRecord(results.settings)),
+      JsonList(Comparison(results).standings), JsonList(results.runs));
 }
 
 void CheckResultsPath(const fs::path& path, const fs::path& store) {
   WriterFor(path);
-  CheckWritable(path);
+  base::CheckWritable(path);
   if (!store.empty() &&
       fs::weakly_canonical(fs::absolute(path)) == fs::weakly_canonical(fs::absolute(store))) {
-    throw InputError(path.string() + ": the output would replace the store");
+    throw base::InputError(path.string() + ": the output would replace the store");
   }
 }
 
 void WriteResults(const fs::path& path, const Results& results) {
-  WriteFileAtomically(path, WriterFor(path).write(results));
+  base::WriteFileAtomically(path, WriterFor(path).write(results));
 }
 
 ResultFile ReadResults(const fs::path& path) {
-  if (IsDatabase(path)) {
-    Store store(path, Database::kExisting);
+  if (base::IsDatabase(path)) {
+    Store store(path, base::Database::kExisting);
     return {.groups = store.Load(), .set_aside = store.CountSetAside()};
   }
   ResultFile file = FromExport(path);
   for (auto& [settings, runs] : file.groups) {
     std::ranges::sort(runs, {}, &Run::Key);
     if (const auto twin = std::ranges::adjacent_find(runs, {}, &Run::Key); twin != runs.end()) {
-      throw InputError(std::format("{}: {} is there twice", path.string(), twin->Label()));
+      throw base::InputError(std::format("{}: {} is there twice", path.string(), twin->Label()));
     }
   }
   return file;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

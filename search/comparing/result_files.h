@@ -8,7 +8,7 @@
 
 #include "search/comparing/results.h"
 
-namespace passgym {
+namespace passgym::search {
 
 std::string ResultsJson(const Results& results);
 
@@ -27,4 +27,4 @@ struct ResultFile {
 // Tells the format by the content. Throws InputError.
 ResultFile ReadResults(const std::filesystem::path& path);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -11,7 +11,7 @@
 
 #include "search/cluster/tune_task.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // What runs must have in common to be compared.
 struct Settings {
@@ -137,4 +137,4 @@ struct Results {
   std::vector<Run> runs;  // Sorted by Key, and none twice.
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -18,7 +18,7 @@
 #include "search/policies.h"
 #include "search/trace.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 namespace fs = std::filesystem;
@@ -28,16 +28,17 @@ constexpr int kMaxLimit = 100'000;
 constexpr uint64_t kMaxFirstSeed = uint64_t{1} << 32;
 
 std::vector<std::string> ProgramsOf(const BenchmarkOptions& options) {
-  if (options.programs.empty()) throw InputError("there are no programs to run on");
+  if (options.programs.empty()) throw base::InputError("there are no programs to run on");
   if (options.limit < 1 || options.limit > kMaxLimit) {
-    throw InputError(std::format("the limit must be from 1 to {}", kMaxLimit));
+    throw base::InputError(std::format("the limit must be from 1 to {}", kMaxLimit));
   }
   std::vector<std::string> programs;
   std::set<std::string> seen;
   for (const std::string& name : options.programs) {
     // What is wrong inside a file is the failure of its runs alone.
-    for (const std::string& program :
-         fs::is_regular_file(name) ? std::vector{name} : ListPrograms(name, options.limit)) {
+    for (const std::string& program : fs::is_regular_file(name)
+                                          ? std::vector{name}
+                                          : datasets::ListPrograms(name, options.limit)) {
       if (seen.insert(fs::weakly_canonical(fs::absolute(program))).second) {
         programs.push_back(program);
       }
@@ -46,52 +47,56 @@ std::vector<std::string> ProgramsOf(const BenchmarkOptions& options) {
   return programs;
 }
 
-std::shared_ptr<const Policy> PolicyNamed(const std::string& name, const std::string& objective) {
-  if (Lowercase(name) == "policy") return DefaultPolicy(objective);
+std::shared_ptr<const models::Policy> PolicyNamed(const std::string& name,
+                                                  const std::string& objective) {
+  if (base::Lowercase(name) == "policy") return DefaultPolicy(objective);
   if (!IsPolicyName(name)) {
-    throw InputError(
+    throw base::InputError(
         std::format("unknown strategy '{}'; choose from {}, policy, or give a policy's file", name,
-                    Join(Names(Strategies()), ", ")));
+                    base::Join(base::Names(Strategies()), ", ")));
   }
-  std::shared_ptr<const Policy> policy = FindPolicy(name);
-  CheckPolicySuits(*policy, FindObjective(objective));
+  std::shared_ptr<const models::Policy> policy = FindPolicy(name);
+  CheckPolicySuits(*policy, env::FindObjective(objective));
   return policy;
 }
 
 std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
   std::vector<Contender> contenders = options.strategies;
-  const std::vector<std::string> built_in = Names(Strategies());
+  const std::vector<std::string> built_in = base::Names(Strategies());
   if (contenders.empty()) {
     for (const std::string& name : built_in) contenders.push_back({name});
   }
   std::set<std::string> seen;
   for (auto& [name, own, revision, pickle, policy] : contenders) {
-    if (!own) name = std::string(Trim(name));
-    const bool is_built_in = std::ranges::count(built_in, Lowercase(name)) > 0;
+    if (!own) name = std::string(base::Trim(name));
+    const bool is_built_in = std::ranges::count(built_in, base::Lowercase(name)) > 0;
     if (!own && is_built_in) {
-      name = Lowercase(name);
+      name = base::Lowercase(name);
     } else if (!own) {
       policy = PolicyNamed(name, options.tune.job.objective);
-      if (const std::string warning = LlvmWarning(*policy, Service().LlvmVersion());
+      if (const std::string warning = LlvmWarning(*policy, service::Service().LlvmVersion());
           !warning.empty())
         options.on_note(warning);
       own = std::make_shared<PolicyStrategy>(policy);
-      revision = Digest::Of(EncodePolicy(*policy)).Hex();
-    } else if (Trim(name).empty() || is_built_in) {
-      throw InputError(std::format("'{}' cannot be the name of a strategy of your own", name));
+      revision = base::Digest::Of(models::EncodePolicy(*policy)).Hex();
+    } else if (base::Trim(name).empty() || is_built_in) {
+      throw base::InputError(
+          std::format("'{}' cannot be the name of a strategy of your own", name));
     }
-    if (!seen.insert(name).second) throw InputError(std::format("two strategies are '{}'", name));
+    if (!seen.insert(name).second)
+      throw base::InputError(std::format("two strategies are '{}'", name));
   }
   return contenders;
 }
 
-using Units = std::map<std::string, std::shared_ptr<const Unit>>;
+using Units = std::map<std::string, std::shared_ptr<const service::Unit>>;
 
 // Sets the source, or else the error.
-std::shared_ptr<const Unit> Load(Run& run, JobOptions job, const Heartbeat& heartbeat) {
+std::shared_ptr<const service::Unit> Load(Run& run, JobOptions job,
+                                          const base::Heartbeat& heartbeat) {
   job.program = run.program;
   job.service.heartbeat = heartbeat;
-  std::shared_ptr<const Unit> unit;
+  std::shared_ptr<const service::Unit> unit;
   run.error = FailureOf([&] { unit = Job(job).problem().unit(); });
   if (unit) run.source = unit->SourceDigest();
   return unit;
@@ -99,7 +104,7 @@ std::shared_ptr<const Unit> Load(Run& run, JobOptions job, const Heartbeat& hear
 
 // Adds the outcome to `run`, and returns its trace.
 std::string Search(Run& run, TuneOptions options, const Contender& contender, Cluster* cluster,
-                   const Units& units, const Heartbeat& heartbeat) {
+                   const Units& units, const base::Heartbeat& heartbeat) {
   options.job.program = run.program;
   options.job.service.heartbeat = heartbeat;
   options.strategy = contender.name;
@@ -113,7 +118,7 @@ std::string Search(Run& run, TuneOptions options, const Contender& contender, Cl
   Run again = run;
   if (!has_travelled) Load(again, options.job, heartbeat);
   if (again.Failed() || again.source != run.source)
-    throw InputError("the program changed during the benchmark");
+    throw base::InputError("the program changed during the benchmark");
   run.baseline = report.baseline;
   run.cost = report.cost;
   run.saving = report.Saving();
@@ -133,13 +138,13 @@ std::string Search(Run& run, TuneOptions options, const Contender& contender, Cl
 std::vector<Run> LoadAll(const std::vector<std::string>& programs, const BenchmarkOptions& options,
                          Units& units) {
   for (const std::string& program : programs) units[program];
-  std::vector<Run> loaded(programs.size(), {.cpu = CpuName()});
-  InParallel(programs.size(), options.jobs, options.tune.job.service.heartbeat,
-             [&](size_t index, const Heartbeat& heartbeat) {
-               loaded[index].program = programs[index];
-               auto unit = Load(loaded[index], options.tune.job, heartbeat);
-               if (options.cluster) units.at(programs[index]) = std::move(unit);
-             });
+  std::vector<Run> loaded(programs.size(), {.cpu = base::CpuName()});
+  base::InParallel(programs.size(), options.jobs, options.tune.job.service.heartbeat,
+                   [&](size_t index, const base::Heartbeat& heartbeat) {
+                     loaded[index].program = programs[index];
+                     auto unit = Load(loaded[index], options.tune.job, heartbeat);
+                     if (options.cluster) units.at(programs[index]) = std::move(unit);
+                   });
   return loaded;
 }
 
@@ -163,7 +168,7 @@ std::vector<Run> Plan(const std::vector<Run>& programs, const std::vector<Conten
 
 void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, Store& store,
              const Units& units, const BenchmarkOptions& options) {
-  const Heartbeat& beat = options.tune.job.service.heartbeat;
+  const base::Heartbeat& beat = options.tune.job.service.heartbeat;
   const auto cluster =
       options.cluster ? std::make_unique<Cluster>(*options.cluster, options.jobs, beat) : nullptr;
   TuneOptions tune = options.tune;
@@ -173,7 +178,7 @@ void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, S
   std::mutex mutex;
   BenchmarkProgress progress{.total = runs.size()};
   options.on_progress(progress);
-  const auto perform = [&](size_t index, const Heartbeat& heartbeat) {
+  const auto perform = [&](size_t index, const base::Heartbeat& heartbeat) {
     Run& run = runs[index];
     // Not before its turn, as another process may be at work on the same store.
     const std::optional<Run> stored = store.Find(run);
@@ -195,26 +200,28 @@ void Perform(std::vector<Run>& runs, const std::vector<Contender>& contenders, S
     if (is_reused) ++progress.reused;
     options.on_progress(progress);
   };
-  InParallel(runs.size(), cluster ? cluster->threads() : options.jobs, beat, perform);
+  base::InParallel(runs.size(), cluster ? cluster->threads() : options.jobs, beat, perform);
   if (traces) traces->Finish();
 }
 
 }  // namespace
 
 Results BenchmarkStrategies(const BenchmarkOptions& options) {
-  CheckJobs(options.jobs);
-  if (options.seeds < 1) throw InputError("there must be at least one seed");
-  if (options.tune.seed > kMaxFirstSeed) throw InputError("the first seed must be from 0 to 2^32");
+  base::CheckJobs(options.jobs);
+  if (options.seeds < 1) throw base::InputError("there must be at least one seed");
+  if (options.tune.seed > kMaxFirstSeed)
+    throw base::InputError("the first seed must be from 0 to 2^32");
   const std::vector<Contender> contenders = ContendersOf(options);
   Results results{.settings = SettingsOf(options.tune, options.jobs)};
   if (options.cluster && !results.settings.machine.empty())
-    results.settings.machine = CpuName() + ", on Ray";
+    results.settings.machine = base::CpuName() + ", on Ray";
   if (options.trace) CheckTracePath(*options.trace);
   const std::vector<std::string> names = ProgramsOf(options);
   if (names.size() * contenders.size() > kMaxRuns / options.seeds) {
-    throw InputError(std::format("strategies x programs x seeds may be at most {}", kMaxRuns));
+    throw base::InputError(
+        std::format("strategies x programs x seeds may be at most {}", kMaxRuns));
   }
-  Store store(options.store, Database::kCreateIfMissing);
+  Store store(options.store, base::Database::kCreateIfMissing);
 
   Units units;
   const std::vector<Run> programs = LoadAll(names, options, units);
@@ -232,4 +239,4 @@ Results BenchmarkStrategies(const BenchmarkOptions& options) {
   return results;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -11,16 +11,16 @@
 #include "search/comparing/results.h"
 #include "search/tune.h"
 
-namespace passgym {
+namespace passgym::search {
 
 struct Contender {
   std::string name;
   // Null if the name is that of a built-in strategy or of a policy, or "policy" for the objective's
   // own. With several jobs, threads call it at the same time.
   std::shared_ptr<Strategy> own;
-  std::string revision;                  // Of `own`. Stored runs of another revision are not used.
-  std::string pickle;                    // Of `own`, for a cluster.
-  std::shared_ptr<const Policy> policy;  // That `own` follows. It is found by the name.
+  std::string revision;  // Of `own`. Stored runs of another revision are not used.
+  std::string pickle;    // Of `own`, for a cluster.
+  std::shared_ptr<const models::Policy> policy;  // That `own` follows. It is found by the name.
 };
 
 struct BenchmarkProgress {
@@ -51,4 +51,4 @@ struct BenchmarkOptions {
 // exception ends them all.
 Results BenchmarkStrategies(const BenchmarkOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::search

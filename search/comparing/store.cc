@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "search/comparing/record.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr int kApplicationId = 0x50475354;  // "PGST"
@@ -39,14 +39,14 @@ std::vector<Record> KeyOf(int64_t settings, const Run& run) {
   return {settings, run.program, run.strategy, run.seed, run.source, run.revision};
 }
 
-size_t CountRows(Database& database, const std::string& rows,
+size_t CountRows(base::Database& database, const std::string& rows,
                  const std::vector<Record>& values = {}) {
   return database.Query("SELECT count(*) AS n FROM " + rows, values).front()["n"];
 }
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& path, Database::Opening opening)
+Store::Store(const std::filesystem::path& path, base::Database::Opening opening)
     : name_(path),
       database_(path, {"a store of passgym bench strategies", kApplicationId, {kVersion1}},
                 opening) {}
@@ -63,15 +63,15 @@ std::vector<std::string> Store::Begin(const Settings& settings, const Revisions&
         settings_ = id;
       } else if (const size_t runs = CountRows(database_, "runs WHERE settings = ?", {id})) {
         notes.push_back(std::format("{}: leaving aside {} with {}", name_,
-                                    Count(runs, "stored run"), differences));
+                                    base::Count(runs, "stored run"), differences));
       }
     }
     if (settings_ == 0) settings_ = database_.Insert("settings", ToRecord(settings));
     database_.Query(
         "UPDATE settings SET last_begun = (SELECT max(last_begun) + 1 FROM settings) WHERE id = ?",
         {settings_});
-    Append(notes, MakeCurrent("program", "source", programs));
-    Append(notes, MakeCurrent("strategy", "revision", strategies));
+    base::Append(notes, MakeCurrent("program", "source", programs));
+    base::Append(notes, MakeCurrent("strategy", "revision", strategies));
   });
   return notes;
 }
@@ -83,8 +83,8 @@ std::vector<std::string> Store::MakeCurrent(const std::string& kind, const std::
   std::vector<std::string> notes;
   for (const auto& [name, revision] : revisions) {
     if (const size_t runs = CountRows(database_, outdated, {settings_, name, revision})) {
-      notes.push_back(
-          std::format("{} has changed: leaving aside {} of it", name, Count(runs, "stored run")));
+      notes.push_back(std::format("{} has changed: leaving aside {} of it", name,
+                                  base::Count(runs, "stored run")));
     }
     database_.Query("REPLACE INTO revisions VALUES (?, ?, ?, ?)",
                     {settings_, kind, name, revision});
@@ -131,4 +131,4 @@ size_t Store::CountSetAside() {
       .front()["n"];
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

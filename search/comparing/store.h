@@ -11,14 +11,14 @@
 #include "base/database.h"
 #include "search/comparing/results.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class Store {
  public:
   using Revisions = std::map<std::string, std::string>;  // By name.
 
   // As for Database.
-  Store(const std::filesystem::path& path, Database::Opening opening);
+  Store(const std::filesystem::path& path, base::Database::Opening opening);
 
   // Says what Find and Add are about from now on. Returns notes on the stored runs that do not
   // count.
@@ -43,8 +43,8 @@ class Store {
                                        const Revisions& revisions);
 
   std::string name_;
-  Database database_;
+  base::Database database_;
   int64_t settings_ = 0;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

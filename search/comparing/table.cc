@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 std::string ExcessText(double ratio) { return std::format("{:+.2f}%", 100 * (ratio - 1)); }
@@ -18,22 +18,24 @@ std::string Gain::Text(double ratio) const {
 }
 
 std::string Gain::Title() const {
-  return std::format("{} over clang {}", IsSaving() ? "Saving" : "Speed-up", BaselineLevel(goal_));
+  return std::format("{} over clang {}", IsSaving() ? "Saving" : "Speed-up",
+                     plan::BaselineLevel(goal_));
 }
 
 std::string Headline(const Settings& settings, const Comparison& comparison) {
   std::vector<std::string> limits;
-  if (settings.budget) limits.push_back(Count(*settings.budget, "candidate"));
+  if (settings.budget) limits.push_back(base::Count(*settings.budget, "candidate"));
   if (settings.time) limits.push_back(std::format("{:g} s", *settings.time));
   return std::format("{}: {}, {}, {} a run, LLVM {}", settings.objective,
-                     Count(comparison.programs.size(), "program"), Count(comparison.seeds, "seed"),
-                     Join(limits, " or "), settings.llvm);
+                     base::Count(comparison.programs.size(), "program"),
+                     base::Count(comparison.seeds, "seed"), base::Join(limits, " or "),
+                     settings.llvm);
 }
 
 std::string Caveat(const Comparison& comparison) {
   if (comparison.left_out == 0) return "";
   return std::format("Left out: {} where not every strategy has a result.",
-                     Count(comparison.left_out, "run"));
+                     base::Count(comparison.left_out, "run"));
 }
 
 std::vector<std::vector<std::string>> StandingsCells(const Settings& settings,
@@ -59,7 +61,7 @@ std::vector<std::vector<std::string>> StandingsCells(const Settings& settings,
 std::string StandingsText(const Results& results) {
   const Comparison comparison(results);
   const std::string text = Headline(results.settings, comparison) + "\n\n" +
-                           InColumns(StandingsCells(results.settings, comparison));
+                           base::InColumns(StandingsCells(results.settings, comparison));
   return comparison.left_out == 0 ? text : text + "\n" + Caveat(comparison) + "\n";
 }
 
@@ -72,10 +74,10 @@ std::vector<std::string> FailureNotes(const Results& results) {
   notes.reserve(counts.size());
   for (const auto& [key, count] : counts) {
     const auto& [program, error] = key;
-    notes.push_back(std::format("{} failed on {}", Count(count, "run"),
+    notes.push_back(std::format("{} failed on {}", base::Count(count, "run"),
                                 error.starts_with(program + ":") ? error : program + ": " + error));
   }
   return notes;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,12 +7,12 @@
 #include "env/objective.h"
 #include "search/comparing/comparison.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // A cost over the baseline as people speak of it: a saving in percent, or a speed-up.
 class Gain {
  public:
-  explicit Gain(const Settings& settings) : goal_(FindObjective(settings.objective).goal) {}
+  explicit Gain(const Settings& settings) : goal_(env::FindObjective(settings.objective).goal) {}
 
   double Of(double ratio) const { return IsSaving() ? 100 * (1 - ratio) : 1 / ratio; }
   std::string Text(double ratio) const;
@@ -21,9 +21,9 @@ class Gain {
   std::string Title() const;  // Such as "Saving over clang -Oz".
 
  private:
-  bool IsSaving() const { return goal_ == Goal::kSize; }
+  bool IsSaving() const { return goal_ == plan::Goal::kSize; }
 
-  Goal goal_;
+  plan::Goal goal_;
 };
 
 // Such as "size: 15 programs, 3 seeds, 200 candidates a run, LLVM 22.1.0".
@@ -41,4 +41,4 @@ std::string StandingsText(const Results& results);
 // One for each program and reason.
 std::vector<std::string> FailureNotes(const Results& results);
 
-}  // namespace passgym
+}  // namespace passgym::search

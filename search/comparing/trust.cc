@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 constexpr auto kWithValue =
@@ -64,4 +64,4 @@ std::string FirstUntrusted(const Results& results) {
   return "";
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

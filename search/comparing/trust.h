@@ -6,9 +6,9 @@
 
 #include "search/comparing/results.h"
 
-namespace passgym {
+namespace passgym::search {
 
 // The first plugin or flag in the results that is not known to do neither, or empty.
 std::string FirstUntrusted(const Results& results);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -14,7 +14,7 @@
 #include "search/comparing/result_files.h"
 #include "search/comparing/trust.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 // The results of one program under one set of settings, which share a baseline.
@@ -49,18 +49,18 @@ std::vector<Batch> BatchesOf(const ResultFile& file) {
 }
 
 // The passes have to keep the contract as they stand, and the guards must take nothing from them.
-std::vector<std::string> CheckAgainstContract(const Run& run, Problem& problem) {
-  const Pipeline pipeline{{run.passes}};
-  Session bare = Session::After(problem.service(), problem.unit(), pipeline);
+std::vector<std::string> CheckAgainstContract(const Run& run, env::Problem& problem) {
+  const plan::Pipeline pipeline{{run.passes}};
+  service::Session bare = service::Session::After(problem.service(), problem.unit(), pipeline);
   if (const std::string breach = problem.contract().Breach(bare); !breach.empty())
     return {"it breaks the contract: " + breach};
   std::vector<std::string> left_out;
   pipeline.Safe(&left_out);
   if (!left_out.empty() || problem.objective().IsTimed()) return left_out;
-  Session guarded = problem.After(pipeline);
+  service::Session guarded = problem.After(pipeline);
   const double cost = problem.Cost(guarded);
   if (cost <= problem.Cost(bare)) return {};
-  return {"under the contract's guards it costs " + CostText(cost, problem.objective())};
+  return {"under the contract's guards it costs " + env::CostText(cost, problem.objective())};
 }
 
 void Replay(const Run& run, Job& job, const Job::Outcome& baseline, Batch& batch) {
@@ -68,12 +68,12 @@ void Replay(const Run& run, Job& job, const Job::Outcome& baseline, Batch& batch
   const bool is_baseline = run.passes == baseline.pipeline.Text() && run.cost == run.baseline;
   const Report replay =
       job.Finish(is_baseline ? baseline : job.ReplayAsItIs({{run.passes}}), baseline);
-  const bool same_cpu = run.cpu == CpuName();
+  const bool same_cpu = run.cpu == base::CpuName();
   batch.Object(run, CheckAgainstReplay(run, replay, same_cpu));
 
   if (!is_baseline) batch.Object(run, CheckAgainstContract(run, job.problem()));
 
-  const Unit& unit = *job.problem().unit();
+  const service::Unit& unit = *job.problem().unit();
   if (replay.checked) {
     ++batch.found.run_and_compared;
   } else if (run.checked && !unit.program.CanRun()) {
@@ -95,7 +95,7 @@ void ReplayAll(Batch& batch) {
   JobOptions options = JobOptionsOf(*batch.settings);
   options.program = batch.runs.front()->program;
   // The search had this long for each step, and a replay has it once.
-  options.service.timeout = std::max(options.service.timeout, ServiceOptions().timeout);
+  options.service.timeout = std::max(options.service.timeout, service::ServiceOptions().timeout);
   std::optional<Job> job;
   Job::Outcome baseline;
   const std::string unusable = FailureOf([&] { baseline = job.emplace(options).Baseline(); });
@@ -113,7 +113,7 @@ void CheckTrust(const ResultFile& file, const std::string& name) {
   for (const Results& results : file.groups) {
     const std::string untrusted = FirstUntrusted(results);
     if (untrusted.empty()) continue;
-    throw InputError(
+    throw base::InputError(
         std::format("{}: a replay would use {}, which might start a program or write a file; add "
                     "--trust if you trust the file",
                     name, untrusted));
@@ -125,40 +125,42 @@ void CheckTrust(const ResultFile& file, const std::string& name) {
 Validation Validate(const ValidateOptions& options) {
   const ResultFile file = ReadResults(options.file);
   std::vector<Batch> batches = BatchesOf(file);
-  if (batches.empty()) throw InputError(options.file.string() + ": there is no result in it");
+  if (batches.empty()) throw base::InputError(options.file.string() + ": there is no result in it");
   if (!options.trust) CheckTrust(file, options.file);
   for (const Results& results : file.groups) {
-    for (const Run& run : results.runs) RequireHarmless(run.passes);
+    for (const Run& run : results.runs) plan::RequireHarmless(run.passes);
   }
 
   std::mutex mutex;
   size_t done = 0;
-  InParallel(batches.size(), options.jobs, {}, [&](size_t index, const Heartbeat& /*heartbeat*/) {
-    ReplayAll(batches[index]);
-    const std::scoped_lock lock(mutex);
-    options.on_progress(static_cast<double>(++done) / static_cast<double>(batches.size()));
-  });
+  base::InParallel(
+      batches.size(), options.jobs, {}, [&](size_t index, const base::Heartbeat& /*heartbeat*/) {
+        ReplayAll(batches[index]);
+        const std::scoped_lock lock(mutex);
+        options.on_progress(static_cast<double>(++done) / static_cast<double>(batches.size()));
+      });
 
   Batch all{};
   for (const Batch& batch : batches) {
     all.found.results += batch.runs.size();
     all.found.run_and_compared += batch.found.run_and_compared;
-    Append(all.found.false_claims, batch.found.false_claims);
+    base::Append(all.found.false_claims, batch.found.false_claims);
     for (const std::string& note : batch.found.notes) all.Note(note);
   }
   if (file.standings) {
-    Append(all.found.false_claims, CheckStandings(*file.standings, file.groups.front()));
+    base::Append(all.found.false_claims, CheckStandings(*file.standings, file.groups.front()));
   }
   size_t runs = 0;
   for (const Results& results : file.groups) runs += results.runs.size();
   if (runs > all.found.results) {
-    all.Note(std::format("not replayed: {} that failed", Count(runs - all.found.results, "run")));
+    all.Note(
+        std::format("not replayed: {} that failed", base::Count(runs - all.found.results, "run")));
   }
   if (file.set_aside > 0) {
     all.Note(std::format("not replayed: {} of a program or strategy that has changed",
-                         Count(file.set_aside, "run")));
+                         base::Count(file.set_aside, "run")));
   }
   return all.found;
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

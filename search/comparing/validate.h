@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::search {
 
 struct ValidateOptions {
   std::filesystem::path file;  // A store, or its CSV or JSON.
@@ -26,4 +26,4 @@ struct Validation {
 // Throws InputError if the file cannot be read, is not trusted, or has no result.
 Validation Validate(const ValidateOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,7 +4,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 
 void Annealing::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   const double first = Hyperparameter("annealing.first_temperature");
@@ -15,12 +15,12 @@ void Annealing::Explore(Neighbourhood& neighbourhood, Evaluation start) {
     std::vector<Credit> credits =
         neighbourhood.Try(base, neighbourhood.Draw(base, WholeHyperparameter("round.variants")));
     std::vector<Credit> accepted = neighbourhood.Winners(credits);
-    Functions taken;
+    env::Functions taken;
     for (const Credit& credit : accepted) taken.insert(credit.reach.begin(), credit.reach.end());
     for (Credit& credit : credits) {
       // Several losses of the module's would add up.
       if (credit.gain >= 0 ||
-          (credit.reach.empty() ? !accepted.empty() : Overlap(credit.reach, taken)) ||
+          (credit.reach.empty() ? !accepted.empty() : env::Overlap(credit.reach, taken)) ||
           !neighbourhood.rng().Chance(std::exp(credit.gain / (credit.cost * temperature))))
         continue;
       taken.insert(credit.reach.begin(), credit.reach.end());
@@ -30,4 +30,4 @@ void Annealing::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -3,7 +3,7 @@
 #include "search/hyperparameters.h"
 #include "search/population.h"
 
-namespace passgym {
+namespace passgym::search {
 
 void Beam::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   Population beam(std::move(start), WholeHyperparameter("beam.width"));
@@ -13,4 +13,4 @@ void Beam::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

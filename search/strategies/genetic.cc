@@ -4,11 +4,11 @@
 #include "search/hyperparameters.h"
 #include "search/population.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
-plan::Plan Crossed(const Evaluation& first, const Evaluation& second, const CallGraph& graph,
-                   Rng& rng) {
+plan::Plan Crossed(const Evaluation& first, const Evaluation& second, const env::CallGraph& graph,
+                   base::Rng& rng) {
   plan::Plan child = Crossover(first.plan.ForModuleAlone(), second.plan.ForModuleAlone(), rng);
   for (const auto& entry : first.plan.choices) {
     if (entry.first != plan::Site()) child.choices.insert(entry);
@@ -27,13 +27,13 @@ plan::Plan Crossed(const Evaluation& first, const Evaluation& second, const Call
 }  // namespace
 
 void Genetic::Explore(Neighbourhood& neighbourhood, Evaluation start) {
-  Rng& rng = neighbourhood.rng();
+  base::Rng& rng = neighbourhood.rng();
   const int entrants = WholeHyperparameter("genetic.tournament");
   Population population(std::move(start), WholeHyperparameter("genetic.population"));
   while (!neighbourhood.Exhausted()) {
     Evaluation child = population.Tournament(entrants, rng);
     if (rng.Chance(Hyperparameter("genetic.crossover_chance"))) {
-      const CallGraph& graph = neighbourhood.evaluator().space().graph;
+      const env::CallGraph& graph = neighbourhood.evaluator().space().graph;
       const Evaluation crossed = neighbourhood.Evaluate(
           Crossed(child, population.Tournament(entrants, rng), graph, rng), &child);
       if (!crossed.failed()) child = crossed;
@@ -42,4 +42,4 @@ void Genetic::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -4,7 +4,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 struct Turn {
@@ -60,4 +60,4 @@ void Greedy::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

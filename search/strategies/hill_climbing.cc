@@ -2,11 +2,11 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 
 void HillClimbing::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   for (Evaluation base = std::move(start); !neighbourhood.Exhausted();)
     base = neighbourhood.OrBest(neighbourhood.Improve(base, WholeHyperparameter("round.variants")));
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

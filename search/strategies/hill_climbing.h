@@ -3,10 +3,10 @@
 
 #include "search/local_search.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class HillClimbing final : public LocalSearch {
   void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

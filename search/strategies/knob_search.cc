@@ -8,7 +8,7 @@
 #include "search/hyperparameters.h"
 #include "search/local_search.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 double KnobSetting(const char* name) { return Hyperparameter(std::string("knobs.") + name); }
@@ -21,7 +21,7 @@ struct Offspring {
 
 class Evolution {
  public:
-  Evolution(Evaluator& evaluator, Rng& rng)
+  Evolution(Evaluator& evaluator, base::Rng& rng)
       : evaluator_(evaluator),
         rng_(rng),
         moves_(evaluator.space(), rng),
@@ -48,22 +48,22 @@ class Evolution {
   // Specialisation and fast math open the way for other choices, so they count even at a loss.
   Evaluation BestOpening() {
     Evaluation opening = evaluator_.Evaluate(Request{plan::Plan::Baseline()});
-    const Space& space = evaluator_.space();
+    const env::Space& space = evaluator_.space();
     if (const Evaluation usual = evaluator_.Evaluate(Request{UsualPlan(space)}); !usual.failed())
       opening = usual;
-    for (const std::string_view name : {kSpecializeAction, kProfileAction}) {
+    for (const std::string_view name : {plan::kSpecializeAction, plan::kProfileAction}) {
       if (space.Find(name) == nullptr) continue;
       Request request{.plan = opening.plan, .parent = &opening};
       request.plan.Add({}, {std::string(name)});
       const double cost = evaluator_.Evaluate(request).cost;
-      if (cost < (name == kSpecializeAction ? kRejected : opening.cost))
+      if (cost < (name == plan::kSpecializeAction ? kRejected : opening.cost))
         opening = {.plan = request.plan, .cost = cost};
     }
     return opening;
   }
 
   Offspring Breed(int turn, const Evaluation& opening, std::vector<double>& weights,
-                  Rng& rng) const {
+                  base::Rng& rng) const {
     if (turn < KnobSetting("first_variations")) return Vary({opening, opening.plan}, weights, rng);
     const Evaluation parent = Leader(rng);
     if (rng.Chance(KnobSetting("crossover_chance")))
@@ -74,7 +74,7 @@ class Evolution {
     return Vary(std::move(child), weights, rng);
   }
 
-  Offspring Vary(Offspring child, std::vector<double>& weights, Rng& rng) const {
+  Offspring Vary(Offspring child, std::vector<double>& weights, base::Rng& rng) const {
     if (weights.empty() || (!moves_.steps().empty() && rng.Chance(KnobSetting("pass_chance")))) {
       child.plan =
           With(child.plan, {moves_.NewSteps(WholeHyperparameter("knobs.most_passes"), rng)});
@@ -102,7 +102,7 @@ class Evolution {
   }
 
   // A policy's plan has its choices among its steps.
-  Evaluation Leader(Rng& rng) const {
+  Evaluation Leader(base::Rng& rng) const {
     const auto& leaders = evaluator_.leaders();
     auto leader = leaders.begin();
     while (std::next(leader) != leaders.end() && rng.Chance(KnobSetting("next_leader_chance")))
@@ -111,13 +111,13 @@ class Evolution {
   }
 
   Evaluator& evaluator_;
-  Rng& rng_;
+  base::Rng& rng_;
   ModuleMoves moves_;
   std::vector<double> weights_;  // That the switches have earned.
 };
 
 }  // namespace
 
-void KnobSearch::Search(Evaluator& evaluator, Rng& rng) { Evolution(evaluator, rng).Run(); }
+void KnobSearch::Search(Evaluator& evaluator, base::Rng& rng) { Evolution(evaluator, rng).Run(); }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -7,11 +7,11 @@
 
 #include "search/strategy.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class KnobSearch final : public Strategy {
  public:
-  void Search(Evaluator& evaluator, Rng& rng) override;
+  void Search(Evaluator& evaluator, base::Rng& rng) override;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

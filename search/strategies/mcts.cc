@@ -6,7 +6,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 struct TreeNode {
@@ -49,4 +49,4 @@ void Mcts::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

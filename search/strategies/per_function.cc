@@ -2,7 +2,7 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 
 void PerFunctionSearch::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   FunctionMoves& moves = neighbourhood.function_moves();
@@ -20,4 +20,4 @@ void PerFunctionSearch::Explore(Neighbourhood& neighbourhood, Evaluation start) 
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -5,10 +5,10 @@
 
 #include "search/local_search.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class PerFunctionSearch final : public LocalSearch {
   void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -2,10 +2,10 @@
 
 #include "search/hyperparameters.h"
 
-namespace passgym {
+namespace passgym::search {
 
 void RandomSearch::Explore(Neighbourhood& neighbourhood, Evaluation start) {
-  Rng& rng = neighbourhood.rng();
+  base::Rng& rng = neighbourhood.rng();
   while (!neighbourhood.Exhausted()) {
     std::vector<plan::Plan> plans;
     for (int left = neighbourhood.RoomFor(WholeHyperparameter("round.variants")); left > 0;
@@ -23,4 +23,4 @@ void RandomSearch::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

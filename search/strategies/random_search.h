@@ -4,10 +4,10 @@
 
 #include "search/local_search.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class RandomSearch final : public LocalSearch {
   void Explore(Neighbourhood& neighbourhood, Evaluation start) override;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

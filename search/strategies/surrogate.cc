@@ -4,7 +4,7 @@
 
 #include "search/gain_model.h"
 
-namespace passgym {
+namespace passgym::search {
 namespace {
 
 // The most hopeful for the module, or for each function.
@@ -16,10 +16,10 @@ Variant MostHopeful(const Variant& moves, const GainModel& model) {
     by_bound.emplace(mean + optimism * deviation, &move);
   }
   Variant chosen;
-  Functions taken;
+  env::Functions taken;
   for (const auto& [bound, move] : by_bound) {
     if (move->reach.empty()) return {*move};
-    if (Overlap(move->reach, taken)) continue;
+    if (env::Overlap(move->reach, taken)) continue;
     taken.insert(move->reach.begin(), move->reach.end());
     chosen.push_back(*move);
   }
@@ -48,4 +48,4 @@ void Surrogate::Explore(Neighbourhood& neighbourhood, Evaluation start) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::search

@@ -5,7 +5,7 @@
 #include "search/hyperparameters.h"
 #include "search/local_search.h"
 
-namespace passgym {
+namespace passgym::search {
 
 class Surrogate final : public LocalSearch {
  public:
@@ -19,4 +19,4 @@ class Surrogate final : public LocalSearch {
   int proposals_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::search

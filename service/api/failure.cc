@@ -4,7 +4,7 @@
 #include <format>
 #include <utility>
 
-namespace passgym {
+namespace passgym::service {
 
 std::string_view Failure::KindName() const {
   constexpr std::array kNames = {"crash",        "fatal_error", "timeout",      "memory_limit",
@@ -18,8 +18,8 @@ std::string Failure::Summary() const {
 }
 
 CompilerFailure::CompilerFailure(Failure failure)
-    : Error(failure.Summary() +
-            (failure.reproducer.empty() ? "" : "\nTo reproduce:\n" + failure.reproducer)),
+    : base::Error(failure.Summary() +
+                  (failure.reproducer.empty() ? "" : "\nTo reproduce:\n" + failure.reproducer)),
       failure_(std::move(failure)) {}
 
-}  // namespace passgym
+}  // namespace passgym::service

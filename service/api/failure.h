@@ -6,7 +6,7 @@
 
 #include "base/errors.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct Failure {
   // The numbers travel in the protocol.
@@ -33,7 +33,7 @@ struct Failure {
   std::string Summary() const;  // Without the reproducer.
 };
 
-class CompilerFailure : public Error {
+class CompilerFailure : public base::Error {
  public:
   explicit CompilerFailure(Failure failure);
   const Failure& failure() const { return failure_; }
@@ -42,4 +42,4 @@ class CompilerFailure : public Error {
   Failure failure_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

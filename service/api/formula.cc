@@ -11,7 +11,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr size_t kMaxLength = 200;  // Also bounds the recursion.
@@ -28,13 +28,13 @@ class Reader {
   double Whole() {
     if (text_.size() > kMaxLength) Refuse();
     const double value = Sum();
-    if (!Trim(rest_).empty()) Refuse();
+    if (!base::Trim(rest_).empty()) Refuse();
     return value;
   }
 
  private:
   bool Take(char sign) {
-    rest_ = Trim(rest_);
+    rest_ = base::Trim(rest_);
     if (!rest_.starts_with(sign)) return false;
     rest_.remove_prefix(1);
     return true;
@@ -87,7 +87,7 @@ class Reader {
   }
 
   [[noreturn]] void Refuse() const {
-    throw InputError(std::format(
+    throw base::InputError(std::format(
         "'{:.50}' is not a short formula of numbers, arguments, + - * / and parentheses", text_));
   }
 
@@ -119,4 +119,4 @@ std::vector<std::string> Formula::names() const {
   return names;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

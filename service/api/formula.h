@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::service {
 
 // The value of every scalar argument, by name.
 using Case = std::map<std::string, double>;
@@ -27,4 +27,4 @@ class Formula {
   std::string text_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

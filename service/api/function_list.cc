@@ -3,7 +3,7 @@
 #include <format>
 #include <sstream>
 
-namespace passgym {
+namespace passgym::service {
 
 std::string SerializeFunctions(const FunctionList& functions) {
   std::string text;
@@ -48,4 +48,4 @@ FunctionCounts ParseFunctionCounts(std::string_view bytes) {
   return functions;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

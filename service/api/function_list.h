@@ -10,10 +10,10 @@
 #include "base/digest.h"
 #include "models/feature_names.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct FunctionFacts {
-  Digest digest;  // Of its name, attributes and body.
+  base::Digest digest;  // Of its name, attributes and body.
   int64_t instructions = 0;
   bool suits_ipra = false;  // Callers may count on the registers that it leaves alone.
   bool suits_outliner = false;
@@ -32,8 +32,8 @@ std::string SerializeFunctions(const FunctionList& functions);
 FunctionList ParseFunctions(const std::string& text);
 
 struct CodeCounts {
-  FeatureCounts features;
-  AutophaseCounts autophase;
+  models::FeatureCounts features;
+  models::AutophaseCounts autophase;
 };
 
 using FunctionCounts = std::map<std::string, CodeCounts>;
@@ -42,4 +42,4 @@ using FunctionCounts = std::map<std::string, CodeCounts>;
 std::string SerializeFunctionCounts(const FunctionCounts& functions);
 FunctionCounts ParseFunctionCounts(std::string_view bytes);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Values travel as doubles, which hold whole numbers exactly up to here.
@@ -83,7 +83,7 @@ std::string KernelCall::Describe(const Case& values) const {
     parts.push_back(argument.IsInteger() ? std::format("{}={:.0f}", argument.name, value)
                                          : std::format("{}={}", argument.name, value));
   }
-  return parts.empty() ? entry + "()" : Join(parts, " ");
+  return parts.empty() ? entry + "()" : base::Join(parts, " ");
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,7 +10,7 @@
 
 #include "service/api/formula.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // All the buffers of one call together.
 inline constexpr int64_t kMaxCallBytes = int64_t{256} << 20;
@@ -77,4 +77,4 @@ struct KernelCall {
   std::string Describe(const Case& values) const;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::service {
 
 // As llvm-mca gives them for a function's instructions, taken as one block.
 struct BlockFigures {
@@ -33,4 +33,4 @@ struct ObjectListing {
   std::vector<FunctionListing> functions;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

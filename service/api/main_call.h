@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::service {
 
 struct Invocation {
   std::vector<std::string> args;
@@ -20,4 +20,4 @@ struct MainCall {
   bool compares_stderr = false;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // A pipeline is one argument of `opt`, and Linux limits that to 128 KiB.
@@ -42,7 +42,7 @@ std::vector<FunctionRun> Read(std::string_view run) {
     return number;
   };
   std::vector<FunctionRun> functions;
-  for (const std::string& line : Split(run.substr(0, end), '\n')) {
+  for (const std::string& line : base::Split(run.substr(0, end), '\n')) {
     std::istringstream words(line);
     FunctionRun function;
     size_t counters = 0;
@@ -66,7 +66,7 @@ class Versions {
   void Add(const std::string& function, const std::vector<std::string>& facts) {
     if (facts.empty() || !IsPlainName(function)) return;
     std::vector<std::string>& lists = by_function_[function];
-    const std::string list = Join(facts, ";");
+    const std::string list = base::Join(facts, ";");
     if (std::ranges::count(lists, list) == 0) lists.push_back(list);
   }
 
@@ -74,9 +74,9 @@ class Versions {
     std::vector<std::string> passes;
     passes.reserve(by_function_.size());
     for (const auto& [function, lists] : by_function_) {
-      passes.push_back(std::format("passgym-specialize<{}|{}>", function, Join(lists, "|")));
+      passes.push_back(std::format("passgym-specialize<{}|{}>", function, base::Join(lists, "|")));
     }
-    return Join(passes, ",");
+    return base::Join(passes, ",");
   }
 
  private:
@@ -172,4 +172,4 @@ std::string SpecializeStep(const KernelCall& call) {
   return versions.Step();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

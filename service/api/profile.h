@@ -13,7 +13,7 @@
 
 #include "service/api/kernel_call.h"
 
-namespace passgym {
+namespace passgym::service {
 
 inline constexpr int kProfileFd = 3;
 inline constexpr std::string_view kProfileMark = "\npassgym-profile ";
@@ -48,4 +48,4 @@ std::string SpecializeStep(std::span<const std::string> runs);
 // Versions of a kernel for its cases, which takes no run.
 std::string SpecializeStep(const KernelCall& call);
 
-}  // namespace passgym
+}  // namespace passgym::service

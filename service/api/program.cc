@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 struct Spelling {
@@ -43,7 +43,7 @@ constexpr auto kNoObject =
 
 std::optional<Language> LanguageOf(const std::filesystem::path& path) {
   if (path.extension() == ".C") return Language::kCxx;  // As clang has it.
-  const std::string extension = ExtensionOf(path);
+  const std::string extension = base::ExtensionOf(path);
   const auto* found = std::ranges::find(kExtensions, extension, &Spelling::name);
   return found == kExtensions.end() ? std::nullopt : std::optional(found->language);
 }
@@ -55,8 +55,8 @@ std::vector<Program> Program::Parts() const {
 }
 
 std::vector<std::string> Program::Files() const {
-  std::vector<std::string> files = Names(Parts());
-  Append(files, link_flags);
+  std::vector<std::string> files = base::Names(Parts());
+  base::Append(files, link_flags);
   files.push_back(manifest);
   return files;
 }
@@ -75,27 +75,30 @@ Program Program::FromFile(const std::filesystem::path& path,
     } else if (flag == "-c" || std::ranges::any_of(kSideFilePrefixes, is_prefix)) {
       continue;
     } else if (has_next && (flag == "-Xclang" || flag == "-mllvm")) {
-      Append(program.flags, {flag, flags[++i]});
+      base::Append(program.flags, {flag, flags[++i]});
     } else if (flag.starts_with("-x")) {
       const std::string name = flag == "-x" && has_next ? flags[++i] : flag.substr(2);
-      language = FindByName(kClangLanguages, name, "language").language;
+      language = base::FindByName(kClangLanguages, name, "language").language;
     } else if (flag == "-o") {
-      throw InputError(program.name + ": -o is not a flag to pass on to clang; give it to passgym");
+      throw base::InputError(program.name +
+                             ": -o is not a flag to pass on to clang; give it to passgym");
     } else if (std::ranges::count(kNoObject, flag) > 0) {
-      throw InputError(program.name + ": with " + flag +
-                       " clang does not compile to an object file");
+      throw base::InputError(program.name + ": with " + flag +
+                             " clang does not compile to an object file");
     } else {
       program.flags.push_back(flag);
     }
   }
   if (std::error_code ignored; !language && std::filesystem::is_directory(program.name, ignored))
-    throw InputError(program.name + ": a folder is a dataset, or one for `passgym project tune`");
+    throw base::InputError(program.name +
+                           ": a folder is a dataset, or one for `passgym project tune`");
   if (!language) {
-    throw InputError(program.name + ": not a source file that ends in " +
-                     Join(Names(kExtensions), ", ") + "; nor a .toml manifest or a dataset URI");
+    throw base::InputError(program.name + ": not a source file that ends in " +
+                           base::Join(base::Names(kExtensions), ", ") +
+                           "; nor a .toml manifest or a dataset URI");
   }
   program.language = *language;
   return program;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

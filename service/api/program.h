@@ -13,7 +13,7 @@
 #include "service/api/kernel_call.h"
 #include "service/api/main_call.h"
 
-namespace passgym {
+namespace passgym::service {
 
 inline constexpr size_t kMaxProgramBytes = size_t{64} << 20;
 inline constexpr int64_t kMaxProgramInstructions = 500'000;
@@ -58,4 +58,4 @@ struct Program {
   bool CanRun() const { return kernel || main; }
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

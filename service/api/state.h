@@ -8,21 +8,21 @@
 #include "base/digest.h"
 #include "plan/llvm_options.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct State {
   // Equal for two modules on which every pass acts alike. Besides `content` it covers the program
   // they came from, its flags, and what printed IR hides, such as the order of use lists.
-  Digest key;
+  base::Digest key;
   // Within one program, equal for two modules that print alike.
-  Digest content;
+  base::Digest content;
   int64_t instructions = 0;
 
   // The same module in a session with these LLVM options.
   State Under(const std::vector<std::string>& options) const {
     State state = *this;
     for (const std::string& option : options) {
-      if (!IsForBackEndAlone(option)) state.key = state.key.Then(option);
+      if (!plan::IsForBackEndAlone(option)) state.key = state.key.Then(option);
     }
     return state;
   }
@@ -31,7 +31,7 @@ struct State {
 // The object file that a module compiles to.
 struct Measurement {
   int64_t size = 0;  // Text plus data, as llvm-size prints them.
-  Digest object;
+  base::Digest object;
 };
 
 // What the service can read off a module. The numbers travel in the protocol.
@@ -48,4 +48,4 @@ enum class View {
   kGraph
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // The 97.5th percentile of Student's t. Past the table, the formula is right to within 0.01.
@@ -76,4 +76,4 @@ Speedup Timing::OfCase(size_t index) const {
   return Estimate(pairs);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

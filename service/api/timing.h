@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace passgym {
+namespace passgym::service {
 
 // Identical code runs at different speeds at each of these offsets in a 64-byte line.
 inline constexpr int kPlacements = 4;
@@ -49,4 +49,4 @@ struct Timing {
   Speedup OfCase(size_t index) const;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::service {
 
 inline constexpr double kDefaultTolerance = 1e-4;
 
@@ -16,6 +16,8 @@ inline bool IsClose(double value, double wanted, double allowed) {
 }
 
 // Unoptimised code can be a hundred times slower than vectorised code, and still be right.
-inline Seconds PatienceFor(Seconds baseline) { return Seconds(0.25) + 200 * baseline; }
+inline base::Seconds PatienceFor(base::Seconds baseline) {
+  return base::Seconds(0.25) + 200 * baseline;
+}
 
-}  // namespace passgym
+}  // namespace passgym::service

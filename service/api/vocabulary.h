@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace passgym {
+namespace passgym::service {
 
 // clang-format off
 inline constexpr auto kVocabulary = std::to_array<std::string_view>({
@@ -57,4 +57,4 @@ struct GraphEdge {
   int32_t from, to, flow, position;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-namespace passgym {
+namespace passgym::service {
 
 Agenda::Agenda(std::span<const Chore> chores)
     : chores_(chores.begin(), chores.end()), order_(chores.size()), left_(chores.size()) {
@@ -36,4 +36,4 @@ std::optional<size_t> Agenda::Take() {
 
 void Agenda::Finish(size_t chore) { queues_[chores_[chore].service].is_busy = false; }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -12,11 +12,11 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct Chore {
   size_t service = 0;
-  Seconds expected{};
+  base::Seconds expected{};
 };
 
 class Agenda {
@@ -34,7 +34,7 @@ class Agenda {
   struct Queue {
     size_t next = 0;  // Its chores are those from here to `end` in `order_`.
     size_t end = 0;
-    Seconds expected{};
+    base::Seconds expected{};
     bool is_busy = false;
   };
 
@@ -44,4 +44,4 @@ class Agenda {
   size_t left_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

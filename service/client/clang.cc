@@ -14,7 +14,7 @@
 #include "plan/llvm_options.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Flags as clang's driver passes them on.
@@ -46,15 +46,15 @@ constexpr std::array<std::string_view, 13> kDefaultParameters = {
     "max-iterations=1"};
 
 std::string WithoutDefaultParameters(const std::string& passes) {
-  std::vector<std::string> pieces = Split(passes, '<');
+  std::vector<std::string> pieces = base::Split(passes, '<');
   std::string brief = pieces.front();
   for (size_t i = 1; i < pieces.size(); ++i) {
     const size_t end = pieces[i].find('>');
-    std::vector<std::string> parameters = Split(pieces[i].substr(0, end), ';');
+    std::vector<std::string> parameters = base::Split(pieces[i].substr(0, end), ';');
     std::erase_if(parameters, [](const std::string& parameter) {
       return std::ranges::count(kDefaultParameters, parameter) > 0;
     });
-    if (!parameters.empty()) brief += "<" + Join(parameters, ";") + ">";
+    if (!parameters.empty()) brief += "<" + base::Join(parameters, ";") + ">";
     brief += pieces[i].substr(end + 1);
   }
   return brief;
@@ -68,19 +68,19 @@ std::string HowToGetClang() {
 }
 
 // For questions whose answer depends on the command line alone.
-RunResult Ask(const std::vector<std::string>& argv) {
+base::RunResult Ask(const std::vector<std::string>& argv) {
   struct Answers {
     std::mutex mutex;
-    std::map<std::vector<std::string>, RunResult> by_question;
+    std::map<std::vector<std::string>, base::RunResult> by_question;
   };
   // Never destroyed: a daemon thread may still ask while the process exits.
-  static auto& answers = *new PerProcess<Answers>([] { return Answers(); });
+  static auto& answers = *new base::PerProcess<Answers>([] { return Answers(); });
   std::unique_lock lock(answers->mutex);
   const auto found = answers->by_question.find(argv);
   if (found != answers->by_question.end()) return found->second;
   lock.unlock();
-  const TimingLock machine(TimingLock::kWork, {});
-  RunResult result = RunProcess(argv);
+  const base::TimingLock machine(base::TimingLock::kWork, {});
+  base::RunResult result = base::RunProcess(argv);
   lock.lock();
   if (result.status.ok() && !Clang::ReadsOptionFiles(argv)) answers->by_question[argv] = result;
   return result;
@@ -109,15 +109,16 @@ std::vector<std::string> Cc1ArgsIn(const std::string& log) {
 }  // namespace
 
 std::string Clang::Locate() {
-  if (const std::string chosen = EnvironmentVariable("PASSGYM_CLANG"); !chosen.empty()) {
-    if (std::optional<std::string> path = FindExecutable(chosen)) return *path;
-    throw ToolchainError(std::format("PASSGYM_CLANG is '{}', which is not a program", chosen));
+  if (const std::string chosen = base::EnvironmentVariable("PASSGYM_CLANG"); !chosen.empty()) {
+    if (std::optional<std::string> path = base::FindExecutable(chosen)) return *path;
+    throw base::ToolchainError(
+        std::format("PASSGYM_CLANG is '{}', which is not a program", chosen));
   }
   for (const std::string& name : std::vector<std::string>{
            PASSGYM_CLANG_PATH, std::format("clang-{}", LlvmMajorVersion()), "clang"}) {
-    if (std::optional<std::string> path = FindExecutable(name)) return *path;
+    if (std::optional<std::string> path = base::FindExecutable(name)) return *path;
   }
-  throw ToolchainError("clang was not found. " + HowToGetClang());
+  throw base::ToolchainError("clang was not found. " + HowToGetClang());
 }
 
 Clang Clang::Find() {
@@ -140,9 +141,9 @@ Clang::Clang(std::string path, std::string_view banner)
     version_ = banner.substr(start, banner.find_first_of(" \n", start) - start);
   }
   if (!version_.starts_with(std::format("{}.", LlvmMajorVersion()))) {
-    throw ToolchainError(std::format("{} is {}, but passgym needs clang {}. {}", path_,
-                                     version_.empty() ? "not clang" : "version " + version_,
-                                     LlvmMajorVersion(), HowToGetClang()));
+    throw base::ToolchainError(std::format("{} is {}, but passgym needs clang {}. {}", path_,
+                                           version_.empty() ? "not clang" : "version " + version_,
+                                           LlvmMajorVersion(), HowToGetClang()));
   }
 }
 
@@ -160,8 +161,8 @@ std::vector<bool> Clang::TakeValues(const std::vector<std::string>& flags) {
   // Each is followed by an unknown option, of which the driver complains unless it is a value.
   const auto marker = [](size_t place) { return std::format("--passgym-word-{}-", place); };
   std::vector<std::string> argv = {Locate(), "-###", "-fno-color-diagnostics"};
-  for (size_t i = 0; i < flags.size(); ++i) Append(argv, {flags[i], marker(i)});
-  const std::string log = RunProcess(argv).err;
+  for (size_t i = 0; i < flags.size(); ++i) base::Append(argv, {flags[i], marker(i)});
+  const std::string log = base::RunProcess(argv).err;
   std::vector<bool> take_values;
   take_values.reserve(flags.size());
   for (size_t i = 0; i < flags.size(); ++i) {
@@ -177,7 +178,7 @@ Clang::Log Clang::ReadLog(std::string_view text) {
     const std::string_view line = text.substr(0, is_command ? EndOfCommand(text) : text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (is_command) {
-      log.commands.push_back(SplitQuoted(line));
+      log.commands.push_back(base::SplitQuoted(line));
     } else if (line.find("warning: ") != line.npos || line.find("note: ") != line.npos) {
       log.warnings += std::string(line) + '\n';
     }
@@ -186,7 +187,7 @@ Clang::Log Clang::ReadLog(std::string_view text) {
 }
 
 std::vector<std::string> Clang::PrerequisitesIn(const std::string& rule) {
-  std::vector<std::string> files = SplitQuoted(rule.substr(rule.find(':') + 1));
+  std::vector<std::string> files = base::SplitQuoted(rule.substr(rule.find(':') + 1));
   std::erase(files, "-");
   for (std::string& file : files) {
     for (size_t at = file.find("$$"); at != std::string::npos; at = file.find("$$", at + 1)) {
@@ -201,73 +202,75 @@ Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, std::string_vi
   const std::vector<std::string> job = {std::string(level), "-w", "-c",       "-x", "ir",
                                         "/dev/null",        "-o", "/dev/null"};
   std::vector<std::string> argv = {path_};
-  Append(argv, flags);
+  base::Append(argv, flags);
   // A last flag that lacks its value takes -mllvm, which clang then refuses, and not the level.
-  Append(argv, {"-mllvm", "-print-pipeline-passes", "-v"});
-  Append(argv, job);
-  const RunResult result = Ask(argv);
+  base::Append(argv, {"-mllvm", "-print-pipeline-passes", "-v"});
+  base::Append(argv, job);
+  const base::RunResult result = Ask(argv);
 
   Plan plan{.cc1_args = Cc1ArgsIn(result.err)};
   for (const std::string& flag :
        {FlagWithOwnPasses(plan.cc1_args), FirstOf(kWithOtherOutput, plan.cc1_args)}) {
     if (flag.empty()) continue;
-    throw InputError(std::format(
+    throw base::InputError(std::format(
         "{}: {} is not supported, because a tuned pipeline would leave out its work", name, flag));
   }
   if (!result.status.ok()) {
     std::vector<std::string> flags_last = job;
-    Append(flags_last, flags);
+    base::Append(flags_last, flags);
     Run(flags_last, {}, name);  // For its diagnostics.
   }
   const auto ours = std::ranges::find(plan.cc1_args, "-print-pipeline-passes");
   if (ours == plan.cc1_args.end() || std::ranges::count(plan.cc1_args, "-emit-obj") == 0 ||
-      Trim(result.out).empty()) {
-    throw InputError(name + ": with these flags clang does not compile to an object file: " +
-                     ShellCommand(flags));
+      base::Trim(result.out).empty()) {
+    throw base::InputError(name + ": with these flags clang does not compile to an object file: " +
+                           base::ShellCommand(flags));
   }
   if (!level.empty() && std::ranges::count(plan.cc1_args, level) == 0) {
-    throw InputError(
+    throw base::InputError(
         std::format("{}: clang does not keep to {}; is CCC_OVERRIDE_OPTIONS set?", name, level));
   }
   plan.cc1_args.erase(ours - 1, ours + 1);
-  plan.passes = WithoutDefaultParameters(std::string(Trim(result.out)));
+  plan.passes = WithoutDefaultParameters(std::string(base::Trim(result.out)));
   return plan;
 }
 
 std::string Clang::PassesFor(const std::vector<std::string>& cc1_args,
                              const std::string& name) const {
   std::vector<std::string> args = {"-cc1"};
-  Append(args, cc1_args);
-  Append(args,
-         {"-w", "-mllvm", "-print-pipeline-passes", "-o", "/dev/null", "-x", "ir", "/dev/null"});
-  return WithoutDefaultParameters(std::string(Trim(Run(args, {}, name))));
+  base::Append(args, cc1_args);
+  base::Append(
+      args, {"-w", "-mllvm", "-print-pipeline-passes", "-o", "/dev/null", "-x", "ir", "/dev/null"});
+  return WithoutDefaultParameters(std::string(base::Trim(Run(args, {}, name))));
 }
 
 bool Clang::IsDefaultO3(const std::string& passes, const std::vector<std::string>& cc1_args,
                         const std::string& name) const {
   std::vector<std::string> flags = system_flags_;
   flags.push_back("--target=" + cc1_args.at(1));  // They start with -triple.
-  for (const std::string& option : LlvmOptionsIn(cc1_args)) Append(flags, {"-mllvm", option});
+  for (const std::string& option : plan::LlvmOptionsIn(cc1_args))
+    base::Append(flags, {"-mllvm", option});
   return PlanFor(flags, "-O3", name).passes == passes;
 }
 
-std::string Clang::Run(const std::vector<std::string>& args, const RunOptions& options,
+std::string Clang::Run(const std::vector<std::string>& args, const base::RunOptions& options,
                        const std::string& name) const {
   std::vector<std::string> argv = {path_};
-  Append(argv, args);
-  const TimingLock lock(TimingLock::kWork, options.heartbeat);
-  RunResult result = RunProcess(argv, options);
+  base::Append(argv, args);
+  const base::TimingLock lock(base::TimingLock::kWork, options.heartbeat);
+  base::RunResult result = base::RunProcess(argv, options);
   if (result.status.ok()) return std::move(result.out);
   if (result.timed_out) {
-    throw InputError(
+    throw base::InputError(
         std::format("{}: clang took more than {:g} seconds", name, options.timeout.count()));
   }
-  throw InputError(
-      std::format("{}: clang failed ({})\n{}", name, result.status.Describe(), Trim(result.err)));
+  throw base::InputError(std::format("{}: clang failed ({})\n{}", name, result.status.Describe(),
+                                     base::Trim(result.err)));
 }
 
 std::string Clang::ToolPath(const std::string& name) const {
-  return FindExecutable(std::filesystem::canonical(path_).replace_filename(name)).value_or(name);
+  return base::FindExecutable(std::filesystem::canonical(path_).replace_filename(name))
+      .value_or(name);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

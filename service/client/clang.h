@@ -7,7 +7,7 @@
 
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class Clang {
  public:
@@ -65,7 +65,7 @@ class Clang {
                    const std::string& name) const;
 
   // Returns standard output. Throws InputError about `name`, with clang's diagnostics.
-  std::string Run(const std::vector<std::string>& args, const RunOptions& options,
+  std::string Run(const std::vector<std::string>& args, const base::RunOptions& options,
                   const std::string& name) const;
 
   const std::string& path() const { return path_; }
@@ -82,4 +82,4 @@ class Clang {
   std::vector<std::string> system_flags_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

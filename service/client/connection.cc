@@ -13,10 +13,10 @@
 #include "base/text.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
-constexpr Seconds kStartTimeout{60};
+constexpr base::Seconds kStartTimeout{60};
 
 // A crash or a full memory may be the doing of another session, so a fresh process gets a try. A
 // kill from outside says nothing about the request.
@@ -33,11 +33,11 @@ ServicesOnCore::ServicesOnCore(std::optional<int> core)
 ServicesOnCore::~ServicesOnCore() { wanted_core = previous_; }
 
 Connection::Connection(const ServiceOptions& options) : options_(options) {
-  auto [ours, for_service] = SocketPair();
+  auto [ours, for_service] = base::SocketPair();
   channel_.emplace(std::move(ours), [this](short events) { Wait(events); });
   {
-    const Fd theirs = std::move(for_service);
-    const Fd no_input = MemoryFile();
+    const base::Fd theirs = std::move(for_service);
+    const base::Fd no_input = base::MemoryFile();
     // What passes print must not mix with the client's results on standard output.
     process_.emplace(std::vector{ServicePath(), std::to_string(getpid())},
                      std::vector{no_input.get(), STDERR_FILENO, STDERR_FILENO, theirs.get()},
@@ -47,10 +47,10 @@ Connection::Connection(const ServiceOptions& options) : options_(options) {
     Configure();
   } catch (const ServiceLost& lost) {
     if (lost.tries == kTriesAfterKill) throw;
-    const std::string plugins = Join(options.plugins, ", ");
-    throw ToolchainError(std::format("{} did not start{}: {}", ServicePath(),
-                                     plugins.empty() ? "" : " with " + plugins,
-                                     lost.failure().message));
+    const std::string plugins = base::Join(options.plugins, ", ");
+    throw base::ToolchainError(std::format("{} did not start{}: {}", ServicePath(),
+                                           plugins.empty() ? "" : " with " + plugins,
+                                           lost.failure().message));
   }
 }
 
@@ -84,13 +84,13 @@ void Connection::Wait(short events) {
                        std::format("the service went over its {} MB", options_.memory_mb)},
                       kTriesAfterCrash);
   };
-  if (WaitUntilReady(channel_->socket(), events, patience_, watch)) return;
+  if (base::WaitUntilReady(channel_->socket(), events, patience_, watch)) return;
   throw ServiceLost(
       {Failure::Kind::kTimeout, std::format("no answer in {:g} seconds", patience_.count())}, 1);
 }
 
 void Connection::ThrowEnded() {
-  const ExitStatus status = process_->Stop();
+  const base::ExitStatus status = process_->Stop();
   const bool killed = status.signal == SIGKILL || status.signal == SIGTERM;
   throw ServiceLost({Failure::Kind::kCrash, status.Describe()},
                     killed ? kTriesAfterKill : kTriesAfterCrash);
@@ -101,20 +101,20 @@ void Connection::Send(proto::Request& request) {
   released_.clear();
   patience_ = options_.timeout;
   if (std::exchange(core_, wanted_core) != wanted_core) {
-    KeepToCores(process_->pid(), core_ ? std::vector{*core_} : AllowedCores());
+    base::KeepToCores(process_->pid(), core_ ? std::vector{*core_} : base::AllowedCores());
   }
   if (!channel_->Send(request)) ThrowEnded();
 }
 
-proto::Response Connection::Receive(size_t steps, Seconds at_most) {
-  patience_ = std::min<Seconds>(options_.timeout * steps, at_most);
+proto::Response Connection::Receive(size_t steps, base::Seconds at_most) {
+  patience_ = std::min<base::Seconds>(options_.timeout * steps, at_most);
   proto::Response response;
   if (!channel_->Receive(response)) ThrowEnded();
-  if (response.has_refusal()) throw InputError(response.refusal());
+  if (response.has_refusal()) throw base::InputError(response.refusal());
   if (!response.has_failure()) return response;
   Failure failure = FromProto(response.failure());
   if (response.failure().exiting()) throw ServiceLost(std::move(failure), 1);
   throw CompilerFailure(std::move(failure));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -11,7 +11,7 @@
 #include "service/client/service_options.h"
 #include "service/proto/wire.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The process is gone or must go, and its sessions with it.
 class ServiceLost : public CompilerFailure {
@@ -45,7 +45,7 @@ class Connection {
 
   // Waits for one frame, for as long as `steps` steps may take, or `at_most`. Throws InputError for
   // a refusal, CompilerFailure for a failure, and ServiceLost.
-  proto::Response Receive(size_t steps = 1, Seconds at_most = Seconds::max());
+  proto::Response Receive(size_t steps = 1, base::Seconds at_most = base::Seconds::max());
 
   // Session ids are unique within the client, so a session knows when its service has changed.
   static uint64_t NewSessionId();
@@ -53,7 +53,7 @@ class Connection {
   bool Holds(uint64_t session) const { return held_.contains(session); }
   void Release(uint64_t session);
 
-  const Child& process() const { return *process_; }
+  const base::Child& process() const { return *process_; }
   const std::string& llvm_version() const { return llvm_version_; }
 
  private:
@@ -62,13 +62,13 @@ class Connection {
   [[noreturn]] void ThrowEnded();
 
   const ServiceOptions& options_;
-  Seconds patience_{};
+  base::Seconds patience_{};
   std::optional<Channel> channel_;
-  std::optional<Child> process_;
+  std::optional<base::Child> process_;
   std::optional<int> core_;  // That the process is kept to.
   std::string llvm_version_;
   std::unordered_set<uint64_t> held_;
   std::vector<uint64_t> released_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

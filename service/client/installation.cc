@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "base/process.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,15 +37,15 @@ std::string InstalledFile(std::string_view relative_path) {
     const fs::path candidate = (kOwnFolder / up / relative_path).lexically_normal();
     if (fs::exists(candidate)) return candidate;
   }
-  throw ToolchainError(std::format("{} is missing beside {}; build or install passgym again",
-                                   relative_path, kOwnFolder.string()));
+  throw base::ToolchainError(std::format("{} is missing beside {}; build or install passgym again",
+                                         relative_path, kOwnFolder.string()));
 }
 
 std::string ServicePath() {
-  const std::string chosen = EnvironmentVariable("PASSGYM_SERVICE");
+  const std::string chosen = base::EnvironmentVariable("PASSGYM_SERVICE");
   return !chosen.empty() ? chosen : InstalledFile("bin/passgym-service");
 }
 
 std::string PluginPath() { return InstalledFile("lib/passgym-plugin.so"); }
 
-}  // namespace passgym
+}  // namespace passgym::service

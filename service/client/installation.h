@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace passgym {
+namespace passgym::service {
 
 std::string_view Version();
 
@@ -20,4 +20,4 @@ std::string ServicePath();
 // Our own passes, for stock `opt`.
 std::string PluginPath();
 
-}  // namespace passgym
+}  // namespace passgym::service

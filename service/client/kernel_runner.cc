@@ -9,7 +9,7 @@
 #include "service/client/session.h"
 #include "service/proto/calls.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Each call has a deadline of its own in the service. This many of them stop a service that hangs.
@@ -65,7 +65,7 @@ void KernelRunner::Open(Connection& connection) {
   connection.Hold(bench_);
 }
 
-proto::Ran KernelRunner::Run(proto::Request& request, TimingLock::Use use) {
+proto::Ran KernelRunner::Run(proto::Request& request, base::TimingLock::Use use) {
   proto::Ran reply;
   const auto work = [&](Connection& connection) {
     Open(connection);
@@ -80,7 +80,7 @@ proto::Ran KernelRunner::Run(proto::Request& request, TimingLock::Use use) {
 void KernelRunner::Check(const std::string& object) {
   proto::Request request;
   request.mutable_run()->set_object(object);
-  Run(request, TimingLock::kWork);
+  Run(request, base::TimingLock::kWork);
 }
 
 Round KernelRunner::Time(const std::string& object, Effort effort) {
@@ -88,7 +88,7 @@ Round KernelRunner::Time(const std::string& object, Effort effort) {
   request.mutable_run()->set_object(object);
   request.mutable_run()->set_purpose(proto::Run::TIME);
   request.mutable_run()->set_effort(static_cast<int>(effort));
-  const proto::Ran reply = Run(request, TimingLock::kTiming);
+  const proto::Ran reply = Run(request, base::TimingLock::kTiming);
   Round round;
   for (int i = 0; i < reply.baseline_seconds_size(); ++i) {
     round.push_back({reply.baseline_seconds(i), reply.candidate_seconds(i)});
@@ -100,7 +100,7 @@ std::vector<std::string> KernelRunner::Profile(const std::string& object) {
   proto::Request request;
   request.mutable_run()->set_object(object);
   request.mutable_run()->set_purpose(proto::Run::PROFILE);
-  return {Run(request, TimingLock::kWork).profile()};
+  return {Run(request, base::TimingLock::kWork).profile()};
 }
 
 std::vector<std::string> KernelRunner::CaseNames() const {
@@ -113,8 +113,8 @@ std::vector<std::string> KernelRunner::CaseNames() const {
 
 std::string KernelRunner::Coverage() const {
   return std::format("its buffers and result in one thread, on several inputs, at {} and {}",
-                     Count(setup_.unit->program.kernel->cases.size(), "case"),
-                     Count(other_sizes_, "other size"));
+                     base::Count(setup_.unit->program.kernel->cases.size(), "case"),
+                     base::Count(other_sizes_, "other size"));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 
 #include "service/client/runner.h"
 
-namespace passgym {
+namespace passgym::service {
 
 namespace proto {
 class Ran;
@@ -25,7 +25,7 @@ class KernelRunner final : public Runner {
  private:
   // Sets the bench up, unless this service holds it already.
   void Open(Connection& connection);
-  proto::Ran Run(proto::Request& request, TimingLock::Use use);
+  proto::Ran Run(proto::Request& request, base::TimingLock::Use use);
 
   Setup setup_;
   std::string sanitized_;
@@ -34,4 +34,4 @@ class KernelRunner final : public Runner {
   int other_sizes_ = 0;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "service/client/clang.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Args = std::vector<std::string>;
@@ -21,36 +21,36 @@ bool NeedsCxxLibrary(const Unit& unit) {
          });
 }
 
-std::string Link(const Unit& unit, const Args& inputs, const TempDir& scratch,
+std::string Link(const Unit& unit, const Args& inputs, const base::TempDir& scratch,
                  const ServiceOptions& options) {
   Args args = unit.clang_flags;
   if (NeedsCxxLibrary(unit)) args.emplace_back("--driver-mode=g++");
-  Append(args, inputs);
-  Append(args, unit.program.link_flags);
+  base::Append(args, inputs);
+  base::Append(args, unit.program.link_flags);
   // A program that is run from memory finds its libraries where the linker did.
   const Args& flags = unit.program.link_flags;
   for (size_t i = 0; i < flags.size(); ++i) {
     if (!flags[i].starts_with("-L")) continue;
     const std::string folder =
         flags[i] == "-L" && i + 1 < flags.size() ? flags[i + 1] : flags[i].substr(2);
-    Append(args, {"-Xlinker", "-rpath", "-Xlinker", folder});
+    base::Append(args, {"-Xlinker", "-rpath", "-Xlinker", folder});
   }
   if (std::ranges::count(args, "-fopenmp") > 0) {
     const auto libraries =
         std::filesystem::canonical(Clang::Find().path()).parent_path() / "../lib";
-    Append(args, {"-Xlinker", "-rpath", "-Xlinker", libraries});
+    base::Append(args, {"-Xlinker", "-rpath", "-Xlinker", libraries});
   }
-  Append(args, {"-lm", "-Qunused-arguments", "-o", scratch / "linked"});
+  base::Append(args, {"-lm", "-Qunused-arguments", "-o", scratch / "linked"});
   Clang::Find().Run(args, {.timeout = options.timeout, .heartbeat = options.heartbeat},
                     unit.program.Label() + ": linking");
-  return ReadFile(scratch / "linked", kMaxOutputBytes);
+  return base::ReadFile(scratch / "linked", kMaxOutputBytes);
 }
 
 }  // namespace
 
 std::string LinkExecutable(const Unit& unit, const std::string& object, int offset,
                            const ServiceOptions& options) {
-  const TempDir scratch;
+  const base::TempDir scratch;
   // Linkers put this section ahead of all other code, so it shifts everything that follows.
   const std::string padding = std::format(
       ".section .note.GNU-stack,\"\",%progbits\n"
@@ -64,10 +64,10 @@ std::string LinkExecutable(const Unit& unit, const std::string& object, int offs
 std::string LinkLibraries(const Unit& unit, const ServiceOptions& options) {
   if (unit.program.link_flags.empty() && std::ranges::count(unit.cc1_args, "-fopenmp") == 0)
     return "";
-  const TempDir scratch;
+  const base::TempDir scratch;
   Args inputs = {"-shared", "-Wl,--no-as-needed,-Bsymbolic"};
-  for (const std::string& symbol : unit.externals) Append(inputs, {"-u", symbol});
+  for (const std::string& symbol : unit.externals) base::Append(inputs, {"-u", symbol});
   return Link(unit, inputs, scratch, options);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include "service/client/service_options.h"
 #include "service/client/unit.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The content of an executable whose code is shifted by `offset` bytes.
 std::string LinkExecutable(const Unit& unit, const std::string& object, int offset,
@@ -16,4 +16,4 @@ std::string LinkExecutable(const Unit& unit, const std::string& object, int offs
 // there are none.
 std::string LinkLibraries(const Unit& unit, const ServiceOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::service

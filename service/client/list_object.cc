@@ -4,7 +4,7 @@
 #include "service/proto/listings.h"
 #include "service/proto/wire.h"
 
-namespace passgym {
+namespace passgym::service {
 
 ObjectListing Service::ListObject(const std::string& object, const std::vector<std::string>& cpus) {
   constexpr uint64_t kFunctionsAtOnce = 2048;
@@ -33,4 +33,4 @@ ObjectListing Service::ListObject(const std::string& object, const std::vector<s
   return listing;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

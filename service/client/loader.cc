@@ -11,25 +11,26 @@
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
-Digest KeyOf(const Program& program) {
-  Digest key = Digest::Of(program.name).Then(std::to_string(static_cast<int>(program.language)));
+base::Digest KeyOf(const Program& program) {
+  base::Digest key =
+      base::Digest::Of(program.name).Then(std::to_string(static_cast<int>(program.language)));
   key = key.Then(program.text ? *program.text : std::filesystem::current_path().native());
   for (const std::string& flag : program.flags) key = key.Then(flag);
   if (!program.manifest.empty()) key = key.Then(Unit{.program = program}.Serialize());
   for (const char* variable : {"PASSGYM_CLANG", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
-    key = key.Then(EnvironmentVariable(variable));
+    key = key.Then(base::EnvironmentVariable(variable));
   }
   return key;
 }
 
 void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
   unit.clang_flags = clang.system_flags();
-  Append(unit.clang_flags, target_flags);
-  Append(unit.clang_flags, unit.program.flags);
-  const std::string_view level = BaselineLevel(unit.goal);
+  base::Append(unit.clang_flags, target_flags);
+  base::Append(unit.clang_flags, unit.program.flags);
+  const std::string_view level = plan::BaselineLevel(unit.goal);
   Clang::Plan plan = clang.PlanFor(unit.clang_flags, level, unit.program.Label());
   unit.clang_flags.emplace_back(level);
   unit.cc1_args = std::move(plan.cc1_args);
@@ -43,15 +44,15 @@ std::string Obstacle(const Program& program, const proto::Loaded& loaded) {
   // Flags can change the types of a generated kernel, but nobody can correct its description.
   if (mismatch.empty() || program.manifest.empty()) return mismatch;
   const auto line = program.lines.find(mismatch.substr(0, mismatch.find(':')));
-  throw InputError(std::format("{}:{}: {}", program.manifest,
-                               line != program.lines.end() ? line->second : 1, mismatch));
+  throw base::InputError(std::format("{}:{}: {}", program.manifest,
+                                     line != program.lines.end() ? line->second : 1, mismatch));
 }
 
 void NoteOverriddenLevel(Unit& unit) {
   for (const std::string& flag : unit.program.flags) {
-    if (flag.starts_with("-O") && flag != BaselineLevel(unit.goal)) {
+    if (flag.starts_with("-O") && flag != plan::BaselineLevel(unit.goal)) {
       unit.notes.push_back(std::format("{} is overridden: the baseline is clang {}", flag,
-                                       BaselineLevel(unit.goal)));
+                                       plan::BaselineLevel(unit.goal)));
     }
   }
 }
@@ -61,17 +62,17 @@ void NoteOverriddenLevel(Unit& unit) {
 void SetBaseline(const Clang& clang, std::string passes, Unit& unit) {
   unit.baseline_passes = std::move(passes);
   const bool is_default =
-      unit.goal == Goal::kSpeed &&
+      unit.goal == plan::Goal::kSpeed &&
       clang.IsDefaultO3(unit.baseline_passes, unit.cc1_args, unit.program.Label());
   unit.baseline = is_default ? "default<O3>" : unit.baseline_passes;
 }
 
-Loader::Loader(std::shared_ptr<Service> service, Goal goal)
+Loader::Loader(std::shared_ptr<Service> service, plan::Goal goal)
     : service_(std::move(service)),
       goal_(goal),
-      cache_(
-          std::make_shared<PerProcess<Cache>>([bytes = service_->options().cache_quarter_bytes()] {
-            return Cache{LruCache<Entry>(bytes)};
+      cache_(std::make_shared<base::PerProcess<Cache>>(
+          [bytes = service_->options().cache_quarter_bytes()] {
+            return Cache{base::LruCache<Entry>(bytes)};
           })) {}
 
 Loader Loader::Sibling(std::shared_ptr<Service> service) const {
@@ -80,23 +81,24 @@ Loader Loader::Sibling(std::shared_ptr<Service> service) const {
   return sibling;
 }
 
-std::shared_ptr<const Unit> Loader::Recall(const Digest& key) {
+std::shared_ptr<const Unit> Loader::Recall(const base::Digest& key) {
   std::unique_lock lock(cache().mutex);
   const Entry* found = cache().units.Find(key);
   if (found == nullptr) return nullptr;
   const Entry known = *found;
   lock.unlock();
-  return StampOf(known.files).digest == known.stamp ? known.unit : nullptr;
+  return base::StampOf(known.files).digest == known.stamp ? known.unit : nullptr;
 }
 
 std::shared_ptr<const Unit> Loader::Load(const Program& program) {
-  const Digest key = KeyOf(program);
+  const base::Digest key = KeyOf(program);
   if (std::shared_ptr<const Unit> known = Recall(key)) return known;
 
   const auto start = std::chrono::system_clock::now().time_since_epoch();
-  const std::string file = program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes);
-  const std::string_view content = WithoutByteOrderMark(file);
-  if (Trim(content).empty()) throw InputError(program.name + ": the file is empty");
+  const std::string file =
+      program.text ? *program.text : base::ReadFile(program.name, kMaxProgramBytes);
+  const std::string_view content = base::WithoutByteOrderMark(file);
+  if (base::Trim(content).empty()) throw base::InputError(program.name + ": the file is empty");
   auto unit = std::make_shared<Unit>(Unit{.program = program, .goal = goal_});
   unit->has_byte_order_mark = content.size() < file.size();
   std::vector<std::string> files;
@@ -108,20 +110,20 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
     }
   } catch (const CompilerFailure& error) {
     const Failure& failure = error.failure();
-    throw InputError(program.name +
-                     (failure.IsOverLimit()
-                          ? ": too much for the limits that are set: "
-                          : ": corrupt or invalid, for LLVM failed while reading it: ") +
-                     failure.message);
+    throw base::InputError(program.name +
+                           (failure.IsOverLimit()
+                                ? ": too much for the limits that are set: "
+                                : ": corrupt or invalid, for LLVM failed while reading it: ") +
+                           failure.message);
   }
   NoteOverriddenLevel(*unit);
 
   // A file that changed during the load, or within the clock's grain before it, may have changed
   // again without a new time.
-  const Stamp stamp = StampOf(files);
+  const base::Stamp stamp = base::StampOf(files);
   if (stamp.latest_change < start - std::chrono::milliseconds(20) &&
       !Clang::ReadsOptionFiles(program.flags)) {
-    const size_t bytes = unit->HeapBytes() + HeapBytes(files);
+    const size_t bytes = unit->HeapBytes() + base::HeapBytes(files);
     const std::scoped_lock lock(cache().mutex);
     cache().units.Put(key, {unit, std::move(files), stamp.digest}, bytes);
   }
@@ -146,28 +148,29 @@ std::vector<std::string> Loader::LoadSource(std::string_view text, Unit& unit) {
 
 std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
   const Clang clang = Clang::Find();
-  const std::optional<std::string> linker = FindExecutable(clang.ToolPath("llvm-link"));
-  if (!linker) throw ToolchainError("llvm-link was not found; several sources need LLVM's tools");
+  const std::optional<std::string> linker = base::FindExecutable(clang.ToolPath("llvm-link"));
+  if (!linker)
+    throw base::ToolchainError("llvm-link was not found; several sources need LLVM's tools");
   PlanWith(clang, {}, unit);
-  const TempDir scratch;
+  const base::TempDir scratch;
   std::vector<std::string> files;
   std::vector<std::string> command = {*linker};
   for (const Program& part : unit.program.Parts()) {
     files.push_back(part.name);
-    const std::string ir =
-        part.IsIr() ? ReadFile(part.name, kMaxProgramBytes) : RunFrontEnd(unit, part, "", files);
+    const std::string ir = part.IsIr() ? base::ReadFile(part.name, kMaxProgramBytes)
+                                       : RunFrontEnd(unit, part, "", files);
     const std::string name = std::filesystem::path(part.name).filename();
     command.push_back(
-        scratch.Write(std::format("{}/{}", command.size(), name), WithoutByteOrderMark(ir)));
+        scratch.Write(std::format("{}/{}", command.size(), name), base::WithoutByteOrderMark(ir)));
   }
   const ServiceOptions& options = service_->options();
-  std::optional<TimingLock> lock(std::in_place, TimingLock::kWork, options.heartbeat);
-  const RunResult joined =
-      RunProcess(command, {.timeout = options.timeout, .heartbeat = options.heartbeat});
+  std::optional<base::TimingLock> lock(std::in_place, base::TimingLock::kWork, options.heartbeat);
+  const base::RunResult joined =
+      base::RunProcess(command, {.timeout = options.timeout, .heartbeat = options.heartbeat});
   lock.reset();
   if (!joined.status.ok()) {
-    throw InputError(
-        std::format("{}: the sources do not link: {}", unit.program.Label(), Trim(joined.err)));
+    throw base::InputError(std::format("{}: the sources do not link: {}", unit.program.Label(),
+                                       base::Trim(joined.err)));
   }
   LoadIr(joined.out, unit);
   return files;
@@ -175,13 +178,13 @@ std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
 
 std::string Loader::RunFrontEnd(const Unit& unit, const Program& part, std::string_view text,
                                 std::vector<std::string>& files) {
-  const Fd dependencies = MemoryFile();
+  const base::Fd dependencies = base::MemoryFile();
   std::vector<std::string> args = FrontEndArgs(unit, part);
-  Append(args, {"-MD", "-MT", "unit", "-MF", "/dev/fd/3"});
+  base::Append(args, {"-MD", "-MT", "unit", "-MF", "/dev/fd/3"});
   const ServiceOptions& options = service_->options();
   std::string bitcode = Clang::Find().Run(
       args, {text, options.timeout, options.heartbeat, {dependencies.get()}}, part.name);
-  Append(files, Clang::PrerequisitesIn(ReadAll(dependencies)));
+  base::Append(files, Clang::PrerequisitesIn(base::ReadAll(dependencies)));
   return bitcode;
 }
 
@@ -217,7 +220,7 @@ void Loader::Register(Unit& unit, std::string_view users_ir) {
   unit.opt_args = FromProto(loaded.opt_args());
   unit.externals = FromProto(loaded.externals());
   std::ranges::sort(unit.externals);
-  Append(unit.notes, FromProto(loaded.notes()));
+  base::Append(unit.notes, FromProto(loaded.notes()));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

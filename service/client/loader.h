@@ -12,14 +12,14 @@
 #include "service/client/service.h"
 #include "service/client/unit.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // From the `passes` that clang prints for the unit's cc1_args.
 void SetBaseline(const Clang& clang, std::string passes, Unit& unit);
 
 class Loader {
  public:
-  explicit Loader(std::shared_ptr<Service> service, Goal goal = Goal::kSize);
+  explicit Loader(std::shared_ptr<Service> service, plan::Goal goal = plan::Goal::kSize);
 
   // A loader that works with another service. What either loads, both remember.
   Loader Sibling(std::shared_ptr<Service> service) const;
@@ -36,16 +36,16 @@ class Loader {
   struct Entry {
     std::shared_ptr<const Unit> unit;
     std::vector<std::string> files;
-    Digest stamp;
+    base::Digest stamp;
   };
 
   struct Cache {
-    LruCache<Entry> units;
+    base::LruCache<Entry> units;
     std::mutex mutex;  // Never held during a load.
   };
 
   Cache& cache() { return *cache_->operator->(); }
-  std::shared_ptr<const Unit> Recall(const Digest& key);
+  std::shared_ptr<const Unit> Recall(const base::Digest& key);
 
   // These return the files that they read.
   std::vector<std::string> LoadSource(std::string_view text, Unit& unit);
@@ -60,8 +60,8 @@ class Loader {
   void Register(Unit& unit, std::string_view users_ir = {});
 
   std::shared_ptr<Service> service_;
-  Goal goal_;
-  std::shared_ptr<PerProcess<Cache>> cache_;
+  plan::Goal goal_;
+  std::shared_ptr<base::PerProcess<Cache>> cache_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

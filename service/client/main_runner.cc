@@ -10,7 +10,7 @@
 #include "service/client/linker.h"
 #include "service/client/text_difference.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // The descriptor after the profile's. Every executable has this one name, in case it prints it.
@@ -18,17 +18,18 @@ constexpr const char* kExecutablePath = "/proc/self/fd/4";
 static_assert(kProfileFd == 3);
 
 // A generated program that has not ended by now is taken to be one of those that never do.
-constexpr Seconds kGeneratedTimeout{5};
+constexpr base::Seconds kGeneratedTimeout{5};
 
 // For each side at one placement, by Effort. Short programs are run again until they reach it.
-constexpr std::array kTimePerPlacement = {Seconds(0.01), Seconds(0.03)};
+constexpr std::array kTimePerPlacement = {base::Seconds(0.01), base::Seconds(0.03)};
 
 std::string Describe(const Invocation& invocation) {
-  return invocation.args.empty() ? "main()" : std::format("{:.200}", ShellCommand(invocation.args));
+  return invocation.args.empty() ? "main()"
+                                 : std::format("{:.200}", base::ShellCommand(invocation.args));
 }
 
 // Empty if it ended by itself.
-std::optional<Failure> AbnormalEnd(const RunResult& result) {
+std::optional<Failure> AbnormalEnd(const base::RunResult& result) {
   using enum Failure::Kind;
   if (result.ran_out_of_memory) return Failure{kMemoryLimit, "too much memory or output"};
   if (result.timed_out) {
@@ -38,8 +39,8 @@ std::optional<Failure> AbnormalEnd(const RunResult& result) {
   return std::nullopt;
 }
 
-std::string Difference(const RunResult& got, const RunResult& wanted, const MainCall& call,
-                       std::optional<double> tolerance) {
+std::string Difference(const base::RunResult& got, const base::RunResult& wanted,
+                       const MainCall& call, std::optional<double> tolerance) {
   if (got.status.code != wanted.status.code) {
     return std::format("the exit status is {}, but the baseline's is {}", got.status.code,
                        wanted.status.code);
@@ -56,22 +57,23 @@ MainRunner::MainRunner(Setup setup)
     : setup_(std::move(setup)), call_(*setup_.unit->program.main), baseline_{setup_.baseline} {
   const Unit& unit = *setup_.unit;
   const ServiceOptions& options = setup_.service->options();
-  const Seconds timeout = unit.program.manifest.empty()
-                              ? std::min(options.timeout, kGeneratedTimeout)
-                              : options.timeout;
-  const Fd& executable = Executable(baseline_, 0);
+  const base::Seconds timeout = unit.program.manifest.empty()
+                                    ? std::min(options.timeout, kGeneratedTimeout)
+                                    : options.timeout;
+  const base::Fd& executable = Executable(baseline_, 0);
   for (const auto* invocations : {&call_.cases, &call_.check_cases}) {
     for (const Invocation& invocation : *invocations) {
-      const TimingLock lock(TimingLock::kWork, options.heartbeat);
+      const base::TimingLock lock(base::TimingLock::kWork, options.heartbeat);
       const std::string name = "the run " + Describe(invocation);
-      RunResult first = Run(executable, invocation, timeout);
+      base::RunResult first = Run(executable, invocation, timeout);
       if (const std::optional<Failure> end = AbnormalEnd(first)) {
-        RefuseBaseline(unit, std::format("{}: {} {:.500}", name, end->message, Trim(first.err)),
+        RefuseBaseline(unit,
+                       std::format("{}: {} {:.500}", name, end->message, base::Trim(first.err)),
                        first.status.signal);
       }
       const std::string change = Difference(Run(executable, invocation, timeout), first, call_, {});
       if (!change.empty()) {
-        throw InputError(std::format(
+        throw base::InputError(std::format(
             "{}: {} does not repeat itself, so results cannot be compared: the second time, {}",
             unit.program.Label(), name, change));
       }
@@ -80,41 +82,42 @@ MainRunner::MainRunner(Setup setup)
   }
 }
 
-const Fd& MainRunner::Executable(Linked& linked, int placement) const {
-  Fd& executable = linked.executables.at(placement);
+const base::Fd& MainRunner::Executable(Linked& linked, int placement) const {
+  base::Fd& executable = linked.executables.at(placement);
   if (executable.get() < 0) {
-    executable = MemoryFile(LinkExecutable(*setup_.unit, linked.object, kPlacementStep * placement,
-                                           setup_.service->options()));
+    executable = base::MemoryFile(LinkExecutable(
+        *setup_.unit, linked.object, kPlacementStep * placement, setup_.service->options()));
   }
   return executable;
 }
 
-const Fd& MainRunner::Candidate(const std::string& object, int placement) {
+const base::Fd& MainRunner::Candidate(const std::string& object, int placement) {
   if (candidate_.object != object) candidate_ = {object};
   try {
     return Executable(candidate_, placement);
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     throw CompilerFailure({Failure::Kind::kFatalError, error.what()});
   }
 }
 
-RunResult MainRunner::Run(const Fd& executable, const Invocation& invocation, Seconds timeout,
-                          const Fd& profile) const {
+base::RunResult MainRunner::Run(const base::Fd& executable, const Invocation& invocation,
+                                base::Seconds timeout, const base::Fd& profile) const {
   const ServiceOptions& options = setup_.service->options();
   std::vector<std::string> argv = {kExecutablePath};
-  Append(argv, invocation.args);
-  return RunProcess(argv, {.input = invocation.input,
-                           .timeout = std::min(timeout, options.timeout),
-                           .heartbeat = options.heartbeat,
-                           .extra = {profile.get(), executable.get()},
-                           .directory = call_.directory,
-                           .max_bytes = static_cast<size_t>(options.memory_mb) << 20});
+  base::Append(argv, invocation.args);
+  return base::RunProcess(argv, {.input = invocation.input,
+                                 .timeout = std::min(timeout, options.timeout),
+                                 .heartbeat = options.heartbeat,
+                                 .extra = {profile.get(), executable.get()},
+                                 .directory = call_.directory,
+                                 .max_bytes = static_cast<size_t>(options.memory_mb) << 20});
 }
 
-RunResult MainRunner::RunAndCompare(const Fd& executable, const Reference& reference) const {
+base::RunResult MainRunner::RunAndCompare(const base::Fd& executable,
+                                          const Reference& reference) const {
   // This is wall time, so a busy machine gets a second more.
-  const Seconds patience = Seconds(1) + PatienceFor(reference.result.elapsed);
-  RunResult result = Run(executable, reference.invocation, patience);
+  const base::Seconds patience = base::Seconds(1) + PatienceFor(reference.result.elapsed);
+  base::RunResult result = Run(executable, reference.invocation, patience);
   Failure failure = AbnormalEnd(result).value_or(Failure{
       Failure::Kind::kWrongOutput, Difference(result, reference.result, call_, setup_.tolerance)});
   if (failure.message.empty()) return result;
@@ -122,17 +125,17 @@ RunResult MainRunner::RunAndCompare(const Fd& executable, const Reference& refer
   throw CompilerFailure(std::move(failure));
 }
 
-double MainRunner::SecondsOf(const Fd& executable, const Reference& reference) const {
+double MainRunner::SecondsOf(const base::Fd& executable, const Reference& reference) const {
   for (int tries = 1;; ++tries) {
-    const RunResult result = RunAndCompare(executable, reference);
-    if (tries == kMostTimingTries || !result.usage.WasDisturbed(result.elapsed))
+    const base::RunResult result = RunAndCompare(executable, reference);
+    if (tries == base::kMostTimingTries || !result.usage.WasDisturbed(result.elapsed))
       return result.elapsed.count();
   }
 }
 
 void MainRunner::Check(const std::string& object) {
-  const Fd& executable = Candidate(object, 0);
-  const TimingLock lock(TimingLock::kWork, setup_.service->options().heartbeat);
+  const base::Fd& executable = Candidate(object, 0);
+  const base::TimingLock lock(base::TimingLock::kWork, setup_.service->options().heartbeat);
   for (const Reference& reference : references_) RunAndCompare(executable, reference);
 }
 
@@ -141,17 +144,17 @@ Round MainRunner::Time(const std::string& object, Effort effort) {
   for (const Reference& reference : std::span(references_).first(call_.cases.size())) {
     std::vector<Pair> by_placement;
     for (int placement = 0; placement < kPlacements; ++placement) {
-      const Fd& baseline = Executable(baseline_, placement);
-      const Fd& candidate = Candidate(object, placement);
-      const TimingLock lock(TimingLock::kTiming, setup_.service->options().heartbeat);
+      const base::Fd& baseline = Executable(baseline_, placement);
+      const base::Fd& candidate = Candidate(object, placement);
+      const base::TimingLock lock(base::TimingLock::kTiming, setup_.service->options().heartbeat);
       std::vector<Pair> pairs;
-      for (Seconds spent{}; spent < kTimePerPlacement.at(static_cast<size_t>(effort));) {
+      for (base::Seconds spent{}; spent < kTimePerPlacement.at(static_cast<size_t>(effort));) {
         const bool baseline_first = (placement + pairs.size()) % 2 == 0;
         Pair& pair = pairs.emplace_back();
         if (baseline_first) pair.baseline = SecondsOf(baseline, reference);
         pair.candidate = SecondsOf(candidate, reference);
         if (!baseline_first) pair.baseline = SecondsOf(baseline, reference);
-        spent += Seconds(std::max(pair.baseline, pair.candidate));
+        spent += base::Seconds(std::max(pair.baseline, pair.candidate));
       }
       by_placement.push_back(MedianOf(pairs));
     }
@@ -161,14 +164,14 @@ Round MainRunner::Time(const std::string& object, Effort effort) {
 }
 
 std::vector<std::string> MainRunner::Profile(const std::string& object) {
-  const Fd& executable = Candidate(object, 0);
-  const TimingLock lock(TimingLock::kWork, setup_.service->options().heartbeat);
+  const base::Fd& executable = Candidate(object, 0);
+  const base::TimingLock lock(base::TimingLock::kWork, setup_.service->options().heartbeat);
   std::vector<std::string> runs;
   for (const Invocation& invocation : call_.cases) {
-    const Fd profile = MemoryFile();
-    const RunResult result = Run(executable, invocation, Seconds::max(), profile);
+    const base::Fd profile = base::MemoryFile();
+    const base::RunResult result = Run(executable, invocation, base::Seconds::max(), profile);
     if (const std::optional<Failure> end = AbnormalEnd(result)) throw CompilerFailure(*end);
-    runs.push_back(ReadAll(profile));
+    runs.push_back(base::ReadAll(profile));
   }
   return runs;
 }
@@ -183,8 +186,9 @@ std::string MainRunner::Coverage() const {
   std::vector<std::string> compared = {"exit status"};
   if (call_.compares_stdout) compared.emplace_back("standard output");
   if (call_.compares_stderr) compared.emplace_back("standard error");
-  std::string text = Join(compared, " and ") + " in " + Count(references_.size(), "run");
-  const RunResult& first = references_.front().result;
+  std::string text =
+      base::Join(compared, " and ") + " in " + base::Count(references_.size(), "run");
+  const base::RunResult& first = references_.front().result;
   if (!first.status.ok()) text += "; but even the baseline ends with " + first.status.Describe();
   if ((!call_.compares_stdout || first.out.empty()) &&
       (!call_.compares_stderr || first.err.empty())) {
@@ -193,4 +197,4 @@ std::string MainRunner::Coverage() const {
   return text;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 
 #include "service/client/runner.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class MainRunner final : public Runner {
  public:
@@ -21,23 +21,23 @@ class MainRunner final : public Runner {
   // An object file, and the executables of it that have been linked, by placement.
   struct Linked {
     std::string object;
-    std::array<Fd, kPlacements> executables;
+    std::array<base::Fd, kPlacements> executables;
   };
 
   // An invocation, and what the baseline does on it.
   struct Reference {
     const Invocation& invocation;
-    RunResult result;
+    base::RunResult result;
   };
 
-  const Fd& Executable(Linked& linked, int placement) const;
-  const Fd& Candidate(const std::string& object, int placement);
-  RunResult Run(const Fd& executable, const Invocation& invocation, Seconds timeout,
-                const Fd& profile = MemoryFile()) const;
+  const base::Fd& Executable(Linked& linked, int placement) const;
+  const base::Fd& Candidate(const std::string& object, int placement);
+  base::RunResult Run(const base::Fd& executable, const Invocation& invocation,
+                      base::Seconds timeout, const base::Fd& profile = base::MemoryFile()) const;
 
   // Throws CompilerFailure unless it does as the baseline did.
-  RunResult RunAndCompare(const Fd& executable, const Reference& reference) const;
-  double SecondsOf(const Fd& executable, const Reference& reference) const;
+  base::RunResult RunAndCompare(const base::Fd& executable, const Reference& reference) const;
+  double SecondsOf(const base::Fd& executable, const Reference& reference) const;
 
   Setup setup_;
   const MainCall& call_;
@@ -46,4 +46,4 @@ class MainRunner final : public Runner {
   std::vector<Reference> references_;  // The cases, and then the check cases.
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

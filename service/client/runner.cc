@@ -5,7 +5,7 @@
 #include "service/client/kernel_runner.h"
 #include "service/client/main_runner.h"
 
-namespace passgym {
+namespace passgym::service {
 
 std::unique_ptr<Runner> Runner::Create(Setup setup) {
   if (setup.unit->program.kernel) return std::make_unique<KernelRunner>(std::move(setup));
@@ -13,7 +13,8 @@ std::unique_ptr<Runner> Runner::Create(Setup setup) {
 }
 
 void Runner::RefuseBaseline(const Unit& unit, const std::string& why, int signal) {
-  const std::string text = std::format("plain clang {} fails on {}", BaselineLevel(unit.goal), why);
+  const std::string text =
+      std::format("plain clang {} fails on {}", plan::BaselineLevel(unit.goal), why);
   if (signal == SIGILL) throw CannotRunHere(text + "; is it compiled for another processor?");
   // Nobody can correct a generated program, and some of Csmith's never end.
   if (unit.program.manifest.empty()) throw CannotRunHere(text);
@@ -21,8 +22,8 @@ void Runner::RefuseBaseline(const Unit& unit, const std::string& why, int signal
   if (may_overrun && why.find(" outside ") == std::string::npos && !unit.IsPositionIndependent()) {
     throw CannotRunHere(text + "; a kernel that refers to a library's data needs -fPIE or -fPIC");
   }
-  throw InputError(unit.program.Label() + ": " + text +
-                   (may_overrun ? "; are the buffers' shapes and ranges right?" : ""));
+  throw base::InputError(unit.program.Label() + ": " + text +
+                         (may_overrun ? "; are the buffers' shapes and ranges right?" : ""));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

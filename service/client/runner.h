@@ -10,12 +10,12 @@
 #include "service/client/service.h"
 #include "service/client/unit.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The program is not at fault, but this machine cannot run it, or not in reasonable time.
-class CannotRunHere : public InputError {
+class CannotRunHere : public base::InputError {
  public:
-  using InputError::InputError;
+  using base::InputError::InputError;
 };
 
 // The methods throw CompilerFailure, without a reproducer, if the object misbehaves. One thread at
@@ -52,4 +52,4 @@ class Runner {
   [[noreturn]] static void RefuseBaseline(const Unit& unit, const std::string& why, int signal);
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

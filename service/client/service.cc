@@ -9,20 +9,21 @@
 #include "plan/pipeline.h"
 #include "service/client/connection.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr int64_t kMaxMegabytes = int64_t{1} << 30;
 
 ServiceOptions Checked(ServiceOptions options) {
-  if (!(options.timeout.count() > 0)) throw InputError("the timeout must be above 0 seconds");
-  if (!(options.max_growth >= 1)) throw InputError("the growth limit must be at least 1");
-  if (options.memory_mb < 1) throw InputError("the memory limit must be at least 1 MB");
-  if (options.cache_mb < 0) throw InputError("the cache size cannot be negative");
+  if (!(options.timeout.count() > 0)) throw base::InputError("the timeout must be above 0 seconds");
+  if (!(options.max_growth >= 1)) throw base::InputError("the growth limit must be at least 1");
+  if (options.memory_mb < 1) throw base::InputError("the memory limit must be at least 1 MB");
+  if (options.cache_mb < 0) throw base::InputError("the cache size cannot be negative");
   options.memory_mb = std::min(options.memory_mb, kMaxMegabytes);
   options.cache_mb = std::min(options.cache_mb, kMaxMegabytes);
   for (std::string& plugin : options.plugins) {
-    if (!std::filesystem::is_regular_file(plugin)) throw InputError(plugin + ": no such plugin");
+    if (!std::filesystem::is_regular_file(plugin))
+      throw base::InputError(plugin + ": no such plugin");
     plugin = std::filesystem::absolute(plugin);
   }
   return options;
@@ -43,12 +44,13 @@ size_t HeapBytes(const std::shared_ptr<const Failure>& failure) {
 Service::Service(ServiceOptions options)
     : options_(Checked(std::move(options))),
       link_([] { return Link(); }),
-      memory_(std::make_shared<PerProcess<Memory>>(
-          [bytes = options_.cache_quarter_bytes()] { return Memory{LruCache<Fact>(bytes)}; })) {}
+      memory_(std::make_shared<base::PerProcess<Memory>>([bytes = options_.cache_quarter_bytes()] {
+        return Memory{base::LruCache<Fact>(bytes)};
+      })) {}
 
 Service::~Service() = default;
 
-std::shared_ptr<Service> Service::Sibling(Heartbeat heartbeat, Company company) {
+std::shared_ptr<Service> Service::Sibling(base::Heartbeat heartbeat, Company company) {
   ServiceOptions options = options_;
   options.heartbeat = std::move(heartbeat);
   options.company = company;
@@ -59,10 +61,10 @@ std::shared_ptr<Service> Service::Sibling(Heartbeat heartbeat, Company company) 
 
 void Service::Connect() {
   // A plugin that was rebuilt since the last process makes what is remembered worthless.
-  const Digest plugins = StampOf(options_.plugins).digest;
+  const base::Digest plugins = base::StampOf(options_.plugins).digest;
   if (const std::scoped_lock lock(memory().mutex);
       std::exchange(memory().plugins, plugins) != plugins) {
-    memory().facts = LruCache<Fact>(options_.cache_quarter_bytes());
+    memory().facts = base::LruCache<Fact>(options_.cache_quarter_bytes());
   }
   link_->connection = std::make_unique<Connection>(options_);
   ++link_->statistics.starts;
@@ -70,9 +72,9 @@ void Service::Connect() {
 
 void Service::WithConnection(const std::function<void(Connection&)>& work, const Needs& needs) {
   const std::scoped_lock lock(link_->mutex);
-  const TimingLock machine(needs.use, options_.heartbeat);
+  const base::TimingLock machine(needs.use, options_.heartbeat);
   if (needs.options) {
-    std::vector<std::string> lasting = LastingOptions(*needs.options);
+    std::vector<std::string> lasting = plan::LastingOptions(*needs.options);
     if (lasting != link_->lasting_options) link_->connection.reset();
     link_->lasting_options = std::move(lasting);
   } else if (link_->connection == nullptr) {
@@ -94,7 +96,7 @@ void Service::WithConnection(const std::function<void(Connection&)>& work, const
       if (tries >= lost.tries) throw CompilerFailure(lost.failure());
     } catch (const CompilerFailure&) {
       throw;
-    } catch (const InputError&) {
+    } catch (const base::InputError&) {
       throw;
     } catch (...) {
       // The wait was given up, and its answer would be taken for the next.
@@ -121,13 +123,13 @@ void Service::Release(uint64_t session) {
   released_->ids.push_back(session);
 }
 
-std::optional<Service::Fact> Service::Recall(const Digest& key) {
+std::optional<Service::Fact> Service::Recall(const base::Digest& key) {
   const std::scoped_lock lock(memory().mutex);
   const Fact* fact = memory().facts.Find(key);
   return fact != nullptr ? std::optional(*fact) : std::nullopt;
 }
 
-void Service::Remember(const Digest& key, Fact fact) {
+void Service::Remember(const base::Digest& key, Fact fact) {
   const size_t bytes = std::visit([](const auto& value) { return HeapBytes(value); }, fact);
   const std::scoped_lock lock(memory().mutex);
   memory().facts.Put(key, std::move(fact), bytes);
@@ -136,12 +138,12 @@ void Service::Remember(const Digest& key, Fact fact) {
 std::string Service::CheckPasses(const std::string& passes) {
   proto::Request request;
   request.mutable_check()->set_passes(passes);
-  RequireHarmless(passes);
+  plan::RequireHarmless(passes);
   try {
-    const std::vector<std::string> options = Pipeline{{passes}}.Options();
+    const std::vector<std::string> options = plan::Pipeline{{passes}}.Options();
     return Call(request, options.empty() ? std::nullopt : std::optional(options)).text();
   } catch (const CompilerFailure& error) {
-    throw InputError("'" + passes + "': " + error.failure().message);
+    throw base::InputError("'" + passes + "': " + error.failure().message);
   }
 }
 
@@ -165,4 +167,4 @@ Service::Statistics Service::statistics() {
   return statistics;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -21,7 +21,7 @@
 #include "service/api/state.h"
 #include "service/client/service_options.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class Connection;
 
@@ -37,7 +37,7 @@ class Service {
   ~Service();
 
   // Another process, with the same options but for these two. What either learns, both know.
-  std::shared_ptr<Service> Sibling(Heartbeat heartbeat, Company company = {});
+  std::shared_ptr<Service> Sibling(base::Heartbeat heartbeat, Company company = {});
 
   // A user's pass list as a step that can be joined to others. Throws InputError for unknown ones.
   std::string CheckPasses(const std::string& passes);
@@ -67,7 +67,7 @@ class Service {
   friend class Session;
 
   struct Needs {
-    TimingLock::Use use = TimingLock::kWork;
+    base::TimingLock::Use use = base::TimingLock::kWork;
     // The LLVM options that the request works under. Absent if it runs no pass and no back end.
     std::optional<std::vector<std::string>> options;
   };
@@ -86,8 +86,8 @@ class Service {
   // A transition, a view or a measurement of a state, or the failure to get it.
   using Fact =
       std::variant<State, std::string, double, Measurement, std::shared_ptr<const Failure>>;
-  std::optional<Fact> Recall(const Digest& key);
-  void Remember(const Digest& key, Fact fact);
+  std::optional<Fact> Recall(const base::Digest& key);
+  void Remember(const base::Digest& key, Fact fact);
 
   void Connect();
 
@@ -100,8 +100,8 @@ class Service {
 
   // The locks of these two are never held during a wait.
   struct Memory {
-    LruCache<Fact> facts;
-    Digest plugins;  // Of their files, when a process last started.
+    base::LruCache<Fact> facts;
+    base::Digest plugins;  // Of their files, when a process last started.
     std::mutex mutex;
   };
 
@@ -113,9 +113,9 @@ class Service {
   Memory& memory() { return *memory_->operator->(); }
 
   ServiceOptions options_;
-  PerProcess<Link> link_;
-  PerProcess<Released> released_{[] { return Released(); }};
-  std::shared_ptr<PerProcess<Memory>> memory_;
+  base::PerProcess<Link> link_;
+  base::PerProcess<Released> released_{[] { return Released(); }};
+  std::shared_ptr<base::PerProcess<Memory>> memory_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

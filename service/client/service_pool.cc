@@ -9,7 +9,7 @@
 #include "base/cores.h"
 #include "service/client/connection.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Less work than this is done sooner than another thread could be woken for it.
@@ -35,9 +35,10 @@ class OnDuty {
 };
 
 // The heartbeat of a pool's services, which may outlive it.
-void Beat(const Heartbeat& users) {
+void Beat(const base::Heartbeat& users) {
   if (duty.is_pools_own) {
-    if (duty.stop->stop_requested()) throw Error("the pool of services has given this work up");
+    if (duty.stop->stop_requested())
+      throw base::Error("the pool of services has given this work up");
     return;
   }
   try {
@@ -64,13 +65,13 @@ class ServicePool::Batch {
   }
 
   // `call_for_help` is called once a chore has taken long enough to be worth sharing.
-  void Lead(const Heartbeat& heartbeat, const std::function<void()>& call_for_help) {
+  void Lead(const base::Heartbeat& heartbeat, const std::function<void()>& call_for_help) {
     const OnDuty leading({&stop_, /*is_pools_own=*/false});
     const ServicesOnCore placed(TakeCore());
     try {
-      Clock::time_point last_beat = Clock::now();
-      for (Clock::time_point start = last_beat; DoOne();) {
-        const Clock::time_point now = Clock::now();
+      base::Clock::time_point last_beat = base::Clock::now();
+      for (base::Clock::time_point start = last_beat; DoOne();) {
+        const base::Clock::time_point now = base::Clock::now();
         if (now - std::exchange(start, now) > kWorthSharing) call_for_help();
         // Many short chores never wait long enough for a beat of their own.
         if (now - last_beat < kBeat) continue;
@@ -79,7 +80,7 @@ class ServicePool::Batch {
       }
       while (!AwaitHelpers()) Beat(heartbeat);
       // A chore caught what the heartbeat threw.
-      if (stop_.stop_requested()) throw Error("the batch was broken off");
+      if (stop_.stop_requested()) throw base::Error("the batch was broken off");
     } catch (...) {
       stop_.request_stop();
       while (!AwaitHelpers()) continue;
@@ -144,13 +145,14 @@ class ServicePool::Batch {
 
 ServicePool::ServicePool(Service& model, int workers, int services)
     : workers_(workers), heartbeat_(model.options().heartbeat) {
-  if (workers < 1 || workers > kMaxWorkers) {
-    throw InputError(std::format("the number of workers must be from 1 to {}", kMaxWorkers));
+  if (workers < 1 || workers > base::kMaxWorkers) {
+    throw base::InputError(
+        std::format("the number of workers must be from 1 to {}", base::kMaxWorkers));
   }
   // With cores left over, other programs may be using any of them.
-  if (workers > 1 && workers == UsableCores()) cores_ = AllowedCores();
+  if (workers > 1 && workers == base::UsableCores()) cores_ = base::AllowedCores();
   const Company company{.processes = std::max(services, workers),
-                        .has_spare_cores = 2 * workers <= UsableCores()};
+                        .has_spare_cores = 2 * workers <= base::UsableCores()};
   for (int i = 0; i < company.processes; ++i) {
     services_.push_back(model.Sibling([users = heartbeat_] { Beat(users); }, company));
   }
@@ -166,7 +168,7 @@ void ServicePool::RunAll(std::span<const Chore> chores, const std::function<void
     if (helpers == 0) return;
     Enqueue([batch](const auto& /*service*/) { batch->Help(); }, std::exchange(helpers, 0));
   };
-  Seconds expected{};
+  base::Seconds expected{};
   for (const Chore& chore : chores) expected += chore.expected;
   if (expected > kWorthSharing) call_for_help();
   batch->Lead(heartbeat_, call_for_help);
@@ -199,4 +201,4 @@ void ServicePool::Work(Crew& crew, const std::shared_ptr<Service>& service) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

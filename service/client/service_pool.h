@@ -15,7 +15,7 @@
 #include "service/client/agenda.h"
 #include "service/client/service.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class ServicePool {
  public:
@@ -74,10 +74,10 @@ class ServicePool {
   static void Work(Crew& crew, const std::shared_ptr<Service>& service);
 
   int workers_;
-  Heartbeat heartbeat_;
+  base::Heartbeat heartbeat_;
   std::vector<int> cores_;  // One for each worker of a batch, or none.
   std::vector<std::shared_ptr<Service>> services_;
-  PerProcess<Crew> crew_{[] { return Crew(); }};
+  base::PerProcess<Crew> crew_{[] { return Crew(); }};
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

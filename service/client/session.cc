@@ -8,13 +8,13 @@
 #include "service/client/connection.h"
 #include "service/proto/calls.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr int64_t kSmallestGrowthBase = 500;
 
 // Facts about a state are filed under its key and a label. No step starts with a space.
-Digest ViewKey(const State& state, View view) {
+base::Digest ViewKey(const State& state, View view) {
   const std::array label = {' ', static_cast<char>(view)};
   return state.key.Then({label.data(), label.size()});
 }
@@ -50,15 +50,15 @@ Session::Session(std::shared_ptr<Service> service, std::shared_ptr<const Unit> u
       start_(unit_->start.Under(options_)) {}
 
 Session Session::After(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
-                       const Pipeline& pipeline) {
+                       const plan::Pipeline& pipeline) {
   Session session(std::move(service), std::move(unit), pipeline.Options());
   session.Apply(pipeline.steps);
   return session;
 }
 
 void Session::Apply(std::span<const std::string> steps, std::span<const View> views) {
-  for (auto special = std::ranges::find_if(steps, MayAskForOptions); special != steps.end();
-       special = std::ranges::find_if(steps, MayAskForOptions)) {
+  for (auto special = std::ranges::find_if(steps, plan::MayAskForOptions); special != steps.end();
+       special = std::ranges::find_if(steps, plan::MayAskForOptions)) {
     Take({steps.begin(), special}, {}, 1);
     TakeWithOptions(*special, 1);
     steps = {special + 1, steps.end()};
@@ -66,16 +66,16 @@ void Session::Apply(std::span<const std::string> steps, std::span<const View> vi
   Take(steps, views, 1);
 }
 
-void Session::ApplyInOneRun(const Pipeline& pipeline) {
+void Session::ApplyInOneRun(const plan::Pipeline& pipeline) {
   TakeWithOptions(pipeline.Text(), std::max<size_t>(pipeline.steps.size(), 1));
 }
 
 void Session::TakeWithOptions(const std::string& step, size_t deadlines) {
-  Pipeline longer = pipeline();
+  plan::Pipeline longer = pipeline();
   longer.steps.push_back(step);
   std::vector<std::string> options = options_;
-  Append(options, longer.Options());
-  options = SettleOptions(options);
+  base::Append(options, longer.Options());
+  options = plan::SettleOptions(options);
   if (options == options_) return Take({&step, 1}, {}, deadlines);
   Session again(service_, unit_, std::move(options), closing_);
   again.allowance_ = allowance_;
@@ -156,7 +156,7 @@ double Session::EstimateCycles() {
   proto::Request request;
   proto::EstimateCycles& estimate = *request.mutable_estimate_cycles();
   if (unit_->program.kernel) ToProto(*unit_->program.kernel, estimate.mutable_kernel());
-  const Digest key = CodeKey().Then(estimate.SerializeAsString());
+  const base::Digest key = CodeKey().Then(estimate.SerializeAsString());
   if (const std::optional<Service::Fact> known = service_->Recall(key))
     return std::get<double>(*known);
   const double cycles = Ask(request).cycles();
@@ -180,7 +180,7 @@ plan::Traits Session::RememberedTraits() {
   const std::string bytes =
       Remembered("traits", [&] { return Ask(ExamineRequest()).examined().SerializeAsString(); });
   proto::Examined examined;
-  if (!examined.ParseFromString(bytes)) throw Error("the traits of a state cannot be read");
+  if (!examined.ParseFromString(bytes)) throw base::Error("the traits of a state cannot be read");
   return TraitsIn(examined);
 }
 
@@ -209,7 +209,7 @@ std::string Session::Export(Format format) {
   if (format == Format::kTextIr || format == Format::kBitcode) return ir;
   try {
     return GenerateCode(*unit_, pipeline(), ir, format, service_->options());
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     throw CompilerFailure(Explain({Failure::Kind::kFatalError, error.what()}));
   }
 }
@@ -232,8 +232,8 @@ Session Session::Fork() {
   return fork;
 }
 
-Pipeline Session::pipeline() const {
-  Pipeline pipeline;
+plan::Pipeline Session::pipeline() const {
+  plan::Pipeline pipeline;
   for (const Step& step : history_) pipeline.steps.push_back(step.text);
   return pipeline;
 }
@@ -241,7 +241,7 @@ Pipeline Session::pipeline() const {
 std::vector<size_t> Session::EffectiveSteps(size_t count) const {
   std::vector<size_t> places;
   const size_t first = history_.size() - count;
-  Digest before = (first == 0 ? start_ : history_[first - 1].state).key;
+  base::Digest before = (first == 0 ? start_ : history_[first - 1].state).key;
   for (size_t i = 0; i < count; ++i) {
     const Step& step = history_[first + i];
     if (std::exchange(before, step.state.key) != step.state.key ||
@@ -252,8 +252,8 @@ std::vector<size_t> Session::EffectiveSteps(size_t count) const {
   return places;
 }
 
-Digest Session::CodeKey() const {
-  Digest key = state().key.Then(" code").Then(closing_);
+base::Digest Session::CodeKey() const {
+  base::Digest key = state().key.Then(" code").Then(closing_);
   for (const std::string& option : options_) key = key.Then(option);
   return key;
 }
@@ -306,7 +306,7 @@ void Session::Send(Connection& connection, proto::Request& request) {
   }
   request.set_session(remote_->id);
   for (size_t i = remote_->steps_taken; i < history_.size(); ++i) {
-    const Digest& before = (i == 0 ? start_ : history_[i - 1].state).key;
+    const base::Digest& before = (i == 0 ? start_ : history_[i - 1].state).key;
     if (history_[i].state.key == before) continue;
     proto::KnownStep& step = *request.add_catch_up();
     step.set_text(history_[i].text);
@@ -323,9 +323,9 @@ void Session::Send(Connection& connection, proto::Request& request) {
 }
 
 proto::Response Session::Receive(Connection& connection, size_t steps) {
-  const Clock::time_point start = Clock::now();
+  const base::Clock::time_point start = base::Clock::now();
   proto::Response response = connection.Receive(steps, allowance_ - time_taken_);
-  time_taken_ += Clock::now() - start;
+  time_taken_ += base::Clock::now() - start;
   notes_.insert(response.notes().begin(), response.notes().end());
   return response;
 }
@@ -334,7 +334,7 @@ void Session::Call(const std::function<void(Connection&)>& work,
                    const std::function<std::string()>& step) {
   try {
     std::vector<std::string> options = unit_->LlvmOptions();
-    Append(options, options_);
+    base::Append(options, options_);
     service_->WithConnection(work, {.options = std::move(options)});
   } catch (const CompilerFailure& error) {
     remote_.reset();
@@ -351,7 +351,7 @@ void Session::Call(const std::function<void(Connection&)>& work,
 }
 
 Failure Session::Explain(Failure failure, const std::string& step) const {
-  Pipeline failing = pipeline();
+  plan::Pipeline failing = pipeline();
   std::optional<std::filesystem::path> output;
   if (step.empty()) {
     output = "reproducer.o";
@@ -362,7 +362,7 @@ Failure Session::Explain(Failure failure, const std::string& step) const {
   // Steps that were still to come have had their say already.
   for (const std::string& option : options_) {
     if (std::ranges::count(failing.Options(), option) == 0) {
-      failing.steps.insert(failing.steps.begin(), OptionPass(option));
+      failing.steps.insert(failing.steps.begin(), plan::OptionPass(option));
     }
   }
   failure.step = step;
@@ -370,4 +370,4 @@ Failure Session::Explain(Failure failure, const std::string& step) const {
   return failure;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

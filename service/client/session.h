@@ -23,7 +23,7 @@
 #include "service/client/stock_tools.h"
 #include "service/client/unit.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class Session {
  public:
@@ -44,7 +44,7 @@ class Session {
 
   // A new session that has taken the pipeline's steps.
   static Session After(std::shared_ptr<Service> service, std::shared_ptr<const Unit> unit,
-                       const Pipeline& pipeline);
+                       const plan::Pipeline& pipeline);
 
   // Each step is a list of module passes, as Service::CheckPasses returns them. Unless one asks for
   // an option, all of it takes at most one round trip, which also fetches `views` of the last state
@@ -53,7 +53,7 @@ class Session {
   void Apply(const std::string& step) { Apply({&step, 1}); }
 
   // As one step, the way `opt` runs it, with as much time as its steps would have had.
-  void ApplyInOneRun(const Pipeline& pipeline);
+  void ApplyInOneRun(const plan::Pipeline& pipeline);
 
   // Whether the outcome of the step is known without the service.
   bool Remembers(const std::string& step) const;
@@ -87,8 +87,8 @@ class Session {
   Session Fork();
 
   // How long the service has worked for this session. Past the allowance, it fails with a timeout.
-  Seconds time_taken() const { return time_taken_; }
-  void set_allowance(Seconds allowance) { allowance_ = allowance; }
+  base::Seconds time_taken() const { return time_taken_; }
+  void set_allowance(base::Seconds allowance) { allowance_ = allowance; }
 
   // Adds the command that reproduces a failure of the next step or, without one, this state's
   // object file.
@@ -97,14 +97,14 @@ class Session {
   const State& start() const { return start_; }
   const State& state() const { return history_.empty() ? start_ : history_.back().state; }
   const std::vector<Step>& history() const { return history_; }
-  Pipeline pipeline() const;
+  plan::Pipeline pipeline() const;
   // The places of the steps that did something, among the last `count`.
   std::vector<size_t> EffectiveSteps(size_t count) const;
   const std::vector<std::string>& options() const { return options_; }
   // Where passes that the service ran for it left a decision out.
   const std::set<std::string>& notes() const { return notes_; }
   // Equal for two sessions that give the same machine code.
-  Digest CodeKey() const;
+  base::Digest CodeKey() const;
   const std::shared_ptr<const Unit>& unit() const { return unit_; }
   const std::shared_ptr<Service>& service() const { return service_; }
 
@@ -144,11 +144,11 @@ class Session {
   std::set<std::string> notes_;
   State start_;
   std::vector<Step> history_;
-  std::map<View, std::string> views_;           // Of the current state.
-  std::pair<Digest, std::string> last_answer_;  // Known even with the cache off.
+  std::map<View, std::string> views_;                 // Of the current state.
+  std::pair<base::Digest, std::string> last_answer_;  // Known even with the cache off.
   std::unique_ptr<Remote> remote_;
-  Seconds time_taken_{};
-  Seconds allowance_ = Seconds::max();
+  base::Seconds time_taken_{};
+  base::Seconds allowance_ = base::Seconds::max();
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,14 +10,14 @@
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Args = std::vector<std::string>;
 
 Args Concatenate(std::initializer_list<Args> parts) {
   Args all;
-  for (const Args& part : parts) Append(all, part);
+  for (const Args& part : parts) base::Append(all, part);
   return all;
 }
 
@@ -51,11 +51,11 @@ std::string Piped(const Program& program, std::vector<Args> commands) {
                     {InstalledFile("bin/passgym"), "dataset", "show", program.name});
   }
   Args lines(commands.size());
-  std::ranges::transform(commands, lines.begin(), ShellCommand);
+  std::ranges::transform(commands, lines.begin(), base::ShellCommand);
   // A pipe's status is that of its last command, which would take no input for an empty program.
   for (std::string& line : std::span(lines).first(lines.size() - 1))
     line = std::format("{{ {} || echo failed; }}", line);
-  return Join(lines, " |\n");
+  return base::Join(lines, " |\n");
 }
 
 std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
@@ -67,12 +67,12 @@ std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
 }  // namespace
 
 Format FormatOf(const std::filesystem::path& path) {
-  const std::string extension = ExtensionOf(path);
+  const std::string extension = base::ExtensionOf(path);
   if (extension == ".o") return Format::kObject;
   if (extension == ".s") return Format::kAssembly;
   if (extension == ".ll") return Format::kTextIr;
   if (extension == ".bc") return Format::kBitcode;
-  throw InputError(path.string() + ": the output's name must end in .o, .s, .ll or .bc");
+  throw base::InputError(path.string() + ": the output's name must end in .o, .s, .ll or .bc");
 }
 
 Args FrontEndArgs(const Unit& unit, const Program& part) {
@@ -83,11 +83,11 @@ Args FrontEndArgs(const Unit& unit, const Program& part) {
                       {"-o", "-"}});
 }
 
-Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options) {
+Args OptArgs(const Unit& unit, const plan::Pipeline& pipeline, const ServiceOptions& options) {
   Args args;
   std::string passes = pipeline.Text();
   if (unit.program.IsIr()) {
-    passes = PrepareStep(unit.goal) + "," + passes;
+    passes = plan::PrepareStep(unit.goal) + "," + passes;
   } else {
     args.emplace_back("-discard-value-names");
   }
@@ -97,20 +97,22 @@ Args OptArgs(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& o
   return Concatenate({args, unit.opt_args, pipeline.Options(), {"-passes=" + passes}});
 }
 
-Args CodegenArgs(const Unit& unit, const Pipeline& pipeline) {
+Args CodegenArgs(const Unit& unit, const plan::Pipeline& pipeline) {
   Args args = Concatenate({unit.clang_flags, {"-Xclang", "-disable-llvm-passes"}, kQuietOnIr});
-  for (const std::string& option : pipeline.Options()) Append(args, {"-mllvm", option});
+  for (const std::string& option : pipeline.Options()) base::Append(args, {"-mllvm", option});
   if (pipeline.SkipsBackEndPasses()) args.push_back("-fpass-plugin=" + PluginPath());
   return args;
 }
 
-std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
+std::string ReplayCommand(const Unit& unit, const plan::Pipeline& pipeline,
+                          const ServiceOptions& options,
                           const std::optional<std::filesystem::path>& output,
                           const std::optional<std::filesystem::path>& plan_file) {
   const Clang clang = Clang::Find();
   const Program& program = unit.program;
   std::vector<Args> commands;
-  const Pipeline for_opt = plan_file ? Pipeline{{plan::PlanPass(plan_file->string())}} : pipeline;
+  const plan::Pipeline for_opt =
+      plan_file ? plan::Pipeline{{plan::PlanPass(plan_file->string())}} : pipeline;
   Args opt = Concatenate({{clang.ToolPath("opt")}, OptArgs(unit, for_opt, options)});
   std::string first;
   if (!program.more_sources.empty()) {
@@ -118,9 +120,9 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
     for (const Program& part : program.Parts()) {
       link.push_back(part.IsIr() ? part.name : std::format("part-{}.bc", link.size()));
       if (part.IsIr()) continue;
-      first += std::format("{} > {} &&\n",
-                           ShellCommand(Concatenate({{clang.path()}, FrontEndArgs(unit, part)})),
-                           link.back());
+      first += std::format(
+          "{} > {} &&\n",
+          base::ShellCommand(Concatenate({{clang.path()}, FrontEndArgs(unit, part)})), link.back());
     }
   } else if (!program.IsIr()) {
     commands.push_back(Concatenate({{clang.path()}, FrontEndArgs(unit, program)}));
@@ -154,8 +156,8 @@ std::string PlainCommand(const Unit& unit, const std::filesystem::path& output) 
                                            {"-o", output}})});
 }
 
-std::string GenerateCode(const Unit& unit, const Pipeline& pipeline, const std::string& bitcode,
-                         Format format, const ServiceOptions& options) {
+std::string GenerateCode(const Unit& unit, const plan::Pipeline& pipeline,
+                         const std::string& bitcode, Format format, const ServiceOptions& options) {
   return RunClang(unit,
                   Concatenate({CodegenArgs(unit, pipeline), FormatArgs(format), {"-x", "ir", "-"}}),
                   bitcode, options);
@@ -173,4 +175,4 @@ std::string CompileBaseline(const Unit& unit, const ServiceOptions& options) {
                   unit.bitcode, options);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -11,7 +11,7 @@
 #include "service/client/service_options.h"
 #include "service/client/unit.h"
 
-namespace passgym {
+namespace passgym::service {
 
 enum class Format { kObject, kAssembly, kTextIr, kBitcode };
 
@@ -22,15 +22,16 @@ Format FormatOf(const std::filesystem::path& path);
 std::vector<std::string> FrontEndArgs(const Unit& unit, const Program& part);
 
 // For `opt ARGS in.bc`, where in.bc is that bitcode, or the user's own IR.
-std::vector<std::string> OptArgs(const Unit& unit, const Pipeline& pipeline,
+std::vector<std::string> OptArgs(const Unit& unit, const plan::Pipeline& pipeline,
                                  const ServiceOptions& options);
 
 // For `clang ARGS -c out.bc`, to generate code and run no passes.
-std::vector<std::string> CodegenArgs(const Unit& unit, const Pipeline& pipeline);
+std::vector<std::string> CodegenArgs(const Unit& unit, const plan::Pipeline& pipeline);
 
 // One shell command that takes the program through `pipeline` to `output`. Without an output it
 // stops after the passes. If the pipeline is that of a `plan_file`, the command names that instead.
-std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const ServiceOptions& options,
+std::string ReplayCommand(const Unit& unit, const plan::Pipeline& pipeline,
+                          const ServiceOptions& options,
                           const std::optional<std::filesystem::path>& output,
                           const std::optional<std::filesystem::path>& plan_file = {});
 
@@ -38,8 +39,8 @@ std::string ReplayCommand(const Unit& unit, const Pipeline& pipeline, const Serv
 std::string PlainCommand(const Unit& unit, const std::filesystem::path& output);
 
 // Has clang generate an object file or assembly from the bitcode that `pipeline` gave.
-std::string GenerateCode(const Unit& unit, const Pipeline& pipeline, const std::string& bitcode,
-                         Format format, const ServiceOptions& options);
+std::string GenerateCode(const Unit& unit, const plan::Pipeline& pipeline,
+                         const std::string& bitcode, Format format, const ServiceOptions& options);
 
 // What the user has today: plain clang's output for the program.
 std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions& options);
@@ -47,4 +48,4 @@ std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions
 // The same object file from the unit's bitcode, so that the sources need not exist any more.
 std::string CompileBaseline(const Unit& unit, const ServiceOptions& options);
 
-}  // namespace passgym
+}  // namespace passgym::service

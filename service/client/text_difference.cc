@@ -7,7 +7,7 @@
 
 #include "service/api/tolerance.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr size_t kContext = 40;
@@ -87,4 +87,4 @@ std::string TextDifference(std::string_view got, std::string_view wanted,
   return "";
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace passgym {
+namespace passgym::service {
 
 // Where a program's output first differs from the baseline's. Empty if it does not. With a
 // tolerance, a number with a point or an exponent may be off by that fraction of the largest such
@@ -12,4 +12,4 @@ namespace passgym {
 std::string TextDifference(std::string_view got, std::string_view wanted,
                            std::optional<double> tolerance);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/proto/wire.h"
 #include "unit.pb.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr uint32_t kFormatVersion = 2;
@@ -29,19 +29,19 @@ size_t Unit::HeapBytes() const {
   }
   if (program.text) bytes += program.text->size();
   for (const auto* list : {&program.flags, &clang_flags, &cc1_args, &opt_args, &externals}) {
-    bytes += passgym::HeapBytes(*list);
+    bytes += base::HeapBytes(*list);
   }
   return bytes;
 }
 
-std::vector<std::string> Unit::LlvmOptions() const { return LlvmOptionsIn(cc1_args); }
+std::vector<std::string> Unit::LlvmOptions() const { return plan::LlvmOptionsIn(cc1_args); }
 
 std::string_view Unit::ReferenceLevel() const {
   std::string_view given;
   for (const std::string& flag : program.flags) {
     if (flag.starts_with("-O")) given = flag;
   }
-  return passgym::ReferenceLevel(given, goal);
+  return plan::ReferenceLevel(given, goal);
 }
 
 // Bitcode holds the text of llvm.ident as it is.
@@ -60,7 +60,7 @@ bool Unit::IsSameAs(const Unit& other) const {
 std::string Unit::SourceDigest() const {
   Unit portable{.program = program, .bitcode = bitcode};
   if (portable.program.main) portable.program.main->directory.clear();
-  return Digest::Of(portable.Serialize()).Hex();
+  return base::Digest::Of(portable.Serialize()).Hex();
 }
 
 std::string Unit::Serialize() const {
@@ -90,9 +90,9 @@ std::string Unit::Serialize() const {
 Unit Unit::Parse(std::string_view bytes) {
   proto::Unit stored;
   if (!stored.ParseFromString(std::string(bytes)))
-    throw InputError("the stored program is corrupt");
+    throw base::InputError("the stored program is corrupt");
   if (stored.format_version() < 1 || stored.format_version() > kFormatVersion) {
-    throw InputError(
+    throw base::InputError(
         std::format("the stored program has format version {}; this passgym reads 1 to {}",
                     stored.format_version(), kFormatVersion));
   }
@@ -107,7 +107,7 @@ Unit Unit::Parse(std::string_view bytes) {
   if (stored.format_version() == 1) stored.set_baseline_passes(stored.baseline());
   if (stored.has_text()) program.text = stored.text();
   return {.program = std::move(program),
-          .goal = FromProto(stored.goal(), Goal::kSpeed),
+          .goal = FromProto(stored.goal(), plan::Goal::kSpeed),
           .bitcode = stored.bitcode(),
           .baseline = stored.baseline(),
           .baseline_passes = stored.baseline_passes(),
@@ -118,4 +118,4 @@ Unit Unit::Parse(std::string_view bytes) {
           .has_byte_order_mark = stored.has_byte_order_mark()};
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -9,11 +9,11 @@
 #include "service/api/program.h"
 #include "service/api/state.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct Unit {
   Program program;
-  Goal goal = Goal::kSize;
+  plan::Goal goal = plan::Goal::kSize;
   std::string bitcode;
   State start;
   std::string baseline;         // The passes of plain clang with these flags, as one step.
@@ -47,4 +47,4 @@ struct Unit {
   static Unit Parse(std::string_view bytes);
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -14,7 +14,7 @@
 
 #include "service/compiler/value_hasher.h"
 
-namespace passgym {
+namespace passgym::service {
 
 template <typename Sink>
 class BodyWalk {
@@ -171,4 +171,4 @@ class BodyWalk {
   llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>> attachments_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

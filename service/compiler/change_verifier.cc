@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Verifier.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Function = Fingerprint::Function;
@@ -50,4 +50,4 @@ std::string ChangeVerifier::Complaint(const Fingerprint& before, const Fingerpri
   return complaint;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/compiler/fingerprint.h"
 #include "service/compiler/plain_function.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class ChangeVerifier {
  public:
@@ -25,4 +25,4 @@ class ChangeVerifier {
   PlainFunctions plain_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

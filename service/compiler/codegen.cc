@@ -11,7 +11,7 @@
 #include "service/compiler/owned_module.h"
 #include "service/passes/pass_gate.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine) {
   const llvm::Triple& triple = machine.getTargetTriple();
@@ -51,7 +51,7 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
 
 int64_t ObjectSize(std::string_view object) {
   auto file = llvm::object::ObjectFile::createObjectFile({llvm::StringRef(object), "object"});
-  if (!file) throw InputError("not an object file: " + llvm::toString(file.takeError()));
+  if (!file) throw base::InputError("not an object file: " + llvm::toString(file.takeError()));
   uint64_t size = 0;
   for (const llvm::object::SectionRef& section : (*file)->sections()) {
     if (section.isBerkeleyText() || section.isBerkeleyData()) size += section.getSize();
@@ -59,4 +59,4 @@ int64_t ObjectSize(std::string_view object) {
   return static_cast<int64_t>(size);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,7 +7,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Target/TargetMachine.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // The object file that clang makes of this bitcode when it runs no passes. Throws CompilerFailure.
 std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine);
@@ -21,4 +21,4 @@ void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& m
 // Text plus data, as llvm-size prints them. Throws InputError.
 int64_t ObjectSize(std::string_view object);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -4,7 +4,7 @@
 
 #include "service/compiler/words.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Function = Fingerprint::Function;
@@ -15,7 +15,7 @@ void Recount(const Fingerprint& print, Known& known, Key key, Count count, Add a
   Known kept(known.size());
   for (const Function& function : print.functions) {
     if (function.function->isDeclaration()) continue;
-    const Digest digest = key(function);
+    const base::Digest digest = key(function);
     auto entry = known.extract(digest);
     add(*function.function, (entry ? kept.insert(std::move(entry)).position
                                    : kept.emplace(digest, count(*function.function)).first)
@@ -37,30 +37,31 @@ Vector Sum(const Fingerprint& print, Known& known, Vector (*count)(const llvm::F
 
 }  // namespace
 
-InstCounts Counter::Instructions(const Fingerprint& print) {
+models::InstCounts Counter::Instructions(const Fingerprint& print) {
   return Sum(print, instructions_, CountInstructions);
 }
 
-AutophaseCounts Counter::Autophase(const Fingerprint& print) {
+models::AutophaseCounts Counter::Autophase(const Fingerprint& print) {
   return Sum(print, autophase_, CountAutophase);
 }
 
-FeatureCounts Counter::Features(const Fingerprint& print, const llvm::Module& module) {
+models::FeatureCounts Counter::Features(const Fingerprint& print, const llvm::Module& module) {
   const llvm::TargetLibraryInfoImpl library(module.getTargetTriple());
   Words words;
   // Scalar evolution also reads attributes, constant globals and the order of uses.
   const auto key = [&](const Function& function) {
-    for (const Digest& part : {function.body, function.hidden, print.globals}) words.Add(part);
+    for (const base::Digest& part : {function.body, function.hidden, print.globals})
+      words.Add(part);
     return words.Finish();
   };
-  FeatureCounts total;
+  models::FeatureCounts total;
   Recount(
       print, features_, key,
       [&](llvm::Function& function) { return CountFeatures(function, library); },
-      [&](const llvm::Function& function, const FeatureCounts& counts) {
+      [&](const llvm::Function& function, const models::FeatureCounts& counts) {
         AddFeatures(function, counts, total);
       });
   return total;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -4,7 +4,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::Instruction;
@@ -12,14 +12,15 @@ using llvm::Instruction;
 // The slot named like each opcode. ptrtoaddr is newer than the vector, and counts as ptrtoint.
 constexpr auto kOpcodeSlots = [] {
   std::array<size_t, Instruction::OtherOpsEnd> slots{};
-#define HANDLE_INST(number, name, type) \
-  slots[number] =                       \
-      InstCounts::Slot(Instruction::name == Instruction::PtrToAddr ? "PtrToInt" : #name).index;
+#define HANDLE_INST(number, name, type)                                                          \
+  slots[number] =                                                                                \
+      models::InstCounts::Slot(Instruction::name == Instruction::PtrToAddr ? "PtrToInt" : #name) \
+          .index;
 #include <llvm/IR/Instruction.def>
   return slots;
 }();
 
-void CountBlockOpcodes(const llvm::BasicBlock& block, InstCounts& counts) {
+void CountBlockOpcodes(const llvm::BasicBlock& block, models::InstCounts& counts) {
   ++counts["TotalBlocks"];
   for (const Instruction& instruction : block) {
     ++counts["TotalInsts"];
@@ -27,7 +28,7 @@ void CountBlockOpcodes(const llvm::BasicBlock& block, InstCounts& counts) {
   }
 }
 
-void CountConstant(const llvm::Value* value, AutophaseCounts& counts) {
+void CountConstant(const llvm::Value* value, models::AutophaseCounts& counts) {
   const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(value);
   if (constant == nullptr || !constant->getType()->isIntegerTy()) return;
   counts["const32Bit"] += constant->getBitWidth() == 32;
@@ -36,7 +37,7 @@ void CountConstant(const llvm::Value* value, AutophaseCounts& counts) {
   counts["numConstOnes"] += constant->isOne();
 }
 
-void CountOperands(const Instruction& instruction, AutophaseCounts& counts) {
+void CountOperands(const Instruction& instruction, models::AutophaseCounts& counts) {
   for (const llvm::Value* operand : instruction.operand_values()) CountConstant(operand, counts);
   if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
     for (const auto& entry : choice->cases()) CountConstant(entry.getCaseValue(), counts);
@@ -52,7 +53,7 @@ void CountOperands(const Instruction& instruction, AutophaseCounts& counts) {
   }
 }
 
-void CountBlockShape(const llvm::BasicBlock& block, int64_t size, AutophaseCounts& counts) {
+void CountBlockShape(const llvm::BasicBlock& block, int64_t size, models::AutophaseCounts& counts) {
   const unsigned successors = llvm::succ_size(&block);
   const unsigned predecessors = llvm::pred_size(&block);
   int64_t phis = 0;
@@ -86,7 +87,7 @@ void CountBlockShape(const llvm::BasicBlock& block, int64_t size, AutophaseCount
   }
 }
 
-void CopyOpcodeCounts(const InstCounts& opcodes, AutophaseCounts& counts) {
+void CopyOpcodeCounts(const models::InstCounts& opcodes, models::AutophaseCounts& counts) {
   counts["BranchCount"] = opcodes["Br"];
   counts["NumAShrInst"] = opcodes["AShr"];
   counts["NumAddInst"] = opcodes["Add"];
@@ -121,15 +122,15 @@ void CopyOpcodeCounts(const InstCounts& opcodes, AutophaseCounts& counts) {
 
 }  // namespace
 
-InstCounts CountInstructions(const llvm::Function& function) {
-  InstCounts counts;
+models::InstCounts CountInstructions(const llvm::Function& function) {
+  models::InstCounts counts;
   for (const llvm::BasicBlock& block : function) CountBlockOpcodes(block, counts);
   return counts;
 }
 
-AutophaseCounts CountAutophase(const llvm::Function& function) {
-  AutophaseCounts counts;
-  InstCounts opcodes;
+models::AutophaseCounts CountAutophase(const llvm::Function& function) {
+  models::AutophaseCounts counts;
+  models::InstCounts opcodes;
   for (const llvm::BasicBlock& block : function) {
     const int64_t before = opcodes["TotalInsts"];
     CountBlockOpcodes(block, opcodes);
@@ -140,4 +141,4 @@ AutophaseCounts CountAutophase(const llvm::Function& function) {
   return counts;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

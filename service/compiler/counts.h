@@ -9,17 +9,19 @@ namespace llvm {
 class TargetLibraryInfoImpl;
 }  // namespace llvm
 
-namespace passgym {
+namespace passgym::service {
 
 // These two mean what they do in CompilerGym 0.2.5, wherever LLVM has changed since. They
 // leave TotalFuncs, which includes declarations, to the caller.
-InstCounts CountInstructions(const llvm::Function& function);
-AutophaseCounts CountAutophase(const llvm::Function& function);
+models::InstCounts CountInstructions(const llvm::Function& function);
+models::AutophaseCounts CountAutophase(const llvm::Function& function);
 
 // Ours: loops, memory access patterns, floating-point and vector work, and calls.
-FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryInfoImpl& library);
+models::FeatureCounts CountFeatures(llvm::Function& function,
+                                    const llvm::TargetLibraryInfoImpl& library);
 
 // One feature depends on the function's callers.
-void AddFeatures(const llvm::Function& function, const FeatureCounts& counts, FeatureCounts& total);
+void AddFeatures(const llvm::Function& function, const models::FeatureCounts& counts,
+                 models::FeatureCounts& total);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -11,7 +11,7 @@
 
 #include "service/compiler/counts.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::dyn_cast;
@@ -23,7 +23,7 @@ void KeepLargest(int64_t& slot, int64_t value) { slot = std::max(slot, value); }
 class FunctionCounter {
  public:
   FunctionCounter(llvm::Function& function, const llvm::TargetLibraryInfoImpl& library,
-                  FeatureCounts& counts)
+                  models::FeatureCounts& counts)
       : function_(function),
         counts_(counts),
         library_(library, &function),
@@ -154,7 +154,7 @@ class FunctionCounter {
   }
 
   llvm::Function& function_;
-  FeatureCounts& counts_;
+  models::FeatureCounts& counts_;
   llvm::TargetLibraryInfo library_;
   llvm::AssumptionCache assumptions_;
   llvm::DominatorTree dominators_;
@@ -164,16 +164,17 @@ class FunctionCounter {
 
 }  // namespace
 
-FeatureCounts CountFeatures(llvm::Function& function, const llvm::TargetLibraryInfoImpl& library) {
-  FeatureCounts counts;
+models::FeatureCounts CountFeatures(llvm::Function& function,
+                                    const llvm::TargetLibraryInfoImpl& library) {
+  models::FeatureCounts counts;
   FunctionCounter(function, library, counts).Count();
   return counts;
 }
 
-void AddFeatures(const llvm::Function& function, const FeatureCounts& counts,
-                 FeatureCounts& total) {
-  JoinFeatures(counts, total);
+void AddFeatures(const llvm::Function& function, const models::FeatureCounts& counts,
+                 models::FeatureCounts& total) {
+  models::JoinFeatures(counts, total);
   total["SingleUseFunctions"] += function.hasLocalLinkage() && function.hasOneLiveUse();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/compiler/value_hasher.h"
 #include "service/compiler/words.h"
 
-namespace passgym {
+namespace passgym::service {
 
 using llvm::dyn_cast;
 
@@ -138,4 +138,4 @@ Fingerprinter::~Fingerprinter() = default;
 
 Fingerprint Fingerprinter::Take() { return walk_->Take(); }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -13,23 +13,23 @@
 
 #include "base/digest.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct Fingerprint {
   struct Function {
     llvm::Function* function;
     llvm::AttributeList attributes;
-    Digest header;  // Less the attributes.
+    base::Digest header;  // Less the attributes.
     // Zero for a declaration. Does not depend on other bodies, unless they share metadata. Of the
     // globals that it names, it covers the names, kinds and types.
-    Digest body;
-    Digest hidden;  // The order in which its own values are used.
+    base::Digest body;
+    base::Digest hidden;  // The order in which its own values are used.
   };
 
-  Digest content;    // What shows in printed IR.
-  Digest hidden;     // What does not, but steers passes: use-list order and the name counter.
-  Digest globals;    // The content outside the bodies.
-  Digest variables;  // The content outside the functions.
+  base::Digest content;    // What shows in printed IR.
+  base::Digest hidden;     // What does not, but steers passes: use-list order and the name counter.
+  base::Digest globals;    // The content outside the bodies.
+  base::Digest variables;  // The content outside the functions.
   std::vector<Function> functions;
   int64_t instructions = 0;
 };
@@ -47,4 +47,4 @@ class Fingerprinter {
   std::unique_ptr<Walk> walk_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -11,7 +11,7 @@
 #include "plan/function_names.h"
 #include "service/compiler/codegen.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::expectedToOptional;
@@ -28,7 +28,7 @@ void KeepOnly(llvm::Module& module, const std::set<std::string>& names) {
   for (const llvm::GlobalIFunc& ifunc : module.ifuncs()) needed.insert(ifunc.getResolverFunction());
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || needed.contains(&function) ||
-        names.contains(PipelineName(function.getName()))) {
+        names.contains(plan::PipelineName(function.getName()))) {
       continue;
     }
     function.deleteBody();
@@ -97,7 +97,7 @@ FunctionCosts SizesIn(const ObjectFile& file) {
     if (!section) continue;
     llvm::StringRef name = expectedToOptional(symbol.getName()).value_or("");
     if (file.isMachO()) name.consume_front("_");
-    sizes[PipelineName(name)] = static_cast<double>(size + extras[section->getIndex()]);
+    sizes[plan::PipelineName(name)] = static_cast<double>(size + extras[section->getIndex()]);
   }
   return sizes;
 }
@@ -118,4 +118,4 @@ FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std:
   return sizes;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

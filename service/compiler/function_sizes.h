@@ -8,7 +8,7 @@
 
 #include "service/api/function_list.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Generates code for the named functions alone, which ruins the module. Gives the bytes of each
 // one's code and, in ELF, of its unwind entry, jump tables and constants. They do not depend on
@@ -16,4 +16,4 @@ namespace passgym {
 FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
                                     llvm::TargetMachine& machine);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/api/vocabulary.h"
 #include "service/compiler/tokens.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 class GraphBuilder {
@@ -116,4 +116,4 @@ class GraphBuilder {
 
 std::string SerializedGraph(const llvm::Module& module) { return GraphBuilder(module).Serialize(); }
 
-}  // namespace passgym
+}  // namespace passgym::service

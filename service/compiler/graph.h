@@ -4,10 +4,10 @@
 
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // Instructions, variables and constants, with control, data and call edges, after ProGraML (Cummins
 // et al., 2021). It is the number of nodes as an int32_t, the GraphNodes, and then the GraphEdges.
 std::string SerializedGraph(const llvm::Module& module);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include "service/compiler/codegen.h"
 #include "service/compiler/function_sizes.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // A step that takes longer than this per instruction is worth about ten snapshots.
@@ -14,7 +14,7 @@ constexpr std::chrono::microseconds kCostlyPerInstruction{4};
 
 }  // namespace
 
-HeldSession::HeldSession(std::shared_ptr<const Origin> origin, LruCache<Snapshot>& snapshots)
+HeldSession::HeldSession(std::shared_ptr<const Origin> origin, base::LruCache<Snapshot>& snapshots)
     : origin_(std::move(origin)), snapshots_(snapshots) {}
 
 LiveModule& HeldSession::live() {
@@ -23,7 +23,7 @@ LiveModule& HeldSession::live() {
   return *live_;
 }
 
-bool HeldSession::Restore(const Digest& key) {
+bool HeldSession::Restore(const base::Digest& key) {
   if (live_ != nullptr && live_->state().key == key) return true;
   const Snapshot* snapshot = snapshots_.Find(key);
   if (snapshot == nullptr) return false;
@@ -37,7 +37,7 @@ bool HeldSession::Restore(const Digest& key) {
 }
 
 void HeldSession::Remember() {
-  const Digest key = live().state().key;
+  const base::Digest key = live().state().key;
   if (snapshots_.capacity() == 0 || snapshots_.Find(key) != nullptr) return;
   Snapshot snapshot = live().Save();
   const size_t bytes = snapshot.HeapBytes();
@@ -79,7 +79,7 @@ const std::string& HeldSession::GenerateObject() {
   if (object_state_ == live().state().key) return object_;
   Remember();
   const OwnedModule module = Closed();
-  object_ = passgym::GenerateObject(*module, *origin_->tools->back_end);
+  object_ = service::GenerateObject(*module, *origin_->tools->back_end);
   module.CheckDiagnostics();
   object_state_ = live().state().key;
   return object_;
@@ -99,4 +99,4 @@ HeldSession HeldSession::Fork() {
   return {origin_, snapshots_};
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -12,7 +12,7 @@
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/target.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The passes and the back end for one target and set of flags, shared by its sessions.
 struct Toolset {
@@ -24,7 +24,7 @@ struct Toolset {
 // What a session starts from.
 struct Origin {
   Snapshot start;
-  Digest digest;                     // Of the bitcode and the flags.
+  base::Digest digest;               // Of the bitcode and the flags.
   std::vector<std::string> options;  // The pipeline's.
   std::shared_ptr<Toolset> tools;
   int64_t max_instructions = 0;
@@ -33,13 +33,13 @@ struct Origin {
 
 struct KnownStep {
   std::string text;
-  Digest key;  // Of the state after it.
+  base::Digest key;  // Of the state after it.
 };
 
 // Call UseLlvmOptions(tools().llvm_options) before anything else.
 class HeldSession {
  public:
-  HeldSession(std::shared_ptr<const Origin> origin, LruCache<Snapshot>& snapshots);
+  HeldSession(std::shared_ptr<const Origin> origin, base::LruCache<Snapshot>& snapshots);
 
   // Takes steps that are known to work, from the latest of their states that is at hand.
   void CatchUp(std::span<const KnownStep> steps);
@@ -61,14 +61,14 @@ class HeldSession {
 
  private:
   void Close(const OwnedModule& module);
-  bool Restore(const Digest& key);
+  bool Restore(const base::Digest& key);
   void Remember();
 
   std::shared_ptr<const Origin> origin_;
-  LruCache<Snapshot>& snapshots_;
+  base::LruCache<Snapshot>& snapshots_;
   std::unique_ptr<LiveModule> live_;
   std::string object_;
-  Digest object_state_;
+  base::Digest object_state_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

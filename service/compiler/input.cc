@@ -16,7 +16,7 @@
 #include "service/compiler/owned_module.h"
 #include "service/passes/prepare.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Newer bitcode may read without complaint and mean something else.
@@ -28,8 +28,9 @@ void RefuseNewerBitcode(std::string_view ir, const std::string& name) {
   int major = 0;
   if (version.consume_front("LLVM") && !version.consumeInteger(10, major) &&
       major > LLVM_VERSION_MAJOR) {
-    throw InputError(std::format("{}: bitcode from a newer LLVM ({}); passgym reads up to LLVM {}",
-                                 name, *producer, LLVM_VERSION_MAJOR));
+    throw base::InputError(
+        std::format("{}: bitcode from a newer LLVM ({}); passgym reads up to LLVM {}", name,
+                    *producer, LLVM_VERSION_MAJOR));
   }
 }
 
@@ -43,7 +44,7 @@ void Verify(llvm::Module& module, const std::string& name, std::vector<std::stri
   llvm::raw_string_ostream stream(complaint);
   bool bad_debug_info = false;
   if (llvm::verifyModule(module, &stream, &bad_debug_info)) {
-    throw InputError(std::format("{}: invalid IR: {:.1000}", name, Trim(complaint)));
+    throw base::InputError(std::format("{}: invalid IR: {:.1000}", name, base::Trim(complaint)));
   }
   bad_debug_info |= llvm::getDebugMetadataVersionFromModule(module) != llvm::DEBUG_METADATA_VERSION;
   if (bad_debug_info && llvm::StripDebugInfo(module)) {
@@ -57,7 +58,7 @@ std::vector<std::string> InspectIr(std::string_view ir, const std::string& name)
   RefuseNewerBitcode(ir, name);
   const OwnedModule module(ir, name);
   if (module->global_values().empty() && module->getModuleInlineAsm().empty()) {
-    throw InputError(name + ": the module is empty");
+    throw base::InputError(name + ": the module is empty");
   }
   CheckInstructionLimit(module->getInstructionCount(), name);
 
@@ -66,7 +67,7 @@ std::vector<std::string> InspectIr(std::string_view ir, const std::string& name)
   std::string error;
   if (!triple.empty()) {
     if (llvm::TargetRegistry::lookupTarget(module->getTargetTriple(), error) == nullptr) {
-      throw InputError(name + ": LLVM has no back end for the target " + triple);
+      throw base::InputError(name + ": LLVM has no back end for the target " + triple);
     }
     flags.push_back("--target=" + triple);
   }
@@ -77,7 +78,8 @@ std::vector<std::string> InspectIr(std::string_view ir, const std::string& name)
   return flags;
 }
 
-PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1, Goal goal) {
+PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1,
+                     plan::Goal goal) {
   const std::unique_ptr<llvm::TargetMachine> machine = CreateClangMachine(cc1);
   const llvm::Triple& triple = machine->getTargetTriple();
   const OwnedModule module(ir, name, machine->createDataLayout().getStringRepresentation());
@@ -87,14 +89,14 @@ PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args
     prepared.opt_args.push_back("-mtriple=" + triple.str());
     prepared.notes.push_back("it has no target triple; using " + triple.str());
   } else if (!SameArchitecture(module->getTargetTriple(), triple)) {
-    throw InputError(std::format("{}: the module is for {}, but the flags ask for {}", name,
-                                 module->getTargetTriple().str(), triple.str()));
+    throw base::InputError(std::format("{}: the module is for {}, but the flags ask for {}", name,
+                                       module->getTargetTriple().str(), triple.str()));
   }
   Verify(*module, name, prepared.notes);
-  Append(prepared.opt_args, AddMissingCpu(*module, cc1));
+  base::Append(prepared.opt_args, AddMissingCpu(*module, cc1));
   if (const int lifted = PrepareModule(*module, goal); lifted > 0) {
     prepared.notes.push_back("lifted optnone and noinline, as -O0 sets them, on " +
-                             Count(lifted, "function"));
+                             base::Count(lifted, "function"));
   }
   prepared.bitcode = module.Bitcode();
   return prepared;
@@ -135,8 +137,9 @@ bool HasRestrict(const llvm::Module& module) {
 
 void CheckInstructionLimit(int64_t instructions, const std::string& name) {
   if (instructions <= kMaxProgramInstructions) return;
-  throw InputError(std::format("{}: {} instructions is over the limit of {}; split the module",
-                               name, instructions, kMaxProgramInstructions));
+  throw base::InputError(
+      std::format("{}: {} instructions is over the limit of {}; split the module", name,
+                  instructions, kMaxProgramInstructions));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

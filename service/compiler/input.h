@@ -8,7 +8,7 @@
 #include "plan/goal.h"
 #include "service/compiler/target.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The flags that make clang generate the code that users' IR asks for.
 std::vector<std::string> InspectIr(std::string_view ir, const std::string& name);
@@ -20,7 +20,8 @@ struct PreparedIr {
 };
 
 // Verifies users' IR and leaves it as clang would have before its first pass.
-PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1, Goal goal);
+PreparedIr PrepareIr(std::string_view ir, const std::string& name, const Cc1Args& cc1,
+                     plan::Goal goal);
 
 // The symbols that the module expects from elsewhere, apart from library functions that LLVM knows.
 std::vector<std::string> Externals(const llvm::Module& module);
@@ -35,4 +36,4 @@ bool HasRestrict(const llvm::Module& module);
 
 void CheckInstructionLimit(int64_t instructions, const std::string& name);
 
-}  // namespace passgym
+}  // namespace passgym::service

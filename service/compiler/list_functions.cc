@@ -10,12 +10,12 @@
 #include "service/passes/contract/back_end.h"
 #include "service/passes/marked_loops.h"
 
-namespace passgym {
+namespace passgym::service {
 
 namespace {
 
-Digest DigestOf(const Fingerprint::Function& entry) {
-  Digest digest = entry.body.Then(std::to_string(entry.function->getCallingConv()));
+base::Digest DigestOf(const Fingerprint::Function& entry) {
+  base::Digest digest = entry.body.Then(std::to_string(entry.function->getCallingConv()));
   for (const llvm::AttributeSet attributes : entry.attributes)
     digest = digest.Then(attributes.getAsString());
   return digest;
@@ -28,14 +28,14 @@ FunctionList ListFunctions(const Fingerprint& fingerprint) {
   for (const Fingerprint::Function& entry : fingerprint.functions) {
     const llvm::Function& function = *entry.function;
     if (function.isDeclarationForLinker()) continue;
-    FunctionFacts& facts = functions[PipelineName(function.getName())];
+    FunctionFacts& facts = functions[plan::PipelineName(function.getName())];
     facts.digest = DigestOf(entry);
     for (const llvm::Instruction& instruction : instructions(function)) {
       ++facts.instructions;
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
       if (callee != nullptr && !callee->isDeclarationForLinker())
-        ++facts.calls[PipelineName(callee->getName())];
+        ++facts.calls[plan::PipelineName(callee->getName())];
     }
     facts.suits_outliner = SuitsOutliner(function);
     facts.suits_ipra = SuitsIpra(function);
@@ -49,11 +49,11 @@ FunctionCounts CountFunctions(llvm::Module& module) {
   FunctionCounts functions;
   for (llvm::Function& function : module) {
     if (function.isDeclarationForLinker()) continue;
-    CodeCounts& counts = functions[PipelineName(function.getName())];
+    CodeCounts& counts = functions[plan::PipelineName(function.getName())];
     AddFeatures(function, CountFeatures(function, library), counts.features);
     counts.autophase = CountAutophase(function);
   }
   return functions;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,7 +10,7 @@
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/tokens.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 template <typename Value>
@@ -20,7 +20,8 @@ std::string Bytes(const Value& value) {
 
 }  // namespace
 
-LiveModule::LiveModule(const Snapshot& snapshot, Digest program, std::vector<std::string> options)
+LiveModule::LiveModule(const Snapshot& snapshot, base::Digest program,
+                       std::vector<std::string> options)
     : module_(snapshot.bitcode, "module"),
       program_(program),
       options_(std::move(options)),
@@ -37,8 +38,8 @@ void LiveModule::Replay(const std::string& step, PassRunner& runner) {
 
 void LiveModule::Refresh() {
   fingerprint_ = fingerprinter_.Take();
-  const Digest key = program_.Then(Bytes(std::array{fingerprint_.content, fingerprint_.hidden}) +
-                                   Bytes(has_profile_summary_));
+  const base::Digest key = program_.Then(
+      Bytes(std::array{fingerprint_.content, fingerprint_.hidden}) + Bytes(has_profile_summary_));
   const State next = State{key, fingerprint_.content, fingerprint_.instructions}.Under(options_);
   if (next.key != state_.key) views_.clear();
   state_ = next;
@@ -55,9 +56,10 @@ void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_
                                        state_.instructions, max_instructions)});
   }
   const std::string complaint =
-      verifier_->Complaint(before, fingerprint_, HasOnlyFunctionPasses(step));
+      verifier_->Complaint(before, fingerprint_, plan::HasOnlyFunctionPasses(step));
   if (!complaint.empty()) {
-    throw CompilerFailure({Failure::Kind::kInvalidIr, std::format("{:.1000}", Trim(complaint))});
+    throw CompilerFailure(
+        {Failure::Kind::kInvalidIr, std::format("{:.1000}", base::Trim(complaint))});
   }
 }
 
@@ -89,9 +91,9 @@ std::string LiveModule::Compute(View view) {
     case View::kGraph:
       return SerializedGraph(*module_);
     case View::kIrHash:
-      return Digest::Of(Read(View::kIr)).Hex();
+      return base::Digest::Of(Read(View::kIr)).Hex();
   }
-  throw InputError("unknown view");
+  throw base::InputError("unknown view");
 }
 
 Snapshot LiveModule::Save() {
@@ -100,4 +102,4 @@ Snapshot LiveModule::Save() {
   return snapshot;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

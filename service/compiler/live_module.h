@@ -14,14 +14,14 @@
 #include "service/compiler/owned_module.h"
 #include "service/compiler/snapshot.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class PassRunner;
 
 class LiveModule {
  public:
   // `program` stands for the input and its flags in every key. `options` are the pipeline's.
-  LiveModule(const Snapshot& snapshot, Digest program, std::vector<std::string> options = {});
+  LiveModule(const Snapshot& snapshot, base::Digest program, std::vector<std::string> options = {});
 
   // Runs a step that is known to work, and leaves the state stale until Refresh.
   void Replay(const std::string& step, PassRunner& runner);
@@ -45,7 +45,7 @@ class LiveModule {
   std::string Compute(View view);
 
   OwnedModule module_;
-  Digest program_;
+  base::Digest program_;
   std::vector<std::string> options_;
   bool has_profile_summary_;
   Fingerprinter fingerprinter_;
@@ -56,4 +56,4 @@ class LiveModule {
   std::map<View, std::string> views_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // The readers would otherwise abort on invalid IR with debug info, and verify every snapshot.
@@ -29,7 +29,7 @@ std::string Parse(const std::vector<std::string>& options) {
   if (llvm::cl::ParseCommandLineOptions(static_cast<int>(argv.size()), argv.data(), "", &stream)) {
     return "";
   }
-  return "LLVM refuses the options " + Join(options, " ") + "\n" + complaint;
+  return "LLVM refuses the options " + base::Join(options, " ") + "\n" + complaint;
 }
 
 }  // namespace
@@ -49,9 +49,9 @@ void UseLlvmOptions(const std::vector<std::string>& options) {
   const std::string complaint = Parse(options);
   if (!complaint.empty()) {
     Parse(in_use);
-    throw InputError(std::string(Trim(complaint)));
+    throw base::InputError(std::string(base::Trim(complaint)));
   }
   in_use = options;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

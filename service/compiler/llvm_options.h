@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace passgym {
+namespace passgym::service {
 
 // Registers the targets. Call it once, before anything else here.
 void InitializeLlvm();
@@ -12,4 +12,4 @@ void InitializeLlvm();
 // Makes these the only options that were given, such as "-enable-ipra". Throws InputError.
 void UseLlvmOptions(const std::vector<std::string>& options);
 
-}  // namespace passgym
+}  // namespace passgym::service

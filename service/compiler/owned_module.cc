@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "service/api/failure.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Warnings and remarks are dropped: a search would repeat them hundreds of times.
@@ -45,16 +45,16 @@ OwnedModule::OwnedModule(std::string_view ir, const std::string& name,
   if (module_ != nullptr) {
     module_->setModuleIdentifier(module_->getSourceFileName());
   } else if (is_bitcode) {
-    throw InputError(
+    throw base::InputError(
         std::format("{}: truncated or corrupt bitcode: {}", name, error.getMessage().str()));
-  } else if (Lowercase(name).ends_with(".bc")) {
-    throw InputError(name + ": not LLVM bitcode");
+  } else if (base::Lowercase(name).ends_with(".bc")) {
+    throw base::InputError(name + ": not LLVM bitcode");
   } else if (bytes.contains('\0')) {
-    throw InputError(name + ": neither UTF-8 text nor LLVM bitcode");
+    throw base::InputError(name + ": neither UTF-8 text nor LLVM bitcode");
   } else {
-    throw InputError(std::format("{}:{}:{}: {}\n{:.200}", name, error.getLineNo(),
-                                 error.getColumnNo() + 1, error.getMessage().str(),
-                                 error.getLineContents().str()));
+    throw base::InputError(std::format("{}:{}:{}: {}\n{:.200}", name, error.getLineNo(),
+                                       error.getColumnNo() + 1, error.getMessage().str(),
+                                       error.getLineContents().str()));
   }
 }
 
@@ -76,4 +76,4 @@ void OwnedModule::CheckDiagnostics() const {
   if (!first_error_->empty()) throw CompilerFailure({Failure::Kind::kFatalError, *first_error_});
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

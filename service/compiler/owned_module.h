@@ -8,7 +8,7 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 class OwnedModule {
  public:
@@ -32,4 +32,4 @@ class OwnedModule {
   std::unique_ptr<llvm::Module> module_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

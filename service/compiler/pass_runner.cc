@@ -14,7 +14,7 @@
 #include "service/compiler/preconditions.h"
 #include "service/passes/pass_setup.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Parameters, as in default<Oz>, keep their case.
@@ -29,21 +29,21 @@ std::string LowercaseNames(std::string passes) {
 
 // Among other kinds of pass, opt would give these a loop manager that makes them a fatal error.
 std::string WithMemorySsa(const std::string& passes) {
-  std::vector<std::string> elements = SplitPasses(passes);
+  std::vector<std::string> elements = plan::SplitPasses(passes);
   for (std::string& element : elements) {
     const std::string name = element.substr(0, element.find('<'));
     if (name == "licm" || name == "lnicm") element = "function(loop-mssa(" + element + "))";
   }
-  return Join(elements, ",");
+  return base::Join(elements, ",");
 }
 
 // "sroa" of "function(sroa)". Empty for any other form of step.
 std::string OnlyFunctionPass(const std::string& step) {
   constexpr std::string_view kOpening = "function(";
-  if (!step.starts_with(kOpening) || !step.ends_with(')') || SplitPasses(step).size() > 1)
+  if (!step.starts_with(kOpening) || !step.ends_with(')') || plan::SplitPasses(step).size() > 1)
     return "";
   const std::string inner = step.substr(kOpening.size(), step.size() - kOpening.size() - 1);
-  return SplitPasses(inner).size() == 1 ? inner : "";
+  return plan::SplitPasses(inner).size() == 1 ? inner : "";
 }
 
 // A session is opened with the options that its steps ask for, so there is nothing to set.
@@ -54,7 +54,7 @@ bool IsOption(llvm::StringRef option) {
 void LoadPlugins(const std::vector<std::string>& paths, llvm::PassBuilder& builder) {
   for (const std::string& path : paths) {
     llvm::Expected<llvm::PassPlugin> plugin = llvm::PassPlugin::Load(path);
-    if (!plugin) throw InputError(llvm::toString(plugin.takeError()));
+    if (!plugin) throw base::InputError(llvm::toString(plugin.takeError()));
     plugin->registerPassBuilderCallbacks(builder);
   }
 }
@@ -97,7 +97,7 @@ struct PassRunner::Impl : PassContext, PassSetup {
       const std::string mixed = "module(" + WithMemorySsa(passes) + ")";
       return Parses("no-op-module," + passes) && Parses(mixed) ? mixed : "";
     }
-    const std::string first = SplitPasses(passes).front();
+    const std::string first = plan::SplitPasses(passes).front();
     if (Parses(first + ",no-op-module")) return WithMemorySsa(passes);
     if (Parses(first + ",no-op-cgscc")) return "cgscc(" + WithMemorySsa(passes) + ")";
     if (Parses(first + ",no-op-function")) return "function(" + WithMemorySsa(passes) + ")";
@@ -134,13 +134,13 @@ std::string PassRunner::Nest(const std::string& passes) {
     if (std::string nested = impl_->Nest(spelling); !nested.empty()) return nested;
   }
   llvm::ModulePassManager manager;
-  throw InputError(std::format("'{:.200}': {:.300}", passes, impl_->Parse(passes, manager)));
+  throw base::InputError(std::format("'{:.200}': {:.300}", passes, impl_->Parse(passes, manager)));
 }
 
 bool PassRunner::Run(const std::string& passes, llvm::Module& module, bool has_profile_summary) {
   llvm::ModulePassManager manager;
   if (const std::string complaint = impl_->Parse(passes, manager); !complaint.empty()) {
-    throw InputError(complaint);
+    throw base::InputError(complaint);
   }
   return impl_->Run(manager, module, has_profile_summary);
 }
@@ -159,4 +159,4 @@ bool PassRunner::RunWhereNeeded(const std::string& passes, llvm::Module& module,
   return impl_->Run(manager, module, has_profile_summary);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

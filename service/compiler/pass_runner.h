@@ -10,7 +10,7 @@ class Module;
 class TargetMachine;
 }  // namespace llvm
 
-namespace passgym {
+namespace passgym::service {
 
 class PassRunner {
  public:
@@ -42,4 +42,4 @@ class PassRunner {
   std::unique_ptr<Impl> impl_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

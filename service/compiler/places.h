@@ -4,7 +4,7 @@
 
 #include <llvm/IR/Function.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // LLVM caches in this private field an instruction's order within its block. Any numbers that rise
 // through the block serve it as well as its own. An explicit instantiation may name the field.
@@ -38,4 +38,4 @@ inline const llvm::Function* OwnerOf(const llvm::Instruction& instruction) {
   return instruction.getParent() != nullptr ? instruction.getParent()->getParent() : nullptr;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,7 +10,7 @@
 #include "service/compiler/value_hasher.h"
 #include "service/compiler/wiring.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::Attribute;
@@ -129,4 +129,4 @@ bool PlainFunctions::IsValid(const llvm::Function& function) const {
   return IsWellWired(function);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

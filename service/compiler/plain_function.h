@@ -10,7 +10,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Function.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // Whether a function's attributes make demands of the calls to it, or of the uses of an argument.
 bool BindsCalls(llvm::AttributeList attributes);
@@ -29,4 +29,4 @@ class PlainFunctions {
   llvm::DenseSet<uint64_t> accepted_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

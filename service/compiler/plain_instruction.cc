@@ -4,7 +4,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::cast;
@@ -177,4 +177,4 @@ bool IsPlainAndValid(const Instruction& instruction) {
          HasPlainOperands(instruction) && FollowsItsRule(instruction);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

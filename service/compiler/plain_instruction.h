@@ -3,9 +3,9 @@
 
 #include <llvm/IR/Instruction.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // False if in doubt. Attachments, and how a call fits its callee, are for the caller to check.
 bool IsPlainAndValid(const llvm::Instruction& instruction);
 
-}  // namespace passgym
+}  // namespace passgym::service

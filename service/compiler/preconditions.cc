@@ -7,7 +7,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Every cycle has an edge that does not lead further down the function.
@@ -63,4 +63,4 @@ Precondition PreconditionOf(std::string_view pass) {
   return rule != kRules.end() ? rule->precondition : nullptr;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 
 #include <llvm/IR/Function.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // False only if the pass would leave the function, and the rest of the module, exactly as it is.
 using Precondition = bool (*)(const llvm::Function&);
@@ -14,4 +14,4 @@ using Precondition = bool (*)(const llvm::Function&);
 // Of one function pass, such as "sroa" or "loop(indvars,loop-deletion)". Null if it has none.
 Precondition PreconditionOf(std::string_view pass);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -3,7 +3,7 @@
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/ValueSymbolTable.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // LLVM has no accessor for the counter, but an explicit instantiation may name a private member.
 uint32_t& LastUnique(llvm::ValueSymbolTable& table);
@@ -54,4 +54,4 @@ size_t Snapshot::HeapBytes() const {
   return bytes;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,7 +7,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // The counter with which a module makes a taken name unique (.str.1, .str.2).
 uint32_t& NameCounter(llvm::Module& module);
@@ -34,4 +34,4 @@ struct Snapshot {
   bool has_profile_summary = false;  // See PassRunner::Run.
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

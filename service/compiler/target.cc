@@ -10,7 +10,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 llvm::Reloc::Model RelocationModel(const Cc1Args& cc1) {
@@ -106,7 +106,8 @@ llvm::TargetOptions ClangOptions(const Cc1Args& cc1) {
 const llvm::Target& FindTarget(const llvm::Triple& triple) {
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) throw InputError("LLVM has no back end for the target " + triple.str());
+  if (target == nullptr)
+    throw base::InputError("LLVM has no back end for the target " + triple.str());
   return *target;
 }
 
@@ -134,7 +135,7 @@ std::string Cc1Args::Value(std::string_view flag) const {
 std::string Cc1Args::features() const {
   std::vector<std::string> features = Values("-target-feature");
   std::erase(features, "+soft-float-abi");  // Clang keeps this one to itself.
-  return Join(features, ",");
+  return base::Join(features, ",");
 }
 
 std::unique_ptr<llvm::TargetMachine> CreateOptMachine(const llvm::Triple& triple,
@@ -150,7 +151,7 @@ std::vector<std::string> OptArgs(const Cc1Args& cc1) {
   if (CodeModel(cc1)) args.push_back("-code-model=" + cc1.Value("-mcmodel="));
   const std::string library(VectorLibraryOf(cc1).opt_name);
   if (!library.empty()) args.push_back("-vector-library=" + library);
-  Append(args, cc1.llvm_options());
+  base::Append(args, cc1.llvm_options());
   return args;
 }
 
@@ -180,4 +181,4 @@ std::unique_ptr<llvm::TargetMachine> CreateClangMachine(const Cc1Args& cc1) {
   return machine;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

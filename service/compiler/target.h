@@ -8,7 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // The arguments that clang's driver gives its compiler proper, which spell out every default.
 class Cc1Args {
@@ -44,4 +44,4 @@ std::vector<std::string> AddMissingCpu(llvm::Module& module, const Cc1Args& cc1)
 // The machine that clang generates code with.
 std::unique_ptr<llvm::TargetMachine> CreateClangMachine(const Cc1Args& cc1);
 
-}  // namespace passgym
+}  // namespace passgym::service

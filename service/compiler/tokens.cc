@@ -7,7 +7,7 @@
 
 #include "service/api/vocabulary.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr int kNamedArguments = 4;
@@ -137,4 +137,4 @@ std::vector<int64_t> Tokenize(const llvm::Module& module) {
   return tokens;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

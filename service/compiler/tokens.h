@@ -6,7 +6,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 int32_t OpcodeToken(const llvm::Instruction& instruction);
 int32_t TypeToken(const llvm::Type& type);
@@ -14,4 +14,4 @@ int32_t TypeToken(const llvm::Type& type);
 // docs/observations.md has the grammar.
 std::vector<int64_t> Tokenize(const llvm::Module& module);
 
-}  // namespace passgym
+}  // namespace passgym::service

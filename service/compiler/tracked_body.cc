@@ -5,7 +5,7 @@
 #include "service/compiler/body_walk.h"
 #include "service/compiler/places.h"
 
-namespace passgym {
+namespace passgym::service {
 
 using llvm::cast;
 using llvm::dyn_cast;
@@ -155,7 +155,8 @@ void TrackedBody::Update(const llvm::Function& function, ValueHasher& hash, Scra
   use_order_ = scratch.use_order.Finish();
 }
 
-Digest TrackedBody::Hash(const llvm::Function& function, ValueHasher& hash, Words& words) const {
+base::Digest TrackedBody::Hash(const llvm::Function& function, ValueHasher& hash,
+                               Words& words) const {
   hash.Enter(&function);
   words.Add(skeleton_);
   words.Add(hash.Of(&function));
@@ -166,4 +167,4 @@ Digest TrackedBody::Hash(const llvm::Function& function, ValueHasher& hash, Word
   return words.Finish();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

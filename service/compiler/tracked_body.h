@@ -15,7 +15,7 @@
 #include "service/compiler/value_hasher.h"
 #include "service/compiler/words.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class TrackedBody {
  public:
@@ -30,9 +30,9 @@ class TrackedBody {
   void Update(const llvm::Function& function, ValueHasher& hash, Scratch& scratch);
 
   // `hash` has started its walk, and `words` is empty.
-  Digest Hash(const llvm::Function& function, ValueHasher& hash, Words& words) const;
+  base::Digest Hash(const llvm::Function& function, ValueHasher& hash, Words& words) const;
 
-  const Digest& use_order() const { return use_order_; }
+  const base::Digest& use_order() const { return use_order_; }
   int64_t instructions() const { return instructions_; }
 
  private:
@@ -40,10 +40,10 @@ class TrackedBody {
   class SkeletonSink;
 
   std::vector<uint64_t> trace_;  // The body as it lies in memory.
-  Digest skeleton_;
-  Digest use_order_;
+  base::Digest skeleton_;
+  base::Digest use_order_;
   std::vector<llvm::PointerUnion<const llvm::Value*, const llvm::Metadata*>> referents_;
   int64_t instructions_ = 0;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,7 +7,7 @@
 #include "base/digest.h"
 #include "service/compiler/places.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::dyn_cast;
@@ -48,7 +48,7 @@ uint64_t HashDebugFields(const llvm::MDNode& node) {
 
 }  // namespace
 
-uint64_t HashText(llvm::StringRef text) { return text.empty() ? 0 : Digest::Of(text).low; }
+uint64_t HashText(llvm::StringRef text) { return text.empty() ? 0 : base::Digest::Of(text).low; }
 
 void ValueHasher::Start() {
   values_.clear();
@@ -186,4 +186,4 @@ uint64_t ValueHasher::OfRoot(const llvm::MDNode& node) {
   return Mix(outside, OfOperands(node));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

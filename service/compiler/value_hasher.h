@@ -9,7 +9,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // Folds values into `hash`, in order. Each round is a bijection of both of its inputs.
 template <typename... Values>
@@ -67,4 +67,4 @@ class ValueHasher {
   llvm::DenseMap<const llvm::GlobalValue*, uint64_t> visits_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 
 #include "service/compiler/places.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::BasicBlock;
@@ -103,4 +103,4 @@ bool IsWellWired(const llvm::Function& function) {
          llvm::all_of(function, [&](const BasicBlock& block) { return wiring.Holds(block); });
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

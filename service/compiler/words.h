@@ -7,7 +7,7 @@
 
 #include "base/digest.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class Words {
  public:
@@ -15,12 +15,12 @@ class Words {
   void Add(Values... values) {
     (words_.push_back(static_cast<uint64_t>(values)), ...);
   }
-  void Add(const Digest& digest) { Add(digest.low, digest.high); }
+  void Add(const base::Digest& digest) { Add(digest.low, digest.high); }
 
   // Also empties the list.
-  Digest Finish() {
-    const Digest digest =
-        Digest::Of({reinterpret_cast<const char*>(words_.data()), words_.size_in_bytes()});
+  base::Digest Finish() {
+    const base::Digest digest =
+        base::Digest::Of({reinterpret_cast<const char*>(words_.data()), words_.size_in_bytes()});
     words_.clear();
     return digest;
   }
@@ -29,4 +29,4 @@ class Words {
   llvm::SmallVector<uint64_t, 0> words_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -12,7 +12,7 @@
 #include "service/cycles/machine_code.h"
 #include "service/cycles/profile.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using cycles::Entry;
@@ -33,12 +33,12 @@ OwnedModule Load(std::string_view bitcode, const llvm::TargetMachine& machine) {
 Entry EntryOf(const llvm::Module& module, const AssumedCall& call) {
   llvm::Function* function = module.getFunction(call.function);
   if (function == nullptr || function->isDeclarationForLinker()) {
-    throw InputError("the program does not define the function " + call.function);
+    throw base::InputError("the program does not define the function " + call.function);
   }
   Entry entry{function, cycles::Constants(function->arg_size())};
   for (const auto& [position, value] : call.arguments) {
     if (position >= function->arg_size() || !function->getArg(position)->getType()->isIntegerTy()) {
-      throw InputError(
+      throw base::InputError(
           std::format("{} has no integer argument at position {}", call.function, position));
     }
     const unsigned bits = function->getArg(position)->getType()->getIntegerBitWidth();
@@ -64,7 +64,7 @@ void RequireModel(const llvm::Function& function, const llvm::TargetMachine& mac
   const llvm::TargetSubtargetInfo* cpu = machine.getSubtargetImpl(function);
   if (cpu != nullptr && cpu->getSchedModel().hasInstrSchedModel()) return;
   const llvm::StringRef name = cpu != nullptr ? cpu->getTuneCPU() : "";
-  throw InputError(std::format(
+  throw base::InputError(std::format(
       "cannot estimate cycles: LLVM has no scheduling model for the {} CPU of {}; give -mcpu or "
       "-march to name one that it has a model for",
       name.empty() ? "default" : name.str(), machine.getTargetTriple().str()));
@@ -119,4 +119,4 @@ double EstimateCycles(std::string_view bitcode, llvm::TargetMachine& machine,
   return mean;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -13,7 +13,7 @@
 
 #include <llvm/Target/TargetMachine.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // An entry point and the values of its integer arguments, by position, in one call.
 struct AssumedCall {
@@ -28,4 +28,4 @@ struct AssumedCall {
 double EstimateCycles(std::string_view bitcode, llvm::TargetMachine& machine,
                       std::span<const AssumedCall> calls);
 
-}  // namespace passgym
+}  // namespace passgym::service

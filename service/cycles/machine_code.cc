@@ -74,16 +74,17 @@ class Tracker final : public llvm::AsmPrinterHandler {
 
 }  // namespace
 
-void VisitMachineCode(const OwnedModule& module, llvm::TargetMachine& machine,
+void VisitMachineCode(const service::OwnedModule& module, llvm::TargetMachine& machine,
                       const Visitor& visit) {
   const llvm::Triple& triple = machine.getTargetTriple();
   const auto fail = [&] {
-    return CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no machine code"});
+    return service::CompilerFailure(
+        {service::Failure::Kind::kFatalError, triple.str() + " has no machine code"});
   };
 
   Recording recording;
   llvm::legacy::PassManager passes;
-  AddTargetAnalyses(passes, machine);
+  service::AddTargetAnalyses(passes, machine);
   llvm::TargetPassConfig* config = machine.createPassConfig(passes);
   if (config == nullptr) throw fail();
   config->setDisableVerify(true);

@@ -23,7 +23,7 @@ using EmittedBlocks = std::vector<std::vector<Emitted>>;
 // `visit` is called from inside LLVM: it must not throw, and what it is given lasts only until it
 // returns. Throws CompilerFailure.
 void VisitMachineCode(
-    const OwnedModule& module, llvm::TargetMachine& machine,
+    const service::OwnedModule& module, llvm::TargetMachine& machine,
     const std::function<void(const llvm::MachineFunction&, const EmittedBlocks&)>& visit);
 
 }  // namespace passgym::cycles

@@ -126,7 +126,7 @@ double Simulate(std::span<const Operation> sequence, const llvm::TargetMachine& 
          (instructions.empty() ? 0 : RunPipeline(instructions, analyser, cpu));
 }
 
-Digest KeyOf(std::span<const Operation> sequence, const llvm::MCSubtargetInfo& cpu) {
+base::Digest KeyOf(std::span<const Operation> sequence, const llvm::MCSubtargetInfo& cpu) {
   std::vector<int64_t> words;
   for (const auto& [instruction, loads, stores] : sequence) {
     words.insert(words.end(), {instruction.getOpcode(), instruction.getNumOperands(),
@@ -141,7 +141,7 @@ Digest KeyOf(std::span<const Operation> sequence, const llvm::MCSubtargetInfo& c
       }
     }
   }
-  return Digest::Of(cpu.getTargetTriple().str())
+  return base::Digest::Of(cpu.getTargetTriple().str())
       .Then(cpu.getCPU())
       .Then(cpu.getTuneCPU())
       .Then(cpu.getFeatureString())
@@ -152,8 +152,8 @@ Digest KeyOf(std::span<const Operation> sequence, const llvm::MCSubtargetInfo& c
 
 double CyclesPerIteration(std::span<const Operation> sequence, const llvm::TargetMachine& machine,
                           const llvm::MCSubtargetInfo& cpu) {
-  thread_local LruCache<double> cache(kCacheBytes);
-  const Digest key = KeyOf(sequence, cpu);
+  thread_local base::LruCache<double> cache(kCacheBytes);
+  const base::Digest key = KeyOf(sequence, cpu);
   if (const double* known = cache.Find(key)) return *known;
   const double cycles = Simulate(sequence, machine, cpu);
   cache.Put(key, cycles, 0);

@@ -52,7 +52,7 @@ std::unique_ptr<llvm::MCSubtargetInfo> ChooseModel(const Disassembler& machine,
 }
 
 void Analyse(const std::vector<Decoded>& code, const Disassembler& machine,
-             const llvm::MCSubtargetInfo& model, FunctionListing& listing) {
+             const llvm::MCSubtargetInfo& model, service::FunctionListing& listing) {
   if (code.empty()) return;
   if (code.size() > kMostAnalysed) {
     listing.problem = std::format("it has over {} instructions", kMostAnalysed);

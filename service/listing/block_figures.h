@@ -16,6 +16,6 @@ std::unique_ptr<llvm::MCSubtargetInfo> ChooseModel(const Disassembler& machine,
 
 // Fills in the figures, or else the problem.
 void Analyse(const std::vector<Decoded>& code, const Disassembler& machine,
-             const llvm::MCSubtargetInfo& model, FunctionListing& listing);
+             const llvm::MCSubtargetInfo& model, service::FunctionListing& listing);
 
 }  // namespace passgym::listing

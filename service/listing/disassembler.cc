@@ -25,7 +25,7 @@ constexpr auto kPrefixes =
 const llvm::Target& TargetFor(const llvm::Triple& triple) {
   static std::once_flag registered;
   std::call_once(registered, llvm::InitializeAllDisassemblers);
-  return FindTarget(triple);
+  return service::FindTarget(triple);
 }
 
 std::vector<std::string> WordsOf(llvm::StringRef text) {
@@ -59,7 +59,7 @@ Disassembler::Disassembler(const llvm::Triple& triple, const std::string& featur
       cpu_(target_.createMCSubtargetInfo(triple, "", triple.isAArch64() ? "+all" : features)),
       context_(triple_, syntax_.get(), registers_.get(), cpu_.get()),
       decoder_(target_.createMCDisassembler(*cpu_, context_)) {
-  if (decoder_ == nullptr) throw InputError("LLVM cannot disassemble " + triple.str());
+  if (decoder_ == nullptr) throw base::InputError("LLVM cannot disassemble " + triple.str());
 }
 
 std::unique_ptr<llvm::MCInstPrinter> Disassembler::Printer(unsigned dialect) const {
@@ -76,7 +76,7 @@ std::string Disassembler::Print(llvm::MCInstPrinter& printer,
   printer.printInst(&instruction, 0, "", *cpu_, stream);
   // The encoding of WebAssembly's select has no type, and the printer guesses one.
   if (triple_.isWasm() && text.find(".select") != std::string::npos) return "select";
-  return Join(WordsOf(text), " ");
+  return base::Join(WordsOf(text), " ");
 }
 
 std::vector<Decoded> Disassembler::Decode(const ObjectFunction& function,
@@ -118,7 +118,8 @@ llvm::MCInst Disassembler::Towards(llvm::MCInst jump, const std::string& symbol)
 }
 
 std::vector<Decoded> Disassembler::List(const ObjectFunction& function,
-                                        const ObjectFunctions& object, FunctionListing& listing) {
+                                        const ObjectFunctions& object,
+                                        service::FunctionListing& listing) {
   const std::vector<Decoded> all = Decode(function, object, listing.problem);
   const auto relocated = [&](const Decoded& decoded) {
     return object.Relocated(function.section, decoded.address, decoded.bytes);

@@ -33,7 +33,7 @@ class Disassembler {
 
   // Fills in the opcodes, spellings and assembly, or else the problem. Returns one for each opcode.
   std::vector<Decoded> List(const ObjectFunction& function, const ObjectFunctions& object,
-                            FunctionListing& listing);
+                            service::FunctionListing& listing);
 
   const llvm::Triple& triple() const { return triple_; }
   const llvm::Target& target() const { return target_; }

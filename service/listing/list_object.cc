@@ -13,7 +13,7 @@
 #include "service/proto/listings.h"
 #include "service/proto/wire.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // One file of 32-bit Arm code may mix two instruction sets.
@@ -30,7 +30,7 @@ void ListObject(const proto::ListObject& request, proto::ObjectListing& reply) {
   auto file = llvm::object::ObjectFile::createObjectFile({request.object(), "object"});
   if (!file) {
     llvm::consumeError(file.takeError());
-    throw InputError("the compiler's output is not machine code; is -flto among the flags?");
+    throw base::InputError("the compiler's output is not machine code; is -flto among the flags?");
   }
   const llvm::Triple triple = (*file)->makeTriple();
   listing::Disassembler usual(triple, FeaturesFor(**file, false));
@@ -42,8 +42,8 @@ void ListObject(const proto::ListObject& request, proto::ObjectListing& reply) {
   reply.set_total(functions.all().size());
 
   // The analyser warns of every call and return, and cannot be told not to.
-  const Fd errors(dup(STDERR_FILENO));
-  dup2(Fd(open("/dev/null", O_WRONLY)).get(), STDERR_FILENO);
+  const base::Fd errors(dup(STDERR_FILENO));
+  dup2(base::Fd(open("/dev/null", O_WRONLY)).get(), STDERR_FILENO);
   const llvm::scope_exit restore([&] { dup2(errors.get(), STDERR_FILENO); });
 
   for (const listing::ObjectFunction& function :
@@ -67,4 +67,4 @@ void ListObject(const proto::ListObject& request, proto::ObjectListing& reply) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

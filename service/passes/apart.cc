@@ -12,7 +12,7 @@
 #include "service/passes/contract/guarded_passes.h"
 #include "service/passes/parameters.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::Attribute;
@@ -202,4 +202,4 @@ llvm::PreservedAnalyses RejoinPass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -16,7 +16,7 @@ namespace llvm {
 class PassBuilder;
 }
 
-namespace passgym {
+namespace passgym::service {
 
 // The attribute of a function that has had its passes.
 inline constexpr const char* kIsApart = "passgym-apart";
@@ -39,4 +39,4 @@ struct RejoinPass : llvm::PassInfoMixin<RejoinPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

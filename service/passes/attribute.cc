@@ -10,7 +10,7 @@
 #include "service/passes/contract/tail_calls.h"
 #include "service/passes/pass_gate.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // On x86 a frame pointer shortens stack accesses, and spares the unwind table an entry for each
@@ -108,4 +108,4 @@ llvm::PreservedAnalyses AttributePass::run(llvm::Function& function,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct AttributePass : llvm::PassInfoMixin<AttributePass> {
   static std::optional<AttributePass> Parse(llvm::StringRef name, PassContext& context);
@@ -18,4 +18,4 @@ struct AttributePass : llvm::PassInfoMixin<AttributePass> {
   std::function<void(llvm::Function&)> change;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

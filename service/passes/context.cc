@@ -7,7 +7,7 @@
 
 #include "plan/safe_passes.h"
 
-namespace passgym {
+namespace passgym::service {
 
 bool PassContext::Sets(llvm::StringRef name) const {
   return llvm::any_of(options,
@@ -26,4 +26,4 @@ void PassContext::NoteLeftOut(llvm::StringRef decision, const std::vector<std::s
   if (!llvm::is_contained(notes, note)) notes.push_back(note);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,7 +7,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
-namespace passgym {
+namespace passgym::service {
 
 struct PassContext {
   // Given "name=value" for each passgym-option<name=value> as it is parsed. False refuses it.
@@ -25,4 +25,4 @@ struct PassContext {
                    llvm::StringRef reason);
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

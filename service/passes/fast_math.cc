@@ -8,7 +8,7 @@
 #include "service/passes/apart.h"
 #include "service/passes/parameters.h"
 
-namespace passgym {
+namespace passgym::service {
 
 std::optional<FastMathPass> FastMathPass::Parse(llvm::StringRef parameters) {
   using Flags = llvm::FastMathFlags;
@@ -47,4 +47,4 @@ llvm::PreservedAnalyses FastMathPass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

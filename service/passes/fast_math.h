@@ -7,7 +7,7 @@
 #include <llvm/IR/FMF.h>
 #include <llvm/IR/PassManager.h>
 
-namespace passgym {
+namespace passgym::service {
 
 struct FastMathPass : llvm::PassInfoMixin<FastMathPass> {
   static std::optional<FastMathPass> Parse(llvm::StringRef parameters);
@@ -16,4 +16,4 @@ struct FastMathPass : llvm::PassInfoMixin<FastMathPass> {
   llvm::FastMathFlags flags;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

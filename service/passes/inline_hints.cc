@@ -2,7 +2,7 @@
 
 #include "service/passes/contract/required_inlining.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // LLVM skips these tests for a call that is marked `alwaysinline`.
@@ -36,8 +36,8 @@ std::vector<llvm::CallBase*> CallsAmong(const SiteSet& sites, llvm::Module& modu
     for (llvm::CallBase* call : CallsIn(caller)) {
       const llvm::Function* callee = call->getCalledFunction();
       if (callee == nullptr || callee->isDeclaration()) continue;
-      if (sites.Has(plan::Site{PipelineName(caller.getName()), PipelineName(callee->getName()),
-                               ++counts[callee]}))
+      if (sites.Has(plan::Site{plan::PipelineName(caller.getName()),
+                               plan::PipelineName(callee->getName()), ++counts[callee]}))
         calls.push_back(call);
     }
   }
@@ -84,4 +84,4 @@ llvm::PreservedAnalyses NeverInlinePass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

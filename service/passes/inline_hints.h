@@ -8,7 +8,7 @@
 
 #include "service/passes/scope.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Leaves the calls that the source forbids to inline, or that need other CPU features.
 struct AlwaysInlinePass : llvm::PassInfoMixin<AlwaysInlinePass> {
@@ -26,4 +26,4 @@ struct NeverInlinePass : llvm::PassInfoMixin<NeverInlinePass> {
   SiteSet sites;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -14,7 +14,7 @@
 #include "service/passes/parameters.h"
 #include "service/passes/specialize.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr unsigned kLargestValue = 1024;
@@ -158,4 +158,4 @@ llvm::PreservedAnalyses LoopHintsPass::run(llvm::Function& function,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -9,7 +9,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-namespace passgym {
+namespace passgym::service {
 
 struct LoopHintsPass : llvm::PassInfoMixin<LoopHintsPass> {
   static std::optional<LoopHintsPass> Parse(llvm::StringRef parameters);
@@ -20,4 +20,4 @@ struct LoopHintsPass : llvm::PassInfoMixin<LoopHintsPass> {
   std::vector<std::pair<std::string, unsigned>> hints;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

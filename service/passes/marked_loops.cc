@@ -7,7 +7,7 @@
 #include <llvm/Transforms/Utils/LoopRotationUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr const char* kRotateMark = "passgym.loop.rotate";
@@ -48,7 +48,7 @@ llvm::PreservedAnalyses MarkLoopsPass::run(llvm::Module& module,
       analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || function.hasOptNone()) continue;
-    plan::Site site{PipelineName(function.getName())};
+    plan::Site site{plan::PipelineName(function.getName())};
     for (const llvm::BasicBlock* header : LoopHeaders(function)) {
       ++site.number;
       if (!sites.Has(site)) continue;
@@ -86,4 +86,4 @@ llvm::PreservedAnalyses MarkedLoopPass::run(llvm::Loop& loop,
   return preserved;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,7 +10,7 @@
 
 #include "service/passes/scope.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The blocks that a back edge leads to, in the order in which sites number loops.
 std::vector<const llvm::BasicBlock*> LoopHeaders(const llvm::Function& function);
@@ -35,4 +35,4 @@ struct MarkedLoopPass : llvm::PassInfoMixin<MarkedLoopPass> {
   bool unrolls;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

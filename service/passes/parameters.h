@@ -5,7 +5,7 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // Without the empty ones.
 inline llvm::SmallVector<llvm::StringRef> Pieces(llvm::StringRef text, char separator) {
@@ -14,4 +14,4 @@ inline llvm::SmallVector<llvm::StringRef> Pieces(llvm::StringRef text, char sepa
   return pieces;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

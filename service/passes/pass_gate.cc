@@ -1,6 +1,6 @@
 #include "service/passes/pass_gate.h"
 
-namespace passgym {
+namespace passgym::service {
 
 PassGate::PassGate(llvm::Module& module)
     : context_(module.getContext()), earlier_(context_.getOptPassGate()) {
@@ -21,4 +21,4 @@ bool PassGate::shouldRunPass(llvm::StringRef pass, llvm::StringRef description) 
          (!earlier_.isEnabled() || earlier_.shouldRunPass(pass, description));
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

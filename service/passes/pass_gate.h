@@ -9,7 +9,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
 
-namespace passgym {
+namespace passgym::service {
 
 inline constexpr llvm::StringLiteral kSkipAttribute = "passgym-skip-";
 
@@ -31,4 +31,4 @@ class PassGate : public llvm::OptPassGate {
       skipped_;  // A pass, and how LLVM describes a function.
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
-namespace passgym {
+namespace passgym::service {
 
 PassSetup::PassSetup(llvm::TargetMachine& machine, PassContext& context,
                      const std::function<void(llvm::PassBuilder&)>& extend)
@@ -20,4 +20,4 @@ PassSetup::PassSetup(llvm::TargetMachine& machine, PassContext& context,
   builder.crossRegisterProxies(loop_analyses, function_analyses, cgscc_analyses, module_analyses);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

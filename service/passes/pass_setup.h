@@ -6,7 +6,7 @@
 
 #include "service/passes/registry.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct PassSetup {
   // `extend` may give the builder more passes and analyses.
@@ -22,4 +22,4 @@ struct PassSetup {
   llvm::ModuleAnalysisManager module_analyses;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 #include "base/errors.h"
 #include "plan/plan_json.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 [[noreturn]] void RefusePlan(const std::string& path, const std::string& why) {
@@ -16,12 +16,12 @@ namespace {
 std::string PassesInFile(const std::string& path, const PassContext& context) try {
   const auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) RefusePlan(path, file.getError().message());
-  const Pipeline pipeline = plan::Replay::Parse((*file)->getBuffer()).Lower();
+  const plan::Pipeline pipeline = plan::Replay::Parse((*file)->getBuffer()).Lower();
   for (const std::string& option : pipeline.Options()) {
     if (!context.on_option(option.substr(1))) RefusePlan(path, "LLVM refuses " + option);
   }
   return pipeline.Text();
-} catch (const Error& error) {
+} catch (const base::Error& error) {
   RefusePlan(path, error.what());
 }
 
@@ -43,4 +43,4 @@ void RegisterPlanPass(llvm::PassBuilder& builder, PassContext& context) {
       });
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

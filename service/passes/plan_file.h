@@ -6,8 +6,8 @@
 
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void RegisterPlanPass(llvm::PassBuilder& builder, PassContext& context);
 
-}  // namespace passgym
+}  // namespace passgym::service

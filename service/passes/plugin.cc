@@ -13,7 +13,7 @@
 #include "service/passes/pass_setup.h"
 #include "service/passes/plan_file.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // A pipeline may be longer than one argument can be, so it comes in pieces.
@@ -128,9 +128,9 @@ bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::service
 
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "passgym", PASSGYM_VERSION, passgym::Register,
-          passgym::BeforeCodeGeneration};
+  return {LLVM_PLUGIN_API_VERSION, "passgym", PASSGYM_VERSION, passgym::service::Register,
+          passgym::service::BeforeCodeGeneration};
 }

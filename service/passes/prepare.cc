@@ -5,7 +5,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::Attribute;
@@ -63,7 +63,7 @@ bool MayNeedNoInline(const llvm::Function& function) {
 
 }  // namespace
 
-int PrepareModule(llvm::Module& module, Goal goal) {
+int PrepareModule(llvm::Module& module, plan::Goal goal) {
   // The bitcode reader does this by itself, but the text parser does not.
   module.setDataLayout(
       llvm::UpgradeDataLayoutString(module.getDataLayoutStr(), module.getTargetTriple().str()));
@@ -84,7 +84,7 @@ int PrepareModule(llvm::Module& module, Goal goal) {
       ++lifted;
     }
     function.removeFnAttr(Attribute::OptimizeForDebugging);
-    if (goal != Goal::kSize || function.hasOptNone()) continue;
+    if (goal != plan::Goal::kSize || function.hasOptNone()) continue;
     function.addFnAttr(Attribute::MinSize);
     function.addFnAttr(Attribute::OptimizeForSize);
   }
@@ -93,7 +93,7 @@ int PrepareModule(llvm::Module& module, Goal goal) {
 }
 
 std::optional<PreparePass> PreparePass::Parse(llvm::StringRef parameters) {
-  if (parameters == "speed") return PreparePass{.goal = Goal::kSpeed};
+  if (parameters == "speed") return PreparePass{.goal = plan::Goal::kSpeed};
   return parameters.empty() ? std::optional(PreparePass()) : std::nullopt;
 }
 
@@ -103,4 +103,4 @@ llvm::PreservedAnalyses PreparePass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -21,7 +21,7 @@
 #include "service/api/profile.h"
 #include "service/passes/parameters.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // O_WRONLY | O_APPEND on Linux. Where it means something else, the write goes to no file.
@@ -250,4 +250,4 @@ llvm::PreservedAnalyses ProfilePass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

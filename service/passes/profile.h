@@ -10,7 +10,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // passgym-instrument adds LLVM's edge counters, and a vote on each integer argument of each
 // function with a loop. At exit the program writes them out, as service/api/profile.h describes.
@@ -32,4 +32,4 @@ struct ProfilePass : llvm::PassInfoMixin<ProfilePass> {
   std::map<uint32_t, std::vector<uint64_t>> counts;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

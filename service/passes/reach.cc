@@ -6,7 +6,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Whether it touches only what it is given, and cannot wait for another thread or call back.
@@ -78,4 +78,4 @@ std::optional<Variables> VariablesInReach(llvm::Function& function) {
   return variables;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 using Variables = std::vector<llvm::GlobalVariable*>;
 
@@ -17,4 +17,4 @@ std::optional<Variables> VariablesInReach(llvm::Function& function);
 
 bool HoldsPointer(const llvm::Type* type);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -22,7 +22,7 @@
 #include "service/passes/scope.h"
 #include "service/passes/specialize.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Elements = llvm::ArrayRef<llvm::PassBuilder::PipelineElement>;
@@ -135,4 +135,4 @@ void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
       });
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,9 +7,9 @@ namespace llvm {
 class PassBuilder;
 }
 
-namespace passgym {
+namespace passgym::service {
 
 // The context must outlive the builder and the passes.
 void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 llvm::Intrinsic::ID SignedOverflowCheck(unsigned opcode) {
@@ -61,4 +61,4 @@ llvm::PreservedAnalyses SanitizePass::run(llvm::Function& function,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

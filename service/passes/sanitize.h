@@ -6,7 +6,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-namespace passgym {
+namespace passgym::service {
 
 struct SanitizePass : llvm::PassInfoMixin<SanitizePass> {
   static std::optional<SanitizePass> Parse(llvm::StringRef parameters);
@@ -14,4 +14,4 @@ struct SanitizePass : llvm::PassInfoMixin<SanitizePass> {
                                      llvm::FunctionAnalysisManager& analyses);
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

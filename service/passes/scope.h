@@ -12,7 +12,7 @@
 #include "plan/site.h"
 #include "service/passes/parameters.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class SiteSet {
  public:
@@ -28,7 +28,7 @@ class SiteSet {
 
   bool Has(const llvm::Function& function) const {
     return names_.contains(function.getName()) ||
-           (has_hashes_ && names_.contains(HashedName(function.getName())));
+           (has_hashes_ && names_.contains(plan::HashedName(function.getName())));
   }
   bool Has(const llvm::Loop& loop) const { return Has(*loop.getHeader()->getParent()); }
   bool Has(const plan::Site& site) const { return names_.contains(site.Name()); }
@@ -57,4 +57,4 @@ class ScopePass : public llvm::PassInfoMixin<ScopePass<Manager>> {
   Manager passes_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

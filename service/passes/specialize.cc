@@ -12,7 +12,7 @@
 #include "service/passes/parameters.h"
 #include "service/passes/reach.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Facts = SpecializePass::Facts;
@@ -236,4 +236,4 @@ llvm::PreservedAnalyses SpecializePass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

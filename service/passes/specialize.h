@@ -14,7 +14,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // The attribute of a function whose own body is now only the general path.
 inline constexpr const char* kHasVersions = "passgym-versions";
@@ -34,4 +34,4 @@ struct SpecializePass : llvm::PassInfoMixin<SpecializePass> {
   std::vector<Facts> versions;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -4,7 +4,7 @@
 
 #include "service/proto/wire.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 void Store(const Argument& argument, proto::Argument* message) {
@@ -70,11 +70,11 @@ void CheckCases(const KernelCall& call) try {
   for (const auto* cases : {&call.cases, &call.check_cases}) {
     for (const Case& values : *cases) {
       if (const std::string why = call.Objection(values); !why.empty())
-        throw InputError("a message is corrupt: " + why);
+        throw base::InputError("a message is corrupt: " + why);
     }
   }
 } catch (const std::out_of_range&) {
-  throw InputError("a message is corrupt: a case lacks a value");
+  throw base::InputError("a message is corrupt: a case lacks a value");
 }
 
 }  // namespace
@@ -110,4 +110,4 @@ MainCall FromProto(const proto::MainCall& message) {
           message.compares_stdout(), message.compares_stderr()};
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,11 +5,11 @@
 #include "service/api/kernel_call.h"
 #include "service/api/main_call.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void ToProto(const KernelCall& call, proto::KernelCall* message);
 void ToProto(const MainCall& call, proto::MainCall* message);
 KernelCall FromProto(const proto::KernelCall& message);
 MainCall FromProto(const proto::MainCall& message);
 
-}  // namespace passgym
+}  // namespace passgym::service

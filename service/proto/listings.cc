@@ -2,7 +2,7 @@
 
 #include "service/proto/wire.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void ToProto(const FunctionListing& listing, proto::FunctionListing* message) {
   message->set_name(listing.name);
@@ -35,4 +35,4 @@ FunctionListing FromProto(const proto::FunctionListing& message) {
   return listing;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

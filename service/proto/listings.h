@@ -4,9 +4,9 @@
 #include "listing.pb.h"
 #include "service/api/listing.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void ToProto(const FunctionListing& listing, proto::FunctionListing* message);
 FunctionListing FromProto(const proto::FunctionListing& message);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <utility>
 
-namespace passgym {
+namespace passgym::service {
 
 using FrameLength = uint32_t;
 static_assert(std::endian::native == std::endian::little);
@@ -21,7 +21,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::chrono::microseconds kEagerWait{2500};
 constexpr std::chrono::microseconds kLongestIdleYield{50};
 
-Channel::Channel(Fd socket, Wait wait) : socket_(std::move(socket)), wait_(std::move(wait)) {}
+Channel::Channel(base::Fd socket, Wait wait) : socket_(std::move(socket)), wait_(std::move(wait)) {}
 
 bool Channel::Send(const google::protobuf::MessageLite& message) {
   outgoing_.assign(sizeof(FrameLength), '\0');
@@ -73,7 +73,7 @@ bool Channel::Receive(google::protobuf::MessageLite& message) {
   return parsed;
 }
 
-void ToProto(const Digest& digest, proto::Digest* message) {
+void ToProto(const base::Digest& digest, proto::Digest* message) {
   message->set_low(digest.low);
   message->set_high(digest.high);
 }
@@ -84,7 +84,7 @@ void ToProto(const State& state, proto::State* message) {
   message->set_instructions(state.instructions);
 }
 
-Digest FromProto(const proto::Digest& message) { return {message.low(), message.high()}; }
+base::Digest FromProto(const proto::Digest& message) { return {message.low(), message.high()}; }
 
 State FromProto(const proto::State& message) {
   return {FromProto(message.key()), FromProto(message.content()), message.instructions()};
@@ -102,4 +102,4 @@ std::vector<std::string> FromProto(const Strings& message) {
   return {message.begin(), message.end()};
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

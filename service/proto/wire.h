@@ -11,7 +11,7 @@
 #include "service/api/failure.h"
 #include "service/api/state.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The service's end of the socket pair.
 inline constexpr int kServiceSocket = 3;
@@ -24,7 +24,7 @@ class Channel {
   using Wait = std::function<void(short events)>;
 
   // Without `wait`, calls block in the kernel.
-  explicit Channel(Fd socket, Wait wait = {});
+  explicit Channel(base::Fd socket, Wait wait = {});
 
   // Both return false once the other end has gone.
   bool Send(const google::protobuf::MessageLite& message);
@@ -33,21 +33,21 @@ class Channel {
   // Whether a reader polls for a moment before it sleeps.
   void set_eager(bool is_eager) { is_eager_ = is_eager; }
 
-  const Fd& socket() const { return socket_; }
+  const base::Fd& socket() const { return socket_; }
 
  private:
   bool Fill(size_t bytes);
 
-  Fd socket_;
+  base::Fd socket_;
   Wait wait_;
   bool is_eager_ = true;
   std::string outgoing_;
   std::string incoming_;
 };
 
-void ToProto(const Digest& digest, proto::Digest* message);
+void ToProto(const base::Digest& digest, proto::Digest* message);
 void ToProto(const State& state, proto::State* message);
-Digest FromProto(const proto::Digest& message);
+base::Digest FromProto(const proto::Digest& message);
 State FromProto(const proto::State& message);
 
 Failure FromProto(const proto::Failure& message);
@@ -55,7 +55,7 @@ Failure FromProto(const proto::Failure& message);
 // The value of an enumeration that ends with `last`. Throws InputError.
 template <typename Enum>
 Enum FromProto(int number, Enum last) {
-  if (number < 0 || number > static_cast<int>(last)) throw InputError("a message is corrupt");
+  if (number < 0 || number > static_cast<int>(last)) throw base::InputError("a message is corrupt");
   return static_cast<Enum>(number);
 }
 
@@ -63,4 +63,4 @@ using Strings = google::protobuf::RepeatedPtrField<std::string>;
 void ToProto(const std::vector<std::string>& strings, Strings* message);
 std::vector<std::string> FromProto(const Strings& message);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/api/failure.h"
 #include "service/runner/scalars.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr size_t kAlignment = 64;
@@ -17,7 +17,7 @@ constexpr size_t kFaultingBytes = 16 << 20;
 constexpr uint64_t kTiedValues = 8;
 
 template <typename Number>
-void Fill(std::string& bytes, double low, double high, bool has_ties, Rng rng) {
+void Fill(std::string& bytes, double low, double high, bool has_ties, base::Rng rng) {
   const auto first = static_cast<__int128_t>(std::is_integral_v<Number> ? low : 0);
   const __uint128_t count =
       static_cast<__int128_t>(std::is_integral_v<Number> ? high : 0) - first + 1;
@@ -42,7 +42,7 @@ std::string StartingContent(const Argument& buffer, size_t position, const Kerne
   std::string bytes(size, '\0');
   WithType(buffer.type, [&]<typename Number>(Number /*zero*/) {
     Fill<Number>(bytes, buffer.low.Evaluate(trial.values), buffer.high.Evaluate(trial.values),
-                 trial.has_ties, Rng(Rng(trial.seed << 16 | position).Next()));
+                 trial.has_ties, base::Rng(base::Rng(trial.seed << 16 | position).Next()));
   });
   return bytes;
 }
@@ -98,7 +98,7 @@ void CallData::Reset() {
   slots_.back() = 0;
 }
 
-void CallData::Move(Rng& rng) {
+void CallData::Move(base::Rng& rng) {
   for (Buffer& buffer : buffers_)
     buffer.offset = kAlignment * (1 + rng.Below(kShifts / kAlignment));
   Reset();
@@ -163,4 +163,4 @@ void CallData::CheckMargins() const {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

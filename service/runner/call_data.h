@@ -11,7 +11,7 @@
 #include "service/runner/mapping.h"
 #include "service/runner/trials.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class CallData {
  public:
@@ -32,7 +32,7 @@ class CallData {
   void Reset();
 
   // Resets, with each buffer at a new offset in its page.
-  void Move(Rng& rng);
+  void Move(base::Rng& rng);
 
   // Puts each buffer right against the pages that fault, before or after it, whatever that does to
   // its alignment.
@@ -71,4 +71,4 @@ class CallData {
   std::vector<uint64_t> slots_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

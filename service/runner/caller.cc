@@ -8,7 +8,7 @@
 #include "service/compiler/codegen.h"
 #include "service/compiler/target.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 std::string IrType(ScalarType type) {
@@ -44,7 +44,7 @@ std::string MissingEntry(const llvm::Module& module, const std::string& entry) {
       llvm::any_of(names, [](const std::string& name) { return name.starts_with("_Z"); });
   return std::format(
       "kernel.entry: the sources define no external function {}; they have: {:.300}{}", entry,
-      names.empty() ? "none" : Join(names, ", "),
+      names.empty() ? "none" : base::Join(names, ", "),
       is_mangled ? ". In C++, declare it extern \"C\"" : "");
 }
 
@@ -64,9 +64,9 @@ std::string CompileCaller(const KernelCall& call) {
     body += std::format(
         "%result = call {0} %kernel({1})\n%place = getelementptr i64, ptr %slots, i64 {2}\n"
         "store {0} %result, ptr %place\n",
-        IrType(*call.returns), Join(arguments, ", "), arguments.size());
+        IrType(*call.returns), base::Join(arguments, ", "), arguments.size());
   } else {
-    body += std::format("call void %kernel({})\n", Join(arguments, ", "));
+    body += std::format("call void %kernel({})\n", base::Join(arguments, ", "));
   }
   const std::string ir = std::format(R"(
 define void @{}(ptr %kernel, ptr %slots, i64 %count) uwtable {{
@@ -116,4 +116,4 @@ std::string SignatureMismatch(const llvm::Module& module, const KernelCall& call
                      call.entry, returned);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -9,7 +9,7 @@
 
 #include "service/api/kernel_call.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Calls `kernel` `count` times. Each argument is in the low bytes of its slot, and the result goes
 // into the slot after them.
@@ -22,4 +22,4 @@ std::string CompileCaller(const KernelCall& call);
 // Why the module's entry point cannot be called in this way. Empty if it can.
 std::string SignatureMismatch(const llvm::Module& module, const KernelCall& call);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/api/tolerance.h"
 #include "service/runner/scalars.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 template <typename Number>
@@ -82,4 +82,4 @@ std::string KernelResults::FirstDifference(const CallData& baseline,
   return "";
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

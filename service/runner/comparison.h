@@ -8,7 +8,7 @@
 
 #include "service/runner/call_data.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // A copy of a call's results.
 class KernelResults {
@@ -33,4 +33,4 @@ class KernelResults {
   std::vector<Kept> results_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

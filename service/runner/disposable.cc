@@ -19,7 +19,7 @@
 #include "service/api/profile.h"
 #include "service/runner/mapping.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // In memory that parent and child share.
 struct Watch::Board {
@@ -46,7 +46,7 @@ void Write(std::string_view text, Board::Text& place) {
   place.at(text.copy(place.data(), place.size() - 1)) = '\0';
 }
 
-void SetTimer(int clock, Seconds time) {
+void SetTimer(int clock, base::Seconds time) {
   const auto micros = static_cast<int64_t>(std::clamp(time.count(), 1e-6, 1e9) * 1e6);
   const itimerval timer{.it_value = {micros / 1'000'000, micros % 1'000'000}};
   setitimer(clock, &timer, nullptr);
@@ -69,10 +69,10 @@ void LimitMemory(int64_t megabytes) {
   setrlimit(RLIMIT_FSIZE, &limit);
 }
 
-void Isolate(Board& board, pid_t service, const Fd& errors, const Fd& profile) {
+void Isolate(Board& board, pid_t service, const base::Fd& errors, const base::Fd& profile) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != service) _exit(1);
-  const Fd nothing(open("/dev/null", O_WRONLY));
+  const base::Fd nothing(open("/dev/null", O_WRONLY));
   dup2(nothing.get(), STDOUT_FILENO);
   dup2(errors.get(), STDERR_FILENO);
   dup2(profile.get(), kProfileFd);  // In place of the service's socket.
@@ -105,7 +105,7 @@ void Isolate(Board& board, pid_t service, const Fd& errors, const Fd& profile) {
   _exit(0);
 }
 
-Failure Diagnose(const Board& board, const ExitStatus& status, const RunLimits& limits) {
+Failure Diagnose(const Board& board, const base::ExitStatus& status, const RunLimits& limits) {
   if (board.failed) return {board.kind, board.message.data()};
   if (board.overrun.front() != '\0') {
     return {Failure::Kind::kCrash,
@@ -135,7 +135,7 @@ void Watch::OnFault(Blame blame) {
   sigaction(SIGSEGV, &action, nullptr);
 }
 
-void Watch::Allow(Seconds time) {
+void Watch::Allow(base::Seconds time) {
   board_.allowed_seconds = time.count();
   SetTimer(ITIMER_PROF, time);
   SetTimer(ITIMER_REAL, limits_.timeout);
@@ -145,10 +145,10 @@ ChildOutput RunDisposable(const RunLimits& limits,
                           const std::function<std::vector<double>(Watch&)>& work) {
   const Mapping shared(sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED);
   Board& board = *reinterpret_cast<Board*>(shared.data());
-  const Fd errors = MemoryFile();
-  const Fd profile = MemoryFile();
+  const base::Fd errors = base::MemoryFile();
+  const base::Fd profile = base::MemoryFile();
   const pid_t service = getpid();
-  const pid_t child = CheckSystemCall(fork(), "fork");
+  const pid_t child = base::CheckSystemCall(fork(), "fork");
   if (child == 0) {
     Isolate(board, service, errors, profile);
     Work(board, limits, work);
@@ -156,17 +156,17 @@ ChildOutput RunDisposable(const RunLimits& limits,
   int ending = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
   if (board.finished) {
-    return {{board.numbers.begin(), board.numbers.begin() + board.count}, ReadAll(profile)};
+    return {{board.numbers.begin(), board.numbers.begin() + board.count}, base::ReadAll(profile)};
   }
 
-  const ExitStatus status = ExitStatus::FromWait(ending);
+  const base::ExitStatus status = base::ExitStatus::FromWait(ending);
   Failure failure = Diagnose(board, status, limits);
   failure.message = std::format("{}: {}", board.activity.data(), failure.message);
   std::array<char, kQuotedErrorBytes + 1> said{};
   if (!board.failed && pread(errors.get(), said.data(), kQuotedErrorBytes, 0) > 0) {
-    failure.message += std::format(", after: {}", Trim(said.data()));
+    failure.message += std::format(", after: {}", base::Trim(said.data()));
   }
   throw ChildFailure(std::move(failure), status.signal, board.overrun.front() != '\0');
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

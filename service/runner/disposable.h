@@ -10,10 +10,10 @@
 #include "base/process.h"
 #include "service/api/failure.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct RunLimits {
-  Seconds timeout{60};  // For one activity.
+  base::Seconds timeout{60};  // For one activity.
   int64_t memory_mb = 4096;
 };
 
@@ -27,7 +27,7 @@ class Watch {
   void Begin(const std::string& activity);
 
   // Restarts the clocks: this much processor time, and never more than the timeout.
-  void Allow(Seconds time);
+  void Allow(base::Seconds time);
 
   // Until it is called again, `blame` says what a segmentation fault at an address means, or
   // returns nothing.
@@ -57,4 +57,4 @@ struct ChildOutput {
 ChildOutput RunDisposable(const RunLimits& limits,
                           const std::function<std::vector<double>(Watch&)>& work);
 
-}  // namespace passgym
+}  // namespace passgym::service

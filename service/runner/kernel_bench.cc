@@ -11,13 +11,13 @@
 #include "service/runner/loaded_code.h"
 #include "service/runner/stopwatch.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr size_t kLineBytes = 64;
 constexpr size_t kLinesPerPage = 64;
 // More for unoptimised code at a guessed size, which may be larger.
-constexpr Seconds kGuessPatience{0.5};
+constexpr base::Seconds kGuessPatience{0.5};
 constexpr size_t kMostVariables = 256;
 
 void RequireEqual(std::string_view lead, const std::string& difference) {
@@ -41,21 +41,21 @@ class Stage {
   }
 
   // From the starting content.
-  Seconds Call(const LoadedCode& code, CallData& data) const {
+  base::Seconds Call(const LoadedCode& code, CallData& data) const {
     void* entry = code.Find(entry_);
     data.Reset();
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     caller_(entry, data.slots(), 1);
-    const Seconds time = Clock::now() - start;
+    const base::Seconds time = base::Clock::now() - start;
     data.CheckMargins();
     return time;
   }
 
   Caller caller() const { return caller_; }
-  Rng& rng() { return rng_; }
+  base::Rng& rng() { return rng_; }
 
  private:
-  Rng rng_{std::random_device()()};
+  base::Rng rng_{std::random_device()()};
   std::string entry_;
   void* libraries_;
   Caller caller_;
@@ -90,7 +90,7 @@ void KernelBench::CheckShapes() const {
       for (const Case& values : setup_.call.cases) {
         const KernelTrial trial{values};
         watch.Begin(trial.Describe(setup_.call));
-        watch.Allow(Seconds::max());
+        watch.Allow(base::Seconds::max());
         CallData data(setup_.call, trial);
         data.MoveToEdge(is_end);
         watch.OnFault([&](const void* address) { return data.BufferNear(address); });
@@ -144,11 +144,11 @@ void KernelBench::Survey() {
     Stage stage(setup_, caller_);
     const LoadedCode first = stage.Load(setup_.baseline);
     const LoadedCode second = stage.Load(setup_.baseline);
-    Seconds slowest{};
+    base::Seconds slowest{};
     std::vector<double> largest;
     for (const KernelTrial& trial : trials_) {
       watch.Begin(trial.Describe(setup_.call));
-      watch.Allow(Seconds::max());
+      watch.Allow(base::Seconds::max());
       CallData data(setup_.call, trial);
       slowest = std::max(slowest, stage.Call(first, data));
       const KernelResults results(data);
@@ -167,7 +167,7 @@ void KernelBench::Survey() {
   };
   const std::vector<double> numbers = RunDisposable(setup_.limits, work).numbers;
   auto next = numbers.begin();
-  slowest_ = Seconds(*next++);
+  slowest_ = base::Seconds(*next++);
   variables_.clear();
   for (const Variable& variable : variables) {
     if (*next++ != 0) variables_.push_back(variable);
@@ -180,7 +180,7 @@ void KernelBench::Check(std::string_view object) const {
 }
 
 void KernelBench::Compare(std::string_view object, std::span<const KernelTrial> trials,
-                          Seconds patience, std::span<const Variable> variables) const {
+                          base::Seconds patience, std::span<const Variable> variables) const {
   const auto work = [&](Watch& watch) {
     Stage stage(setup_, caller_);
     const LoadedCode baseline = stage.Load(setup_.baseline);
@@ -194,7 +194,7 @@ void KernelBench::Compare(std::string_view object, std::span<const KernelTrial> 
       const KernelResults results(data);
       watch.Allow(patience);
       stage.Call(baseline, data);
-      watch.Allow(Seconds::max());
+      watch.Allow(base::Seconds::max());
       RequireEqual("", results.FirstDifference(data, setup_.tolerance, magnitudes_));
     }
     for (const Variable& variable : variables) {
@@ -226,11 +226,13 @@ Round KernelBench::Time(std::string_view object, Effort effort) const {
       for (const auto& [baseline, candidate] : placements) {
         data.Move(stage.rng());
         Pair& pair = pairs.emplace_back();
-        for (int tries = 0; tries < kMostTimingTries; ++tries) {
-          const ProcessorUsage before = ProcessorUsage::OfThisThread();
-          const Clock::time_point start = Clock::now();
+        for (int tries = 0; tries < base::kMostTimingTries; ++tries) {
+          const base::ProcessorUsage before = base::ProcessorUsage::OfThisThread();
+          const base::Clock::time_point start = base::Clock::now();
           pair = stopwatch.Time(baseline, candidate, effort);
-          if (!(ProcessorUsage::OfThisThread() - before).WasDisturbed(Clock::now() - start)) break;
+          if (!(base::ProcessorUsage::OfThisThread() - before)
+                   .WasDisturbed(base::Clock::now() - start))
+            break;
         }
       }
       const Pair mean = GeometricMeanOf(pairs);
@@ -251,7 +253,7 @@ std::string KernelBench::Profile(std::string_view object) const {
     for (const Case& values : setup_.call.cases) {
       const KernelTrial trial{values};
       watch.Begin(trial.Describe(setup_.call));
-      watch.Allow(Seconds::max());
+      watch.Allow(base::Seconds::max());
       CallData data(setup_.call, trial);
       stage.Call(code, data);
     }
@@ -268,4 +270,4 @@ int KernelBench::OtherSizes() const {
   return static_cast<int>(sizes.size());
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -13,7 +13,7 @@
 #include "service/runner/loaded_code.h"
 #include "service/runner/trials.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class KernelBench {
  public:
@@ -49,15 +49,15 @@ class KernelBench {
   // Runs the baseline twice on the trials, for the members below them.
   void Survey();
 
-  void Compare(std::string_view object, std::span<const KernelTrial> trials, Seconds patience,
+  void Compare(std::string_view object, std::span<const KernelTrial> trials, base::Seconds patience,
                std::span<const Variable> variables) const;
 
   Setup setup_;
   std::string caller_;
   std::vector<KernelTrial> trials_;
-  Seconds slowest_{};
+  base::Seconds slowest_{};
   std::vector<double> magnitudes_;   // The largest of each result, in the stated trials.
   std::vector<Variable> variables_;  // Those that repeat, which one with an address in it does not.
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

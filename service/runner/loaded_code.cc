@@ -19,7 +19,7 @@
 
 extern "C" void* __dso_handle;  // NOLINT(clang-diagnostic-reserved-identifier)
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Code that is not position-independent needs addresses below 2 GiB.
@@ -156,7 +156,7 @@ class LoadedCode::Linker : public llvm::RTDyldMemoryManager {
   llvm::RuntimeDyld dyld_{*this, *this};
 };
 
-LoadedCode::LoadedCode(std::string_view object, size_t offset, void* libraries, Rng& rng)
+LoadedCode::LoadedCode(std::string_view object, size_t offset, void* libraries, base::Rng& rng)
     : linker_(
           new Linker(offset, libraries, kLowestAddress + WholePages(rng.Below(kAddressRange)))) {
   linker_->Link(object);
@@ -173,10 +173,10 @@ void LoadedCode::RunDestructors() const { linker_->CallAll(".fini_array"); }
 
 void* OpenLibraries(std::string_view library) {
   if (library.empty()) return nullptr;
-  const Fd file = MemoryFile(library);
+  const base::Fd file = base::MemoryFile(library);
   void* handle = dlopen(std::format("/proc/self/fd/{}", file.get()).c_str(), RTLD_LAZY);
   if (handle == nullptr) CannotLink(dlerror());
   return handle;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 
 #include "base/rng.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct Variable {
   std::string name;
@@ -24,7 +24,7 @@ class LoadedCode {
   // Takes the rest of the address from `rng`, and runs the static constructors. Other symbols come
   // from `libraries`, a handle from dlopen or null, or else from the process. Throws
   // CompilerFailure.
-  LoadedCode(std::string_view object, size_t offset, void* libraries, Rng& rng);
+  LoadedCode(std::string_view object, size_t offset, void* libraries, base::Rng& rng);
 
   // Throws CompilerFailure.
   void* Find(const std::string& symbol) const;
@@ -45,4 +45,4 @@ class LoadedCode {
 // CompilerFailure.
 void* OpenLibraries(std::string_view library);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include <memory>
 #include <new>
 
-namespace passgym {
+namespace passgym::service {
 
 inline size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 inline size_t WholePages(size_t bytes) { return RoundUp(bytes, getpagesize()); }
@@ -38,4 +38,4 @@ class Mapping {
   std::unique_ptr<char, Unmap> pages_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 
 #include "service/api/kernel_call.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Calls `work` with a zero of the C++ type.
 template <typename Work>
@@ -36,4 +36,4 @@ auto WithType(ScalarType type, const Work& work) {
   return work(double{});
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

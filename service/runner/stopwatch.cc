@@ -10,7 +10,7 @@
 #include "service/api/tolerance.h"
 #include "service/runner/comparison.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 struct Plan {
@@ -24,11 +24,13 @@ constexpr std::array<Plan, 2> kPlans = {{{150e-6, 3}, {1e-3, 5}}};  // By Effort
 constexpr double kLongCall = 10e-3;
 constexpr double kShortestCall = 1e-9;
 
-double Since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
+double Since(base::Clock::time_point start) {
+  return base::Seconds(base::Clock::now() - start).count();
+}
 
 double ClockCost() {
   std::array<double, 33> readings{};
-  for (double& reading : readings) reading = Since(Clock::now());
+  for (double& reading : readings) reading = Since(base::Clock::now());
   std::ranges::sort(readings);
   return readings[readings.size() / 2];
 }
@@ -37,7 +39,7 @@ double ClockCost() {
 
 Stopwatch::Stopwatch(Caller caller, CallData& data, Watch& watch, void* baseline, void* candidate)
     : caller_(caller), data_(data), watch_(watch), clock_cost_(ClockCost()) {
-  watch_.Allow(Seconds::max());
+  watch_.Allow(base::Seconds::max());
   data_.Reset();
   Sample(baseline, 1);
   data_.NoteChanges();
@@ -48,11 +50,11 @@ Stopwatch::Stopwatch(Caller caller, CallData& data, Watch& watch, void* baseline
   needs_restoring_ = needs_restoring_ || !first.FirstDifference(data_).empty();
   data_.Reset();
   if (needs_restoring_) {
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     data_.Restore();
     overhead_ = Since(start) + clock_cost_;
   }
-  watch_.Allow(PatienceFor(Seconds(rough_.baseline + overhead_)));
+  watch_.Allow(PatienceFor(base::Seconds(rough_.baseline + overhead_)));
   rough_.candidate = Sample(candidate, 1);
 }
 
@@ -61,7 +63,7 @@ double Stopwatch::Sample(void* function, int64_t calls) {
   double seconds = 0;
   for (int64_t done = 0; done < calls; done += batch) {
     if (needs_restoring_) data_.Restore();
-    const Clock::time_point start = Clock::now();
+    const base::Clock::time_point start = base::Clock::now();
     caller_(function, data_.slots(), batch);
     seconds += Since(start) - clock_cost_;
   }
@@ -72,7 +74,8 @@ Pair Stopwatch::Time(void* baseline, void* candidate, Effort effort) {
   const Plan& plan = kPlans.at(static_cast<size_t>(effort));
   const auto sample = [&](void* function, double& rough) {
     const double calls = std::ceil(plan.sample_seconds / (rough + overhead_));
-    watch_.Allow(PatienceFor(Seconds(std::max(rough_.baseline + overhead_, plan.sample_seconds))));
+    watch_.Allow(
+        PatienceFor(base::Seconds(std::max(rough_.baseline + overhead_, plan.sample_seconds))));
     return rough = Sample(function, static_cast<int64_t>(calls));
   };
   const bool is_long = std::max(rough_.baseline, rough_.candidate) > kLongCall;
@@ -89,6 +92,6 @@ Pair Stopwatch::Time(void* baseline, void* candidate, Effort effort) {
   return MedianOf(pairs);
 }
 
-void StayOnThisCore() { KeepToCores(0, std::array{sched_getcpu()}); }
+void StayOnThisCore() { base::KeepToCores(0, std::array{sched_getcpu()}); }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include "service/runner/caller.h"
 #include "service/runner/disposable.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Every timed call finds the same content in the buffers that it reads.
 class Stopwatch {
@@ -34,4 +34,4 @@ class Stopwatch {
 // A move to another core in mid-sample would count against the code.
 void StayOnThisCore();
 
-}  // namespace passgym
+}  // namespace passgym::service

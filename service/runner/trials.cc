@@ -5,7 +5,7 @@
 #include <format>
 #include <functional>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr int kContentsPerCase = 2;
@@ -107,4 +107,4 @@ std::optional<KernelTrial> OverlappingTrial(const KernelCall& call) {
   return std::nullopt;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

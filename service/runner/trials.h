@@ -9,7 +9,7 @@
 
 #include "service/api/kernel_call.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct KernelTrial {
   Case values;
@@ -32,4 +32,4 @@ KernelTrial TrialWithTies(const KernelCall& call);
 // fixed. Nothing if no output has another buffer of its type.
 std::optional<KernelTrial> OverlappingTrial(const KernelCall& call);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -2,7 +2,7 @@
 
 #include "service/proto/calls.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void Benches::Open(uint64_t id, const proto::OpenBench& request, proto::Ran& reply) {
   KernelBench::Setup setup{.call = FromProto(request.call()),
@@ -10,7 +10,7 @@ void Benches::Open(uint64_t id, const proto::OpenBench& request, proto::Ran& rep
                            .sanitized = request.sanitized(),
                            .libraries = request.libraries(),
                            .may_overlap = request.may_overlap(),
-                           .limits = {Seconds(request.timeout()), request.memory_mb()}};
+                           .limits = {base::Seconds(request.timeout()), request.memory_mb()}};
   if (request.has_tolerance()) setup.tolerance = request.tolerance();
   try {
     reply.set_other_sizes(benches_.try_emplace(id, std::move(setup)).first->second.OtherSizes());
@@ -36,4 +36,4 @@ void Benches::Run(uint64_t id, const proto::Run& request, proto::Ran& reply) con
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,7 +7,7 @@
 #include "service/proto/wire.h"
 #include "service/runner/kernel_bench.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class Benches {
  public:
@@ -19,4 +19,4 @@ class Benches {
   std::unordered_map<uint64_t, KernelBench> benches_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

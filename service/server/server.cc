@@ -21,20 +21,20 @@
 #include "service/runner/caller.h"
 #include "service/server/benches.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr size_t kToolsetsKept = 16;
 
-Digest ProgramDigest(std::string_view bitcode, const Strings& cc1_args) {
-  Digest digest = Digest::Of(bitcode);
+base::Digest ProgramDigest(std::string_view bitcode, const Strings& cc1_args) {
+  base::Digest digest = base::Digest::Of(bitcode);
   for (const std::string& arg : cc1_args) digest = digest.Then(arg);
   return digest;
 }
 
 void Describe(std::string_view object, proto::Measurement& measurement) {
   measurement.set_size(ObjectSize(object));
-  ToProto(Digest::Of(object), measurement.mutable_object());
+  ToProto(base::Digest::Of(object), measurement.mutable_object());
 }
 
 void Examine(HeldSession& session, const proto::Examine& request, proto::Examined& examined) {
@@ -84,7 +84,7 @@ class Server {
       } else {
         AnswerAlone(request, response);
       }
-    } catch (const InputError& error) {
+    } catch (const base::InputError& error) {
       sessions_.erase(request.session());
       response.set_refusal(error.what());
     } catch (const CompilerFailure& error) {
@@ -101,7 +101,7 @@ class Server {
         Configure(request.configure());
         return response.set_text(LLVM_VERSION_STRING);
       case proto::Request::kCheck:
-        UseLlvmOptions(Pipeline{{request.check().passes()}}.Options());
+        UseLlvmOptions(plan::Pipeline{{request.check().passes()}}.Options());
         return response.set_text(checker_->Nest(request.check().passes()));
       case proto::Request::kInspect:
         return ToProto(InspectIr(request.inspect().ir(), request.inspect().name()),
@@ -117,7 +117,7 @@ class Server {
       case proto::Request::kRun:
         return benches_.Run(request.bench(), request.run(), *response.mutable_ran());
       default:
-        throw InputError("this request needs a session");
+        throw base::InputError("this request needs a session");
     }
   }
 
@@ -158,18 +158,18 @@ class Server {
       case proto::Request::kExamine:
         return Examine(session, request.examine(), *response.mutable_examined());
       default:
-        throw InputError("this request takes no session");
+        throw base::InputError("this request takes no session");
     }
   }
 
   void Configure(const proto::Configure& configure) {
     if (configure.version() != PASSGYM_VERSION) {
-      throw InputError(std::format("the service is version {}, but its client is version {}",
-                                   PASSGYM_VERSION, configure.version()));
+      throw base::InputError(std::format("the service is version {}, but its client is version {}",
+                                         PASSGYM_VERSION, configure.version()));
     }
     channel_.set_eager(configure.waits_eagerly());
     plugins_ = FromProto(configure.plugins());
-    snapshots_ = LruCache<Snapshot>(configure.cache_bytes());
+    snapshots_ = base::LruCache<Snapshot>(configure.cache_bytes());
     checker_.emplace(CreateOptMachine(llvm::Triple(llvm::sys::getProcessTriple()), Cc1Args({})),
                      plugins_);
   }
@@ -180,10 +180,11 @@ class Server {
     proto::Loaded& loaded = *response.mutable_loaded();
     std::vector<std::string> opt_args = OptArgs(cc1);
     if (load.prepare()) {
-      PreparedIr prepared = PrepareIr(load.ir(), load.name(), cc1, static_cast<Goal>(load.goal()));
+      PreparedIr prepared =
+          PrepareIr(load.ir(), load.name(), cc1, static_cast<plan::Goal>(load.goal()));
       loaded.set_bitcode(std::move(prepared.bitcode));
       ToProto(prepared.notes, loaded.mutable_notes());
-      Append(opt_args, prepared.opt_args);
+      base::Append(opt_args, prepared.opt_args);
     }
     const std::string& bitcode = load.prepare() ? loaded.bitcode() : load.ir();
     const LiveModule module({bitcode}, ProgramDigest(bitcode, load.cc1_args()));
@@ -210,12 +211,13 @@ class Server {
     const std::string triple =
         llvm::cantFail(llvm::getBitcodeTargetTriple({llvm::StringRef(open.bitcode()), "module"}));
     // A back end reads some options only once, so each set of them gets its own.
-    const Digest key = ProgramDigest(ProgramDigest(triple, open.cc1_args()).Hex(), open.options());
+    const base::Digest key =
+        ProgramDigest(ProgramDigest(triple, open.cc1_args()).Hex(), open.options());
     if (const auto found = toolsets_.find(key); found != toolsets_.end()) return found->second;
     if (toolsets_.size() == kToolsetsKept) toolsets_.clear();
     const Cc1Args cc1(FromProto(open.cc1_args()));
     std::vector<std::string> options = cc1.llvm_options();
-    Append(options, FromProto(open.options()));
+    base::Append(options, FromProto(open.options()));
     UseLlvmOptions(options);
     return toolsets_[key] =
                std::make_shared<Toolset>(options,
@@ -244,8 +246,8 @@ class Server {
   Channel& channel_;
   std::vector<std::string> plugins_;
   std::optional<PassRunner> checker_;
-  LruCache<Snapshot> snapshots_{0};
-  std::unordered_map<Digest, std::shared_ptr<Toolset>, Digest::Hash> toolsets_;
+  base::LruCache<Snapshot> snapshots_{0};
+  std::unordered_map<base::Digest, std::shared_ptr<Toolset>, base::Digest::Hash> toolsets_;
   std::unordered_map<uint64_t, HeldSession> sessions_;
   Benches benches_;
 };
@@ -265,4 +267,4 @@ void SendFailure(Channel& channel, const Failure& failure, bool exiting) {
   channel.Send(response);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "datasets/kernels/kernel.h"
+#include "tests/support/namespaces.h"
 
 namespace passgym::test {
 

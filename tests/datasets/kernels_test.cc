@@ -14,7 +14,7 @@
 #include "tests/datasets/kernel_harness.h"
 #include "tests/support/tools.h"
 
-namespace passgym {
+namespace passgym::test {
 namespace {
 
 // Everything about a kernel, as text.
@@ -177,4 +177,4 @@ TEST(KernelsTest, HarnessCatchesFaultyKernels) {
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::test

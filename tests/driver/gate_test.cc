@@ -3,8 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "base/errors.h"
+#include "tests/support/namespaces.h"
 
-namespace passgym {
+namespace passgym::test {
 namespace {
 
 using Settings = std::span<const Setting>;
@@ -78,4 +79,4 @@ TEST(GateTest, RefusesACheckThatNothingPasses) {
 }
 
 }  // namespace
-}  // namespace passgym
+}  // namespace passgym::test

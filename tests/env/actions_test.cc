@@ -16,10 +16,10 @@ using testing::FieldsAre;
 
 TEST(Actions, BuiltInOnesAreDistinctAndAlreadyNested) {
   const Session session = Open(DataFile("clamp.c"));
-  const std::vector<Action> actions = MakeActions(ReadActions("default"), *session.service());
+  const std::vector<plan::Action> actions = MakeActions(ReadActions("default"), *session.service());
   const std::vector<std::string> names = Names(actions);
   const std::vector<std::string> steps = StepsOf(actions, session);
-  const size_t withdrawn = std::ranges::count_if(actions, plan::AreLeftOut, &Action::passes);
+  const size_t withdrawn = std::ranges::count_if(actions, plan::AreLeftOut, &plan::Action::passes);
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), actions.size());
   EXPECT_EQ(std::set(steps.begin(), steps.end()).size(), actions.size() - withdrawn + 1);
   for (const std::string& step : steps) EXPECT_EQ(session.service()->CheckPasses(step), step);
@@ -28,7 +28,7 @@ TEST(Actions, BuiltInOnesAreDistinctAndAlreadyNested) {
 
 TEST(Actions, EveryBuiltInNameMeansTheSameWhenUsersGiveIt) {
   Service service;
-  for (const Action& action : MakeActions(ReadActions("default"), service)) {
+  for (const plan::Action& action : MakeActions(ReadActions("default"), service)) {
     EXPECT_THAT(MakeActions({{{action.name}}}, service),
                 ElementsAre(FieldsAre(action.name, action.passes)));
   }
@@ -38,7 +38,7 @@ TEST(Actions, EveryBuiltInNameMeansTheSameWhenUsersGiveIt) {
 
 TEST(Actions, ThreeStagesMakeUpTheBaseline) {
   const Session session = Open(DataFile("clamp.c"));
-  const std::vector<Action> stages =
+  const std::vector<plan::Action> stages =
       MakeActions({{{"baseline-early,baseline-inline baseline-late"}}}, *session.service());
   EXPECT_THAT(StepsOf(stages, session), ElementsAre(session.unit()->baseline));
 }

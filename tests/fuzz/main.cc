@@ -16,12 +16,12 @@ const passgym::test::FuzzedReader* chosen = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) try {
   using namespace passgym;
-  if (*argc < 3) throw InputError("usage: passgym-fuzz READER FOLDER|FILE [LIBFUZZER FLAGS]");
-  chosen = &FindByName(test::FuzzedReaders(), (*argv)[1], "reader");
+  if (*argc < 3) throw base::InputError("usage: passgym-fuzz READER FOLDER|FILE [LIBFUZZER FLAGS]");
+  chosen = &base::FindByName(test::FuzzedReaders(), (*argv)[1], "reader");
   if (const std::filesystem::path corpus = (*argv)[2]; !std::filesystem::is_regular_file(corpus)) {
     std::filesystem::create_directories(corpus);
     for (const std::string& seed : chosen->seeds())
-      WriteFileAtomically(corpus / Digest::Of(seed).Hex(), seed);
+      base::WriteFileAtomically(corpus / base::Digest::Of(seed).Hex(), seed);
   }
   (*argv)[1] = (*argv)[0];
   ++*argv;
@@ -35,6 +35,6 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) try {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
   chosen->read({data, data + size});
   return 0;
-} catch (const passgym::InputError&) {
+} catch (const passgym::base::InputError&) {
   return 0;
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tests/support/namespaces.h"
+
 namespace passgym::test {
 
 struct FuzzedReader {

@@ -27,7 +27,7 @@ TEST(Decisions, HaveOneNameEachAndSayWhatTheyAssume) {
 }
 
 TEST(Decisions, IncludeEveryDefaultActionThatTheContractAllows) {
-  for (const Action& action : DefaultActions(Goal::kSpeed))
+  for (const plan::Action& action : DefaultActions(plan::Goal::kSpeed))
     EXPECT_NE(plan::AreLeftOut(action.passes), plan::DecisionOf(action.name) != nullptr)
         << action.name;
 }
@@ -51,7 +51,8 @@ TEST(Decisions, NameAGuardWhereAPassIsGivenOne) {
 // So a new row needs no test of its own to be known to lower, run and replay.
 TEST(Decisions, EachChangesThePipelineAndRunsAtEverySiteThatItFits) {
   Problem problem = ProblemOf(Open(DataFile("inventory.c")));
-  const std::vector<plan::Site> sites = Space::Of(problem, DefaultActions(Goal::kSize)).Sites();
+  const std::vector<plan::Site> sites =
+      Space::Of(problem, DefaultActions(plan::Goal::kSize)).Sites();
   const std::string plain = problem.Lower(plan::Plan::Baseline()).pipeline.Text();
   std::set<plan::Site::Kind> kinds;
   for (const plan::Site& site : sites) {
@@ -64,7 +65,7 @@ TEST(Decisions, EachChangesThePipelineAndRunsAtEverySiteThatItFits) {
       plan.Add(site, {decision.alternatives.back().name});
       SCOPED_TRACE(plan::EditsBetween({}, plan).front().Text());
       plan.Validate();
-      const Pipeline pipeline = problem.Lower(plan).pipeline;
+      const plan::Pipeline pipeline = problem.Lower(plan).pipeline;
       EXPECT_NE(pipeline.Text(), plain);
       EXPECT_GT(problem.After(pipeline).state().instructions, 0);
     }
@@ -81,7 +82,7 @@ TEST(Decisions, ThatTheSearchFileNamesAreInTheTable) {
     ++named;
   }
   EXPECT_GT(named, 100);
-  EXPECT_EQ(WeightOf(Goal::kSize, plan::Site::Kind::kFunction, "a-new-row"), 1);
+  EXPECT_EQ(WeightOf(plan::Goal::kSize, plan::Site::Kind::kFunction, "a-new-row"), 1);
 }
 
 }  // namespace

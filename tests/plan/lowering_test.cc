@@ -12,7 +12,7 @@ namespace {
 using testing::ElementsAre;
 
 std::string SmallDefinitions(std::string_view name) {
-  if (name != kBaselineAction && name != kPrintedBaseline) return "";
+  if (name != plan::kBaselineAction && name != plan::kPrintedBaseline) return "";
   return "function(sroa),always-inline,cgscc(devirt<4>(inline,function(gvn,loop(indvars),gvn<no-"
          "pre>,dce))),globaldce";
 }
@@ -98,7 +98,7 @@ TEST(Plan, ReadsBackAsItWasWritten) {
             plan::ParsePlan(R"({"plan": {"sites": {"f:loop:1": ["rotate"]}}})"));
   for (const char* path : {"a", "50%", "%2C", "my (1), <2>%"}) {
     const std::string pass = plan::PlanPass(path);
-    EXPECT_EQ(SplitPasses(pass).size(), 1);
+    EXPECT_EQ(plan::SplitPasses(pass).size(), 1);
     EXPECT_EQ(
         plan::PathInPlanPass(pass.substr(pass.find('<') + 1, pass.size() - pass.find('<') - 2)),
         path);

@@ -203,7 +203,7 @@ TEST(Rollout, MovesOnFromAStepThatDoesNothingAndStopsAtOneThatFails) {
 TEST(Seeding, SearchesGoOnFromThePolicysBest) {
   // It beats the searches' own openings, and none of them knows of the last option.
   std::vector<std::string> options = {"-enable-ipra", "-enable-misched=true"};
-  for (const plan::Choice& usual : UsualChoices(Goal::kSize)) options.push_back(usual.name);
+  for (const plan::Choice& usual : UsualChoices(plan::Goal::kSize)) options.push_back(usual.name);
   const auto policy =
       RankingPolicy({Steps({"baseline-early", "cgscc(inline)", "baseline-late"}, options)});
   const Report suggested = Suggest({kInventory, policy});

@@ -36,7 +36,7 @@ int b(int* p, int n, int k) {
 })";
 
 TEST(Scope, GivesEachFunctionWhatItsOwnPassesWould) {
-  const std::string odd = PipelineName("odd<name>();");
+  const std::string odd = plan::PipelineName("odd<name>();");
   for (const auto& [before, passes, after] : std::vector<std::array<std::string, 3>>{
            {"function(", "sroa,gvn", ")"},
            {"cgscc(function(", "sroa,loop-mssa(licm)", "))"},
@@ -59,16 +59,16 @@ TEST(Scope, GivesEachFunctionWhatItsOwnPassesWould) {
 }
 
 TEST(Scope, StoredPipelinesKeepNamingTheSameFunctions) {
-  EXPECT_EQ(PipelineName("luaH_get.1"), "luaH_get.1");
-  EXPECT_EQ(PipelineName("operator<"), "operator@015c04feee5c");
+  EXPECT_EQ(plan::PipelineName("luaH_get.1"), "luaH_get.1");
+  EXPECT_EQ(plan::PipelineName("operator<"), "operator@015c04feee5c");
   const std::string odd = "odd<name>();";
   const auto digest = [&](const std::string& name) {
     return FunctionsOf(AfterPasses(kLoops, "function(passgym-only<" + name + ">(sroa))"))
-        .at(PipelineName(odd))
+        .at(plan::PipelineName(odd))
         .digest;
   };
-  EXPECT_EQ(digest(HashedName(odd)), digest(PipelineName(odd)));
-  EXPECT_NE(digest(HashedName(odd)), digest("a"));
+  EXPECT_EQ(digest(plan::HashedName(odd)), digest(plan::PipelineName(odd)));
+  EXPECT_NE(digest(plan::HashedName(odd)), digest("a"));
 }
 
 TEST(Attribute, LeavesTheFramePointerToAssemblyThatMayUseIt) {
@@ -143,13 +143,13 @@ TEST(SizeOptions, GiveTheSizeThatClangDoesAndLeaveNoTrace) {
   const Digest plain = BaselineSession(start.service(), start.unit()).Measure().object;
   std::set<int64_t> sizes;
   for (const plan::Decision& decision : plan::Decisions()) {
-    if (!decision.IsOption() || !decision.Serves(Goal::kSize)) continue;
+    if (!decision.IsOption() || !decision.Serves(plan::Goal::kSize)) continue;
     for (const plan::Alternative& alternative : decision.alternatives) {
       SCOPED_TRACE(alternative.name);
-      const std::vector<std::string> options = Pipeline{{*alternative.AsStep()}}.Options();
-      EXPECT_THAT(LastingOptions(options), IsEmpty());
+      const std::vector<std::string> options = plan::Pipeline{{*alternative.AsStep()}}.Options();
+      EXPECT_THAT(plan::LastingOptions(options), IsEmpty());
       Session session = BaselineSession(start.service(), start.unit());
-      for (const std::string& option : options) session.Apply(OptionPass(option));
+      for (const std::string& option : options) session.Apply(plan::OptionPass(option));
       EXPECT_EQ(session.Measure().size, StockSize(session.Export(Format::kObject)));
       sizes.insert(session.Measure().size);
       EXPECT_EQ(BaselineSession(start.service(), start.unit()).Measure().object, plain);
@@ -162,7 +162,7 @@ TEST(SizeOptions, ForTheBackEndShareStatesButNotSizes) {
   const Session start = Open(DataFile("inventory.c"));
   Session plain = BaselineSession(start.service(), start.unit());
   Session other = plain.Fork();
-  other.Apply(OptionPass("-disable-lsr"));
+  other.Apply(plan::OptionPass("-disable-lsr"));
   EXPECT_EQ(other.state().key, plain.state().key);
   EXPECT_NE(other.Measure().object, plain.Measure().object);
 }

@@ -221,7 +221,7 @@ TEST(Options, NeverLeakIntoAnotherSession) {
     Digest last;
     for (const std::string& option : options) {
       Session session(service, start.unit());
-      session.Apply(std::vector{option.empty() ? "no-op-module" : OptionPass(option),
+      session.Apply(std::vector{option.empty() ? "no-op-module" : plan::OptionPass(option),
                                 std::string("default<O3>")});
       last = session.Measure().object;
     }
@@ -248,9 +248,9 @@ TEST(Options, OfTheKnobsResetWithoutANewProcess) {
       return session.Measure().object;
     };
     const Digest plain = object({});
-    Pipeline all;
-    for (const Action& action : DefaultActions(Goal::kSpeed)) {
-      if (LastingOptions(Pipeline{{action.passes}}.Options()).empty())
+    plan::Pipeline all;
+    for (const plan::Action& action : DefaultActions(plan::Goal::kSpeed)) {
+      if (plan::LastingOptions(plan::Pipeline{{action.passes}}.Options()).empty())
         all.steps.push_back(action.passes);
     }
     const Digest turned = object(all.Options());

@@ -21,7 +21,7 @@ std::string Replay(const Session& session, const std::string& output) {
                                                   session.service()->options(), scratch / output));
   EXPECT_TRUE(result.status.ok());
   // LLVM warns of a loop hint that it could not follow.
-  if (!MayAskForOptions(session.pipeline().Text())) EXPECT_EQ(result.err, "");
+  if (!plan::MayAskForOptions(session.pipeline().Text())) EXPECT_EQ(result.err, "");
   return Read(scratch / output);
 }
 
@@ -50,7 +50,7 @@ TEST_P(StockToolsTest, GiveTheSameIrAndObject) {
 TEST_P(StockToolsTest, GiveTheSameIrWherePassesAreLeftOut) {
   const Session start = Open(GetParam().name, GetParam().flags);
   std::vector<std::string> guarded;
-  for (const Action& pass : PassActions()) {
+  for (const plan::Action& pass : PassActions()) {
     const std::string_view step = pass.passes;
     if (PreconditionOf(step.substr(step.find('(') + 1, step.rfind(')') - step.find('(') - 1))) {
       guarded.emplace_back(step);
@@ -95,10 +95,10 @@ INSTANTIATE_TEST_SUITE_P(, StockToolsTest, testing::ValuesIn(Samples()),
                          testing::PrintToStringParamName());
 
 std::string PlainClang(const std::string& file, const std::vector<std::string>& flags,
-                       Goal goal = Goal::kSize) {
+                       plan::Goal goal = plan::Goal::kSize) {
   std::vector<std::string> command = {Tool("clang"), "--no-default-config", "--sysroot=/", "-w"};
   Append(command, flags);
-  Append(command, {goal == Goal::kSize ? "-Oz" : "-O3", "-c", file, "-o", "-"});
+  Append(command, {goal == plan::Goal::kSize ? "-Oz" : "-O3", "-c", file, "-o", "-"});
   return MustRun(command);
 }
 
@@ -111,9 +111,9 @@ std::string WithoutLabelNumbers(const std::string& object) {
 }
 
 void ExpectPlainClang(const std::string& file, const std::vector<std::string>& flags,
-                      Goal goal = Goal::kSize) {
+                      plan::Goal goal = plan::Goal::kSize) {
   SCOPED_TRACE(file + " " + Join(flags, " "));
-  const Session start = goal == Goal::kSize ? Open(file, flags) : OpenForSpeed(file, flags);
+  const Session start = goal == plan::Goal::kSize ? Open(file, flags) : OpenForSpeed(file, flags);
   Session baseline = BaselineSession(start.service(), start.unit());
   const std::string object = PlainClang(file, flags, goal);
   EXPECT_EQ(baseline.Measure().size, StockSize(object));
@@ -146,14 +146,15 @@ TEST(Baseline, IsPlainClangsObjectUnderRandomFlags) {
 
 TEST(Baseline, ForSpeedIsPlainClangsObjectAtO3) {
   const TempDir scratch;
-  ExpectPlainClang(DataFile("shapes.cpp"), {"-fPIC"}, Goal::kSpeed);
+  ExpectPlainClang(DataFile("shapes.cpp"), {"-fPIC"}, plan::Goal::kSpeed);
   ExpectPlainClang(DataFile("inventory.c"), {"-ffp-contract=fast", "-falign-loops=32"},
-                   Goal::kSpeed);
-  ExpectPlainClang(DataFile("clamp.c"), {"--target=aarch64-linux-gnu"}, Goal::kSpeed);
-  ExpectPlainClang(DataFile("clamp.c"), {"-fno-vectorize", "-fno-unroll-loops"}, Goal::kSpeed);
+                   plan::Goal::kSpeed);
+  ExpectPlainClang(DataFile("clamp.c"), {"--target=aarch64-linux-gnu"}, plan::Goal::kSpeed);
+  ExpectPlainClang(DataFile("clamp.c"), {"-fno-vectorize", "-fno-unroll-loops"},
+                   plan::Goal::kSpeed);
   for (const KernelFamily& family : KernelFamilies()) {
     ExpectPlainClang(scratch.Write("kernel.c", GenerateKernel(family, 3).source), {"-march=znver4"},
-                     Goal::kSpeed);
+                     plan::Goal::kSpeed);
   }
 }
 

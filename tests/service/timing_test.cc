@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "base/timing_lock.h"
+#include "tests/support/namespaces.h"
 
 namespace passgym::test {
 namespace {

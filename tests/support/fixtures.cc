@@ -50,19 +50,19 @@ Session Restart(const Session& session) { return {session.service(), session.uni
 Session OpenForSpeed(const std::string& name, const std::vector<std::string>& flags,
                      const ServiceOptions& options) {
   const auto service = std::make_shared<Service>(options);
-  return {service, Loader(service, Goal::kSpeed).Load(FindProgram(name, flags))};
+  return {service, Loader(service, plan::Goal::kSpeed).Load(FindProgram(name, flags))};
 }
 
 Problem ProblemOf(const Session& session, const Liberties& liberties) {
-  return {FindObjective(session.unit()->goal == Goal::kSize ? "size" : "runtime"),
+  return {FindObjective(session.unit()->goal == plan::Goal::kSize ? "size" : "runtime"),
           session.service(), session.unit(), liberties};
 }
 
-std::vector<std::string> StepsOf(const std::vector<Action>& actions, const Session& session) {
+std::vector<std::string> StepsOf(const std::vector<plan::Action>& actions, const Session& session) {
   Problem problem = ProblemOf(session);
   std::vector<std::string> steps;
   steps.reserve(actions.size());
-  for (const Action& action : actions) steps.push_back(problem.StepFor(action));
+  for (const plan::Action& action : actions) steps.push_back(problem.StepFor(action));
   return steps;
 }
 

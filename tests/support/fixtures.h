@@ -39,7 +39,7 @@ Session OpenForSpeed(const std::string& name, const std::vector<std::string>& fl
 // Under the size or the runtime objective, as the session was opened.
 Problem ProblemOf(const Session& session, const Liberties& liberties = {});
 
-std::vector<std::string> StepsOf(const std::vector<Action>& actions, const Session& session);
+std::vector<std::string> StepsOf(const std::vector<plan::Action>& actions, const Session& session);
 
 // A new session at the start of the same program, on the same service.
 Session Restart(const Session& session);

@@ -40,7 +40,7 @@ std::shared_ptr<Policy> RankingPolicy(const std::vector<plan::Plan>& modules,
 }
 
 std::shared_ptr<Policy> SteppingPolicy(const std::vector<std::string>& actions, int horizon) {
-  std::vector<Action> named;
+  std::vector<plan::Action> named;
   named.reserve(actions.size());
   for (const std::string& passes : actions) named.push_back({passes, passes});
   return Named(

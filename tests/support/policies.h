@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/policy.h"
+#include "tests/support/namespaces.h"
 
 namespace passgym::test {
 

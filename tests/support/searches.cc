@@ -45,7 +45,9 @@ SearchRecord RunSearch(Strategy& strategy, const SearchSetup& setup) {
 
 std::vector<std::string> Tried(TuneOptions options) {
   std::vector<std::string> tried;
-  options.on_trial = [&](const Pipeline& pipeline, auto) { tried.push_back(pipeline.Text()); };
+  options.on_trial = [&](const plan::Pipeline& pipeline, auto) {
+    tried.push_back(pipeline.Text());
+  };
   EXPECT_THAT(Tune(options).failures, testing::IsEmpty());
   return tried;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "tests/support/namespaces.h"
 
 namespace passgym::test {
 

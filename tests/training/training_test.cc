@@ -88,7 +88,7 @@ JobOptions Kernel() { return {.program = "dataset://kernels-v0/branchy/8"}; }
 
 TEST(TrainingProgram, SplitsAPlanIntoPartsForAnyProgram) {
   const Level by_function{.is_by_function = true};
-  TrainingProgram functions(Kernel(), DefaultActions(Goal::kSize), by_function);
+  TrainingProgram functions(Kernel(), DefaultActions(plan::Goal::kSize), by_function);
   plan::Plan whole = plan::Plan::Baseline();
   whole.Add({}, {"-disable-lsr"});
   const plan::Plan module = whole;
@@ -108,7 +108,7 @@ TEST(TrainingProgram, SplitsAPlanIntoPartsForAnyProgram) {
 
 TEST(Mining, FindsAPlanThatBeatsTheBaseline) {
   const Level by_module;
-  TrainingProgram program(Kernel(), DefaultActions(Goal::kSize), by_module);
+  TrainingProgram program(Kernel(), DefaultActions(plan::Goal::kSize), by_module);
   Rng rng(1);
   const std::vector<Winner> winners = MinePlans(program, 20, rng);
   ASSERT_EQ(winners.size(), 1);

@@ -50,7 +50,7 @@ class Checker {
   void Violate(const std::string& function, const std::string& file, const std::string& build,
                const std::string& problem) {
     verdict_.violations.rows.push_back(
-        {CountCell(requirement_.line), {function}, {file}, {build}, {problem}});
+        {report::CountCell(requirement_.line), {function}, {file}, {build}, {problem}});
   }
 
   bool IsInFile(const Entry& entry) const {
@@ -118,7 +118,8 @@ class Checker {
       if (const auto found = FindOpcode(listing, pattern)) problems.push_back("uses " + *found);
     }
     if (is_named) CheckWhole(entry, listing, problems);
-    if (!problems.empty()) Violate(entry.function, entry.file, build.name, Join(problems, "; "));
+    if (!problems.empty())
+      Violate(entry.function, entry.file, build.name, base::Join(problems, "; "));
   }
 
   void CheckWhole(const Entry& entry, const Listing& listing, std::vector<std::string>& problems) {
@@ -139,7 +140,7 @@ class Checker {
             std::format("{} {} is over {}", metric.name, metric.Text(*figure), *most));
     }
     if (!missing.empty()) {
-      problems.push_back(std::format("has no {}{}{}", Join(missing, " or "),
+      problems.push_back(std::format("has no {}{}{}", base::Join(missing, " or "),
                                      entry.reason.empty() ? " in this build" : ": ", entry.reason));
     }
   }

@@ -10,7 +10,7 @@ namespace passgym::track {
 
 struct Verdict {
   size_t checked = 0;  // Pairs of a requirement and a function in a build.
-  TextTable violations{{"line", "function", "file", "build", "problem"}};
+  report::TextTable violations{{"line", "function", "file", "build", "problem"}};
 };
 
 // What cannot be checked is a violation too, or a renamed function would pass for ever: a pattern

@@ -17,9 +17,10 @@ using Json = nlohmann::ordered_json;
 
 Figures ThresholdsOf(const DiffOptions& options) {
   if (!(options.percent >= 0 && options.time_percent >= 0))
-    throw InputError("a threshold is a percentage of at least 0");
+    throw base::InputError("a threshold is a percentage of at least 0");
   Figures thresholds;
-  for (const std::string& name : options.metrics.empty() ? Names(kMetrics) : options.metrics) {
+  for (const std::string& name :
+       options.metrics.empty() ? base::Names(kMetrics) : options.metrics) {
     const Metric& metric = FindMetric(name);
     thresholds.at(metric.index()) =
         (metric.source == Metric::kMeasured ? options.time_percent : options.percent) / 100;
@@ -92,7 +93,7 @@ Figures Comparable(Figures thresholds, const Build& before, const Build& after,
 
 Json FiguresJson(const std::optional<Entry>& entry) {
   if (!entry) return nullptr;
-  TextTable table{Names(kMetrics), {{}}};
+  report::TextTable table{base::Names(kMetrics), {{}}};
   for (const Metric& metric : kMetrics)
     table.rows[0].push_back(metric.Cell(entry->figures.at(metric.index())));
   table.headings.emplace_back("reason");
@@ -131,7 +132,7 @@ std::string Change::Details() const {
   if (before && after && before->constants != after->constants)
     parts.push_back(std::format("constants '{}' -> '{}'", before->constants, after->constants));
   if (after && !after->reason.empty()) parts.push_back(after->reason);
-  return Join(parts, ", ");
+  return base::Join(parts, ", ");
 }
 
 std::string Diff::PairName(size_t pair) const {
@@ -146,7 +147,7 @@ bool Diff::LeavesAnythingOut() const {
 }
 
 std::string Diff::ToText() const {
-  TextTable table{{"change", "function", "file", "build", "details"}};
+  report::TextTable table{{"change", "function", "file", "build", "details"}};
   for (const Change& change : changes) {
     table.rows.push_back({{std::string(change.KindName())},
                           {change.entry().function},
@@ -156,8 +157,8 @@ std::string Diff::ToText() const {
   }
   table.DropEmptyColumns();
   return std::format("{}{} -> {}: {}, {}\n", changes.empty() ? "" : table.ToText(), before.name,
-                     after.name, Count(Regressions(), "regression"),
-                     Count(changes.size() - Regressions(), "other change"));
+                     after.name, base::Count(Regressions(), "regression"),
+                     base::Count(changes.size() - Regressions(), "other change"));
 }
 
 Json Diff::ToJson() const {

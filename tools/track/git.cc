@@ -12,12 +12,12 @@ namespace fs = std::filesystem;
 constexpr size_t kRevisionDigits = 12;
 
 std::optional<std::string> Git(const fs::path& directory, const std::vector<std::string>& args) {
-  const std::optional<std::string> git = FindExecutable("git");
+  const std::optional<std::string> git = base::FindExecutable("git");
   if (!git) return std::nullopt;
   std::vector<std::string> argv = {*git, "--no-optional-locks", "-C", directory};
-  Append(argv, args);
-  const RunResult result = RunProcess(argv);
-  return result.status.ok() ? std::optional(std::string(Trim(result.out))) : std::nullopt;
+  base::Append(argv, args);
+  const base::RunResult result = base::RunProcess(argv);
+  return result.status.ok() ? std::optional(std::string(base::Trim(result.out))) : std::nullopt;
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ std::optional<std::string> DefaultLabel(const fs::path& directory, const fs::pat
   const std::optional<fs::path> root = RepositoryRoot(directory);
   if (!label || !root) return label;
   const std::string changed = Git(*root, {"diff", "--name-only", "-z", "HEAD"}).value_or("");
-  for (const std::string& file : Split(changed, '\0')) {
+  for (const std::string& file : base::Split(changed, '\0')) {
     if (!file.empty() && *root / file != fs::weakly_canonical(store)) return label->append(kDirty);
   }
   return label;

@@ -50,7 +50,7 @@ Signature SplitType(const std::string& type) {
   for (; open < type.size(); ++open) {
     angles += static_cast<int>(type[open] == '<') - static_cast<int>(type[open] == '>');
     if (type[open] != '(' || angles > 0) continue;
-    const std::string_view ahead = Trim(std::string_view(type).substr(0, open));
+    const std::string_view ahead = base::Trim(std::string_view(type).substr(0, open));
     if (ahead.ends_with("__attribute__") || ahead.ends_with("decltype") ||
         ahead.ends_with("typeof") || ahead.ends_with("_Atomic") || ahead.ends_with("_BitInt")) {
       open = past_group(open) - 1;
@@ -61,7 +61,7 @@ Signature SplitType(const std::string& type) {
     }
   }
   const std::string after = type.substr(past_group(open));
-  const std::string result(Trim(type.substr(0, open) + (is_nested ? after : "")));
+  const std::string result(base::Trim(type.substr(0, open) + (is_nested ? after : "")));
   const bool is_deduced = result.starts_with("auto") || result.starts_with("decltype(auto)");
   return {is_deduced ? "" : result, is_nested ? "" : after.substr(0, after.find("->"))};
 }
@@ -132,7 +132,7 @@ class TreeReader {
     std::vector<std::string> path = found.namespaces;
     if (!found.owner.empty()) path.push_back(found.owner);
     path.push_back(found.name);
-    found.function = Join(path, "::");
+    found.function = base::Join(path, "::");
     if (is_template) {
       found.obstacle = "it is a template: record a file that calls it";
     } else {
@@ -156,7 +156,8 @@ class TreeReader {
     const std::string reference = Contains(signature.qualifiers, "&&") ? " &&" : "";
     if (!found.owner.empty() && node.value("storageClass", "") != "static")
       found.self = found.owner + constness + (reference.empty() ? " &" : reference);
-    if (is_cxx_) found.function += std::format("({}){}{}", Join(types, ", "), constness, reference);
+    if (is_cxx_)
+      found.function += std::format("({}){}{}", base::Join(types, ", "), constness, reference);
   }
 
   bool IsNear(const std::string& file) const {
@@ -177,27 +178,28 @@ std::string IncludeLine(const std::string& header) {
   const bool is_file = fs::is_regular_file(header);
   const std::string name = is_file ? fs::absolute(header).string() : header;
   if (name.empty() || name.find_first_of(is_file ? "\"\n" : ">\n") != std::string::npos)
-    throw InputError(std::format("'{}': no #include can name this header", header));
+    throw base::InputError(std::format("'{}': no #include can name this header", header));
   return is_file ? std::format("#include \"{}\"\n", name) : std::format("#include <{}>\n", name);
 }
 
 std::vector<Declaration> ReadHeader(const std::string& header,
                                     const std::vector<std::string>& patterns, const Compiler& clang,
-                                    Language language, const ServiceOptions& limits) {
-  const bool is_cxx = language == Language::kCxx;
+                                    service::Language language,
+                                    const service::ServiceOptions& limits) {
+  const bool is_cxx = language == service::Language::kCxx;
   std::vector<std::string> argv = clang.command;
-  Append(argv, {"-O2", "-H", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang",
-                "-skip-function-bodies", "-x", is_cxx ? "c++" : "c", "-"});
-  const RunResult result =
-      RunProcess(argv, {IncludeLine(header), limits.timeout, limits.heartbeat});
+  base::Append(argv, {"-O2", "-H", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang",
+                      "-skip-function-bodies", "-x", is_cxx ? "c++" : "c", "-"});
+  const base::RunResult result =
+      base::RunProcess(argv, {IncludeLine(header), limits.timeout, limits.heartbeat});
   if (!result.status.ok()) {
     const size_t error = result.err.find("error: ");
-    throw InputError(error == std::string::npos ? "clang " + result.status.Describe()
-                                                : FirstError(result.err));
+    throw base::InputError(error == std::string::npos ? "clang " + result.status.Describe()
+                                                      : base::FirstError(result.err));
   }
   // -H lists the header's own path first.
   fs::path directory = fs::current_path();
-  for (const std::string& line : Split(result.err, '\n')) {
+  for (const std::string& line : base::Split(result.err, '\n')) {
     if (line.starts_with(". ")) directory = fs::weakly_canonical(line.substr(2)).parent_path();
   }
   TreeReader reader(patterns, directory, is_cxx);

@@ -36,6 +36,7 @@ std::string IncludeLine(const std::string& header);
 // header's directory and below. Throws InputError with clang's error.
 std::vector<Declaration> ReadHeader(const std::string& header,
                                     const std::vector<std::string>& patterns, const Compiler& clang,
-                                    Language language, const ServiceOptions& limits);
+                                    service::Language language,
+                                    const service::ServiceOptions& limits);
 
 }  // namespace passgym::track

@@ -45,7 +45,8 @@ class History {
       for (const Build& build : survey_.store.Builds(labels[i])) Follow(build, diffs_.back());
     }
     section_.found = section_.table.rows.size();
-    std::erase_if(plot_.lines, [](const Plot::Line& line) { return line.points.size() < 2; });
+    std::erase_if(plot_.lines,
+                  [](const report::Plot::Line& line) { return line.points.size() < 2; });
     if (!plot_.lines.empty()) section_.plots.push_back(plot_);
     return {section_, Regressions()};
   }
@@ -54,7 +55,7 @@ class History {
   void Follow(const Build& build, const Diff& diff) {
     const auto pair =
         std::ranges::find(diff.pairs, build.id, [](auto& each) { return each.second.id; });
-    std::vector<TextTable::Cell>& row = section_.table.rows.emplace_back(6);
+    std::vector<report::TextTable::Cell>& row = section_.table.rows.emplace_back(6);
     row[0] = {diff.after.name};
     row[1] = {diff.after.recorded};
     row[2] = {build.name};
@@ -64,7 +65,7 @@ class History {
       if (survey_.metric->Compares(before, build))
         ratio = survey_.store.MeanRatio(before, build, *survey_.metric);
       const auto count = [&](Change::Kind first, Change::Kind last) {
-        return CountCell(std::ranges::count_if(diff.changes, [&](const Change& change) {
+        return report::CountCell(std::ranges::count_if(diff.changes, [&](const Change& change) {
           return &diff.pairs[change.pair] == &*pair && change.kind >= first && change.kind <= last;
         }));
       };
@@ -84,11 +85,12 @@ class History {
       row[3] = {std::format("{:.1f}", lineage.level), lineage.level};
   }
 
-  std::vector<TextTable::Cell> Row(const Diff& diff, const Change& change, const Metric* metric) {
-    std::vector<TextTable::Cell> row = {{diff.after.name},
-                                        survey_.Link(diff, change),
-                                        {change.entry().file},
-                                        {diff.PairName(change.pair)}};
+  std::vector<report::TextTable::Cell> Row(const Diff& diff, const Change& change,
+                                           const Metric* metric) {
+    std::vector<report::TextTable::Cell> row = {{diff.after.name},
+                                                survey_.Link(diff, change),
+                                                {change.entry().file},
+                                                {diff.PairName(change.pair)}};
     if (metric != nullptr) {
       row.insert(row.end(), {{std::string(metric->name)},
                              metric->Cell(change.before->figures.at(metric->index())),
@@ -125,7 +127,7 @@ class History {
 
   Survey& survey_;
   Section section_;
-  Plot plot_;
+  report::Plot plot_;
   std::list<Diff> diffs_;
   std::map<int64_t, Lineage> lineages_;  // By build.
   std::map<std::string, size_t> styles_;

@@ -48,7 +48,7 @@ struct Answer {
 std::string JsonDocument(const Json& content) {
   Json json = {{"format_version", kTrackJsonVersion}};
   json.update(content);
-  return JsonText(json, 2) + '\n';
+  return base::JsonText(json, 2) + '\n';
 }
 
 template <typename Values>
@@ -72,15 +72,15 @@ void RunRecord(TrackArguments& arguments) {
   RecordOptions& options = arguments.record;
   options.store = arguments.store;
   options.limits.heartbeat = [] {
-    if (WasInterrupted()) throw Error("interrupted. Nothing was recorded");
+    if (cli::WasInterrupted()) throw base::Error("interrupted. Nothing was recorded");
   };
-  CatchInterrupt();
+  cli::CatchInterrupt();
   const Recorded recorded = [&] {
-    ProgressBar bar;
+    base::ProgressBar bar;
     options.on_progress = [&bar](double done) { bar.Show(done); };
     return Record(options);
   }();
-  for (const std::string& note : recorded.notes) Note(note);
+  for (const std::string& note : recorded.notes) cli::Note(note);
   if (arguments.json) {
     std::cout << JsonDocument({{"label", recorded.label},
                                {"builds", recorded.builds.ToJson()},
@@ -90,10 +90,10 @@ void RunRecord(TrackArguments& arguments) {
                              options.store.string());
   }
   if (!recorded.kept.empty()) {
-    throw Error("these fail now, and keep their earlier records: " +
-                Join({recorded.kept.begin(), recorded.kept.end()}, ", "));
+    throw base::Error("these fail now, and keep their earlier records: " +
+                      base::Join({recorded.kept.begin(), recorded.kept.end()}, ", "));
   }
-  if (!recorded.has_figures) throw Error("no function was compiled");
+  if (!recorded.has_figures) throw base::Error("no function was compiled");
 }
 
 void AddRecord(CLI::App& command, RecordOptions& options) {
@@ -123,17 +123,18 @@ void AddRecord(CLI::App& command, RecordOptions& options) {
                 "A value to try first for arguments that must be constant")
       ->needs(wrap);
   command.add_flag("!--no-time", options.times, "Do not run the programs that have a manifest");
-  options.jobs = UsableCores();
+  options.jobs = base::UsableCores();
   command.add_option("--jobs", options.jobs, "Compiles side by side")->capture_default_str();
   command
       .add_option_function<double>(
-          "--timeout", [&](double seconds) { options.limits.timeout = Seconds(seconds); },
+          "--timeout", [&](double seconds) { options.limits.timeout = base::Seconds(seconds); },
           "Seconds for one compile")
       ->default_str(std::format("{}", options.limits.timeout.count()));
 }
 
 Answer RunDiff(TrackArguments& arguments, Store& store) {
-  if (arguments.before.empty() || arguments.after.empty()) throw InputError("a label is empty");
+  if (arguments.before.empty() || arguments.after.empty())
+    throw base::InputError("a label is empty");
   const Diff diff = CompareLabels(store, store.FindLabel(arguments.before),
                                   store.FindLabel(arguments.after), arguments.report.diff);
   if (diff.pairs.empty() || !diff.idle_metrics.empty()) {
@@ -141,7 +142,7 @@ Answer RunDiff(TrackArguments& arguments, Store& store) {
         diff.pairs.empty()
             ? "the two labels have no builds to compare"
             : std::format("no function has {} that can be compared", diff.idle_metrics.front());
-    throw InputError(std::string(Trim(lack + '\n' + Join(diff.notes, "\n"))));
+    throw base::InputError(std::string(base::Trim(lack + '\n' + base::Join(diff.notes, "\n"))));
   }
   return {arguments.json ? JsonDocument(diff.ToJson()) : diff.ToText(), diff.notes,
           diff.Regressions() == 0 && !(arguments.is_strict && diff.LeavesAnythingOut())};
@@ -157,17 +158,18 @@ Answer RunCheck(TrackArguments& arguments, Store& store) {
           ? JsonDocument(
                 {{"label", label.name}, {"checked", checked}, {"violations", violations.ToJson()}})
           : std::format("{}{}: {} in {}\n", passes ? "" : violations.ToText(), label.name,
-                        Count(violations.rows.size(), "violation"), Count(checked, "check"));
+                        base::Count(violations.rows.size(), "violation"),
+                        base::Count(checked, "check"));
   return {.text = text, .passes = passes};
 }
 
 Answer RunReport(TrackArguments& arguments, Store& store) {
-  const std::string form = arguments.output ? ExtensionOf(*arguments.output) : "";
+  const std::string form = arguments.output ? base::ExtensionOf(*arguments.output) : "";
   if (arguments.output && form != ".html" && form != ".json" && form != ".txt")
-    throw InputError(arguments.output->string() +
-                     ": the report's name must end in .html, .json or .txt");
-  if (arguments.output && IsDatabase(*arguments.output))
-    throw InputError(arguments.output->string() + ": it is a database");
+    throw base::InputError(arguments.output->string() +
+                           ": the report's name must end in .html, .json or .txt");
+  if (arguments.output && base::IsDatabase(*arguments.output))
+    throw base::InputError(arguments.output->string() + ": it is a database");
   const bool is_text = form == ".txt" || (form.empty() && !arguments.json);
   arguments.report.top = arguments.top.value_or(is_text ? arguments.report.top : kTopInFiles);
   const Report report = MakeReport(store, arguments.report);
@@ -175,7 +177,7 @@ Answer RunReport(TrackArguments& arguments, Store& store) {
                               : form == ".html" ? report.ToHtml()
                                                 : JsonDocument(report.ToJson());
   if (!arguments.output) return {content};
-  WriteFileAtomically(*arguments.output, content);
+  base::WriteFileAtomically(*arguments.output, content);
   return {arguments.json ? JsonDocument(report.ToJson())
                          : "wrote " + arguments.output->string() + "\n"};
 }
@@ -184,7 +186,8 @@ void AddReport(CLI::App& command, TrackArguments& arguments) {
   ReportOptions& options = arguments.report;
   command.add_option("-o,--output", arguments.output, "Write a .html, .json or .txt file")
       ->type_name("FILE");
-  command.add_option("--metric", options.metric, "One of " + Join(Names(kMetrics), ", "))
+  command
+      .add_option("--metric", options.metric, "One of " + base::Join(base::Names(kMetrics), ", "))
       ->default_str("cycles");
   AddRepeatable(command, "--match", options.patterns, "PATTERN", "List only these functions");
   command.add_flag("--assembly", arguments.assembly,
@@ -212,10 +215,10 @@ void AddCommands(CLI::App& parent, const std::vector<std::string>& flags) {
   };
   const auto reading = [&](Answer (*run)(TrackArguments&, Store&)) {
     return [arguments, run] {
-      Store store(arguments->store, Database::kExisting);
+      Store store(arguments->store, base::Database::kExisting);
       Answer answer;
       store.Read([&] { answer = run(*arguments, store); });
-      for (const std::string& note : answer.notes) Note(note);
+      for (const std::string& note : answer.notes) cli::Note(note);
       std::cout << answer.text;
       if (!answer.passes) throw CLI::RuntimeError(1);
     };
@@ -236,7 +239,7 @@ void AddCommands(CLI::App& parent, const std::vector<std::string>& flags) {
                 "Also fail if a function is gone, or a build is not compared");
   AddThresholds(diff, arguments->report.diff);
   AddRepeatable(diff, "--metric", arguments->report.diff.metrics, "NAME",
-                "Compare only this, of " + Join(Names(kMetrics), ", "));
+                "Compare only this, of " + base::Join(base::Names(kMetrics), ", "));
 
   CLI::App& check = *add("check", "Enforce requirements; exit with 1 if one is violated")
                          .callback(reading(RunCheck));
@@ -255,8 +258,8 @@ void AddCommands(CLI::App& parent, const std::vector<std::string>& flags) {
 
 int main(int argc, char** argv) {
   using namespace passgym;
-  LongTask::Watch(ThrowOnCtrlC);
-  return RunCommandLine(argc, argv, [](CLI::App& app, const std::vector<std::string>& flags) {
+  datasets::LongTask::Watch(cli::ThrowOnCtrlC);
+  return cli::RunCommandLine(argc, argv, [](CLI::App& app, const std::vector<std::string>& flags) {
     app.name("passgym")->require_subcommand(1);
     track::AddCommands(*app.add_subcommand("track", "Watch what compilers make of functions")
                             ->require_subcommand(1),

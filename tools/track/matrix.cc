@@ -32,43 +32,47 @@ Words Distinct(const Words& given) {
 }
 
 Words CommandOf(const std::string& typed) {
-  if (typed.empty()) return {Clang::Locate()};
-  if (HasManifestExtension(typed)) {
-    if (!fs::is_regular_file(typed)) throw InputError(typed + ": no such file");
-    return {"PASSGYM_OPTIONS=" + ShellCommand({"--config", typed}),
-            InstalledFile("bin/passgym-cc")};
+  if (typed.empty()) return {service::Clang::Locate()};
+  if (datasets::HasManifestExtension(typed)) {
+    if (!fs::is_regular_file(typed)) throw base::InputError(typed + ": no such file");
+    return {"PASSGYM_OPTIONS=" + base::ShellCommand({"--config", typed}),
+            service::InstalledFile("bin/passgym-cc")};
   }
   return fs::is_regular_file(typed) && typed.find('/') != typed.npos ? Words{typed}
-                                                                     : ShellWords(typed);
+                                                                     : base::ShellWords(typed);
 }
 
 // Such as x86_64-linux, for x86_64-pc-linux-gnu.
 std::string WithoutVendor(std::string_view triple) {
-  const Words parts = Split(Trim(triple), '-');
-  return std::ranges::count(parts, "linux") > 0 ? parts[0] + "-linux" : std::string(Trim(triple));
+  const Words parts = base::Split(base::Trim(triple), '-');
+  return std::ranges::count(parts, "linux") > 0 ? parts[0] + "-linux"
+                                                : std::string(base::Trim(triple));
 }
 
 // The compiler is the last word ahead of the flags, as in `ccache gcc -m32`.
 Compiler FindCompiler(const std::string& typed, const std::string& triple) {
   Compiler compiler{.command = kInEnglish};
   Words& command = compiler.command;
-  Append(command, CommandOf(typed));
+  base::Append(command, CommandOf(typed));
   compiler.program =
       std::ranges::find_if(command, [](const auto& word) { return word.starts_with('-'); }) -
       command.begin() - 1;
   const auto ask = [&](const char* question) {
-    if (!FindExecutable(command[compiler.program]))
-      throw InputError(std::format("'{}' is not a program on PATH", command[compiler.program]));
+    if (!base::FindExecutable(command[compiler.program]))
+      throw base::InputError(
+          std::format("'{}' is not a program on PATH", command[compiler.program]));
     Words argv = command;
     argv.emplace_back(question);
-    const RunResult result = RunProcess(argv);
-    if (!result.status.ok()) throw InputError(FirstError(result.err + result.status.Describe()));
+    const base::RunResult result = base::RunProcess(argv);
+    if (!result.status.ok())
+      throw base::InputError(base::FirstError(result.err + result.status.Describe()));
     return result.out;
   };
   std::string banner = ask("--version");
   if (banner.find("clang") != std::string::npos) {
-    Append(command, Clang::SystemFlags(*FindExecutable(command[compiler.program]), banner));
-    Append(command, kForClang);
+    base::Append(command, service::Clang::SystemFlags(
+                              *base::FindExecutable(command[compiler.program]), banner));
+    base::Append(command, kForClang);
     if (!triple.empty()) command.push_back("--target=" + triple);
   } else if (!triple.empty() && WithoutVendor(ask("-dumpmachine")) != WithoutVendor(triple)) {
     std::string& program = command[compiler.program];
@@ -97,7 +101,7 @@ Words CpusIn(const Words& flags) {
   for (const std::string_view option : {"-mtune=", "-mcpu=", "-march="}) {
     for (const std::string& flag : std::views::reverse(flags)) {
       if (flag.starts_with(option) && !flag.ends_with("=generic"))
-        cpus.push_back(Split(flag.substr(option.size()), '+')[0]);
+        cpus.push_back(base::Split(flag.substr(option.size()), '+')[0]);
     }
   }
   return cpus;
@@ -107,21 +111,22 @@ Words CpusIn(const Words& flags) {
 void CheckComplete(const Compiler& compiler, const Words& flags) {
   if (flags.empty()) return;
   Words argv = compiler.command;
-  Append(argv, {"-###", "-w", "-c", "-xc", "/dev/null"});
-  Append(argv, flags);
-  const RunResult result = RunProcess(argv);
-  if (!result.status.ok()) throw InputError(FirstError(result.err));
+  base::Append(argv, {"-###", "-w", "-c", "-xc", "/dev/null"});
+  base::Append(argv, flags);
+  const base::RunResult result = base::RunProcess(argv);
+  if (!result.status.ok()) throw base::InputError(base::FirstError(result.err));
 }
 
 // One for each of the user's processors that suits it. Throws InputError.
-std::vector<Compiler> TryOut(Compiler compiler, const Program& sample, const MatrixOptions& options,
-                             Service& service, std::set<std::string>& used) {
+std::vector<Compiler> TryOut(Compiler compiler, const service::Program& sample,
+                             const MatrixOptions& options, service::Service& service,
+                             std::set<std::string>& used) {
   CheckComplete(compiler, sample.flags);
   CheckComplete(compiler, compiler.variant);
   const Compiled probe =
       compiler.CompileText("int passgym_probe(void) { return 0; }\n", sample, service.options());
-  if (probe.object.empty()) throw InputError(FirstError(probe.log));
-  const ObjectListing plain = service.ListObject(probe.object, {});
+  if (probe.object.empty()) throw base::InputError(base::FirstError(probe.log));
+  const service::ObjectListing plain = service.ListObject(probe.object, {});
   compiler.build.architecture = plain.architecture;
   compiler.build.analyser = service.LlvmVersion();
   if (compiler.build.target.empty()) compiler.build.target = plain.architecture;
@@ -134,33 +139,35 @@ std::vector<Compiler> TryOut(Compiler compiler, const Program& sample, const Mat
   }
   if (!compilers.empty()) return compilers;
   Words flags = compiler.command;
-  Append(flags, options.flags);
-  Append(flags, compiler.variant);
+  base::Append(flags, options.flags);
+  base::Append(flags, compiler.variant);
   compiler.build.cpu = service.ListObject(probe.object, CpusIn(flags)).cpu;
   return {compiler};
 }
 
-const char* LanguageFlag(Language language) {
-  return language == Language::kC ? "c" : language == Language::kCxx ? "c++" : "ir";
+const char* LanguageFlag(service::Language language) {
+  return language == service::Language::kC     ? "c"
+         : language == service::Language::kCxx ? "c++"
+                                               : "ir";
 }
 
 }  // namespace
 
-Compiled Compiler::Compile(const fs::path& source, const Program& program,
-                           const ServiceOptions& limits) const {
-  const TempDir scratch;
+Compiled Compiler::Compile(const fs::path& source, const service::Program& program,
+                           const service::ServiceOptions& limits) const {
+  const base::TempDir scratch;
   Words argv = command;
   const auto sets_level = [](const std::string& word) { return word.starts_with("-O"); };
   if (std::ranges::none_of(command, sets_level)) argv.emplace_back("-O2");
-  Append(argv, program.flags);
-  Append(argv, variant);
-  Append(argv, {"-w", "-fno-lto", "-fdiagnostics-color=never", "-c", "-x",
-                LanguageFlag(program.language), source, "-o", scratch / "out.o"});
-  const TimingLock lock(TimingLock::kWork, limits.heartbeat);
-  const RunResult result =
-      RunProcess(argv, {.timeout = limits.timeout,
-                        .heartbeat = limits.heartbeat,
-                        .max_bytes = static_cast<size_t>(limits.memory_mb) << 20});
+  base::Append(argv, program.flags);
+  base::Append(argv, variant);
+  base::Append(argv, {"-w", "-fno-lto", "-fdiagnostics-color=never", "-c", "-x",
+                      LanguageFlag(program.language), source, "-o", scratch / "out.o"});
+  const base::TimingLock lock(base::TimingLock::kWork, limits.heartbeat);
+  const base::RunResult result =
+      base::RunProcess(argv, {.timeout = limits.timeout,
+                              .heartbeat = limits.heartbeat,
+                              .max_bytes = static_cast<size_t>(limits.memory_mb) << 20});
   if (result.timed_out || result.ran_out_of_memory) {
     return {.log = result.timed_out
                        ? std::format("the compiler took over {:g} seconds", limits.timeout.count())
@@ -169,35 +176,35 @@ Compiled Compiler::Compile(const fs::path& source, const Program& program,
   }
   if (!result.status.ok()) return {.log = result.err + "the compiler " + result.status.Describe()};
   if (!fs::exists(scratch / "out.o")) return {.log = "the compiler wrote no object file"};
-  return {ReadFile(scratch / "out.o", SIZE_MAX), result.err};
+  return {base::ReadFile(scratch / "out.o", SIZE_MAX), result.err};
 }
 
-Compiled Compiler::CompileText(std::string_view text, const Program& program,
-                               const ServiceOptions& limits) const {
-  const TempDir scratch;
+Compiled Compiler::CompileText(std::string_view text, const service::Program& program,
+                               const service::ServiceOptions& limits) const {
+  const base::TempDir scratch;
   return Compile(scratch.Write(fs::path(program.name).filename(), text), program, limits);
 }
 
-Compiler Compiler::StandIn(Program& source) const {
+Compiler Compiler::StandIn(service::Program& source) const {
   Words flags(command.begin() + static_cast<ptrdiff_t>(program) + 1, command.end());
-  Append(flags, std::exchange(source.flags, {}));
-  Append(flags, variant);
+  base::Append(flags, std::exchange(source.flags, {}));
+  base::Append(flags, variant);
   Compiler clang = FindCompiler("", "");
-  Append(clang.command, BuildFlags()
-                            .ProgramFor({.directory = fs::current_path(),
-                                         .source = fs::absolute(source.name),
-                                         .compiler = command[program],
-                                         .flags = flags})
-                            .flags);
+  base::Append(clang.command, datasets::BuildFlags()
+                                  .ProgramFor({.directory = fs::current_path(),
+                                               .source = fs::absolute(source.name),
+                                               .compiler = command[program],
+                                               .flags = flags})
+                                  .flags);
   return clang;
 }
 
-std::vector<Compiler> ExpandMatrix(const MatrixOptions& options, const Program& sample,
-                                   Service& service, std::vector<std::string>& notes) {
+std::vector<Compiler> ExpandMatrix(const MatrixOptions& options, const service::Program& sample,
+                                   service::Service& service, std::vector<std::string>& notes) {
   Words targets = options.targets;
   std::ranges::transform(targets, targets.begin(), UsualTargetName);
-  Program probe = Program::FromFile("probe.c", options.flags);
-  if (sample.language == Language::kCxx) probe.language = Language::kCxx;
+  service::Program probe = service::Program::FromFile("probe.c", options.flags);
+  if (sample.language == service::Language::kCxx) probe.language = service::Language::kCxx;
 
   std::vector<Compiler> compilers;
   std::map<std::string, std::string> objections;  // By the option that they were raised to.
@@ -209,18 +216,18 @@ std::vector<Compiler> ExpandMatrix(const MatrixOptions& options, const Program& 
         const Words choices = {"--cc " + typed, "--flags " + variant, "--target " + target};
         try {
           Compiler compiler = FindCompiler(typed, TripleOf(target));
-          compiler.variant = Program::FromFile("probe.c", ShellWords(variant)).flags;
+          compiler.variant = service::Program::FromFile("probe.c", base::ShellWords(variant)).flags;
           compiler.build.variant = variant;
-          compiler.build.flags = ShellCommand(options.flags);
+          compiler.build.flags = base::ShellCommand(options.flags);
           compiler.build.target = target;
           std::ranges::move(TryOut(compiler, probe, options, service, used_cpus),
                             std::back_inserter(compilers));
           accepted.insert(choices.begin(), choices.end());
-        } catch (const InputError& error) {
+        } catch (const base::InputError& error) {
           Words given = choices;
           std::erase_if(given, [](const std::string& choice) { return choice.ends_with(' '); });
           const std::string objection =
-              (given.empty() ? "clang" : Join(given, " ")) + ": " + error.what();
+              (given.empty() ? "clang" : base::Join(given, " ")) + ": " + error.what();
           for (const std::string& choice : choices) objections.try_emplace(choice, objection);
           notes.push_back("left out: " + objection);
         }
@@ -228,11 +235,12 @@ std::vector<Compiler> ExpandMatrix(const MatrixOptions& options, const Program& 
     }
   }
   for (const auto& [choice, objection] : objections) {
-    if (!accepted.contains(choice)) throw InputError(objection);
+    if (!accepted.contains(choice)) throw base::InputError(objection);
   }
   for (const std::string& cpu : options.cpus) {
     if (!used_cpus.contains(cpu))
-      throw InputError(std::format("--cpu {}: LLVM has no such model for these targets", cpu));
+      throw base::InputError(
+          std::format("--cpu {}: LLVM has no such model for these targets", cpu));
   }
   return compilers;
 }

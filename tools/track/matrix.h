@@ -33,19 +33,19 @@ struct Compiler {
   bool is_launcher = false;
 
   // Only the language and the flags are taken from `program`.
-  Compiled Compile(const std::filesystem::path& source, const Program& program,
-                   const ServiceOptions& limits) const;
-  Compiled CompileText(std::string_view text, const Program& program,
-                       const ServiceOptions& limits) const;
+  Compiled Compile(const std::filesystem::path& source, const service::Program& program,
+                   const service::ServiceOptions& limits) const;
+  Compiled CompileText(std::string_view text, const service::Program& program,
+                       const service::ServiceOptions& limits) const;
 
   // passgym's clang with the same target, and with those of the flags that it knows. They are taken
   // out of `program`.
-  Compiler StandIn(Program& program) const;
+  Compiler StandIn(service::Program& program) const;
 };
 
 // Tries each combination on a small file in the language of `sample`. One that fails is left out
 // with a note. Throws InputError if that leaves none with some compiler, variant, target or cpu.
-std::vector<Compiler> ExpandMatrix(const MatrixOptions& options, const Program& sample,
-                                   Service& service, std::vector<std::string>& notes);
+std::vector<Compiler> ExpandMatrix(const MatrixOptions& options, const service::Program& sample,
+                                   service::Service& service, std::vector<std::string>& notes);
 
 }  // namespace passgym::track

@@ -11,8 +11,9 @@ size_t Metric::index() const { return this - kMetrics.data(); }
 
 bool Metric::Compares(const Build& one, const Build& other) const {
   // Models change between major versions.
-  return source != kModelled || (one.cpu == other.cpu && Split(one.analyser + ".", '.')[0] ==
-                                                             Split(other.analyser + ".", '.')[0]);
+  return source != kModelled ||
+         (one.cpu == other.cpu &&
+          base::Split(one.analyser + ".", '.')[0] == base::Split(other.analyser + ".", '.')[0]);
 }
 
 std::string Metric::Text(double value) const {
@@ -21,12 +22,14 @@ std::string Metric::Text(double value) const {
   return std::format("{:.{}f}", value, is_whole ? 0 : 2);
 }
 
-TextTable::Cell Metric::Cell(std::optional<double> value) const {
+report::TextTable::Cell Metric::Cell(std::optional<double> value) const {
   return {value ? Text(*value) : "", value};
 }
 
-TextTable::Cell RatioCell(double ratio) { return {std::format("{:.2f}x", ratio), ratio}; }
+report::TextTable::Cell RatioCell(double ratio) { return {std::format("{:.2f}x", ratio), ratio}; }
 
-const Metric& FindMetric(std::string_view name) { return FindByName(kMetrics, name, "metric"); }
+const Metric& FindMetric(std::string_view name) {
+  return base::FindByName(kMetrics, name, "metric");
+}
 
 }  // namespace passgym::track

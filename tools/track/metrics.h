@@ -23,7 +23,7 @@ struct Metric {
   bool Compares(const Build& one, const Build& other) const;
 
   std::string Text(double value) const;
-  TextTable::Cell Cell(std::optional<double> value) const;
+  report::TextTable::Cell Cell(std::optional<double> value) const;
 };
 
 inline constexpr auto kMetrics = std::to_array<Metric>({{"bytes", Metric::kCounted},
@@ -37,7 +37,7 @@ inline constexpr auto kMetrics = std::to_array<Metric>({{"bytes", Metric::kCount
 // In the order of kMetrics.
 using Figures = std::array<std::optional<double>, kMetrics.size()>;
 
-TextTable::Cell RatioCell(double ratio);
+report::TextTable::Cell RatioCell(double ratio);
 
 // Throws InputError.
 const Metric& FindMetric(std::string_view name);

@@ -40,7 +40,7 @@ std::string UsualTargetName(const std::string& typed) {
       {"x86-64", "x86_64"}, {"x86_64", "x86_64"},     {"amd64", "x86_64"},
       {"arm64", "aarch64"}, {"aarch64", "aarch64"},   {"wasm", "wasm32"},
       {"wasm32", "wasm32"}, {"webassembly", "wasm32"}};
-  const auto found = usual.find(Lowercase(typed));
+  const auto found = usual.find(base::Lowercase(typed));
   return found != usual.end() ? found->second : typed;
 }
 

@@ -38,10 +38,10 @@ std::optional<std::string> FindOpcode(const Listing& listing, const std::string&
 bool MayBeOpcode(const std::string& pattern, const std::string& architecture) {
   if (pattern.find_first_of("*?[") != std::string::npos) return true;
   const auto is_known = [&](const std::string& preamble) {
-    const RunResult result =
-        RunProcess({Clang::Locate(), "--no-default-config", "--target=" + architecture, "-c", "-x",
-                    "assembler", "-", "-o", "/dev/null"},
-                   {preamble + pattern + "\n"});
+    const base::RunResult result = base::RunProcess(
+        {service::Clang::Locate(), "--no-default-config", "--target=" + architecture, "-c", "-x",
+         "assembler", "-", "-o", "/dev/null"},
+        {preamble + pattern + "\n"});
     return result.err.find("instruction mnemonic") == std::string::npos;
   };
   const bool is_x86 = architecture == "x86_64" || architecture == "i386";

@@ -27,14 +27,15 @@ Section BuildsSection(Survey& survey) {
         figures.push_back(*figure);
     }
     const Build& build = survey.builds[i];
-    section.table.rows.push_back(
-        {{build.name},
-         {build.version},
-         {build.cpu},
-         CountCell(functions),
-         CountCell(failed),
-         kMetrics.front().Cell(bytes),
-         figures.empty() ? TextTable::Cell() : survey.metric->Cell(GeometricMean(figures))});
+    section.table.rows.push_back({{build.name},
+                                  {build.version},
+                                  {build.cpu},
+                                  report::CountCell(functions),
+                                  report::CountCell(failed),
+                                  kMetrics.front().Cell(bytes),
+                                  figures.empty()
+                                      ? report::TextTable::Cell()
+                                      : survey.metric->Cell(service::GeometricMean(figures))});
   }
   return section;
 }
@@ -44,7 +45,7 @@ Section ExpensiveSection(Survey& survey) {
                   "The most expensive functions",
                   std::format("Each in the build where it takes the most {}.", survey.metric->name),
                   {{"function", "file", "build"}}};
-  Append(section.table.headings, Names(kMetrics));
+  base::Append(section.table.headings, base::Names(kMetrics));
   std::vector<Survey::Finding> findings;
   for (const auto& [id, function] : survey.functions) {
     size_t worst = 0;
@@ -55,7 +56,7 @@ Section ExpensiveSection(Survey& survey) {
     const Entry& entry = *function.entries[worst];
     if (!function.is_listed || !entry.figures.front()) continue;
     findings.push_back({survey.Figure(function, worst).value_or(0), [&survey, &entry, worst] {
-                          std::vector<TextTable::Cell> row = {
+                          std::vector<report::TextTable::Cell> row = {
                               survey.Link(entry), {entry.file}, {survey.builds[worst].name}};
                           for (const Metric& metric : kMetrics)
                             row.push_back(metric.Cell(entry.figures.at(metric.index())));
@@ -77,7 +78,7 @@ Section FailuresSection(Survey& survey) {
       const std::optional<Entry>& entry = function.entries[i];
       if (!entry || entry->reason.empty()) continue;
       findings.push_back(
-          {0, [&survey, &entry, i]() -> std::vector<TextTable::Cell> {
+          {0, [&survey, &entry, i]() -> std::vector<report::TextTable::Cell> {
              return {survey.Link(*entry), {entry->file}, {survey.builds[i].name}, {entry->reason}};
            }});
     }

@@ -11,10 +11,11 @@ namespace {
 // A body that is left out calls this with its number, so that its mark is on all that inline it.
 constexpr std::string_view kLeftOut = "passgym_left_out_";
 
-Salvage CompileSomeFunctions(Program program, const Compiler& compiler,
-                             const ServiceOptions& limits) {
-  const std::string file = program.text ? *program.text : ReadFile(program.name, kMaxProgramBytes);
-  const std::string_view source = WithoutByteOrderMark(file);
+Salvage CompileSomeFunctions(service::Program program, const Compiler& compiler,
+                             const service::ServiceOptions& limits) {
+  const std::string file =
+      program.text ? *program.text : base::ReadFile(program.name, service::kMaxProgramBytes);
+  const std::string_view source = base::WithoutByteOrderMark(file);
   std::vector<Piece> bodies = FunctionBodies(source);
   for (size_t i = 0; i < bodies.size(); ++i)
     bodies[i].stand_in =
@@ -26,11 +27,11 @@ Salvage CompileSomeFunctions(Program program, const Compiler& compiler,
 }
 
 // By symbol, the body whose absence may have changed a function: its own, or one that it calls.
-std::map<std::string, size_t> SpoiledBy(const std::vector<FunctionListing>& listings) {
+std::map<std::string, size_t> SpoiledBy(const std::vector<service::FunctionListing>& listings) {
   std::map<std::string, size_t> spoiled;
   for (size_t known = SIZE_MAX; std::exchange(known, spoiled.size()) != spoiled.size();) {
-    for (const FunctionListing& listing : listings) {
-      for (const std::string& word : SplitQuoted(listing.assembly)) {
+    for (const service::FunctionListing& listing : listings) {
+      for (const std::string& word : base::SplitQuoted(listing.assembly)) {
         const size_t mark = word.find(kLeftOut);
         if (mark == std::string::npos && !spoiled.contains(word)) continue;
         const size_t body = mark != std::string::npos
@@ -46,7 +47,7 @@ std::map<std::string, size_t> SpoiledBy(const std::vector<FunctionListing>& list
 
 }  // namespace
 
-std::pair<Entry, Listing> EntryFor(const FunctionListing& listing) {
+std::pair<Entry, Listing> EntryFor(const service::FunctionListing& listing) {
   Entry entry{.function = listing.name, .reason = listing.problem};
   const auto set = [&](std::string_view metric, auto value) {
     entry.figures.at(FindMetric(metric).index()) = static_cast<double>(value);
@@ -63,29 +64,31 @@ std::pair<Entry, Listing> EntryFor(const FunctionListing& listing) {
   return {entry, {listing.opcodes, listing.spellings, listing.assembly}};
 }
 
-std::vector<FunctionListing> ListCompiled(const Compiled& compiled, const Compiler& compiler,
-                                          Service& service, Product& product) {
+std::vector<service::FunctionListing> ListCompiled(const Compiled& compiled,
+                                                   const Compiler& compiler,
+                                                   service::Service& service, Product& product) {
   if (compiled.object.empty()) {
-    product.failure = FirstError(compiled.log);
+    product.failure = base::FirstError(compiled.log);
     return {};
   }
   // The launcher builds on when a pipeline fails, and the figures are then plain clang's.
-  for (const std::string& line : Split(compiled.log, '\n')) {
+  for (const std::string& line : base::Split(compiled.log, '\n')) {
     const size_t warning = line.find("built as without passgym");
     if (compiler.is_launcher && warning != std::string::npos) product.doubt = line.substr(warning);
   }
   try {
     return service.ListObject(compiled.object, {compiler.build.cpu}).functions;
-  } catch (const CompilerFailure& error) {
+  } catch (const service::CompilerFailure& error) {
     product.failure = "LLVM failed on the object file: " + error.failure().message;
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     product.failure = error.what();
   }
   return {};
 }
 
-Product ExamineSource(const Program& program, const Compiler& compiler, Service& service) {
-  const ServiceOptions& limits = service.options();
+Product ExamineSource(const service::Program& program, const Compiler& compiler,
+                      service::Service& service) {
+  const service::ServiceOptions& limits = service.options();
   Salvage salvage = {program.text ? compiler.CompileText(*program.text, program, limits)
                                   : compiler.Compile(program.name, program, limits)};
   Product product{.object = salvage.compiled.object};
@@ -96,12 +99,12 @@ Product ExamineSource(const Program& program, const Compiler& compiler, Service&
         !part.compiled.object.empty())
       salvage = std::move(part);
   }
-  const std::vector<FunctionListing> listings =
+  const std::vector<service::FunctionListing> listings =
       ListCompiled(salvage.compiled, compiler, service, product);
   const std::map<std::string, size_t> spoiled =
       salvage.broken.empty() ? std::map<std::string, size_t>() : SpoiledBy(listings);
   std::map<size_t, std::string> unnamed = salvage.broken;
-  for (const FunctionListing& listing : listings) {
+  for (const service::FunctionListing& listing : listings) {
     auto& function = product.batch.functions.emplace_back(EntryFor(listing));
     const auto body = spoiled.find(listing.symbol);
     if (body == spoiled.end()) continue;

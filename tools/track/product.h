@@ -20,14 +20,16 @@ struct Product {
 };
 
 // With the figures of the listing.
-std::pair<Entry, Listing> EntryFor(const FunctionListing& listing);
+std::pair<Entry, Listing> EntryFor(const service::FunctionListing& listing);
 
 // Compiles `program`, which has one source. Where one function breaks the compile, the others are
 // compiled without it.
-Product ExamineSource(const Program& program, const Compiler& compiler, Service& service);
+Product ExamineSource(const service::Program& program, const Compiler& compiler,
+                      service::Service& service);
 
 // Takes the failure or the warnings from the compiler's log, and lists the object if there is one.
-std::vector<FunctionListing> ListCompiled(const Compiled& compiled, const Compiler& compiler,
-                                          Service& service, Product& product);
+std::vector<service::FunctionListing> ListCompiled(const Compiled& compiled,
+                                                   const Compiler& compiler,
+                                                   service::Service& service, Product& product);
 
 }  // namespace passgym::track

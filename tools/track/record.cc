@@ -25,18 +25,18 @@ constexpr size_t kGeneratedPrograms = 20;
 struct Subject {
   std::string file;
   std::vector<std::string> patterns;
-  std::function<Product(size_t compiler, Service&)> examine;
+  std::function<Product(size_t compiler, service::Service&)> examine;
 };
 
-std::vector<Program> FindPrograms(const RecordOptions& options) {
-  std::vector<Program> programs;
+std::vector<service::Program> FindPrograms(const RecordOptions& options) {
+  std::vector<service::Program> programs;
   for (const std::string& input : options.inputs) {
-    if (ExtensionOf(input).starts_with(".h"))
-      throw InputError(input + ": a header's functions are recorded with --wrap");
-    for (const std::string& name : ListPrograms(input, kGeneratedPrograms)) {
-      for (const Program& part :
-           programs.emplace_back(FindProgram(name, options.matrix.flags)).Parts()) {
-        if (!part.text) ReadFile(part.name, kMaxProgramBytes);
+    if (base::ExtensionOf(input).starts_with(".h"))
+      throw base::InputError(input + ": a header's functions are recorded with --wrap");
+    for (const std::string& name : datasets::ListPrograms(input, kGeneratedPrograms)) {
+      for (const service::Program& part :
+           programs.emplace_back(datasets::FindProgram(name, options.matrix.flags)).Parts()) {
+        if (!part.text) base::ReadFile(part.name, service::kMaxProgramBytes);
       }
     }
   }
@@ -82,21 +82,21 @@ class Recorder {
  public:
   explicit Recorder(const RecordOptions& options)
       : options_(options),
-        service_(std::make_shared<Service>(options.limits)),
+        service_(std::make_shared<service::Service>(options.limits)),
         home_(HomeOf(options)),
         root_(RepositoryRoot(home_).value_or(home_)) {}
 
   Recorded Run() {
     recorded_.label = ChooseLabel();
-    const std::vector<Program> programs = FindPrograms(options_);
+    const std::vector<service::Program> programs = FindPrograms(options_);
     CheckStore();
     compilers_ = ExpandMatrix(options_.matrix,
                               programs.empty()
                                   ? WrapperProgram(options_.headers.front(), options_.matrix.flags)
                                   : programs.front(),
                               *service_, recorded_.notes);
-    std::vector<std::pair<const Program*, size_t>> runnable;  // With their first subjects.
-    for (const Program& program : programs) {
+    std::vector<std::pair<const service::Program*, size_t>> runnable;  // With their first subjects.
+    for (const service::Program& program : programs) {
       const size_t first = subjects_.size();
       if (Add(program) && program.CanRun()) runnable.emplace_back(&program, first);
     }
@@ -113,23 +113,24 @@ class Recorder {
     std::vector<Batch> batches;
     batches.reserve(products_.size());
     for (Product& product : products_) batches.push_back(std::move(product.batch));
-    recorded_.kept =
-        Store(options_.store, Database::kCreateIfMissing).Save(recorded_.label, Origin(), batches);
+    recorded_.kept = Store(options_.store, base::Database::kCreateIfMissing)
+                         .Save(recorded_.label, Origin(), batches);
     return recorded_;
   }
 
  private:
   std::string ChooseLabel() const {
     const auto label = options_.label ? options_.label : DefaultLabel(home_, options_.store);
-    if (!label) throw InputError("there is no git revision to name the record after: give --label");
-    if (Trim(*label).empty()) throw InputError("--label needs a name");
-    if (!IsUtf8(*label)) throw InputError("--label is not UTF-8");
+    if (!label)
+      throw base::InputError("there is no git revision to name the record after: give --label");
+    if (base::Trim(*label).empty()) throw base::InputError("--label needs a name");
+    if (!base::IsUtf8(*label)) throw base::InputError("--label is not UTF-8");
     return *label;
   }
 
   Store::Origin Origin() const {
     Store::Origin origin{.id = FirstCommit(root_).value_or(
-                             fs::proximate(root_, Destination(options_.store).parent_path())),
+                             fs::proximate(root_, base::Destination(options_.store).parent_path())),
                          .root = root_};
     for (const std::string& input : options_.inputs) {
       if (fs::is_directory(input)) origin.directories.push_back(fs::canonical(input));
@@ -140,20 +141,20 @@ class Recorder {
   // Creates nothing, so that a run that fails leaves nothing.
   void CheckStore() const {
     if (options_.store.empty() || (fs::exists(options_.store) && !fs::is_empty(options_.store)))
-      Store(options_.store, Database::kExisting);
-    CheckWritable(options_.store);
+      Store(options_.store, base::Database::kExisting);
+    base::CheckWritable(options_.store);
   }
 
   bool IsNew(const std::string& file) { return files_.insert(file).second; }
 
   // Two manifests may give one source different flags, so their functions go by the manifest.
-  bool Add(const Program& program) {
+  bool Add(const service::Program& program) {
     const std::string label = StoredName(program.Label(), root_);
     if (!IsNew(label)) return false;
-    for (size_t i = 0; const Program& part : program.Parts()) {
+    for (size_t i = 0; const service::Program& part : program.Parts()) {
       subjects_.push_back({i++ == 0 ? label : label + ": " + StoredName(part.name, root_),
                            {"*"},
-                           [this, part](size_t compiler, Service& service) {
+                           [this, part](size_t compiler, service::Service& service) {
                              return ExamineSource(part, compilers_[compiler], service);
                            }});
     }
@@ -168,9 +169,10 @@ class Recorder {
         options_.jobs, options_.limits);
     for (const std::string& pattern : wrapped->Unmatched(options_.wrap.patterns))
       recorded_.notes.push_back(std::format("{}: no function matches '{}'", header, pattern));
-    subjects_.push_back({file, options_.wrap.patterns, [this, wrapped](size_t i, Service& service) {
-                           return wrapped->Examine(i, compilers_[i], service);
-                         }});
+    subjects_.push_back(
+        {file, options_.wrap.patterns, [this, wrapped](size_t i, service::Service& service) {
+           return wrapped->Examine(i, compilers_[i], service);
+         }});
   }
 
   Product& ProductOf(size_t compiler, size_t subject) {
@@ -180,22 +182,24 @@ class Recorder {
   void ExamineAll() {
     products_.resize(compilers_.size() * subjects_.size());
     std::atomic<size_t> done = 0;
-    const Heartbeat beat = [&] {
+    const base::Heartbeat beat = [&] {
       if (options_.limits.heartbeat) options_.limits.heartbeat();
       if (options_.on_progress)
         options_.on_progress(static_cast<double>(done) / static_cast<double>(products_.size()));
     };
-    InParallel(products_.size(), options_.jobs, beat, [&](size_t i, const Heartbeat& heartbeat) {
-      const size_t compiler = i / subjects_.size();
-      const Subject& subject = subjects_[i % subjects_.size()];
-      Product& product = products_[i] = subject.examine(compiler, *service_->Sibling(heartbeat));
-      product.batch = {compilers_[compiler].build, subject.file, subject.patterns,
-                       std::move(product.batch.functions)};
-      for (auto& [entry, listing] : product.batch.functions) {
-        if (entry.reason.empty()) entry.reason = product.doubt;
-      }
-      ++done;
-    });
+    base::InParallel(products_.size(), options_.jobs, beat,
+                     [&](size_t i, const base::Heartbeat& heartbeat) {
+                       const size_t compiler = i / subjects_.size();
+                       const Subject& subject = subjects_[i % subjects_.size()];
+                       Product& product = products_[i] =
+                           subject.examine(compiler, *service_->Sibling(heartbeat));
+                       product.batch = {compilers_[compiler].build, subject.file, subject.patterns,
+                                        std::move(product.batch.functions)};
+                       for (auto& [entry, listing] : product.batch.functions) {
+                         if (entry.reason.empty()) entry.reason = product.doubt;
+                       }
+                       ++done;
+                     });
     for (size_t subject = 0; subject < subjects_.size(); ++subject) {
       std::vector<Product*> products(compilers_.size());
       for (size_t i = 0; i < products.size(); ++i) products[i] = &ProductOf(i, subject);
@@ -223,8 +227,10 @@ class Recorder {
           recorded_.has_figures = recorded_.has_figures || entry.figures.front();
         }
       }
-      recorded_.builds.rows.push_back(
-          {{builds[i].name}, {builds[i].cpu}, CountCell(functions), CountCell(failed.size())});
+      recorded_.builds.rows.push_back({{builds[i].name},
+                                       {builds[i].cpu},
+                                       report::CountCell(functions),
+                                       report::CountCell(failed.size())});
       if (failed.empty()) continue;
       recorded_.notes.push_back(std::format(
           "{}: {}: {}{}", builds[i].name, failed[0]->function, failed[0]->reason,
@@ -233,7 +239,7 @@ class Recorder {
   }
 
   const RecordOptions& options_;
-  std::shared_ptr<Service> service_;
+  std::shared_ptr<service::Service> service_;
   fs::path home_;
   fs::path root_;
   std::vector<Compiler> compilers_;
@@ -247,8 +253,8 @@ class Recorder {
 
 Recorded Record(const RecordOptions& options) {
   if (options.inputs.empty() && options.headers.empty())
-    throw InputError("nothing to record: give files, or --wrap HEADER");
-  CheckJobs(options.jobs);
+    throw base::InputError("nothing to record: give files, or --wrap HEADER");
+  base::CheckJobs(options.jobs);
   return Recorder(options).Run();
 }
 

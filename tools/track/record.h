@@ -21,13 +21,13 @@ struct RecordOptions {
   std::optional<std::string> label;
   bool times = true;
   int jobs = 1;
-  ServiceOptions limits{.timeout = Seconds(300)};
+  service::ServiceOptions limits{.timeout = base::Seconds(300)};
   std::function<void(double fraction_done)> on_progress;
 };
 
 struct Recorded {
   std::string label;
-  TextTable builds;
+  report::TextTable builds;
   bool has_figures = false;    // Whether anything compiled.
   std::set<std::string> kept;  // Files that failed, and so kept their earlier records.
   std::vector<std::string> notes;

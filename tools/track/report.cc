@@ -9,7 +9,7 @@
 namespace passgym::track {
 namespace {
 
-TextTable ForPeople(const Report& report, TextTable table) {
+report::TextTable ForPeople(const Report& report, report::TextTable table) {
   if (report.has_one_file) table.DropColumn("file");
   table.DropEmptyColumns();
   return table;
@@ -32,24 +32,26 @@ std::string Heading(const Report& report, const SideBySide::Column& column) {
 }
 
 std::string AssemblyText(const Report& report, const SideBySide& code) {
-  TextTable table;
+  report::TextTable table;
   for (const SideBySide::Column& column : code.columns) {
-    std::vector<std::string> lines = Split(column.assembly, '\n');
+    std::vector<std::string> lines = base::Split(column.assembly, '\n');
     lines.insert(lines.begin(), column.caption);
     table.rows.resize(std::max(table.rows.size(), lines.size()),
-                      std::vector<TextTable::Cell>(code.columns.size()));
+                      std::vector<report::TextTable::Cell>(code.columns.size()));
     for (size_t i = 0; i < lines.size(); ++i) table.rows[i][table.headings.size()].text = lines[i];
     table.headings.push_back(Heading(report, column));
   }
-  return std::format("\n== {}\n{}\n", Heading(report, code), Trim(table.ToText()));
+  return std::format("\n== {}\n{}\n", Heading(report, code), base::Trim(table.ToText()));
 }
 
 std::string AssemblyHtml(const Report& report, const SideBySide& code) {
-  std::string html = std::format(R"(<details>{}<div class=beside id="{}">)",
-                                 HtmlElement("summary", Heading(report, code)), code.anchor);
+  std::string html =
+      std::format(R"(<details>{}<div class=beside id="{}">)",
+                  report::HtmlElement("summary", Heading(report, code)), code.anchor);
   for (const SideBySide::Column& column : code.columns) {
-    html += std::format("<div>{}<br>{}{}</div>", HtmlElement("b", Heading(report, column)),
-                        HtmlElement("small", column.caption), HtmlElement("pre", column.assembly));
+    html += std::format("<div>{}<br>{}{}</div>", report::HtmlElement("b", Heading(report, column)),
+                        report::HtmlElement("small", column.caption),
+                        report::HtmlElement("pre", column.assembly));
   }
   return html + "</div></details>\n";
 }
@@ -71,7 +73,7 @@ nlohmann::ordered_json Report::ToJson() const {
   nlohmann::ordered_json json = {{"label", label}, {"metric", metric}};
   for (const Section& section : sections) json[section.key] = section.table.ToJson();
   for (const Section& section : sections) json["found"][section.key] = section.found;
-  TextTable table{{"function", "file", "build", "label", "assembly"}};
+  report::TextTable table{{"function", "file", "build", "label", "assembly"}};
   for (const SideBySide& code : assembly) {
     for (const SideBySide::Column& column : code.columns)
       table.rows.push_back(
@@ -85,18 +87,19 @@ std::string Report::ToHtml() const {
   std::string contents;
   std::string body;
   for (const Section& section : sections) {
-    contents +=
-        std::format(R"(<a href="#{}">{}</a> &middot; )", section.key, EscapeHtml(section.title));
-    body += std::format("<section id={}>{}{}\n", section.key, HtmlElement("h2", section.title),
-                        HtmlElement("p", section.about + " " + Extent(section)));
-    for (const Plot& plot : section.plots) body += plot.ToSvg();
+    contents += std::format(R"(<a href="#{}">{}</a> &middot; )", section.key,
+                            report::EscapeHtml(section.title));
+    body +=
+        std::format("<section id={}>{}{}\n", section.key, report::HtmlElement("h2", section.title),
+                    report::HtmlElement("p", section.about + " " + Extent(section)));
+    for (const report::Plot& plot : section.plots) body += plot.ToSvg();
     if (section.found > 0)
       body += "<div class=tall>" + ForPeople(*this, section.table).ToHtml() + "</div>";
     body += "</section>\n";
   }
   body += "<section id=assembly><h2>Assembly</h2>\n";
   for (const SideBySide& code : assembly) body += AssemblyHtml(*this, code);
-  return HtmlPage(
+  return report::HtmlPage(
       std::format("passgym track: {}, by {}", label, metric),
       std::format(R"(<p>{}<a href="#assembly">Assembly</a></p>{}</section>)", contents, body));
 }

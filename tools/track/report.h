@@ -13,9 +13,9 @@ struct Section {
   std::string key;  // For JSON and links.
   std::string title;
   std::string about;
-  TextTable table;
+  report::TextTable table;
   size_t found = 0;  // The table may have only the first of them.
-  std::vector<Plot> plots;
+  std::vector<report::Plot> plots;
 };
 
 // One function's code in each build, and before each of its regressions that is listed.

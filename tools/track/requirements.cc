@@ -15,27 +15,27 @@ constexpr size_t kMaxRequirementsBytes = size_t{4} << 20;
 
 std::string LimitKey(const Metric& metric) { return std::format("max_{}", metric.name); }
 
-std::vector<std::string> PatternsOf(const TomlField& table, std::string_view key,
+std::vector<std::string> PatternsOf(const base::TomlField& table, std::string_view key,
                                     const std::vector<std::string>& otherwise) {
-  const std::optional<TomlField> field = table.Find(key);
+  const std::optional<base::TomlField> field = table.Find(key);
   if (!field) return otherwise;
   std::vector<std::string> patterns;
-  for (const TomlField& item : field->Items()) patterns.emplace_back(Trim(item.Text()));
+  for (const base::TomlField& item : field->Items()) patterns.emplace_back(base::Trim(item.Text()));
   if (patterns.empty()) field->Refuse("is an empty list");
   return patterns;
 }
 
-std::vector<std::string> OpcodesOf(const TomlField& table, std::string_view key) {
+std::vector<std::string> OpcodesOf(const base::TomlField& table, std::string_view key) {
   std::vector<std::string> opcodes = PatternsOf(table, key, {});
   for (std::string& opcode : opcodes) {
     if (opcode.empty() || opcode.find_first_of(" \t,") != std::string::npos)
       table.Require(key).Refuse("takes names of instructions without operands, one to a string");
-    opcode = Lowercase(opcode);
+    opcode = base::Lowercase(opcode);
   }
   return opcodes;
 }
 
-Requirement RequirementOf(const TomlField& table) {
+Requirement RequirementOf(const base::TomlField& table) {
   std::vector<std::string> keys = {"function", "file", "compiler",  "flags",
                                    "target",   "uses", "never_uses"};
   std::ranges::transform(kMetrics, std::back_inserter(keys), LimitKey);
@@ -64,13 +64,13 @@ Requirement RequirementOf(const TomlField& table) {
 }  // namespace
 
 std::vector<Requirement> ReadRequirements(const std::filesystem::path& path) {
-  const TomlField file = TomlField::Read(path, kMaxRequirementsBytes);
+  const base::TomlField file = base::TomlField::Read(path, kMaxRequirementsBytes);
   file.CheckFormatVersion(kRequirementsVersion);
   file.AllowOnly({"format_version", "require"});
   std::vector<Requirement> requirements;
-  for (const TomlField& table : file.ItemsOf("require"))
+  for (const base::TomlField& table : file.ItemsOf("require"))
     requirements.push_back(RequirementOf(table));
-  if (requirements.empty()) throw InputError(path.string() + ": it has no [[require]]");
+  if (requirements.empty()) throw base::InputError(path.string() + ": it has no [[require]]");
   return requirements;
 }
 

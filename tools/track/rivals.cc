@@ -7,7 +7,7 @@
 namespace passgym::track {
 namespace {
 
-using Cells = std::vector<TextTable::Cell>;
+using Cells = std::vector<report::TextTable::Cell>;
 using Rivals = std::vector<std::pair<size_t, size_t>>;
 
 constexpr size_t kMostPlots = 6;
@@ -50,12 +50,12 @@ std::optional<double> MedianRatio(const Survey& survey, size_t over, size_t unde
     if (const auto ratio = RatioOf(survey, function, over, under)) ratios.push_back(*ratio);
   }
   if (ratios.empty()) return std::nullopt;
-  return Median(ratios);
+  return service::Median(ratios);
 }
 
-Plot Scatter(const Survey& survey, size_t across, size_t up, double typical,
-             const std::string& rule) {
-  Plot plot{
+report::Plot Scatter(const Survey& survey, size_t across, size_t up, double typical,
+                     const std::string& rule) {
+  report::Plot plot{
       .title = std::format("{} of each function: {}", survey.metric->name, survey.builds[up].name),
       .x_label = survey.builds[across].name,
       .height = 340,

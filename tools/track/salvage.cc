@@ -18,8 +18,8 @@ constexpr int kMostCompiles = 300;
 
 class Salvager {
  public:
-  Salvager(const Compiler& compiler, const Program& program, std::string_view text,
-           const std::vector<Piece>& pieces, const ServiceOptions& limits)
+  Salvager(const Compiler& compiler, const service::Program& program, std::string_view text,
+           const std::vector<Piece>& pieces, const service::ServiceOptions& limits)
       : compiler_(compiler), program_(program), text_(text), pieces_(pieces), limits_(limits) {
     size_t line = 1;
     size_t at = 0;
@@ -79,7 +79,7 @@ class Salvager {
   void Blame(const std::string& log) {
     std::string error;
     std::optional<size_t> caller;
-    for (const std::string& line : Split(log, '\n')) {
+    for (const std::string& line : base::Split(log, '\n')) {
       std::optional<size_t> piece = PieceAt(line);
       if (line.find("error: ") != std::string::npos && !line.starts_with(' ')) {
         error = line;
@@ -110,7 +110,7 @@ class Salvager {
   void Bisect(const Indices& suspects, const Compiled& failure) {
     if (compiles_ > kMostCompiles) return;
     if (suspects.size() <= 1) {
-      for (const size_t piece : suspects) broken_.try_emplace(piece, FirstError(failure.log));
+      for (const size_t piece : suspects) broken_.try_emplace(piece, base::FirstError(failure.log));
       return;
     }
     const auto middle = suspects.begin() + std::ssize(suspects) / 2;
@@ -123,10 +123,10 @@ class Salvager {
   using Lines = std::pair<size_t, size_t>;  // The first and the last.
 
   const Compiler& compiler_;
-  const Program& program_;
+  const service::Program& program_;
   std::string_view text_;
   const std::vector<Piece>& pieces_;
-  const ServiceOptions& limits_;
+  const service::ServiceOptions& limits_;
   std::vector<Lines> lines_;
   std::map<size_t, std::string> broken_;
   int compiles_ = 0;
@@ -151,7 +151,7 @@ bool OpensFunction(std::string_view head) {
   const size_t close = head.rfind(')');
   if (close == head.npos || head.find('=', close) != head.npos) return false;
   // Parentheses that belong to an attribute of a type do not count.
-  const std::string_view start = Trim(head);
+  const std::string_view start = base::Trim(head);
   const bool names_type =
       std::ranges::any_of(std::array{"struct", "class", "union", "enum", "namespace", "typedef"},
                           [&](const char* word) { return start.starts_with(word); });
@@ -161,8 +161,9 @@ bool OpensFunction(std::string_view head) {
 
 }  // namespace
 
-Salvage CompileWhatCompiles(const Compiler& compiler, const Program& program, std::string_view text,
-                            const std::vector<Piece>& pieces, const ServiceOptions& limits) {
+Salvage CompileWhatCompiles(const Compiler& compiler, const service::Program& program,
+                            std::string_view text, const std::vector<Piece>& pieces,
+                            const service::ServiceOptions& limits) {
   return Salvager(compiler, program, text, pieces, limits).Run();
 }
 

@@ -22,8 +22,9 @@ struct Salvage {
 };
 
 // The text is `program`'s, and errors call it by that name. The pieces are in order, and apart.
-Salvage CompileWhatCompiles(const Compiler& compiler, const Program& program, std::string_view text,
-                            const std::vector<Piece>& pieces, const ServiceOptions& limits);
+Salvage CompileWhatCompiles(const Compiler& compiler, const service::Program& program,
+                            std::string_view text, const std::vector<Piece>& pieces,
+                            const service::ServiceOptions& limits);
 
 // The outermost braces of the functions in C or C++ source, as far as that shows without
 // preprocessing. They have no stand-ins yet.

@@ -84,14 +84,14 @@ std::string BothHave(const Metric& metric) {
 }
 
 std::vector<std::string> WordsIn(const nlohmann::json& value) {
-  return TextIn(value).empty() ? std::vector<std::string>() : Split(TextIn(value), ' ');
+  return TextIn(value).empty() ? std::vector<std::string>() : base::Split(TextIn(value), ' ');
 }
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& path, Database::Opening opening)
+Store::Store(const std::filesystem::path& path, base::Database::Opening opening)
     : name_(path),
-      database_(path.empty() ? throw InputError("--db needs the name of a file") : path,
+      database_(path.empty() ? throw base::InputError("--db needs the name of a file") : path,
                 {"a store of passgym track", kApplicationId, {kVersion1}}, opening) {}
 
 std::vector<Label> Store::Labels() {
@@ -105,7 +105,7 @@ std::vector<Label> Store::Labels() {
 
 Label Store::FindLabel(const std::string& name) {
   const std::vector<Label> labels = Labels();
-  if (labels.empty()) throw InputError(name_ + ": nothing is recorded in it yet");
+  if (labels.empty()) throw base::InputError(name_ + ": nothing is recorded in it yet");
   if (name.empty()) return std::ranges::max(std::views::reverse(labels), {}, &Label::last_write);
   // A revision may be from a history that is not at hand, and be given longer or shorter.
   for (const bool asks_git : {false, true}) {
@@ -122,8 +122,8 @@ Label Store::FindLabel(const std::string& name) {
   }
   constexpr ptrdiff_t kShown = 10;
   const std::span latest(labels.end() - std::min(kShown, std::ssize(labels)), labels.end());
-  throw InputError(
-      std::format("{}: no label '{}'; the latest are {}", name_, name, Join(Names(latest), ", ")));
+  throw base::InputError(std::format("{}: no label '{}'; the latest are {}", name_, name,
+                                     base::Join(base::Names(latest), ", ")));
 }
 
 std::vector<Build> Store::Builds(const Label& label) {

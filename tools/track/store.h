@@ -51,7 +51,7 @@ struct Label {
 class Store {
  public:
   // Throws InputError, and changes nothing, if the file is not such a store.
-  Store(const std::filesystem::path& path, Database::Opening opening);
+  Store(const std::filesystem::path& path, base::Database::Opening opening);
 
   // Where the names of a record's files start from.
   struct Origin {
@@ -103,7 +103,7 @@ class Store {
   void RemoveGoneFiles(int64_t label, int64_t build, const Origin& origin);
 
   std::string name_;
-  Database database_;
+  base::Database database_;
 };
 
 }  // namespace passgym::track

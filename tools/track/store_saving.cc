@@ -39,7 +39,7 @@ int64_t Store::Intern(std::string_view table, const Json& key, const Json& more)
     values.push_back(value);
   }
   const auto found = database_.Query(
-      std::format("SELECT id FROM {} WHERE {}", table, Join(tests, " AND ")), values);
+      std::format("SELECT id FROM {} WHERE {}", table, base::Join(tests, " AND ")), values);
   if (!found.empty()) return found.front()["id"];
   Json row = key;
   row.update(more);
@@ -137,10 +137,10 @@ bool Store::Save(int64_t build, const std::string& file, const Batch& batch) {
       row["timed_how"] = old->second["timed_how"];
     }
     if (!listing.assembly.empty()) {
-      const Digest digest = Digest::Of(batch.build.architecture).Then(listing.assembly);
+      const base::Digest digest = base::Digest::Of(batch.build.architecture).Then(listing.assembly);
       row["listing"] = Intern("listings", {{"digest", digest.Hex()}},
-                              {{"opcodes", Join(listing.opcodes, " ")},
-                               {"spellings", Join(listing.spellings, " ")},
+                              {{"opcodes", base::Join(listing.opcodes, " ")},
+                               {"spellings", base::Join(listing.spellings, " ")},
                                {"assembly", listing.assembly}});
     }
     database_.Insert("results", row);
@@ -156,10 +156,13 @@ void Store::RemoveGoneFiles(int64_t label, int64_t build, const Origin& origin) 
                        {label, build, NullIfEmpty(origin.id)})) {
     const std::string file = row["file"];
     const std::filesystem::path path = PathOf(file, origin);
-    const auto holds_it = [&](const std::string& directory) { return IsInside(path, directory); };
+    const auto holds_it = [&](const std::string& directory) {
+      return base::IsInside(path, directory);
+    };
     // A dataset's program was never a file, nor was a header that went by its name alone.
     if (std::filesystem::exists(path) || file.find("://") != file.npos ||
-        ExtensionOf(path).starts_with(".h") || std::ranges::none_of(origin.directories, holds_it))
+        base::ExtensionOf(path).starts_with(".h") ||
+        std::ranges::none_of(origin.directories, holds_it))
       continue;
     database_.Query(
         "DELETE FROM results WHERE build = ? AND function IN (SELECT id FROM functions WHERE file "

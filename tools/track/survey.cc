@@ -29,8 +29,8 @@ Survey::Survey(Store& store, const ReportOptions& options)
   }
   const auto all = std::views::values(functions);
   if (!options.patterns.empty() && std::ranges::none_of(all, &Function::is_listed))
-    throw InputError(
-        std::format("{} has no function like {}", label.name, ShellCommand(options.patterns)));
+    throw base::InputError(std::format("{} has no function like {}", label.name,
+                                       base::ShellCommand(options.patterns)));
   metric = &FindMetric(options.metric.empty() ? "cycles" : options.metric);
   const bool is_known = std::ranges::any_of(all, [&](const Function& function) {
     return std::ranges::any_of(std::views::iota(size_t{0}, builds.size()),
@@ -38,7 +38,7 @@ Survey::Survey(Store& store, const ReportOptions& options)
   });
   if (is_known) return;
   if (!options.metric.empty())
-    throw InputError(std::format("no function in {} has {}", label.name, metric->name));
+    throw base::InputError(std::format("no function in {} has {}", label.name, metric->name));
   metric = &FindMetric("bytes");
 }
 
@@ -52,14 +52,14 @@ std::optional<double> Survey::Figure(const Function& function, size_t build) con
   return figure > 0 ? figure : std::nullopt;
 }
 
-TextTable::Cell Survey::Link(const Entry& entry) {
+report::TextTable::Cell Survey::Link(const Entry& entry) {
   const std::string anchor = std::format("f{}", entry.function_id);
   wanted_.try_emplace(entry.function_id, anchor, entry.function, entry.file);
   return {.text = entry.function, .anchor = anchor};
 }
 
-TextTable::Cell Survey::Link(const Diff& diff, const Change& change) {
-  TextTable::Cell cell = Link(change.entry());
+report::TextTable::Cell Survey::Link(const Diff& diff, const Change& change) {
+  report::TextTable::Cell cell = Link(change.entry());
   std::vector<SideBySide::Column>& columns = wanted_[change.entry().function_id].columns;
   const auto& [from, to] = diff.pairs[change.pair];
   if (change.before) columns.push_back(ColumnOf(*change.before, from, diff.before));
@@ -84,7 +84,7 @@ SideBySide::Column Survey::ColumnOf(const Entry& entry, const Build& build,
   for (const std::string& more : {entry.constants, entry.reason}) {
     if (!more.empty()) parts.push_back(more);
   }
-  return {build.name, from.name, Join(parts, ", "), store.ListingOf(entry).assembly};
+  return {build.name, from.name, base::Join(parts, ", "), store.ListingOf(entry).assembly};
 }
 
 std::vector<SideBySide> Survey::Assembly() const {
@@ -107,7 +107,7 @@ std::vector<SideBySide> Survey::Assembly() const {
 }
 
 Report MakeReport(Store& store, const ReportOptions& options) {
-  if (!(options.factor >= 1)) throw InputError("--factor must be at least 1");
+  if (!(options.factor >= 1)) throw base::InputError("--factor must be at least 1");
   Survey survey(store, options);
   Report report{.label = survey.label.name, .metric = std::string(survey.metric->name)};
   report.sections.push_back(BuildsSection(survey));

@@ -36,7 +36,7 @@ class Survey {
   // A row that is written only if it makes the top.
   struct Finding {
     double weight = 0;
-    std::function<std::vector<TextTable::Cell>()> row;
+    std::function<std::vector<report::TextTable::Cell>()> row;
   };
 
   Survey(Store& store, const ReportOptions& options);
@@ -45,8 +45,8 @@ class Survey {
   std::optional<double> Figure(const Function& function, size_t build) const;
 
   // Each notes that the function's assembly is wanted.
-  TextTable::Cell Link(const Entry& entry);
-  TextTable::Cell Link(const Diff& diff, const Change& change);
+  report::TextTable::Cell Link(const Entry& entry);
+  report::TextTable::Cell Link(const Diff& diff, const Change& change);
 
   // The heaviest first.
   void Fill(Section& section, std::vector<Finding> findings) const;

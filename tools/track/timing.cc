@@ -14,27 +14,29 @@ namespace passgym::track {
 namespace {
 
 constexpr double kPrecision = 0.02;
-constexpr Seconds kPatience{2};
+constexpr base::Seconds kPatience{2};
 
-std::string HowItIsTimed(const Program& program) {
-  Program call{.kernel = program.kernel, .main = program.main};
-  return std::format("{}, {:.12}", CpuName(), Unit{.program = std::move(call)}.SourceDigest());
+std::string HowItIsTimed(const service::Program& program) {
+  service::Program call{.kernel = program.kernel, .main = program.main};
+  return std::format("{}, {:.12}", base::CpuName(),
+                     service::Unit{.program = std::move(call)}.SourceDigest());
 }
 
 // Throws CompilerFailure.
 std::string OneObject(std::span<Product> parts) {
   if (parts.size() == 1) return parts.front().object;
-  const TempDir scratch;
-  std::vector<std::string> command = {Clang::Find().ToolPath("ld.lld"), "-r", "-o", "-"};
+  const base::TempDir scratch;
+  std::vector<std::string> command = {service::Clang::Find().ToolPath("ld.lld"), "-r", "-o", "-"};
   for (const Product& part : parts)
     command.push_back(scratch.Write(std::format("{}.o", command.size()), part.object));
-  const RunResult result = RunProcess(command);
+  const base::RunResult result = base::RunProcess(command);
   if (!result.status.ok())
-    throw CompilerFailure({Failure::Kind::kFatalError, FirstError(result.err)});
+    throw service::CompilerFailure(
+        {service::Failure::Kind::kFatalError, base::FirstError(result.err)});
   return result.out;
 }
 
-Entry& EntryPoint(const Program& program, std::span<Product> parts) {
+Entry& EntryPoint(const service::Program& program, std::span<Product> parts) {
   const std::string name = program.kernel ? program.kernel->entry : "main";
   for (Product& part : parts) {
     for (auto& [entry, listing] : part.batch.functions) {
@@ -46,9 +48,9 @@ Entry& EntryPoint(const Program& program, std::span<Product> parts) {
 
 }  // namespace
 
-void TimeProgram(const Program& program, const std::vector<std::span<Product>>& builds,
-                 const std::shared_ptr<Service>& service) {
-  std::optional<TestBed> bed;
+void TimeProgram(const service::Program& program, const std::vector<std::span<Product>>& builds,
+                 const std::shared_ptr<service::Service>& service) {
+  std::optional<env::TestBed> bed;
   for (const std::span<Product> parts : builds) {
     if (!parts.front().batch.build.IsForThisMachine() ||
         std::ranges::any_of(
@@ -57,18 +59,19 @@ void TimeProgram(const Program& program, const std::vector<std::span<Product>>& 
     Entry& entry = EntryPoint(program, parts);
     try {
       const std::string object = OneObject(parts);
-      entry.timed_object = Digest::Of(object).Hex();
+      entry.timed_object = base::Digest::Of(object).Hex();
       if (service == nullptr) continue;
       // Compilers differ in where they fuse a multiplication with an addition.
       if (!bed)
-        bed.emplace(service, Loader(service, Goal::kSpeed).Load(program), kDefaultTolerance);
+        bed.emplace(service, service::Loader(service, plan::Goal::kSpeed).Load(program),
+                    service::kDefaultTolerance);
       entry.figures.at(FindMetric("seconds").index()) =
           bed->Measure(object, kPrecision, kPatience).Overall().seconds.candidate;
       entry.timed_how = HowItIsTimed(program);
-    } catch (const CompilerFailure& error) {
+    } catch (const service::CompilerFailure& error) {
       entry.reason = "when run: " + error.failure().message;
-    } catch (const InputError& error) {
-      entry.reason = "not timed: " + FirstError(error.what());
+    } catch (const base::InputError& error) {
+      entry.reason = "not timed: " + base::FirstError(error.what());
     }
   }
 }

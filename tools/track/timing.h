@@ -13,7 +13,7 @@ namespace passgym::track {
 // or the reason for having none: a result that differs from clang -O3's is such a reason. Code for
 // another kind of machine gets neither.
 // With no `service`, it only notes which code would be timed.
-void TimeProgram(const Program& program, const std::vector<std::span<Product>>& builds,
-                 const std::shared_ptr<Service>& service);
+void TimeProgram(const service::Program& program, const std::vector<std::span<Product>>& builds,
+                 const std::shared_ptr<service::Service>& service);
 
 }  // namespace passgym::track

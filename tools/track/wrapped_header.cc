@@ -34,22 +34,24 @@ std::map<const Declaration*, std::string> Hopeless(const WrapperBench& bench,
 
 }  // namespace
 
-Program WrapperProgram(const std::string& header, const std::vector<std::string>& flags) {
-  const std::string extension = ExtensionOf(header);
+service::Program WrapperProgram(const std::string& header, const std::vector<std::string>& flags) {
+  const std::string extension = base::ExtensionOf(header);
   const bool is_cxx =
-      LanguageOf(header) == Language::kCxx ||
+      service::LanguageOf(header) == service::Language::kCxx ||
       std::ranges::count(std::array{".hpp", ".hh", ".hxx", ".h++"}, extension) > 0 ||
       std::ranges::any_of(flags, [](const std::string& flag) {
         return flag.starts_with("-std=") && flag.find("++") != std::string::npos;
       });
-  Program program = Program::FromFile(is_cxx ? "wrappers.cpp" : "wrappers.c", flags);
-  program.name = program.language == Language::kCxx ? "passgym-wrappers.cpp" : "passgym-wrappers.c";
+  service::Program program =
+      service::Program::FromFile(is_cxx ? "wrappers.cpp" : "wrappers.c", flags);
+  program.name =
+      program.language == service::Language::kCxx ? "passgym-wrappers.cpp" : "passgym-wrappers.c";
   return program;
 }
 
-WrappedHeader::WrappedHeader(std::string header, const WrapOptions& options, Program program,
-                             const std::vector<Compiler>& compilers, int jobs,
-                             const ServiceOptions& limits)
+WrappedHeader::WrappedHeader(std::string header, const WrapOptions& options,
+                             service::Program program, const std::vector<Compiler>& compilers,
+                             int jobs, const service::ServiceOptions& limits)
     : header_(std::move(header)), program_(std::move(program)) {
   for (const Compiler& compiler : compilers) {
     WrapperBench clang{.header = header_, .program = program_, .limits = limits};
@@ -61,10 +63,11 @@ WrappedHeader::WrappedHeader(std::string header, const WrapOptions& options, Pro
     if (same == views_.end()) views_.push_back({clang});
   }
   const auto for_each_view = [&](const std::function<void(View&)>& work) {
-    InParallel(views_.size(), jobs, limits.heartbeat, [&](size_t i, const Heartbeat& heartbeat) {
-      views_[i].clang.limits.heartbeat = heartbeat;
-      work(views_[i]);
-    });
+    base::InParallel(views_.size(), jobs, limits.heartbeat,
+                     [&](size_t i, const base::Heartbeat& heartbeat) {
+                       views_[i].clang.limits.heartbeat = heartbeat;
+                       work(views_[i]);
+                     });
   };
   for_each_view([&](View& view) { Read(view, options); });
   RefuseIfEmpty(options);
@@ -83,7 +86,7 @@ void WrappedHeader::Read(View& view, const WrapOptions& options) const {
   try {
     view.declarations = ReadHeader(header_, options.patterns, view.clang.compiler,
                                    program_.language, view.clang.limits);
-  } catch (const InputError& error) {
+  } catch (const base::InputError& error) {
     view.failure = error.what();
     return;
   }
@@ -98,13 +101,14 @@ void WrappedHeader::RefuseIfEmpty(const WrapOptions& options) const {
     return;
   const std::string& failure = views_.front().failure;
   if (failure.empty()) {
-    throw InputError(
+    throw base::InputError(
         std::format("{}: no function matches {}; patterns are as in a shell, such as 'simde_mm_*'",
-                    header_, ShellCommand(options.patterns)));
+                    header_, base::ShellCommand(options.patterns)));
   }
-  const bool may_be_cxx = program_.language == Language::kC && !failure.ends_with("not found");
-  throw InputError(std::format("{}: clang cannot read it: {}{}", header_, failure,
-                               may_be_cxx ? "\nIf it is C++, give -- -x c++" : ""));
+  const bool may_be_cxx =
+      program_.language == service::Language::kC && !failure.ends_with("not found");
+  throw base::InputError(std::format("{}: clang cannot read it: {}{}", header_, failure,
+                                     may_be_cxx ? "\nIf it is C++, give -- -x c++" : ""));
 }
 
 std::vector<std::string> WrappedHeader::Unmatched(std::vector<std::string> patterns) const {
@@ -116,7 +120,8 @@ std::vector<std::string> WrappedHeader::Unmatched(std::vector<std::string> patte
   return patterns;
 }
 
-Product WrappedHeader::Examine(size_t index, const Compiler& compiler, Service& service) const {
+Product WrappedHeader::Examine(size_t index, const Compiler& compiler,
+                               service::Service& service) const {
   const View& view = views_[view_of_compiler_[index]];
   Product product{.failure = view.failure};
   if (!view.failure.empty()) return product;
@@ -125,8 +130,9 @@ Product WrappedHeader::Examine(size_t index, const Compiler& compiler, Service& 
   std::vector<Wrapper> wrappers = view.wrappers;
   std::erase_if(wrappers, [&](const Wrapper& each) { return hopeless.contains(each.declaration); });
   const Salvage salvage = bench.Compile(wrappers, /*is_strict=*/false);
-  std::map<size_t, FunctionListing> listings;
-  for (FunctionListing& listing : ListCompiled(salvage.compiled, compiler, service, product)) {
+  std::map<size_t, service::FunctionListing> listings;
+  for (service::FunctionListing& listing :
+       ListCompiled(salvage.compiled, compiler, service, product)) {
     if (const auto wrapper = WrapperIndex(listing.name)) listings[*wrapper] = std::move(listing);
   }
   for (size_t i = 0; const Declaration& declaration : view.declarations) {

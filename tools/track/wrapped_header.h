@@ -16,19 +16,20 @@ struct WrapOptions {
 
 // What the wrappers of the header are compiled as: C++ for .hpp and its like, or if the flags say
 // so.
-Program WrapperProgram(const std::string& header, const std::vector<std::string>& flags);
+service::Program WrapperProgram(const std::string& header, const std::vector<std::string>& flags);
 
 class WrappedHeader {
  public:
   // Reads it once for each target and set of flags. A function gets the same constants in all of
   // them, if it can. Throws InputError if clang can read it in none, or nothing matches.
-  WrappedHeader(std::string header, const WrapOptions& options, Program program,
-                const std::vector<Compiler>& compilers, int jobs, const ServiceOptions& limits);
+  WrappedHeader(std::string header, const WrapOptions& options, service::Program program,
+                const std::vector<Compiler>& compilers, int jobs,
+                const service::ServiceOptions& limits);
 
   std::vector<std::string> Unmatched(std::vector<std::string> patterns) const;
 
   // `index` is the compiler's place among those above. Threads may call it at once.
-  Product Examine(size_t index, const Compiler& compiler, Service& service) const;
+  Product Examine(size_t index, const Compiler& compiler, service::Service& service) const;
 
  private:
   struct View {
@@ -42,7 +43,7 @@ class WrappedHeader {
   void RefuseIfEmpty(const WrapOptions& options) const;
 
   std::string header_;
-  Program program_;
+  service::Program program_;
   std::vector<View> views_;
   std::vector<size_t> view_of_compiler_;
 };

@@ -37,7 +37,7 @@ std::string InC(const Wrapper& wrapper, size_t index, bool is_strict) {
     if (!is_constant)
       parameters.push_back(std::format("__typeof__({}) {}", parameter.type, parameter.name));
   }
-  const std::string list = Join(arguments, ", ");
+  const std::string list = base::Join(arguments, ", ");
   // C would take a function that this compiler's header lacks for one that is defined elsewhere.
   const std::string demand =
       is_strict ? std::format("if (0) (void)({})({});", callee.name, list)
@@ -45,7 +45,7 @@ std::string InC(const Wrapper& wrapper, size_t index, bool is_strict) {
                               callee.name);
   return std::format("static PASSGYM_WRAPPER __typeof__({}) {}{}({}) {{ {} {}{}({}); }} {}",
                      callee.result, kWrapperPrefix, index,
-                     parameters.empty() ? "void" : Join(parameters, ", "), demand,
+                     parameters.empty() ? "void" : base::Join(parameters, ", "), demand,
                      callee.result == "void" ? "" : "return ", callee.name, list, Keeper(index));
 }
 
@@ -74,14 +74,15 @@ std::string InCxx(const Wrapper& wrapper, size_t index, bool is_strict) {
   } else if (!callee.owner.empty()) {
     name = callee.owner + "::" + name;
   }
-  const std::string list = Join(arguments, ", ");
+  const std::string list = base::Join(arguments, ", ");
   is_strict = is_strict && callee.owner.empty() && !callee.is_friend;
   std::string text = std::format(
       R"(struct {}{} {{ {}}}; extern "C" inline PASSGYM_WRAPPER {} {}{}({}) {{ {}return {}({}); }} {})",
       scope, callee.type_scope.empty() ? "" : " : " + callee.type_scope, types,
       callee.result.empty() ? "decltype(auto)" : scope + "::R", kWrapperPrefix, index,
-      Join(parameters, ", "), is_strict ? std::format("if (0) (void)({})({}); ", name, list) : "",
-      name, list, Keeper(index));
+      base::Join(parameters, ", "),
+      is_strict ? std::format("if (0) (void)({})({}); ", name, list) : "", name, list,
+      Keeper(index));
   for (const std::string& space : std::views::reverse(callee.namespaces))
     text = std::format("namespace {} {{ {} }}", space, text);
   return text;
@@ -94,7 +95,7 @@ std::string Wrapper::ConstantsText() const {
   words.reserve(constants.size());
   for (const auto& [position, value] : constants)
     words.push_back(std::format("{}={}", declaration->parameters[position].name, value));
-  return Join(words, ", ");
+  return base::Join(words, ", ");
 }
 
 Salvage WrapperBench::Compile(const std::vector<Wrapper>& wrappers, bool is_strict) const {
@@ -102,7 +103,8 @@ Salvage WrapperBench::Compile(const std::vector<Wrapper>& wrappers, bool is_stri
   std::vector<Piece> pieces;
   for (const Wrapper& wrapper : wrappers) {
     const size_t begin = text.size();
-    text += (program.language == Language::kCxx ? InCxx : InC)(wrapper, pieces.size(), is_strict);
+    text += (program.language == service::Language::kCxx ? InCxx : InC)(wrapper, pieces.size(),
+                                                                        is_strict);
     pieces.push_back({begin, text.size()});
     text += '\n';
   }

@@ -26,9 +26,9 @@ struct Wrapper {
 // Where wrappers are compiled.
 struct WrapperBench {
   std::string header;
-  Program program;  // For its language and flags.
+  service::Program program;  // For its language and flags.
   Compiler compiler;
-  ServiceOptions limits;
+  service::ServiceOptions limits;
 
   // The errors have no place in them. A strict wrapper also obeys what the declaration asks of its
   // arguments, although a macro of the same name may ask less.

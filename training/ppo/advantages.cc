@@ -1,6 +1,6 @@
 #include "training/ppo/advantages.h"
 
-namespace passgym {
+namespace passgym::training {
 
 std::vector<float> Advantages(std::span<const float> values, double reward, double lambda) {
   std::vector<float> advantages(values.size());
@@ -14,4 +14,4 @@ std::vector<float> Advantages(std::span<const float> values, double reward, doub
   return advantages;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

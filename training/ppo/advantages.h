@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-namespace passgym {
+namespace passgym::training {
 
 // `values` are the critic's, of the state before each step. There is no discount.
 std::vector<float> Advantages(std::span<const float> values, double reward, double lambda);
 
-}  // namespace passgym
+}  // namespace passgym::training

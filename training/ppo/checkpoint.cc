@@ -6,7 +6,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 using Json = nlohmann::json;
@@ -20,7 +20,7 @@ std::string BytesOf(const Json& binary) {
 }
 
 uint64_t ChecksumOf(const Checkpoint& checkpoint) {
-  return Digest::Of(checkpoint.actor).Then(checkpoint.critic).Then(checkpoint.best_actor).low;
+  return base::Digest::Of(checkpoint.actor).Then(checkpoint.critic).Then(checkpoint.best_actor).low;
 }
 
 }  // namespace
@@ -31,10 +31,10 @@ double Checkpoint::BestGain() const {
 
 Checkpoint Checkpoint::Read(const std::filesystem::path& path) {
   try {
-    const Json json = Json::from_cbor(ReadFile(path, kMaxBytes));
+    const Json json = Json::from_cbor(base::ReadFile(path, kMaxBytes));
     if (const int version = json.at("format_version"); version > kCheckpointVersion) {
-      throw InputError(std::format("{}: has format version {}; this passgym reads up to {}",
-                                   path.string(), version, kCheckpointVersion));
+      throw base::InputError(std::format("{}: has format version {}; this passgym reads up to {}",
+                                         path.string(), version, kCheckpointVersion));
     }
     Checkpoint checkpoint{json.at("round"), BytesOf(json.at("actor")), BytesOf(json.at("critic")),
                           BytesOf(json.at("best_actor")), json.at("curve")};
@@ -42,7 +42,7 @@ Checkpoint Checkpoint::Read(const std::filesystem::path& path) {
       return checkpoint;
   } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): refused below.
   }
-  throw InputError(path.string() + ": the checkpoint is damaged; delete it to start again");
+  throw base::InputError(path.string() + ": the checkpoint is damaged; delete it to start again");
 }
 
 void Checkpoint::Write(const std::filesystem::path& path) const {
@@ -55,7 +55,7 @@ void Checkpoint::Write(const std::filesystem::path& path) const {
                  {"curve", curve},
                  {"checksum", ChecksumOf(*this)}},
                 bytes);
-  WriteFileAtomically(path, bytes);
+  base::WriteFileAtomically(path, bytes);
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -7,7 +7,7 @@
 
 #include "training/curve.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Checkpoint {
   int round = 0;  // Those that are done.
@@ -25,4 +25,4 @@ struct Checkpoint {
   void Write(const std::filesystem::path& path) const;
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

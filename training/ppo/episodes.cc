@@ -6,25 +6,29 @@
 #include "models/attempts.h"
 #include "search/rollout.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 // What a failure gets. Unoptimised code is at about -1.
 constexpr double kLowestGain = -2;
 
-double LogRatio(double reference, double cost) { return GainOf(reference, cost, kLowestGain); }
+double LogRatio(double reference, double cost) {
+  return models::GainOf(reference, cost, kLowestGain);
+}
 
-double BaselineInstructions(Environment& environment) try {
+double BaselineInstructions(env::Environment& environment) try {
   return static_cast<double>(
-      BaselineSession(environment.service(), environment.session().unit()).state().instructions);
-} catch (const CompilerFailure&) {
+      env::BaselineSession(environment.service(), environment.session().unit())
+          .state()
+          .instructions);
+} catch (const service::CompilerFailure&) {
   return 0;
 }
 
 }  // namespace
 
-EnvironmentOptions RulesFor(const Training& training) {
-  const JobOptions& job = training.options.job;
+env::EnvironmentOptions RulesFor(const Training& training) {
+  const search::JobOptions& job = training.options.job;
   return {.objective = job.objective,
           .actions = training.options.actions,
           .horizon = training.effort.horizon,
@@ -33,12 +37,14 @@ EnvironmentOptions RulesFor(const Training& training) {
           .liberties = job.liberties};
 }
 
-std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Program> programs,
-                          const Scorer& actor, Rng* rng) {
-  std::vector<ResetOrder> orders;
+std::vector<Episode> Play(env::VectorEnvironment& environments,
+                          std::span<const service::Program> programs, const models::Scorer& actor,
+                          base::Rng* rng) {
+  std::vector<env::ResetOrder> orders;
   // An environment whose episode fails early draws another program, which nobody looks at.
-  for (const Program& program : programs) orders.push_back({.seed = 0, .program = program});
-  VectorBatch batch = environments.Reset(orders);
+  for (const service::Program& program : programs)
+    orders.push_back({.seed = 0, .program = program});
+  env::VectorBatch batch = environments.Reset(orders);
   std::vector<double> baselines;
   baselines.reserve(programs.size());
   for (size_t i = 0; i < programs.size(); ++i)
@@ -56,8 +62,8 @@ std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Progr
       Episode::Step step{{row.begin(), row.end()},
                          environments[i].ActionMasks(),
                          static_cast<float>(LogRatio(baselines[i], instructions))};
-      const std::vector<double> chances = Chances(actor.Scores(row), step.allowed);
-      actions[i] = step.action = Choose(chances, rng);
+      const std::vector<double> chances = search::Chances(actor.Scores(row), step.allowed);
+      actions[i] = step.action = search::Choose(chances, rng);
       step.chance = static_cast<float>(chances[step.action]);
       episodes[i].steps.push_back(std::move(step));
     }
@@ -73,4 +79,4 @@ std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Progr
   return episodes;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

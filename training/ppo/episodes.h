@@ -7,7 +7,7 @@
 #include "env/vector_environment.h"
 #include "training/training.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Episode {
   struct Step {
@@ -24,11 +24,12 @@ struct Episode {
 };
 
 // Paid at the horizon, so that no other state's cost is measured.
-EnvironmentOptions RulesFor(const Training& training);
+env::EnvironmentOptions RulesFor(const Training& training);
 
 // An episode on each of `programs`, which has one for each environment. The actor takes its best
 // action, or draws one if `rng` is given.
-std::vector<Episode> Play(VectorEnvironment& environments, std::span<const Program> programs,
-                          const Scorer& actor, Rng* rng);
+std::vector<Episode> Play(env::VectorEnvironment& environments,
+                          std::span<const service::Program> programs, const models::Scorer& actor,
+                          base::Rng* rng);
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -12,7 +12,7 @@
 #include "training/ppo/checkpoint.h"
 #include "training/ppo/warm_start.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 constexpr size_t kWidth = 128;
@@ -29,16 +29,16 @@ constexpr int kWarmEpochs = 30;
 // Brings gains of a few per cent, and fractions of a long episode, to where a network sees them.
 constexpr float kZoom = 10;
 
-Normalisation Zoom(size_t inputs) {
+models::Normalisation Zoom(size_t inputs) {
   return {std::vector<float>(inputs), std::vector(inputs, kZoom)};
 }
 
-std::vector<Program> ProgramsOf(const std::vector<ListedProgram>& listed,
-                                const TrainOptions& options) {
-  std::vector<Program> programs;
+std::vector<service::Program> ProgramsOf(const std::vector<ListedProgram>& listed,
+                                         const TrainOptions& options) {
+  std::vector<service::Program> programs;
   programs.reserve(listed.size());
   for (const ListedProgram& entry : listed)
-    programs.push_back(FindProgram(entry.name, options.job.flags));
+    programs.push_back(datasets::FindProgram(entry.name, options.job.flags));
   return programs;
 }
 
@@ -72,7 +72,7 @@ class Ppo {
       : training_(training),
         options_(training.options),
         model_(RulesFor(training)),
-        inputs_(model_.observation_spec().Labels(Names(model_.actions())).size()),
+        inputs_(model_.observation_spec().Labels(base::Names(model_.actions())).size()),
         actor_({.widths = {inputs_, kWidth, kWidth, model_.actions().size()},
                 .device = options_.device,
                 .seed = options_.seed}),
@@ -144,11 +144,11 @@ class Ppo {
     return training_.store.KeyOf(run);
   }
 
-  std::shared_ptr<const Network> Actor() const { return actor_.Export(Zoom(inputs_)); }
+  std::shared_ptr<const models::Network> Actor() const { return actor_.Export(Zoom(inputs_)); }
   void WriteActor() const { training_.Write(options_.output, model_.PolicyWith(Actor()).body); }
 
   void WarmUp() {
-    const Normalisation zoom = Zoom(inputs_);
+    const models::Normalisation zoom = Zoom(inputs_);
     Table inputs;
     Table allowed;
     Table chosen;
@@ -167,13 +167,13 @@ class Ppo {
   // Returns the actor's loss and the episodes' mean gain. Nothing but the networks carries over
   // from the round before, so a run that is resumed goes on as it would have.
   std::pair<double, double> Round(int round, double left) {
-    Rng rng(Rng(options_.seed).Next() + Rng(round).Next());
-    std::vector<Program> programs;
+    base::Rng rng(base::Rng(options_.seed).Next() + base::Rng(round).Next());
+    std::vector<service::Program> programs;
     while (programs.size() < players_.size())
       programs.insert(programs.end(), kEpisodesPerProgram, rng.Pick(programs_));
     const std::vector<Episode> episodes = Play(players_, programs, *Actor(), &rng);
 
-    const Normalisation zoom = Zoom(inputs_);
+    const models::Normalisation zoom = Zoom(inputs_);
     Learner::Experience experience;
     Table states;
     for (const Episode& episode : episodes) {
@@ -206,18 +206,18 @@ class Ppo {
 
   Training& training_;
   const TrainOptions& options_;
-  Environment model_;
+  env::Environment model_;
   size_t inputs_;
   Learner actor_;
   Learner critic_;
-  std::vector<Program> programs_;
-  std::vector<Program> validation_;
-  VectorEnvironment players_;
-  VectorEnvironment judges_;
+  std::vector<service::Program> programs_;
+  std::vector<service::Program> validation_;
+  env::VectorEnvironment players_;
+  env::VectorEnvironment judges_;
 };
 
 }  // namespace
 
 std::vector<Score> TrainByPpo(Training& training) { return Ppo(training).Run(); }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -7,8 +7,8 @@
 
 #include "training/training.h"
 
-namespace passgym {
+namespace passgym::training {
 
 std::vector<Score> TrainByPpo(Training& training);
 
-}  // namespace passgym
+}  // namespace passgym::training

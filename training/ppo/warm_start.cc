@@ -6,17 +6,17 @@
 #include "datasets/dataset.h"
 #include "search/rollout.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
-std::vector<int> GreedyActions(Environment environment) {
+std::vector<int> GreedyActions(env::Environment environment) {
   std::vector<int> taken;
   try {
     for (double cost = environment.Cost(); !environment.HasEnded();) {
       std::optional<int> best;
       for (int action = 0; action < std::ssize(environment.actions()); ++action) {
-        Environment fork = environment.Fork();
-        const StepResult result = fork.Step(std::array{action});
+        env::Environment fork = environment.Fork();
+        const env::StepResult result = fork.Step(std::array{action});
         if (result.failure || !result.changed || fork.Cost() >= cost) continue;
         best = action;
         cost = fork.Cost();
@@ -24,7 +24,8 @@ std::vector<int> GreedyActions(Environment environment) {
       if (!best) break;
       environment.Step(std::array{taken.emplace_back(*best)});
     }
-  } catch (const CompilerFailure&) {  // NOLINT(bugprone-empty-catch): the steps so far stand.
+  } catch (
+      const service::CompilerFailure&) {  // NOLINT(bugprone-empty-catch): the steps so far stand.
   }
   return taken;
 }
@@ -36,16 +37,17 @@ std::vector<Episode::Step> SearchTraces(Training& training) {
   const std::span listed = all.first(std::min<size_t>(training.effort.warm_start, all.size()));
   std::vector<std::vector<Episode::Step>> traces(listed.size());
   training.programs.ForEach(
-      "searching for a warm start", listed, [&](size_t index, const JobOptions& options) {
-        EnvironmentOptions rules = RulesFor(training);
+      "searching for a warm start", listed, [&](size_t index, const search::JobOptions& options) {
+        env::EnvironmentOptions rules = RulesFor(training);
         rules.service = options.service;
-        Environment environment(rules);
-        Observation observation = environment.Reset(0, FindProgram(options.program, options.flags));
+        env::Environment environment(rules);
+        env::Observation observation =
+            environment.Reset(0, datasets::FindProgram(options.program, options.flags));
         const auto search = [&]() -> nlohmann::json { return GreedyActions(environment.Fork()); };
         for (const int action :
              training.store.Remember({listed[index].source, "trace", rules.horizon}, search)) {
           if (environment.HasEnded()) break;
-          traces[index].push_back({.observation = InputOf(observation),
+          traces[index].push_back({.observation = search::InputOf(observation),
                                    .allowed = environment.ActionMasks(),
                                    .action = action});
           observation = environment.Step(std::array{action}).observation;
@@ -57,4 +59,4 @@ std::vector<Episode::Step> SearchTraces(Training& training) {
   return steps;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-namespace passgym {
+namespace passgym::training {
 
-Normalisation NormalisationOf(std::span<const Example> examples) {
-  std::vector<Features> rows;
+models::Normalisation NormalisationOf(std::span<const Example> examples) {
+  std::vector<models::Features> rows;
   for (const Example& example : examples) rows.push_back(example.features);
-  return Normalisation::Of(rows);
+  return models::Normalisation::Of(rows);
 }
 
 Playthrough::Playthrough(const Example& example, const Game& game)
@@ -20,10 +20,10 @@ void Playthrough::Try(size_t plan) {
   const double gain = example_.gains[plan];
   if (!best_) best_ = reference_ = is_by_function_ ? gain : 0;
   best_ = std::max(*best_, gain);
-  attempts_.Note(plan, std::max(gain - reference_, kWorstGain));
+  attempts_.Note(plan, std::max(gain - reference_, models::kWorstGain));
 }
 
-std::vector<double> GainsByTry(const Scorer& scorer, std::span<const Example> examples,
+std::vector<double> GainsByTry(const models::Scorer& scorer, std::span<const Example> examples,
                                const Game& game) {
   std::vector<double> means(game.tries);
   double weight = 0;
@@ -39,7 +39,7 @@ std::vector<double> GainsByTry(const Scorer& scorer, std::span<const Example> ex
   return means;
 }
 
-double MeritOf(const Scorer& scorer, std::span<const Example> examples, const Game& game) {
+double MeritOf(const models::Scorer& scorer, std::span<const Example> examples, const Game& game) {
   const std::vector<double> gains = GainsByTry(scorer, examples, game);
   return std::reduce(gains.begin(), gains.end()) / game.tries;
 }
@@ -47,7 +47,7 @@ double MeritOf(const Scorer& scorer, std::span<const Example> examples, const Ga
 std::vector<size_t> GreedyOrder(std::span<const Example> examples, size_t count, const Game& game) {
   std::vector<size_t> order;
   // The first is judged with its losses, as it may be used with nothing to fall back to.
-  std::vector<double> best(examples.size(), kWorstGain);
+  std::vector<double> best(examples.size(), models::kWorstGain);
   while (order.size() < count) {
     std::vector<double> added(examples.front().gains.size());
     for (size_t i = 0; i < examples.size(); ++i) {
@@ -59,9 +59,9 @@ std::vector<size_t> GreedyOrder(std::span<const Example> examples, size_t count,
     order.push_back(most - added.begin());
     for (size_t i = 0; i < examples.size(); ++i)
       best[i] = std::max(
-          {best[i], examples[i].gains[order.back()], game.is_by_function ? kWorstGain : 0});
+          {best[i], examples[i].gains[order.back()], game.is_by_function ? models::kWorstGain : 0});
   }
   return order;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -10,10 +10,10 @@
 #include "models/policy.h"
 #include "search/survey.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Example {
-  Features features;
+  models::Features features;
   double weight = 1;
   std::vector<double> gains;  // Of each plan.
 };
@@ -32,7 +32,7 @@ struct PricedPortfolio {
   Game game;
 };
 
-Normalisation NormalisationOf(std::span<const Example> examples);
+models::Normalisation NormalisationOf(std::span<const Example> examples);
 
 // The tries on one example, as FollowPolicy would see them.
 class Playthrough {
@@ -41,26 +41,26 @@ class Playthrough {
 
   void Try(size_t plan);
 
-  const Attempts& attempts() const { return attempts_; }
+  const models::Attempts& attempts() const { return attempts_; }
   std::optional<double> best() const { return best_; }  // Absent before the first try.
 
  private:
   const Example& example_;
   bool is_by_function_;
-  Attempts attempts_;
+  models::Attempts attempts_;
   double reference_ = 0;
   std::optional<double> best_;
 };
 
 // For each number of tries from 1, the weighted mean of the best gain.
-std::vector<double> GainsByTry(const Scorer& scorer, std::span<const Example> examples,
+std::vector<double> GainsByTry(const models::Scorer& scorer, std::span<const Example> examples,
                                const Game& game);
 
 // Their mean, to choose among scorers by.
-double MeritOf(const Scorer& scorer, std::span<const Example> examples, const Game& game);
+double MeritOf(const models::Scorer& scorer, std::span<const Example> examples, const Game& game);
 
 // Up to `count` plans, each the one that adds most to those before it. It ends where none adds
 // anything. The examples are not empty.
 std::vector<size_t> GreedyOrder(std::span<const Example> examples, size_t count, const Game& game);
 
-}  // namespace passgym
+}  // namespace passgym::training

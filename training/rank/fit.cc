@@ -8,7 +8,7 @@
 #include "training/learner.h"
 #include "training/rank/rivals.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 constexpr size_t kHiddenWidth = 128;
@@ -47,10 +47,11 @@ struct Samples {
   Table allowed;
   Table improvements;
 
-  void AddPlay(const Example& example, const Game& game, const Network& network, Rng& rng) {
+  void AddPlay(const Example& example, const Game& game, const models::Network& network,
+               base::Rng& rng) {
     Playthrough play(example, game);
     for (int tries = 0; tries < game.tries; ++tries) {
-      const Attempts& attempts = play.attempts();
+      const models::Attempts& attempts = play.attempts();
       const double bar = BarFor(play, example.gains);
       std::vector<bool> untried;
       std::vector<double> better;
@@ -69,7 +70,7 @@ struct Samples {
       allowed.Add(untried);
       improvements.Add(better);
       play.Try(rng.Chance(hyperparameters.exploring_chance)
-                   ? rng.Weighted(Chances(network.Scores(attempts.input()), untried))
+                   ? rng.Weighted(search::Chances(network.Scores(attempts.input()), untried))
                    : *attempts.Next(network));
     }
   }
@@ -77,22 +78,24 @@ struct Samples {
 
 }  // namespace
 
-std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
-                                         const std::function<void(CurveRow)>& on_epoch) {
+std::shared_ptr<const models::Scorer> FitNetwork(const PricedPortfolio& priced,
+                                                 const FitOptions& options,
+                                                 const std::function<void(CurveRow)>& on_epoch) {
   const auto& [examples, validation, game] = priced;
   const size_t plans = examples.front().gains.size();
-  const Normalisation normalisation = NormalisationOf(examples);
-  const FitHyperparameters& hyperparameters = options.goal == Goal::kSpeed ? kForSpeed : kForSize;
+  const models::Normalisation normalisation = NormalisationOf(examples);
+  const FitHyperparameters& hyperparameters =
+      options.goal == plan::Goal::kSpeed ? kForSpeed : kForSize;
   const std::vector<std::vector<size_t>> alike = LookAlikes(priced);
-  Rng rng(options.seed);
-  Learner learner({.widths = {Attempts::InputSize(normalisation.mean.size(), plans), kHiddenWidth,
-                              kHiddenWidth, plans},
+  base::Rng rng(options.seed);
+  Learner learner({.widths = {models::Attempts::InputSize(normalisation.mean.size(), plans),
+                              kHiddenWidth, kHiddenWidth, plans},
                    .dropout = kDropout,
                    .weight_decay = kWeightDecay,
                    .device = options.device,
                    .seed = rng.Next()});
-  std::shared_ptr<const Network> network = learner.Export(normalisation);
-  std::shared_ptr<const Network> best;
+  std::shared_ptr<const models::Network> network = learner.Export(normalisation);
+  std::shared_ptr<const models::Network> best;
   double best_merit = 0;
   for (int epoch = 1; epoch <= options.epochs; ++epoch) {
     Samples samples{hyperparameters};
@@ -125,4 +128,4 @@ std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const Fi
   return best;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

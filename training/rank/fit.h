@@ -9,18 +9,19 @@
 #include "training/curve.h"
 #include "training/rank/examples.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct FitOptions {
   int epochs = 1;
   uint64_t seed = 0;
-  Goal goal = Goal::kSize;
+  plan::Goal goal = plan::Goal::kSize;
   std::string device = "cpu";
 };
 
 // The network plays the examples, and at each try learns which plans would have improved on its
 // best so far, and by how much. Gives that of the best epoch.
-std::shared_ptr<const Scorer> FitNetwork(const PricedPortfolio& priced, const FitOptions& options,
-                                         const std::function<void(CurveRow)>& on_epoch);
+std::shared_ptr<const models::Scorer> FitNetwork(const PricedPortfolio& priced,
+                                                 const FitOptions& options,
+                                                 const std::function<void(CurveRow)>& on_epoch);
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -3,11 +3,13 @@
 #include "search/prune.h"
 #include "search/strategy.h"
 
-namespace passgym {
+namespace passgym::training {
 
-std::vector<Winner> MinePlans(TrainingProgram& program, int budget, Rng& rng) {
-  ProgramEvaluator evaluator(program.problem(), program.actions(), {.budget = budget});
-  SearchAndPrune(*FindStrategy(DefaultStrategy(evaluator.space().goal)).make(), evaluator, rng);
+std::vector<Winner> MinePlans(TrainingProgram& program, int budget, base::Rng& rng) {
+  search::ProgramEvaluator evaluator(program.problem(), program.actions(), {.budget = budget});
+  search::SearchAndPrune(
+      *search::FindStrategy(search::DefaultStrategy(evaluator.space().goal)).make(), evaluator,
+      rng);
 
   // A part is priced again without the rest, as that is how a portfolio will use it.
   const std::vector<plan::Plan> parts = program.Split(evaluator.best());
@@ -18,4 +20,4 @@ std::vector<Winner> MinePlans(TrainingProgram& program, int budget, Rng& rng) {
   return winners;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

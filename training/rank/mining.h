@@ -5,7 +5,7 @@
 
 #include "training/rank/training_program.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Winner {
   plan::Plan plan;
@@ -13,6 +13,6 @@ struct Winner {
 };
 
 // Runs the search of `tune`, and gives each example its part of the best plan.
-std::vector<Winner> MinePlans(TrainingProgram& program, int budget, Rng& rng);
+std::vector<Winner> MinePlans(TrainingProgram& program, int budget, base::Rng& rng);
 
-}  // namespace passgym
+}  // namespace passgym::training

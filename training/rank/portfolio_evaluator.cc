@@ -7,20 +7,21 @@
 #include "search/cluster/parcel.h"
 #include "training/rank/questions.h"
 
-namespace passgym {
+namespace passgym::training {
 
 // Answers questions about one program, and loads it only for a new one.
 class PortfolioEvaluator::Answers {
  public:
-  Answers(PortfolioEvaluator& evaluator, const ListedProgram& entry, const JobOptions& options)
+  Answers(PortfolioEvaluator& evaluator, const ListedProgram& entry,
+          const search::JobOptions& options)
       : evaluator_(evaluator), entry_(entry), options_(options) {}
 
   // The answers, in order.
   std::vector<nlohmann::json> Ask(const std::vector<nlohmann::json>& questions) {
-    Cluster* cluster = evaluator_.training_.cluster;
+    search::Cluster* cluster = evaluator_.training_.cluster;
     std::vector<nlohmann::json> answers;
     if (cluster != nullptr) StoreFrom(*cluster, questions);
-    Cluster::Here(cluster, options_.service.heartbeat, [&] {
+    search::Cluster::Here(cluster, options_.service.heartbeat, [&] {
       for (const nlohmann::json& question : questions) {
         answers.push_back(store().Remember(KeyOf(question), [&] {
           if (!program_)
@@ -36,21 +37,23 @@ class PortfolioEvaluator::Answers {
   std::vector<Example> Examples() { return Ask({nlohmann::json("examples")}).front(); }
 
  private:
-  AnswerStore& store() { return evaluator_.training_.store; }
+  base::AnswerStore& store() { return evaluator_.training_.store; }
   nlohmann::json KeyOf(const nlohmann::json& question) const {
     return {entry_.source, evaluator_.level_, question};
   }
 
   // All that the store lacks goes in one task.
-  void StoreFrom(Cluster& cluster, std::vector<nlohmann::json> questions) {
+  void StoreFrom(search::Cluster& cluster, std::vector<nlohmann::json> questions) {
     std::erase_if(questions, [&](const nlohmann::json& each) {
       return store().Find(KeyOf(each)).has_value();
     });
     if (questions.empty()) return;
-    const Heartbeat& heartbeat = options_.service.heartbeat;
-    if (!unit_) Cluster::Here(&cluster, heartbeat, [&] { unit_ = Job(options_).problem().unit(); });
-    if (!CanTravel(*unit_)) return;
-    const bool is_timed = FindObjective(options_.objective).IsTimed();
+    const base::Heartbeat& heartbeat = options_.service.heartbeat;
+    if (!unit_)
+      search::Cluster::Here(&cluster, heartbeat,
+                            [&] { unit_ = search::Job(options_).problem().unit(); });
+    if (!search::CanTravel(*unit_)) return;
+    const bool is_timed = env::FindObjective(options_.objective).IsTimed();
     const nlohmann::json answers = cluster.Run(
         {"price",
          PricingOrder(options_, *unit_, evaluator_.training_.actions, evaluator_.level_, questions),
@@ -62,9 +65,9 @@ class PortfolioEvaluator::Answers {
 
   PortfolioEvaluator& evaluator_;
   const ListedProgram& entry_;
-  const JobOptions& options_;
+  const search::JobOptions& options_;
   std::optional<TrainingProgram> program_;
-  std::shared_ptr<const Unit> unit_;
+  std::shared_ptr<const service::Unit> unit_;
 };
 
 std::vector<plan::Plan> PortfolioEvaluator::Mine(std::span<const ListedProgram> listed) {
@@ -72,14 +75,14 @@ std::vector<plan::Plan> PortfolioEvaluator::Mine(std::span<const ListedProgram> 
   std::vector<std::vector<Winner>> found(listed.size());
   training_.programs.ForEach(
       "searching " + Name(), listed,
-      [&](size_t index, const JobOptions& options) {
+      [&](size_t index, const search::JobOptions& options) {
         Answers answers(*this, listed[index], options);
         if (answers.Examples().empty()) return;
-        const uint64_t seed = Digest::Of(listed[index].source).low + training_.options.seed;
+        const uint64_t seed = base::Digest::Of(listed[index].source).low + training_.options.seed;
         const auto replies =
             answers.Ask({nlohmann::json{"winners", budget, seed}, nlohmann::json("start")});
         found[index] = replies[0].get<std::vector<Winner>>();
-        found[index].push_back({replies[1], kRejected});
+        found[index].push_back({replies[1], search::kRejected});
       },
       training_.cluster);
   std::vector<Winner> winners;
@@ -99,7 +102,7 @@ std::vector<Example> PortfolioEvaluator::Price(const std::string& stage,
   std::vector<std::vector<Example>> priced(listed.size());
   training_.programs.ForEach(
       std::format("pricing {} plans for {} {}", plans.size(), Name(), stage), listed,
-      [&](size_t index, const JobOptions& options) {
+      [&](size_t index, const search::JobOptions& options) {
         Answers answers(*this, listed[index], options);
         std::vector<Example> examples = answers.Examples();
         if (examples.empty()) return;
@@ -116,4 +119,4 @@ std::vector<Example> PortfolioEvaluator::Price(const std::string& stage,
   return examples;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

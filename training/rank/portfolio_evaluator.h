@@ -7,7 +7,7 @@
 #include "training/rank/training_program.h"
 #include "training/training.h"
 
-namespace passgym {
+namespace passgym::training {
 
 class PortfolioEvaluator {
  public:
@@ -31,4 +31,4 @@ class PortfolioEvaluator {
   Level level_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -10,7 +10,7 @@
 #include "training/rank/portfolio_evaluator.h"
 #include "training/rank/rivals.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 constexpr size_t kWinnersPerPlace = 3;
@@ -18,14 +18,14 @@ constexpr int kGenerations = 3;
 // About what each level gets of a suggestion's tries, and a little more.
 constexpr Game kByFunction{.tries = 6, .is_by_function = true};
 constexpr Game kBeforeFunctions{.tries = 4};
-constexpr Game kModulesAlone{.tries = SuggestOptions::kDefaultTries};
+constexpr Game kModulesAlone{.tries = search::SuggestOptions::kDefaultTries};
 
 // The rivals come after the network.
 constexpr std::array kScorers = {"network", "fixed", "nearest"};
-using Portfolios = std::array<Portfolio, kScorers.size()>;
+using Portfolios = std::array<models::Portfolio, kScorers.size()>;
 
 // Early places of an order are likelier.
-const plan::Plan& Parent(const std::vector<plan::Plan>& order, Rng& rng) {
+const plan::Plan& Parent(const std::vector<plan::Plan>& order, base::Rng& rng) {
   return order[std::min(rng.Below(order.size()), rng.Below(order.size()))];
 }
 
@@ -33,7 +33,7 @@ class PortfolioTrainer {
  public:
   explicit PortfolioTrainer(Training& training)
       : training_(training),
-        goal_(FindObjective(training.policy.objective).goal),
+        goal_(env::FindObjective(training.policy.objective).goal),
         rng_(training.options.seed) {
     const std::span<const ListedProgram> all = training.programs.training();
     const size_t mined = std::min<size_t>(training.effort.mined, all.size());
@@ -53,7 +53,7 @@ class PortfolioTrainer {
         evaluator.Price("on training programs", priced_, plans),
         evaluator.Price("on validation programs", training_.programs.validation(), plans), game};
     if (priced.validation.empty())
-      throw InputError("the baseline fails, or leaves no code, on every validation program");
+      throw base::InputError("the baseline fails, or leaves no code, on every validation program");
 
     const std::string stage = "fitting the network for " + evaluator.Name();
     training_.options.on_progress(stage, 0);
@@ -96,7 +96,7 @@ class PortfolioTrainer {
       for (size_t birth = 0; birth < size; ++birth) {
         const plan::Plan& first = Parent(chosen, rng_);
         const plan::Plan& second = Parent(chosen, rng_);
-        const plan::Plan child = Crossover(first, second, rng_);
+        const plan::Plan child = search::Crossover(first, second, rng_);
         if (std::ranges::count(pool, child) == 0) pool.push_back(child);
       }
       if (pool.size() == before) return chosen;
@@ -104,8 +104,8 @@ class PortfolioTrainer {
   }
 
   Training& training_;
-  Goal goal_;
-  Rng rng_;
+  plan::Goal goal_;
+  base::Rng rng_;
   std::span<const ListedProgram> mined_;
   std::span<const ListedProgram> priced_;
   std::span<const ListedProgram> judges_;
@@ -119,7 +119,7 @@ std::vector<Score> TrainRanking(Training& training) {
   PortfolioTrainer trainer(training);
   const size_t size = training.effort.portfolio;
   Portfolios functions;
-  if (FindObjective(training.policy.objective).function_costs != nullptr) {
+  if (env::FindObjective(training.policy.objective).function_costs != nullptr) {
     functions = trainer.Learn({.is_by_function = true}, size, kByFunction);
   }
   const std::vector<plan::Plan>& of_functions = functions.front().plans;
@@ -128,13 +128,13 @@ std::vector<Score> TrainRanking(Training& training) {
                                  : trainer.Learn({.for_functions = of_functions.front()},
                                                  (size + 1) / 2, kBeforeFunctions);
   if (modules.front().plans.empty())
-    throw InputError("the baseline fails on the training programs");
+    throw base::InputError("the baseline fails on the training programs");
   for (size_t i = 0; i < kScorers.size(); ++i) {
     training.Write(
         i == 0 ? training.options.output : training.work / std::format("{}.policy", kScorers.at(i)),
-        Ranking{modules.at(i), functions.at(i)});
+        models::Ranking{modules.at(i), functions.at(i)});
   }
   return trainer.scores();
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

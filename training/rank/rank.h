@@ -9,8 +9,8 @@
 
 #include "training/training.h"
 
-namespace passgym {
+namespace passgym::training {
 
 std::vector<Score> TrainRanking(Training& training);
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -6,7 +6,7 @@
 #include "models/neighbours.h"
 #include "training/learner.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 // Beyond this, the neighbours' table would outgrow a policy file.
@@ -30,31 +30,32 @@ struct NeighbourTable {
     }
   }
 
-  std::shared_ptr<const Neighbours> With(size_t count) const {
-    return std::make_shared<Neighbours>(normalisation, features.values, gains.values,
-                                        std::min(count, features.rows));
+  std::shared_ptr<const models::Neighbours> With(size_t count) const {
+    return std::make_shared<models::Neighbours>(normalisation, features.values, gains.values,
+                                                std::min(count, features.rows));
   }
 
-  Normalisation normalisation;
+  models::Normalisation normalisation;
   Table features;
   Table gains;
 };
 
 }  // namespace
 
-std::shared_ptr<const Scorer> FitFixedOrder(const PricedPortfolio& priced) {
+std::shared_ptr<const models::Scorer> FitFixedOrder(const PricedPortfolio& priced) {
   const Example& any = priced.training.front();
   const size_t plans = any.gains.size();
-  Layer layer{std::vector<float>(plans * Attempts::InputSize(any.features.size(), plans)),
-              std::vector<float>(plans)};
+  models::Layer layer{
+      std::vector<float>(plans * models::Attempts::InputSize(any.features.size(), plans)),
+      std::vector<float>(plans)};
   for (size_t score = plans; const size_t plan : GreedyOrder(priced.training, plans, priced.game))
     layer.biases[plan] = static_cast<float>(score--);
-  return std::make_shared<Network>(Normalisation(), std::vector{layer});
+  return std::make_shared<models::Network>(models::Normalisation(), std::vector{layer});
 }
 
-std::shared_ptr<const Scorer> FitNeighbours(const PricedPortfolio& priced) {
+std::shared_ptr<const models::Scorer> FitNeighbours(const PricedPortfolio& priced) {
   const NeighbourTable table(priced, kMostNeighbours);
-  std::shared_ptr<const Scorer> best;
+  std::shared_ptr<const models::Scorer> best;
   double best_merit = 0;
   for (const size_t count : {1, 3, 10, 30, 100, 300}) {
     if (count > table.features.rows) break;
@@ -77,4 +78,4 @@ std::vector<std::vector<size_t>> LookAlikes(const PricedPortfolio& priced) {
   return alike;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

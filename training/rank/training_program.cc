@@ -6,7 +6,7 @@
 #include "search/local_search.h"
 #include "search/portfolio_plans.h"
 
-namespace passgym {
+namespace passgym::training {
 namespace {
 
 // Up to this many instructions, code counts by its size. Beyond it, a few giants would decide all.
@@ -17,34 +17,34 @@ double WeightOf(double instructions) { return std::min(instructions / kFullWeigh
 // Fast math is the user's choice, and Assemble adds it.
 plan::Plan ModulePart(const plan::Plan& whole) {
   plan::Plan part = whole.ForModuleAlone();
-  part.Remove({}, {std::string(kFastMathAction)});
+  part.Remove({}, {std::string(plan::kFastMathAction)});
   return part;
 }
 
 }  // namespace
 
-TrainingProgram::TrainingProgram(const JobOptions& options, const std::vector<Action>& actions,
-                                 const Level& level)
+TrainingProgram::TrainingProgram(const search::JobOptions& options,
+                                 const std::vector<plan::Action>& actions, const Level& level)
     : job_(options),
       level_(level),
       evaluator_(job_.problem(), actions, {.budget = INT_MAX, .checks_every_plan = true}),
       survey_(job_.problem()),
-      usual_(ModulePart(UsualPlan(evaluator_.space()))) {
+      usual_(ModulePart(search::UsualPlan(evaluator_.space()))) {
   if (level.is_by_function) {
-    usual_costs_ =
-        evaluator_.Evaluate(Request{Assemble(usual_, {}, problem(), survey_.graph()), false, true});
+    usual_costs_ = evaluator_.Evaluate(
+        search::Request{search::Assemble(usual_, {}, problem(), survey_.graph()), false, true});
   }
   families_ =
       survey_.graph().Families(level.is_by_function ? usual_costs_.functions : survey_.Left());
 }
 
 std::vector<Example> TrainingProgram::Examples() const {
-  FunctionCosts left = survey_.Left();
+  service::FunctionCosts left = survey_.Left();
   if (!level_.is_by_function) {
     double instructions = 1;
     for (const auto& [function, count] : left) instructions += count;
-    return {
-        {survey_.OfModule(), evaluator_.space().goal == Goal::kSize ? WeightOf(instructions) : 1}};
+    return {{survey_.OfModule(),
+             evaluator_.space().goal == plan::Goal::kSize ? WeightOf(instructions) : 1}};
   }
   std::vector<Example> examples;
   examples.reserve(size());
@@ -54,15 +54,16 @@ std::vector<Example> TrainingProgram::Examples() const {
 }
 
 std::vector<double> TrainingProgram::Gains(std::span<const plan::Plan> plans) {
-  FunctionPlans assigned;
+  search::FunctionPlans assigned;
   for (size_t i = 0; const auto& [function, family] : families_)
-    Assign(level_.is_by_function ? plans[i++] : level_.for_functions, family, assigned);
-  const plan::Plan whole = Assemble(level_.is_by_function ? usual_ : plans.front(), assigned,
-                                    problem(), survey_.graph());
+    search::Assign(level_.is_by_function ? plans[i++] : level_.for_functions, family, assigned);
+  const plan::Plan whole = search::Assemble(level_.is_by_function ? usual_ : plans.front(),
+                                            assigned, problem(), survey_.graph());
   if (!level_.is_by_function)
-    return {GainOf(evaluator_.baseline_cost(), evaluator_.Evaluate(Request{whole}).cost)};
-  const std::map<std::string, double> by_name = GainsByFunction(
-      usual_costs_, evaluator_.Evaluate(Request{whole, false, true}), survey_.graph());
+    return {models::GainOf(evaluator_.baseline_cost(),
+                           evaluator_.Evaluate(search::Request{whole}).cost)};
+  const std::map<std::string, double> by_name = search::GainsByFunction(
+      usual_costs_, evaluator_.Evaluate(search::Request{whole, false, true}), survey_.graph());
   std::vector<double> gains;
   gains.reserve(size());
   for (const auto& [function, family] : families_) gains.push_back(by_name.at(function));
@@ -80,10 +81,10 @@ std::vector<plan::Plan> TrainingProgram::Split(const plan::Plan& whole) const {
       // An inlining mark changes the callers, so the function's own cost says nothing of it.
       const bool is_mark = choice.Effects().front().kind == plan::Effect::Kind::kMark;
       const bool is_idle = choice.is_negated && !usual_.Has({}, choice.Negated());
-      if (!is_mark && !is_idle) part.Add(AnyFunction(), choice);
+      if (!is_mark && !is_idle) part.Add(models::AnyFunction(), choice);
     }
   }
   return parts;
 }
 
-}  // namespace passgym
+}  // namespace passgym::training

@@ -9,7 +9,7 @@
 #include "search/program_evaluator.h"
 #include "training/rank/examples.h"
 
-namespace passgym {
+namespace passgym::training {
 
 struct Level {
   bool is_by_function = false;
@@ -19,7 +19,7 @@ struct Level {
 class TrainingProgram {
  public:
   // Throws InputError or CompilerFailure.
-  TrainingProgram(const JobOptions& options, const std::vector<Action>& actions,
+  TrainingProgram(const search::JobOptions& options, const std::vector<plan::Action>& actions,
                   const Level& level);
 
   // They have no gains yet.
@@ -36,17 +36,17 @@ class TrainingProgram {
   std::vector<plan::Plan> Split(const plan::Plan& whole) const;
 
   size_t size() const { return level_.is_by_function ? families_.size() : 1; }
-  Problem& problem() { return job_.problem(); }
-  const std::vector<Action>& actions() const { return evaluator_.actions(); }
+  env::Problem& problem() { return job_.problem(); }
+  const std::vector<plan::Action>& actions() const { return evaluator_.actions(); }
 
  private:
-  Job job_;
+  search::Job job_;
   const Level& level_;
-  ProgramEvaluator evaluator_;
-  Survey survey_;
+  search::ProgramEvaluator evaluator_;
+  search::Survey survey_;
   plan::Plan usual_;
-  Evaluation usual_costs_;  // Only by function.
-  std::map<std::string, Functions> families_;
+  search::Evaluation usual_costs_;  // Only by function.
+  std::map<std::string, env::Functions> families_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::training

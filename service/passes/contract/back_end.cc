@@ -2,7 +2,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 bool IsOnX87Stack(const llvm::Type* type, bool has_sse) {
@@ -82,4 +82,4 @@ void LimitOutliner(llvm::Module& module, PassContext& context) {
                       "the source or the flags prescribe its section, its frame or its code");
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Register allocation across calls: -enable-ipra.
 void LimitIpra(llvm::Module& module, PassContext& context);
@@ -17,4 +17,4 @@ void LimitOutliner(llvm::Module& module, PassContext& context);
 bool SuitsIpra(const llvm::Function& function);
 bool SuitsOutliner(const llvm::Function& function);
 
-}  // namespace passgym
+}  // namespace passgym::service

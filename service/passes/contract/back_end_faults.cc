@@ -7,7 +7,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // Through its own calls too, as far as they are in this module.
@@ -114,4 +114,4 @@ void KeepMovesPredicated(llvm::Module& module) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The back end may move a division above a call in its block, although the call would have ended
 // the program for a divisor of 0. This ties the divisor to its place wherever a decision invites
@@ -15,4 +15,4 @@ void KeepDivisionsAfterCalls(llvm::Module& module, const PassContext& context);
 // For Swift and Exynos in Thumb mode, it takes a move out of an IT block although that sets flags.
 void KeepMovesPredicated(llvm::Module& module);
 
-}  // namespace passgym
+}  // namespace passgym::service

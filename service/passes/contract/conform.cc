@@ -5,7 +5,7 @@
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/tail_calls.h"
 
-namespace passgym {
+namespace passgym::service {
 
 std::optional<ConformPass> ConformPass::Parse(llvm::StringRef parameters, PassContext& context) {
   return ConformPass{.out_of_line = SiteSet(parameters), .context = &context};
@@ -24,4 +24,4 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

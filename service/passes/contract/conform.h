@@ -10,7 +10,7 @@
 #include "service/passes/context.h"
 #include "service/passes/scope.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct ConformPass : llvm::PassInfoMixin<ConformPass> {
   static std::optional<ConformPass> Parse(llvm::StringRef parameters, PassContext& context);
@@ -20,4 +20,4 @@ struct ConformPass : llvm::PassInfoMixin<ConformPass> {
   PassContext* context;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

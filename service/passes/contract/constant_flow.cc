@@ -6,7 +6,7 @@
 #include "service/passes/contract/functions.h"
 #include "service/passes/reach.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // As in (p + 2) - p, or x & 0: the result may be constant although no operand is.
@@ -178,4 +178,4 @@ void ConstantFlow::Join(int a, int b) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -9,7 +9,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 class ConstantFlow {
  public:
@@ -46,4 +46,4 @@ class ConstantFlow {
   bool changed_ = false;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -14,7 +14,7 @@
 #include "service/passes/contract/constant_flow.h"
 #include "service/passes/contract/reference.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // On a watched call: how many constant operands it had.
@@ -189,4 +189,4 @@ std::vector<std::string> FloatGuard::Folded() {
   return names;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

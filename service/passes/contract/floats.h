@@ -11,7 +11,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class FloatGuard {
  public:
@@ -43,4 +43,4 @@ class FloatGuard {
   llvm::DenseMap<std::pair<llvm::AttributeSet, llvm::Type*>, bool> fuses_;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

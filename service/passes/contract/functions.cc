@@ -5,7 +5,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Support/Regex.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::Attribute;
@@ -147,4 +147,4 @@ Library LibraryOf(const llvm::GlobalValue& symbol) {
   return takes_float ? Library::kMath : Library::kC;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -6,7 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-namespace passgym {
+namespace passgym::service {
 
 using FunctionGroup = llvm::SetVector<llvm::Function*>;
 
@@ -49,4 +49,4 @@ enum class Library { kNone, kC, kMath, kCxx };
 // The standard library that is sure to define a symbol that the module does not.
 Library LibraryOf(const llvm::GlobalValue& symbol);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 #include "service/passes/contract/protect.h"
 #include "service/passes/contract/traits_of.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 struct GuardStep : llvm::PassInfoMixin<GuardStep> {
@@ -45,7 +45,7 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
     traits_ = TraitsOf(*copy);
   }
   for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
-  out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), PipelineName), ";");
+  out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), plan::PipelineName), ";");
   protect->out_of_line = SiteSet(out_of_line_);
   protect->known_reference = &traits_;
   protect->run(module, analyses);
@@ -67,4 +67,4 @@ void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& an
   for (const std::string& note : context_.notes) llvm::errs() << note_prefix_ << note << '\n';
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,7 +10,7 @@
 #include "plan/traits.h"
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 class GuardedCompile {
  public:
@@ -35,4 +35,4 @@ class GuardedCompile {
   std::string out_of_line_;    // As the guards take them.
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -10,7 +10,7 @@
 #include "service/passes/contract/loop_nests.h"
 #include "service/passes/contract/merge_functions.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // NOLINTBEGIN(readability-identifier-naming): LLVM calls `run`.
@@ -188,4 +188,4 @@ void KeepFloatsOffNeon(llvm::Module& module) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

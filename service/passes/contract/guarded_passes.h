@@ -7,7 +7,7 @@
 
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Each is false if there is no such guard, or if its pass cannot stand in that kind of list.
 bool AddGuardedPass(llvm::StringRef pass, llvm::PassBuilder& builder, PassContext& context,
@@ -19,4 +19,4 @@ bool AddGuardedPass(llvm::StringRef pass, PassContext& context, llvm::LoopPassMa
 // The guard of -slp-threshold, for 32-bit ARM.
 void KeepFloatsOffNeon(llvm::Module& module);
 
-}  // namespace passgym
+}  // namespace passgym::service

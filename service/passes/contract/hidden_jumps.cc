@@ -6,7 +6,7 @@
 
 #include "service/passes/contract/tail_calls.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 constexpr int kDeepestHelper = 6;
@@ -113,4 +113,4 @@ FunctionGroup WithHiddenJumps(llvm::Module& module) {
   return found;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

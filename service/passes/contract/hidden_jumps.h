@@ -3,7 +3,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Whether all that follows it may come to nothing. If so, `helpers` gets the functions that would
 // have to be inlined for that.
@@ -12,4 +12,4 @@ bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers);
 // The functions in which such a call may recur, with their helpers.
 FunctionGroup WithHiddenJumps(llvm::Module& module);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 struct Dimension {
@@ -144,4 +144,4 @@ bool MayJam(llvm::Loop& outer, llvm::ScalarEvolution& evolution) {
          });
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

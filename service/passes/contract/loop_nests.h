@@ -6,7 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // For interchange of any two of the loops in `nest`.
 bool MayInterchange(llvm::Loop& nest, llvm::ScalarEvolution& evolution, llvm::AAResults& aliases);
@@ -14,4 +14,4 @@ bool MayInterchange(llvm::Loop& nest, llvm::ScalarEvolution& evolution, llvm::AA
 // For unroll-and-jam of `outer`, which has one inner loop. LLVM tests the rest.
 bool MayJam(llvm::Loop& outer, llvm::ScalarEvolution& evolution);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -8,7 +8,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 // LLVM merges only functions with equal attributes. This one holds what else has to be equal.
@@ -104,4 +104,4 @@ void MergeAlikeFunctions(llvm::Module& module, PassContext& context) {
   for (llvm::Function& function : module) function.removeFnAttr(kIdentity);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

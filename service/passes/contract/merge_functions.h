@@ -5,8 +5,8 @@
 
 #include "service/passes/context.h"
 
-namespace passgym {
+namespace passgym::service {
 
 void MergeAlikeFunctions(llvm::Module& module, PassContext& context);
 
-}  // namespace passgym
+}  // namespace passgym::service

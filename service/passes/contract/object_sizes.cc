@@ -9,7 +9,7 @@
 
 #include "service/passes/contract/required_inlining.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 bool IsPassedAVariable(llvm::Function& function) {
@@ -84,4 +84,4 @@ FunctionGroup GainingChecks(llvm::Module& module, llvm::Module& reference) {
   return WithCallees(functions);
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

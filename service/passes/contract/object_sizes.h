@@ -6,7 +6,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // Such as "__strcpy_chk 16", or "__strcpy_chk ?" if the size is worked out at run time. Empty if it
 // is no check, or one that cannot fail for want of a size.
@@ -15,4 +15,4 @@ std::string SizeCheckIn(const llvm::CallBase& call);
 // The functions to which the reference's passes give more checks, with those that they need for it.
 FunctionGroup GainingChecks(llvm::Module& module, llvm::Module& reference);
 
-}  // namespace passgym
+}  // namespace passgym::service

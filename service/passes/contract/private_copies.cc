@@ -4,7 +4,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 void MakeInternal(llvm::Function& function) {
@@ -78,4 +78,4 @@ void StopSharingCopies(llvm::Module& module, const SiteSet& out_of_line) {
   });
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,7 +5,7 @@
 
 #include "service/passes/scope.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // `out_of_line` has the inline functions that the reference does not inline everywhere. Calls to
 // those may bind as they do there.
@@ -21,4 +21,4 @@ void StopSharingCopies(llvm::Module& module, const SiteSet& out_of_line);
 // An internal function with the same body, named after it.
 llvm::Function* PrivateCopy(llvm::Function& function, const llvm::Twine& suffix);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -12,7 +12,7 @@
 #include "service/passes/contract/traits_of.h"
 #include "service/passes/pass_setup.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using Extent = Reference::Extent;
@@ -174,4 +174,4 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

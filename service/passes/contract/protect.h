@@ -14,7 +14,7 @@
 #include "service/passes/contract/reference.h"
 #include "service/passes/scope.h"
 
-namespace passgym {
+namespace passgym::service {
 
 struct ProtectPass : llvm::PassInfoMixin<ProtectPass> {
   static std::optional<ProtectPass> Parse(llvm::StringRef parameters, const PassContext& context);
@@ -26,4 +26,4 @@ struct ProtectPass : llvm::PassInfoMixin<ProtectPass> {
   const plan::Traits* known_reference = nullptr;  // Saves working it out.
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

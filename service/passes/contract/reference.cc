@@ -11,7 +11,7 @@
 #include "plan/decisions.h"
 #include "service/passes/pass_setup.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using llvm::Attribute;
@@ -159,4 +159,4 @@ llvm::PreservedAnalyses ReferencePass::run(llvm::Module& module,
   return llvm::PreservedAnalyses::none();
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

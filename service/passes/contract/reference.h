@@ -14,7 +14,7 @@ namespace llvm {
 class TargetMachine;
 }
 
-namespace passgym {
+namespace passgym::service {
 
 // From "O1", "O2", "O3", "Os" or "Oz".
 std::optional<llvm::OptimizationLevel> LevelNamed(llvm::StringRef name);
@@ -51,4 +51,4 @@ struct ReferencePass : llvm::PassInfoMixin<ReferencePass> {
   Reference reference;
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -7,7 +7,7 @@
 
 #include "service/passes/contract/functions.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // The functions that the source has forced inline, and that behave otherwise out of line.
 FunctionGroup MustBeInlined(llvm::Module& module);
@@ -25,4 +25,4 @@ struct InlineRequiredPass : llvm::PassInfoMixin<InlineRequiredPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
 };
 
-}  // namespace passgym
+}  // namespace passgym::service

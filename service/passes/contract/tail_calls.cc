@@ -10,7 +10,7 @@
 
 #include "service/passes/contract/hidden_jumps.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 bool LeavesNoCode(const llvm::Instruction& instruction) {
@@ -280,4 +280,4 @@ void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) {
   }
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -4,7 +4,7 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/PassManager.h>
 
-namespace passgym {
+namespace passgym::service {
 
 // Whether it points into a local variable.
 bool IsOnStack(const llvm::Value* value);
@@ -25,4 +25,4 @@ bool MayRecur(const llvm::CallBase& call);
 // Makes jumps of the calls that may recur and can be jumps.
 void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses);
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -12,7 +12,7 @@
 #include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/tail_calls.h"
 
-namespace passgym {
+namespace passgym::service {
 namespace {
 
 using enum plan::Trait::Kind;
@@ -247,4 +247,4 @@ plan::Traits TraitsOf(llvm::Module& module) {
   return traits;
 }
 
-}  // namespace passgym
+}  // namespace passgym::service

@@ -5,9 +5,9 @@
 
 #include "plan/traits.h"
 
-namespace passgym {
+namespace passgym::service {
 
 // It does not change the module.
 plan::Traits TraitsOf(llvm::Module& module);
 
-}  // namespace passgym
+}  // namespace passgym::service
