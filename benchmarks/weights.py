@@ -1,14 +1,16 @@
-"""Writes the weights for size at the end of search/search.toml, from searches on validation code.
+"""Revises the weights for size at the end of search/search.toml, from searches on validation code.
 
 Run it as `./run python benchmarks/weights.py [--every N] [--budget N]`. A choice's weight is what a
 try of it saved on average, as a share of its program's size. A move's saving is shared among its
 choices in proportion to their weights, again and again (expectation maximisation). A choice that
-was seldom tried stays near the mean of its kind of site.
+was seldom tried stays near the weight that it has. Compare the old file and the new on other
+validation files, through PASSGYM_SEARCH, before you keep the new one.
 """
 
 import argparse
 import json
 import tempfile
+import tomllib
 import warnings
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -20,9 +22,9 @@ from corpus import programs
 import passgym
 
 SEARCH_FILE = Path(__file__).parents[1] / "search/search.toml"
-MARK = "# benchmarks/weights.py writes the rest, from searches on validation code.\n"
-# A choice counts as if it had also had this many tries of the mean worth.
-PRIOR_TRIES = 40
+MARK = "# benchmarks/weights.py revises the rest, from searches on validation code.\n"
+# A choice counts as if it had also had this many tries that bore its present weight out.
+PRIOR_TRIES = 200
 # Most of the saving on a tiny program comes from one move, which would outweigh all others.
 LARGEST_SAVING = 0.02
 MEAN_WEIGHT = 2
@@ -63,7 +65,7 @@ def worth_of_tries(name: str, budget: int) -> list[Try]:
     return tries
 
 
-def weights_of(tries: list[Try]) -> dict[Key, float]:
+def weights_of(tries: list[Try], present: dict[Key, float]) -> dict[Key, float]:
     counts = Counter(key for keys, _ in tries for key in keys)
     wins = [(keys, saving) for keys, saving in tries if saving > 0]
     worth = dict.fromkeys(counts, 1.0)
@@ -78,15 +80,18 @@ def weights_of(tries: list[Try]) -> dict[Key, float]:
             for kind in {key[0] for key in counts}
         }
         worth = {
-            key: (savings[key] + PRIOR_TRIES * means[key[0]]) / (count + PRIOR_TRIES)
+            key: (savings[key] + PRIOR_TRIES * means[key[0]] * present.get(key, 1) / MEAN_WEIGHT)
+            / (count + PRIOR_TRIES)
             for key, count in counts.items()
         }
     return {key: MEAN_WEIGHT * worth[key] / means[key[0]] for key in sorted(worth)}
 
 
-def weights_text(tries: list[Try], unused: list[str]) -> str:
-    weights = {("module", name): 0.0 for name in unused}
-    weights |= {key: max(round(w, 1), LEAST_WEIGHT) for key, w in weights_of(tries).items()}
+def weights_text(tries: list[Try], present: dict[Key, float]) -> str:
+    weights = dict(present)
+    weights |= {
+        key: max(round(w, 1), LEAST_WEIGHT) for key, w in weights_of(tries, present).items()
+    }
     text = ""
     for kind in ["module", "function", "call", "loop"]:
         text += f"\n[size.{kind}]\n"
@@ -105,9 +110,9 @@ def main() -> None:
         found = pool.map(lambda name: worth_of_tries(name, arguments.budget), names)
         tries = [each for some in found for each in some]
     head, tail = SEARCH_FILE.read_text().split(MARK)
-    # Those that were given no weight, since another choice covers them, keep that.
-    unused = [line.split('"')[1] for line in tail.splitlines() if line.endswith('" = 0')]
-    SEARCH_FILE.write_text(head + MARK + weights_text(tries, unused))
+    tables = tomllib.loads(tail)["size"]
+    present = {(kind, name): weight for kind in tables for name, weight in tables[kind].items()}
+    SEARCH_FILE.write_text(head + MARK + weights_text(tries, present))
 
 
 if __name__ == "__main__":

@@ -45,11 +45,9 @@ class PipelineMaker {
       return is_recorded ? settings.plan->steps.find(name)->second : "";
     };
     plan::Plan plan = PlanOf(settings);
-    if (!fast_math.empty() && !settings.suggests && !HasStep(plan, plan::kFastMathAction)) {
-      plan::Choices& module = plan.choices[{}];
-      module.insert(module.begin(), {std::string(plan::kFastMathAction)});
-    }
-    const bool is_from_search = settings.suggests || (settings.plan && settings.tuned_on);
+    if (!fast_math.empty() && !settings.suggests) plan.AddFastMath();
+    const bool is_from_search =
+        settings.suggests || (settings.plan && settings.tuned_on && plan.IsFromTable());
     return plan::Lower(plan, define, is_from_search ? nullptr : &notes_).pipeline;
   }
 

@@ -106,12 +106,12 @@ VectorBatch VectorEnvironment::Reset(std::span<const ResetOrder> orders) {
 
 VectorBatch VectorEnvironment::Step(std::span<const int64_t> actions) {
   CheckCount(actions.size(), "actions");
-  struct Lesson {
+  struct Timed {
     size_t index;
     int action;
     int64_t instructions;
   };
-  std::vector<Lesson> lessons;
+  std::vector<Timed> timed_steps;
   for (size_t i = 0; i < size(); ++i) {
     Environment& environment = environments_[i];
     const int64_t instructions = environment.session().state().instructions;
@@ -127,12 +127,12 @@ VectorBatch VectorEnvironment::Step(std::span<const int64_t> actions) {
     const bool is_new = !environment.Remembers(action);
     chores_[i].expected = is_new ? forecast_.Expected(action, instructions) : base::Seconds();
     // A first step may also price the baseline, which says nothing about its action.
-    if (is_new && environment.steps_taken() > 0) lessons.push_back({i, action, instructions});
+    if (is_new && environment.steps_taken() > 0) timed_steps.push_back({i, action, instructions});
   }
   VectorBatch batch = Run([&](size_t i, Outcome& outcome) {
     return Advance(environments_[i], static_cast<int>(actions[i]), outcome);
   });
-  for (const auto& [i, action, instructions] : lessons) {
+  for (const auto& [i, action, instructions] : timed_steps) {
     // Nor does a last one, with its failure, final reward or reset.
     if (!batch.terminated[i] && !batch.truncated[i]) {
       forecast_.Learn(action, instructions, times_[i]);

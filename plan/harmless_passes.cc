@@ -91,7 +91,13 @@ void RequireHarmless(std::string_view passes) {
             base::Split(element.substr(at, element.find('>', at) - at), '|');
         if (lead.ends_with("apart<")) lists.erase(lists.begin());  // The functions' names.
         for (const std::string& option : base::Split(base::Join(lists, ";"), ';')) {
-          if (!option.empty()) RequireHarmlessOption("-" + option);
+          if (option.empty()) continue;
+          RequireHarmlessOption("-" + option);
+          // SafePasses leaves an option out only where it is a pass of its own.
+          const std::string_view reason = WhyOptionIsLeftOut(option);
+          if (!reason.empty() && name != "passgym-option")
+            throw base::InputError(
+                std::format("-{} cannot stand in a pipeline: {}", option, reason));
         }
       }
     }

@@ -142,6 +142,13 @@ void Plan::Apply(const Edit& edit) {
   Add(edit.site, edit.choice);
 }
 
+void Plan::AddFastMath() {
+  const Choice fast_math{std::string(kFastMathAction)};
+  if (Has({}, fast_math) || std::ranges::count(opening, kFastMathAction) > 0) return;
+  Choices& made = choices[{}];
+  made.insert(made.begin(), fast_math);
+}
+
 Edit Plan::Flipping(const Site& site, const Choice& choice) const {
   const bool is_inherited = site != Site() && !Has(site, choice) && Has({}, choice);
   const Choice flipped = is_inherited ? choice.Negated() : choice;

@@ -65,6 +65,9 @@ struct Plan {
   void Remove(const Site& site, const Choice& choice);
   void Apply(const Edit& edit);
 
+  // Puts fast math ahead of all else, unless it is there.
+  void AddFastMath();
+
   // The edit that makes the choice hold at the site if it does not, and otherwise takes it back.
   Edit Flipping(const Site& site, const Choice& choice) const;
 

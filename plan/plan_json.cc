@@ -2,12 +2,14 @@
 
 #include <charconv>
 #include <format>
+#include <set>
 
 #include <nlohmann/json.hpp>
 
 #include "base/json_text.h"
 #include "base/text.h"
 #include "plan/lowering.h"
+#include "plan/safe_passes.h"
 
 namespace passgym::plan {
 namespace {
@@ -33,9 +35,14 @@ void ReadChoices(const Site& site, const Json& json, Plan& plan) {
 
 // Ordered JSON looks keys up one by one, which is too slow for a plan with many sites.
 Json ParseJson(std::string_view text) try {
+  std::vector<std::set<std::string>> keys(kDeepestJson + 2);  // Of the open objects, by depth.
   if (text.find('\0') != text.npos) throw base::InputError("not UTF-8 text");
-  return Json(nlohmann::json::parse(text, [](int depth, auto, const auto&) {
+  return Json(nlohmann::json::parse(text, [&](int depth, auto event, const auto& value) {
     if (depth > kDeepestJson) throw base::InputError("not a plan: it is nested too deeply");
+    if (event == nlohmann::json::parse_event_t::object_start) keys[depth + 1].clear();
+    if (event == nlohmann::json::parse_event_t::key &&
+        !keys[depth].insert(value.template get<std::string>()).second)
+      throw base::InputError(std::format("the key {:.100} stands twice", value.dump()));
     return true;
   }));
 } catch (const Json::exception& error) {
@@ -106,6 +113,13 @@ Replay Replay::Parse(std::string_view text) try {
         "the plan is not bound to a program; `passgym apply --plan FILE -o OUTPUT` writes one that "
         "is");
   const Json& rest = json["replay"];
+  for (const auto& [key, pass] :
+       {std::pair("opening_guard", kProtectPass), {"closing_guard", kConformPass}}) {
+    const std::string guard = rest.at(key);
+    if (!guard.empty() &&
+        (guard.substr(0, guard.find('<')) != pass || guard.find_first_of(",()") != guard.npos))
+      throw base::InputError(std::format("the plan's {} is not {}", key, pass));
+  }
   return {plan, rest.at("definitions").get<decltype(definitions)>(), rest.at("opening_guard"),
           rest.at("closing_guard")};
 } catch (const Json::exception& error) {

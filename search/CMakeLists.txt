@@ -1,9 +1,9 @@
 passgym_library(passgym_search
-  SOURCES apply.cc conditions.cc credit.cc decision_log.cc evaluator.cc follow_policy.cc
+  SOURCES apply.cc conditions.cc credit.cc decision_log.cc evaluator.cc feature_extractor.cc follow_policy.cc
           function_cost_cache.cc function_moves.cc gain_model.cc hyperparameters.cc job.cc
           local_search.cc module_moves.cc plan_file.cc policies.cc policy_file.cc population.cc
           portfolio_plans.cc program_evaluator.cc prune.cc reduce.cc report.cc rollout.cc
-          strategy.cc suggest.cc survey.cc trace.cc tune.cc
+          strategy.cc suggest.cc trace.cc tune.cc
           strategies/annealing.cc strategies/beam.cc strategies/genetic.cc strategies/greedy.cc
           strategies/hill_climbing.cc strategies/knob_search.cc strategies/mcts.cc
           strategies/per_function.cc strategies/random_search.cc strategies/surrogate.cc

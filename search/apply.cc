@@ -64,13 +64,38 @@ std::string BreachAfter(env::Problem& problem, const plan::Pipeline& pipeline) t
   return "";
 }
 
-// A pipeline breaks the contract by a step that it has, or for lack of one of clang's.
+using Sites = std::vector<std::pair<plan::Site, plan::Choices>>;
+
+// Adds those of the sites with which the plan keeps the contract.
+void KeepSites(std::span<const Sites::value_type> sites, env::Problem& problem, plan::Plan& kept,
+               std::vector<std::string>& notes) {
+  plan::Plan with = kept;
+  with.choices.insert(sites.begin(), sites.end());
+  const std::string breach = BreachAfter(problem, problem.Lower(with).pipeline);
+  if (breach.empty()) {
+    kept = std::move(with);
+  } else if (sites.size() == 1) {
+    notes.push_back(std::format(
+        "the choices at {} are left out, for with them {}",
+        sites.front().first == plan::Site() ? "the module" : sites.front().first.Name(), breach));
+  } else {
+    KeepSites(sites.first(sites.size() / 2), problem, kept, notes);
+    KeepSites(sites.subspan(sites.size() / 2), problem, kept, notes);
+  }
+}
+
+// A plan breaks the contract by a choice, by a step that it has, or for lack of one of clang's.
 Job::Outcome ReplayWithinContract(Job& job, plan::Plan& plan, std::vector<std::string>& notes) {
   env::Problem& problem = job.problem();
   try {
     return job.Replay(plan);
   } catch (const service::CompilerFailure& error) {
     if (error.failure().kind != service::Failure::Kind::kBreach) throw;
+  }
+  if (plan::Plan opening{plan.opening};
+      !plan.choices.empty() && BreachAfter(problem, problem.Lower(opening).pipeline).empty()) {
+    KeepSites(Sites(plan.choices.begin(), plan.choices.end()), problem, opening, notes);
+    return job.Replay(plan = opening);
   }
   const plan::Pipeline pipeline = problem.Lower(plan).pipeline;
   plan::Pipeline kept;
@@ -107,6 +132,23 @@ std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, env::Problem& 
       notes.push_back(name + (name == plan::kFastMathAction ? " does nothing without --fast-math"
                                                             : " has nothing to do here"));
   }
+  if (plan.choices.empty()) return notes;
+  std::set<std::string> slots(std::begin(plan::kStageSlots), std::end(plan::kStageSlots));
+  for (const plan::Run& run :
+       plan::RunsOfOpening(plan.opening, std::bind_front(&env::Problem::Define, &problem)))
+    slots.insert({run.pass, run.Slot()});
+  std::set<std::string> unplaced;
+  for (const auto& [site, choices] : plan.choices) {
+    for (const plan::Choice& choice : choices) {
+      const bool names_slot = !choice.slot.empty() || choice.decision() == nullptr;
+      const std::string slot = choice.Effects().front().slot;
+      if (names_slot && !slot.empty() && !slots.contains(slot)) unplaced.insert(choice.Text());
+    }
+  }
+  if (!unplaced.empty())
+    notes.push_back(
+        std::format("these name a pass that the opening does not run, and do nothing: {:.200}",
+                    base::Join({unplaced.begin(), unplaced.end()}, ", ")));
   if (plan.ForModuleAlone() == plan) return notes;
   const std::vector<plan::Site> all =
       env::Space{.graph = env::CallGraph(
@@ -118,8 +160,9 @@ std::vector<std::string> NotesOnIdleParts(const plan::Plan& plan, env::Problem& 
     if (!sites.contains(site)) missing.push_back(site.Name());
   }
   if (!missing.empty())
-    notes.push_back(std::format("the program lacks {} of the plan: {:.200}",
-                                base::Count(missing.size(), "site"), base::Join(missing, ", ")));
+    notes.push_back(
+        std::format("the program lacks {} of the plan, or its guards have inlined them: {:.200}",
+                    base::Count(missing.size(), "site"), base::Join(missing, ", ")));
   return notes;
 }
 
@@ -129,13 +172,8 @@ Report Apply(const JobOptions& options, const plan::Plan& plan) {
   Job job(options);
   env::Problem& problem = job.problem();
   plan::Plan resolved = env::Resolved(plan, *problem.service());
-  const plan::Choice fast_math{std::string(plan::kFastMathAction)};
   std::vector<std::string> notes = NotesOnIdleParts(resolved, problem);
-  if (!options.liberties.fast_math.empty() && !resolved.Has({}, fast_math) &&
-      std::ranges::count(resolved.opening, plan::kFastMathAction) == 0) {
-    plan::Choices& choices = resolved.choices[{}];
-    choices.insert(choices.begin(), fast_math);
-  }
+  if (!options.liberties.fast_math.empty()) resolved.AddFastMath();
   problem.Lower(resolved, &notes);
   const Job::Outcome baseline = job.Baseline();
   try {

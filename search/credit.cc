@@ -28,8 +28,8 @@ void Tie(const env::Functions& functions, std::vector<Credit>& credits) {
 
 }  // namespace
 
-std::vector<Credit> ShareOut(const Variant& moves, const Evaluation& before,
-                             const Evaluation& after, const env::CallGraph& graph) {
+std::vector<Credit> AssignCredit(const Variant& moves, const Evaluation& before,
+                                 const Evaluation& after, const env::CallGraph& graph) {
   base::Assert(!before.failed() && !after.failed());
   if (moves.size() == 1 && moves.front().reach.empty())
     return {{moves, {}, before.cost - after.cost, before.cost}};

@@ -17,8 +17,8 @@ struct Credit {
 
 // A function that came or went ties together the moves on it and on its callers. Neither
 // evaluation has failed.
-std::vector<Credit> ShareOut(const Variant& moves, const Evaluation& before,
-                             const Evaluation& after, const env::CallGraph& graph);
+std::vector<Credit> AssignCredit(const Variant& moves, const Evaluation& before,
+                                 const Evaluation& after, const env::CallGraph& graph);
 
 // What turns the parent's plan into another: a move for each group of functions that differ, or one
 // move for the module if that differs, or if the parent's functions have no costs.

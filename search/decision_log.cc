@@ -28,7 +28,7 @@ std::vector<Credit> CreditsOf(const Evaluation& parent, const Request& request,
   if (moves.empty()) return {};
   const bool is_known = moves.front().reach.empty() ? request.wants_cost && parent.cost != kRejected
                                                     : request.wants_functions;
-  return is_known ? ShareOut(moves, parent, evaluation, graph) : std::vector<Credit>();
+  return is_known ? AssignCredit(moves, parent, evaluation, graph) : std::vector<Credit>();
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ std::string DecisionLog::LinesFor(const Evaluator& evaluator, const Request& req
                                   const Evaluation& evaluation) const {
   using Line = nlohmann::ordered_json;
   const Evaluation parent = ParentOf(request, evaluator);
-  const env::CallGraph& graph = survey_.graph();
+  const env::CallGraph& graph = extractor_.graph();
   std::string lines;
   for (const Credit& credit : CreditsOf(parent, request, evaluation, graph)) {
     Line edits = Line::array();
@@ -54,8 +54,8 @@ std::string DecisionLog::LinesFor(const Evaluator& evaluator, const Request& req
     const std::string& function = credit.moves.front().function;
     const models::Features features =
         credit.reach.empty()
-            ? survey_.OfModule()
-            : survey_.OfFunction(function, graph.GoneInto(function, parent.functions));
+            ? extractor_.OfModule()
+            : extractor_.OfFunction(function, graph.GoneInto(function, parent.functions));
     std::vector<double> rounded;
     for (const float feature : features) rounded.push_back(std::round(feature * 1e3) / 1e3);
     lines += base::JsonText({{"format_version", kDecisionLogVersion},

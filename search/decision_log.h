@@ -5,15 +5,15 @@
 #include <optional>
 #include <string>
 
+#include "search/feature_extractor.h"
 #include "search/program_evaluator.h"
-#include "search/survey.h"
 
 namespace passgym::search {
 
 class DecisionLog {
  public:
   // Throws CompilerFailure.
-  explicit DecisionLog(env::Problem& problem) : problem_(problem), survey_(problem) {}
+  explicit DecisionLog(env::Problem& problem) : problem_(problem), extractor_(problem) {}
 
   // A line of JSON for each group of sites where the plan differs from its parent, or else from the
   // baseline.
@@ -22,7 +22,7 @@ class DecisionLog {
 
  private:
   const env::Problem& problem_;
-  Survey survey_;
+  FeatureExtractor extractor_;
 };
 
 // For --verbose: the candidate's number, its cost or why it was rejected, and what is new in it.

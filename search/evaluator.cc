@@ -66,13 +66,17 @@ Evaluation Evaluator::Answer(const Request& request) {
   known.failure = evaluation.failure;
   if (rest.wants_cost && !evaluation.failed()) {
     known.cost = evaluation.cost;
-    if (evaluation.plan != request.plan) known.shorter = evaluation.plan;
+    if (evaluation.plan != request.plan) {
+      known.shorter = evaluation.plan;
+      known_.try_emplace(KeyOf(evaluation.plan), Known{.cost = evaluation.cost});
+    }
     plan::Plan& leader = leaders_.try_emplace(evaluation.cost, evaluation.plan).first->second;
     if (evaluation.plan.Size() < leader.Size()) leader = evaluation.plan;
     if (leaders_.size() > kMostLeaders) leaders_.erase(std::prev(leaders_.end()));
   } else if (request.wants_cost && !evaluation.failed()) {
     evaluation.cost = *known.cost;
     if (known.shorter) evaluation.plan = *known.shorter;
+    if (WouldBeBest(evaluation) && key == KeyOf(best())) leaders_.begin()->second = evaluation.plan;
   }
   known_[key] = std::move(known);
   base::Assert(!evaluation.failed() || evaluation.cost == kRejected);

@@ -6,9 +6,9 @@
 #include <format>
 
 #include "models/attempts.h"
+#include "search/feature_extractor.h"
 #include "search/portfolio_plans.h"
 #include "search/rollout.h"
-#include "search/survey.h"
 
 namespace passgym::search {
 namespace {
@@ -23,11 +23,11 @@ class Follower {
   Follower(const models::Ranking& policy, env::Problem& problem)
       : policy_(policy),
         problem_(problem),
-        survey_(problem),
-        module_(survey_.OfModule(), policy.modules.plans.size()) {
+        extractor_(problem),
+        module_(extractor_.OfModule(), policy.modules.plans.size()) {
     if (policy.functions.plans.empty()) return;
-    for (const auto& [function, family] : survey_.graph().Families(survey_.Left())) {
-      models::Attempts attempts(survey_.OfFunction(function, family),
+    for (const auto& [function, family] : extractor_.graph().Families(extractor_.Left())) {
+      models::Attempts attempts(extractor_.OfFunction(function, family),
                                 policy.functions.plans.size());
       const size_t first = *attempts.Next(*policy.functions.scorer);
       attempts.Note(first, 0);
@@ -57,7 +57,7 @@ class Follower {
 
  private:
   plan::Plan PlanOf(const plan::Plan& module, const FunctionPlans& functions) const {
-    return Assemble(module, functions, problem_, survey_.graph());
+    return Assemble(module, functions, problem_, extractor_.graph());
   }
 
   // False if all have been tried.
@@ -80,9 +80,10 @@ class Follower {
   void TryFunctions(Evaluator& evaluator, int rounds) {
     const models::Portfolio& portfolio = policy_.functions;
     const Evaluation base = evaluator.Evaluate(Request{PlanOf(*best_, assigned_), false, true});
-    const std::map<std::string, env::Functions> families = survey_.graph().Families(base.functions);
+    const std::map<std::string, env::Functions> families =
+        extractor_.graph().Families(base.functions);
     for (const auto& [function, family] : families)
-      functions_.try_emplace(function, survey_.OfFunction(function, family),
+      functions_.try_emplace(function, extractor_.OfFunction(function, family),
                              portfolio.plans.size());
 
     const FunctionPlans first = assigned_;
@@ -98,7 +99,7 @@ class Follower {
       const Evaluation evaluation =
           evaluator.Evaluate(Request{PlanOf(*best_, tried).WithFunctionsApart(), false, true});
       const std::map<std::string, double> gains =
-          GainsByFunction(base, evaluation, survey_.graph());
+          GainsByFunction(base, evaluation, extractor_.graph());
       for (const auto& [function, pick] : picks) {
         functions_.at(function).Note(pick, gains.at(function));
         if (gains.at(function) <= best_gains[function]) continue;
@@ -111,7 +112,7 @@ class Follower {
 
   const models::Ranking& policy_;
   const env::Problem& problem_;
-  Survey survey_;
+  FeatureExtractor extractor_;
   models::Attempts module_;
   std::map<std::string, models::Attempts> functions_;
   FunctionPlans assigned_;

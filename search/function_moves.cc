@@ -21,8 +21,8 @@ bool ActsLast(const plan::Choice& choice) {
       choice.Effects(), [](const plan::Effect& effect) { return effect.slot == plan::kEndSlot; });
 }
 
-FunctionMoves::Prospect ProspectOf(const env::Space::Offer& offer, bool in_any_slot,
-                                   double weight) {
+FunctionMoves::WeightedChoice WeightedChoiceOf(const env::Space::Offer& offer, bool in_any_slot,
+                                               double weight) {
   const std::string& name = offer.choice.name;
   const bool needs_loop = std::ranges::any_of(
       std::array{"loop", "licm", "lnicm", "indvars", "lcssa"},
@@ -41,7 +41,7 @@ FunctionMoves::FunctionMoves(const env::Space& space, base::Rng& rng) : space_(s
                                                        offer.choice.name, in_any_slot)
                                             : 1;
       if (weight > 0 && (!in_any_slot || offer.form <= Form::kOmission))
-        prospects_.push_back(ProspectOf(offer, in_any_slot, weight));
+        weighted_choices_.push_back(WeightedChoiceOf(offer, in_any_slot, weight));
     }
   }
 }
@@ -56,13 +56,13 @@ void FunctionMoves::SetBase(const Evaluation& base) {
 void FunctionMoves::Fill(Variant& moves, bool keeps_to_last_slot) {
   env::Functions taken;
   for (const Move& move : moves) taken.insert(move.reach.begin(), move.reach.end());
-  double most_hope = 0;
+  double top_priority = 0;
   for (const auto& [function, cost] : base_->functions)
-    most_hope = std::max(most_hope, HopeFor(function));
+    top_priority = std::max(top_priority, PriorityOf(function));
   // Where reaches overlap, large functions tend to come first.
   std::multimap<double, std::string, std::greater<>> order;
   for (const auto& [function, cost] : base_->functions) {
-    if (rng_.Chance(HopeFor(function) / most_hope))
+    if (rng_.Chance(PriorityOf(function) / top_priority))
       order.emplace(cost * std::pow(rng_.Uniform(), 4), function);
   }
   for (const auto& [rank, function] : order) {
@@ -86,7 +86,7 @@ void FunctionMoves::AddCallers(Move& move) const {
 }
 
 // Each move costs a compile of its function, so those that keep failing get fewer.
-double FunctionMoves::HopeFor(const std::string& function) {
+double FunctionMoves::PriorityOf(const std::string& function) {
   const History& history = HistoryOf(function);
   if (history.trimming_tries > 0) return 1;
   const auto instructions = static_cast<double>(base_->facts.at(function).instructions);
@@ -99,7 +99,7 @@ Variant FunctionMoves::Everywhere(const plan::Choices& choices, bool in_any_slot
     Move move{.purpose = Purpose::kAnySlot, .function = function, .reach = {function}};
     for (const plan::Choice& choice : choices) {
       if (const env::Space::Offer* offer = space_.Find(choice.name))
-        AddEdits(ProspectOf(*offer, in_any_slot, 1), move);
+        AddEdits(WeightedChoiceOf(*offer, in_any_slot, 1), move);
     }
     if (!move.IsEmpty()) moves.push_back(std::move(move));
   }
@@ -119,7 +119,8 @@ void FunctionMoves::Learn(const Move& move, double gain) {
   const double factor =
       std::pow(Setting("weight_after_gain"), 1.0 / static_cast<double>(move.drawn.size()));
   for (const size_t drawn : move.drawn)
-    prospects_[drawn].weight = std::min(prospects_[drawn].weight * factor, Setting("most_weight"));
+    weighted_choices_[drawn].weight =
+        std::min(weighted_choices_[drawn].weight * factor, Setting("most_weight"));
 }
 
 void FunctionMoves::NoteAdopted(const Move& move) {
@@ -131,7 +132,7 @@ FunctionMoves::History& FunctionMoves::HistoryOf(const std::string& function) {
   const auto [place, is_new] = histories_.try_emplace(function);
   History& history = place->second;
   if (is_new) {
-    history.freshness.assign(prospects_.size(), 1);
+    history.freshness.assign(weighted_choices_.size(), 1);
     history.length.fill(std::max(Setting("first_length"), 1.0));
   }
   return history;
@@ -141,52 +142,51 @@ void FunctionMoves::DrawChoices(bool keeps_to_last_slot, Move& move) {
   History& history = HistoryOf(move.function);
   const bool has_loop =
       space_.graph.HasLoop(space_.graph.GoneInto(move.function, base_->functions));
-  std::vector<double> weights(prospects_.size());
-  for (size_t i = 0; i < prospects_.size(); ++i) {
-    const Prospect& prospect = prospects_[i];
-    if (prospect.is_last == keeps_to_last_slot && (has_loop || !prospect.needs_loop))
-      weights[i] = history.freshness[i] * prospect.weight;
+  std::vector<double> weights(weighted_choices_.size());
+  for (size_t i = 0; i < weighted_choices_.size(); ++i) {
+    const WeightedChoice& entry = weighted_choices_[i];
+    if (entry.is_last == keeps_to_last_slot && (has_loop || !entry.needs_loop))
+      weights[i] = history.freshness[i] * entry.weight;
   }
   move.purpose = keeps_to_last_slot ? Purpose::kLastSlot : Purpose::kAnySlot;
   for (int count = rng_.Between(1, static_cast<int>(history.length.at(keeps_to_last_slot ? 0 : 1)));
        count > 0; --count) {
     if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) return;
     const size_t drawn = rng_.Weighted(weights);
-    if (!prospects_[drawn].in_any_slot) {
+    if (!weighted_choices_[drawn].in_any_slot) {
       weights[drawn] = 0;
       history.freshness[drawn] =
           std::max(history.freshness[drawn] * Setting("after_try"), Setting("least_after_tries"));
     }
-    AddEdits(prospects_[drawn], move);
+    AddEdits(weighted_choices_[drawn], move);
     move.drawn.push_back(drawn);
   }
 }
 
 // Until inlining is over, a function's code is still spread over its callees.
-void FunctionMoves::AddEdits(const Prospect& prospect, Move& move) {
-  plan::Choice choice = prospect.choice;
-  bool precedes_inlining = !prospect.is_last;
-  const bool omits = prospect.form == Form::kOmission;
-  if (omits || prospect.in_any_slot) {
+void FunctionMoves::AddEdits(const WeightedChoice& entry, Move& move) {
+  plan::Choice choice = entry.choice;
+  bool precedes_inlining = !entry.is_last;
+  const bool omits = entry.form == Form::kOmission;
+  if (omits || entry.in_any_slot) {
     const std::string omitted = omits ? choice.Effects().front().slot : "";
     std::vector<const plan::Run*> runs;
     for (const plan::Run& run : runs_) {
       if (omits ? run.pass == omitted : !run.is_loop_pass) runs.push_back(&run);
     }
     if (runs.empty()) return;
-    if (prospect.in_any_slot) {
+    if (entry.in_any_slot) {
       const plan::Run& run = *rng_.Pick(runs);
       if (!omits || runs.size() > 1) choice.slot = omits ? std::to_string(run.number) : run.Slot();
       precedes_inlining = run.precedes_inlining;
     }
   }
-  plan::Edit edit = prospect.form == Form::kFunctionPass
+  plan::Edit edit = entry.form == Form::kFunctionPass
                         ? plan::Edit{{move.function}, choice}
                         : base_->plan.Flipping({move.function}, choice);
   for (const std::string& member :
        precedes_inlining ? families_.at(move.function) : env::Functions{move.function}) {
-    if (prospect.needs_loop &&
-        !space_.graph.HasLoop(space_.graph.GoneInto(member, base_->functions)))
+    if (entry.needs_loop && !space_.graph.HasLoop(space_.graph.GoneInto(member, base_->functions)))
       continue;
     edit.site = {member};
     move.edits.push_back(edit);

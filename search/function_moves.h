@@ -16,7 +16,7 @@ namespace passgym::search {
 class FunctionMoves {
  public:
   // A choice for a function, in its usual slot or in one that is drawn.
-  struct Prospect {
+  struct WeightedChoice {
     plan::Choice choice;
     plan::Form form;
     bool in_any_slot;
@@ -42,11 +42,11 @@ class FunctionMoves {
   // Most of a winning move's edits are idle, so some of the next moves try to take them back.
   void NoteAdopted(const Move& move);
 
-  const std::vector<Prospect>& prospects() const { return prospects_; }
+  const std::vector<WeightedChoice>& weighted_choices() const { return weighted_choices_; }
 
  private:
   struct History {
-    std::vector<double> freshness;   // Of each prospect: less once it has been tried.
+    std::vector<double> freshness;   // Of each entry: less once it has been tried.
     std::array<double, 2> length{};  // The most choices in a move: in the last slot, and in any.
     int failures = 0;                // Since its last gain.
     int trimming_tries = 0;
@@ -54,16 +54,16 @@ class FunctionMoves {
   };
 
   History& HistoryOf(const std::string& function);
-  double HopeFor(const std::string& function);
+  double PriorityOf(const std::string& function);
   void DrawChoices(bool keeps_to_last_slot, Move& move);
-  void AddEdits(const Prospect& prospect, Move& move);
+  void AddEdits(const WeightedChoice& entry, Move& move);
   void DrawSingle(const env::Functions& taken, Move& move);
   void DrawTrimming(bool keeps_to_last_slot, Move& move);
   void AddCallers(Move& move) const;
 
   const env::Space& space_;
   base::Rng& rng_;
-  std::vector<Prospect> prospects_;
+  std::vector<WeightedChoice> weighted_choices_;
   std::map<std::string, History> histories_;
   std::set<std::pair<plan::Site, std::string>> singles_tried_;
 

@@ -30,6 +30,8 @@ struct SearchFile {
 void ReadNumbers(const base::TomlField& table, const std::string& name, SearchFile& file) {
   for (const std::string& key : table.Keys()) {
     const base::TomlField field = table.Require(key);
+    if (name.find('.') != name.npos && plan::DecisionOf(key.substr(0, key.find('@'))) == nullptr)
+      field.Refuse("is not in the table of decisions");
     const double number = file.numbers[name + "." + key] = field.Number();
     if (number < 0 || number > kLargestHyperparameter) field.Refuse("must be from 0 to a million");
   }

@@ -16,6 +16,11 @@ namespace {
 constexpr double kSmallestRealSpeedup = 1.01;
 
 constexpr size_t kLongestPassesInCommand = 400;
+constexpr size_t kLongestArgument = 130'000;  // Linux takes none of over 128 KiB.
+
+bool HasPlainCommand(const Job::Outcome& outcome, const service::Unit& unit) {
+  return outcome.is_plain_clang && !unit.program.IsIr();
+}
 
 env::Problem LoadProblem(const JobOptions& options,
                          const std::shared_ptr<service::Service>& service) {
@@ -164,39 +169,39 @@ std::filesystem::path Job::OutputName() const {
   return output_.value_or(name.filename().replace_extension(".o"));
 }
 
-std::string Job::CommandFor(const Outcome& outcome) const {
-  const service::Unit& unit = *problem_.unit();
-  std::optional<std::filesystem::path> plan_file;
-  if (output_)
-    base::WriteFileAtomically(*(plan_file = PlanFileBeside(*output_)), outcome.replay.Text());
-  if (outcome.is_plain_clang && !unit.program.IsIr())
-    return service::PlainCommand(unit, OutputName());
-  if (outcome.pipeline.Text().size() <= kLongestPassesInCommand) {
-    plan_file.reset();
-  } else if (!output_ && caches_plan_) {
-    plan_file = CachePlan(outcome.replay);
-  }
-  return service::ReplayCommand(unit, outcome.pipeline, problem_.service()->options(), OutputName(),
-                                plan_file);
+std::optional<std::filesystem::path> Job::WritePlan(const Outcome& outcome) const {
+  if (output_) base::WriteFileAtomically(PlanFileBeside(*output_), outcome.replay.Text());
+  if (HasPlainCommand(outcome, *problem_.unit()) ||
+      outcome.pipeline.Text().size() <= kLongestPassesInCommand)
+    return std::nullopt;
+  if (output_) return PlanFileBeside(*output_);
+  return caches_plan_ ? CachePlan(outcome.replay) : std::nullopt;
 }
 
 Report Job::Describe(const Outcome& outcome) {
   const plan::Pipeline& pipeline = outcome.pipeline;
+  const std::optional<std::filesystem::path> plan_file = WritePlan(outcome);
+  const bool fits_argument = !plan_file || pipeline.Text().size() <= kLongestArgument;
   const service::Unit& unit = *problem_.unit();
   const service::ServiceOptions& options = problem_.service()->options();
-  return {.program = unit.program.Label(),
-          .objective = &problem_.objective(),
-          .is_measured = false,
-          .plan = outcome.replay.plan,
-          .passes = pipeline.Text(),
-          .opt_args = service::OptArgs(unit, pipeline, options),
-          .codegen_args = service::CodegenArgs(unit, pipeline),
-          .command = CommandFor(outcome),
-          .reference = std::string(unit.ReferenceLevel()),
-          .check = "it was not compiled",
-          .tolerance = problem_.tolerance(),
-          .llvm = problem_.service()->LlvmVersion(),
-          .notes = unit.notes};
+  return {
+      .program = unit.program.Label(),
+      .objective = &problem_.objective(),
+      .is_measured = false,
+      .plan = outcome.replay.plan,
+      .passes = pipeline.Text(),
+      .opt_args = service::OptArgs(
+          unit, fits_argument ? pipeline : plan::Pipeline{{plan::PlanPass(plan_file->string())}},
+          options),
+      .codegen_args = service::CodegenArgs(unit, pipeline),
+      .command = HasPlainCommand(outcome, unit)
+                     ? service::PlainCommand(unit, OutputName())
+                     : service::ReplayCommand(unit, pipeline, options, OutputName(), plan_file),
+      .reference = std::string(unit.ReferenceLevel()),
+      .check = "it was not compiled",
+      .tolerance = problem_.tolerance(),
+      .llvm = problem_.service()->LlvmVersion(),
+      .notes = unit.notes};
 }
 
 Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {

@@ -92,7 +92,8 @@ class Job {
   Outcome Measure(Outcome outcome, std::shared_ptr<const service::Unit> unit);
   void Settle(service::Session& session, const std::function<std::string(service::Format)>& emit,
               bool runs, Outcome& outcome);
-  std::string CommandFor(const Outcome& outcome) const;
+  // Returns the file, if a command is to name it.
+  std::optional<std::filesystem::path> WritePlan(const Outcome& outcome) const;
   std::filesystem::path OutputName() const;  // For commands.
 
   std::optional<std::filesystem::path> output_;

@@ -8,7 +8,7 @@ namespace passgym::search {
 
 plan::Plan UsualPlan(const env::Space& space) {
   plan::Plan plan{space.openings.front()};
-  if (space.has_fast_math) plan.Add({}, {std::string(plan::kFastMathAction)});
+  if (space.has_fast_math) plan.AddFastMath();
   for (const plan::Choice& choice : UsualChoices(space.goal)) {
     if (space.has_table && space.Find(choice.name) != nullptr) plan.Add({}, choice);
   }
@@ -59,7 +59,7 @@ int Neighbourhood::RoomFor(int variants) const {
 }
 
 bool Neighbourhood::IsModulesTurn(const Evaluation& base) const {
-  return base.functions.empty() || function_moves_.prospects().empty() || round_ == 1 ||
+  return base.functions.empty() || function_moves_.weighted_choices().empty() || round_ == 1 ||
          round_ == 3 || (round_ + 1) % std::max(WholeHyperparameter("round.module_every"), 1) == 0;
 }
 
@@ -75,16 +75,16 @@ std::vector<Variant> Neighbourhood::Draw(const Evaluation& base, int most) {
   for (double i = 0; Variant& variant : variants) {
     // The slow ones go first, so that workers finish together.
     const bool keeps_to_last_slot = i++ + rng_.Uniform() > slow;
-    variant = SecondChances(keeps_to_last_slot);
+    variant = Retries(keeps_to_last_slot);
     function_moves_.Fill(variant, keeps_to_last_slot);
   }
   return variants;
 }
 
-Variant Neighbourhood::SecondChances(bool keeps_to_last_slot) {
+Variant Neighbourhood::Retries(bool keeps_to_last_slot) {
   Variant moves;
   env::Functions taken;
-  second_chances_.remove_if([&](const Move& move) {
+  retries_.remove_if([&](const Move& move) {
     if ((move.purpose == Move::Purpose::kLastSlot) != keeps_to_last_slot ||
         env::Overlap(move.reach, taken))
       return false;
@@ -115,7 +115,8 @@ std::vector<Credit> Neighbourhood::Try(const Evaluation& base,
         credits.push_back({moves, {}, evaluation.failed() ? -kRejected : kRejected});
       continue;
     }
-    std::ranges::move(ShareOut(moves, base, evaluation, space_.graph), std::back_inserter(credits));
+    std::ranges::move(AssignCredit(moves, base, evaluation, space_.graph),
+                      std::back_inserter(credits));
   }
   return credits;
 }
@@ -133,8 +134,7 @@ std::vector<Credit> Neighbourhood::Winners(std::vector<Credit> credits) {
   std::erase_if(credits, [&](const Credit& credit) {
     if (!env::Overlap(credit.reach, taken))
       return taken.insert(credit.reach.begin(), credit.reach.end()), false;
-    if (credit.gain > 0 && credit.moves.size() == 1)
-      second_chances_.push_back(credit.moves.front());
+    if (credit.gain > 0 && credit.moves.size() == 1) retries_.push_back(credit.moves.front());
     return true;
   });
   return credits;
@@ -152,7 +152,12 @@ Evaluation Neighbourhood::Adopt(const Evaluation& base, const std::vector<Credit
   const Evaluation together = Evaluate(plan, &base);
   if (of_module != nullptr && base.cost - of_module->gain < together.cost)
     return Evaluate(With(base.plan, of_module->moves), &base);
-  return together.failed() ? base : together;
+  if (!together.failed()) return together;
+  // The judge sees only whole plans, so one move may have spoiled all.
+  if (credits.size() < 2 || Exhausted()) return base;
+  const auto middle = credits.begin() + std::ssize(credits) / 2;
+  const Evaluation with_half = Adopt(base, {credits.begin(), middle});
+  return Exhausted() ? with_half : Adopt(with_half, {middle, credits.end()});
 }
 
 Evaluation Neighbourhood::Improve(const Evaluation& base, int most_variants) {

@@ -64,7 +64,7 @@ class Neighbourhood {
  private:
   void Note(const Evaluation& evaluation);
   Evaluation Best();
-  Variant SecondChances(bool keeps_to_last_slot);
+  Variant Retries(bool keeps_to_last_slot);
 
   Evaluator& evaluator_;
   base::Rng& rng_;
@@ -73,7 +73,7 @@ class Neighbourhood {
   ModuleMoves module_moves_;
   Evaluation best_;  // The evaluator's may be a policy's, with its functions tied.
   int round_ = 0;
-  std::list<Move> second_chances_;
+  std::list<Move> retries_;
 };
 
 class LocalSearch : public Strategy {

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "env/objective.h"
 #include "env/observation.h"
 #include "models/attempts.h"
 #include "models/features.h"

@@ -1,6 +1,7 @@
 #include "search/portfolio_plans.h"
 
 #include "models/attempts.h"
+#include "plan/safe_passes.h"
 #include "search/credit.h"
 
 namespace passgym::search {
@@ -12,12 +13,14 @@ void Assign(const plan::Plan& plan, const env::Functions& family, FunctionPlans&
 plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
                     const env::Problem& problem, const env::CallGraph& graph) {
   plan::Plan plan{module.opening};
+  std::erase_if(plan.opening, plan::AreLeftOut);
   const auto add = [&](const plan::Site& site, const plan::Choices& choices) {
     for (const plan::Choice& choice : choices) {
-      if (env::Suits(choice, problem, graph.functions())) plan.Append(site, choice);
+      if (!plan::AreLeftOut(choice.name) && env::Suits(choice, problem, graph.functions()))
+        plan.Append(site, choice);
     }
   };
-  if (!problem.liberties().fast_math.empty()) add({}, {{std::string(plan::kFastMathAction)}});
+  if (!problem.liberties().fast_math.empty()) plan.AddFastMath();
   add({}, module.module());
   for (const auto& [function, own] : functions) add({function}, own->At(models::AnyFunction()));
   return plan;
@@ -32,7 +35,7 @@ std::map<std::string, double> GainsByFunction(const Evaluation& before, const Ev
     gains[function] = after.failed() ? models::kWorstGain : 0;
   }
   if (after.failed() || moves.empty()) return gains;
-  for (const Credit& credit : ShareOut(moves, before, after, graph)) {
+  for (const Credit& credit : AssignCredit(moves, before, after, graph)) {
     const std::string& function = credit.moves.front().function;
     const double cost = before.functions.at(function);
     if (credit.moves.size() == 1) gains[function] = models::GainOf(cost, cost - credit.gain);

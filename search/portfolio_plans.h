@@ -15,8 +15,8 @@ using FunctionPlans = std::map<std::string, const plan::Plan*>;
 
 void Assign(const plan::Plan& plan, const env::Functions& family, FunctionPlans& plans);
 
-// Leaves out the choices that do not suit the program or its flags. Fast math, if it is allowed,
-// comes first.
+// Leaves out what the contract forbids, and choices that do not suit the program or its flags. Fast
+// math, if it is allowed, comes first.
 plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
                     const env::Problem& problem, const env::CallGraph& graph);
 

@@ -91,7 +91,7 @@ ProgramEvaluator::Compiled ProgramEvaluator::Compile(const Request& request,
     } else if (request.wants_cost) {
       problem_.Cost(session);
     }
-    if (request.wants_cost) problem_.Judge(session);
+    if (request.wants_cost || options().checks_every_plan) problem_.Judge(session);
     if (request.wants_functions) PriceFunctions(session, compiled);
   } catch (const service::CompilerFailure& error) {
     if (!allowance || error.failure().kind != service::Failure::Kind::kTimeout) throw;

@@ -18,11 +18,12 @@ struct Stopped {
 };
 
 constexpr size_t kFinalists = 4;
-constexpr double kPlayOffPrecision = 0.025;
-constexpr base::Seconds kPlayOffPatience{0.6};
+constexpr double kRetimingPrecision = 0.025;
+constexpr base::Seconds kRetimingPatience{0.6};
 
 // The best of many quick timings is partly the luckiest, so the leaders are timed again, with care.
-plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<service::Failure>& failures) {
+plan::Plan FastestOnRetiming(const ProgramEvaluator& evaluator,
+                             std::vector<service::Failure>& failures) {
   env::Problem& problem = evaluator.problem();
   plan::Plan winner = plan::Plan::Baseline();
   double best = 0;
@@ -31,7 +32,7 @@ plan::Plan PlayOff(const ProgramEvaluator& evaluator, std::vector<service::Failu
     try {
       const std::string object = problem.After(problem.Lower(plan).pipeline).Object();
       const double speedup =
-          problem.bed().Measure(object, kPlayOffPrecision, kPlayOffPatience).Overall().value();
+          problem.bed().Measure(object, kRetimingPrecision, kRetimingPatience).Overall().value();
       if (speedup > best) winner = plan;
       best = std::max(best, speedup);
     } catch (const service::CompilerFailure& error) {
@@ -128,7 +129,8 @@ Report Tune(const TuneOptions& options) {
 
   std::vector<service::Failure> failures = evaluator.failures();
   std::optional<Job::Outcome> tuned;
-  const plan::Plan winner = objective.IsTimed() ? PlayOff(evaluator, failures) : evaluator.best();
+  const plan::Plan winner =
+      objective.IsTimed() ? FastestOnRetiming(evaluator, failures) : evaluator.best();
   try {
     if (winner != plan::Plan::Baseline()) tuned = job.Replay(winner);
   } catch (const service::CompilerFailure& error) {

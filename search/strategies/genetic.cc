@@ -18,7 +18,7 @@ plan::Plan Crossed(const Evaluation& first, const Evaluation& second, const env:
   others.choices.erase(plan::Site());
   others.choices.merge(first.plan.ForModuleAlone().choices);
   if (first.functions.empty() || second.functions.empty()) return child;
-  for (const Credit& credit : ShareOut(MovesTo(others, first, graph), first, second, graph)) {
+  for (const Credit& credit : AssignCredit(MovesTo(others, first, graph), first, second, graph)) {
     if (credit.gain > 0) child = With(std::move(child), credit.moves);
   }
   return child;

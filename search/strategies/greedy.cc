@@ -19,9 +19,9 @@ std::vector<Turn> TurnsOf(Neighbourhood& neighbourhood, const Evaluation& start)
   const ModuleMoves& module = neighbourhood.module_moves();
   for (size_t i = 0; i < module.switches().size(); ++i)
     turns.push_back({module.switches()[i], false, false, module.weights()[i]});
-  for (const auto& prospect : neighbourhood.function_moves().prospects()) {
+  for (const auto& entry : neighbourhood.function_moves().weighted_choices()) {
     if (!start.functions.empty())
-      turns.push_back({prospect.choice, true, prospect.in_any_slot, prospect.weight});
+      turns.push_back({entry.choice, true, entry.in_any_slot, entry.weight});
   }
   for (const plan::Choice& step : module.steps()) turns.push_back({step, false, true, 0});
   neighbourhood.rng().Shuffle(turns);

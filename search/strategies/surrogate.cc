@@ -7,8 +7,8 @@
 namespace passgym::search {
 namespace {
 
-// The most hopeful for the module, or for each function.
-Variant MostHopeful(const Variant& moves, const GainModel& model) {
+// The most promising for the module, or for each function.
+Variant MostPromising(const Variant& moves, const GainModel& model) {
   const double optimism = Hyperparameter("surrogate.optimism");
   std::multimap<double, const Move*, std::greater<>> by_bound;
   for (const Move& move : moves) {
@@ -39,7 +39,7 @@ void Surrogate::Explore(Neighbourhood& neighbourhood, Evaluation start) {
       for (size_t j = 0; j < drawn.size(); ++j)
         std::ranges::copy(drawn[j], std::back_inserter(variants[j]));
     }
-    for (Variant& variant : variants) variant = MostHopeful(variant, model);
+    for (Variant& variant : variants) variant = MostPromising(variant, model);
     const std::vector<Credit> credits = neighbourhood.Try(base, variants);
     for (const Credit& credit : credits) {
       for (const Move& move : credit.moves) model.Learn(move, credit.gain);

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/guarded_passes.h"
 #include "service/passes/contract/reference.h"
 #include "service/passes/contract/tail_calls.h"
 #include "service/passes/pass_gate.h"
@@ -85,7 +86,9 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
   if (name == "minsize" || name.consume_front("level=")) {
     const auto level = LevelNamed(name == "minsize" ? "Oz" : name);
     if (!level) return std::nullopt;
-    return outside_sections([reference = Reference{*level}](F& f) { reference.Mark(f); });
+    return outside_sections([reference = Reference{*level}](F& f) {
+      if (!MayFlushOnceUnrolled(f)) reference.Mark(f);
+    });
   }
   const auto change =
       llvm::StringSwitch<void (*)(F&)>(name)

@@ -1,13 +1,38 @@
 #include "service/passes/inline_hints.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+
 #include "service/passes/contract/required_inlining.h"
+#include "service/passes/contract/tail_calls.h"
 
 namespace passgym::service {
 namespace {
 
+// In bytes. LLVM brings no more than this into a caller that recurs.
+constexpr uint64_t kLargestInlinedFrame = 1024;
+
+// A large frame would be paid for at each level of a recursion, and one that has to be realigned
+// rules out a jump.
+bool HasModestFrame(const llvm::Function& function) {
+  uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : instructions(function)) {
+    const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (slot == nullptr) continue;
+    const auto size = slot->getAllocationSize(function.getDataLayout());
+    if (size) bytes += size->getKnownMinValue();
+    if (NeedsRealignment(*slot)) return false;
+  }
+  return bytes <= kLargestInlinedFrame;
+}
+
 // LLVM skips these tests for a call that is marked `alwaysinline`.
-bool MayInline(const llvm::CallBase& call, const llvm::Function& callee) {
-  const llvm::Function& caller = *call.getCaller();
+bool MayInline(llvm::CallBase& call, llvm::Function& callee,
+               llvm::FunctionAnalysisManager& analyses) {
+  llvm::Function& caller = *call.getCaller();
+  FunctionGroup alone;
+  alone.insert(&callee);
+  const llvm::TargetLibraryInfo library = analyses.getResult<llvm::TargetLibraryAnalysis>(callee);
   const auto agree_on = [&](llvm::StringRef name) {
     return caller.getFnAttribute(name) == callee.getFnAttribute(name);
   };
@@ -15,13 +40,19 @@ bool MayInline(const llvm::CallBase& call, const llvm::Function& callee) {
          !caller.hasOptNone() && agree_on("target-cpu") && agree_on("target-features") &&
          agree_on("no-builtins") &&
          caller.nullPointerIsDefined() == callee.nullPointerIsDefined() &&
-         llvm::AttributeFuncs::areInlineCompatible(caller, callee);
+         llvm::AttributeFuncs::areInlineCompatible(caller, callee) && !IsPartOfCaller(&call) &&
+         analyses.getResult<llvm::TargetIRAnalysis>(caller).areInlineCompatible(&caller, &callee) &&
+         analyses.getResult<llvm::TargetLibraryAnalysis>(caller).areInlineCompatible(
+             library, /*AllowCallerSuperset=*/true) &&
+         llvm::all_of(llvm::make_pointee_range(WithCallees(alone)), HasModestFrame);
 }
 
 // Whether a call to it may stay, although the source may have asked for it to be inlined.
 bool MayStayOutOfLine(const llvm::Function& callee, const FunctionGroup& required) {
   // Without a body of its own in this object, a call might not link.
   if (callee.isDeclarationForLinker() || required.contains(&callee)) return false;
+  // Its assembly may need an argument to be a constant.
+  if (SeesItsFrame(callee)) return false;
   // passgym-conform could not make it private, so the call might bind to another file's code.
   const bool stays_visible =
       !callee.hasLocalLinkage() && (!callee.isDiscardableIfUnused() || callee.hasAddressTaken());
@@ -51,14 +82,16 @@ std::optional<AlwaysInlinePass> AlwaysInlinePass::Parse(llvm::StringRef names) {
 }
 
 llvm::PreservedAnalyses AlwaysInlinePass::run(llvm::Module& module,
-                                              llvm::ModuleAnalysisManager& /*analyses*/) const {
+                                              llvm::ModuleAnalysisManager& analyses) const {
+  auto& of_functions =
+      analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
   std::vector<llvm::CallBase*> calls = CallsAmong(sites, module);
   for (llvm::Function& callee : module) {
     if (!callee.isDeclaration() && sites.Has(callee)) llvm::append_range(calls, CallsTo(callee));
   }
   for (llvm::CallBase* call : calls) {
-    const llvm::Function* callee = call->getCalledFunction();
-    if (callee != nullptr && MayInline(*call, *callee))
+    llvm::Function* callee = call->getCalledFunction();
+    if (callee != nullptr && MayInline(*call, *callee, of_functions))
       call->addFnAttr(llvm::Attribute::AlwaysInline);
   }
   return llvm::PreservedAnalyses::none();

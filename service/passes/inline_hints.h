@@ -10,7 +10,8 @@
 
 namespace passgym::service {
 
-// Leaves the calls that the source forbids to inline, or that need other CPU features.
+// Leaves the calls that the source forbids to inline, or whose callee has another processor, mode,
+// library or hardening than its caller, or a large frame.
 struct AlwaysInlinePass : llvm::PassInfoMixin<AlwaysInlinePass> {
   static std::optional<AlwaysInlinePass> Parse(llvm::StringRef names);
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const;

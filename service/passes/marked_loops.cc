@@ -7,6 +7,8 @@
 #include <llvm/Transforms/Utils/LoopRotationUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "service/passes/contract/guarded_passes.h"
+
 namespace passgym::service {
 namespace {
 
@@ -54,8 +56,8 @@ llvm::PreservedAnalyses MarkLoopsPass::run(llvm::Module& module,
       if (!sites.Has(site)) continue;
       llvm::Loop* loop = of_functions.getResult<llvm::LoopAnalysis>(function).getLoopFor(header);
       if (loop == nullptr || loop->getHeader() != header) continue;
-      const bool may_unroll =
-          unrolls && llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified;
+      const bool may_unroll = unrolls && !MayFlushOnceUnrolled(function) &&
+                              llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified;
       llvm::addStringMetadataToLoop(loop, may_unroll ? kUnrollMark : kRotateMark, 1);
     }
   }

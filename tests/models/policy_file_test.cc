@@ -7,9 +7,9 @@
 #include "models/attempts.h"
 #include "models/neighbours.h"
 #include "models/policy_message.h"
+#include "search/feature_extractor.h"
 #include "search/policies.h"
 #include "search/suggest.h"
-#include "search/survey.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/policies.h"
 

@@ -111,6 +111,7 @@ TEST(Plan, IsRefusedWithItsCause) {
            {"[]", "object"},
            {std::string(100'000, '['), "too deeply"},
            {R"({"format_version": 2})", "reads up to 1"},
+           {R"({"sites": {"f": "sink", "f": "dce"}})", "stands twice"},
            {R"({"site": {}})", "no key 'site'"},
            {R"({"opening": [1]})", "list of strings"},
            {R"({"opening": ["rotate"]})", "cannot be a step"},

@@ -62,6 +62,7 @@ def test_a_plan_may_be_longer_than_any_argument():
     plan = {"sites": dict.fromkeys(names, "without-instcombine no-minsize")}
     result = passgym.apply(program, plan=plan, output="a.o")
     assert len(result.passes) > 200_000
+    assert max(map(len, result.opt_args)) < 1000
     assert result.cost > result.baseline
     Path("a.o").unlink()
     output("sh", "-c", result.command)
@@ -157,8 +158,13 @@ def test_llvm_asks_about_every_pass_that_can_be_skipped():
 
 def test_a_plan_survives_an_edit_and_says_what_no_longer_matches():
     plan = {"sites": {"gone": "sink", "f:loop:9": "rotate", "inner:loop:1": "unroll-fully"}}
-    with pytest.warns(passgym.InputWarning, match="2 sites of the plan: f:loop:9, gone"):
+    with pytest.warns(passgym.InputWarning, match="2 sites of the plan.*: f:loop:9, gone"):
         assert bodies(source("int x(void) { return 1; }" + LOOPS), **plan)["g"].count("use") == 4
+
+
+def test_a_slot_that_the_opening_lacks_is_named():
+    with pytest.warns(passgym.InputWarning, match="do nothing: sink@gvn.9, without-gvm$"):
+        passgym.apply(INVENTORY, plan={"module": "without-gvm sink@gvn.9 sink@gvn.1 without-gvn"})
 
 
 @pytest.mark.parametrize(

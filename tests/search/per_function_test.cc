@@ -22,8 +22,8 @@ TEST(Credit, ChargesACallerForTheCalleeThatVanishedIntoIt) {
   const std::vector<Move> moves = {{.reach = {"callee"}}, {.reach = {"other"}}};
   std::map<Functions, double> gains;
   for (const Credit& credit :
-       ShareOut(moves, {.functions = {{"caller", 100}, {"callee", 50}, {"other", 30}}},
-                {.functions = {{"caller", 170}, {"other", 27}}}, graph)) {
+       AssignCredit(moves, {.functions = {{"caller", 100}, {"callee", 50}, {"other", 30}}},
+                    {.functions = {{"caller", 170}, {"other", 27}}}, graph)) {
     gains[credit.reach] = credit.gain;
   }
   EXPECT_EQ(gains, (std::map<Functions, double>{{{"callee", "caller"}, -20}, {{"other"}, 3}}));

@@ -7,12 +7,12 @@
 #include "models/attempts.h"
 #include "plan/safe_passes.h"
 #include "search/apply.h"
+#include "search/feature_extractor.h"
 #include "search/follow_policy.h"
 #include "search/hyperparameters.h"
 #include "search/policies.h"
 #include "search/rollout.h"
 #include "search/suggest.h"
-#include "search/survey.h"
 #include "tests/support/policies.h"
 #include "tests/support/runnable.h"
 #include "tests/support/searches.h"
@@ -36,7 +36,7 @@ std::vector<std::string> TriedBy(const std::shared_ptr<const Policy>& policy, co
       {.job = job, .own_strategy = std::make_shared<PolicyStrategy>(policy), .budget = tries});
 }
 
-TEST(Survey, CountsByFunctionAddUpToTheModules) {
+TEST(FeatureExtractor, CountsByFunctionAddUpToTheModules) {
   for (const Sample& sample : Samples()) {
     Session session = Open(sample.name, sample.flags);
     session.Apply("elim-avail-extern");
@@ -46,7 +46,7 @@ TEST(Survey, CountsByFunctionAddUpToTheModules) {
     EXPECT_THAT(total.values, testing::ElementsAreArray(ReadCounts(session, View::kFeatures)))
         << sample.label;
     Problem problem = ProblemOf(session);
-    EXPECT_EQ(Survey(problem).OfModule().size(), kFeatureCount);
+    EXPECT_EQ(FeatureExtractor(problem).OfModule().size(), kFeatureCount);
   }
 }
 

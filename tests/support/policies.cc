@@ -2,7 +2,7 @@
 
 #include "models/attempts.h"
 #include "models/network.h"
-#include "search/survey.h"
+#include "search/feature_extractor.h"
 
 namespace passgym::test {
 namespace {

@@ -93,7 +93,7 @@ TEST(TrainingProgram, SplitsAPlanIntoPartsForAnyProgram) {
   whole.Add({}, {"-disable-lsr"});
   const plan::Plan module = whole;
   whole.Add({}, {"fast-math"});
-  for (const auto& [function, instructions] : Survey(functions.problem()).Left()) {
+  for (const auto& [function, instructions] : FeatureExtractor(functions.problem()).Left()) {
     for (const char* choice : {"gvn-hoist", "inline=never", "not:no-red-zone"})
       whole.Add({function}, plan::Choice::Parse(choice));
     whole.Add({function, "", 1}, {"rotate"});

@@ -8,7 +8,7 @@
 #include "models/attempts.h"
 #include "models/network.h"
 #include "models/policy.h"
-#include "search/survey.h"
+#include "search/feature_extractor.h"
 
 namespace passgym::training {
 

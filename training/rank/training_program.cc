@@ -28,28 +28,28 @@ TrainingProgram::TrainingProgram(const search::JobOptions& options,
     : job_(options),
       level_(level),
       evaluator_(job_.problem(), actions, {.budget = INT_MAX, .checks_every_plan = true}),
-      survey_(job_.problem()),
+      extractor_(job_.problem()),
       usual_(ModulePart(search::UsualPlan(evaluator_.space()))) {
   if (level.is_by_function) {
     usual_costs_ = evaluator_.Evaluate(
-        search::Request{search::Assemble(usual_, {}, problem(), survey_.graph()), false, true});
+        search::Request{search::Assemble(usual_, {}, problem(), extractor_.graph()), false, true});
   }
-  families_ =
-      survey_.graph().Families(level.is_by_function ? usual_costs_.functions : survey_.Left());
+  families_ = extractor_.graph().Families(level.is_by_function ? usual_costs_.functions
+                                                               : extractor_.Left());
 }
 
 std::vector<Example> TrainingProgram::Examples() const {
-  service::FunctionCosts left = survey_.Left();
+  service::FunctionCosts left = extractor_.Left();
   if (!level_.is_by_function) {
     double instructions = 1;
     for (const auto& [function, count] : left) instructions += count;
-    return {{survey_.OfModule(),
+    return {{extractor_.OfModule(),
              evaluator_.space().goal == plan::Goal::kSize ? WeightOf(instructions) : 1}};
   }
   std::vector<Example> examples;
   examples.reserve(size());
   for (const auto& [function, family] : families_)
-    examples.push_back({survey_.OfFunction(function, family), WeightOf(1 + left[function])});
+    examples.push_back({extractor_.OfFunction(function, family), WeightOf(1 + left[function])});
   return examples;
 }
 
@@ -58,12 +58,12 @@ std::vector<double> TrainingProgram::Gains(std::span<const plan::Plan> plans) {
   for (size_t i = 0; const auto& [function, family] : families_)
     search::Assign(level_.is_by_function ? plans[i++] : level_.for_functions, family, assigned);
   const plan::Plan whole = search::Assemble(level_.is_by_function ? usual_ : plans.front(),
-                                            assigned, problem(), survey_.graph());
+                                            assigned, problem(), extractor_.graph());
   if (!level_.is_by_function)
     return {models::GainOf(evaluator_.baseline_cost(),
                            evaluator_.Evaluate(search::Request{whole}).cost)};
   const std::map<std::string, double> by_name = search::GainsByFunction(
-      usual_costs_, evaluator_.Evaluate(search::Request{whole, false, true}), survey_.graph());
+      usual_costs_, evaluator_.Evaluate(search::Request{whole, false, true}), extractor_.graph());
   std::vector<double> gains;
   gains.reserve(size());
   for (const auto& [function, family] : families_) gains.push_back(by_name.at(function));

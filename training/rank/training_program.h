@@ -43,7 +43,7 @@ class TrainingProgram {
   search::Job job_;
   const Level& level_;
   search::ProgramEvaluator evaluator_;
-  search::Survey survey_;
+  search::FeatureExtractor extractor_;
   plan::Plan usual_;
   search::Evaluation usual_costs_;  // Only by function.
   std::map<std::string, env::Functions> families_;

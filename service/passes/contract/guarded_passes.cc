@@ -38,18 +38,6 @@ bool DropFactsOfCalls(llvm::Function& function) {
   return true;
 }
 
-// Whether vector code would flush its subnormal floats to zero, as 32-bit ARM's NEON does.
-bool FlushesVectorFloats(const llvm::Function& function) {
-  const llvm::Triple& triple = function.getParent()->getTargetTriple();
-  return (triple.isARM() || triple.isThumb()) &&
-         llvm::any_of(instructions(function), [](const llvm::Instruction& instruction) {
-           return llvm::isa<llvm::FPMathOperator, llvm::CastInst>(instruction) &&
-                  llvm::any_of(instruction.operand_values(), [](const llvm::Value* operand) {
-                    return operand->getType()->getScalarType()->isFloatTy();
-                  });
-         });
-}
-
 bool HasOnlyStaticAllocas(llvm::Function& function) {
   return llvm::all_of(instructions(function), [](const llvm::Instruction& instruction) {
     const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
@@ -67,9 +55,21 @@ bool TestsLoopsLast(llvm::Function& function) {
   });
 }
 
+// As with -fveclib, whose functions round otherwise.
+bool HasVectorMaths(llvm::Function& function) {
+  return llvm::any_of(CallsIn(function), [](const llvm::CallBase* call) {
+    return call->hasFnAttr("vector-function-abi-variant");
+  });
+}
+
 constexpr auto kFunctionGuards = std::to_array<FunctionGuard>({
     {"gvn-hoist", DropFactsOfCalls},
-    {"loop-vectorize", TestsLoopsLast, "it has a loop that is not rotated"},
+    {"loop-vectorize",
+     [](llvm::Function& function) {
+       return TestsLoopsLast(function) && !FlushesVectorFloats(function) &&
+              !HasVectorMaths(function);
+     },
+     "it has a loop that is not rotated, or floats that vectors would round otherwise"},
     {"sink", HasOnlyStaticAllocas, "it has an array of variable length"},
     {"scalarizer", [](llvm::Function& function) { return !FlushesVectorFloats(function); },
      "its floats would round otherwise outside NEON"},
@@ -179,6 +179,25 @@ bool AddGuardedPass(llvm::StringRef pass, llvm::PassBuilder& builder, PassContex
 bool AddGuardedPass(llvm::StringRef pass, PassContext& context, llvm::LoopPassManager& passes) {
   if (pass == "loop-interchange") passes.addPass(GuardedInterchange{.context = &context});
   return pass == "loop-interchange";
+}
+
+bool FlushesVectorFloats(const llvm::Function& function) {
+  const llvm::Triple& triple = function.getParent()->getTargetTriple();
+  return (triple.isARM() || triple.isThumb()) &&
+         llvm::any_of(instructions(function), [](const llvm::Instruction& instruction) {
+           return llvm::isa<llvm::FPMathOperator, llvm::CastInst>(instruction) &&
+                  llvm::any_of(instruction.operand_values(), [](const llvm::Value* operand) {
+                    return operand->getType()->getScalarType()->isFloatTy();
+                  });
+         });
+}
+
+bool MayFlushOnceUnrolled(llvm::Function& function) {
+  const llvm::Triple& triple = function.getParent()->getTargetTriple();
+  if (!triple.isARM() && !triple.isThumb()) return false;
+  FunctionGroup alone;
+  alone.insert(&function);
+  return llvm::any_of(llvm::make_pointee_range(WithCallees(alone)), FlushesVectorFloats);
 }
 
 // The vectorisers pass over a function with this attribute.

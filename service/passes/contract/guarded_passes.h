@@ -19,4 +19,11 @@ bool AddGuardedPass(llvm::StringRef pass, PassContext& context, llvm::LoopPassMa
 // The guard of -slp-threshold, for 32-bit ARM.
 void KeepFloatsOffNeon(llvm::Module& module);
 
+// Whether vector code would flush its subnormal floats to zero, as 32-bit ARM's NEON does.
+bool FlushesVectorFloats(const llvm::Function& function);
+
+// Whether it does, or one that may be inlined into it. Unrolling shows such floats to the
+// vectoriser.
+bool MayFlushOnceUnrolled(llvm::Function& function);
+
 }  // namespace passgym::service

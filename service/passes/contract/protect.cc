@@ -93,6 +93,18 @@ void KeepCallsIntoSections(llvm::Module& module) {
   }
 }
 
+// LLVM turns loops into calls to these. In the file that defines one, it might then call itself.
+void KeepLoopsInLibraryFunctions(llvm::Module& module) {
+  const std::vector<std::string> names = {"memcpy", "memmove", "memset", "strlen", "wcslen"};
+  FunctionGroup defined = FunctionsNamed(names, module);
+  defined.remove_if(
+      [](const llvm::Function* function) { return function->isDeclarationForLinker(); });
+  for (llvm::Function* function : WithCallees(defined)) {
+    if (function->hasFnAttribute("no-builtins")) continue;
+    for (const std::string& name : names) function->addFnAttr("no-builtin-" + name);
+  }
+}
+
 // Gives the reference's own passes to those functions, and only those, where they show a constant
 // or a size that matters. Which those are is tried on a copy, whose traits are returned.
 plan::Traits FollowReferenceToConstants(const Reference& reference, llvm::Module& module,
@@ -170,6 +182,7 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
     for (llvm::CallBase* call : floats.InSums()) floats.Pin(*call);
   }
   KeepCallsIntoSections(module);
+  KeepLoopsInLibraryFunctions(module);
   if (keeps_floats && reference.context->Sets("slp-threshold")) KeepFloatsOffNeon(module);
   return llvm::PreservedAnalyses::none();
 }

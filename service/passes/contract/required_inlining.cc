@@ -28,8 +28,8 @@ bool NeedsCaller(const llvm::Instruction& instruction) {
                              call->getIntrinsicID() == llvm::Intrinsic::objectsize);
 }
 
-// The caller's section, frame or hardening is to cover the code. Or the two are for different
-// processors, which pass vectors in different registers.
+}  // namespace
+
 bool IsPartOfCaller(const llvm::CallBase* call) {
   const llvm::Function& caller = *call->getCaller();
   const llvm::Function& callee = *call->getCalledFunction();
@@ -44,8 +44,6 @@ bool IsPartOfCaller(const llvm::CallBase* call) {
          (differ_in("target-features") &&
           llvm::any_of(callee.getFunctionType()->subtypes(), is_vector));
 }
-
-}  // namespace
 
 FunctionGroup MustBeInlined(llvm::Module& module) {
   FunctionGroup found;

@@ -9,6 +9,11 @@
 
 namespace passgym::service {
 
+// Whether it matters that this direct call is inlined or not.
+// The caller's section, frame or hardening is to cover the code. Or the two are for different
+// processors, which pass vectors in different registers.
+bool IsPartOfCaller(const llvm::CallBase* call);
+
 // The functions that the source has forced inline, and that behave otherwise out of line.
 FunctionGroup MustBeInlined(llvm::Module& module);
 

@@ -97,6 +97,27 @@ uint64_t ArgumentRegisters(const llvm::Triple& triple) {
   return triple.isARM() || triple.isThumb() ? 4 : 8;
 }
 
+bool IsRuledOutByBackEnd(const llvm::CallBase& call) {
+  const llvm::Function& caller = *call.getCaller();
+  const llvm::Triple& triple = caller.getParent()->getTargetTriple();
+  // x86 makes no jump from a frame that it has realigned.
+  if (triple.isX86()) {
+    return llvm::any_of(caller.getEntryBlock(), [](const llvm::Instruction& instruction) {
+      const auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      return slot != nullptr && NeedsRealignment(*slot);
+    });
+  }
+  // For size, Thumb puts a frequent callee in a register. Four arguments leave Thumb-1 none.
+  const auto has_same_callee = [&](const llvm::Instruction& instruction) {
+    const auto* other = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return other != nullptr && other->getCalledOperand() == call.getCalledOperand();
+  };
+  return triple.getSubArch() == llvm::Triple::ARMSubArch_v8m_baseline && caller.hasMinSize() &&
+         IntegerWords(*call.getFunctionType(), caller.getDataLayout()) >=
+             ArgumentRegisters(triple) &&
+         llvm::count_if(*call.getParent(), has_same_callee) > 2;
+}
+
 // Whether the back end sees it: a return follows, or a branch to one.
 bool IsBeforeReturn(const llvm::CallBase& call) {
   const auto skip_marks = [](const llvm::Instruction* next) {
@@ -220,6 +241,11 @@ bool IsOnStack(const llvm::Value* value) {
          llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(value));
 }
 
+bool NeedsRealignment(const llvm::AllocaInst& slot) {
+  const llvm::MaybeAlign stack = slot.getDataLayout().getStackAlignment();
+  return stack && slot.getAlign() > *stack;
+}
+
 bool IsInTailPosition(const llvm::CallBase& call) {
   if (!llvm::isa<llvm::CallInst>(call) || call.isInlineAsm()) return false;
   if (call.isMustTailCall()) return true;
@@ -240,7 +266,8 @@ bool BecomesJump(const llvm::CallBase& call) {
   const llvm::Function& caller = *call.getCaller();
   const llvm::DataLayout& layout = caller.getDataLayout();
   // Arguments on the stack have to fit where the caller's own are.
-  return call.isTailCall() && !caller.getFnAttribute("disable-tail-calls").getValueAsBool() &&
+  return call.isTailCall() && !IsRuledOutByBackEnd(call) &&
+         !caller.getFnAttribute("disable-tail-calls").getValueAsBool() &&
          IntegerWords(*call.getFunctionType(), layout) <=
              std::max(ArgumentRegisters(caller.getParent()->getTargetTriple()),
                       IntegerWords(*caller.getFunctionType(), layout));

@@ -9,6 +9,9 @@ namespace passgym::service {
 // Whether it points into a local variable.
 bool IsOnStack(const llvm::Value* value);
 
+// Whether the variable is aligned more strictly than the stack is.
+bool NeedsRealignment(const llvm::AllocaInst& slot);
+
 // Whether its caller does nothing more than return its result. Also of unoptimised IR.
 bool IsInTailPosition(const llvm::CallBase& call);
 

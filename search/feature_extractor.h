@@ -11,10 +11,10 @@
 
 namespace passgym::search {
 
-class Survey {
+class FeatureExtractor {
  public:
   // Runs the baseline's passes, but generates no code. Throws CompilerFailure.
-  explicit Survey(env::Problem& problem);
+  explicit FeatureExtractor(env::Problem& problem);
 
   models::Features OfModule() const;
 
@@ -27,7 +27,7 @@ class Survey {
   const env::CallGraph& graph() const { return graph_; }
 
  private:
-  Survey(const env::Problem& problem, service::Session session);
+  FeatureExtractor(const env::Problem& problem, service::Session session);
   models::Features Describe(const env::Functions& before, const env::Functions& after) const;
 
   env::CallGraph graph_;

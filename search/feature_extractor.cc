@@ -1,4 +1,4 @@
-#include "search/survey.h"
+#include "search/feature_extractor.h"
 
 #include <algorithm>
 #include <array>
@@ -64,9 +64,10 @@ models::Features OfCases(const env::Problem& problem) {
 
 }  // namespace
 
-Survey::Survey(env::Problem& problem) : Survey(problem, problem.Start()) {}
+FeatureExtractor::FeatureExtractor(env::Problem& problem)
+    : FeatureExtractor(problem, problem.Start()) {}
 
-Survey::Survey(const env::Problem& problem, service::Session session)
+FeatureExtractor::FeatureExtractor(const env::Problem& problem, service::Session session)
     : graph_(service::ParseFunctions(session.Read(service::View::kFunctions))),
       before_(service::ParseFunctionCounts(session.Read(service::View::kFunctionCounts))),
       context_(OfCases(problem)) {
@@ -74,14 +75,17 @@ Survey::Survey(const env::Problem& problem, service::Session session)
   after_ = service::ParseFunctionCounts(session.Read(service::View::kFunctionCounts));
 }
 
-models::Features Survey::OfModule() const { return Describe(NamesIn(before_), NamesIn(after_)); }
+models::Features FeatureExtractor::OfModule() const {
+  return Describe(NamesIn(before_), NamesIn(after_));
+}
 
-models::Features Survey::OfFunction(const std::string& function,
-                                    const env::Functions& family) const {
+models::Features FeatureExtractor::OfFunction(const std::string& function,
+                                              const env::Functions& family) const {
   return Describe(family, {function});
 }
 
-models::Features Survey::Describe(const env::Functions& before, const env::Functions& after) const {
+models::Features FeatureExtractor::Describe(const env::Functions& before,
+                                            const env::Functions& after) const {
   models::Features features = context_;
   AddCounts(before_, before, features);
   // Another pipeline may leave a function that the baseline does not.
@@ -90,7 +94,7 @@ models::Features Survey::Describe(const env::Functions& before, const env::Funct
   return features;
 }
 
-service::FunctionCosts Survey::Left() const {
+service::FunctionCosts FeatureExtractor::Left() const {
   service::FunctionCosts left;
   for (const auto& [name, counts] : after_)
     left[name] = static_cast<double>(counts.features["Instructions"]);
