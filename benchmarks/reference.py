@@ -1,15 +1,16 @@
 """Checks and measures passgym on the test corpus: Lua, bzip2 and libgsm.
 
-Run it as `./run python benchmarks/reference.py baseline|compilergym|link [OPTIONS]`.
+Run it as `./run python benchmarks/reference.py baseline|levels|compilergym|link [OPTIONS]`.
 """
 
 import argparse
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from compilergym_comparison import compare, make_parser
-from corpus import CLANG, object_size, programs, run
+from corpus import CLANG, Program, object_size, programs, run
 from linking import check_linked_programs
 
 import passgym
@@ -32,6 +33,27 @@ def check_baseline() -> bool:
     return same_size == len(files)
 
 
+def check_levels() -> bool:
+    """Compares a short search with plain clang at its other levels."""
+
+    def ratio_of(file: Program) -> float:
+        with tempfile.TemporaryDirectory() as scratch:
+            plain = Path(scratch, "plain.o")
+            sizes = []
+            for level in ["-Os", "-O1", "-O2"]:
+                run(*CLANG, *file.flags, level, "-c", file.file, "-o", plain)
+                sizes.append(object_size(plain))
+        ratio = passgym.tune(file.name, budget=60).cost / max(min(sizes), 1)
+        if ratio > 1:
+            print(f"{file.name} is {ratio - 1:.1%} larger than the best of those levels")
+        return ratio
+
+    with ThreadPoolExecutor(2) as pool:
+        ratios = list(pool.map(ratio_of, programs("corpus-v0/test")))
+    print(f"{len(ratios)} files: {sum(r > 1 for r in ratios)} larger than -Os, -O1 or -O2")
+    return max(ratios) <= 1
+
+
 def compare_with_compilergym(options: list[str]) -> None:
     files = {Path(file.file): file.flags for file in programs("corpus-v0/reference")}
     compare(files, make_parser().parse_args(options))
@@ -41,6 +63,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("baseline", help="compare the baseline with plain clang")
+    commands.add_parser("levels", help="compare a search of 60 with -Os, -O1 and -O2")
     commands.add_parser("compilergym", help="time steps beside CompilerGym", add_help=False)
     link = commands.add_parser(
         "link", help="tune Lua and bzip2, link them and run them", allow_abbrev=False
@@ -55,7 +78,7 @@ def main() -> bool:
         compare_with_compilergym(options)
         return True
     parser.parse_args()  # It takes no options.
-    return check_baseline()
+    return check_levels() if arguments.command == "levels" else check_baseline()
 
 
 if __name__ == "__main__":

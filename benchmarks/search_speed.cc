@@ -11,6 +11,7 @@
 #include "benchmarks/measuring.h"
 #include "service/api/timing.h"
 #include "service/client/clang.h"
+#include "service/client/installation.h"
 
 namespace passgym::benchmarks {
 namespace {
@@ -42,6 +43,7 @@ std::vector<std::string> LlcCommand(const service::Unit& unit, const plan::Pipel
   }
   base::Append(command, unit.opt_args);
   base::Append(command, pipeline.Options());
+  if (pipeline.SkipsBackEndPasses()) command.push_back("-load-pass-plugin=" + service::PluginPath());
   return command;
 }
 

@@ -76,7 +76,9 @@ Evaluation Evaluator::Answer(const Request& request) {
   } else if (request.wants_cost && !evaluation.failed()) {
     evaluation.cost = *known.cost;
     if (known.shorter) evaluation.plan = *known.shorter;
-    if (WouldBeBest(evaluation) && key == KeyOf(best())) leaders_.begin()->second = evaluation.plan;
+    // The steps that a plan lowers to are shorter than its choices, but no one can edit those.
+    if (WouldBeBest(evaluation) && key == KeyOf(best()) && best().choices.empty())
+      leaders_.begin()->second = evaluation.plan;
   }
   known_[key] = std::move(known);
   base::Assert(!evaluation.failed() || evaluation.cost == kRejected);

@@ -87,7 +87,8 @@ llvm::PreservedAnalyses AlwaysInlinePass::run(llvm::Module& module,
       analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
   std::vector<llvm::CallBase*> calls = CallsAmong(sites, module);
   for (llvm::Function& callee : module) {
-    if (!callee.isDeclaration() && sites.Has(callee)) llvm::append_range(calls, CallsTo(callee));
+    if (!callee.isDeclaration() && sites.Has(callee))
+      llvm::copy(CallsTo(callee), std::back_inserter(calls));
   }
   for (llvm::CallBase* call : calls) {
     llvm::Function* callee = call->getCalledFunction();

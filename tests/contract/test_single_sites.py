@@ -66,7 +66,7 @@ def test_memset_does_not_come_to_call_itself(sites):
     source = FILL + "void* NAME(void* p, int c, unsigned long n) { fill(p, c, n); return p; }"
     for name, calls in [("set", True), ("memset", False)]:
         body = assembly(source.replace("NAME", name), X86, sites)[name]
-        assert bool(re.search(r"(callq|jmp)\s+memset", body)) == calls
+        assert bool(re.search(r"(callq|j\w+)\s+memset", body)) == calls
 
 
 def test_a_jump_survives_a_helper_with_an_aligned_variable_and_other_sites_keep_their_choices():

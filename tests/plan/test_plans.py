@@ -27,6 +27,7 @@ def bodies(program, flags=X86, **plan):
     return dict(re.findall(r"^(\w+):(.*?)^\.Lfunc_end", text, re.M | re.S))
 
 
+@pytest.mark.filterwarnings("ignore:.* is left out for:passgym.InputWarning")
 @pytest.mark.parametrize("command", ["tune", "suggest"])
 def test_a_reported_plan_replays_by_every_route(command):
     name = "my (1), 50%.o"

@@ -168,4 +168,4 @@ def test_a_benchmark_traces_all_its_runs_even_if_they_are_stored():
     assert lines_of("one.jsonl") == [
         e for e in lines if (e["strategy"], e["seed"]) == ("random", 1)
     ]
-    assert "baseline" in {name for line in lines for name in line["actions"]}
+    assert "baseline-early" in {name for line in lines for name in line["actions"]}
