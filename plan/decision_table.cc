@@ -33,6 +33,8 @@ constexpr std::string_view kUnrollsFreely =
     "No counter that becomes a constant changes how a float is rounded.";
 constexpr std::string_view kOnlyPlaces =
     "It moves or pads blocks; the program does not depend on where they lie.";
+constexpr std::string_view kOnlyRepeats =
+    "It repeats an instruction that has no effect, but not between a call and its return.";
 constexpr std::string_view kOnlyAllocates =
     "It changes which of the valid assignments of registers is preferred.";
 constexpr std::string_view kOnlySchedules =
@@ -486,6 +488,12 @@ std::vector<Decision> Rows() {
       Skip("skip-x86-fixup-bw-insts", kX86),
       Skip("skip-x86-fixup-leas", kX86),
       Skip("skip-x86-cmov-conversion", kX86),
+      Attribute({"likely=loop", "likely=first", "likely=second", "likely=next", "likely=join",
+                 "likely=short"},
+                kAll, kUsualFunctions, kOnlyWeighs),
+      Attribute({"blocks=reversed", "blocks=sorted"}, kAll, kUsualFunctions, kOnlyPlaces),
+      Attribute({"copy-casts"}, kAll, kUsualFunctions, kOnlyRepeats),
+      Attribute({"copy-addresses"}, kAll, kUsualFunctions, kOnlyRepeats),
   };
 }
 

@@ -31,6 +31,9 @@ Evaluation Neighbourhood::Start() {
   if (const plan::Plan& seed = evaluator_.best(); seed != plan::Plan::Baseline())
     plans.push_back(space_.goal == plan::Goal::kSpeed ? seed.WithStepsInSlots()
                                                       : seed.WithFunctionsApart());
+  Offer(plans, nullptr);
+  const Evaluation opened = Best();
+  plans.clear();
   for (const plan::Choices& choices : PlainStarts(space_.goal)) {
     const auto is_on_offer = [&](const plan::Choice& choice) {
       return space_.Find(choice.name) != nullptr;
@@ -39,7 +42,17 @@ Evaluation Neighbourhood::Start() {
       plans.push_back({space_.openings.front(), {{{}, choices}}});
   }
   Offer(plans, nullptr);
-  const Evaluation base = Best();
+  // A plain plan often leads only until the sweeps have suited the usual one to each function.
+  const Evaluation swept = Sweep(opened);
+  if (std::ranges::count(plans, best_.plan) == 0) return OrBest(swept);
+  plan::Plan with_usual = best_.plan;
+  for (const plan::Choice& choice : usual.module()) with_usual.Add({}, choice);
+  const Evaluation plain = Sweep(Best());
+  Sweep(Evaluate(with_usual, &plain));
+  return Best();
+}
+
+Evaluation Neighbourhood::Sweep(const Evaluation& base) {
   if (base.functions.empty()) return base;
   function_moves_.SetBase(base);
   std::vector<Variant> sweeps;
@@ -47,7 +60,8 @@ Evaluation Neighbourhood::Start() {
     if (space_.has_table && std::ssize(sweeps) < RoomFor(static_cast<int>(sweeps.size()) + 1))
       sweeps.push_back(function_moves_.Everywhere(choices));
   }
-  return OrBest(Adopt(base, Winners(Try(base, sweeps))));
+  round_ = 0;
+  return Adopt(base, Winners(Try(base, sweeps)));
 }
 
 bool Neighbourhood::Exhausted() const { return evaluator_.Exhausted() || RoomFor(1) == 0; }

@@ -64,6 +64,7 @@ class Neighbourhood {
  private:
   void Note(const Evaluation& evaluation);
   Evaluation Best();
+  Evaluation Sweep(const Evaluation& base);
   Variant Retries(bool keeps_to_last_slot);
 
   Evaluator& evaluator_;

@@ -25,6 +25,14 @@ ModuleMoves::ModuleMoves(const env::Space& space, base::Rng& rng) : space_(space
 
 Move ModuleMoves::Draw(const plan::Plan& base) {
   const double after_draw = Hyperparameter("module_moves.after_draw");
+  const plan::Choices& first = FirstModuleMoves(space_.goal);
+  while (space_.has_table && first_moves_made_ < first.size()) {
+    const plan::Choice& choice = first[first_moves_made_++];
+    if (space_.Find(choice.name) == nullptr) continue;
+    if (const auto same = std::ranges::find(switches_, choice); same != switches_.end())
+      chances_[same - switches_.begin()] *= after_draw;
+    return {{base.Flipping({}, choice)}};
+  }
   const size_t drawn = rng_.Weighted(chances_);
   if (drawn == switches_.size()) {
     chances_.back() = std::max(chances_.back() / 2, after_draw * std::ranges::max(chances_));

@@ -37,6 +37,7 @@ class ModuleMoves {
   plan::Choices switches_;
   std::vector<double> weights_;
   std::vector<double> chances_;  // Of each switch, and last of editing steps.
+  size_t first_moves_made_ = 0;
 };
 
 }  // namespace passgym::search

@@ -35,8 +35,8 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 
 # Built once for the plugin and the service, and so without sanitizers, like the plugin.
 add_library(passgym_passes OBJECT
-  passes/apart.cc passes/attribute.cc passes/context.cc passes/fast_math.cc passes/inline_hints.cc
-  passes/loop_hints.cc passes/marked_loops.cc passes/pass_gate.cc
+  passes/apart.cc passes/attribute.cc passes/back_end_hints.cc passes/context.cc
+  passes/fast_math.cc passes/inline_hints.cc passes/loop_hints.cc passes/marked_loops.cc passes/pass_gate.cc
   passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
   passes/registry.cc passes/sanitize.cc passes/specialize.cc
   passes/contract/back_end.cc passes/contract/back_end_faults.cc

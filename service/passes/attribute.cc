@@ -5,6 +5,7 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
+#include "service/passes/back_end_hints.h"
 #include "service/passes/contract/functions.h"
 #include "service/passes/contract/guarded_passes.h"
 #include "service/passes/contract/reference.h"
@@ -79,6 +80,7 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
       if (!HasOwnSection(f)) change(f);
     }};
   };
+  if (const auto hint = FindBackEndHint(name)) return outside_sections(hint);
   if (name.consume_front("skip-")) {
     return outside_sections(
         [attribute = (kSkipAttribute + name).str()](F& f) { f.addFnAttr(attribute); });

@@ -26,12 +26,17 @@ bool HasModestFrame(const llvm::Function& function) {
   return bytes <= kLargestInlinedFrame;
 }
 
+bool BringsModestFrames(llvm::Function& callee) {
+  FunctionGroup alone;
+  alone.insert(&callee);
+  return std::ranges::all_of(WithCallees(alone),
+                             [](const llvm::Function* each) { return HasModestFrame(*each); });
+}
+
 // LLVM skips these tests for a call that is marked `alwaysinline`.
 bool MayInline(llvm::CallBase& call, llvm::Function& callee,
                llvm::FunctionAnalysisManager& analyses) {
   llvm::Function& caller = *call.getCaller();
-  FunctionGroup alone;
-  alone.insert(&callee);
   const llvm::TargetLibraryInfo library = analyses.getResult<llvm::TargetLibraryAnalysis>(callee);
   const auto agree_on = [&](llvm::StringRef name) {
     return caller.getFnAttribute(name) == callee.getFnAttribute(name);
@@ -44,7 +49,7 @@ bool MayInline(llvm::CallBase& call, llvm::Function& callee,
          analyses.getResult<llvm::TargetIRAnalysis>(caller).areInlineCompatible(&caller, &callee) &&
          analyses.getResult<llvm::TargetLibraryAnalysis>(caller).areInlineCompatible(
              library, /*AllowCallerSuperset=*/true) &&
-         llvm::all_of(llvm::make_pointee_range(WithCallees(alone)), HasModestFrame);
+         BringsModestFrames(callee);
 }
 
 // Whether a call to it may stay, although the source may have asked for it to be inlined.
@@ -87,8 +92,7 @@ llvm::PreservedAnalyses AlwaysInlinePass::run(llvm::Module& module,
       analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
   std::vector<llvm::CallBase*> calls = CallsAmong(sites, module);
   for (llvm::Function& callee : module) {
-    if (!callee.isDeclaration() && sites.Has(callee))
-      llvm::copy(CallsTo(callee), std::back_inserter(calls));
+    if (!callee.isDeclaration() && sites.Has(callee)) llvm::append_range(calls, CallsTo(callee));
   }
   for (llvm::CallBase* call : calls) {
     llvm::Function* callee = call->getCalledFunction();
