@@ -61,10 +61,10 @@ passgym_library(passgym_compiler
           compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
           compiler/function_sizes.cc compiler/held_session.cc compiler/input.cc
           compiler/list_functions.cc compiler/live_module.cc compiler/llvm_options.cc
-          compiler/owned_module.cc compiler/pass_runner.cc compiler/plain_function.cc
-          compiler/plain_instruction.cc compiler/preconditions.cc
+          compiler/owned_module.cc compiler/pass_runner.cc
+          compiler/preconditions.cc
           compiler/snapshot.cc compiler/target.cc compiler/tracked_body.cc compiler/value_hasher.cc
-          compiler/wiring.cc compiler/graph.cc compiler/tokens.cc
+          compiler/graph.cc compiler/tokens.cc
           cycles/analyser.cc cycles/block_frequency.cc cycles/branch_odds.cc cycles/control_slice.cc
           cycles/estimate.cc cycles/fixed_places.cc cycles/function_cost.cc cycles/function_walk.cc
           cycles/guessed_sizes.cc cycles/known_values.cc cycles/machine_code.cc cycles/profile.cc

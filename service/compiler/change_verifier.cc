@@ -1,11 +1,22 @@
 #include "service/compiler/change_verifier.h"
 
+#include <array>
+
 #include <llvm/IR/Verifier.h>
 
 namespace passgym::service {
 namespace {
 
 using Function = Fingerprint::Function;
+
+// Whether a function's attributes make demands of the calls to it, or of the uses of an argument.
+bool BindsCalls(llvm::AttributeList attributes) {
+  using llvm::Attribute;
+  static constexpr std::array kBinding = {Attribute::ImmArg, Attribute::InAlloca,
+                                          Attribute::Preallocated, Attribute::Speculatable,
+                                          Attribute::SwiftError};
+  return llvm::any_of(kBinding, [&](auto kind) { return attributes.hasAttrSomewhere(kind); });
+}
 
 // Whether the change may be at odds with something outside the function. `was` is null if the
 // function is new.
@@ -17,14 +28,8 @@ bool ReachesOutside(const Function* was, const Function& now) {
 
 }  // namespace
 
-ChangeVerifier::ChangeVerifier(const llvm::Module& module) : module_(module) { LearnAll(); }
-
-void ChangeVerifier::LearnAll() {
-  for (const llvm::Function& function : module_) plain_.Learn(function);
-}
-
-std::string ChangeVerifier::Complaint(const Fingerprint& before, const Fingerprint& after,
-                                      bool only_function_passes) {
+std::string VerifyChange(const llvm::Module& module, const Fingerprint& before,
+                         const Fingerprint& after, bool only_function_passes) {
   std::string complaint;
   if (before.content == after.content) return complaint;
   llvm::raw_string_ostream stream(complaint);
@@ -35,17 +40,16 @@ std::string ChangeVerifier::Complaint(const Fingerprint& before, const Fingerpri
   };
   if (!only_function_passes &&
       (before.variables != after.variables || llvm::any_of(after.functions, reaches_outside))) {
-    if (!llvm::verifyModule(module_, &stream)) LearnAll();
+    llvm::verifyModule(module, &stream);
     return complaint;
   }
   for (const Function& now : after.functions) {
     const Function* was = earlier.lookup(now.function);
     if (was != nullptr && was->header == now.header && was->attributes == now.attributes &&
-        (was->body == now.body || plain_.IsValid(*now.function))) {
+        was->body == now.body) {
       continue;
     }
     if (llvm::verifyFunction(*now.function, &stream)) break;
-    plain_.Learn(*now.function);
   }
   return complaint;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/pipeline.h"
 #include "service/api/failure.h"
+#include "service/compiler/change_verifier.h"
 #include "service/compiler/graph.h"
 #include "service/compiler/list_functions.h"
 #include "service/compiler/pass_runner.h"
@@ -46,7 +47,6 @@ void LiveModule::Refresh() {
 }
 
 void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_instructions) {
-  if (!verifier_) verifier_.emplace(*module_);
   Replay(step, runner);
   const Fingerprint before = std::move(fingerprint_);
   Refresh();
@@ -56,7 +56,7 @@ void LiveModule::Apply(const std::string& step, PassRunner& runner, int64_t max_
                                        state_.instructions, max_instructions)});
   }
   const std::string complaint =
-      verifier_->Complaint(before, fingerprint_, plan::HasOnlyFunctionPasses(step));
+      VerifyChange(*module_, before, fingerprint_, plan::HasOnlyFunctionPasses(step));
   if (!complaint.empty()) {
     throw CompilerFailure(
         {Failure::Kind::kInvalidIr, std::format("{:.1000}", base::Trim(complaint))});

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "service/api/state.h"
-#include "service/compiler/change_verifier.h"
 #include "service/compiler/counter.h"
 #include "service/compiler/fingerprint.h"
 #include "service/compiler/owned_module.h"
@@ -50,7 +49,6 @@ class LiveModule {
   bool has_profile_summary_;
   Fingerprinter fingerprinter_;
   Fingerprint fingerprint_;
-  std::optional<ChangeVerifier> verifier_;  // From the first step that needs it.
   Counter counter_;
   State state_;
   std::map<View, std::string> views_;

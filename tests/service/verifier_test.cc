@@ -1,4 +1,4 @@
-// Verifying only what changed, and vouching for plain functions, against LLVM's own verifier.
+// Verifying only what changed, against verifying the whole module.
 
 #include <gtest/gtest.h>
 #include <llvm/IR/InstIterator.h>
@@ -163,13 +163,12 @@ TEST_P(VerifierTest, ObjectsExactlyWhenLlvmsDoes) {
     for (const std::string& step : RandomSteps(start, rng, round % 4 * 8))
       runner.Run(step, *module);
     Fingerprinter fingerprinter(*module);
-    ChangeVerifier verifier(*module);
     Vandal vandal(*module, rng);
     for (int i = 0; i < 150; ++i) {
       const Fingerprint before = fingerprinter.Take();
       const Undo undo = vandal.Strike();
       if (!undo) continue;
-      const std::string ours = verifier.Complaint(before, fingerprinter.Take(), false);
+      const std::string ours = VerifyChange(*module, before, fingerprinter.Take(), false);
       std::string llvms;
       llvm::raw_string_ostream stream(llvms);
       broken += llvm::verifyModule(*module, &stream);
@@ -183,19 +182,6 @@ TEST_P(VerifierTest, ObjectsExactlyWhenLlvmsDoes) {
 
 INSTANTIATE_TEST_SUITE_P(, VerifierTest, testing::ValuesIn(Samples()),
                          testing::PrintToStringParamName());
-
-TEST(PlainFunctions, VouchForOrdinaryCodeOnceTheyKnowItsCallsAndAttachments) {
-  auto [module, runner] = InProcess(Open("dataset://kernels-v0/matmul/1"));
-  runner.Run("function(sroa,simplifycfg)", *module);
-  Fingerprinter(*module).Take();
-  for (const llvm::Function& function : *module) {
-    if (function.isDeclaration()) continue;
-    PlainFunctions plain;
-    EXPECT_FALSE(plain.IsValid(function));
-    plain.Learn(function);
-    EXPECT_TRUE(plain.IsValid(function));
-  }
-}
 
 }  // namespace
 }  // namespace passgym::test
