@@ -1,14 +1,16 @@
-"""Revises the weights for size at the end of search/search.toml, from searches on validation code.
+"""Revises the weights for size at the end of search/search.toml, from searches outside the tests.
 
-Run it as `./run python benchmarks/weights.py [--every N] [--budget N]`. A choice's weight is what a
-try of it saved on average, as a share of its program's size. A move's saving is shared among its
-choices in proportion to their weights, again and again (expectation maximisation). A choice that
-was seldom tried stays near the weight that it has. Compare the old file and the new on other
+Run it as `./run python benchmarks/weights.py [--programs N] [--budget N]`. A choice's weight is
+what a try of it saved on average, as a share of its program's size. A move's saving is shared among
+its choices in proportion to their weights, again and again (expectation maximisation). A choice
+that was seldom tried stays near the weight that it has. Compare the old file and the new on other
 validation files, through PASSGYM_SEARCH, before you keep the new one.
 """
 
 import argparse
 import json
+import math
+import random
 import tempfile
 import tomllib
 import warnings
@@ -22,11 +24,13 @@ from corpus import programs
 import passgym
 
 SEARCH_FILE = Path(__file__).parents[1] / "search/search.toml"
-MARK = "# benchmarks/weights.py revises the rest, from searches on validation code.\n"
+MARK = "# benchmarks/weights.py revises the rest, from searches on training and validation code.\n"
 # A choice counts as if it had also had this many tries that bore its present weight out.
 PRIOR_TRIES = 200
 # Most of the saving on a tiny program comes from one move, which would outweigh all others.
 LARGEST_SAVING = 0.02
+# In bytes. A larger program takes minutes, and counts for no more.
+LARGEST_PROGRAM = 8000
 MEAN_WEIGHT = 2
 LEAST_WEIGHT = 0.2
 ITERATIONS = 30
@@ -45,6 +49,8 @@ def key_of(edit: dict[str, Any]) -> Key:
 
 
 def worth_of_tries(name: str, budget: int) -> list[Try]:
+    if passgym.apply(name, passes="baseline").baseline > LARGEST_PROGRAM:
+        return []
     with tempfile.TemporaryDirectory() as scratch:
         log = Path(scratch, "log.jsonl")
         result = passgym.tune(name, policy="none", budget=budget, decision_log=log)
@@ -89,9 +95,9 @@ def weights_of(tries: list[Try], present: dict[Key, float]) -> dict[Key, float]:
 
 def weights_text(tries: list[Try], present: dict[Key, float]) -> str:
     weights = dict(present)
-    weights |= {
-        key: max(round(w, 1), LEAST_WEIGHT) for key, w in weights_of(tries, present).items()
-    }
+    # A few large savings decide an estimate, so a weight goes only half way to it.
+    for key, estimate in weights_of(tries, present).items():
+        weights[key] = round(math.sqrt(present.get(key, 1) * max(estimate, LEAST_WEIGHT)), 1)
     text = ""
     for kind in ["module", "function", "call", "loop"]:
         text += f"\n[size.{kind}]\n"
@@ -101,11 +107,15 @@ def weights_text(tries: list[Try], present: dict[Key, float]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=3, help="search every Nth file")
+    parser.add_argument("--programs", type=int, default=80, help="from each of the two splits")
     parser.add_argument("--budget", type=int, default=200)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", passgym.InputWarning)
-    names = [file.name for file in programs("corpus-v0/validation")][:: arguments.every]
+    names = [
+        file.name
+        for split in ["train", "validation"]
+        for file in random.Random(0).sample(programs(f"corpus-v0/{split}"), arguments.programs)
+    ]
     with ThreadPoolExecutor(2) as pool:
         found = pool.map(lambda name: worth_of_tries(name, arguments.budget), names)
         tries = [each for some in found for each in some]
