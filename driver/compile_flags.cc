@@ -36,11 +36,11 @@ class PipelineMaker {
       : compile_(std::move(compile)), notes_(notes) {}
 
   plan::Pipeline Make(const CompileSettings& settings) {
-    const std::string fast_math = plan::FastMathStep(settings.fast_math.value_or(""));
+    const std::string fast_math = settings.fast_math.value_or("");
     const auto define = [&](std::string_view name) -> std::string {
       if (name == plan::kBaselineAction) return compile_.Baseline();
       if (name == plan::kPrintedBaseline) return compile_.PrintedBaseline();
-      if (name == plan::kFastMathAction) return fast_math;
+      if (name == plan::kFastMathAction) return plan::FastMathStep(fast_math);
       const bool is_recorded = settings.plan && settings.plan->steps.contains(name);
       return is_recorded ? settings.plan->steps.find(name)->second : "";
     };
@@ -65,7 +65,7 @@ class PipelineMaker {
  private:
   plan::Plan PlanOf(const CompileSettings& settings) {
     if (settings.suggests) return speller().Suggest(compile_, settings.fast_math.value_or(""));
-    const plan::Plan plan = settings.GivenPlan();
+    plan::Plan plan = settings.GivenPlan();
     if (settings.is_verbatim) return plan;
     if (!NeedsSpeller(plan)) {
       plan.Validate();

@@ -30,7 +30,7 @@ const ActionSet* FindSet(std::string_view name) {
 
 // The passes of the built-in action that has this name and is not one of LLVM's own, or empty.
 std::string OurPasses(std::string_view given) {
-  const std::string name = base::Lowercase(base::Trim(given));
+  std::string name = base::Lowercase(base::Trim(given));
   if (name == plan::kFastMathAction) return name;
   const std::string passes = BuiltInPasses(name).value_or("");
   static const auto& single =

@@ -17,7 +17,9 @@ def flip(plan: passgym.Plan, function: str, choice: str) -> None:
 
 def by_function(evaluator: passgym.Evaluator, rng: np.random.Generator) -> None:
     """Tries a few choices on every function at once, and keeps them where the function shrinks."""
-    plans = [evaluator.usual_plan | {"opening": opening} for opening in evaluator.openings]
+    plans: list[passgym.Plan] = [
+        evaluator.usual_plan | {"opening": opening} for opening in evaluator.openings
+    ]
     tried = zip(plans, evaluator.evaluate_plans(plans), strict=True)
     plan, known = min(tried, key=lambda pair: pair[1].cost)
     functions = [name for name in known.functions if name in evaluator.sites]

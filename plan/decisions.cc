@@ -46,7 +46,7 @@ const Index& TheIndex() {
 
 template <typename Map>
 Map::mapped_type ValueOr(const Map& map, const typename Map::key_type& key,
-                         typename Map::mapped_type other = {}) {
+                         const typename Map::mapped_type& other = {}) {
   const auto found = map.find(key);
   return found != map.end() ? found->second : other;
 }

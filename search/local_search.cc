@@ -26,6 +26,7 @@ Neighbourhood::Neighbourhood(Evaluator& evaluator, base::Rng& rng)
 Evaluation Neighbourhood::Start() {
   const plan::Plan usual = UsualPlan(space_);
   std::vector<plan::Plan> plans;
+  plans.reserve(space_.openings.size() + 1);
   for (const std::vector<std::string>& opening : space_.openings)
     plans.push_back({opening, usual.choices});
   if (const plan::Plan& seed = evaluator_.best(); seed != plan::Plan::Baseline())
@@ -163,7 +164,7 @@ Evaluation Neighbourhood::Adopt(const Evaluation& base, const std::vector<Credit
     plan = With(std::move(plan), credit->moves);
     if (credit->reach.empty()) of_module = credit;
   }
-  const Evaluation together = Evaluate(plan, &base);
+  Evaluation together = Evaluate(plan, &base);
   if (of_module != nullptr && base.cost - of_module->gain < together.cost)
     return Evaluate(With(base.plan, of_module->moves), &base);
   if (!together.failed()) return together;
@@ -187,6 +188,7 @@ Evaluation Neighbourhood::Evaluate(const plan::Plan& plan, const Evaluation* par
 
 void Neighbourhood::Offer(const std::vector<plan::Plan>& plans, const Evaluation* parent) {
   std::vector<Request> requests;
+  requests.reserve(plans.size());
   for (const plan::Plan& plan : plans) requests.push_back({.plan = plan, .parent = parent});
   for (const Evaluation& evaluation : evaluator_.Evaluate(requests)) Note(evaluation);
 }

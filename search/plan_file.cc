@@ -33,7 +33,7 @@ fs::path PlanFileBeside(const fs::path& output) { return output.string() + ".pla
 std::optional<fs::path> CachePlan(const plan::Replay& replay) try {
   const std::string text = replay.Text();
   const fs::path folder = fs::absolute(datasets::CacheDirectory() / "plans");
-  const fs::path file = folder / (base::Digest::Of(text).Hex().substr(0, 16) + ".json");
+  fs::path file = folder / (base::Digest::Of(text).Hex().substr(0, 16) + ".json");
   base::MakeDirectories(folder);
   base::WriteFileAtomically(file, text);
   DropOlderHalfIfFull(folder);

@@ -17,6 +17,7 @@ struct Turn {
 std::vector<Turn> TurnsOf(Neighbourhood& neighbourhood, const Evaluation& start) {
   std::vector<Turn> turns;
   const ModuleMoves& module = neighbourhood.module_moves();
+  turns.reserve(module.switches().size());
   for (size_t i = 0; i < module.switches().size(); ++i)
     turns.push_back({module.switches()[i], false, false, module.weights()[i]});
   for (const auto& entry : neighbourhood.function_moves().weighted_choices()) {

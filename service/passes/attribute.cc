@@ -75,7 +75,7 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
   if (name == "no-tail-calls")
     return AttributePass{.change = [&context](F& f) { WithoutTailCalls(f, context); }};
   // In a section of its own, a function keeps the code that the reference gives it.
-  const auto outside_sections = [](auto change) {
+  const auto outside_sections = [](const auto& change) {
     return AttributePass{.change = [change](F& f) {
       if (!HasOwnSection(f)) change(f);
     }};

@@ -6,6 +6,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 namespace passgym::service {
 namespace {
@@ -17,12 +18,15 @@ struct Successor {
   bool leaves_loop;
 };
 
+// From odds of 99 to 1, LLVM keeps a branch that it would have made a select.
+constexpr uint32_t kMostWeight = 90;
+
 using Weigher = uint32_t (*)(const Successor&);
 
 Weigher WeigherFor(llvm::StringRef kind) {
   using S = const Successor&;
   return llvm::StringSwitch<Weigher>(kind)
-      .Case("loop", [](S s) { return s.leaves_loop ? 1U : 1000U; })
+      .Case("loop", [](S s) { return s.leaves_loop ? 1U : kMostWeight; })
       .Case("first", [](S s) { return s.index == 0 ? 5U : 1U; })
       .Case("second", [](S s) { return s.index == 1 ? 5U : 1U; })
       .Case("next", [](S s) { return s.from.getNextNode() == &s.block ? 9U : 1U; })
@@ -30,7 +34,8 @@ Weigher WeigherFor(llvm::StringRef kind) {
       .Case("short",
             [](S s) {
               const auto size = static_cast<uint64_t>(s.block.sizeWithoutDebug());
-              return static_cast<uint32_t>(1 + (10'000 / (size * size)));
+              return static_cast<uint32_t>(
+                  std::clamp<uint64_t>(1000 / (size * size), 1, kMostWeight));
             })
       .Default(nullptr);
 }
@@ -66,10 +71,13 @@ void SortBlocks(llvm::Function& function) {
 }
 
 // A copy could come between a call and the return that makes it a jump: ahead of that return, or of
-// a marker such as lifetime.end.
-bool MayUseCopy(const llvm::Instruction& user) {
-  return !user.isTerminator() && !user.isEHPad() &&
-         !llvm::isa<llvm::PHINode, llvm::IntrinsicInst>(user);
+// a marker such as lifetime.end. An argument that a call returns has to stay what its caller
+// returns.
+bool MayUseCopy(const llvm::Use& use) {
+  const auto& user = *llvm::cast<llvm::Instruction>(use.getUser());
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&user);
+  return (call == nullptr || call->getReturnedArgOperand() != use.get()) && !user.isTerminator() &&
+         !user.isEHPad() && !llvm::isa<llvm::PHINode, llvm::IntrinsicInst>(user);
 }
 
 void CopyToUsers(llvm::Function& function, bool (*is_cheap)(const llvm::Instruction&)) {
@@ -79,12 +87,14 @@ void CopyToUsers(llvm::Function& function, bool (*is_cheap)(const llvm::Instruct
       if (!is_cheap(value)) continue;
       for (llvm::Use& use : llvm::make_early_inc_range(value.uses())) {
         auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-        if (user->getParent() == block || !MayUseCopy(*user)) continue;
+        if (user->getParent() == block || !MayUseCopy(use)) continue;
         llvm::Instruction* copy = value.clone();
         copy->insertBefore(user->getIterator());
         use.set(copy);
       }
-      if (value.use_empty()) value.eraseFromParent();
+      if (!value.use_empty()) continue;
+      llvm::salvageDebugInfo(value);
+      value.eraseFromParent();
     }
   }
 }

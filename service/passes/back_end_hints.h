@@ -12,8 +12,8 @@ namespace passgym::service {
 // Empty unless the name is one of these:
 //   likely=KIND     Weighs the branches that have no weights, in favour of one kind of successor.
 //   blocks=ORDER    Reorders the blocks, which breaks the back end's ties.
-//   copy-casts      Repeats an integer cast in each block that uses it, so that no register has to
-//   copy-addresses  hold it in between. The same for an address at a constant offset.
+//   copy-casts      Repeats an integer cast at each use in another block, so that no register has
+//   copy-addresses  to hold it in between. The same for an address at a constant offset.
 std::function<void(llvm::Function&)> FindBackEndHint(llvm::StringRef name);
 
 }  // namespace passgym::service

@@ -108,3 +108,14 @@ def test_another_level_calls_no_vector_maths():
     body = assembly(source, [*X86, "-fveclib=libmvec", "-fno-math-errno"], {"f": "level=O2"})["f"]
     assert "sin" in body
     assert "_ZGV" not in body
+
+
+@pytest.mark.parametrize("choice", ["copy-addresses", "no-tail-calls", "without-tailcallelim"])
+def test_a_call_that_returns_its_argument_stays_a_jump(choice):
+    source = """void h(char*); void g(char*, int);
+        __attribute__((noinline)) char* step(char* p, int n) { g(p, n); return p; }
+        char* f(char* p, int n) {
+          char* q = p + 8; h(q);
+          while (n > 100) { h(q); n--; }
+          step(q, n); return q; }"""
+    assert re.search(r"jmp\s+step", assembly(source, X86, {"f": choice})["f"])

@@ -13,7 +13,7 @@ HINTS += ["blocks=reversed", "blocks=sorted", "copy-casts", "copy-addresses"]
 MODULE = """
 target triple = "x86_64-unknown-linux-gnu"
 declare void @use(ptr, i64)
-declare ptr @again(ptr returned)
+declare ptr @again(ptr)
 define ptr @f(ptr %p, i32 %n, i1 %a, i1 %b) {
 entry:
   %wide = zext i32 %n to i64
@@ -21,7 +21,7 @@ entry:
   %last = getelementptr i8, ptr %p, i64 16
   br i1 %a, label %middle, label %leave, !prof !0
 leave:
-  %r = tail call ptr @again(ptr returned %field)
+  %r = tail call ptr @again(ptr %field)
   ret ptr %r
 middle:
   %chosen = select i1 %b, ptr %p, ptr null
@@ -77,3 +77,22 @@ def test_a_hint_gives_the_same_code_with_debug_information(hint):
         return Path("text").read_bytes()
 
     assert code() == code("-g") != b""
+
+
+@pytest.mark.parametrize("hint", HINTS[:6])
+def test_early_weights_leave_a_select(hint):
+    Path("a.c").write_text("""unsigned pick(unsigned s, unsigned a) {
+      if (s > 7) a = a << 24 | (a >> 8 & 255) << 16 | (a >> 16 & 255) << 8 | a >> 24;
+      return a; }""")
+    passgym.apply("a.c", plan={"module": [hint + "@start"]}, output="a.s")
+    assert "cmov" in Path("a.s").read_text()
+
+
+def test_a_copied_value_stays_visible_to_a_debugger():
+    Path("a.c").write_text("""void use(long, int*); int ask(void);
+      void f(int n, int* s) { long w = n; int* q = s + 2;
+        if (ask()) use(w, q); ask(); if (ask()) use(w, q); }""")
+    plan = {"module": ["copy-casts", "copy-addresses"]}
+    passgym.apply("a.c", plan=plan, flags=["-g"], output="a.ll")
+    text = Path("a.ll").read_text()
+    assert (text.count(" sext "), "poison" in text) == (2, False)

@@ -24,8 +24,8 @@ std::vector<int> GreedyActions(env::Environment environment) {
       if (!best) break;
       environment.Step(std::array{taken.emplace_back(*best)});
     }
-  } catch (
-      const service::CompilerFailure&) {  // NOLINT(bugprone-empty-catch): the steps so far stand.
+  } catch (const service::CompilerFailure&) {
+    return taken;  // The steps so far stand.
   }
   return taken;
 }

@@ -258,7 +258,8 @@ bool IsInTailPosition(const llvm::CallBase& call) {
   }
   if (end->getReturnValue() == nullptr) return true;
   const llvm::Value* result = path.ValueOf(end->getReturnValue());
-  return result == &call || llvm::isa<llvm::UndefValue>(result);
+  return result == &call || result == call.getReturnedArgOperand() ||
+         llvm::isa<llvm::UndefValue>(result);
 }
 
 bool BecomesJump(const llvm::CallBase& call) {
