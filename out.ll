@@ -7,7 +7,7 @@ target triple = "x86_64-unknown-linux-gnu"
 declare void @use(ptr, i64) #0
 
 ; Function Attrs: minsize optsize
-declare ptr @again(ptr returned) #0
+declare ptr @again(ptr) #0
 
 ; Function Attrs: minsize optsize
 define ptr @f(ptr %0, i32 %1, i1 %2, i1 %3) #0 {
@@ -16,7 +16,7 @@ define ptr @f(ptr %0, i32 %1, i1 %2, i1 %3) #0 {
 
 6:                                                ; preds = %9, %4
   %7 = getelementptr i8, ptr %0, i64 8
-  %8 = tail call ptr @again(ptr returned %7)
+  %8 = tail call ptr @again(ptr %7)
   ret ptr %8
 
 9:                                                ; preds = %4

@@ -111,11 +111,13 @@ def test_another_level_calls_no_vector_maths():
 
 
 @pytest.mark.parametrize("choice", ["copy-addresses", "no-tail-calls", "without-tailcallelim"])
+@pytest.mark.filterwarnings("ignore::passgym.InputWarning")
 def test_a_call_that_returns_its_argument_stays_a_jump(choice):
-    source = """void h(char*); void g(char*, int);
-        __attribute__((noinline)) char* step(char* p, int n) { g(p, n); return p; }
-        char* f(char* p, int n) {
-          char* q = p + 8; h(q);
-          while (n > 100) { h(q); n--; }
-          step(q, n); return q; }"""
-    assert re.search(r"jmp\s+step", assembly(source, X86, {"f": choice})["f"])
+    """As a constructor does on ARM."""
+    Path("a.cc").write_text("""struct A { A(); };
+        char* volatile seen; volatile int v;
+        inline void* operator new(__SIZE_TYPE__, void* p) noexcept { return p; }
+        A* make(char* p) { char* q = p + 8; seen = q; while (v) seen = q; return new (q) A; }""")
+    flags = ["--target=armv7-linux-gnueabihf"]
+    passgym.apply("a.cc", plan={"module": [choice]}, flags=flags, output="a.s")
+    assert re.search(r"\bb\s+_ZN1AC1Ev", Path("a.s").read_text())

@@ -42,10 +42,11 @@ def test_a_short_run_keeps_a_long_ones_result(more):
     long = tune("--budget=20", *more)
     before = entries()
     shutil.rmtree(".passgym")
-    assert tune("--budget=1", *more)["cost"] == long["cost"]
+    short = ["--budget=1", "--policy=none", *more]
+    assert tune(*short)["cost"] == long["cost"]
     assert entries() == before
     Path("passgym.toml").unlink()
-    assert tune("--budget=1", *more)["cost"] > long["cost"]
+    assert tune(*short)["cost"] > long["cost"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
