@@ -480,7 +480,8 @@ std::vector<Decision> Rows() {
       Skip("skip-consthoist", kAll),
       Skip("skip-early-tailduplication", kAll),
       Skip("skip-tailduplication", kAll),
-      Skip("skip-twoaddressinstruction", kAll),
+      // AArch64 has hardly any instruction with two addresses.
+      Skip("skip-twoaddressinstruction", AllBut(kAArch64)),
       Skip("skip-lrshrink", kX86),
       Skip("skip-x86-optimize-leas", kX86),
       Skip("skip-x86-cf-opt", kX86),
@@ -492,7 +493,8 @@ std::vector<Decision> Rows() {
                  "likely=short"},
                 kAll, kUsualFunctions, kOnlyWeighs),
       Attribute({"blocks=reversed", "blocks=sorted"}, kAll, kUsualFunctions, kOnlyPlaces),
-      Attribute({"copy-casts"}, kAll, kUsualFunctions, kOnlyRepeats),
+      // On 32-bit ARM it changed no test program.
+      Attribute({"copy-casts"}, AllBut(kArm), kUsualFunctions, kOnlyRepeats),
       Attribute({"copy-addresses"}, kAll, kUsualFunctions, kOnlyRepeats),
   };
 }
