@@ -9,6 +9,8 @@ from helpers import CLANG, output
 
 import passgym
 
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
 X86 = ["--target=x86_64-linux-gnu"]
 FILL = "static void fill(char* p, int c, long n) { for (long i = 0; i < n; i++) p[i] = c; }"
 

@@ -8,6 +8,8 @@ from helpers import DATA, output
 
 import passgym
 
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
 HINTS = [f"likely={kind}" for kind in ["loop", "first", "second", "next", "join", "short"]]
 HINTS += ["blocks=reversed", "blocks=sorted", "copy-casts", "copy-addresses"]
 MODULE = """
