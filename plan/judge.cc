@@ -48,6 +48,8 @@ bool IsLost(const Trait& trait, const Traits& result) {
   const bool is_entry = result.contains({kEntry, trait.symbol});
   switch (trait.kind) {
     case kExport:
+    case kPreemptible:
+    case kX87Code:
       return true;
     case kMark:
       return result.contains({kFunction, trait.symbol});
@@ -71,6 +73,8 @@ bool IsUnwanted(const Trait& trait, const Traits& reference) {
   switch (trait.kind) {
     case kExport:
     case kSharedCopy:
+    case kPreemptible:
+    case kX87Code:
       return true;
     case kImport:  // Its detail is the library that has it, if that is known.
       return trait.detail.empty() || !reference.contains({kImport, trait.detail});
@@ -101,6 +105,12 @@ std::string Breach::Message() const {
                          symbol);
     case kImport:
       return std::format("it needs {} to link, and clang's build does not", symbol);
+    case kPreemptible:
+      return std::format("another library's {} would not take its place as in clang's build",
+                         symbol);
+    case kX87Code:
+      return std::format("{} is not clang's own code, so the x87 could round its floats otherwise",
+                         symbol);
     case kMark:
       return std::format("{} has lost its {}", symbol, detail);
     case kCheck:

@@ -16,8 +16,10 @@ struct Trait {
     kSharedCopy,    // An inline function of which the linker keeps one copy for all files.
     kImport,        // A symbol, or a library, that has to come from elsewhere.
     kInlineImport,  // An import for which the source has an inline definition.
+    kPreemptible,   // An export that the file itself reaches through the loader.
     kFunction,      // It is defined.
     kMark,          // What the source says of a function, such as its section.
+    kX87Code,       // A function whose floats have excess precision. The detail is its code's hash.
     // Of the functions of a cycle of calls that grows the stack, one to a line.
     kRecursion,
     // Of an entry.

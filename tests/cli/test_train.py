@@ -57,9 +57,7 @@ def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code()
     for network in ("functions", "modules"):
         # The loss need not fall, since each epoch's examples follow the network's own tries.
         gains = curve(network, "training_gain")
-        # So short a run may find only one plan for modules, which leaves nothing to learn.
-        has_one_plan = network == "modules" and not any(curve(network, "loss"))
-        assert gains[-1] > gains[0] or has_one_plan
+        assert gains[-1] > gains[0]
     assert Path("trained.training/curves.html").read_text().count("<svg") == 2
     rivals = ["trained.training/fixed.policy", "trained.training/nearest.policy"]
     ratios = unseen("trained.policy", "random", *rivals, budget=4)

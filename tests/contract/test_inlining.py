@@ -129,3 +129,127 @@ def test_code_that_is_called_through_a_pointer_stays_in_its_section(plan):
     for built in objects(source, [], *plan):
         code = output("llvm-objdump", "-d", built)
         assert len(re.findall(r"\$0x1234", code)) == 1
+
+
+def undefined(built):
+    return set(output("llvm-nm", "-uj", built).split())
+
+
+V6M = ["--target=thumbv6m-none-eabi", "-ffreestanding"]
+RV32I = ["--target=riscv32-none-elf", "-march=rv32i", "-ffreestanding"]
+I386 = ["-m32", "-ffreestanding", "-fno-pic"]
+HELPERS = {
+    "division": ("unsigned", "x / n", V6M),
+    "wide division": ("unsigned long long", "x / n", I386),
+    "wide shift": ("unsigned long long", "x << n", I386),
+    "128 bits": ("unsigned __int128", "x % n", []),
+    "multiplication": ("unsigned", "x * n", RV32I),
+    "address": ("unsigned", "x + (unsigned)((struct { char a[1234]; }*)8 + n)", RV32I),
+    "soft float": ("unsigned", "x + (unsigned)(n * 1.5f)", V6M),
+    "double": (
+        "unsigned",
+        "x + (unsigned)(n * 1.1)",
+        ["--target=thumbv7em-none-eabihf", "-mcpu=cortex-m4", "-ffreestanding"],
+    ),
+    "leading zeros": ("unsigned", "x + __builtin_clz(n)", V6M),
+    "atomic": ("unsigned", "n == 6 ? __atomic_fetch_add((int*)x, 1, 5) : x", [*V6M, "-w"]),
+}
+
+
+@pytest.mark.parametrize("name", HELPERS)
+def test_a_call_that_stays_needs_no_helper_of_the_compiler(name):
+    kind, value, flags = HELPERS[name]
+    source = f"""typedef {kind} T; static inline __attribute__((always_inline)) T g(T x, T n) {{
+        return {value}; }} T f(T x) {{ return g(x, 8); }} T h(T x) {{ return g(x, 4); }}"""
+    sites = dict.fromkeys(["f:call:g:1", "h:call:g:1"], "inline=never")
+    for built in objects(source, flags, "", sites):
+        assert undefined(built) == set()
+    Path("b.c").write_text(source.replace("always_inline", "noinline"))
+    output(*CLANG, "-Oz", *flags, "-c", "b.c")
+    assert undefined("b.o") != set()
+
+
+def test_a_helper_that_the_reference_calls_leaves_the_choice_open():
+    source = """static unsigned g(unsigned a, unsigned b) { return a / b; }
+        unsigned f(unsigned x) { return g(x, 8); } unsigned h(unsigned x) { return 99 / x; }"""
+    for built in objects(source, V6M, "", {"g": "inline=never"}):
+        assert "g" in output("llvm-nm", "-j", built).split()
+
+
+@pytest.mark.parametrize("value", ["x << n", "x / 10"])
+def test_a_mark_for_size_brings_no_helper_into_a_build_at_another_level(value):
+    Path(
+        "a.c"
+    ).write_text(f"""unsigned long long f(unsigned long long x, int n) {{ return {value}; }}
+        void fill(int* p, int n) {{ while (n--) *p++ = n * n; }}""")
+    sizes = {}
+    for level in ("-Oz", "-O2"):
+        output(*CLANG, level, *I386, "-c", "a.c", "-o", f"plain{level}.o")
+        sizes[level] = int(output("llvm-size", f"plain{level}.o").splitlines()[1].split()[0])
+    assert undefined("plain-Oz.o") != set() == undefined("plain-O2.o")
+    result = passgym.apply("a.c", passes="baseline", flags=["-O2", *I386], output="applied.o")
+    assert undefined("applied.o") == set()
+    assert result.cost < sizes["-O2"]
+
+
+@pytest.mark.parametrize(
+    "plan", [("", {"_start:call:put:1": "inline=no"}), ("", {"put": "inline=never"})]
+)
+def test_the_x87_drops_its_excess_precision_where_the_reference_does(plan):
+    source = """volatile float a = 1, b = 3; volatile double out; void put(float x) { out = x; }
+        void _start(void) {
+          put(a / b);
+          __asm__ volatile("int $0x80" :: "a"(1), "b"(out == (double)(1.0f / 3)));
+        }"""
+    flags = [*I386, "-march=i686"]
+    built = objects(source, flags, *plan)
+    output(*CLANG, "-Oz", *flags, "-c", "a.c")
+    for each in built:
+        assert code_of(each) == code_of("a.o")
+
+
+def code_of(built):
+    return output("llvm-objdump", "-d", built).partition("Disassembly")[2]
+
+
+def test_x87_code_takes_no_option_but_its_neighbours_take_choices():
+    source = """double f(double* p) { return p[0] * p[1] + p[2] / p[3]; }
+        int g(int* p, int n) { int s = 0; while (n--) s += *p++; return s; }"""
+    flags = [*I386, "-march=i686"]
+    Path("a.c").write_text(source)
+    output(*CLANG, "-Oz", *flags, "-c", "a.c")
+    for built in objects(source, flags, "-disable-lsr -pre-RA-sched=list-burr", {}):
+        assert code_of(built) == code_of("a.o")
+    for built in objects(source, flags, "", {"g": "level=O2"}):
+        assert code_of(built) != code_of("a.o")
+        assert code_of(built).partition("ret")[0] == code_of("a.o").partition("ret")[0]
+
+
+LIBRARIES = {
+    "left to the loader": "s = 1; s = 2; s = 3; s = 4; s = 5; s = 6; s = 7; s = 8; return s - 8;",
+    "inlined": "return s;",
+}
+
+
+@pytest.mark.parametrize("choice", ["inline=yes", "inline=always", "inline=no", "inline=never"])
+@pytest.mark.parametrize("call", ["helper()", "through(helper)"])
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_a_program_replaces_an_export_of_a_library_just_where_the_reference_lets_it(
+    name, call, choice
+):
+    source = f"""volatile int s; int helper(void) {{ {LIBRARIES[name]} }}
+        static int through(int (*f)(void)) {{ return f(); }} int api(void) {{ return {call}; }}"""
+    Path("main.c").write_text(r"""#include <stdio.h>
+        int api(void); int helper(void) { return 1; } int main(void) { printf("%d\n", api()); }""")
+
+    def result(*library):
+        output(*CLANG, "-shared", *library, "-o", "libp.so")
+        return printed("main.c", "./libp.so")
+
+    sites = {f"api:call:{call.partition('(')[0]}:1": choice}
+    for built in objects(source, ["-fPIC"], "", sites):
+        assert (
+            result(built)
+            == result("-Oz", "-fPIC", "a.c")
+            == ("0\n" if name == "inlined" else "1\n")
+        )

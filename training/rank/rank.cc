@@ -91,6 +91,12 @@ class PortfolioTrainer {
       if (examples.empty() || pool.empty()) return {};
       std::vector<plan::Plan> chosen;
       for (const size_t plan : GreedyOrder(examples, size, game)) chosen.push_back(pool[plan]);
+      // A few judges may all prefer one plan, which would leave a suggestion's other tries unused.
+      for (const plan::Plan& plan : pool) {
+        if (chosen.size() < std::min<size_t>(size, game.tries) &&
+            std::ranges::count(chosen, plan) == 0)
+          chosen.push_back(plan);
+      }
       if (generation == kGenerations) return chosen;
       const size_t before = pool.size();
       for (size_t birth = 0; birth < size; ++birth) {

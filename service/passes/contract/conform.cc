@@ -1,7 +1,10 @@
 #include "service/passes/contract/conform.h"
 
 #include "service/passes/contract/back_end.h"
+#include "service/passes/contract/back_end_calls.h"
 #include "service/passes/contract/back_end_faults.h"
+#include "service/passes/contract/excess_precision.h"
+#include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/tail_calls.h"
 
@@ -21,6 +24,9 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   if (context->Sets("enable-machine-outliner")) LimitOutliner(module, *context);
   KeepDivisionsAfterCalls(module, *context);
   KeepMovesPredicated(module);
+  CallNoHelperForSize(module);
+  BindMarkedCallsLocally(module);
+  ShowOptionsInX87Code(module, *context);
   return llvm::PreservedAnalyses::none();
 }
 

@@ -3,10 +3,13 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "plan/judge.h"
+#include "service/passes/contract/back_end_calls.h"
+#include "service/passes/contract/excess_precision.h"
 #include "service/passes/contract/floats.h"
 #include "service/passes/contract/guarded_passes.h"
 #include "service/passes/contract/hidden_jumps.h"
 #include "service/passes/contract/object_sizes.h"
+#include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/required_inlining.h"
 #include "service/passes/contract/traits_of.h"
@@ -159,13 +162,17 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
   };
   forget_analyses();
   if (IsUnguarded(module)) module.getNamedMetadata(kUnguarded)->eraseFromParent();
+  SettleBindings(module, reference);
+  NoteLevelForHelpers(module, reference);
   CopyInlineDefinitions(module, out_of_line);
   InlineRequiredPass::run(module, analyses);
   forget_analyses();
 
   FloatGuard floats(module);
+  // A pin would be a change to the reference's code, which the x87 does not allow.
+  const bool pins_floats = keeps_floats && llvm::none_of(module, HasExcessPrecision);
   const auto at_risk = [&] {
-    return keeps_floats ? floats.AtRisk() : std::vector<llvm::CallBase*>();
+    return pins_floats ? floats.AtRisk() : std::vector<llvm::CallBase*>();
   };
   FunctionGroup with_floats;
   for (llvm::CallBase* call : at_risk()) with_floats.insert(call->getCaller());
@@ -173,7 +180,7 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
   forget_analyses();
 
   const bool has_floats =
-      keeps_floats && ((!with_floats.empty() && !at_risk().empty()) || !floats.InSums().empty());
+      pins_floats && ((!with_floats.empty() && !at_risk().empty()) || !floats.InSums().empty());
   const bool compares_jumps = reference.InlinesMoreThan(module);
   plan::Traits traits = known_reference != nullptr ? *known_reference : plan::Traits();
   if (has_floats || llvm::any_of(module, AsksForSize) || (compares_jumps && traits.empty()))

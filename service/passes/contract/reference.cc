@@ -107,6 +107,15 @@ std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module) {
       module.getTargetTriple(), "", "", {}, is_pic ? llvm::Reloc::PIC_ : llvm::Reloc::Static));
 }
 
+const llvm::TargetSubtargetInfo& SubtargetOf(const llvm::Function& function) {
+  // One takes a millisecond to make, and a process sees few targets.
+  static thread_local auto& machines = *new llvm::StringMap<std::unique_ptr<llvm::TargetMachine>>;
+  const llvm::Module& module = *function.getParent();
+  std::unique_ptr<llvm::TargetMachine>& machine = machines[module.getTargetTriple().str()];
+  if (machine == nullptr) machine = MachineFor(module);
+  return *machine->getSubtargetImpl(function);
+}
+
 void Reference::Mark(llvm::Function& function) const {
   if (function.hasOptNone()) return;
   function.removeFnAttr(Attribute::MinSize);

@@ -12,7 +12,8 @@
 
 namespace llvm {
 class TargetMachine;
-}
+class TargetSubtargetInfo;
+}  // namespace llvm
 
 namespace passgym::service {
 
@@ -21,6 +22,9 @@ std::optional<llvm::OptimizationLevel> LevelNamed(llvm::StringRef name);
 
 // One that takes the processor from each function's attributes.
 std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module);
+
+// What the back end knows of the function's processor.
+const llvm::TargetSubtargetInfo& SubtargetOf(const llvm::Function& function);
 
 // The pipeline's own options do not hold while these run. They use analyses of their own, so the
 // caller has to drop its.

@@ -6,11 +6,13 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/StackProtector.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/Regex.h>
 
+#include "service/passes/contract/back_end_calls.h"
+#include "service/passes/contract/excess_precision.h"
 #include "service/passes/contract/functions.h"
 #include "service/passes/contract/hidden_jumps.h"
 #include "service/passes/contract/object_sizes.h"
+#include "service/passes/contract/preemption.h"
 #include "service/passes/contract/tail_calls.h"
 
 namespace passgym::service {
@@ -20,39 +22,6 @@ using enum plan::Trait::Kind;
 using llvm::Attribute;
 
 std::string SymbolName(const llvm::GlobalValue& symbol) { return symbol.getName().str(); }
-
-constexpr const char* kMathsLibrary = "the maths library";
-
-bool MayCallForFma(const llvm::IntrinsicInst& call) {
-  const llvm::Triple& triple = call.getModule()->getTargetTriple();
-  if (!triple.isX86()) return !triple.isAArch64();
-  return call.getIntrinsicID() == llvm::Intrinsic::fma &&
-         !call.getFunction()->getFnAttribute("target-features").getValueAsString().contains("+fma");
-}
-
-// The back end makes some instructions into calls: always, or on processors that lack them.
-void AddCallOfBackEnd(const llvm::Instruction& instruction, plan::Traits& traits) {
-  static const auto& always = *new llvm::Regex(
-      "^(a?(sin|cos|tan)h?|sincos|atan2|pow|exp(2|10)?|log(2|10)?|ldexp|frexp|modf)$");
-  static const auto& sometimes = *new llvm::Regex(
-      "^(floor|ceil|trunc|nearbyint|roundeven|l?l?(rint|round)|fma|sqrt|(min|max)num)$");
-  const llvm::DataLayout& layout = instruction.getDataLayout();
-  if (instruction.getOpcode() == llvm::Instruction::FRem) traits.insert({kImport, kMathsLibrary});
-  if (llvm::Type* type = instruction.isAtomic() ? instruction.getAccessType() : nullptr;
-      type != nullptr && layout.getTypeStoreSize(type) > layout.getPointerSize())
-    traits.insert({kImport, "the library for wide atomics"});
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  if (call == nullptr || call->arg_empty() ||
-      !call->getArgOperand(0)->getType()->isFPOrFPVectorTy())
-    return;
-  llvm::StringRef name = llvm::Intrinsic::getBaseName(call->getIntrinsicID()).rsplit('.').second;
-  if (name == "fmuladd") name = "fma";  // FloatGuard makes one of the other.
-  // Without NaNs these are comparisons, and passes may make them out of those.
-  if (name.ends_with("num") && call->hasNoNaNs()) return;
-  if (always.match(name)) traits.insert({kImport, kMathsLibrary});
-  if (sometimes.match(name) && (name != "fma" || MayCallForFma(*call)))
-    traits.insert({kImport, "the function " + name.str(), kMathsLibrary});
-}
 
 // Adds the symbols that are used by what goes into the object file. The back end cannot lower a
 // coroutine, so what is left of one counts too.
@@ -69,10 +38,8 @@ void AddImports(llvm::Module& module, plan::Traits& traits) {
     use_operands(symbol);
     const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
     if (function == nullptr) continue;
-    for (const llvm::Instruction& instruction : instructions(*function)) {
-      use_operands(instruction);
-      AddCallOfBackEnd(instruction, traits);
-    }
+    for (const llvm::Instruction& instruction : instructions(*function)) use_operands(instruction);
+    AddCallsOfBackEnd(*function, traits);
   }
   for (size_t i = 0; i < used.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
     const auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(used[i]);
@@ -279,7 +246,10 @@ plan::Traits TraitsOf(llvm::Module& module) {
   AddImports(module, traits);
   AddDefinitions(module, traits);
   for (const llvm::Function& function : module) {
-    if (!function.isDeclarationForLinker() && function.hasName()) AddMarks(function, traits);
+    if (function.isDeclarationForLinker()) continue;
+    if (function.hasName()) AddMarks(function, traits);
+    AddPreemptible(function, traits);
+    AddX87Code(function, traits);
   }
   EntryTraits(module).AddTo(traits);
   return traits;
