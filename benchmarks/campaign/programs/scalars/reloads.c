@@ -19,20 +19,24 @@ unsigned compute(unsigned a, unsigned b, unsigned* p) {
   const unsigned v12 = note(p[12] + a);
   const unsigned v13 = note(p[13] + a);
   for (unsigned i = 0; i < (b >> 0 & 3); i++) {
-  for (unsigned j = 0; j < (b >> 1 & 3); j++) {
-  for (unsigned k = 0; k < (b >> 2 & 3); k++) {
-  note_all(4, p[16 * i + 4 * j + k], v10, v3, v13);
-  note_all(4, p[16 * i + 4 * j + k], v10, v3, v13);
-}}}
+    for (unsigned j = 0; j < (b >> 1 & 3); j++) {
+      for (unsigned k = 0; k < (b >> 2 & 3); k++) {
+        note_all(4, p[16 * i + 4 * j + k], v10, v3, v13);
+        note_all(4, p[16 * i + 4 * j + k], v10, v3, v13);
+      }
+    }
+  }
   for (unsigned i = 0; i < (b >> 0 & 3); i++) {
-  note_all(4, p[i], v2, v1, v8);
-  note_all(4, p[i], v2, v1, v8);
-}
+    note_all(4, p[i], v2, v1, v8);
+    note_all(4, p[i], v2, v1, v8);
+  }
   for (unsigned i = 0; i < (b >> 0 & 3); i++) {
-  for (unsigned j = 0; j < (b >> 1 & 3); j++) {
-  for (unsigned k = 0; k < (b >> 2 & 3); k++) {
-  note_all(5, p[16 * i + 4 * j + k], v0, v6, v2, v10);
-  note_all(5, p[16 * i + 4 * j + k], v0, v6, v2, v10);
-}}}
+    for (unsigned j = 0; j < (b >> 1 & 3); j++) {
+      for (unsigned k = 0; k < (b >> 2 & 3); k++) {
+        note_all(5, p[16 * i + 4 * j + k], v0, v6, v2, v10);
+        note_all(5, p[16 * i + 4 * j + k], v0, v6, v2, v10);
+      }
+    }
+  }
   return v0 ^ v1 ^ v2 ^ v3 ^ v4 ^ v5 ^ v6 ^ v7 ^ v8 ^ v9 ^ v10 ^ v11 ^ v12 ^ v13;
 }
