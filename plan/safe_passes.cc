@@ -40,9 +40,9 @@ constexpr auto kForbiddenPasses = std::to_array<Forbidden>({
     {"loop-flatten", kMiscompiles, "no-op-loop"},
 });
 
-constexpr auto kGuardedPasses =
-    std::to_array<std::string_view>({"gvn-hoist", "loop-interchange", "mergefunc", "mergereturn",
-                                     "partial-inliner", "scalarizer", "sink"});
+constexpr auto kGuardedPasses = std::to_array<std::string_view>(
+    {"gvn-hoist", "loop-interchange", "mergefunc", "mergereturn", "partial-inliner", "scalarizer",
+     "sink", "strip", "strip-nondebug"});
 
 // One without a value is left out wherever it is turned on.
 constexpr auto kForbiddenOptions = std::to_array<Forbidden>({

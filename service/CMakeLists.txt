@@ -42,7 +42,7 @@ add_library(passgym_passes OBJECT
   passes/registry.cc passes/sanitize.cc passes/specialize.cc
   passes/contract/back_end.cc passes/contract/back_end_faults.cc
   passes/contract/back_end_calls.cc passes/contract/excess_precision.cc
-  passes/contract/preemption.cc passes/contract/conform.cc passes/contract/constant_flow.cc
+  passes/contract/helpers.cc passes/contract/preemption.cc passes/contract/conform.cc passes/contract/constant_flow.cc
   passes/contract/floats.cc passes/contract/functions.cc passes/contract/guarded_passes.cc
   passes/contract/hidden_jumps.cc passes/contract/object_sizes.cc
   passes/contract/loop_nests.cc passes/contract/merge_functions.cc

@@ -151,6 +151,7 @@ HELPERS = {
         "x + (unsigned)(n * 1.1)",
         ["--target=thumbv7em-none-eabihf", "-mcpu=cortex-m4", "-ffreestanding"],
     ),
+    "trailing zeros": ("unsigned", "x + __builtin_ctz(n)", RV32I),
     "leading zeros": ("unsigned", "x + __builtin_clz(n)", V6M),
     "atomic": ("unsigned", "n == 6 ? __atomic_fetch_add((int*)x, 1, 5) : x", [*V6M, "-w"]),
 }
@@ -225,6 +226,15 @@ def test_x87_code_takes_no_option_but_its_neighbours_take_choices():
         assert code_of(built).partition("ret")[0] == code_of("a.o").partition("ret")[0]
 
 
+def with_helper_replaced(*library):
+    """What the library's `api` returns in a program that has a `helper` of its own."""
+    Path("main.c").write_text(r"""#include <stdio.h>
+        int api(int); int helper(int x) { return 1000; }
+        int main(void) { printf("%d", api(0)); }""")
+    output(*CLANG, "-shared", *library, "-o", "libp.so")
+    return printed("main.c", "./libp.so")
+
+
 LIBRARIES = {
     "left to the loader": "s = 1; s = 2; s = 3; s = 4; s = 5; s = 6; s = 7; s = 8; return s - 8;",
     "inlined": "return s;",
@@ -239,17 +249,71 @@ def test_a_program_replaces_an_export_of_a_library_just_where_the_reference_lets
 ):
     source = f"""volatile int s; int helper(void) {{ {LIBRARIES[name]} }}
         static int through(int (*f)(void)) {{ return f(); }} int api(void) {{ return {call}; }}"""
-    Path("main.c").write_text(r"""#include <stdio.h>
-        int api(void); int helper(void) { return 1; } int main(void) { printf("%d\n", api()); }""")
-
-    def result(*library):
-        output(*CLANG, "-shared", *library, "-o", "libp.so")
-        return printed("main.c", "./libp.so")
-
     sites = {f"api:call:{call.partition('(')[0]}:1": choice}
     for built in objects(source, ["-fPIC"], "", sites):
-        assert (
-            result(built)
-            == result("-Oz", "-fPIC", "a.c")
-            == ("0\n" if name == "inlined" else "1\n")
-        )
+        assert with_helper_replaced(built) == ("0" if name == "inlined" else "1000")
+    assert with_helper_replaced("-Oz", "-fPIC", "a.c") == with_helper_replaced(built)
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        (
+            "struct S { int a[3]; }; int f(struct S* p, struct S* q) { return p - q; }",
+            [*V6M, "-O2"],
+        ),
+        (
+            "struct S { int a[3]; }; int f(struct S* p, struct S* q) { return p - q; }",
+            [*RV32I, "-Os"],
+        ),
+        ("double f(double x) { return __builtin_powi(x, 31); }", ["-O2"]),
+        (
+            "typedef unsigned long long T; static T g(T x, int n) { return x << n; }"
+            " T f(T x, int n) { return g(x, n & 31); }",
+            [*I386, "-Oz"],
+        ),
+        (
+            "static unsigned g(unsigned x, unsigned n) { return x / n; } int h(int a, int b) {"
+            " return a / b; } unsigned f(unsigned x) { return g(x, 8) + g(x + 1, 4); }",
+            [*V6M, "-Oz"],
+        ),
+    ],
+)
+def test_the_helpers_are_those_that_the_back_end_really_calls(source, flags):
+    Path("a.c").write_text(source)
+    output(*CLANG, *flags, "-c", "a.c")
+    sites = {"g": "inline=never"} if " g(" in source else {}
+    assert passgym.apply("a.c", plan={"sites": sites}, flags=flags, output="b.o").failure is None
+    assert undefined("b.o") == undefined("a.o")
+
+
+STORES = "".join(f"s = {n}; " for n in range(40))
+BOUND_BOTH_WAYS = {
+    "inlined in one caller": f"""int helper(int x) {{ if (x > 5) {{ {STORES} }} return x; }}
+        static int through(int x) {{ return helper(x); }}
+        int api(int x) {{ return through(1); }} int other(int x) {{ return through(x); }}""",
+    "a pointer that may be inlined": f"""
+        int helper(int x) {{ if (x > 5) {{ {STORES[:70]} }} return x; }}
+        static int through(int (*f)(int), int x) {{ return f(x); }}
+        int api(int x) {{ return through(helper, x); }}
+        int other(int x) {{ return helper(x) + 1; }}""",
+    "a pointer that is inlined": """int helper(int x) { return s; } int (*keep)(int) = helper;
+        static int through(int (*f)(int)) { return f(1); }
+        int api(int x) { return through(helper); }
+        int other(int (*f)(int)) { return through(f); }""",
+}
+
+
+@pytest.mark.parametrize("plan", [("level=O2", {}), ("", {"through": "inline=never"})])
+@pytest.mark.parametrize("name", BOUND_BOTH_WAYS)
+def test_each_use_of_an_export_is_bound_as_in_the_reference(name, plan):
+    for built in objects("volatile int s;" + BOUND_BOTH_WAYS[name], ["-fPIC"], *plan):
+        assert with_helper_replaced(built) == with_helper_replaced("-Oz", "-fPIC", "a.c")
+
+
+@pytest.mark.parametrize("passes", ["baseline,strip", "strip-nondebug,baseline"])
+def test_a_recursion_is_known_again_once_names_are_stripped(passes):
+    Path("a.c").write_text("""static int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        int f(int n) { return fib(n) + 1; }""")
+    assert passgym.apply("a.c", passes=passes, output="a.o").failure is None
+    assert "fib" not in output("llvm-nm", "a.o")

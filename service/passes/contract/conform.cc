@@ -1,9 +1,9 @@
 #include "service/passes/contract/conform.h"
 
 #include "service/passes/contract/back_end.h"
-#include "service/passes/contract/back_end_calls.h"
 #include "service/passes/contract/back_end_faults.h"
 #include "service/passes/contract/excess_precision.h"
+#include "service/passes/contract/helpers.h"
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/tail_calls.h"
@@ -25,7 +25,7 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   KeepDivisionsAfterCalls(module, *context);
   KeepMovesPredicated(module);
   CallNoHelperForSize(module);
-  BindMarkedCallsLocally(module);
+  BindInlinedExportsLocally(module);
   ShowOptionsInX87Code(module, *context);
   return llvm::PreservedAnalyses::none();
 }

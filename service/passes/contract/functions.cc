@@ -74,6 +74,11 @@ FunctionGroup WithCallers(FunctionGroup functions) {
   return functions;
 }
 
+llvm::StringRef SourceName(const llvm::Function& function) {
+  return function.hasName() ? function.getName()
+                            : function.getFnAttribute(kStrippedName).getValueAsString();
+}
+
 bool HasOwnSection(const llvm::Function& function) {
   return function.hasSection() && function.getSection() != ".text.startup";
 }

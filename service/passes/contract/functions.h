@@ -23,6 +23,10 @@ llvm::Function* CalleeOf(const llvm::CallBase& call);
 FunctionGroup WithCallees(FunctionGroup functions);
 FunctionGroup WithCallers(FunctionGroup functions);
 
+// passgym-guard<strip> keeps a function's name in this attribute.
+inline constexpr const char* kStrippedName = "passgym-name";
+llvm::StringRef SourceName(const llvm::Function& function);
+
 // One that the source gave it.
 bool HasOwnSection(const llvm::Function& function);
 

@@ -139,6 +139,18 @@ struct GuardedPartialInliner : llvm::PassInfoMixin<GuardedPartialInliner> {
   }
 };
 
+// The judge finds a function of the reference's by its name.
+struct KeepNames : llvm::PassInfoMixin<KeepNames> {
+  static llvm::PreservedAnalyses run(llvm::Module& module,
+                                     llvm::ModuleAnalysisManager& /*analyses*/) {
+    for (llvm::Function& function : module) {
+      if (function.hasLocalLinkage() && function.hasName())
+        function.addFnAttr(kStrippedName, function.getName());
+    }
+    return llvm::PreservedAnalyses::all();
+  }
+};
+
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace
@@ -150,6 +162,9 @@ bool AddGuardedPass(llvm::StringRef pass, llvm::PassBuilder& builder, PassContex
     passes.addPass(GuardedMerging{.context = &context});
   } else if (pass == "partial-inliner") {
     passes.addPass(GuardedPartialInliner());
+  } else if (pass == "strip" || pass == "strip-nondebug") {
+    passes.addPass(KeepNames());
+    llvm::cantFail(builder.parsePassPipeline(passes, pass));
   } else if (AddGuardedPass(pass, builder, context, inner)) {
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(inner)));
   } else {

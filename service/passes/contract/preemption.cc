@@ -1,12 +1,15 @@
 #include "service/passes/contract/preemption.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+
+#include "service/passes/contract/diagnostic_listener.h"
 
 namespace passgym::service {
 namespace {
 
-constexpr const char* kNumber = "passgym-call";  // On a copy, to find each call again.
+// On an export whose every call the reference inlines.
 constexpr const char* kLocal = "passgym-local";
 
 // LLVM never looks into one that is interposable, and all copies of an inline function are alike.
@@ -19,69 +22,95 @@ bool IsPreemptible(const llvm::Function& function) {
          module.getPIELevel() == llvm::PIELevel::Default;
 }
 
-// In an order that a copy of the module shares.
-std::vector<llvm::CallBase*> CallsToPreemptible(llvm::Module& module) {
-  std::vector<llvm::CallBase*> calls;
-  if (llvm::none_of(module, IsPreemptible)) return calls;
-  for (llvm::Function& caller : module) {
-    llvm::copy_if(CallsIn(caller), std::back_inserter(calls), [](const llvm::CallBase* call) {
-      return call->getCalledFunction() != nullptr && IsPreemptible(*call->getCalledFunction());
-    });
+bool NeedsLoader(const llvm::User* user) {
+  if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user))
+    return !instruction->getFunction()->isDeclarationForLinker();
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(user);
+  return llvm::isa<llvm::GlobalVariable>(user) ||
+         (constant != nullptr && !llvm::isa<llvm::GlobalValue>(user) && constant->isConstantUsed());
+}
+
+bool IsReachedThroughLoader(const llvm::Function& function) {
+  return IsPreemptible(function) && llvm::any_of(function.users(), NeedsLoader);
+}
+
+// Leaves the module as the reference does, and names the functions that it inlined anywhere.
+llvm::StringSet<> InlinedBy(const Reference& reference, llvm::Module& module) {
+  llvm::StringSet<> inlined;
+  const DiagnosticListener listener(module.getContext(), [&](const llvm::DiagnosticInfo& info) {
+    const auto* remark = llvm::dyn_cast<llvm::OptimizationRemark>(&info);
+    if (remark == nullptr || remark->getPassName() != "inline") return;
+    for (const auto& argument : remark->getArgs()) {
+      if (argument.Key == "Callee") inlined.insert(argument.Val);
+    }
+  });
+  reference.Run(module);
+  return inlined;
+}
+
+// Those that call it, or may do so once they are inlined.
+void AddUsers(llvm::Function& function, FunctionGroup& users) {
+  for (llvm::User* user : function.users()) {
+    if (auto* instruction = llvm::dyn_cast<llvm::Instruction>(user))
+      users.insert(instruction->getFunction());
   }
-  return calls;
+  if (!function.hasAddressTaken()) return;
+  for (llvm::Function& caller : *function.getParent()) {
+    if (llvm::any_of(CallsIn(caller), [&](const llvm::CallBase* call) {
+          return call->isIndirectCall() && call->getFunctionType() == function.getFunctionType();
+        }))
+      users.insert(&caller);
+  }
 }
 
 }  // namespace
 
 void SettleBindings(llvm::Module& module, const Reference& reference) {
-  const std::vector<llvm::CallBase*> calls = CallsToPreemptible(module);
-  if (calls.empty()) return;
+  if (llvm::none_of(module, IsReachedThroughLoader)) return;
   const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-  for (const auto [number, call] : llvm::enumerate(CallsToPreemptible(*copy)))
-    call->addFnAttr(llvm::Attribute::get(module.getContext(), kNumber, std::to_string(number)));
-  reference.Run(*copy);
-  llvm::StringSet<> left;
-  for (const llvm::CallBase* call : CallsToPreemptible(*copy)) {
-    if (call->hasFnAttr(kNumber)) left.insert(call->getFnAttr(kNumber).getValueAsString());
-  }
-  for (const auto [number, call] : llvm::enumerate(calls)) {
-    if (!left.contains(std::to_string(number))) {
-      call->addFnAttr(llvm::Attribute::get(module.getContext(), kLocal));
-    } else if (!call->hasFnAttr(llvm::Attribute::AlwaysInline)) {
-      call->setIsNoInline();
+  const llvm::StringSet<> inlined = InlinedBy(reference, *copy);
+  FunctionGroup bound_both_ways;
+  FunctionGroup out_of_line;
+  for (llvm::Function& function : module) {
+    if (!IsReachedThroughLoader(function)) continue;
+    const llvm::Function* after = copy->getFunction(function.getName());
+    if (!function.hasAddressTaken() && after != nullptr && !IsReachedThroughLoader(*after)) {
+      function.addFnAttr(kLocal);
+      continue;
     }
+    if (inlined.contains(function.getName())) AddUsers(function, bound_both_ways);
+    if (!function.hasFnAttribute(llvm::Attribute::AlwaysInline)) out_of_line.insert(&function);
   }
+  FunctionGroup group = WithCallers(bound_both_ways);
+  // An export that is reached through a pointer is no direct callee.
+  if (!group.empty())
+    group.insert_range(llvm::make_filter_range(
+        out_of_line, [&](auto* function) { return inlined.contains(function->getName()); }));
+  reference.RunOn(WithCallees(group), Reference::Extent::kInlining);
+  for (llvm::Function* function : out_of_line) function->addFnAttr(llvm::Attribute::NoInline);
 }
 
-void BindMarkedCallsLocally(llvm::Module& module) {
-  llvm::DenseMap<llvm::Function*, llvm::GlobalAlias*> aliases;
-  for (llvm::CallBase* call : CallsToPreemptible(module)) {
-    if (!call->hasFnAttr(kLocal)) continue;
-    llvm::Function* callee = call->getCalledFunction();
-    llvm::GlobalAlias*& alias = aliases[callee];
-    if (alias == nullptr) {
-      alias = llvm::GlobalAlias::create(llvm::GlobalValue::InternalLinkage,
-                                        callee->getName() + ".local", callee);
+void BindInlinedExportsLocally(llvm::Module& module) {
+  for (llvm::Function& callee : module) {
+    if (!callee.hasFnAttribute(kLocal)) continue;
+    callee.removeFnAttr(kLocal);
+    const llvm::SmallVector<llvm::CallBase*> calls = CallsTo(callee);
+    if (calls.empty() || !IsPreemptible(callee)) continue;
+    llvm::GlobalAlias* alias = llvm::GlobalAlias::create(llvm::GlobalValue::InternalLinkage,
+                                                         callee.getName() + ".local", &callee);
+    for (llvm::CallBase* call : calls) {
+      // The back end takes these from the callee only if it is called by its own name.
+      for (const auto kind :
+           {llvm::Attribute::NoUnwind, llvm::Attribute::NoReturn, llvm::Attribute::ReturnsTwice}) {
+        if (callee.hasFnAttribute(kind)) call->addFnAttr(kind);
+      }
+      call->setCalledOperand(alias);
     }
-    // The back end takes these from the callee only if it is called by its own name.
-    for (const auto kind :
-         {llvm::Attribute::NoUnwind, llvm::Attribute::NoReturn, llvm::Attribute::ReturnsTwice}) {
-      if (callee->hasFnAttribute(kind)) call->addFnAttr(kind);
-    }
-    call->setCalledOperand(alias);
   }
 }
 
 void AddPreemptible(const llvm::Function& function, plan::Traits& traits) {
-  const auto needs_loader = [](const llvm::User* user) {
-    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
-    if (instruction != nullptr) return !instruction->getFunction()->isDeclarationForLinker();
-    const auto* constant = llvm::dyn_cast<llvm::Constant>(user);
-    return llvm::isa<llvm::GlobalVariable>(user) ||
-           (constant != nullptr && !llvm::isa<llvm::GlobalValue>(user) &&
-            constant->isConstantUsed());
-  };
-  if (IsPreemptible(function) && llvm::any_of(function.users(), needs_loader))
+  if (IsReachedThroughLoader(function))
     traits.insert({plan::Trait::Kind::kPreemptible, function.getName().str()});
 }
 

@@ -10,11 +10,12 @@
 
 namespace passgym::service {
 
-// Keeps out of line the calls that the reference leaves to the loader anywhere, and marks the rest.
+// Marks the exports that the reference always inlines, and keeps the rest out of line. Where it
+// inlines only some calls to one, its own inliner runs first on the functions concerned.
 void SettleBindings(llvm::Module& module, const Reference& reference);
 
-// Sends the marked calls that are left to a local name for their callee.
-void BindMarkedCallsLocally(llvm::Module& module);
+// Sends the calls that are left to a marked export to a local name for it.
+void BindInlinedExportsLocally(llvm::Module& module);
 
 void AddPreemptible(const llvm::Function& function, plan::Traits& traits);
 

@@ -3,10 +3,10 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "plan/judge.h"
-#include "service/passes/contract/back_end_calls.h"
 #include "service/passes/contract/excess_precision.h"
 #include "service/passes/contract/floats.h"
 #include "service/passes/contract/guarded_passes.h"
+#include "service/passes/contract/helpers.h"
 #include "service/passes/contract/hidden_jumps.h"
 #include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/preemption.h"

@@ -10,6 +10,7 @@
 #include "service/passes/contract/back_end_calls.h"
 #include "service/passes/contract/excess_precision.h"
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/helpers.h"
 #include "service/passes/contract/hidden_jumps.h"
 #include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/preemption.h"
@@ -21,7 +22,10 @@ namespace {
 using enum plan::Trait::Kind;
 using llvm::Attribute;
 
-std::string SymbolName(const llvm::GlobalValue& symbol) { return symbol.getName().str(); }
+std::string SymbolName(const llvm::GlobalValue& symbol) {
+  const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
+  return (function != nullptr ? SourceName(*function) : symbol.getName()).str();
+}
 
 // Adds the symbols that are used by what goes into the object file. The back end cannot lower a
 // coroutine, so what is left of one counts too.
@@ -38,8 +42,10 @@ void AddImports(llvm::Module& module, plan::Traits& traits) {
     use_operands(symbol);
     const auto* function = llvm::dyn_cast<llvm::Function>(&symbol);
     if (function == nullptr) continue;
-    for (const llvm::Instruction& instruction : instructions(*function)) use_operands(instruction);
-    AddCallsOfBackEnd(*function, traits);
+    for (const llvm::Instruction& instruction : instructions(*function)) {
+      use_operands(instruction);
+      AddLibrariesOfBackEnd(instruction, traits);
+    }
   }
   for (size_t i = 0; i < used.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
     const auto* symbol = llvm::dyn_cast<llvm::GlobalValue>(used[i]);
@@ -195,7 +201,7 @@ class EntryTraits {
         if (!reach(member).test(caller)) continue;
         done.set(member);
         // Passes name a copy after its original, with a dot and a suffix.
-        cycle.push_back(nodes_[member].function->getName().split('.').first.str());
+        cycle.push_back(SourceName(*nodes_[member].function).split('.').first.str());
       }
       traits.insert({kRecursion, llvm::join(cycle, "\n"),
                      worst == Edge::kCall ? "a recursion" : "a recursion by tail calls"});
@@ -244,10 +250,11 @@ class EntryTraits {
 plan::Traits TraitsOf(llvm::Module& module) {
   plan::Traits traits;
   AddImports(module, traits);
+  traits.merge(HelpersOf(module));
   AddDefinitions(module, traits);
   for (const llvm::Function& function : module) {
     if (function.isDeclarationForLinker()) continue;
-    if (function.hasName()) AddMarks(function, traits);
+    if (!SourceName(function).empty()) AddMarks(function, traits);
     AddPreemptible(function, traits);
     AddX87Code(function, traits);
   }
