@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "service/passes/contract/diagnostic_listener.h"
@@ -12,6 +13,12 @@ namespace {
 // On an export whose every call the reference inlines.
 constexpr const char* kLocal = "passgym-local";
 
+// Such a name has its crate's hash in it, so only a copy of the same function can have it too.
+bool HasRustName(const llvm::Function& function) {
+  static const auto& pattern = *new llvm::Regex("^(_ZN.*17h[0-9a-f]{16}E$|_R[A-Z].*Cs)");
+  return pattern.match(function.getName());
+}
+
 // LLVM never looks into one that is interposable, and all copies of an inline function are alike.
 bool IsPreemptible(const llvm::Function& function) {
   const llvm::Module& module = *function.getParent();
@@ -19,7 +26,7 @@ bool IsPreemptible(const llvm::Function& function) {
          !function.isInterposable() && !function.hasComdat() &&
          module.getTargetTriple().isOSBinFormatELF() &&
          module.getPICLevel() != llvm::PICLevel::NotPIC &&
-         module.getPIELevel() == llvm::PIELevel::Default;
+         module.getPIELevel() == llvm::PIELevel::Default && !HasRustName(function);
 }
 
 bool NeedsLoader(const llvm::User* user) {
