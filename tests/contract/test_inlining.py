@@ -317,3 +317,12 @@ def test_a_recursion_is_known_again_once_names_are_stripped(passes):
         int f(int n) { return fib(n) + 1; }""")
     assert passgym.apply("a.c", passes=passes, output="a.o").failure is None
     assert "fib" not in output("llvm-nm", "a.o")
+
+
+def test_asking_the_back_end_prints_nothing():
+    Path("a.c").write_text("""struct S { int a[99]; };
+        double f(double a, struct S* p, struct S* q) { *p = *q;
+        return a * a + __builtin_fabs(a); }""")
+    Path("passgym.toml").write_text("[default]\npasses = 'baseline,gvn'\n")
+    result = launch("", "--target=riscv64-linux-gnu", "-march=rv64gc", "-Oz", "-c", "a.c")
+    assert (result.returncode, result.stderr) == (0, "")

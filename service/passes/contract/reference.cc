@@ -103,8 +103,15 @@ std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module) {
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), error);
   if (target == nullptr) llvm::reportFatalUsageError(llvm::StringRef(error));
   const bool is_pic = module.getPICLevel() != llvm::PICLevel::NotPIC;
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      module.getTargetTriple(), "", "", {}, is_pic ? llvm::Reloc::PIC_ : llvm::Reloc::Static));
+  // RISC-V's back end complains on stderr if an intrinsic's default features do not suit the ABI.
+  llvm::StringRef features;
+  for (const llvm::Function& function : module) {
+    if (module.getTargetTriple().isRISCV() && features.empty())
+      features = function.getFnAttribute("target-features").getValueAsString();
+  }
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(module.getTargetTriple(), "", features, {},
+                                  is_pic ? llvm::Reloc::PIC_ : llvm::Reloc::Static));
 }
 
 const llvm::TargetSubtargetInfo& SubtargetOf(const llvm::Function& function) {
