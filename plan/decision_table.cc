@@ -459,7 +459,8 @@ std::vector<Decision> Rows() {
            "The loop has no exact float sum, which a width gives LLVM leave to reorder."),
       Hint({"interleave=1", "interleave=2", "interleave=4", "interleave=8"}, kAll, kSumsInOrder,
            kNoLeaveToReorder),
-      Hint({"fold-tail"}, kAll, kSumsInOrder, kNoLeaveToReorder),
+      // RISC-V folds every tail anyway.
+      Hint({"fold-tail"}, AllBut(kRiscV), kSumsInOrder, kNoLeaveToReorder),
       Hint({"unroll=1", "unroll=2", "unroll=4", "unroll=8"}, kAll, kProtect, kUnrollsFreely),
       Transformation("vectorize-again", "baseline-late", kEndSlot, kProtect, kClangStage),
       {"level", kLevel, kSize, EachOf({"level=O1", "level=O2", "level=Os"}, AsAtLevel), kAll,
