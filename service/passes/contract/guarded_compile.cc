@@ -38,16 +38,18 @@ void GuardedCompile::AddClosing(llvm::ModulePassManager& passes) {
 void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
   std::optional<ProtectPass> protect = ProtectPass::Parse(reference_, context_);
   if (!protect) llvm::reportFatalUsageError("-passgym-reference names no level");
+  Bindings bindings;
   {
     // Whether the source counts on the optimiser to remove a reference cannot be told otherwise.
     const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-    protect->reference.Run(*copy);
+    bindings = RunAndWatchBindings(protect->reference, *copy);
     traits_ = TraitsOf(*copy);
   }
   for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
   out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), plan::PipelineName), ";");
   protect->out_of_line = SiteSet(out_of_line_);
   protect->known_reference = &traits_;
+  protect->known_bindings = &bindings;
   protect->run(module, analyses);
 }
 

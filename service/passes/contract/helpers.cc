@@ -81,8 +81,10 @@ std::string KindOfHelper(llvm::StringRef symbol) {
   if (atomic.match(symbol)) return "the compiler's helpers for atomics";
   if (floats.match(symbol)) return "the compiler's helpers for floats";
   // A quotient, a remainder or both, for one width and sign.
-  if (llvm::SmallVector<llvm::StringRef> parts; division.match(symbol, &parts))
-    return ("the helper __" + parts[1] + parts[2] + "div" + parts[4]).str();
+  if (llvm::SmallVector<llvm::StringRef> parts; division.match(symbol, &parts)) {
+    const llvm::StringRef end = parts[1].empty() ? "3" : "mod";
+    return ("a helper such as __" + parts[1] + parts[2] + "div" + parts[4] + end).str();
+  }
   return other.match(symbol) ? "the helper " + symbol.str() : "";
 }
 

@@ -1,6 +1,5 @@
 #include "service/passes/contract/preemption.h"
 
-#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -41,20 +40,6 @@ bool IsReachedThroughLoader(const llvm::Function& function) {
   return IsPreemptible(function) && llvm::any_of(function.users(), NeedsLoader);
 }
 
-// Leaves the module as the reference does, and names the functions that it inlined anywhere.
-llvm::StringSet<> InlinedBy(const Reference& reference, llvm::Module& module) {
-  llvm::StringSet<> inlined;
-  const DiagnosticListener listener(module.getContext(), [&](const llvm::DiagnosticInfo& info) {
-    const auto* remark = llvm::dyn_cast<llvm::OptimizationRemark>(&info);
-    if (remark == nullptr || remark->getPassName() != "inline") return;
-    for (const auto& argument : remark->getArgs()) {
-      if (argument.Key == "Callee") inlined.insert(argument.Val);
-    }
-  });
-  reference.Run(module);
-  return inlined;
-}
-
 // Those that call it, or may do so once they are inlined.
 void AddUsers(llvm::Function& function, FunctionGroup& users) {
   for (llvm::User* user : function.users()) {
@@ -72,16 +57,36 @@ void AddUsers(llvm::Function& function, FunctionGroup& users) {
 
 }  // namespace
 
-void SettleBindings(llvm::Module& module, const Reference& reference) {
+Bindings RunAndWatchBindings(const Reference& reference, llvm::Module& module) {
+  Bindings bindings;
+  if (llvm::none_of(module, IsReachedThroughLoader)) {
+    reference.Run(module);
+    return bindings;
+  }
+  const DiagnosticListener listener(module.getContext(), [&](const llvm::DiagnosticInfo& info) {
+    const auto* remark = llvm::dyn_cast<llvm::OptimizationRemark>(&info);
+    if (remark == nullptr || remark->getPassName() != "inline") return;
+    for (const auto& argument : remark->getArgs()) {
+      if (argument.Key == "Callee") bindings.inlined.insert(argument.Val);
+    }
+  });
+  reference.Run(module);
+  for (const llvm::Function& function : module) {
+    if (IsReachedThroughLoader(function)) bindings.through_loader.insert(function.getName());
+  }
+  return bindings;
+}
+
+void SettleBindings(llvm::Module& module, const Reference& reference, const Bindings* known) {
   if (llvm::none_of(module, IsReachedThroughLoader)) return;
-  const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-  const llvm::StringSet<> inlined = InlinedBy(reference, *copy);
+  const Bindings bindings =
+      known != nullptr ? *known : RunAndWatchBindings(reference, *llvm::CloneModule(module));
+  const llvm::StringSet<>& inlined = bindings.inlined;
   FunctionGroup bound_both_ways;
   FunctionGroup out_of_line;
   for (llvm::Function& function : module) {
     if (!IsReachedThroughLoader(function)) continue;
-    const llvm::Function* after = copy->getFunction(function.getName());
-    if (!function.hasAddressTaken() && after != nullptr && !IsReachedThroughLoader(*after)) {
+    if (!function.hasAddressTaken() && !bindings.through_loader.contains(function.getName())) {
       function.addFnAttr(kLocal);
       continue;
     }

@@ -162,7 +162,7 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
   };
   forget_analyses();
   if (IsUnguarded(module)) module.getNamedMetadata(kUnguarded)->eraseFromParent();
-  SettleBindings(module, reference);
+  SettleBindings(module, reference, known_bindings);
   NoteLevelForHelpers(module, reference);
   CopyInlineDefinitions(module, out_of_line);
   InlineRequiredPass::run(module, analyses);

@@ -11,6 +11,7 @@
 #include <llvm/IR/PassManager.h>
 
 #include "plan/traits.h"
+#include "service/passes/contract/preemption.h"
 #include "service/passes/contract/reference.h"
 #include "service/passes/scope.h"
 
@@ -24,6 +25,7 @@ struct ProtectPass : llvm::PassInfoMixin<ProtectPass> {
   bool keeps_floats;
   SiteSet out_of_line;
   const plan::Traits* known_reference = nullptr;  // Saves working it out.
+  const Bindings* known_bindings = nullptr;
 };
 
 }  // namespace passgym::service
