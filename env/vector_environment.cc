@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 #include <utility>
 
 #include "base/cores.h"
@@ -31,6 +32,12 @@ VectorOptions Settled(VectorOptions options) {
 service::ServicePool MakePool(service::Service& model, const VectorOptions& options) {
   const int workers = options.workers.value_or(1);
   return {model, workers, workers > 1 ? std::min(options.size, kServicesPerWorker * workers) : 1};
+}
+
+void CheckCount(size_t count, std::string_view what, size_t environments) {
+  if (count == environments) return;
+  throw base::InputError(std::format("the number of {} is {}, but that of environments is {}", what,
+                                     count, environments));
 }
 
 Observation Start(EnvironmentBase& environment, const ResetOrder& order, Outcome& outcome) {
@@ -73,7 +80,13 @@ VectorBatch Collect(Observer::Type type, std::vector<Observation> observations,
 
 VectorEnvironment::VectorEnvironment(const EnvironmentBase& model, const VectorOptions& options)
     : options_(Settled(options)),
+      sent_(options_.size),
       pool_(MakePool(*model.service(), options_)),
+      queue_(pool_, model.service()->options().heartbeat,
+             [this](size_t i) {
+               auto& [actions, outcome, observation] = sent_[i];
+               observation = Advance(*environments_[i], actions, outcome);
+             }),
       forecast_(model.rules().action_names.size()),
       times_(options_.size) {
   for (size_t i = 0; i < times_.size(); ++i) {
@@ -90,13 +103,17 @@ VectorBatch VectorEnvironment::Reset(std::optional<uint64_t> seed) {
 }
 
 VectorBatch VectorEnvironment::Reset(std::span<const ResetOrder> orders) {
-  CheckCount(orders.size(), "resets");
+  CheckCount(orders.size(), "resets", size());
   for (size_t i = 0; i < size(); ++i) {
+    Await(i);
     if (!orders[i].is_wanted && !environments_[i]->HasEpisode()) {
       throw base::InputError(
           std::format("environment {} has no episode, so it cannot be left out", i));
     }
     chores_[i].expected = orders[i].is_wanted ? kExpectedReset : base::Seconds();
+  }
+  for (size_t i = 0; i < size(); ++i) {
+    if (orders[i].is_wanted) queue_.Drop(i);
   }
   return Run([&](size_t i, Outcome& outcome) {
     EnvironmentBase& environment = *environments_[i];
@@ -107,8 +124,8 @@ VectorBatch VectorEnvironment::Reset(std::span<const ResetOrder> orders) {
 
 VectorBatch VectorEnvironment::Step(std::span<const int64_t> actions) {
   const auto rows = static_cast<size_t>(environments_.front()->rules().rows);
-  CheckCount(actions.size() / rows, "actions");
-  std::vector<int> checked(actions.size());
+  CheckCount(actions.size() / rows, "actions", size());
+  std::vector<std::vector<int>> checked(size());
   struct Timed {
     size_t index;
     int action;
@@ -117,26 +134,20 @@ VectorBatch VectorEnvironment::Step(std::span<const int64_t> actions) {
   std::vector<Timed> timed_steps;
   for (size_t i = 0; i < size(); ++i) {
     EnvironmentBase& environment = *environments_[i];
-    if (HasEnded(environment)) {
-      if (options_.autoreset == Autoreset::kDisabled) {
-        throw base::InputError(
-            std::format("the episode of environment {} has ended; call reset", i));
-      }
+    checked[i] = CheckedActions(i, actions.subspan(i * rows, rows));
+    if (checked[i].empty()) {
       chores_[i].expected = kExpectedReset;
       continue;
     }
-    for (size_t row = i * rows; row < (i + 1) * rows; ++row)
-      checked[row] = environment.CheckedAction(actions[row]);
-    const int action = checked[i * rows];
+    const int action = checked[i].front();
     const int64_t instructions = environment.Workload(action);
     const bool is_new = instructions > 0;
     chores_[i].expected = is_new ? forecast_.Expected(action, instructions) : base::Seconds();
     // A first step may also price the baseline, which says nothing about its action.
     if (is_new && environment.steps_taken() > 0) timed_steps.push_back({i, action, instructions});
   }
-  VectorBatch batch = Run([&](size_t i, Outcome& outcome) {
-    return Advance(*environments_[i], std::span(checked).subspan(i * rows, rows), outcome);
-  });
+  VectorBatch batch = Run(
+      [&](size_t i, Outcome& outcome) { return Advance(*environments_[i], checked[i], outcome); });
   for (const auto& [i, action, instructions] : timed_steps) {
     // Nor does a last one, with its failure, final reward or reset.
     if (!batch.terminated[i] && !batch.truncated[i]) {
@@ -144,6 +155,55 @@ VectorBatch VectorEnvironment::Step(std::span<const int64_t> actions) {
     }
   }
   return batch;
+}
+
+void VectorEnvironment::Send(std::span<const int64_t> actions, std::span<const int64_t> indices) {
+  const auto rows = static_cast<size_t>(environments_.front()->rules().rows);
+  CheckCount(actions.size() / rows, "actions", indices.size());
+  std::vector<std::vector<int>> checked;
+  std::set<size_t> named;
+  for (const int64_t index : indices) {
+    if (!named.insert(CheckedIndex(index)).second)
+      throw base::InputError(std::format("environment {} is named twice", index));
+    checked.push_back(CheckedActions(index, actions.subspan(checked.size() * rows, rows)));
+  }
+  for (size_t i = 0; i < indices.size(); ++i) {
+    sent_[indices[i]] = {std::move(checked[i])};
+    queue_.Add(indices[i], chores_[indices[i]].service);
+  }
+}
+
+std::pair<VectorBatch, std::vector<size_t>> VectorEnvironment::Receive(int64_t count) {
+  if (count < 1 || std::cmp_greater(count, queue_.size())) {
+    throw base::InputError(std::format(
+        "cannot receive {} steps: {} have been sent and not received", count, queue_.size()));
+  }
+  std::vector<size_t> indices = queue_.Take(count);
+  std::vector<Observation> observations;
+  std::vector<Outcome> outcomes;
+  for (const size_t index : indices) {
+    observations.push_back(std::move(sent_[index].observation));
+    outcomes.push_back(std::move(sent_[index].outcome));
+  }
+  return {Collect(environments_[indices.front()]->observation_spec().type(),
+                  std::move(observations), std::move(outcomes)),
+          std::move(indices)};
+}
+
+// None if the episode has ended.
+std::vector<int> VectorEnvironment::CheckedActions(size_t index,
+                                                   std::span<const int64_t> actions) const {
+  if (queue_.Has(index))
+    throw base::InputError(std::format("environment {} has a step to be received", index));
+  const EnvironmentBase& environment = *environments_[index];
+  std::vector<int> checked;
+  if (!HasEnded(environment)) {
+    for (const int64_t action : actions) checked.push_back(environment.CheckedAction(action));
+  } else if (options_.autoreset == Autoreset::kDisabled) {
+    throw base::InputError(
+        std::format("the episode of environment {} has ended; call reset", index));
+  }
+  return checked;
 }
 
 Observation VectorEnvironment::Advance(EnvironmentBase& environment, std::span<const int> actions,
@@ -171,19 +231,20 @@ VectorBatch VectorEnvironment::Run(const Work& work) {
                  std::move(outcomes));
 }
 
-std::vector<uint8_t> VectorEnvironment::ActionMasks() const {
+std::vector<uint8_t> VectorEnvironment::ActionMasks(std::span<const int64_t> indices) const {
   std::vector<uint8_t> all;
-  for (const auto& environment : environments_) {
-    const std::vector<bool> masks = environment->ActionMasks();
+  for (const int64_t index : indices) {
+    Await(CheckedIndex(index));
+    const std::vector<bool> masks = environments_[index]->ActionMasks();
     all.insert(all.end(), masks.begin(), masks.end());
   }
   return all;
 }
 
-void VectorEnvironment::CheckCount(size_t count, std::string_view what) const {
-  if (count == size()) return;
+size_t VectorEnvironment::CheckedIndex(int64_t index) const {
+  if (index >= 0 && std::cmp_less(index, size())) return index;
   throw base::InputError(
-      std::format("the number of {} is {}, but that of environments is {}", what, count, size()));
+      std::format("environment {} is not in the range 0 to {}", index, size() - 1));
 }
 
 bool VectorEnvironment::HasEnded(const EnvironmentBase& environment) const {

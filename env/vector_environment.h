@@ -6,11 +6,13 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "env/environment.h"
 #include "env/step_forecast.h"
+#include "env/step_queue.h"
 #include "service/client/service_pool.h"
 
 namespace passgym::env {
@@ -71,8 +73,17 @@ class VectorEnvironment {
   // The actions of each environment, end to end.
   VectorBatch Step(std::span<const int64_t> actions);
 
-  // The rows of each ActionMasks end to end.
-  std::vector<uint8_t> ActionMasks() const;
+  // Step in two halves, so that no environment waits for a slow one. Send starts a step in each of
+  // the environments named. Receive gives the first `count` to finish, and says which they are. If
+  // a step has thrown, it throws that instead, and keeps the others. A reset drops a step's result.
+  void Send(std::span<const int64_t> actions, std::span<const int64_t> indices);
+  std::pair<VectorBatch, std::vector<size_t>> Receive(int64_t count);
+
+  // The rows of their ActionMasks end to end.
+  std::vector<uint8_t> ActionMasks(std::span<const int64_t> indices) const;
+
+  // An environment that was sent a step is not to be used before this, or Receive, says so.
+  void Await(size_t index) const { queue_.Await(index); }
 
   EnvironmentBase& operator[](size_t index) { return *environments_[index]; }
   size_t size() const { return environments_.size(); }
@@ -86,14 +97,23 @@ class VectorEnvironment {
   using Work = std::function<Observation(size_t index, Outcome& outcome)>;
   VectorBatch Run(const Work& work);
 
-  void CheckCount(size_t count, std::string_view what) const;
+  struct SentStep {
+    std::vector<int> actions;
+    Outcome outcome;
+    Observation observation;
+  };
+
+  size_t CheckedIndex(int64_t index) const;
+  std::vector<int> CheckedActions(size_t index, std::span<const int64_t> actions) const;
   bool HasEnded(const EnvironmentBase& environment) const;
   Observation Advance(EnvironmentBase& environment, std::span<const int> actions,
                       Outcome& outcome) const;
 
   VectorOptions options_;
-  service::ServicePool pool_;
   std::vector<std::unique_ptr<EnvironmentBase>> environments_;
+  std::vector<SentStep> sent_;
+  service::ServicePool pool_;  // Its threads use the members above.
+  StepQueue queue_;
   StepForecast forecast_;
   std::vector<service::Chore> chores_;  // Of each environment in the current call.
   std::vector<base::Seconds> times_;    // That they took.

@@ -1,6 +1,7 @@
 // Environments that Python threads take turns at, with the GIL released.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -33,17 +34,24 @@ struct SharedEnvironment {
   explicit SharedEnvironment(std::unique_ptr<env::EnvironmentBase> alone)
       : SharedEnvironment(std::move(alone), std::make_shared<Turns>()) {}
 
-  // A member of a vector environment takes turns with the whole.
-  SharedEnvironment(std::shared_ptr<env::EnvironmentBase> environment, std::shared_ptr<Turns> turns)
-      : environment(std::move(environment)), turns(std::move(turns)) {}
+  // A member of a vector environment takes turns with the whole, and may have a step under way.
+  SharedEnvironment(std::shared_ptr<env::EnvironmentBase> environment, std::shared_ptr<Turns> turns,
+                    std::function<void()> await_step = {})
+      : environment(std::move(environment)),
+        turns(std::move(turns)),
+        await_step(std::move(await_step)) {}
 
   template <typename Work>
   auto operator()(const Work& work) {
-    return turns->Take([&] { return work(*environment); });
+    return turns->Take([&] {
+      if (await_step) await_step();
+      return work(*environment);
+    });
   }
 
   std::shared_ptr<env::EnvironmentBase> environment;
   std::shared_ptr<Turns> turns;
+  std::function<void()> await_step;
 };
 
 }  // namespace passgym::python

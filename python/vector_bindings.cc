@@ -187,10 +187,32 @@ py::tuple ResetAll(SharedVector& self, const std::vector<std::optional<ResetArgu
   }));
 }
 
-py::tuple StepAll(SharedVector& self, const py::array_t<int64_t, py::array::c_style>& array) {
-  // Another thread may write to the array once the GIL is gone.
-  const std::vector actions(array.data(), array.data() + array.size());
-  return BatchToPython(self.turns->Take([&] { return self.vector->Step(actions); }));
+using Integers = py::array_t<int64_t, py::array::c_style>;
+
+// Another thread may write to the array once the GIL is gone.
+std::vector<int64_t> Copy(const Integers& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+py::tuple StepAll(SharedVector& self, const Integers& actions) {
+  return BatchToPython(
+      self.turns->Take([&, copy = Copy(actions)] { return self.vector->Step(copy); }));
+}
+
+void Send(SharedVector& self, const Integers& actions, const Integers& indices) {
+  self.turns->Take(
+      [&, copy = Copy(actions), named = Copy(indices)] { self.vector->Send(copy, named); });
+}
+
+py::tuple Receive(SharedVector& self, int64_t count) {
+  auto [batch, indices] = self.turns->Take([&] { return self.vector->Receive(count); });
+  return py::make_tuple(BatchToPython(std::move(batch)), Adopt<int64_t>(std::move(indices)));
+}
+
+py::array ActionMasks(SharedVector& self, const Integers& indices) {
+  return Adopt<bool>(
+      self.turns->Take([&, named = Copy(indices)] { return self.vector->ActionMasks(named); }),
+      indices.size());
 }
 
 }  // namespace
@@ -208,18 +230,17 @@ void BindVectorEnvironment(py::module_& module) {
       }))
       .def("reset", ResetAll)
       .def("step", StepAll)
-      .def("action_masks",
-           [](SharedVector& self) {
-             return Adopt<bool>(self.turns->Take([&] { return self.vector->ActionMasks(); }),
-                                self.vector->size());
-           })
+      .def("send", Send)
+      .def("receive", Receive)
+      .def("action_masks", ActionMasks)
       .def("workers", [](SharedVector& self) { return self.vector->workers(); })
       .def("environments", [](SharedVector& self) {
         std::vector<SharedEnvironment> members;
         members.reserve(self.vector->size());
         for (size_t i = 0; i < self.vector->size(); ++i) {
           members.emplace_back(
-              std::shared_ptr<env::EnvironmentBase>(self.vector, &(*self.vector)[i]), self.turns);
+              std::shared_ptr<env::EnvironmentBase>(self.vector, &(*self.vector)[i]), self.turns,
+              [vector = self.vector, i] { vector->Await(i); });
         }
         return members;
       });

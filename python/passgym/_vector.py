@@ -12,6 +12,15 @@ from passgym import _core
 from passgym._env import PassEnv
 from passgym._errors import InputError, warn_about
 
+_Batch = tuple[Any, Any, Any, Any, dict[str, Any]]
+
+
+def _without_notes(results: tuple[Any, ...]) -> _Batch:
+    observations, rewards, terminated, truncated, infos, notes = results
+    for name, texts in notes:
+        warn_about(name, texts)
+    return observations, rewards, terminated, truncated, infos
+
 
 class PassVectorEnv(VectorEnv[Any, Any, Any]):
     """Many `PassEnv`s that step at once, with the GIL released. See docs/vector.md."""
@@ -96,29 +105,31 @@ class PassVectorEnv(VectorEnv[Any, Any, Any]):
             member._prepare_reset(seed, own) if wanted else None
             for member, seed, own, wanted in zip(self._members, seeds, options, mask, strict=True)
         ]
-        observations, *_, infos, notes = self._engine.reset(orders)
-        for name, texts in notes:
-            warn_about(name, texts)
+        observations, *_, infos = _without_notes(self._engine.reset(orders))
         return observations, infos
 
-    def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> _Batch:
         self._check_open()
-        array = np.asarray(actions)
-        if array.shape != self.action_space.shape or array.dtype.kind not in "iu":
-            given = f"{array.dtype} of shape {array.shape}"
-            wanted = " x ".join(map(str, self.action_space.shape or ()))
-            raise InputError(f"actions must be {wanted} integers, not {given}")
-        observations, rewards, terminated, truncated, infos, notes = self._engine.step(
-            array.astype(np.int64, copy=False)
-        )
-        for name, texts in notes:
-            warn_about(name, texts)
-        return observations, rewards, terminated, truncated, infos
+        return _without_notes(self._engine.step(self._actions_for(self.num_envs, actions)))
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        """A row of `PassEnv.action_masks()` for each environment."""
+    def send(self, actions: ArrayLike, env_ids: ArrayLike | None = None) -> None:
+        """Starts a step in each of these environments, or in all, and returns at once."""
         self._check_open()
-        return self._engine.action_masks()
+        ids = self._ids(env_ids)
+        self._engine.send(self._actions_for(len(ids), actions), ids)
+
+    def recv(self, count: int) -> _Batch:
+        """What `step` returns, for the first `count` to finish. `infos["env_id"]` names them."""
+        self._check_open()
+        results, ids = self._engine.receive(operator.index(count))
+        batch = _without_notes(results)
+        batch[4].update(env_id=ids, _env_id=np.ones(len(ids), np.bool_))
+        return batch
+
+    def action_masks(self, env_ids: ArrayLike | None = None) -> NDArray[np.bool_]:
+        """A row of `PassEnv.action_masks()` for each of these environments, or for all."""
+        self._check_open()
+        return self._engine.action_masks(self._ids(env_ids))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Calls a method of `PassEnv`, or reads an attribute, on one environment after another."""
@@ -147,6 +158,19 @@ class PassVectorEnv(VectorEnv[Any, Any, Any]):
     def _check_open(self) -> None:
         if self.closed:
             raise InputError("this vector environment is closed")
+
+    def _ids(self, env_ids: ArrayLike | None) -> NDArray[np.int64]:
+        ids = np.arange(self.num_envs) if env_ids is None else np.asarray(env_ids)
+        if ids.ndim != 1 or ids.size == 0 or ids.dtype.kind not in "iu":
+            raise InputError("env_ids must be a list of one or more integers")
+        return ids.astype(np.int64, copy=False)
+
+    def _actions_for(self, count: int, actions: ArrayLike) -> NDArray[np.int64]:
+        array, shape = np.asarray(actions), (count, *(self.single_action_space.shape or ()))
+        if array.shape != shape or array.dtype.kind not in "iu":
+            given = f"{array.dtype} of shape {array.shape}"
+            raise InputError(f"actions must be {' x '.join(map(str, shape))} integers, not {given}")
+        return array.astype(np.int64, copy=False)
 
     def _one_each(self, values: Iterable[Any], what: str) -> list[Any]:
         listed = list(values)

@@ -189,6 +189,82 @@ def test_a_program_that_does_not_compile_is_named_and_the_others_start(tmp_path)
     assert not envs.step([0, 0])[2].any()
 
 
+@pytest.mark.parametrize("env_id", [ID, "passgym/Plan-v0"])
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_steps_that_are_sent_give_each_environment_the_same_trajectory(env_id, mode):
+    options = {"dataset": PROGRAMS, "horizon": 5, "autoreset_mode": mode, "num_workers": 2}
+    together, apart = (gym.make_vec(env_id, 10, **options) for _ in range(2))
+    actions = np.random.default_rng(0).integers(len(apart.action_names), size=(12, 10))
+    together.reset(seed=1)
+    expected = [(*together.step(row)[:4], together.action_masks()) for row in actions]
+    apart.reset(seed=1)
+    apart.send(actions[0])
+    taken = np.zeros(10, int)
+    while (unfinished := (taken < len(actions)).sum()) > 0:
+        *results, infos = apart.recv(min(3, unfinished))
+        ids = infos["env_id"]
+        for row, i in enumerate(ids):
+            for ours, theirs in zip(
+                (*results, apart.action_masks(ids)), expected[taken[i]], strict=True
+            ):
+                assert np.array_equal(ours[row], theirs[i])
+        taken[ids] += 1
+        if (ids := ids[taken[ids] < len(actions)]).size > 0:
+            apart.send(actions[taken[ids], ids], ids)
+
+
+def test_a_step_that_hangs_holds_up_no_other_that_is_sent():
+    envs = gym.make_vec(ID, 3, num_workers=2, actions=["sroa", "test-hang"], timeout=600, **FAULTY)
+    envs.reset(seed=0)
+    envs.send([1], [0])
+    for _ in range(20):
+        envs.send([0, 0], [1, 2])
+        assert sorted(envs.recv(2)[4]["env_id"]) == [1, 2]
+    envs.close()
+    assert wait_until(lambda: not children(os.getpid()))
+
+
+def test_misuse_of_send_and_recv_is_refused_and_loses_no_step():
+    envs = gym.make_vec(ID, 3, dataset=PROGRAMS[0], actions=["sroa", "gvn"])
+    envs.reset()
+    envs.send([0], [1])
+    for misuse, message in [
+        (lambda: envs.send([0, 0], [0, 1]), "environment 1 has a step to be received"),
+        (lambda: envs.step([0, 0, 0]), "environment 1 has a step to be received"),
+        (lambda: envs.send([0, 0], [0, 0]), "named twice"),
+        (lambda: envs.send([0, 0], [0, 3]), "3 is not in the range"),
+        (lambda: envs.send([0, 2], [0, 2]), "action 2"),
+        (lambda: envs.send([0], [0, 2]), "must be 2 integers"),
+        (lambda: envs.send([0, 0, 0], [True] * 3), "env_ids"),
+        (lambda: envs.action_masks([-1]), "-1 is not in the range"),
+        (lambda: envs.recv(2), "cannot receive 2"),
+        (lambda: envs.recv(0), "cannot receive 0"),
+    ]:
+        with pytest.raises(passgym.InputError, match=message):
+            misuse()
+    assert ["sroa" in pipeline for pipeline in envs.get_attr("pipeline")] == [False, True, False]
+    assert list(envs.recv(1)[4]["env_id"]) == [1]
+    envs.send([1, 1, 1])
+    envs.reset(options={"reset_mask": np.array([True, True, False])})
+    assert list(envs.recv(1)[4]["env_id"]) == [2]
+    envs.step([0, 0, 0])
+
+
+def test_an_error_in_a_sent_step_is_raised_alone(tmp_path):
+    program = tmp_path / "f.c"
+    program.write_text("int f(int x) { return x; }")
+    envs = gym.make_vec(ID, 2, dataset=program, horizon=1)
+    envs.reset()
+    envs.step([0, 0])
+    envs.reset(options={"reset_mask": np.array([False, True])})
+    program.write_text("int f( {")
+    envs.send([0, 0])
+    with pytest.raises(passgym.InputError, match=r"f\.c"):
+        envs.recv(2)
+    _, _, terminated, _, infos = envs.recv(1)
+    assert (list(infos["env_id"]), list(terminated)) == ([1], [True])
+
+
 @pytest.mark.parametrize("is_closed", [True, False])
 def test_leaves_no_process_thread_or_descriptor(is_closed):
     def held():
@@ -257,6 +333,26 @@ except KeyboardInterrupt:
     with start_hanging(script) as client:
         client.send_signal(signal.SIGINT)
         assert client.communicate(timeout=50)[0] == "True\n"
+
+
+def test_a_sent_step_outlasts_ctrl_c_and_is_refused_after_a_fork():
+    script = """envs.send([2, 0], [0, 1])
+try:
+    envs.recv(2)
+except KeyboardInterrupt:
+    print(envs.recv(1)[4]["env_id"], flush=True)
+if os.fork() == 0:
+    try:
+        envs.recv(1)
+    except passgym.InputError as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()"""
+    with start_hanging(script) as client:
+        client.send_signal(signal.SIGINT)
+        first, second = client.communicate(timeout=50)[0].splitlines()
+    assert (first, client.returncode) == ("[1]", 0)
+    assert "when the process forked" in second
 
 
 def start_hanging(script):
