@@ -32,6 +32,37 @@ bool HasLevel(const plan::Choices& choices) {
   });
 }
 
+// A plan for these functions, as plans that follow one another: all that has to come first, each
+// turn of the last passes, and then the attributes. A new choice leaves most of them as they were,
+// so that their outcome is remembered.
+std::vector<plan::Plan> InParts(const plan::Plan& plan, const Functions& functions) {
+  std::vector<plan::Plan> parts = {plan.ForModuleAlone().WithFunctionsApart()};
+  plan::Plan attributes;
+  for (const std::string& function : functions) {
+    size_t turn = 0;
+    for (auto site = plan.choices.lower_bound({function});
+         site != plan.choices.end() && site->first.function == function; ++site) {
+      for (const plan::Choice& choice : site->second) {
+        const plan::Decision* decision = choice.decision();
+        const bool is_pass = decision == nullptr || decision->form == plan::Form::kFunctionPass;
+        const bool overrides_module =
+            choice.is_negated ||
+            (!is_pass && std::ranges::count(plan.module(), decision, &plan::Choice::decision) > 0);
+        if (overrides_module || !Space::Offer{choice}.ActsLast()) {
+          parts.front().choices[site->first].push_back(choice);
+        } else if (is_pass) {
+          if (++turn == parts.size()) parts.emplace_back();
+          parts[turn].choices[site->first].push_back(choice);
+        } else {
+          attributes.choices[site->first].push_back(choice);
+        }
+      }
+    }
+  }
+  parts.push_back(std::move(attributes));
+  return parts;
+}
+
 }  // namespace
 
 SlicePricer::SlicePricer(Problem& problem, const CallGraph& graph, service::FunctionList left)
@@ -122,16 +153,18 @@ void SlicePricer::Cut(const Functions& kept, const plan::Plan& plan, service::Lo
 SlicePricer::Priced SlicePricer::Price(const std::shared_ptr<const service::Unit>& slice,
                                        const Functions& kept, const plan::Plan& plan,
                                        const Priced& known) const {
-  plan::Plan part = plan.ForModuleAlone().WithFunctionsApart();
-  for (const std::string& function : kept) {
-    for (auto site = plan.choices.lower_bound({function});
-         site != plan.choices.end() && site->first.function == function; ++site)
-      part.choices.insert(*site);
+  Priced priced;
+  for (plan::Plan& part : InParts(plan, kept)) {
+    const size_t place = priced.parts.size();
+    const bool is_known = place < known.parts.size() && known.parts[place]->plan == part;
+    priced.parts.push_back(is_known ? known.parts[place]
+                                    : std::make_shared<Part>(part, problem_->Lower(part).pipeline));
   }
-  const plan::Pipeline pipeline = problem_->Lower(part).pipeline;
-  service::Session session = problem_->contract().Resume(slice, pipeline.Options());
-  session.Apply(pipeline.steps, std::array{service::View::kFunctions});
-  Priced priced{session.Functions()};
+  const plan::Pipeline& first = priced.parts.front()->pipeline;
+  service::Session session = problem_->contract().Resume(slice, first.Options());
+  // One at a time, since a part that changes nothing leads back to steps that are remembered.
+  for (const auto& part : priced.parts) session.Apply(part->pipeline.steps);
+  priced.functions = session.Functions();
   priced.functions.erase(std::string(service::kOutsideCaller));
   service::FunctionList changed;
   for (const auto& [function, facts] : priced.functions) {

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "env/space.h"
 #include "service/client/loader.h"
@@ -27,7 +28,13 @@ class SlicePricer {
   const service::FunctionList& left() const { return left_; }
 
  private:
+  struct Part {
+    plan::Plan plan;
+    plan::Pipeline pipeline;
+  };
+
   struct Priced {
+    std::vector<std::shared_ptr<const Part>> parts;
     service::FunctionList functions;
     service::FunctionCosts costs;
   };

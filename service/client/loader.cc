@@ -139,11 +139,15 @@ std::shared_ptr<const Unit> Loader::Restore(std::string_view stored) {
 }
 
 std::shared_ptr<const Unit> Loader::Freeze(Session& session) {
+  const base::Digest key = KeyOf(session.unit()->program).Then(session.state().key.Hex());
+  if (std::shared_ptr<const Unit> known = Recall(key)) return known;
   auto unit = std::make_shared<Unit>(*session.unit());
   unit->bitcode = session.Read(View::kBitcode);
   unit->program.kernel.reset();
   unit->program.main.reset();
   Register(*unit);
+  const std::scoped_lock lock(cache().mutex);
+  cache().units.Put(key, {unit, {}, base::StampOf({}).digest}, unit->HeapBytes());
   return unit;
 }
 

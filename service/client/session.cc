@@ -140,16 +140,16 @@ std::string Session::Object() {
 }
 
 FunctionCosts Session::SizeFunctions(const std::vector<std::string>& names) {
-  FunctionCosts sizes;
-  Call([&](Connection& connection) {
-    proto::Request request;
-    ToProto(names, request.mutable_size_functions()->mutable_names());
-    Send(connection, request);
-    const proto::Response reply = Receive(connection);
-    sizes.insert(reply.function_sizes().sizes().begin(), reply.function_sizes().sizes().end());
+  proto::Request request;
+  ToProto(names, request.mutable_size_functions()->mutable_names());
+  const std::string bytes = Remembered(request.SerializeAsString(), [&] {
+    const proto::Response reply = Ask(request);
     remote_->steps_taken = 0;
+    return reply.function_sizes().SerializeAsString();
   });
-  return sizes;
+  proto::FunctionSizes sizes;
+  if (!sizes.ParseFromString(bytes)) throw base::Error("the sizes of functions cannot be read");
+  return {sizes.sizes().begin(), sizes.sizes().end()};
 }
 
 std::optional<PendingCall> Session::AskInliner(const std::string& step,

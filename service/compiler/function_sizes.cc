@@ -5,11 +5,11 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Mangler.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/SymbolSize.h>
 
 #include "plan/function_names.h"
-#include "service/compiler/codegen.h"
 
 namespace passgym::service {
 namespace {
@@ -81,6 +81,13 @@ void AddExtras(const SectionRef& relocations, const SectionRef& section, Extras&
   }
 }
 
+// Before a function that is aligned for speed. Any instruction may need an alignment of 4.
+uint64_t LikelyPadding(const SectionRef& section) {
+  const uint64_t alignment = section.getAlignment().value();
+  return section.getObject()->isELF() && alignment > 4 ? (alignment / 2) - 1 : 0;
+}
+
+// By symbol.
 FunctionCosts SizesIn(const ObjectFile& file) {
   Extras extras;
   for (const SectionRef& relocations : file.sections()) {
@@ -95,26 +102,31 @@ FunctionCosts SizesIn(const ObjectFile& file) {
       continue;
     const std::optional<SectionRef> section = SectionOf(symbol);
     if (!section) continue;
-    llvm::StringRef name = expectedToOptional(symbol.getName()).value_or("");
-    if (file.isMachO()) name.consume_front("_");
-    sizes[plan::PipelineName(name)] = static_cast<double>(size + extras[section->getIndex()]);
+    sizes[expectedToOptional(symbol.getName()).value_or("").str()] =
+        static_cast<double>(size + extras[section->getIndex()] + LikelyPadding(*section));
   }
   return sizes;
 }
 
 }  // namespace
 
-FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
-                                    llvm::TargetMachine& machine) {
+FunctionCosts FunctionSizer::Sizes(llvm::Module& module, const std::vector<std::string>& names) {
   KeepOnly(module, {names.begin(), names.end()});
+  std::map<std::string, std::string> symbols;
+  for (const llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    llvm::raw_string_ostream symbol(symbols[plan::PipelineName(function.getName())]);
+    llvm::Mangler().getNameWithPrefix(symbol, &function, /*CannotUsePrivateLabel=*/false);
+  }
   const llvm::scope_exit restore(
-      [&machine, options = machine.Options] { machine.Options = options; });
-  machine.Options.FunctionSections = machine.Options.DataSections = true;
-  const std::string object = GenerateObject(module, machine);
-  const FunctionCosts all =
+      [this, options = machine_.Options] { machine_.Options = options; });
+  machine_.Options.FunctionSections = machine_.Options.DataSections = true;
+  if (!back_end_) back_end_.emplace(machine_);
+  const std::string object = back_end_->GenerateObject(module);
+  FunctionCosts all =
       SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
   FunctionCosts sizes;
-  for (const std::string& name : names) sizes[name] = all.contains(name) ? all.at(name) : 0;
+  for (const std::string& name : names) sizes[name] = all[symbols[name]];
   return sizes;
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "service/compiler/codegen.h"
-#include "service/compiler/function_sizes.h"
 #include "service/compiler/remarks.h"
 
 namespace passgym::service {
@@ -80,7 +79,7 @@ const std::string& HeldSession::GenerateObject() {
   if (object_state_ == live().state().key) return object_;
   Remember();
   const OwnedModule module = Closed();
-  object_ = service::GenerateObject(*module, *origin_->tools->back_end);
+  object_ = BackEnd(*tools().back_end).GenerateObject(*module);
   module.CheckDiagnostics();
   object_state_ = live().state().key;
   return object_;
@@ -90,7 +89,7 @@ FunctionCosts HeldSession::SizeFunctions(const std::vector<std::string>& names) 
   const OwnedModule& module = live().Surrender();
   const std::unique_ptr<LiveModule> ruined = std::move(live_);
   Close(module);
-  FunctionCosts sizes = GenerateFunctionSizes(*module, names, *origin_->tools->back_end);
+  FunctionCosts sizes = tools().sizer.Sizes(*module, names);
   module.CheckDiagnostics();
   return sizes;
 }
@@ -115,7 +114,7 @@ std::string HeldSession::Remarks(const proto::Remarks& request) {
     for (const std::string& step : request.steps())
       has_profile_summary = tools().passes.Run(step, *module, has_profile_summary);
     Close(module);
-    service::GenerateObject(*module, *tools().back_end);
+    BackEnd(*tools().back_end).GenerateObject(*module);
   });
 }
 

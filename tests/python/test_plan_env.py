@@ -102,6 +102,44 @@ def test_a_step_pays_about_what_the_whole_object_gains(site, choice):
     assert saved == pytest.approx(env.baseline_cost() - env.cost(), abs=8)
 
 
+@pytest.mark.parametrize("module", [[], ["frame-pointer", "likely=first", "tune=k8"]])
+def test_many_choices_at_a_function_add_up_to_what_the_whole_object_gains(module):
+    env, info = started(plan={"module": module})
+    estimate = env.cost()
+    go_to(env, info, "factor")
+    choices = "likely=second no-minsize reg2mem frame-pointer without-gvn sroa tune=slm simplifycfg"
+    for choice in choices.split():
+        estimate -= take(env, choice)[4]["saved"]
+        assert estimate == pytest.approx(env.cost(), abs=8), choice
+
+
+def test_a_level_is_charged_for_aligning_the_function():
+    Path("many.c").write_text("".join(f"int f{i}(int x) {{ return x; }}" for i in range(30)))
+    env, _ = started("many.c")
+    saved = take(env, "next")[4]["saved"]
+    for _ in range(30):
+        saved += take(env, "level=O1")[4]["saved"]
+        env.step(0)
+    assert saved == pytest.approx(env.baseline_cost() - env.cost(), rel=0.5)
+    assert saved < 0
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["x86_64-linux", "i686-windows", "arm64-apple-macos", "thumbv7m-eabi", "riscv32", "wasm32"],
+)
+def test_rewards_do_not_depend_on_what_the_service_compiled_before(target):
+    def rewards(env, source):
+        Path("f.c").write_text(source)
+        env.reset(options={"program": "f.c"})
+        return [reward for reward, _ in finish(env, env.step(0)[4], at_random(5, 0.01))]
+
+    used, new = (passgym.PlanEnv(flags=[f"--target={target}"], cache_mb=0) for _ in range(2))
+    rewards(used, (DATA / "clamp.c").read_text())
+    assert (expected := rewards(new, TWO)) == rewards(used, TWO)
+    assert np.count_nonzero(expected) >= 3
+
+
 ODD = """static int seen, table[] = {3, 1, 4}; __thread int own;
 int sink(int);
 static int pointed(int x) { return sink(x) + seen++ + own; }
