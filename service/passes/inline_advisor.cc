@@ -13,6 +13,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 
 #include "service/passes/contract/required_inlining.h"
+#include "service/passes/contract/tail_calls.h"
 #include "service/passes/inline_hints.h"
 
 namespace passgym::service {
@@ -178,6 +179,7 @@ class PlanAdvisor : public llvm::InlineAdvisor {
       return FAM.getResult<llvm::AssumptionAnalysis>(function);
     };
     return callee.getInstructionCount() <= room_ && MayInline(call, callee, FAM) &&
+           !InliningRulesOutJump(call) &&
            llvm::getInliningCostEstimate(call, FAM.getResult<llvm::TargetIRAnalysis>(callee),
                                          assumptions);
   }

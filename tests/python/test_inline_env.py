@@ -141,6 +141,15 @@ def test_what_the_source_settles_is_not_asked_about():
     assert started("a.c")[2]["site"] == "module"
 
 
+def test_a_call_is_not_asked_about_if_inlining_it_would_cost_a_jump():
+    env, _, info = started(DATA / "escaping-local.c")
+    asked = [info["site"]]
+    steps = finish(env, info, lambda _: 1)
+    asked += [info["site"] for _, info in steps[:-1]]
+    assert "failure" not in steps[-1][1]
+    assert [site for site in asked if "helper" in site] == ["plain:call:helper:1"]
+
+
 def test_saying_yes_to_all_stays_within_bounds():
     lines = ["int sink(int); int f0(int x) { return sink(x) + sink(x + 1) * sink(2); }"]
     lines += [f"int f{n + 1}(int x) {{ return f{n}(x) * f{n}(x + 1); }}" for n in range(30)]

@@ -1,5 +1,6 @@
 #include "service/passes/contract/tail_calls.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
@@ -186,6 +187,25 @@ bool MayBecomeLoop(const llvm::CallBase& call) {
          llvm::all_of(call.users(), may_accumulate);
 }
 
+// In its own function, or in one that this is sure to be inlined into.
+bool PrecedesJump(const llvm::CallBase& first) {
+  llvm::SmallPtrSet<const llvm::Function*, 4> seen;
+  for (const llvm::CallBase* call = &first;
+       call != nullptr && seen.insert(call->getCaller()).second;) {
+    const llvm::Function& caller = *call->getCaller();
+    for (const llvm::Instruction& instruction : instructions(caller)) {
+      const auto* later = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      if (later != nullptr && later != call && IsInTailPosition(*later) && MayRecur(*later) &&
+          llvm::isPotentiallyReachable(call, later))
+        return true;
+    }
+    call = caller.hasLocalLinkage() && caller.hasOneUse()
+               ? llvm::dyn_cast<llvm::CallBase>(caller.user_back())
+               : nullptr;
+  }
+  return false;
+}
+
 class JumpKeeper {
  public:
   explicit JumpKeeper(llvm::FunctionAnalysisManager& analyses) : analyses_(analyses) {}
@@ -318,6 +338,14 @@ bool MayRecur(const llvm::CallBase& call) {
     }
   }
   return false;
+}
+
+bool InliningRulesOutJump(const llvm::CallBase& call) {
+  const auto escapes = [](const llvm::Instruction& instruction) {
+    return llvm::isa<llvm::AllocaInst>(instruction) &&
+           llvm::PointerMayBeCaptured(&instruction, /*ReturnCaptures=*/true);
+  };
+  return llvm::any_of(call.getCalledFunction()->getEntryBlock(), escapes) && PrecedesJump(call);
 }
 
 void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) {

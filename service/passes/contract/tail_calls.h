@@ -25,6 +25,10 @@ bool LeavesModule(const llvm::CallBase& call);
 // through another. Any other cycle grows the stack in clang's build too.
 bool MayRecur(const llvm::CallBase& call);
 
+// Whether inlining it would put a variable whose address escapes into a frame that a later call,
+// which may recur, leaves by a jump. LLVM then makes no such jump.
+bool InliningRulesOutJump(const llvm::CallBase& call);
+
 // Makes jumps of the calls that may recur and can be jumps.
 void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses);
 
