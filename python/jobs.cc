@@ -101,9 +101,10 @@ void BindJobs(py::module_& module) {
   module.def("cache_source", search::CacheSource, released);
   py::class_<search::Attempt>(module, "Attempt")
       .def(py::init([](const std::string& program, const std::optional<std::string>& plan,
-                       int compiles, double seconds, const std::string& error) {
-        return search::Attempt{program, PlanIfAny(plan).value_or(plan::Plan()), compiles, seconds,
-                               error};
+                       int compiles, double seconds, const std::string& error,
+                       const std::string& left_out) {
+        return search::Attempt{
+            program, PlanIfAny(plan).value_or(plan::Plan()), compiles, seconds, error, left_out};
       }));
   module.def(
       "attempt_of_policy",

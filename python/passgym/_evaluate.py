@@ -35,6 +35,7 @@ class EvaluationResult:
     compiles: int
     grew: dict[str, float]
     failed: dict[str, str]
+    left_out: dict[str, str]
     projects: dict[str, dict[str, Any]] = dataclasses.field(repr=False)
     runs: list[dict[str, Any]] = dataclasses.field(repr=False)
     table: str = dataclasses.field(repr=False)
@@ -64,16 +65,18 @@ def _actor(agent: Any) -> _Act:
 
 
 def _play(act: _Act, env: gymnasium.Env[Any, Any], inner: PassEnv, program: str, seed: int) -> str:
-    """The plan that the episode ends in, unless it fails or the environment has to mend it."""
+    """Says which choices were left out for breaking the contract. Raises if the episode fails."""
     seen, info = env.reset(seed=seed, options={"program": program})
     idle = 0
     while idle < _MOST_IDLE_STEPS:
         before = info.get("site"), inner.action_masks().tobytes()
         seen, _, terminated, truncated, info = env.step(act(seen, info, inner))
-        if "left_out" in info or ("failure" in info and "site" not in info):
+        is_fatal = "left_out" in info or "site" not in info
+        is_mended = "left_out" in info and info["failure"]["kind"] == "contract"
+        if "failure" in info and is_fatal and not is_mended:
             raise CompilerError("{kind}: {message}".format_map(info["failure"]))
         if terminated or truncated:
-            return json.dumps(inner.plan)
+            return str(info.get("left_out", ""))
         is_idle = "site" in info and (info["site"], inner.action_masks().tobytes()) == before
         idle = idle + 1 if is_idle else 0
     raise InputError(f"the agent took {idle} illegal actions in a row; mask them, or set a horizon")
@@ -84,10 +87,11 @@ def _attempt(
 ) -> _core.Attempt:
     start = time.monotonic()
     try:
-        plan = _play(act, env, inner, program, seed)
+        left_out = _play(act, env, inner, program, seed)
     except (CompilerError, InputError) as error:
-        return _core.Attempt(program, None, 0, time.monotonic() - start, str(error))
-    return _core.Attempt(program, plan, inner.compiles, time.monotonic() - start, "")
+        return _core.Attempt(program, None, 0, time.monotonic() - start, str(error), "")
+    plan, seconds = json.dumps(inner.plan), time.monotonic() - start
+    return _core.Attempt(program, plan, inner.compiles, seconds, "", left_out)
 
 
 def evaluate(

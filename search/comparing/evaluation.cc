@@ -20,12 +20,14 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kAllPrograms = "all";
+constexpr std::string_view kLeftOutLead = "of the agent's plan, ";
 
 void Score(const Attempt& attempt, JobOptions options, bool falls_back, Run& run) {
   options.program = attempt.program;
   Job job(options);
   run.source = job.problem().unit()->SourceDigest();
   const Job::Outcome baseline = job.Baseline();
+  if (!attempt.left_out.empty()) run.notes.push_back(std::string(kLeftOutLead) + attempt.left_out);
   std::optional<Job::Outcome> outcome;
   const std::string failure = attempt.error.empty()
                                   ? FailureOf([&] { outcome = job.Replay(attempt.plan); })
@@ -66,6 +68,10 @@ struct Figures {
       baseline += *run.baseline;
       cost += *run.cost;
       if (*run.cost > *run.baseline) grew[run.program] = *run.saving;
+      for (const std::string& note : run.notes) {
+        if (note.starts_with(kLeftOutLead))
+          left_out[run.program] = note.substr(kLeftOutLead.size());
+      }
     }
   }
 
@@ -76,7 +82,8 @@ struct Figures {
     return {{"programs", programs}, {"saving", standing ? Json(1 - standing->ratio) : Json()},
             {"interval", interval}, {"baseline", baseline},
             {"cost", cost},         {"compiles", compiles},
-            {"grew", grew},         {"failed", failed}};
+            {"grew", grew},         {"failed", failed},
+            {"left_out", left_out}};
   }
 
   std::optional<Standing> standing;
@@ -86,6 +93,7 @@ struct Figures {
   int64_t compiles = 0;
   std::map<std::string, double> grew;
   std::map<std::string, std::string> failed;
+  std::map<std::string, std::string> left_out;
 };
 
 std::map<std::string, Results> ByProject(const Results& results) {
@@ -158,6 +166,10 @@ std::string EvaluationText(const Results& results) {
   const Figures all(results);
   rows.push_back(RowOf(kAllPrograms, all, settings));
   std::string text = base::InColumns(rows);
+  if (!all.left_out.empty()) {
+    text += std::format("\nChoices that broke the contract were left out in {}.\n",
+                        base::Count(all.left_out.size(), "program"));
+  }
   if (!all.failed.empty())
     text +=
         std::format("\nThere is no result for {}.\n", base::Count(all.failed.size(), "program"));

@@ -16,7 +16,8 @@ struct Attempt {
   plan::Plan plan;
   int compiles = 0;
   double seconds = 0;
-  std::string error;  // Why there is no plan.
+  std::string error;     // Why there is no plan.
+  std::string left_out;  // The choices that broke the contract, which the plan no longer has.
 };
 
 // The policy's first choice, with nothing tried.
@@ -27,7 +28,8 @@ Attempt AttemptOf(const models::Policy& policy, JobOptions options, const std::s
 Results ScoreAttempts(const std::string& name, const std::vector<Attempt>& attempts,
                       const JobOptions& options, int64_t seed, bool falls_back);
 
-// The figures for all programs and for each project, and the programs that grew or failed.
+// The figures for all programs and for each project, and the programs that grew, failed or had
+// choices left out.
 std::string EvaluationJson(const Results& results);
 std::string EvaluationText(const Results& results);
 

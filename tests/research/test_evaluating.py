@@ -99,6 +99,20 @@ def test_an_agent_cannot_gain_by_failing(projects):
     assert (safe.saving, safe.runs[0]["strategy"]) == (0, "picky with fallback")
 
 
+def test_choices_that_break_the_contract_are_left_out_and_reported():
+    def inlines(_, info, env):
+        wanted = {"module": "frame-pointer", "f:call:helper:1": "inline=always"}.get(info["site"])
+        action = env.action_names.index(wanted or "next")
+        return action if info["action_mask"][action] else 0
+
+    program = DATA / "escaping-local.c"
+    result = passgym.evaluate(inlines, program, output="inlines.json")
+    assert result.cost == passgym.apply(program, plan={"module": "frame-pointer"}).cost
+    assert "f:call:helper:1" in result.left_out[str(program)]
+    assert "were left out in 1 program" in str(result)
+    assert "f:call:helper:1 are left out" in Path("inlines.json").read_text()
+
+
 def test_a_limit_holds_for_any_dataset(projects):
     assert len(passgym.list_programs("kernels-v0/test")) == 14
     assert passgym.list_programs(projects, limit=2) == passgym.list_programs(projects)[:2]
