@@ -87,7 +87,9 @@ def draw_contests(
         episode = draw("shared")
         yield Contest(SAME_PASSES, "step", episode)
     yield Contest("step, episode repeated", "repeat", episode, opening=episode)
-    yield Contest("step, size reward", "step", draw("shared", options.size_steps), reward="size")
+    episode = draw("shared", options.size_steps)
+    yield Contest("step, size reward", "step", episode, reward="size")
+    yield Contest("step, size reward (Plan-v0)", "plan", episode, reward="size")
     # No pass comes twice, so each step is one that passgym has not seen.
     distinct = rng.sample(names["shared"], RESETS_AND_FORKS)
     opening = draw("shared", HORIZON // 2)
@@ -152,7 +154,7 @@ def measure(programs: Mapping[Path, Sequence[str]], options: argparse.Namespace)
             for contest in draw_contests(names, options, rng):
                 # The gyms take turns, so that a drifting machine affects them alike.
                 pair = [
-                    {**worker.ask({**trial, **source}), "count": len(contest.actions)}
+                    {"count": len(contest.actions), **worker.ask({**trial, **source})}
                     for worker, trial in zip((theirs, ours), contest.trials(), strict=True)
                 ]
                 failed = [gym for gym, reply in zip(GYMS, pair, strict=True) if "failure" in reply]

@@ -7,11 +7,13 @@ import fcntl
 import importlib
 import json
 import os
+import random
 import socket
 import struct
 import sys
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -68,6 +70,23 @@ class Passgym:
         _, _, failed, _, info = env.step(action)
         if failed:
             raise StepError(info["failure"])
+
+    def random_plan(self, trial: Trial) -> dict[str, float]:
+        """The steps that change code in a random episode of Plan-v0, with their count."""
+        rng, total, is_over = random.Random(0), Counter[str](), False
+        with closing(self._make("passgym/Plan-v0")) as env:
+            _, info = env.reset(options={"program": trial["program"], "flags": trial["flags"]})
+            env.unwrapped.cost()
+
+            def step(action: int) -> None:
+                nonlocal info, is_over
+                _, _, is_over, _, info = env.step(action)
+
+            while not is_over:
+                times = timed(step, [rng.choice(info["action_mask"].nonzero()[0])])
+                if info["changed"]:
+                    total.update({**times, "count": 1})
+        return dict(total)
 
     def instructions(self, env: Any) -> int:
         labels = env.unwrapped.labels("autophase")
@@ -138,6 +157,8 @@ def timed(operation: Callable[[int], None], actions: list[int]) -> dict[str, flo
 
 
 def run_trial(gym: Gym, trial: Trial) -> dict[str, Any]:
+    if trial["kind"] == "plan" and isinstance(gym, Passgym):
+        return gym.random_plan(trial)
     env, names = gym.start(trial)
     if trial["kind"] == "names":
         return {"names": names}
@@ -158,6 +179,7 @@ def run_trial(gym: Gym, trial: Trial) -> dict[str, Any]:
 
     operations: dict[str, Callable[[int], None]] = {
         "step": step,
+        "plan": step,  # CompilerGym has only passes.
         "repeat": step,
         "reset": lambda _: gym.reset(env),
         "reset and step": reset_and_step,

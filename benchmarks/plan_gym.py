@@ -2,11 +2,13 @@
 
 import argparse
 import collections
+import gc
 import resource
 import runpy
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -36,41 +38,73 @@ def step_times(env: passgym.PassEnv, program: str, seed: int) -> dict[str, list[
 
 
 def speed(dataset: str) -> None:
-    means = collections.defaultdict(list)
+    by_program = collections.defaultdict(list)
     for seed, program in enumerate(passgym.list_programs(dataset)):
         passes = step_times(passgym.PassEnv(), program, seed)["module"]
         plan = step_times(passgym.PlanEnv(), program, seed)
         rows = {"Size-v0": passes, "Plan-v0": plan["module"] + plan["function"]}
         rows |= {f"Plan-v0 at a {kind}": times for kind, times in sorted(plan.items())}
         for name, times in rows.items():
-            means[name].append(statistics.mean(times))
-    overall = {name: statistics.geometric_mean(times) for name, times in means.items()}
-    for name, mean in overall.items():
-        print(f"{name}: {1e3 * mean:.2f} ms, {overall['Size-v0'] / mean:.1f} times as fast")
+            by_program[name] += [times] if times else []
+        ratio = statistics.mean(passes) / statistics.mean(rows["Plan-v0"])
+        print(f"{program}: {ratio:.1f} times as fast", flush=True)
+    averages: dict[str, Callable[[list[list[float]]], float]] = {
+        "geometric mean of programs": lambda each: statistics.geometric_mean(map(np.mean, each)),
+        "mean of all steps": lambda each: np.concatenate(each).mean(),
+        "median of all steps": lambda each: np.median(np.concatenate(each)),
+    }
+    for title, average in averages.items():
+        print(f"\n{title}")
+        for name, each in by_program.items():
+            ratio = average(by_program["Size-v0"]) / average(each)
+            print(f"{name}: {1e3 * average(each):.2f} ms, {ratio:.1f} times as fast")
 
 
-def cpu_seconds(work: Callable[[], object]) -> tuple[object, float]:
-    """Its result, and the time of this process and of the processes that ended during it."""
+def batches(dataset: str, seconds: float = 30, count: int = 32) -> None:
+    """Random steps a second in a vector environment whose first program is the largest."""
+    programs = passgym.list_programs(dataset)
+    programs.sort(key=lambda name: -len(passgym.Program(name).observe("bitcode")))
+    others = programs[len(programs) // 2 :] * count
+    for first in others[0], programs[0]:
+        for wanted in count, count // 4:
+            rng, steps = np.random.default_rng(0), 0
+            with closing(passgym.PlanVectorEnv(count, dataset=others)) as envs:
+                envs.reset(seed=0, options={"program": [first, *others[1:count]]})
+                ids, start = np.arange(count), time.perf_counter()
+                while time.perf_counter() - start < seconds:
+                    masks = envs.action_masks(ids)
+                    actions = (rng.random(masks.shape) * masks).argmax(axis=1)
+                    if wanted == count:
+                        envs.step(actions)
+                    else:
+                        envs.send(actions, ids)
+                        ids = envs.recv(wanted)[4]["env_id"]
+                    steps += wanted
+                rate = steps / (time.perf_counter() - start)
+            print(f"with {first}, {wanted} at a time: {rate:.0f} steps a second", flush=True)
 
-    def used() -> float:
-        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
-    before = used()
-    return work(), used() - before
+def cpu_seconds() -> float:
+    """Of this process, and of those that it has waited for."""
+    gc.collect()
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def greedy(dataset: str) -> None:
-    agent = runpy.run_path(str(GREEDY))["Greedy"]()
-    for work in (
-        lambda: passgym.evaluate(agent, dataset),
-        lambda: passgym.benchmark(dataset, "per-function", seeds=1),
-    ):
-        result, seconds = cpu_seconds(work)
-        print(f"{result}\n{seconds:.0f} s of CPU time\n", flush=True)
+    start = cpu_seconds()
+    print(passgym.evaluate(runpy.run_path(str(GREEDY))["Greedy"](), dataset))
+    print(f"{cpu_seconds() - start:.0f} s of CPU time", flush=True)
 
 
-def at_random(dataset: str) -> None:
+def tune(dataset: str) -> None:
+    start = cpu_seconds()
+    ratios = [1 - passgym.tune(name).saving for name in passgym.list_programs(dataset)]
+    print(f"{1 - statistics.geometric_mean(ratios):.2%} saved")
+    print(f"{cpu_seconds() - start:.0f} s of CPU time")
+
+
+def random(dataset: str) -> None:
     rng = np.random.default_rng(0)
 
     def agent(_: Any, info: Info) -> int:
@@ -135,8 +169,8 @@ def inlining(dataset: str) -> None:
 
 
 def main() -> None:
-    measures = {"speed": speed, "greedy": greedy, "random": at_random, "fixed": fixed}
-    measures["inlining"] = inlining
+    each: list[Callable[[str], None]] = [speed, batches, greedy, tune, random, fixed, inlining]
+    measures = {measure.__name__: measure for measure in each}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("dataset", nargs="?", default="corpus-v0/test")

@@ -11,8 +11,9 @@ import passgym
 MOST_TRIALS = 80  # At one site.
 # Choices that act early come first, since they change what the later ones are worth.
 FIRST = ("opening=", "baseline-", "inline=", "level=", "minsize", "without-", "-")
-PASSES = ("loop-reduce", "gvn-hoist", "simplifycfg-hoist-sink", "sink", "jump-threading")
-ATTRIBUTES = ("frame-pointer", "no-", "tune=", "skip-", "likely=", "blocks=", "copy-")
+PASSES = ("mergefunc", "early-cse", "gvn-hoist", "simplifycfg-hoist", "sink", "jump-threading")
+LOOP_PASSES = ("loop-rotate", "indvars", "loop-reduce")
+ATTRIBUTES = ("frame-pointer", "no-", "tune=", "likely=", "blocks=", "copy-", "skip-")
 
 
 class Greedy:
@@ -28,7 +29,7 @@ class Greedy:
         return action
 
     def choices_at_site(self, env: passgym.PlanEnv) -> Iterator[int]:
-        names, order = env.action_names, (*FIRST, *PASSES, *ATTRIBUTES, "")
+        names, order = env.action_names, (*FIRST, *PASSES, *LOOP_PASSES, *ATTRIBUTES, "")
 
         def rank(action: int) -> int:
             return next(i for i, lead in enumerate(order) if names[action].startswith(lead))

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 import passgym
 from passgym.sb3 import make_vec_env
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--minutes", type=float, default=55)
+parser.add_argument("--minutes", type=float, default=50, help="no round starts after so many")
 parser.add_argument("--train", default="corpus-v0/train")
 parser.add_argument("--validation", default="corpus-v0/validation")
 parser.add_argument("--limit", type=int, default=24, help="validation programs")
@@ -20,33 +21,58 @@ parser.add_argument("--round", type=int, default=40_960, help="steps between two
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--output", type=Path, default=Path("ppo"), help="for OUTPUT.zip and .csv")
 arguments = parser.parse_args()
+start = time.monotonic()
+
+
+def minutes() -> float:
+    return (time.monotonic() - start) / 60
+
+
+def of_modest_size(dataset: str) -> list[str]:
+    """A large program teaches no more than a small one, and every step waits for it."""
+    counter = passgym.PassEnv(objective="instcount")
+
+    def instructions(program: str) -> float:
+        counter.reset(options={"program": program})
+        return counter.cost()
+
+    return [name for name in passgym.list_programs(dataset) if 100 <= instructions(name) <= 1500]
+
+
+validation = passgym.list_programs(arguments.validation)
+validation = validation[:: max(len(validation) // arguments.limit, 1)][: arguments.limit]
+train = of_modest_size(arguments.train)
+# With fewer sites, episodes seldom come to a call, and the policy does not learn what to do there.
+env = make_vec_env("passgym/Plan-v0", 32, arguments.seed, dataset=train, max_sites=8, reward="log")
 
 torch.set_num_threads(1)  # The compiler has more use for the cores.
-SITES = 4  # Short episodes come to the module, whose choices count most, more often.
-env = make_vec_env("passgym/Plan-v0", 16, arguments.seed, dataset=arguments.train, max_sites=SITES)
 model = MaskablePPO(
     "MlpPolicy",
-    env,
-    n_steps=min(128, arguments.round // 16),
+    # A few choices double the code. Unclipped, they would drown the many that save 1%.
+    VecNormalize(env, norm_obs=False, gamma=0, clip_reward=1.5),
+    n_steps=min(16, arguments.round // 32),
     batch_size=256,
     n_epochs=4,
-    learning_rate=1e-3,
+    learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.1),
+    ent_coef=0.005,
     gamma=0,  # A step is paid at once for what it saves.
     policy_kwargs={"net_arch": [128]},
     seed=arguments.seed,
 )
 
-start, best = time.monotonic(), -1.0
+savings: list[float] = []
 with arguments.output.with_suffix(".csv").open("w") as file:
     curve = csv.writer(file)
     curve.writerow(["minutes", "steps", "saving"])
-    while best == -1 or time.monotonic() - start < 60 * arguments.minutes:
+    while model.num_timesteps == 0 or minutes() < arguments.minutes:
         model.learn(arguments.round, reset_num_timesteps=False)
-        saving = passgym.evaluate(model, arguments.validation, limit=arguments.limit).saving or 0
-        minutes = (time.monotonic() - start) / 60
-        curve.writerow([f"{minutes:.1f}", model.num_timesteps, f"{saving:.4f}"])
+        result = passgym.evaluate(model, validation, reward="final")
+        if result.saving is None:
+            print(result.failed)
+            continue
+        savings.append(result.saving)
+        curve.writerow([f"{minutes():.1f}", model.num_timesteps, f"{result.saving:.4f}"])
         file.flush()
-        print(f"{minutes:.1f} min, {model.num_timesteps} steps: {saving:.1%} saved", flush=True)
-        if saving > best:
-            best = saving
-            model.save(arguments.output)
+        print(f"{minutes():.1f} min, {model.num_timesteps} steps: {result.saving:.1%}", flush=True)
+        if result.saving == max(savings):
+            model.save(arguments.output, exclude=["learning_rate", "lr_schedule"])
