@@ -26,27 +26,27 @@ void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& m
 
 std::string GenerateObject(std::string_view bitcode, llvm::TargetMachine& machine) {
   const OwnedModule module(bitcode, "module");
-  std::string object = BackEnd(machine).GenerateObject(*module);
+  std::string object = GenerateObject(*module, machine);
   module.CheckDiagnostics();
   return object;
 }
 
-BackEnd::BackEnd(llvm::TargetMachine& machine) : machine_(machine) {
-  AddTargetAnalyses(passes_, machine);
-  if (machine.addPassesToEmitFile(passes_, stream_, nullptr, llvm::CodeGenFileType::ObjectFile)) {
-    throw CompilerFailure(
-        {Failure::Kind::kFatalError, machine.getTargetTriple().str() + " has no object files"});
-  }
-}
+std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
+  const llvm::Triple& triple = machine.getTargetTriple();
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine.createDataLayout());
 
-std::string BackEnd::GenerateObject(llvm::Module& module) {
-  module.setTargetTriple(machine_.getTargetTriple());
-  module.setDataLayout(machine_.createDataLayout());
-  object_.clear();
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  AddTargetAnalyses(passes, machine);
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw CompilerFailure({Failure::Kind::kFatalError, triple.str() + " has no object files"});
+  }
   PassGate gate(module);
   const llvm::scope_exit remove([&] { gate.Remove(); });
-  passes_.run(module);
-  return std::string(object_);
+  passes.run(module);
+  return std::string(object);
 }
 
 int64_t ObjectSize(std::string_view object) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "service/compiler/codegen.h"
+#include "service/compiler/function_sizes.h"
 #include "service/compiler/remarks.h"
 
 namespace passgym::service {
@@ -79,7 +80,7 @@ const std::string& HeldSession::GenerateObject() {
   if (object_state_ == live().state().key) return object_;
   Remember();
   const OwnedModule module = Closed();
-  object_ = BackEnd(*tools().back_end).GenerateObject(*module);
+  object_ = service::GenerateObject(*module, *origin_->tools->back_end);
   module.CheckDiagnostics();
   object_state_ = live().state().key;
   return object_;
@@ -89,7 +90,7 @@ FunctionCosts HeldSession::SizeFunctions(const std::vector<std::string>& names) 
   const OwnedModule& module = live().Surrender();
   const std::unique_ptr<LiveModule> ruined = std::move(live_);
   Close(module);
-  FunctionCosts sizes = tools().sizer.Sizes(*module, names);
+  FunctionCosts sizes = GenerateFunctionSizes(*module, names, *origin_->tools->back_end);
   module.CheckDiagnostics();
   return sizes;
 }
@@ -114,7 +115,7 @@ std::string HeldSession::Remarks(const proto::Remarks& request) {
     for (const std::string& step : request.steps())
       has_profile_summary = tools().passes.Run(step, *module, has_profile_summary);
     Close(module);
-    BackEnd(*tools().back_end).GenerateObject(*module);
+    service::GenerateObject(*module, *tools().back_end);
   });
 }
 

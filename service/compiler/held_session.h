@@ -8,7 +8,6 @@
 
 #include "base/lru_cache.h"
 #include "service/api/function_list.h"
-#include "service/compiler/function_sizes.h"
 #include "service/compiler/inliner_run.h"
 #include "service/compiler/live_module.h"
 #include "service/compiler/pass_runner.h"
@@ -22,7 +21,6 @@ struct Toolset {
   std::vector<std::string> llvm_options;
   PassRunner passes;
   std::unique_ptr<llvm::TargetMachine> back_end;
-  FunctionSizer sizer{*back_end};
 };
 
 // What a session starts from.
@@ -54,7 +52,7 @@ class HeldSession {
   // The module as it leaves the session: a copy, after the closing passes.
   OwnedModule Closed();
 
-  // See FunctionSizer. The session is back at its start afterwards.
+  // See GenerateFunctionSizes. The session is back at its start afterwards.
   FunctionCosts SizeFunctions(const std::vector<std::string>& names);
 
   // The call that the step asks about after these answers. It goes on from the last such question

@@ -174,12 +174,14 @@ class PlanAdvisor : public llvm::InlineAdvisor {
     llvm::Function& callee = *call.getCalledFunction();
     if (getMandatoryKind(call, FAM, getCallerORE(call)) != MandatoryInliningKind::NotMandatory)
       return false;
-    if (usual) return MayStayOutOfLine(callee, required_) && !IsPartOfCaller(&call);
+    if (usual) {
+      return MayStayOutOfLine(callee, required_) && !IsPartOfCaller(&call) &&
+             !JumpNeedsInlining(call) && !CaptureRulesOutJump(call);
+    }
     const auto assumptions = [&](llvm::Function& function) -> llvm::AssumptionCache& {
       return FAM.getResult<llvm::AssumptionAnalysis>(function);
     };
     return callee.getInstructionCount() <= room_ && MayInline(call, callee, FAM) &&
-           !InliningRulesOutJump(call) &&
            llvm::getInliningCostEstimate(call, FAM.getResult<llvm::TargetIRAnalysis>(callee),
                                          assumptions);
   }

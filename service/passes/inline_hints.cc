@@ -65,7 +65,7 @@ bool MayInline(llvm::CallBase& call, llvm::Function& callee,
          analyses.getResult<llvm::TargetIRAnalysis>(caller).areInlineCompatible(&caller, &callee) &&
          analyses.getResult<llvm::TargetLibraryAnalysis>(caller).areInlineCompatible(
              library, /*AllowCallerSuperset=*/true) &&
-         BringsModestFrames(callee);
+         BringsModestFrames(callee) && !InliningRulesOutJump(call);
 }
 
 bool MayStayOutOfLine(const llvm::Function& callee, const FunctionGroup& required) {
@@ -107,12 +107,15 @@ llvm::PreservedAnalyses NeverInlinePass::run(llvm::Module& module,
                                              llvm::ModuleAnalysisManager& /*analyses*/) const {
   const FunctionGroup required = MustBeInlined(module);
   for (llvm::CallBase* call : CallsAmong(sites, module)) {
-    if (!MayStayOutOfLine(*call->getCalledFunction(), required)) continue;
+    if (!MayStayOutOfLine(*call->getCalledFunction(), required) || JumpNeedsInlining(*call))
+      continue;
     call->removeFnAttr(llvm::Attribute::AlwaysInline);
     call->setIsNoInline();
   }
   for (llvm::Function& callee : module) {
-    if (!sites.Has(callee) || !MayStayOutOfLine(callee, required)) continue;
+    if (!sites.Has(callee) || !MayStayOutOfLine(callee, required) ||
+        llvm::any_of(CallsTo(callee), [](const auto* call) { return JumpNeedsInlining(*call); }))
+      continue;
     callee.removeFnAttr(llvm::Attribute::AlwaysInline);
     callee.addFnAttr(llvm::Attribute::NoInline);
   }

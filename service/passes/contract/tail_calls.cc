@@ -84,6 +84,17 @@ class PathToReturn {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> visited_;
 };
 
+bool OnlyReturnFollows(const llvm::CallBase& call) {
+  if (!llvm::isa<llvm::CallInst>(call) || call.isInlineAsm()) return false;
+  PathToReturn path;
+  const llvm::ReturnInst* end = path.From(call);
+  if (end == nullptr) return false;
+  if (end->getReturnValue() == nullptr) return true;
+  const llvm::Value* result = path.ValueOf(end->getReturnValue());
+  return result == &call || result == call.getReturnedArgOperand() ||
+         llvm::isa<llvm::UndefValue>(result);
+}
+
 uint64_t IntegerWords(const llvm::FunctionType& type, const llvm::DataLayout& layout) {
   uint64_t words = 0;
   for (llvm::Type* parameter : type.params()) {
@@ -117,6 +128,14 @@ uint64_t StackWords(const llvm::FunctionType& type, const llvm::AttributeList& a
       words += llvm::divideCeil(layout.getTypeAllocSize(stacked), layout.getPointerSize());
   }
   return words;
+}
+
+// Arguments on the stack have to fit where the caller's own are.
+bool HasRoomForArguments(const llvm::CallBase& call) {
+  const llvm::Function& caller = *call.getCaller();
+  const llvm::Module& module = *caller.getParent();
+  return StackWords(*call.getFunctionType(), call.getAttributes(), module) <=
+         StackWords(*caller.getFunctionType(), caller.getAttributes(), module);
 }
 
 bool IsRuledOutByBackEnd(const llvm::CallBase& call) {
@@ -187,6 +206,32 @@ bool MayBecomeLoop(const llvm::CallBase& call) {
          llvm::all_of(call.users(), may_accumulate);
 }
 
+bool IsSureToBeInlined(const llvm::Function& function) {
+  return function.hasLocalLinkage() && function.hasOneUse() &&
+         !function.hasFnAttribute(llvm::Attribute::NoInline);
+}
+
+bool BringsEscapingVariable(const llvm::Function& callee) {
+  const auto escapes = [](const llvm::Value& value) {
+    const auto* argument = llvm::dyn_cast<llvm::Argument>(&value);
+    return (argument != nullptr ? argument->hasByValAttr() : llvm::isa<llvm::AllocaInst>(value)) &&
+           llvm::PointerMayBeCaptured(&value, /*ReturnCaptures=*/true);
+  };
+  llvm::SmallSetVector<const llvm::Function*, 4> inlined;
+  inlined.insert(&callee);
+  for (size_t i = 0; i < inlined.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    const llvm::Function& function = *inlined[i];
+    if (llvm::any_of(function.args(), escapes) || llvm::any_of(function.getEntryBlock(), escapes))
+      return true;
+    for (const llvm::Instruction& instruction : instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      const llvm::Function* inner = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (inner != nullptr && IsSureToBeInlined(*inner)) inlined.insert(inner);
+    }
+  }
+  return false;
+}
+
 // In its own function, or in one that this is sure to be inlined into.
 bool PrecedesJump(const llvm::CallBase& first) {
   llvm::SmallPtrSet<const llvm::Function*, 4> seen;
@@ -195,13 +240,13 @@ bool PrecedesJump(const llvm::CallBase& first) {
     const llvm::Function& caller = *call->getCaller();
     for (const llvm::Instruction& instruction : instructions(caller)) {
       const auto* later = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (later != nullptr && later != call && IsInTailPosition(*later) && MayRecur(*later) &&
-          llvm::isPotentiallyReachable(call, later))
-        return true;
+      if (later == nullptr || later == call) continue;
+      const bool may_be_jump = IsInTailPosition(*later)
+                                   ? MayRecur(*later)
+                                   : CalleeOf(*later) == &caller && MayBecomeLoop(*later);
+      if (may_be_jump && llvm::isPotentiallyReachable(call, later)) return true;
     }
-    call = caller.hasLocalLinkage() && caller.hasOneUse()
-               ? llvm::dyn_cast<llvm::CallBase>(caller.user_back())
-               : nullptr;
+    call = IsSureToBeInlined(caller) ? llvm::dyn_cast<llvm::CallBase>(caller.user_back()) : nullptr;
   }
   return false;
 }
@@ -291,30 +336,18 @@ bool NeedsRealignment(const llvm::AllocaInst& slot) {
 }
 
 bool IsInTailPosition(const llvm::CallBase& call) {
-  if (!llvm::isa<llvm::CallInst>(call) || call.isInlineAsm()) return false;
-  if (call.isMustTailCall()) return true;
-  PathToReturn path;
-  const llvm::ReturnInst* end = path.From(call);
-  if (end == nullptr || llvm::any_of(call.args(), [&](const llvm::Use& argument) {
-        return IsOnStack(argument) && !call.isByValArgument(argument.getOperandNo());
-      })) {
-    return false;
-  }
-  if (end->getReturnValue() == nullptr) return true;
-  const llvm::Value* result = path.ValueOf(end->getReturnValue());
-  return result == &call || result == call.getReturnedArgOperand() ||
-         llvm::isa<llvm::UndefValue>(result);
+  const auto is_in_frame = [&](const llvm::Use& argument) {
+    return IsOnStack(argument) && !call.isByValArgument(argument.getOperandNo());
+  };
+  return call.isMustTailCall() ||
+         (OnlyReturnFollows(call) && llvm::none_of(call.args(), is_in_frame));
 }
 
 bool BecomesJump(const llvm::CallBase& call) {
   if (call.isMustTailCall()) return true;
-  const llvm::Function& caller = *call.getCaller();
-  const llvm::Module& module = *caller.getParent();
-  // Arguments on the stack have to fit where the caller's own are.
   return call.isTailCall() && !IsRuledOutByBackEnd(call) &&
-         !caller.getFnAttribute("disable-tail-calls").getValueAsBool() &&
-         StackWords(*call.getFunctionType(), call.getAttributes(), module) <=
-             StackWords(*caller.getFunctionType(), caller.getAttributes(), module);
+         !call.getCaller()->getFnAttribute("disable-tail-calls").getValueAsBool() &&
+         HasRoomForArguments(call);
 }
 
 bool LeavesModule(const llvm::CallBase& call) {
@@ -341,11 +374,19 @@ bool MayRecur(const llvm::CallBase& call) {
 }
 
 bool InliningRulesOutJump(const llvm::CallBase& call) {
-  const auto escapes = [](const llvm::Instruction& instruction) {
-    return llvm::isa<llvm::AllocaInst>(instruction) &&
-           llvm::PointerMayBeCaptured(&instruction, /*ReturnCaptures=*/true);
+  return BringsEscapingVariable(*call.getCalledFunction()) && PrecedesJump(call);
+}
+
+bool JumpNeedsInlining(const llvm::CallBase& call) {
+  return OnlyReturnFollows(call) && (!IsInTailPosition(call) || !HasRoomForArguments(call)) &&
+         MayRecur(call);
+}
+
+bool CaptureRulesOutJump(const llvm::CallBase& call) {
+  const auto is_captured = [&](const llvm::Use& argument) {
+    return IsOnStack(argument) && !call.doesNotCapture(argument.getOperandNo());
   };
-  return llvm::any_of(call.getCalledFunction()->getEntryBlock(), escapes) && PrecedesJump(call);
+  return llvm::any_of(call.args(), is_captured) && PrecedesJump(call);
 }
 
 void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) {

@@ -29,6 +29,14 @@ bool MayRecur(const llvm::CallBase& call);
 // which may recur, leaves by a jump. LLVM then makes no such jump.
 bool InliningRulesOutJump(const llvm::CallBase& call);
 
+// Whether its arguments keep it from being a jump, and its callee ends in a call that may recur.
+// That one can be a jump only if the callee is inlined.
+bool JumpNeedsInlining(const llvm::CallBase& call);
+
+// Whether it may keep the address of a variable in a frame that a later call would leave by a jump.
+// Inlining might show that it does not. The callee's attributes have to be inferred.
+bool CaptureRulesOutJump(const llvm::CallBase& call);
+
 // Makes jumps of the calls that may recur and can be jumps.
 void KeepJumps(llvm::Module& module, llvm::FunctionAnalysisManager& analyses);
 

@@ -99,7 +99,8 @@ void AddMarks(const llvm::Function& function, plan::Traits& traits) {
 }
 
 // The module's call graph, in which each call is as far up this list as it can be.
-enum class Edge { kJump, kMissedJump, kCall };
+// After a near jump nothing has an effect, so inlining or another pass might make it a jump.
+enum class Edge { kJump, kMissedJump, kNearJump, kCall };
 
 class EntryTraits {
  public:
@@ -113,7 +114,10 @@ class EntryTraits {
   }
 
   void AddTo(plan::Traits& traits) const {
-    for (const Edge worst : {Edge::kMissedJump, Edge::kCall}) AddRecursions(worst, traits);
+    // One cycle may have several kinds of call, and the reference may lack only the lighter ones.
+    AddRecursions(Edge::kMissedJump, "a recursion by tail calls", traits);
+    AddRecursions(Edge::kNearJump, "a recursion by calls that end their functions", traits);
+    AddRecursions(Edge::kCall, "a recursion", traits);
     for (const Node& node : nodes_) {
       const llvm::Function& function = *node.function;
       if (function.hasLocalLinkage() && !function.hasAddressTaken() && !HasOwnSection(function))
@@ -154,14 +158,14 @@ class EntryTraits {
       if (const std::string check = SizeCheckIn(*call); !check.empty())
         node.facts.emplace(kCheck, check);
       Edge edge = Edge::kCall;
-      if (IsInTailPosition(*call)) edge = BecomesJump(*call) ? Edge::kJump : Edge::kMissedJump;
+      if (IsInTailPosition(*call)) {
+        edge = BecomesJump(*call) ? Edge::kJump : Edge::kMissedJump;
+      } else if (FunctionGroup helpers; IsNearTailPosition(*call, helpers) && helpers.empty()) {
+        edge = Edge::kNearJump;
+      }
       const llvm::Function* callee = CalleeOf(*call);
       const std::string target = callee != nullptr ? SymbolName(*callee) : plan::kThroughPointer;
-      if (FunctionGroup helpers;
-          LeavesModule(*call) &&
-          (edge != Edge::kCall || (IsNearTailPosition(*call, helpers) && helpers.empty()))) {
-        node.exits.emplace(target, edge);
-      }
+      if (edge != Edge::kCall && LeavesModule(*call)) node.exits.emplace(target, edge);
       if (!index_.contains(callee)) continue;
       node.callees.emplace(index_.at(callee), edge);
       if (IsInterruptHandler(*callee)) node.facts.emplace(kCallsHandler, SymbolName(*callee));
@@ -184,7 +188,7 @@ class EntryTraits {
     return reached;
   }
 
-  void AddRecursions(Edge worst, plan::Traits& traits) const {
+  void AddRecursions(Edge worst, const char* name, plan::Traits& traits) const {
     std::vector<llvm::BitVector> known(nodes_.size());
     const auto reach = [&](size_t node) -> const llvm::BitVector& {
       if (known[node].empty()) known[node] = Reach(node, worst);
@@ -203,8 +207,7 @@ class EntryTraits {
         // Passes name a copy after its original, with a dot and a suffix.
         cycle.push_back(SourceName(*nodes_[member].function).split('.').first.str());
       }
-      traits.insert({kRecursion, llvm::join(cycle, "\n"),
-                     worst == Edge::kCall ? "a recursion" : "a recursion by tail calls"});
+      traits.insert({kRecursion, llvm::join(cycle, "\n"), name});
     }
   }
 
@@ -212,13 +215,12 @@ class EntryTraits {
     const std::string name = SymbolName(*nodes_[entry].function);
     const llvm::BitVector by_jumps = Reach(entry, Edge::kJump);
     const llvm::BitVector in_tail_position = Reach(entry, Edge::kMissedJump);
-    for (const size_t node : in_tail_position.set_bits()) {
+    const llvm::BitVector near_the_end = Reach(entry, Edge::kNearJump);
+    for (const size_t node : near_the_end.set_bits()) {
       for (const auto& [callee, edge] : nodes_[node].exits) {
         const bool jumps = edge == Edge::kJump && by_jumps.test(node);
-        traits.insert({edge == Edge::kCall ? kNearJump
-                       : jumps             ? kJump
-                                           : kMissedJump,
-                       name, callee});
+        const bool is_near = edge == Edge::kNearJump || !in_tail_position.test(node);
+        traits.insert({is_near ? kNearJump : jumps ? kJump : kMissedJump, name, callee});
       }
     }
   }

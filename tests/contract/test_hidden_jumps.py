@@ -1,0 +1,79 @@
+"""Programs that lose one jump, while another jump or recursion of the same function stays."""
+
+from pathlib import Path
+
+import pytest
+from episodes import finish
+from helpers import CLANG, output, run
+
+import passgym
+
+pytestmark = pytest.mark.filterwarnings("ignore::passgym.InputWarning")
+
+MAIN = """int step(int); volatile int sink; void use(void* p) {}
+int back(int n) { return step(n); }
+int main(void) { step(30000000); }"""
+DECLARATIONS = "int step(int), back(int); void use(void*); extern volatile int sink;"
+STEP = "int step(int n) {{ if (n == 0) return 0; if (n == 7) {{ {stays} }} {lost} }}"
+JUMP, RECURSION = "back(0); return back(3);", "sink = step(3); return 2;"
+BULK = "sink = 1; sink = 2; sink = 3; sink = 4;"
+
+# Each has a helper, the code that stays, the code at risk, and whether it is lost by inlining.
+PROGRAMS = {
+    "address": ("static int go(int* p) { return back(*p - 1); }", JUMP, "return go(&n);", False),
+    "self": ("static int go(int* p) { return step(*p - 1); }", RECURSION, "return go(&n);", False),
+    "captured": (
+        "static void go(int** p, int* q) { *p = q; }",
+        JUMP,
+        "int* p; go(&p, &n); return back(*p - 1);",
+        False,
+    ),
+    "accumulator": (
+        f"void go(int n) {{ use(&n); {BULK} }}",
+        RECURSION,
+        "go(n); return 1 + step(n - 1);",
+        True,
+    ),
+    "byval": (
+        f"struct S {{ long a[4]; }} all; void go(struct S s) {{ use(&s); {BULK * 3} }}",
+        JUMP,
+        "go(all); return back(n - 1);",
+        True,
+    ),
+}
+
+
+@pytest.fixture(params=PROGRAMS)
+def is_lost_by_inlining(request):
+    helper, stays, lost, by_inlining = PROGRAMS[request.param]
+    Path("a.c").write_text(DECLARATIONS + helper + STEP.format(stays=stays, lost=lost))
+    Path("main.c").write_text(MAIN)
+    assert exit_status("a.c") == 0
+    return by_inlining
+
+
+def exit_status(library):
+    output(*CLANG, "-Oz", "main.c", library, "-o", "program")
+    return run("./program").returncode
+
+
+def test_the_inliner_is_not_overruled_there(is_lost_by_inlining):
+    env = passgym.InlineEnv()
+    info = env.reset(options={"program": "a.c"})[1]
+    assert "left_out" not in finish(env, info, lambda _: int(is_lost_by_inlining))[-1][1]
+    env.write("a.o")
+    assert exit_status("a.o") == 0
+
+
+def test_no_plan_loses_the_jump(is_lost_by_inlining):
+    plans = [
+        {"sites": {"go": "inline=never"}},
+        {"sites": {"step:call:go:1": "inline=never"}},
+        {"opening": ["baseline-early", "baseline-late"]},
+        {"opening": ["baseline-early", "baseline-simplify", "baseline-late"]},
+    ]
+    if is_lost_by_inlining:
+        plans = [{"sites": {"go": "inline=always"}}, {"module": "-inline-threshold=3000"}]
+    for plan in plans:
+        assert passgym.apply("a.c", plan=plan, output="a.o").failure is None
+        assert exit_status("a.o") == 0, plan
