@@ -36,6 +36,7 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
   module.setTargetTriple(triple);
   module.setDataLayout(machine.createDataLayout());
 
+  // These are made anew for each module. On AArch64 and wasm, a second run uses freed memory.
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;

@@ -10,6 +10,7 @@
 #include <llvm/Object/SymbolSize.h>
 
 #include "plan/function_names.h"
+#include "service/compiler/codegen.h"
 
 namespace passgym::service {
 namespace {
@@ -81,7 +82,8 @@ void AddExtras(const SectionRef& relocations, const SectionRef& section, Extras&
   }
 }
 
-// Before a function that is aligned for speed. Any instruction may need an alignment of 4.
+// The mean gap before a function that is aligned for speed. An alignment up to 4 may be that of
+// every instruction, which leaves no gap.
 uint64_t LikelyPadding(const SectionRef& section) {
   const uint64_t alignment = section.getAlignment().value();
   return section.getObject()->isELF() && alignment > 4 ? (alignment / 2) - 1 : 0;
@@ -110,7 +112,8 @@ FunctionCosts SizesIn(const ObjectFile& file) {
 
 }  // namespace
 
-FunctionCosts FunctionSizer::Sizes(llvm::Module& module, const std::vector<std::string>& names) {
+FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
+                                    llvm::TargetMachine& machine) {
   KeepOnly(module, {names.begin(), names.end()});
   std::map<std::string, std::string> symbols;
   for (const llvm::Function& function : module) {
@@ -119,10 +122,9 @@ FunctionCosts FunctionSizer::Sizes(llvm::Module& module, const std::vector<std::
     llvm::Mangler().getNameWithPrefix(symbol, &function, /*CannotUsePrivateLabel=*/false);
   }
   const llvm::scope_exit restore(
-      [this, options = machine_.Options] { machine_.Options = options; });
-  machine_.Options.FunctionSections = machine_.Options.DataSections = true;
-  if (!back_end_) back_end_.emplace(machine_);
-  const std::string object = back_end_->GenerateObject(module);
+      [&machine, options = machine.Options] { machine.Options = options; });
+  machine.Options.FunctionSections = machine.Options.DataSections = true;
+  const std::string object = GenerateObject(module, machine);
   FunctionCosts all =
       SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
   FunctionCosts sizes;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "plan/safe_passes.h"
 #include "service/compiler/codegen.h"
 #include "service/compiler/function_sizes.h"
 #include "service/compiler/remarks.h"
@@ -110,9 +111,16 @@ std::optional<PendingCall> HeldSession::AskInliner(const std::string& step,
 
 std::string HeldSession::Remarks(const proto::Remarks& request) {
   const OwnedModule module(origin_->start.bitcode, "module");
+  const std::vector<std::string> all = FromProto(request.steps());
+  std::span steps(all);
+  bool has_profile_summary = false;
+  // The guard tries passes on copies and hides functions from them, so its remarks would mislead.
+  if (!steps.empty() && steps.front().starts_with(plan::kProtectPass)) {
+    has_profile_summary = tools().passes.Run(steps.front(), *module);
+    steps = steps.subspan(1);
+  }
   return CollectRemarks(module->getContext(), request, [&] {
-    bool has_profile_summary = false;
-    for (const std::string& step : request.steps())
+    for (const std::string& step : steps)
       has_profile_summary = tools().passes.Run(step, *module, has_profile_summary);
     Close(module);
     service::GenerateObject(*module, *tools().back_end);
