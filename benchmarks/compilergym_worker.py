@@ -86,6 +86,8 @@ class Passgym:
                 times = timed(step, [rng.choice(info["action_mask"].nonzero()[0])])
                 if info["changed"]:
                     total.update({**times, "count": 1})
+        if not total:
+            raise StepError("no step changed the code")
         return dict(total)
 
     def instructions(self, env: Any) -> int:

@@ -1,4 +1,4 @@
-"""Measures Plan-v0 and Inline-v0: the time of a step, and what simple agents save."""
+"""Measures Plan-v0 and Inline-v0: the time of a step, and what greedy agents save."""
 
 import argparse
 import collections
@@ -6,6 +6,7 @@ import gc
 import resource
 import runpy
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -13,26 +14,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from corpus import CLANG, programs, run
 
 import passgym
 
-GREEDY = Path(__file__).resolve().parents[1] / "examples/rl/greedy_plan.py"
-Info = dict[str, Any]
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples/rl"
 
 
 def step_times(env: passgym.PassEnv, program: str, seed: int) -> dict[str, list[float]]:
-    """Seconds of the steps that change code in a random episode, by the kind of site."""
+    """Seconds of a random episode's steps: those that change code by their site, and the rest."""
     rng = np.random.default_rng(seed)
     _, info = env.reset(options={"program": program})
     env.cost()  # The baseline and the reference are compiled once for a program.
     times, is_over = collections.defaultdict(list), False
     while not is_over:
-        kind = "module" if info.get("site", "module").startswith("module") else "function"
+        kind = "module" if info.get("site", "module") in ("module", "module:last") else "function"
         action = rng.choice(np.flatnonzero(env.action_masks()))
         start = time.perf_counter()
         _, _, terminated, truncated, info = env.step(action)
-        if info["changed"]:
-            times[kind].append(time.perf_counter() - start)
+        times[kind if info["changed"] else "idle"].append(time.perf_counter() - start)
         is_over = terminated or truncated
     return times
 
@@ -43,7 +43,9 @@ def speed(dataset: str) -> None:
         passes = step_times(passgym.PassEnv(), program, seed)["module"]
         plan = step_times(passgym.PlanEnv(), program, seed)
         rows = {"Size-v0": passes, "Plan-v0": plan["module"] + plan["function"]}
-        rows |= {f"Plan-v0 at a {kind}": times for kind, times in sorted(plan.items())}
+        rows |= {f"Plan-v0 at a {kind}": times for kind, times in plan.items() if kind != "idle"}
+        share = sum(plan["idle"]) / len(rows["Plan-v0"])
+        rows["Plan-v0, charged for idle steps too"] = [each + share for each in rows["Plan-v0"]]
         for name, times in rows.items():
             by_program[name] += [times] if times else []
         ratio = statistics.mean(passes) / statistics.mean(rows["Plan-v0"])
@@ -60,7 +62,7 @@ def speed(dataset: str) -> None:
             print(f"{name}: {1e3 * average(each):.2f} ms, {ratio:.1f} times as fast")
 
 
-def batches(dataset: str, seconds: float = 30, count: int = 32) -> None:
+def batches(dataset: str, seconds: float, count: int = 32) -> None:
     """Random steps a second in a vector environment whose first program is the largest."""
     programs = passgym.list_programs(dataset)
     programs.sort(key=lambda name: -len(passgym.Program(name).observe("bitcode")))
@@ -91,10 +93,18 @@ def cpu_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def greedy(dataset: str) -> None:
+def example(name: str) -> Any:
+    return runpy.run_path(str(EXAMPLES / f"{name}.py"))["Greedy"]()
+
+
+def report(agent: Any, dataset: str, **options: Any) -> None:
     start = cpu_seconds()
-    print(passgym.evaluate(runpy.run_path(str(GREEDY))["Greedy"](), dataset))
-    print(f"{cpu_seconds() - start:.0f} s of CPU time", flush=True)
+    result = passgym.evaluate(agent, dataset, **options)
+    print(result, *result.failed.items(), f"{cpu_seconds() - start:.0f} s of CPU time", sep="\n")
+
+
+def greedy(dataset: str) -> None:
+    report(example("greedy_plan"), dataset)
 
 
 def tune(dataset: str) -> None:
@@ -104,76 +114,39 @@ def tune(dataset: str) -> None:
     print(f"{cpu_seconds() - start:.0f} s of CPU time")
 
 
-def random(dataset: str) -> None:
-    rng = np.random.default_rng(0)
-
-    def agent(_: Any, info: Info) -> int:
-        return int(rng.choice(np.flatnonzero(info["action_mask"])))
-
-    print(passgym.evaluate(agent, dataset, reward="final"))
-
-
-def following(choices: list[str]) -> Callable[[Any, Info, passgym.PlanEnv], int]:
-    """The agent that makes these choices for the module, and no others."""
-
-    def agent(_: Any, info: Info, env: passgym.PlanEnv) -> int:
-        if not info["site"].startswith("module"):
-            return 0
-        legal = (a for a in map(env.action_names.index, choices) if info["action_mask"][a])
-        return next(legal, 0)
-
-    return agent
+def default_inlining(dataset: str) -> None:
+    """Compares the objects of an agent that follows LLVM's heuristic with plain clang's."""
+    env, files, same, calls = passgym.InlineEnv(), programs(dataset), 0, 0
+    with tempfile.TemporaryDirectory() as scratch:
+        plain, ours = Path(scratch, "plain.o"), Path(scratch, "ours.o")
+        for file in files:
+            run(*CLANG, "-Oz", *file.flags, "-c", file.file, "-o", plain)
+            (_, info), is_over = env.reset(options={"program": file.name}), False
+            while not is_over:
+                calls += info["site"] != "module"
+                _, _, is_over, _, info = env.step(info["default_action"])
+            env.write(ours)
+            same += ours.read_bytes() == plain.read_bytes()
+    print(f"{len(files)} files, {calls} calls: {same} objects are identical in every byte")
 
 
-def fixed(dataset: str) -> None:
-    """Tries each of the module's choices in turn, and keeps those that gain on training code."""
-    envs = []
-    for program in passgym.list_programs("corpus-v0/train")[::8]:
-        envs.append(passgym.PlanEnv(reward="log", max_sites=1))
-        envs[-1].reset(options={"program": program})
-    chosen = []
-    for action, name in list(enumerate(envs[0].action_names))[1:]:
-        forks = [env.fork() for env in envs]
-        if sum(fork.step(action)[1] for fork in forks) > 0.001 * len(forks):
-            envs = forks
-            chosen.append(name)
-    print(" ".join(chosen))
-    print(passgym.evaluate(following(chosen), dataset, reward="final"))
-
-
-def finished_by_default(env: passgym.InlineEnv, action: int) -> float:
-    fork, is_over = env.fork(), False
-    while not is_over:
-        _, reward, is_over, _, info = fork.step(action)
-        action = info["default_action"]
-    return float(reward)
-
-
-def inlining(dataset: str) -> None:
-    default = passgym.evaluate(
-        lambda _, info: info["default_action"], dataset, env="passgym/Inline-v0"
-    )
-    same = sum(run["cost"] == run["baseline"] for run in default.runs)
-    print(f"the default gives clang's size on {same} of {len(default.runs)} files\n")
-    best = 0.0
-
-    def agent(_: Any, info: Info, env: passgym.InlineEnv) -> int:
-        nonlocal best
-        best = 0 if "program" in info else best
-        other = 1 - int(info["default_action"])
-        saving = finished_by_default(env, other)
-        is_better, best = saving > best, max(saving, best)
-        return other if is_better else 1 - other
-
-    print(passgym.evaluate(agent, dataset, env="passgym/Inline-v0"))
+def greedy_inlining(dataset: str) -> None:
+    report(example("greedy_inline"), dataset, env="passgym/Inline-v0")
 
 
 def main() -> None:
-    each: list[Callable[[str], None]] = [speed, batches, greedy, tune, random, fixed, inlining]
-    measures = {measure.__name__: measure for measure in each}
+    measures: dict[str, Callable[[str], None]] = {
+        "speed": speed,
+        "batches": lambda dataset: batches(dataset, arguments.seconds),
+        "greedy": greedy,
+        "tune": tune,
+        "default-inlining": default_inlining,
+        "greedy-inlining": greedy_inlining,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("dataset", nargs="?", default="corpus-v0/test")
+    parser.add_argument("--seconds", type=float, default=30, help="for each row of batches")
     arguments = parser.parse_args()
     measures[arguments.measure](arguments.dataset)
 

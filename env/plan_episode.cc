@@ -7,10 +7,14 @@
 namespace passgym::env {
 namespace {
 
-// Only the order within a slot matters.
+// Order matters only among the passes and attributes of one slot.
 plan::Choices BySlot(plan::Choices choices) {
-  std::ranges::stable_sort(
-      choices, {}, [](const plan::Choice& choice) { return choice.Effects().front().slot; });
+  std::ranges::stable_sort(choices, {}, [](const plan::Choice& choice) {
+    using enum plan::Effect::Kind;
+    const plan::Effect effect = choice.Effects().front();
+    const bool is_unordered = effect.kind == kOption || effect.kind == kOmit;
+    return std::pair(effect.slot, is_unordered ? choice.name : "");
+  });
   return choices;
 }
 

@@ -73,6 +73,7 @@ void SiteEnvironment::Finish(StepResult& result) {
   } catch (const service::CompilerFailure& error) {
     result.failure = error.failure();
     least_charged_cost = CostWithFaults();
+    result.info.emplace_back("cost_with_faults", least_charged_cost);
     LeaveOutFaults(result);
   }
   estimate_ = JudgedCost();

@@ -4,9 +4,13 @@
 #include <climits>
 #include <utility>
 
+#include "plan/function_names.h"
+
 namespace passgym::env {
 
 std::string Stop::Name() const {
+  // So that no function is taken for the module.
+  if (site == plan::Site{"module"}) return site.function + plan::HashedName(site.function);
   if (site != plan::Site()) return site.Name();
   return is_last ? "module:last" : "module";
 }

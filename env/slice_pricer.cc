@@ -32,9 +32,9 @@ bool HasLevel(const plan::Choices& choices) {
   });
 }
 
-// A plan for these functions, as plans that follow one another: all that has to come first, each
-// turn of the last passes, and then the attributes. A new choice leaves most of them as they were,
-// so that their outcome is remembered.
+// The plan for these functions, as plans to run one after another: the opening with the module's
+// choices and those that act inside it; each function's first added pass; its second, and so on;
+// and the attributes. A new choice leaves the earlier parts as they were, so they are remembered.
 std::vector<plan::Plan> InParts(const plan::Plan& plan, const Functions& functions) {
   std::vector<plan::Plan> parts = {plan.ForModuleAlone().WithFunctionsApart()};
   plan::Plan attributes;

@@ -65,7 +65,7 @@ StepQueue::~StepQueue() {
 }
 
 void StepQueue::RequireSameProcess() const {
-  if (!added_.empty() && fork_depth_ != base::ForkDepth())
+  if (IsOrphaned())
     throw base::InputError("steps had been sent and not received when the process forked");
 }
 
@@ -91,7 +91,7 @@ std::unique_lock<std::mutex> StepQueue::WaitUntil(const std::function<bool()>& c
   return lock;
 }
 
-std::vector<size_t> StepQueue::Take(size_t count) {
+std::vector<size_t> StepQueue::Take(size_t count, const std::function<void(size_t)>& on_error) {
   std::deque<Step>& finished = (*shared_)->finished;
   const std::unique_lock lock = WaitUntil([&] { return finished.size() >= count; });
   const auto end = finished.begin() + static_cast<ptrdiff_t>(count);
@@ -101,6 +101,7 @@ std::vector<size_t> StepQueue::Take(size_t count) {
     const Step step = *failed;
     finished.erase(failed);
     added_.erase(step.index);
+    on_error(step.index);
     std::rethrow_exception(step.error);
   }
   std::vector<size_t> indices(count);

@@ -29,9 +29,12 @@ class StepQueue {
   bool Has(size_t index) const { return added_.contains(index); }
   size_t size() const { return added_.size(); }
 
-  // Waits for the first `count` steps to finish. If one has thrown, that one alone is taken, and
-  // its exception is thrown.
-  std::vector<size_t> Take(size_t count);
+  // Whether they were added before this process was forked off, and so will never finish.
+  bool IsOrphaned() const { return !added_.empty() && fork_depth_ != base::ForkDepth(); }
+
+  // Waits for the first `count` steps to finish. If one has thrown, that one alone is taken:
+  // `on_error` gets its index, and its exception is thrown.
+  std::vector<size_t> Take(size_t count, const std::function<void(size_t)>& on_error);
 
   // These wait until the environment's step, if it has one, is finished.
   void Await(size_t index) const;

@@ -96,6 +96,11 @@ VectorEnvironment::VectorEnvironment(const EnvironmentBase& model, const VectorO
   }
 }
 
+VectorEnvironment::~VectorEnvironment() {
+  // The parent's threads may have been halfway through changing these, so they are never freed.
+  if (queue_.IsOrphaned()) new std::pair(std::move(environments_), std::move(sent_));
+}
+
 VectorBatch VectorEnvironment::Reset(std::optional<uint64_t> seed) {
   std::vector<ResetOrder> orders(size());
   for (size_t i = 0; seed && i < size(); ++i) orders[i].seed = *seed + i;
@@ -174,11 +179,12 @@ void VectorEnvironment::Send(std::span<const int64_t> actions, std::span<const i
 }
 
 std::pair<VectorBatch, std::vector<size_t>> VectorEnvironment::Receive(int64_t count) {
+  failed_.reset();
   if (count < 1 || std::cmp_greater(count, queue_.size())) {
     throw base::InputError(std::format(
         "cannot receive {} steps: {} have been sent and not received", count, queue_.size()));
   }
-  std::vector<size_t> indices = queue_.Take(count);
+  std::vector<size_t> indices = queue_.Take(count, [this](size_t index) { failed_ = index; });
   std::vector<Observation> observations;
   std::vector<Outcome> outcomes;
   for (const size_t index : indices) {

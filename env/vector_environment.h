@@ -65,6 +65,9 @@ class VectorEnvironment {
 
   // Its environments follow the rules of `model`, and all of them share one cache with it.
   VectorEnvironment(const EnvironmentBase& model, const VectorOptions& options);
+  VectorEnvironment(const VectorEnvironment&) = delete;
+  VectorEnvironment& operator=(const VectorEnvironment&) = delete;
+  ~VectorEnvironment();
 
   // Environment i gets seed + i.
   VectorBatch Reset(std::optional<uint64_t> seed = {});
@@ -78,6 +81,7 @@ class VectorEnvironment {
   // a step has thrown, it throws that instead, and keeps the others. A reset drops a step's result.
   void Send(std::span<const int64_t> actions, std::span<const int64_t> indices);
   std::pair<VectorBatch, std::vector<size_t>> Receive(int64_t count);
+  std::optional<size_t> failed() const { return failed_; }  // Whose error the last Receive threw.
 
   // The rows of their ActionMasks end to end.
   std::vector<uint8_t> ActionMasks(std::span<const int64_t> indices) const;
@@ -114,6 +118,7 @@ class VectorEnvironment {
   std::vector<SentStep> sent_;
   service::ServicePool pool_;  // Its threads use the members above.
   StepQueue queue_;
+  std::optional<size_t> failed_;
   StepForecast forecast_;
   std::vector<service::Chore> chores_;  // Of each environment in the current call.
   std::vector<base::Seconds> times_;    // That they took.

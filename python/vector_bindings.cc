@@ -232,6 +232,10 @@ void BindVectorEnvironment(py::module_& module) {
       .def("step", StepAll)
       .def("send", Send)
       .def("receive", Receive)
+      .def("failed",
+           [](SharedVector& self) {
+             return self.turns->Take([&] { return self.vector->failed(); });
+           })
       .def("action_masks", ActionMasks)
       .def("workers", [](SharedVector& self) { return self.vector->workers(); })
       .def("environments", [](SharedVector& self) {

@@ -2,18 +2,21 @@
 
 import argparse
 import csv
+import math
 import time
 from pathlib import Path
 
 import torch
+from gymnasium.spaces import Box
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
 import passgym
 from passgym.sb3 import make_vec_env
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--minutes", type=float, default=50, help="no round starts after so many")
+parser.add_argument("--minutes", type=float, default=40, help="no round starts after so many")
 parser.add_argument("--train", default="corpus-v0/train")
 parser.add_argument("--validation", default="corpus-v0/validation")
 parser.add_argument("--limit", type=int, default=24, help="validation programs")
@@ -36,7 +39,15 @@ def of_modest_size(dataset: str) -> list[str]:
         counter.reset(options={"program": program})
         return counter.cost()
 
-    return [name for name in passgym.list_programs(dataset) if 100 <= instructions(name) <= 1500]
+    return [name for name in passgym.list_programs(dataset) if instructions(name) <= 1000]
+
+
+class Standardize(FlattenExtractor):  # type: ignore[misc]
+    """Most entries vary little. Unlike VecNormalize, this is saved with the model."""
+
+    def __init__(self, space: Box) -> None:
+        super().__init__(space)
+        self.flatten = torch.nn.BatchNorm1d(space.shape[0], eps=0.01, momentum=0.02, affine=False)
 
 
 validation = passgym.list_programs(arguments.validation)
@@ -49,30 +60,28 @@ torch.set_num_threads(1)  # The compiler has more use for the cores.
 model = MaskablePPO(
     "MlpPolicy",
     # A few choices double the code. Unclipped, they would drown the many that save 1%.
-    VecNormalize(env, norm_obs=False, gamma=0, clip_reward=1.5),
-    n_steps=min(16, arguments.round // 32),
+    VecNormalize(env, norm_obs=False, gamma=0, clip_reward=4),
+    n_steps=16,
     batch_size=256,
     n_epochs=4,
     learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.1),
-    ent_coef=0.005,
+    ent_coef=0.01,
     gamma=0,  # A step is paid at once for what it saves.
-    policy_kwargs={"net_arch": [128]},
+    policy_kwargs={"net_arch": [128], "features_extractor_class": Standardize},
     seed=arguments.seed,
 )
 
-savings: list[float] = []
+best = -math.inf  # Also the saving of a model that fails on a program.
 with arguments.output.with_suffix(".csv").open("w") as file:
     curve = csv.writer(file)
     curve.writerow(["minutes", "steps", "saving"])
     while model.num_timesteps == 0 or minutes() < arguments.minutes:
         model.learn(arguments.round, reset_num_timesteps=False)
         result = passgym.evaluate(model, validation, reward="final")
-        if result.saving is None:
-            print(result.failed)
-            continue
-        savings.append(result.saving)
-        curve.writerow([f"{minutes():.1f}", model.num_timesteps, f"{result.saving:.4f}"])
+        saving = -math.inf if result.saving is None else result.saving
+        curve.writerow([f"{minutes():.1f}", model.num_timesteps, f"{saving:.4f}"])
         file.flush()
-        print(f"{minutes():.1f} min, {model.num_timesteps} steps: {result.saving:.1%}", flush=True)
-        if result.saving == max(savings):
+        print(f"{minutes():.1f} min, {model.num_timesteps} steps: {saving:.1%}", flush=True)
+        if saving >= best:
+            best = saving
             model.save(arguments.output, exclude=["learning_rate", "lr_schedule"])

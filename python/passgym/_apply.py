@@ -27,10 +27,10 @@ class ApplyResult(TuneResult):
     failure: dict[str, str] | None = None
 
 
-def _pipeline(passes: str | None, plan: Plan | StrPath | None) -> tuple[str, bool]:
+def _pipeline(passes: str | Sequence[str] | None, plan: Plan | StrPath | None) -> tuple[str, bool]:
     """The text, and whether it is a plan's."""
     if passes is not None and plan is None:
-        return passes, False
+        return " ".join(as_list(passes)), False
     if plan is not None and passes is None:
         return as_plan_text(plan), True
     raise InputError("give either passes or a plan")
@@ -75,7 +75,7 @@ class Program:
         self,
         name: str | Sequence[str],
         *,
-        passes: str | None = None,
+        passes: str | Sequence[str] | None = None,
         plan: Plan | StrPath | None = None,
     ) -> Any:
         """One of `passgym.OBSERVATIONS` after these passes or this plan, or else the baseline."""
@@ -87,7 +87,7 @@ class Program:
 def apply(
     program: Program | StrPath | None = None,
     *,
-    passes: str | None = None,
+    passes: str | Sequence[str] | None = None,
     plan: Plan | StrPath | None = None,
     output: StrPath | None = None,
     **options: Any,
@@ -95,8 +95,8 @@ def apply(
     """Runs `passes` or a `plan` on the unoptimised program, for better or worse.
 
     `passes` is as for `opt -passes`, or names of actions with spaces between them. `plan` is that
-    of a result, or a JSON file that has one. If either is wrong, or LLVM or the check fails on it,
-    the result has a `failure` and an infinite cost. `options` are the arguments of `Program`.
+    of a result, or its JSON as a string or a file. If either is wrong, or LLVM or the check fails
+    on it, the result has a `failure` and an infinite cost. `options` are those of `Program`.
     """
     pipeline = _pipeline(passes, plan)
     if not isinstance(program, Program):

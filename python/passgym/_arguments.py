@@ -41,7 +41,10 @@ def as_policy(policy: StrPath | None) -> bytes | None:
 
 
 def as_plan_text(plan: Plan | StrPath) -> str:
-    return json.dumps(plan) if isinstance(plan, dict) else _core.read_plan(plan)
+    """From a plan, its JSON or its file."""
+    if isinstance(plan, str) and plan.lstrip().startswith("{"):
+        return plan
+    return _core.read_plan(plan) if isinstance(plan, str | os.PathLike) else json.dumps(plan)
 
 
 def as_limits(

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 class PassgymError(Exception):
     """The base of everything that passgym raises."""
 
+    env_id: int | None = None  # From `recv`: the environment whose step raised it.
+
 
 class InputError(PassgymError, ValueError):
     """A bad file, flag, name or call. The message names it and the cause."""

@@ -64,6 +64,14 @@ def _actor(agent: Any) -> _Act:
     return lambda *given: agent(*given[:wanted])
 
 
+def _has_failed(info: dict[str, Any]) -> bool:
+    if "left_out" in info:  # An agent must not rid itself of a loss by breaking the contract.
+        return bool(
+            info["failure"]["kind"] != "contract" or info["cost"] < info["cost_with_faults"]
+        )
+    return "failure" in info and "site" not in info
+
+
 def _play(act: _Act, env: gymnasium.Env[Any, Any], inner: PassEnv, program: str, seed: int) -> str:
     """Says which choices were left out for breaking the contract. Raises if the episode fails."""
     seen, info = env.reset(seed=seed, options={"program": program})
@@ -71,9 +79,7 @@ def _play(act: _Act, env: gymnasium.Env[Any, Any], inner: PassEnv, program: str,
     while idle < _MOST_IDLE_STEPS:
         before = info.get("site"), inner.action_masks().tobytes()
         seen, _, terminated, truncated, info = env.step(act(seen, info, inner))
-        is_fatal = "left_out" in info or "site" not in info
-        is_mended = "left_out" in info and info["failure"]["kind"] == "contract"
-        if "failure" in info and is_fatal and not is_mended:
+        if _has_failed(info):
             raise CompilerError("{kind}: {message}".format_map(info["failure"]))
         if terminated or truncated:
             return str(info.get("left_out", ""))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from passgym import _core
 from passgym._env import PassEnv
-from passgym._errors import InputError, warn_about
+from passgym._errors import InputError, PassgymError, warn_about
 
 _Batch = tuple[Any, Any, Any, Any, dict[str, Any]]
 
@@ -121,7 +121,11 @@ class PassVectorEnv(VectorEnv[Any, Any, Any]):
     def recv(self, count: int) -> _Batch:
         """What `step` returns, for the first `count` to finish. `infos["env_id"]` names them."""
         self._check_open()
-        results, ids = self._engine.receive(operator.index(count))
+        try:
+            results, ids = self._engine.receive(operator.index(count))
+        except PassgymError as error:
+            error.env_id = self._engine.failed()
+            raise
         batch = _without_notes(results)
         batch[4].update(env_id=ids, _env_id=np.ones(len(ids), np.bool_))
         return batch

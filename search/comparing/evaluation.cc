@@ -170,9 +170,11 @@ std::string EvaluationText(const Results& results) {
     text += std::format("\nChoices that broke the contract were left out in {}.\n",
                         base::Count(all.left_out.size(), "program"));
   }
-  if (!all.failed.empty())
-    text +=
-        std::format("\nThere is no result for {}.\n", base::Count(all.failed.size(), "program"));
+  if (!all.failed.empty()) {
+    const auto& [program, why] = *all.failed.begin();
+    text += std::format("\nThere is no result for {}, such as {}: {:.300}\n",
+                        base::Count(all.failed.size(), "program"), program, why);
+  }
   return text;
 }
 

@@ -49,7 +49,10 @@ void Enter(const Results& results, const std::string& file, Contests& contests, 
   std::map<std::string, Results> by_strategy;
   for (const Run& run : results.runs) by_strategy[run.strategy].runs.push_back(run);
   const Settings& settings = results.settings;
-  for (const auto& [strategy, own] : by_strategy) {
+  for (auto& [strategy, own] : by_strategy) {
+    // A program that does not load is left out, which puts the entry among those without it.
+    if (!std::ranges::all_of(own.runs, &Run::Failed))
+      std::erase_if(own.runs, [](const Run& run) { return run.Failed() && run.source.empty(); });
     if (const auto failed = std::ranges::find_if(own.runs, &Run::Failed);
         failed != own.runs.end()) {
       unranked.push_back(

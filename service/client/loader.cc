@@ -48,6 +48,30 @@ std::string Obstacle(const Program& program, const proto::Loaded& loaded) {
                                      line != program.lines.end() ? line->second : 1, mismatch));
 }
 
+proto::Request LoadRequest(const Unit& unit, std::string_view users_ir) {
+  proto::Request request;
+  proto::Load& load = *request.mutable_load();
+  load.set_name(unit.program.Label());
+  load.set_goal(static_cast<int>(unit.goal));
+  if (unit.program.kernel) ToProto(*unit.program.kernel, load.mutable_kernel());
+  load.set_prepare(!users_ir.empty());
+  load.set_ir(load.prepare() ? std::string(users_ir) : unit.bitcode);
+  ToProto(unit.cc1_args, load.mutable_cc1_args());
+  return request;
+}
+
+void TakeFacts(const proto::Response& response, Unit& unit) {
+  const proto::Loaded& loaded = response.loaded();
+  unit.start = FromProto(response.state());
+  unit.obstacle = Obstacle(unit.program, loaded);
+  unit.has_restrict = loaded.has_restrict();
+  unit.has_inline_functions = loaded.has_inline_functions();
+  unit.opt_args = FromProto(loaded.opt_args());
+  unit.externals = FromProto(loaded.externals());
+  std::ranges::sort(unit.externals);
+  base::Append(unit.notes, FromProto(loaded.notes()));
+}
+
 void NoteOverriddenLevel(Unit& unit) {
   for (const std::string& flag : unit.program.flags) {
     if (flag.starts_with("-O") && flag != plan::BaselineLevel(unit.goal)) {
@@ -139,15 +163,17 @@ std::shared_ptr<const Unit> Loader::Restore(std::string_view stored) {
 }
 
 std::shared_ptr<const Unit> Loader::Freeze(Session& session) {
-  const base::Digest key = KeyOf(session.unit()->program).Then(session.state().key.Hex());
-  if (std::shared_ptr<const Unit> known = Recall(key)) return known;
   auto unit = std::make_shared<Unit>(*session.unit());
   unit->bitcode = session.Read(View::kBitcode);
   unit->program.kernel.reset();
   unit->program.main.reset();
-  Register(*unit);
-  const std::scoped_lock lock(cache().mutex);
-  cache().units.Put(key, {unit, {}, base::StampOf({}).digest}, unit->HeapBytes());
+  const std::string bytes = session.Remembered("loaded", [&] {
+    proto::Request request = LoadRequest(*unit, "");
+    return service_->Call(request, unit->LlvmOptions()).SerializeAsString();
+  });
+  proto::Response response;
+  if (!response.ParseFromString(bytes)) throw base::Error("a loaded module cannot be read");
+  TakeFacts(response, *unit);
   return unit;
 }
 
@@ -214,26 +240,10 @@ std::vector<std::string> Loader::LoadIr(std::string_view ir, Unit& unit) {
 }
 
 void Loader::Register(Unit& unit, std::string_view users_ir) {
-  proto::Request request;
-  proto::Load& load = *request.mutable_load();
-  load.set_name(unit.program.Label());
-  load.set_goal(static_cast<int>(unit.goal));
-  if (unit.program.kernel) ToProto(*unit.program.kernel, load.mutable_kernel());
-  load.set_prepare(!users_ir.empty());
-  load.set_ir(load.prepare() ? std::string(users_ir) : unit.bitcode);
-  ToProto(unit.cc1_args, load.mutable_cc1_args());
+  proto::Request request = LoadRequest(unit, users_ir);
   const proto::Response response = service_->Call(request, unit.LlvmOptions());
-
-  const proto::Loaded& loaded = response.loaded();
-  if (load.prepare()) unit.bitcode = loaded.bitcode();
-  unit.start = FromProto(response.state());
-  unit.obstacle = Obstacle(unit.program, loaded);
-  unit.has_restrict = loaded.has_restrict();
-  unit.has_inline_functions = loaded.has_inline_functions();
-  unit.opt_args = FromProto(loaded.opt_args());
-  unit.externals = FromProto(loaded.externals());
-  std::ranges::sort(unit.externals);
-  base::Append(unit.notes, FromProto(loaded.notes()));
+  if (!users_ir.empty()) unit.bitcode = response.loaded().bitcode();
+  TakeFacts(response, unit);
 }
 
 }  // namespace passgym::service

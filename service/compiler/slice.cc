@@ -164,8 +164,13 @@ struct SlicePass : llvm::PassInfoMixin<SlicePass> {
         called_from_outside.push_back(&function);
       }
     }
+    const auto is_sure_to_stay = [&](const llvm::Function& function) {
+      return !function.isDeclarationForLinker() && kept.Has(function) &&
+             (called.Has(function) || !function.isDiscardableIfUnused());
+    };
+    const bool has_several = llvm::count_if(module, is_sure_to_stay) > 1;
     for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals()))
-      Detach(variable);
+      Detach(variable, has_several);
     if (!called_from_outside.empty()) AddOutsideCaller(called_from_outside);
     DropAliases(module);
     std::ranges::for_each(dropped, [](llvm::Function* function) { DropBody(*function); });
@@ -183,11 +188,13 @@ struct SlicePass : llvm::PassInfoMixin<SlicePass> {
     });
   }
 
-  // Dropped functions may read or write it. A constant keeps its value, for passes to fold.
-  void Detach(llvm::GlobalVariable& variable) const {
+  // Dropped functions may read or write it. A constant keeps its value, for passes to fold. It
+  // stays local only if one function alone can use it, since each that does is charged for its
+  // bytes.
+  void Detach(llvm::GlobalVariable& variable, bool has_several_functions) const {
     if (variable.hasAppendingLinkage()) return variable.eraseFromParent();
-    if (variable.isDeclaration() ||
-        (variable.hasLocalLinkage() && (variable.isConstant() || !IsUsedOutside(variable))))
+    if (variable.isDeclaration() || (variable.hasLocalLinkage() && !IsUsedOutside(variable) &&
+                                     !(variable.isConstant() && has_several_functions)))
       return;
     const bool keeps_value = variable.isConstant() && variable.hasDefinitiveInitializer();
     MakeExternal(variable);

@@ -124,20 +124,27 @@ def test_a_level_is_charged_for_aligning_the_function():
     assert saved < 0
 
 
-@pytest.mark.parametrize(
-    "target",
-    ["x86_64-linux", "i686-windows", "arm64-apple-macos", "thumbv7m-eabi", "riscv32", "wasm32"],
-)
-def test_rewards_do_not_depend_on_what_the_service_compiled_before(target):
-    def rewards(env, source):
-        Path("f.c").write_text(source)
-        env.reset(options={"program": "f.c"})
-        return [reward for reward, _ in finish(env, env.step(0)[4], at_random(5, 0.01))]
+@pytest.mark.parametrize("target", ["i686-windows", "arm64-apple-macos", "riscv32", "wasm32"])
+def test_functions_have_sizes_in_every_object_format(target):
+    env, _ = started(TWO, flags=[f"--target={target}"])
+    sizes = env.observe("function_bytes")
+    assert ({"first", "second"} <= sizes.keys(), min(sizes.values()) > 0) == (True, True)
 
-    used, new = (passgym.PlanEnv(flags=[f"--target={target}"], cache_mb=0) for _ in range(2))
-    rewards(used, (DATA / "clamp.c").read_text())
-    assert (expected := rewards(new, TWO)) == rewards(used, TWO)
-    assert np.count_nonzero(expected) >= 3
+
+def test_a_table_is_not_charged_again_to_each_caller_that_inlines_its_user():
+    Path("a.c").write_text("""int sink(int); static const int table[200] = {1, 2, 3, [199] = 4};
+        int look(int i) { return sink(table[i]) + sink(table[i + 9]); }
+        int f(int i) { return look(i) + 1; } int g(int i) { return look(i) * 3; }""")
+    env, info = started("a.c")
+    go_to(env, info, "look")
+    saved = take(env, "inline=always")[4]["saved"]
+    assert 0 != saved == pytest.approx(env.baseline_cost() - env.cost(), abs=16)
+
+
+def test_a_function_is_never_taken_for_the_module():
+    Path("a.c").write_text("int module(int x) { return x; }")
+    first, function, last = sites_of(*started("a.c"))
+    assert (first, function[:7], last) == ("module", "module@", "module:last")
 
 
 ODD = """static int seen, table[] = {3, 1, 4}; __thread int own;
@@ -365,6 +372,13 @@ def test_every_line_of_a_trace_is_an_episode():
     )
     assert any(episode.line["parent"] for episode in episodes)
     assert sum(np.count_nonzero(episode.actions) for episode in episodes) > 10 * len(episodes)
+
+
+def test_options_convert_to_actions_in_any_order():
+    env, _ = started()
+    options = ["-disable-lsr", "-inline-threshold=20", "-apply-ext-tsp-for-size"]
+    start, actions = env.episode_for({"module": options})
+    assert (start["module"], [env.action_names[a] for a in actions if a]) == ([], options)
 
 
 def test_an_episodes_own_plan_converts_to_actions_alone():

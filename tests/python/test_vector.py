@@ -259,8 +259,9 @@ def test_an_error_in_a_sent_step_is_raised_alone(tmp_path):
     envs.reset(options={"reset_mask": np.array([False, True])})
     program.write_text("int f( {")
     envs.send([0, 0])
-    with pytest.raises(passgym.InputError, match=r"f\.c"):
+    with pytest.raises(passgym.InputError, match=r"f\.c") as raised:
         envs.recv(2)
+    assert raised.value.env_id == 0
     _, _, terminated, _, infos = envs.recv(1)
     assert (list(infos["env_id"]), list(terminated)) == ([1], [True])
 
@@ -345,6 +346,7 @@ if os.fork() == 0:
     try:
         envs.recv(1)
     except passgym.InputError as error:
+        envs.close()
         print(error, flush=True)
     os._exit(0)
 os.wait()"""

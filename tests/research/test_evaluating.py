@@ -99,18 +99,31 @@ def test_an_agent_cannot_gain_by_failing(projects):
     assert (safe.saving, safe.runs[0]["strategy"]) == (0, "picky with fallback")
 
 
-def test_choices_that_break_the_contract_are_left_out_and_reported():
-    def inlines(_, info, env):
-        wanted = {"module": "frame-pointer", "f:call:helper:1": "inline=always"}.get(info["site"])
-        action = env.action_names.index(wanted or "next")
-        return action if info["action_mask"][action] else 0
+@pytest.mark.parametrize("copies", [1, 20])
+def test_choices_that_break_the_contract_are_left_out_and_never_gain(copies):
+    """Inlining costs f its jump. It gains with one call in g, and loses with 20."""
+    Path("a.c").write_text(f"""int sink(int*);
+        static void helper(int x, int mode) {{
+            sink(&x); sink(&x); if (mode == 5) sink(&x + sink(0) * sink(&mode)); }}
+        int f(int (*next)(int), int x) {{ helper(x, 0); return next(x); }}
+        int g(int x) {{ {"helper(x, 9);" * copies} return x; }}""")
+    action = passgym.PlanEnv().action_names.index("-inline-threshold=3000")
+    result = passgym.evaluate(
+        lambda _, info: action if info["action_mask"][action] else 0, "a.c", reward="final"
+    )
+    if copies > 1:
+        assert (result.saving, result.failed["a.c"][:8]) == (None, "contract")
+    else:
+        assert (result.saving, list(result.left_out)) == (0, ["a.c"])
+        assert "were left out in 1 program" in str(result)
+        assert "the module are left out" in result.runs[0]["notes"][0]
 
-    program = DATA / "escaping-local.c"
-    result = passgym.evaluate(inlines, program, output="inlines.json")
-    assert result.cost == passgym.apply(program, plan={"module": "frame-pointer"}).cost
-    assert "f:call:helper:1" in result.left_out[str(program)]
-    assert "were left out in 1 program" in str(result)
-    assert "f:call:helper:1 are left out" in Path("inlines.json").read_text()
+
+def test_a_program_that_does_not_load_is_not_held_against_an_entry(projects):
+    Path("code/a/empty.c").write_text("")
+    result = passgym.evaluate(choosing("no-minsize"), projects, name="mine", output="mine.json")
+    assert "such as code/a/empty.c" in str(result)
+    assert "size on 3 programs" in output("passgym", "bench", "leaderboard", "mine.json")
 
 
 def test_a_limit_holds_for_any_dataset(projects):

@@ -16,14 +16,15 @@ EXAMPLES = {
     "plan_ppo": (
         [
             "--minutes=0",
-            "--round=256",
+            "--round=512",
             "--limit=2",
             "--train=kernels-v0/train",
             "--validation=kernels-v0/validation",
         ],
-        r"256 steps: -?\d",
+        r"512 steps: -?\d",
     ),
     "greedy_plan": ([DATA / "clamp.c"], r"all +1 +[1-9]"),
+    "greedy_inline": ([ROOT / "examples/tokenizer.c"], r"all +1 +\d"),
     "language_model": (
         [
             ROOT / "examples/tokenizer.c",
@@ -70,6 +71,19 @@ def test_the_vec_env_steps_as_stable_baselines_own_does():
         for key in ["cost", "changed", "terminal_observation"]:
             assert np.array_equal(infos[2].get(key), their_infos[2].get(key))
     assert (infos[0]["episode"]["l"], infos[0]["TimeLimit.truncated"]) == (2, False)
+
+
+def test_stable_baselines_learns_on_inline_v0():
+    from stable_baselines3 import PPO
+
+    from passgym.sb3 import make_vec_env
+
+    program = ROOT / "examples/tokenizer.c"
+    env = make_vec_env("passgym/Inline-v0", 2, 0, dataset=program, observation="mlgo_norm")
+    model = PPO("MlpPolicy", env, n_steps=64, seed=0).learn(128)
+    assert any(episode["r"] != 0 for episode in model.ep_info_buffer)
+    options = {"env": "passgym/Inline-v0", "observation": "mlgo_norm"}
+    assert passgym.evaluate(model, program, **options).programs == 1
 
 
 def test_stable_baselines_options_reach_each_environment(tmp_path):

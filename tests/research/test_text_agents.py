@@ -46,6 +46,23 @@ def test_remarks_say_what_clang_says():
     assert "inlined into" not in passgym.Program("a.c").observe("remarks", passes="sroa")
 
 
+def test_remarks_leave_out_the_guards_trials():
+    source = """int e(int); static int h(int x) { return x < 1 ? 1 : x; }
+        int f(int x) { return h(e(x)); } int g(int x) { return h(x) + 1; }"""
+    remarks = passgym.Program(source=source).observe("remarks")
+    assert ("'h' inlined into 'g'" in remarks, "optnone" in remarks) == (True, False)
+
+
+def test_an_answer_may_be_json_in_a_string_or_a_list_of_passes():
+    program, plan = passgym.Program(source=SOURCE), {"module": ["frame-pointer"]}
+    costs = [passgym.apply(program, plan=each).cost for each in (plan, " " + json.dumps(plan))]
+    assert costs[0] == costs[1] < math.inf
+    listed, spaced = (passgym.apply(program, passes=p) for p in (["sroa", "gvn"], "sroa gvn"))
+    assert (listed.passes, listed.failure) == (spaced.passes, None)
+    for wrong in '{"module": [', [1]:
+        assert passgym.apply(program, plan=wrong).failure["kind"] == "bad_plan"
+
+
 def test_the_optimisation_record_is_written_beside_the_output():
     Path("a.c").write_text(SOURCE)
     report("apply", "a.c", "--passes=baseline", "-o", "out.o", "--", "-fsave-optimization-record")
