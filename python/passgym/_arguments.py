@@ -42,7 +42,7 @@ def as_policy(policy: StrPath | None) -> bytes | None:
 
 def as_plan_text(plan: Plan | StrPath) -> str:
     """From a plan, its JSON or its file."""
-    if isinstance(plan, str) and plan.lstrip().startswith("{"):
+    if isinstance(plan, str) and ("{" in plan or not plan.strip()) and not os.path.exists(plan):
         return plan
     return _core.read_plan(plan) if isinstance(plan, str | os.PathLike) else json.dumps(plan)
 

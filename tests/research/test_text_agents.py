@@ -59,7 +59,7 @@ def test_an_answer_may_be_json_in_a_string_or_a_list_of_passes():
     assert costs[0] == costs[1] < math.inf
     listed, spaced = (passgym.apply(program, passes=p) for p in (["sroa", "gvn"], "sroa gvn"))
     assert (listed.passes, listed.failure) == (spaced.passes, None)
-    for wrong in '{"module": [', [1]:
+    for wrong in '{"module": [', "```json\n{}\n```", "", [1]:
         assert passgym.apply(program, plan=wrong).failure["kind"] == "bad_plan"
 
 
