@@ -126,8 +126,9 @@ def default_inlining(dataset: str) -> None:
                 calls += info["site"] != "module"
                 _, _, is_over, _, info = env.step(info["default_action"])
             env.write(ours)
-            same += ours.read_bytes() == plain.read_bytes()
-    print(f"{len(files)} files, {calls} calls: {same} objects are identical in every byte")
+            contents = [run("llvm-objdump", "-s", path).splitlines()[2:] for path in (ours, plain)]
+            same += contents[0] == contents[1]
+    print(f"{len(files)} files, {calls} calls: {same} have the same code and data")
 
 
 def greedy_inlining(dataset: str) -> None:

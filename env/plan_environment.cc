@@ -23,7 +23,7 @@ PlanEnvironment::Cursor PlanEnvironment::CursorAt(size_t stop) const {
 SiteWalk PlanEnvironment::WalkFor(const plan::Plan& plan) {
   const plan::Plan module = plan.ForModuleAlone().WithFunctionsApart();
   std::optional<service::Session> other;
-  if (module != current_plan()) other = problem().After(problem().Lower(module).pipeline);
+  if (module != current_plan()) other = SessionFor(module);
   service::FunctionCosts left;
   for (const auto& [function, facts] : (other ? *other : session()).Functions())
     left[function] = static_cast<double>(facts.instructions);

@@ -91,7 +91,7 @@ double SiteEnvironment::CostWithFaults() try {
 void SiteEnvironment::LeaveOutFaults(StepResult& result) {
   const auto fault = [&](const plan::Plan& part) -> std::string {
     try {
-      service::Session whole = problem().After(problem().Lower(part).pipeline);
+      service::Session whole = SessionFor(part);
       JudgedCost(whole);
       return "";
     } catch (const service::CompilerFailure& error) {
@@ -115,7 +115,7 @@ void SiteEnvironment::Adopt(plan::Plan plan) {
 }
 
 void SiteEnvironment::AdoptIfSound(plan::Plan plan) {
-  service::Session whole = problem().After(problem().Lower(plan).pipeline);
+  service::Session whole = SessionFor(plan);
   judged_cost_ = JudgedCost(whole);
   plan_ = std::move(plan);
   whole_.emplace(std::move(whole));
@@ -133,8 +133,13 @@ double SiteEnvironment::JudgedCost() {
 }
 
 service::Session& SiteEnvironment::session() {
-  Problem& current = problem();
-  return whole_ ? *whole_ : whole_.emplace(current.After(current.Lower(plan_).pipeline));
+  progress();
+  return whole_ ? *whole_ : whole_.emplace(SessionFor(plan_));
+}
+
+service::Session SiteEnvironment::SessionFor(const plan::Plan& plan) {
+  if (plan == problem().FallbackPlan()) return problem().FallbackSession();
+  return problem().After(problem().Lower(plan).pipeline);
 }
 
 bool SiteEnvironment::HasEnded() const {
@@ -148,7 +153,7 @@ plan::Plan SiteEnvironment::plan() {
 }
 
 std::string SiteEnvironment::EarlierIr() {
-  return problem().After(problem().Lower(earlier_plan_).pipeline).Read(service::View::kIr);
+  return SessionFor(earlier_plan_).Read(service::View::kIr);
 }
 
 Info SiteEnvironment::StateInfo() const {

@@ -40,6 +40,9 @@ class SiteEnvironment : public EnvironmentBase {
 
   void Adopt(plan::Plan plan);
 
+  // A plan that decides nothing gives clang's own code, which needs no guards.
+  service::Session SessionFor(const plan::Plan& plan);
+
   // These compile the whole, and throw CompilerFailure if that fails or breaks the contract.
   double JudgedCost();
   void AdoptIfSound(plan::Plan plan);

@@ -19,6 +19,8 @@ constexpr std::array kSiteNames = {"AtModule",
                                    "SavedHere",
                                    "LastStepChanged",
                                    "ShareOfModule",
+                                   "Smallness",
+                                   "IsLeaf",
                                    "Ordinal",
                                    "CallsToTarget",
                                    "TargetInstructions",
@@ -32,6 +34,18 @@ constexpr std::array kSiteNames = {"AtModule",
 
 // 65,535 maps to 1.
 double Logarithm(double count) { return std::log2(count + 1) / 16; }
+
+// A function's fixed costs, such as its frame and its unwind entry, depend on these two.
+double Smallness(const service::CodeCounts& function) {
+  constexpr double kHalfway = 20;
+  return kHalfway / (kHalfway + static_cast<double>(function.features["Instructions"]));
+}
+
+double IsLeaf(const service::CodeCounts& function) {
+  const auto& counts = function.features;
+  return counts["CallsToDefined"] + counts["CallsToDeclared"] + counts["CallsIndirect"] == 0 ? 1
+                                                                                             : 0;
+}
 
 bool Holds(const PlanAction& action, const plan::Site& site, const plan::Plan& plan) {
   if (action.opening)
@@ -81,6 +95,13 @@ void AddSiteFeatures(const SiteState& state, const CodeSummary& code, const Rule
   const auto instructions =
       static_cast<double>(std::max<int64_t>(counts.features["Instructions"], 1));
 
+  const auto own_or_mean = [&](const auto& measure) {
+    if (found != code.functions.end()) return measure(counts);
+    double sum = 0;
+    for (const auto& [function, each] : code.functions) sum += measure(each);
+    return sum / static_cast<double>(std::max<size_t>(code.functions.size(), 1));
+  };
+
   // The target is a call's callee, or else the site's function.
   const std::string& target = site.callee.empty() ? site.function : site.callee;
   int calls = 0;
@@ -99,7 +120,7 @@ void AddSiteFeatures(const SiteState& state, const CodeSummary& code, const Rule
       state.horizon_used, 0.5 + (2 * state.saved_here), state.has_just_changed,
       instructions /
           static_cast<double>(std::max<int64_t>(code.module.features["Instructions"], 1)),
-      Logarithm(site.number), Logarithm(calls),
+      own_or_mean(Smallness), own_or_mean(IsLeaf), Logarithm(site.number), Logarithm(calls),
       Logarithm(is_left ? static_cast<double>(left->second.instructions) : 0), is_left,
       is_still_called);
   using enum plan::Targets;

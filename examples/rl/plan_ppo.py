@@ -7,16 +7,14 @@ import time
 from pathlib import Path
 
 import torch
-from gymnasium.spaces import Box
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
 import passgym
 from passgym.sb3 import make_vec_env
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--minutes", type=float, default=40, help="no round starts after so many")
+parser.add_argument("--minutes", type=float, default=30, help="no round starts after so many")
 parser.add_argument("--train", default="corpus-v0/train")
 parser.add_argument("--validation", default="corpus-v0/validation")
 parser.add_argument("--limit", type=int, default=24, help="validation programs")
@@ -42,14 +40,6 @@ def of_modest_size(dataset: str) -> list[str]:
     return [name for name in passgym.list_programs(dataset) if instructions(name) <= 1000]
 
 
-class Standardize(FlattenExtractor):  # type: ignore[misc]
-    """Most entries vary little. Unlike VecNormalize, this is saved with the model."""
-
-    def __init__(self, space: Box) -> None:
-        super().__init__(space)
-        self.flatten = torch.nn.BatchNorm1d(space.shape[0], eps=0.01, momentum=0.02, affine=False)
-
-
 validation = passgym.list_programs(arguments.validation)
 validation = validation[:: max(len(validation) // arguments.limit, 1)][: arguments.limit]
 train = of_modest_size(arguments.train)
@@ -60,14 +50,14 @@ torch.set_num_threads(1)  # The compiler has more use for the cores.
 model = MaskablePPO(
     "MlpPolicy",
     # A few choices double the code. Unclipped, they would drown the many that save 1%.
-    VecNormalize(env, norm_obs=False, gamma=0, clip_reward=4),
+    VecNormalize(env, norm_obs=False, gamma=0, clip_reward=2),
     n_steps=16,
     batch_size=256,
     n_epochs=4,
     learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.1),
-    ent_coef=0.01,
+    ent_coef=0.005,
     gamma=0,  # A step is paid at once for what it saves.
-    policy_kwargs={"net_arch": [128], "features_extractor_class": Standardize},
+    policy_kwargs={"net_arch": [128]},
     seed=arguments.seed,
 )
 

@@ -19,7 +19,7 @@ PROGRAM = DATA / "escaping-local.c"
         (["batches", "--seconds=0.1"], r"8 at a time: [1-9]"),
         (["greedy"], r"all +1 +[1-9]"),
         (["tune"], r"[1-9][\d.]+% saved"),
-        (["default-inlining"], r"1 files, [1-9] calls: 1 objects are identical"),
+        (["default-inlining"], r"1 files, [1-9] calls: 1 have the same"),
         (["greedy-inlining"], r"all +1 +\d"),
     ],
 )

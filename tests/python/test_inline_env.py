@@ -44,6 +44,18 @@ def test_following_the_default_gives_clangs_object(program):
     assert size("ours.o") == size("clang.o")
 
 
+def test_the_default_needs_no_guard_and_any_other_answer_has_them():
+    Path("a.c").write_text(
+        """int e(int); static int h(int x) { return x < 1 ? 1 : x; }
+        int f(int x) { return h(e(x)); } int g(int x) { return h(x) + 1; }"""
+    )
+    env, _, info = started("a.c")
+    other = env.fork()
+    finish(env, info, by_default)
+    finish(other, info, lambda info: 1 - info["default_action"])
+    assert ["passgym-protect" in each.pipeline for each in (env, other)] == [False, True]
+
+
 def test_a_call_is_named_by_what_it_was_inlined_through_and_stock_tools_replay_it():
     env, _, info = started(CHAIN)
     wanted = {"top:call:middle:1", "top:call:middle:1:leaf:2"}

@@ -217,6 +217,17 @@ def test_the_observation_shows_the_choices_that_hold_and_a_function_can_opt_out(
     assert env.plan["sites"] == {"second": ["not:frame-pointer"]}
 
 
+def test_the_module_shows_the_mean_of_what_its_functions_show():
+    Path("a.c").write_text("int g(int); int leaf(int x) { return x; } int f() { return g(1) + 1; }")
+    env, _ = started("a.c")
+    places = [env.labels("site").index(name) for name in ("Smallness", "IsLeaf")]
+    module, f, leaf = (
+        seen[places] for seen in (env.observe("site"), env.step(0)[0], env.step(0)[0])
+    )
+    assert [*f, *leaf] == pytest.approx([20 / 23, 0, 20 / 21, 1])
+    assert module == pytest.approx((f + leaf) / 2)
+
+
 def test_a_horizon_terminates_and_settles():
     env, _ = started(horizon=2)
     first = take(env, "frame-pointer")[1]
