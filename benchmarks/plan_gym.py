@@ -38,7 +38,7 @@ def step_times(env: passgym.PassEnv, program: str, seed: int) -> dict[str, list[
 
 
 def speed(dataset: str) -> None:
-    by_program = collections.defaultdict(list)
+    by_program: dict[str, list[list[float]]] = collections.defaultdict(list)
     for seed, program in enumerate(passgym.list_programs(dataset)):
         passes = step_times(passgym.PassEnv(), program, seed)["module"]
         plan = step_times(passgym.PlanEnv(), program, seed)

@@ -98,7 +98,7 @@ std::vector<size_t> StepQueue::Take(size_t count, const std::function<void(size_
   const auto failed =
       std::find_if(finished.begin(), end, [](const Step& step) { return step.error != nullptr; });
   if (failed != end) {
-    const Step step = *failed;
+    const Step step = std::move(*failed);
     finished.erase(failed);
     added_.erase(step.index);
     on_error(step.index);

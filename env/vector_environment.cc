@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <new>
 #include <set>
 #include <utility>
 
@@ -98,7 +99,7 @@ VectorEnvironment::VectorEnvironment(const EnvironmentBase& model, const VectorO
 
 VectorEnvironment::~VectorEnvironment() {
   // The parent's threads may have been halfway through changing these, so they are never freed.
-  if (queue_.IsOrphaned()) new std::pair(std::move(environments_), std::move(sent_));
+  if (queue_.IsOrphaned()) new (std::nothrow) std::pair(std::move(environments_), std::move(sent_));
 }
 
 VectorBatch VectorEnvironment::Reset(std::optional<uint64_t> seed) {

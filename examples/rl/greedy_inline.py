@@ -19,7 +19,7 @@ def finish(env: passgym.InlineEnv, action: int, answers: dict[str, int]) -> floa
         _, reward, terminated, _, info = fork.step(action)
         if terminated:
             return float(reward)
-        action = answers.get(callee_of(info), info["default_action"])
+        action = answers.get(callee_of(info), int(info["default_action"]))
 
 
 class Greedy:
