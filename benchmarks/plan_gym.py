@@ -11,7 +11,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from corpus import CLANG, programs, run
@@ -93,18 +92,16 @@ def cpu_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def example(name: str) -> Any:
-    return runpy.run_path(str(EXAMPLES / f"{name}.py"))["Greedy"]()
-
-
-def report(agent: Any, dataset: str, **options: Any) -> None:
+def report(example: str, dataset: str, env: str) -> None:
     start = cpu_seconds()
-    result = passgym.evaluate(agent, dataset, **options)
+    # An agent may hold its environment, whose service is counted only once both have gone.
+    make_agent = runpy.run_path(str(EXAMPLES / f"{example}.py"))["Greedy"]
+    result = passgym.evaluate(make_agent(), dataset, env=env)
     print(result, *result.failed.items(), f"{cpu_seconds() - start:.0f} s of CPU time", sep="\n")
 
 
 def greedy(dataset: str) -> None:
-    report(example("greedy_plan"), dataset)
+    report("greedy_plan", dataset, "passgym/Plan-v0")
 
 
 def tune(dataset: str) -> None:
@@ -132,7 +129,7 @@ def default_inlining(dataset: str) -> None:
 
 
 def greedy_inlining(dataset: str) -> None:
-    report(example("greedy_inline"), dataset, env="passgym/Inline-v0")
+    report("greedy_inline", dataset, "passgym/Inline-v0")
 
 
 def main() -> None:
