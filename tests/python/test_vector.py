@@ -214,6 +214,7 @@ def test_steps_that_are_sent_give_each_environment_the_same_trajectory(env_id, m
 
 
 def test_a_step_that_hangs_holds_up_no_other_that_is_sent():
+    before = set(children(os.getpid()))
     envs = gym.make_vec(ID, 3, num_workers=2, actions=["sroa", "test-hang"], timeout=600, **FAULTY)
     envs.reset(seed=0)
     envs.send([1], [0])
@@ -221,7 +222,7 @@ def test_a_step_that_hangs_holds_up_no_other_that_is_sent():
         envs.send([0, 0], [1, 2])
         assert sorted(envs.recv(2)[4]["env_id"]) == [1, 2]
     envs.close()
-    assert wait_until(lambda: not children(os.getpid()))
+    assert wait_until(lambda: set(children(os.getpid())) <= before)
 
 
 def test_misuse_of_send_and_recv_is_refused_and_loses_no_step():
