@@ -111,6 +111,12 @@ def tune(dataset: str) -> None:
     print(f"{cpu_seconds() - start:.0f} s of CPU time")
 
 
+def sections(path: Path) -> list[bytes]:
+    """Without the symbols' names, since the numbers in private labels can differ."""
+    dumps = run("llvm-objdump", "-s", path).split(b"Contents of section ")[1:]
+    return [dump for dump in dumps if not dump.startswith((b".strtab", b".symtab"))]
+
+
 def default_inlining(dataset: str) -> None:
     """Compares the objects of an agent that follows LLVM's heuristic with plain clang's."""
     env, files, same, calls = passgym.InlineEnv(), programs(dataset), 0, 0
@@ -123,8 +129,7 @@ def default_inlining(dataset: str) -> None:
                 calls += info["site"] != "module"
                 _, _, is_over, _, info = env.step(info["default_action"])
             env.write(ours)
-            contents = [run("llvm-objdump", "-s", path).splitlines()[2:] for path in (ours, plain)]
-            same += contents[0] == contents[1]
+            same += sections(ours) == sections(plain)
     print(f"{len(files)} files, {calls} calls: {same} have the same code and data")
 
 
