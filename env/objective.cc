@@ -16,7 +16,7 @@ service::FunctionCosts SizeByFunction(service::Session& session,
                                       const service::FunctionList& functions) {
   std::vector<std::string> names;
   for (const auto& [name, facts] : functions) names.push_back(name);
-  return session.SizeFunctions(names);
+  return session.SizeFunctions(names).all;
 }
 
 service::FunctionCosts InstructionsByFunction(service::Session& /*session*/,

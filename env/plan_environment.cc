@@ -8,7 +8,10 @@
 namespace passgym::env {
 
 void PlanEnvironment::BeginWalk(bool is_new_program) {
-  if (is_new_program) space_ = std::make_shared<Space>(Space::Of(problem(), rules().actions));
+  if (is_new_program) {
+    space_ = std::make_shared<Space>(Space::Of(problem(), rules().actions));
+    baseline_sizes_ = std::make_shared<service::FunctionSizes>(BaselineSizes(problem()));
+  }
   walk_ = std::make_shared<SiteWalk>(rules(), space_);
   code_ = std::make_shared<CodeSummary>(session());
   pricer_.reset();
@@ -177,6 +180,7 @@ Observation PlanEnvironment::OwnObservation() const {
                      .saved_here = cursor->saved,
                      .has_just_changed = cursor->has_just_changed,
                      .plan = current_plan(),
+                     .baseline = *baseline_sizes_,
                      .left = pricer_ ? pricer_->left() : none},
                     *code_, rules(), features);
   }

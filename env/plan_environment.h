@@ -49,6 +49,7 @@ class PlanEnvironment final : public SiteEnvironment {
   void LeaveModule();
 
   std::shared_ptr<const Space> space_;
+  std::shared_ptr<const service::FunctionSizes> baseline_sizes_;
   std::shared_ptr<const SiteWalk> walk_;
   std::shared_ptr<const CodeSummary> code_;
   std::optional<SlicePricer> pricer_;  // Once the module's first choices are made.

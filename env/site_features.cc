@@ -21,6 +21,10 @@ constexpr std::array kSiteNames = {"AtModule",
                                    "ShareOfModule",
                                    "Smallness",
                                    "IsLeaf",
+                                   "BaselineBytes",
+                                   "BaselineDensity",
+                                   "BaselineUnwindBytes",
+                                   "BaselineUnwindShare",
                                    "Ordinal",
                                    "CallsToTarget",
                                    "TargetInstructions",
@@ -45,6 +49,14 @@ double IsLeaf(const service::CodeCounts& function) {
   const auto& counts = function.features;
   return counts["CallsToDefined"] + counts["CallsToDeclared"] + counts["CallsIndirect"] == 0 ? 1
                                                                                              : 0;
+}
+
+// Of the function, or the mean of all if it has no name. 0 if the baseline does not leave it.
+double BytesOf(const service::FunctionCosts& bytes, const std::string& function) {
+  if (!function.empty()) return bytes.contains(function) ? bytes.at(function) : 0;
+  double sum = 0;
+  for (const auto& [name, each] : bytes) sum += each;
+  return sum / static_cast<double>(std::max<size_t>(bytes.size(), 1));
 }
 
 bool Holds(const PlanAction& action, const plan::Site& site, const plan::Plan& plan) {
@@ -82,6 +94,16 @@ CodeSummary::CodeSummary(service::Session& whole)
   }
 }
 
+service::FunctionSizes BaselineSizes(Problem& problem) try {
+  if (problem.objective().source != Objective::Source::kObjectSize) return {};
+  service::Session session = BaselineSession(problem.service(), problem.unit());
+  std::vector<std::string> names;
+  for (const auto& [name, facts] : session.Functions()) names.push_back(name);
+  return session.SizeFunctions(names);
+} catch (const service::CompilerFailure&) {
+  return {};
+}
+
 void AddSiteFeatures(const SiteState& state, const CodeSummary& code, const Rules& rules,
                      std::vector<float>& features) {
   using enum plan::Site::Kind;
@@ -102,6 +124,12 @@ void AddSiteFeatures(const SiteState& state, const CodeSummary& code, const Rule
     return sum / static_cast<double>(std::max<size_t>(code.functions.size(), 1));
   };
 
+  const double bytes = BytesOf(state.baseline.all, state.stop.function);
+  const double unwind = BytesOf(state.baseline.unwind, state.stop.function);
+  const double mean_instructions = own_or_mean([](const service::CodeCounts& function) {
+    return static_cast<double>(function.features["Instructions"]);
+  });
+
   // The target is a call's callee, or else the site's function.
   const std::string& target = site.callee.empty() ? site.function : site.callee;
   int calls = 0;
@@ -120,7 +148,9 @@ void AddSiteFeatures(const SiteState& state, const CodeSummary& code, const Rule
       state.horizon_used, 0.5 + (2 * state.saved_here), state.has_just_changed,
       instructions /
           static_cast<double>(std::max<int64_t>(code.module.features["Instructions"], 1)),
-      own_or_mean(Smallness), own_or_mean(IsLeaf), Logarithm(site.number), Logarithm(calls),
+      own_or_mean(Smallness), own_or_mean(IsLeaf), Logarithm(bytes),
+      (bytes - unwind) / (8 * std::max(mean_instructions, 1.0)), unwind / 128,
+      2 * unwind / std::max(bytes, 1.0), Logarithm(site.number), Logarithm(calls),
       Logarithm(is_left ? static_cast<double>(left->second.instructions) : 0), is_left,
       is_still_called);
   using enum plan::Targets;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "env/problem.h"
 #include "env/site_walk.h"
 
 namespace passgym::env {
@@ -20,6 +21,9 @@ struct CodeSummary {
   plan::Targets target;
 };
 
+// Empty if the objective is not bytes, or if the functions cannot be compiled apart.
+service::FunctionSizes BaselineSizes(Problem& problem);
+
 struct SiteState {
   const Stop& stop;
   size_t sites_left;
@@ -27,6 +31,7 @@ struct SiteState {
   double saved_here;  // Of the baseline's cost.
   bool has_just_changed;
   const plan::Plan& plan;
+  const service::FunctionSizes& baseline;
   const service::FunctionList& left;  // Now.
 };
 

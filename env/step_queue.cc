@@ -9,8 +9,6 @@
 namespace passgym::env {
 namespace {
 
-constexpr std::chrono::milliseconds kBeat{20};
-
 struct Step {
   size_t index = 0;
   size_t service = 0;
@@ -83,7 +81,7 @@ void StepQueue::Add(size_t index, size_t service) {
 std::unique_lock<std::mutex> StepQueue::WaitUntil(const std::function<bool()>& condition) const {
   RequireSameProcess();
   std::unique_lock lock((*shared_)->mutex);
-  while (!(*shared_)->has_finished.wait_for(lock, kBeat, condition)) {
+  while (!(*shared_)->has_finished.wait_for(lock, service::ServicePool::kBeat, condition)) {
     lock.unlock();
     if (heartbeat_) heartbeat_();
     lock.lock();

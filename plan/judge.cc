@@ -34,12 +34,19 @@ std::string Readable(const std::string& name) {
 // Inlining leaves other functions of a cycle, so any one of them stands for it.
 bool RecursToo(const Trait& cycle, const Traits& reference) {
   return std::ranges::any_of(reference, [&](const Trait& other) {
-    if (other.kind != cycle.kind || other.detail != cycle.detail) return false;
+    if (other.kind != cycle.kind || other.detail != cycle.detail || other.count < cycle.count)
+      return false;
     const std::string lines = '\n' + other.symbol + '\n';
     return std::ranges::any_of(std::views::split(cycle.symbol, '\n'), [&](const auto& name) {
       return lines.find('\n' + std::string(name.begin(), name.end()) + '\n') != std::string::npos;
     });
   });
+}
+
+bool HasAsMany(const Traits& traits, const Trait& trait) {
+  const auto next = traits.lower_bound(trait);
+  return next != traits.end() && next->kind == trait.kind && next->symbol == trait.symbol &&
+         next->detail == trait.detail;
 }
 
 // For a trait that only the reference has.
@@ -80,7 +87,8 @@ bool IsUnwanted(const Trait& trait, const Traits& reference) {
       return trait.detail.empty() || !reference.contains({kImport, trait.detail});
     case kMissedJump:
     case kNearJump:
-      return reference.contains({kJump, trait.symbol, trait.detail});
+      return reference.contains({kJump, trait.symbol, trait.detail}) &&
+             !HasAsMany(reference, trait);
     case kRecursion:
       return !RecursToo(trait, reference);
     case kLeavesSection:
@@ -146,7 +154,7 @@ std::vector<Breach> Breaches(const Traits& reference, const Traits& result) {
 std::vector<std::string> OutOfLine(const Traits& reference) {
   using enum Trait::Kind;
   std::vector<std::string> names;
-  for (const auto& [kind, symbol, detail] : reference) {
+  for (const auto& [kind, symbol, detail, count] : reference) {
     if (kind == kSharedCopy || kind == kInlineImport) names.push_back(symbol);
   }
   return names;

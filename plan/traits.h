@@ -36,6 +36,9 @@ struct Trait {
   Kind kind;
   std::string symbol;
   std::string detail;
+  // So that a call that clang leaves cannot hide one more: the paths of calls to a missed or near
+  // jump, or the calls that grow the stack in a cycle of such calls. Otherwise 0.
+  int count = 0;
 
   auto operator<=>(const Trait&) const = default;
 };

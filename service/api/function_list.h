@@ -27,6 +27,11 @@ using FunctionList = std::map<std::string, FunctionFacts>;
 // Each function's part of a cost.
 using FunctionCosts = std::map<std::string, double>;
 
+struct FunctionSizes {
+  FunctionCosts all;
+  FunctionCosts unwind;  // The part of `all` that is the function's entry in .eh_frame.
+};
+
 // The form in which View::kFunctions travels.
 std::string SerializeFunctions(const FunctionList& functions);
 FunctionList ParseFunctions(const std::string& text);

@@ -167,12 +167,10 @@ std::shared_ptr<const Unit> Loader::Freeze(Session& session) {
   unit->bitcode = session.Read(View::kBitcode);
   unit->program.kernel.reset();
   unit->program.main.reset();
-  const std::string bytes = session.Remembered("loaded", [&] {
+  const proto::Response response = session.RememberedMessage("loaded", [&] {
     proto::Request request = LoadRequest(*unit, "");
-    return service_->Call(request, unit->LlvmOptions()).SerializeAsString();
+    return service_->Call(request, unit->LlvmOptions());
   });
-  proto::Response response;
-  if (!response.ParseFromString(bytes)) throw base::Error("a loaded module cannot be read");
   TakeFacts(response, *unit);
   return unit;
 }

@@ -19,6 +19,9 @@ namespace passgym::service {
 
 class ServicePool {
  public:
+  // How often one who waits for the workers keeps up the heartbeat.
+  static constexpr std::chrono::milliseconds kBeat{20};
+
   // The services have the options and the memory of `model`, and divide one service's cache of
   // snapshots between them. There are `services` of them, or one for each worker if that is more.
   // Throws InputError.
@@ -60,7 +63,6 @@ class ServicePool {
  private:
   class Batch;
   using Job = std::function<void(const std::shared_ptr<Service>&)>;
-  static constexpr std::chrono::milliseconds kBeat{20};
 
   struct Crew {
     std::stop_source stop;

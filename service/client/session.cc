@@ -34,7 +34,7 @@ plan::Traits TraitsIn(const proto::Examined& examined) {
   plan::Traits traits;
   for (const proto::Examined::Trait& trait : examined.traits()) {
     traits.emplace_hint(traits.end(), static_cast<plan::Trait::Kind>(trait.kind()), trait.symbol(),
-                        trait.detail());
+                        trait.detail(), trait.count());
   }
   return traits;
 }
@@ -139,17 +139,16 @@ std::string Session::Object() {
   return object;
 }
 
-FunctionCosts Session::SizeFunctions(const std::vector<std::string>& names) {
+FunctionSizes Session::SizeFunctions(const std::vector<std::string>& names) {
   proto::Request request;
   ToProto(names, request.mutable_size_functions()->mutable_names());
-  const std::string bytes = Remembered(request.SerializeAsString(), [&] {
+  const proto::FunctionSizes sizes = RememberedMessage(request.SerializeAsString(), [&] {
     const proto::Response reply = Ask(request);
     remote_->steps_taken = 0;
-    return reply.function_sizes().SerializeAsString();
+    return reply.function_sizes();
   });
-  proto::FunctionSizes sizes;
-  if (!sizes.ParseFromString(bytes)) throw base::Error("the sizes of functions cannot be read");
-  return {sizes.sizes().begin(), sizes.sizes().end()};
+  return {.all = {sizes.all().begin(), sizes.all().end()},
+          .unwind = {sizes.unwind().begin(), sizes.unwind().end()}};
 }
 
 std::optional<PendingCall> Session::AskInliner(const std::string& step,
@@ -157,10 +156,8 @@ std::optional<PendingCall> Session::AskInliner(const std::string& step,
   proto::Request request;
   request.mutable_ask_inliner()->set_step(step);
   request.mutable_ask_inliner()->mutable_answers()->Assign(answers.begin(), answers.end());
-  proto::PendingCall call;
-  const std::string bytes = Remembered(
-      request.SerializeAsString(), [&] { return Ask(request).pending_call().SerializeAsString(); });
-  if (!call.ParseFromString(bytes)) throw base::Error("the inliner's question cannot be read");
+  const proto::PendingCall call =
+      RememberedMessage(request.SerializeAsString(), [&] { return Ask(request).pending_call(); });
   if (call.site().empty()) return std::nullopt;
   return PendingCall{
       call.site(), call.inlines_by_default(), {call.features().begin(), call.features().end()}};
@@ -209,11 +206,7 @@ Measurement Session::Generate(std::string* object) {
 plan::Traits Session::Traits() { return TraitsIn(Ask(ExamineRequest()).examined()); }
 
 plan::Traits Session::RememberedTraits() {
-  const std::string bytes =
-      Remembered("traits", [&] { return Ask(ExamineRequest()).examined().SerializeAsString(); });
-  proto::Examined examined;
-  if (!examined.ParseFromString(bytes)) throw base::Error("the traits of a state cannot be read");
-  return TraitsIn(examined);
+  return TraitsIn(RememberedMessage("traits", [&] { return Ask(ExamineRequest()).examined(); }));
 }
 
 bool Session::IsChangedByClosing() {

@@ -71,7 +71,7 @@ class Session {
   std::string Object();
 
   // Generates code for these alone. See service/compiler/function_sizes.h.
-  FunctionCosts SizeFunctions(const std::vector<std::string>& names);
+  FunctionSizes SizeFunctions(const std::vector<std::string>& names);
 
   // The call that a step with passgym-advise in it would ask about after these answers, if any.
   std::optional<PendingCall> AskInliner(const std::string& step, const std::vector<bool>& answers);
@@ -96,6 +96,16 @@ class Session {
   // The `answer` to a question about this state's code, remembered as a measurement is. It may
   // depend only on that code and on what the question says.
   std::string Remembered(std::string_view question, const std::function<std::string()>& answer);
+
+  // The same, for an answer that is a protocol buffer.
+  template <typename Answer>
+  auto RememberedMessage(std::string_view question, const Answer& answer) {
+    decltype(answer()) message;
+    if (!message.ParseFromString(
+            Remembered(question, [&] { return answer().SerializeAsString(); })))
+      throw base::Error("a remembered answer cannot be read");
+    return message;
+  }
 
   Session Fork();
 

@@ -21,7 +21,11 @@ using llvm::object::SectionRef;
 using llvm::object::SymbolRef;
 
 // Bytes besides code, by the index of the function's section.
-using Extras = std::map<uint64_t, uint64_t>;
+struct Extra {
+  uint64_t unwind = 0;
+  uint64_t data = 0;
+};
+using Extras = std::map<uint64_t, Extra>;
 
 void KeepOnly(llvm::Module& module, const std::set<std::string>& names) {
   std::set<const llvm::GlobalObject*> needed;
@@ -75,9 +79,9 @@ void AddExtras(const SectionRef& relocations, const SectionRef& section, Extras&
     if (symbol == section.getObject()->symbol_end() || !seen.insert(*symbol).second) continue;
     const std::optional<SectionRef> target = SectionOf(*symbol);
     if (target && is_unwind_table && target->isText()) {
-      extras[target->getIndex()] += UnwindEntrySize(section, relocation.getOffset());
+      extras[target->getIndex()].unwind += UnwindEntrySize(section, relocation.getOffset());
     } else if (target && section.isText()) {
-      extras[section.getIndex()] += DataSize(*symbol, *target);
+      extras[section.getIndex()].data += DataSize(*symbol, *target);
     }
   }
 }
@@ -90,29 +94,31 @@ uint64_t LikelyPadding(const SectionRef& section) {
 }
 
 // By symbol.
-FunctionCosts SizesIn(const ObjectFile& file) {
+FunctionSizes SizesIn(const ObjectFile& file) {
   Extras extras;
   for (const SectionRef& relocations : file.sections()) {
     const auto section = expectedToOptional(relocations.getRelocatedSection());
     if (file.isELF() && section && *section != file.section_end())
       AddExtras(relocations, **section, extras);
   }
-  FunctionCosts sizes;
+  FunctionSizes sizes;
   for (const auto& [symbol, size] : llvm::object::computeSymbolSizes(file)) {
     if (symbol.getObject() == nullptr ||
         expectedToOptional(symbol.getType()) != SymbolRef::ST_Function)
       continue;
     const std::optional<SectionRef> section = SectionOf(symbol);
     if (!section) continue;
-    sizes[expectedToOptional(symbol.getName()).value_or("").str()] =
-        static_cast<double>(size + extras[section->getIndex()] + LikelyPadding(*section));
+    const std::string name = expectedToOptional(symbol.getName()).value_or("").str();
+    const auto [unwind, data] = extras[section->getIndex()];
+    sizes.all[name] = static_cast<double>(size + unwind + data + LikelyPadding(*section));
+    sizes.unwind[name] = static_cast<double>(unwind);
   }
   return sizes;
 }
 
 }  // namespace
 
-FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
+FunctionSizes GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
                                     llvm::TargetMachine& machine) {
   KeepOnly(module, {names.begin(), names.end()});
   std::map<std::string, std::string> symbols;
@@ -125,10 +131,13 @@ FunctionCosts GenerateFunctionSizes(llvm::Module& module, const std::vector<std:
       [&machine, options = machine.Options] { machine.Options = options; });
   machine.Options.FunctionSections = machine.Options.DataSections = true;
   const std::string object = GenerateObject(module, machine);
-  FunctionCosts all =
+  FunctionSizes by_symbol =
       SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
-  FunctionCosts sizes;
-  for (const std::string& name : names) sizes[name] = all[symbols[name]];
+  FunctionSizes sizes;
+  for (const std::string& name : names) {
+    sizes.all[name] = by_symbol.all[symbols[name]];
+    sizes.unwind[name] = by_symbol.unwind[symbols[name]];
+  }
   return sizes;
 }
 

@@ -87,11 +87,11 @@ const std::string& HeldSession::GenerateObject() {
   return object_;
 }
 
-FunctionCosts HeldSession::SizeFunctions(const std::vector<std::string>& names) {
+FunctionSizes HeldSession::SizeFunctions(const std::vector<std::string>& names) {
   const OwnedModule& module = live().Surrender();
   const std::unique_ptr<LiveModule> ruined = std::move(live_);
   Close(module);
-  FunctionCosts sizes = GenerateFunctionSizes(*module, names, *origin_->tools->back_end);
+  FunctionSizes sizes = GenerateFunctionSizes(*module, names, *origin_->tools->back_end);
   module.CheckDiagnostics();
   return sizes;
 }

@@ -53,7 +53,7 @@ class HeldSession {
   OwnedModule Closed();
 
   // See GenerateFunctionSizes. The session is back at its start afterwards.
-  FunctionCosts SizeFunctions(const std::vector<std::string>& names);
+  FunctionSizes SizeFunctions(const std::vector<std::string>& names);
 
   // The call that the step asks about after these answers. It goes on from the last such question
   // if it can.

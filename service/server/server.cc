@@ -45,12 +45,20 @@ void Examine(HeldSession& session, const proto::Examine& request, proto::Examine
     examined.set_is_changed_by_closing(module.Bitcode() != unclosed.Bitcode());
     return;
   }
-  for (const auto& [kind, symbol, detail] : TraitsOf(*module)) {
+  for (const auto& [kind, symbol, detail, count] : TraitsOf(*module)) {
     proto::Examined::Trait& trait = *examined.add_traits();
     trait.set_kind(static_cast<int>(kind));
     trait.set_symbol(symbol);
     trait.set_detail(detail);
+    trait.set_count(count);
   }
+}
+
+void SizeFunctions(HeldSession& session, const proto::SizeFunctions& request,
+                   proto::FunctionSizes& reply) {
+  const auto [all, unwind] = session.SizeFunctions(FromProto(request.names()));
+  reply.mutable_all()->insert(all.begin(), all.end());
+  reply.mutable_unwind()->insert(unwind.begin(), unwind.end());
 }
 
 void AskInliner(HeldSession& session, const proto::AskInliner& request, proto::PendingCall& reply) {
@@ -152,12 +160,8 @@ class Server {
           response.mutable_measurement()->set_content(session.GenerateObject());
         }
         return Describe(session.GenerateObject(), *response.mutable_measurement());
-      case proto::Request::kSizeFunctions: {
-        const FunctionCosts sizes =
-            session.SizeFunctions(FromProto(request.size_functions().names()));
-        return response.mutable_function_sizes()->mutable_sizes()->insert(sizes.begin(),
-                                                                          sizes.end());
-      }
+      case proto::Request::kSizeFunctions:
+        return SizeFunctions(session, request.size_functions(), *response.mutable_function_sizes());
       case proto::Request::kEstimateCycles:
         return response.set_cycles(
             EstimateCycles(session.Closed().Bitcode(), *session.tools().back_end,

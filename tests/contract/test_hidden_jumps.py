@@ -16,6 +16,9 @@ int main(void) { step(30000000); }"""
 DECLARATIONS = "int step(int), back(int); void use(void*); extern volatile int sink;"
 STEP = "int step(int n) {{ if (n == 0) return 0; if (n == 7) {{ {stays} }} {lost} }}"
 JUMP, RECURSION = "back(0); return back(3);", "sink = step(3); return 2;"
+# Clang misses these, so that one more miss is not a new kind of thing for the function.
+NEAR_JUMP = "if (sink == 1) return back(2) ^ 5; if (sink == 2) { int m; use(&m); return back(1); }"
+NEAR_RECURSION = "if (sink == 1) return step(2) / 5;"
 BULK = "sink = 1; sink = 2; sink = 3; sink = 4;"
 
 # Each has a helper, the code that stays, the code at risk, and whether it is lost by inlining.
@@ -40,6 +43,20 @@ PROGRAMS = {
         "go(all); return back(n - 1);",
         True,
     ),
+    "shared helper": (
+        "int three = 3; static int go(int* p) { return back(*p); }",
+        "sink = 0; return go(&three);",
+        "n--; return go(&n);",
+        False,
+    ),
+}
+PROGRAMS |= {
+    f"{name} beside misses": (
+        helper,
+        (NEAR_RECURSION if stays == RECURSION else NEAR_JUMP) + stays,
+        *rest,
+    )
+    for name, (helper, stays, *rest) in PROGRAMS.items()
 }
 
 

@@ -55,6 +55,17 @@ TEST(Judge, MindsAMissedJumpOnlyWhereTheReferenceJumps) {
   EXPECT_TRUE(Keeps({}, {missed}));
 }
 
+TEST(Judge, AllowsNoMoreMissesThanTheReferenceHas) {
+  const Trait jump{TraitKind::kJump, "f", "g"};
+  for (const TraitKind kind :
+       {TraitKind::kMissedJump, TraitKind::kNearJump, TraitKind::kRecursion}) {
+    const auto misses = [&](int count) { return Traits{jump, {kind, "f", "g", count}}; };
+    EXPECT_TRUE(Keeps(misses(2), misses(1)));
+    EXPECT_TRUE(Keeps(misses(2), misses(2)));
+    EXPECT_FALSE(Keeps(misses(2), misses(3)));
+  }
+}
+
 TEST(SafePasses, LeavesOutAnOptionOnlyWhereItIsOn) {
   for (const char* option : {"-disable-cgp", "--disable-cgp=1", "-disable-cgp=true"})
     EXPECT_NE(WhyOptionIsLeftOut(option), "") << option;

@@ -1,12 +1,13 @@
 import math
 import pickle
+import re
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from episodes import at_random, finish, go_to, take, total
-from helpers import DATA, FAULTY_PLUGIN, ROOT, size
+from helpers import CLANG, DATA, FAULTY_PLUGIN, ROOT, output, size
 
 import passgym
 
@@ -226,6 +227,20 @@ def test_the_module_shows_the_mean_of_what_its_functions_show():
     )
     assert [*f, *leaf] == pytest.approx([20 / 23, 0, 20 / 21, 1])
     assert module == pytest.approx((f + leaf) / 2)
+
+
+def test_a_function_shows_its_bytes_under_the_baseline():
+    Path("a.c").write_text("int g(int); int f(int x, int y) { return g(1) * x + g(2) * y; }")
+    output(*CLANG, "-Oz", "-c", "a.c")
+    code = int(output("llvm-nm", "--print-size", "--defined-only", "a.o").split()[1], 16)
+    entry = re.search(r"(\w+) \w+ FDE", output("llvm-dwarfdump", "--eh-frame", "a.o"))
+    env, _ = started("a.c")
+    take(env, "frame-pointer")
+    seen = dict(zip(env.labels("site"), env.step(0)[0], strict=True))
+    unwind = 128 * seen["BaselineUnwindBytes"]
+    assert 4 + int(entry[1], 16) - unwind in (0, 4)  # The table's last entry is padded.
+    assert 2 ** (16 * seen["BaselineBytes"]) - 1 == pytest.approx(code + unwind, abs=0.01)
+    assert seen["BaselineUnwindShare"] == pytest.approx(min(2 * unwind / (code + unwind), 1))
 
 
 def test_a_horizon_terminates_and_settles():

@@ -111,10 +111,10 @@ TEST(FunctionSizes, DoNotDependOnWhichOthersAreAskedFor) {
     std::vector<std::string> names;
     for (const auto& [name, facts] : ParseFunctions(session.Read(View::kFunctions)))
       names.push_back(name);
-    const FunctionCosts together = session.SizeFunctions(names);
+    const FunctionCosts together = session.SizeFunctions(names).all;
     for (const std::string& name : {names.front(), names.back()}) {
       EXPECT_GT(together.at(name), 0) << name;
-      EXPECT_EQ(session.SizeFunctions({name}).at(name), together.at(name)) << name;
+      EXPECT_EQ(session.SizeFunctions({name}).all.at(name), together.at(name)) << name;
     }
     EXPECT_EQ(StockSize(session.Object()), whole);
   }
@@ -129,7 +129,7 @@ TEST(FunctionSizes, FollowTheObjectThroughUnwindEntriesAndTables) {
   for (const char* attribute : {"no-red-zone", "frame-pointer", "no-jump-tables", "no-minsize"}) {
     Session session =
         AfterPasses(source, std::format("default<Oz>,function(passgym-attribute<{}>)", attribute));
-    const double size = session.SizeFunctions({"f"}).at("f");
+    const double size = session.SizeFunctions({"f"}).all.at("f");
     sizes.insert(size);
     rests.insert(static_cast<double>(session.Measure().size) - size);
   }

@@ -58,7 +58,7 @@ void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& an
   std::vector<plan::Breach> breaches = plan::Breaches(traits_, TraitsOf(module));
   // Instrumentation, as for coverage or a profile, brings symbols of its own.
   std::erase_if(breaches, [&](const plan::Breach& breach) {
-    const auto& [kind, symbol, detail] = breach.trait;
+    const auto& [kind, symbol, detail, count] = breach.trait;
     const bool is_library = symbol.find(' ') != std::string::npos;
     return (kind == plan::Trait::Kind::kImport || kind == plan::Trait::Kind::kExport) &&
            !is_library && !symbols_.contains(symbol);

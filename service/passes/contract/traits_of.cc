@@ -1,6 +1,7 @@
 #include "service/passes/contract/traits_of.h"
 
 #include <format>
+#include <map>
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -102,6 +103,17 @@ void AddMarks(const llvm::Function& function, plan::Traits& traits) {
 // After a near jump nothing has an effect, so inlining or another pass might make it a jump.
 enum class Edge { kJump, kMissedJump, kNearJump, kCall };
 
+// Numbers of paths of calls, by their worst edge.
+using Paths = std::map<Edge, int>;
+
+void Extend(const Paths& paths, Edge edge, Paths& longer) {
+  constexpr int kMost = 1'000'000'000;
+  for (const auto& [worst, count] : paths) {
+    int& sum = longer[std::max(worst, edge)];
+    sum = std::min(sum + count, kMost);
+  }
+}
+
 class EntryTraits {
  public:
   explicit EntryTraits(llvm::Module& module) {
@@ -138,8 +150,8 @@ class EntryTraits {
  private:
   struct Node {
     llvm::Function* function;
-    std::set<std::pair<size_t, Edge>> callees;
-    std::set<std::pair<std::string, Edge>> exits;  // Calls that may recur through another file.
+    std::vector<std::pair<size_t, Edge>> callees;
+    std::vector<std::pair<std::string, Edge>> exits;  // Calls that may recur through another file.
     std::set<std::pair<plan::Trait::Kind, std::string>> facts;
     llvm::SmallPtrSet<const llvm::Value*, 2> addresses;  // Of functions, used as data.
   };
@@ -165,9 +177,9 @@ class EntryTraits {
       }
       const llvm::Function* callee = CalleeOf(*call);
       const std::string target = callee != nullptr ? SymbolName(*callee) : plan::kThroughPointer;
-      if (edge != Edge::kCall && LeavesModule(*call)) node.exits.emplace(target, edge);
+      if (edge != Edge::kCall && LeavesModule(*call)) node.exits.emplace_back(target, edge);
       if (!index_.contains(callee)) continue;
-      node.callees.emplace(index_.at(callee), edge);
+      node.callees.emplace_back(index_.at(callee), edge);
       if (IsInterruptHandler(*callee)) node.facts.emplace(kCallsHandler, SymbolName(*callee));
     }
   }
@@ -201,26 +213,60 @@ class EntryTraits {
       };
       if (done.test(caller) || llvm::none_of(nodes_[caller].callees, grows_stack)) continue;
       std::vector<std::string> cycle;
+      int count = 0;
       for (const size_t member : reach(caller).set_bits()) {
         if (!reach(member).test(caller)) continue;
         done.set(member);
+        count += static_cast<int>(llvm::count_if(nodes_[member].callees, grows_stack));
         // Passes name a copy after its original, with a dot and a suffix.
         cycle.push_back(SourceName(*nodes_[member].function).split('.').first.str());
       }
-      traits.insert({kRecursion, llvm::join(cycle, "\n"), name});
+      // Clang never makes a jump of the other calls, and inlining changes their number.
+      traits.insert({kRecursion, llvm::join(cycle, "\n"), name, worst == Edge::kCall ? 0 : count});
     }
   }
 
+  // The nodes that calls at the ends of functions reach, each after its callers but for cycles.
+  std::vector<size_t> InOrderOfCalls(size_t entry) const {
+    std::vector<size_t> order;
+    llvm::BitVector seen(nodes_.size());
+    seen.set(entry);
+    for (std::vector<std::pair<size_t, size_t>> path = {{entry, 0}}; !path.empty();) {
+      auto& [node, calls_done] = path.back();
+      if (calls_done == nodes_[node].callees.size()) {
+        order.push_back(node);
+        path.pop_back();
+        continue;
+      }
+      const auto [callee, edge] = nodes_[node].callees[calls_done++];
+      if (edge == Edge::kCall || seen.test(callee)) continue;
+      seen.set(callee);
+      path.emplace_back(callee, 0);
+    }
+    std::ranges::reverse(order);
+    return order;
+  }
+
+  // It counts paths, since inlining changes the number of calls but not of paths.
   void AddJumps(size_t entry, plan::Traits& traits) const {
     const std::string name = SymbolName(*nodes_[entry].function);
     const llvm::BitVector by_jumps = Reach(entry, Edge::kJump);
-    const llvm::BitVector in_tail_position = Reach(entry, Edge::kMissedJump);
-    const llvm::BitVector near_the_end = Reach(entry, Edge::kNearJump);
-    for (const size_t node : near_the_end.set_bits()) {
+    std::map<size_t, Paths> to_node = {{entry, {{Edge::kJump, 1}}}};
+    std::map<std::string, Paths> to_exit;
+    for (const size_t node : InOrderOfCalls(entry)) {
+      const Paths here = to_node[node];
+      for (const auto& [callee, edge] : nodes_[node].callees) {
+        if (edge != Edge::kCall) Extend(here, edge, to_node[callee]);
+      }
       for (const auto& [callee, edge] : nodes_[node].exits) {
-        const bool jumps = edge == Edge::kJump && by_jumps.test(node);
-        const bool is_near = edge == Edge::kNearJump || !in_tail_position.test(node);
-        traits.insert({is_near ? kNearJump : jumps ? kJump : kMissedJump, name, callee});
+        Extend(here, edge, to_exit[callee]);
+        if (edge == Edge::kJump && by_jumps.test(node)) traits.insert({kJump, name, callee});
+      }
+    }
+    for (const auto& [callee, paths] : to_exit) {
+      for (const auto& [worst, count] : paths) {
+        if (worst != Edge::kJump)
+          traits.insert({worst == Edge::kNearJump ? kNearJump : kMissedJump, name, callee, count});
       }
     }
   }
