@@ -92,7 +92,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     print("MaskablePPO")
-    print(passgym.evaluate(MaskablePPO.load(arguments.model), arguments.test, reward="final"))
+    print(passgym.evaluate(MaskablePPO.load(arguments.model), arguments.test))
     choices = best_fixed_choices(spread(arguments.train, arguments.sample))
     print("\nfixed:", *choices, flush=True)
     print(passgym.evaluate(following(choices), arguments.test, reward="final"))

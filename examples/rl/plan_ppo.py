@@ -14,11 +14,11 @@ import passgym
 from passgym.sb3 import make_vec_env
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--minutes", type=float, default=30, help="no round starts after so many")
+parser.add_argument("--minutes", type=float, default=45, help="no round starts after so many")
 parser.add_argument("--train", default="corpus-v0/train")
 parser.add_argument("--validation", default="corpus-v0/validation")
 parser.add_argument("--limit", type=int, default=24, help="validation programs")
-parser.add_argument("--round", type=int, default=40_960, help="steps between two evaluations")
+parser.add_argument("--round", type=int, default=51_200, help="steps between two evaluations")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--output", type=Path, default=Path("ppo"), help="for OUTPUT.zip and .csv")
 arguments = parser.parse_args()
@@ -54,7 +54,7 @@ model = MaskablePPO(
     n_steps=16,
     batch_size=256,
     n_epochs=4,
-    learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.1),
+    learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.03),
     ent_coef=0.005,
     gamma=0,  # A step is paid at once for what it saves.
     policy_kwargs={"net_arch": [128]},
@@ -67,7 +67,7 @@ with arguments.output.with_suffix(".csv").open("w") as file:
     curve.writerow(["minutes", "steps", "saving"])
     while model.num_timesteps == 0 or minutes() < arguments.minutes:
         model.learn(arguments.round, reset_num_timesteps=False)
-        result = passgym.evaluate(model, validation, reward="final")
+        result = passgym.evaluate(model, validation)
         saving = -math.inf if result.saving is None else result.saving
         curve.writerow([f"{minutes():.1f}", model.num_timesteps, f"{saving:.4f}"])
         file.flush()
