@@ -53,6 +53,17 @@ bool MaySaveUnwindBytes(const search::Report& report) {
          report.command.find("-fno-asynchronous-unwind-tables") == std::string::npos;
 }
 
+void PrintKinds(const service::BytesByKind& before, const service::BytesByKind& after) {
+  const auto row = [](std::string_view kind, int64_t from, int64_t to) {
+    if (from != 0 || to != 0) Row(kind, std::format("{} to {}", from, to));
+  };
+  row("  code", before.code, after.code);
+  row("  constant", before.constants, after.constants);
+  row("  data", before.data, after.data);
+  row("  unwind", before.unwind, after.unwind);
+  row("RAM", before.Ram(), after.Ram());
+}
+
 std::string CheckText(const search::Report& report) {
   if (!report.checked) return "no: the result was not run: " + report.check;
   return std::format(
@@ -85,10 +96,12 @@ void PrintReport(const search::Report& report, const search::JobOptions& job, bo
     Row("searched", std::format("{}{}", base::Count(report.evaluations, "candidate"),
                                 report.interrupted ? ", until interrupted" : ""));
   }
-  Row(std::format("clang {}", plan::BaselineLevel(objective.goal)),
+  Row(report.is_linked ? "stock LTO" : std::format("clang {}", plan::BaselineLevel(objective.goal)),
       env::CostText(report.baseline, objective));
   Row("passgym",
       std::format("{} ({})", env::CostText(report.cost, objective), OutcomeText(report)));
+  if (report.is_linked && report.baseline_bytes && report.bytes)
+    PrintKinds(*report.baseline_bytes, *report.bytes);
   for (const auto& [name, speedup] : report.cases) {
     if (report.cases.size() == 1) break;
     Row("  case",

@@ -21,6 +21,7 @@ namespace {
 
 struct TuneArguments {
   search::TuneOptions options;
+  std::vector<std::string> more_inputs;
   std::string actions = "default";
   std::optional<std::string> passes;
   std::optional<std::filesystem::path> plan;
@@ -37,10 +38,25 @@ void AddJobOptions(CLI::App& command, TuneArguments& arguments) {
       .add_option("PROGRAM", job.program,
                   "A .c, .cpp, .ll or .bc file, a .toml manifest, or a dataset URI")
       ->required();
-  command.add_option("-o,--output", job.output, "Write the result: .o, .s, .ll or .bc")
+  command.add_option("INPUTS", arguments.more_inputs,
+                     "With -flto: more sources, objects and archives");
+  command
+      .add_option("-o,--output", job.output,
+                  "Write the result: .o, .s, .ll or .bc, or the linked file")
       ->type_name("FILE");
   command.add_flag("--json", arguments.json, "Print one JSON object");
   AddProblemOptions(command, job);
+}
+
+// The library takes a link's other inputs among the flags, as clang does.
+std::vector<std::string> InputsAndFlags(const TuneArguments& arguments,
+                                        const std::vector<std::string>& flags) {
+  std::vector<std::string> words = arguments.more_inputs;
+  if (!words.empty() && service::LtoKindOf(flags) == service::LtoKind::kNone)
+    throw base::InputError(
+        words.front() + ": a second input needs `-- -flto`, or a manifest that lists the sources");
+  base::Append(words, flags);
+  return words;
 }
 
 void AddVerboseOption(CLI::App& command, TuneArguments& arguments) {
@@ -94,7 +110,7 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command.add_option("--jobs", options.jobs, "Candidates to compile side by side")
       ->capture_default_str();
   command.callback([arguments, &flags] {
-    arguments->options.job.flags = flags;
+    arguments->options.job.flags = InputsAndFlags(*arguments, flags);
     arguments->options.actions = env::ReadActions(arguments->actions);
     arguments->options.policy = search::SeedingPolicy(arguments->policy, arguments->options);
     PrintReport(WithProgress(search::Tune, arguments->options, arguments->verbose),
@@ -118,7 +134,7 @@ void AddSuggestCommand(CLI::App& app, const std::vector<std::string>& flags) {
   command.callback([arguments, &flags] {
     search::SuggestOptions options{
         .job = arguments->options.job, .tries = arguments->tries, .seed = arguments->options.seed};
-    options.job.flags = flags;
+    options.job.flags = InputsAndFlags(*arguments, flags);
     options.policy = search::ChoosePolicy(arguments->policy, options.job.objective);
     PrintReport(WithProgress(search::Suggest, options, arguments->verbose), options.job,
                 arguments->json);
@@ -139,7 +155,7 @@ void AddApplyCommand(CLI::App& app, const std::vector<std::string>& flags) {
     if (passes->count() == 0 && !arguments->plan)
       throw base::InputError("--passes or --plan is required. See --help.");
     search::JobOptions& job = arguments->options.job;
-    job.flags = flags;
+    job.flags = InputsAndFlags(*arguments, flags);
     PrintReport(arguments->plan ? search::Apply(job, search::ReadPlan(*arguments->plan))
                                 : search::Apply(job, arguments->passes.value_or("")),
                 job, arguments->json);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "datasets/clang_options.h"
 #include "datasets/corpus/corpus.h"
 #include "datasets/manifest.h"
 
@@ -129,9 +130,23 @@ std::optional<CorpusName> AsCorpusName(const std::string& name,
   return CorpusName::BuiltIn({parts.begin() + 1, parts.end()});
 }
 
+// A linked program may have more inputs among its flags, as in a command for clang.
+service::Program WithInputsApart(service::Program program) {
+  if (!program.IsLinked()) return program;
+  for (const Option& option : OptionsIn(std::exchange(program.flags, {}))) {
+    const std::string& word = option.front();
+    if (word.empty() || word.starts_with('-') || word.starts_with('@')) {
+      base::Append(program.flags, option);
+    } else {
+      (service::LanguageOf(word) ? program.more_sources : program.link_flags).push_back(word);
+    }
+  }
+  return program;
+}
+
 service::Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
-  return HasManifestExtension(path) ? ReadManifest(path, flags)
-                                    : service::Program::FromFile(path, flags);
+  return WithInputsApart(HasManifestExtension(path) ? ReadManifest(path, flags)
+                                                    : service::Program::FromFile(path, flags));
 }
 
 std::vector<fs::path> ProgramFilesIn(const fs::path& directory) {

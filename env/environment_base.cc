@@ -159,11 +159,13 @@ std::vector<double> EnvironmentBase::Times(int rounds) {
 }
 
 void EnvironmentBase::Write(const std::filesystem::path& path, const std::string& extension) {
-  const service::Format format = service::FormatOf(std::filesystem::path(path).concat(extension));
-  base::CheckWritable(path, problem().unit()->program.Files());
+  const service::Program& program = problem().unit()->program;
+  const service::Format format =
+      service::FormatOf(std::filesystem::path(path).concat(extension), program);
+  base::CheckWritable(path, program.Files());
   problem().Judge(session());
   Check();
-  base::WriteFileAtomically(path, session().Export(format));
+  service::WriteOutput(path, program, session().Export(format));
 }
 
 SavedEnvironment EnvironmentBase::Save() const {

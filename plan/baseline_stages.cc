@@ -17,8 +17,9 @@ constexpr std::array<std::string_view, 3> kThirds = {"baseline-early", "baseline
 // The module passes before the inliner's, those of the inliner, and those after it.
 std::string Third(size_t part, const std::string& baseline) {
   const std::vector<std::string> passes = SplitPasses(baseline);
-  const auto inliner = std::ranges::find_if(
-      passes, [](const std::string& pass) { return pass.starts_with("cgscc(devirt"); });
+  const auto inliner = std::ranges::find_if(passes, [](const std::string& pass) {
+    return pass.starts_with("cgscc(devirt") || pass.starts_with("cgscc(inline");
+  });
   const std::array bounds = {passes.begin(), std::find(passes.begin(), inliner, "always-inline"),
                              inliner == passes.end() ? inliner : inliner + 1, passes.end()};
   if (bounds.at(part) == bounds.at(part + 1)) return Pipeline().Text();

@@ -43,7 +43,8 @@ bool RecursToo(const Trait& cycle, const Traits& reference) {
   });
 }
 
-bool HasAsMany(const Traits& traits, const Trait& trait) {
+// Traits that differ only in their counts are ordered by those.
+bool HasAtLeastAsMany(const Traits& traits, const Trait& trait) {
   const auto next = traits.lower_bound(trait);
   return next != traits.end() && next->kind == trait.kind && next->symbol == trait.symbol &&
          next->detail == trait.detail;
@@ -55,6 +56,7 @@ bool IsLost(const Trait& trait, const Traits& result) {
   const bool is_entry = result.contains({kEntry, trait.symbol});
   switch (trait.kind) {
     case kExport:
+    case kPlacedData:
     case kPreemptible:
     case kX87Code:
       return true;
@@ -88,7 +90,7 @@ bool IsUnwanted(const Trait& trait, const Traits& reference) {
     case kMissedJump:
     case kNearJump:
       return reference.contains({kJump, trait.symbol, trait.detail}) &&
-             !HasAsMany(reference, trait);
+             !HasAtLeastAsMany(reference, trait);
     case kRecursion:
       return !RecursToo(trait, reference);
     case kLeavesSection:
@@ -119,6 +121,8 @@ std::string Breach::Message() const {
     case kX87Code:
       return std::format("{} is not clang's own code, so the x87 could round its floats otherwise",
                          symbol);
+    case kPlacedData:
+      return std::format("{} is gone from the section {}", symbol, detail);
     case kMark:
       return std::format("{} has lost its {}", symbol, detail);
     case kCheck:
@@ -131,8 +135,9 @@ std::string Breach::Message() const {
       return std::format("{} calls {} where clang's build jumps, so the stack could overflow",
                          symbol, detail);
     case kRecursion:
-      return std::format("{} has {} that clang's build lacks, so the stack could overflow", symbol,
-                         detail);
+      return std::format(
+          "{} has {} where clang's build has none or fewer, so the stack could overflow", symbol,
+          detail);
     case kLeavesSection:
       return std::format("{} leaves its section to call {}", symbol, detail);
     default:

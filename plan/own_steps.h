@@ -8,6 +8,9 @@
 
 namespace passgym::plan {
 
+// See service/passes/link_time.h.
+inline constexpr std::string_view kLinkPass = "passgym-link";
+
 // For LLVM's fast-math flags with commas between them. Empty for none. Throws InputError.
 std::string FastMathStep(const std::string& flags);
 

@@ -18,6 +18,7 @@ struct Trait {
     kInlineImport,  // An import for which the source has an inline definition.
     kPreemptible,   // An export that the file itself reaches through the loader.
     kFunction,      // It is defined.
+    kPlacedData,    // A variable with a section of its own, which is the detail.
     kMark,          // What the source says of a function, such as its section.
     kX87Code,       // A function whose floats have excess precision. The detail is its code's hash.
     // Of the functions of a cycle of calls that grows the stack, one to a line.

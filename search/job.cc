@@ -19,7 +19,7 @@ constexpr size_t kLongestPassesInCommand = 400;
 constexpr size_t kLongestArgument = 130'000;  // Linux takes none of over 128 KiB.
 
 bool HasPlainCommand(const Job::Outcome& outcome, const service::Unit& unit) {
-  return outcome.is_plain_clang && !unit.program.IsIr();
+  return outcome.is_plain_clang && (unit.link || !unit.program.IsIr());
 }
 
 bool AsksForRecord(const std::string& flag) {
@@ -34,7 +34,7 @@ std::filesystem::path RecordBeside(std::filesystem::path output) {
 void CheckOutput(const std::optional<std::filesystem::path>& output,
                  const service::Program& program) {
   if (!output) return;
-  service::FormatOf(*output);
+  service::FormatOf(*output, program);
   base::CheckWritable(*output, program.Files());
   base::CheckWritable(PlanFileBeside(*output), program.Files());
 }
@@ -136,6 +136,7 @@ Job::Outcome Job::Baseline() {
   Settle(session, emit, /*runs=*/false, outcome);
   // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
   if (objective.source == env::Objective::Source::kObjectSize &&
+      problem_.unit()->program.Lto() != service::LtoKind::kThin &&
       problem_.Cost(session) != outcome.cost) {
     const double replayed = ReplayAsItIs(session.pipeline()).cost;
     if (replayed != outcome.cost) {
@@ -152,11 +153,11 @@ void Job::Settle(service::Session& session, const std::function<std::string(serv
                  bool runs, Outcome& outcome) {
   const env::Objective& objective = problem_.objective();
   std::string object;
-  if (output_) outcome.output = emit(service::FormatOf(*output_));
+  std::optional<service::Format> format;
+  if (output_)
+    outcome.output = emit(format.emplace(service::FormatOf(*output_, problem_.unit()->program)));
   if (runs || objective.source == env::Objective::Source::kObjectSize) {
-    object = output_ && service::FormatOf(*output_) == service::Format::kObject
-                 ? outcome.output
-                 : emit(service::Format::kObject);
+    object = format == service::Format::kObject ? outcome.output : emit(service::Format::kObject);
   }
   try {
     if (runs && objective.IsTimed()) {
@@ -172,7 +173,8 @@ void Job::Settle(service::Session& session, const std::function<std::string(serv
       outcome.cost = problem_.Cost(session);
       break;
     case env::Objective::Source::kObjectSize:
-      outcome.cost = static_cast<double>(problem_.service()->ObjectSize(object));
+      outcome.cost =
+          static_cast<double>(outcome.bytes.emplace(problem_.service()->CountBytes(object)).Size());
       break;
     case env::Objective::Source::kTiming:
       outcome.cost = runs ? outcome.timing->Overall().seconds.candidate : problem_.BaselineCost();
@@ -183,7 +185,7 @@ void Job::Settle(service::Session& session, const std::function<std::string(serv
 std::filesystem::path Job::OutputName() const {
   const service::Program& program = problem_.unit()->program;
   const std::filesystem::path name = program.text ? "kernel" : program.Label();
-  return output_.value_or(name.filename().replace_extension(".o"));
+  return output_.value_or(name.filename().replace_extension(program.IsLinked() ? ".out" : ".o"));
 }
 
 std::optional<std::filesystem::path> Job::WritePlan(const Outcome& outcome) const {
@@ -204,13 +206,14 @@ Report Job::Describe(const Outcome& outcome) {
   return {
       .program = unit.program.Label(),
       .objective = &problem_.objective(),
+      .is_linked = unit.program.IsLinked(),
       .is_measured = false,
       .plan = outcome.replay.plan,
       .passes = pipeline.Text(),
       .opt_args = service::OptArgs(
           unit, fits_argument ? pipeline : plan::Pipeline{{plan::PlanPass(plan_file->string())}},
           options),
-      .codegen_args = service::CodegenArgs(unit, pipeline),
+      .codegen_args = unit.link ? std::vector<std::string>() : service::CodegenArgs(unit, pipeline),
       .command = HasPlainCommand(outcome, unit)
                      ? service::PlainCommand(unit, OutputName())
                      : service::ReplayCommand(unit, pipeline, options, OutputName(), plan_file),
@@ -223,11 +226,13 @@ Report Job::Describe(const Outcome& outcome) {
 
 Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   env::TestBed& bed = problem_.bed();
-  if (output_) base::WriteFileAtomically(*output_, outcome.output);
+  if (output_) service::WriteOutput(*output_, problem_.unit()->program, outcome.output);
   Report report = Describe(outcome);
   report.is_measured = true;
   report.baseline = baseline.cost;
   report.cost = outcome.cost;
+  report.baseline_bytes = baseline.bytes;
+  report.bytes = outcome.bytes;
   report.checked = bed.Obstacle().empty();
   report.check = report.checked ? bed.Coverage() : bed.Obstacle();
   if (problem_.objective().IsTimed()) {

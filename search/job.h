@@ -24,7 +24,7 @@ struct JobOptions {
   std::string program;  // A file or a dataset URI.
   std::vector<std::string> flags;
   std::string objective = "size";
-  std::optional<std::filesystem::path> output;  // Ends in .o, .s, .ll or .bc.
+  std::optional<std::filesystem::path> output;  // See service::FormatOf.
   service::ServiceOptions service;
   env::Liberties liberties;
   std::string
@@ -47,8 +47,9 @@ class Job {
     plan::Replay replay;
     plan::Pipeline pipeline;  // What that lowers to.
     double cost = 0;
-    std::optional<service::Timing> timing;  // Beside the baseline, if the objective is timed.
-    std::string output;                     // The content for the output file, if one is wanted.
+    std::optional<service::BytesByKind> bytes;  // If the cost is bytes.
+    std::optional<service::Timing> timing;      // Beside the baseline, if the objective is timed.
+    std::string output;  // The content for the output file, if one is wanted.
     bool is_plain_clang = false;
     std::vector<std::string> notes;  // Where decisions were left out.
     std::string doubt;               // For the user, if replays cannot be compared with this.

@@ -20,9 +20,12 @@ struct Report {
 
   std::string program;
   const env::Objective* objective = nullptr;
+  bool is_linked = false;
   bool is_measured = true;  // If not, there is no baseline and no cost.
   double baseline = 0;
   double cost = 0;
+  std::optional<service::BytesByKind> baseline_bytes;  // If the cost is bytes.
+  std::optional<service::BytesByKind> bytes;
   std::optional<service::Speedup> speedup;  // If the objective is timed,
   std::vector<Case> cases;                  // and then for each case too.
   plan::Plan plan;

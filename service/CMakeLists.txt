@@ -22,7 +22,7 @@ target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 
 passgym_library(passgym_client
   SOURCES client/agenda.cc client/clang.cc client/connection.cc client/installation.cc
-          client/kernel_runner.cc client/linker.cc client/list_object.cc client/loader.cc
+          client/kernel_runner.cc client/linker.cc client/list_object.cc client/loader.cc client/lto.cc
           client/main_runner.cc client/runner.cc client/service.cc
           client/service_pool.cc client/session.cc client/stock_tools.cc client/text_difference.cc
           client/unit.cc
@@ -47,12 +47,13 @@ add_library(passgym_passes OBJECT
   passes/contract/hidden_jumps.cc passes/contract/object_sizes.cc
   passes/contract/loop_nests.cc passes/contract/merge_functions.cc
   passes/contract/private_copies.cc passes/contract/protect.cc passes/contract/reference.cc
+  passes/contract/reference_jumps.cc
   passes/contract/required_inlining.cc passes/contract/tail_calls.cc passes/contract/traits_of.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
-passgym_plugin(passgym-plugin passes/plugin.cc passes/plan_file.cc passes/contract/guarded_compile.cc
-               $<TARGET_OBJECTS:passgym_passes>)
+passgym_plugin(passgym-plugin passes/plugin.cc passes/link_time.cc passes/plan_file.cc
+               passes/contract/guarded_compile.cc $<TARGET_OBJECTS:passgym_passes>)
 target_link_libraries(passgym-plugin PRIVATE passgym_plan)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 # A distribution's clang has loaded its own C++ library, which may be older than ours.

@@ -29,13 +29,6 @@ JobList JobsFor(const std::vector<std::string>& flags) {
   return ListJobs(WithFlags({service::Clang::Locate(), "-c", "-xc", "/dev/null"}, flags));
 }
 
-bool HasLto(const std::vector<std::string>& flags) {
-  bool has_lto = false;
-  for (const std::string& flag : flags)
-    has_lto = flag == "-flto" || flag.starts_with("-flto=") || (has_lto && flag != "-fno-lto");
-  return has_lto;
-}
-
 // Throws InputError if the launcher would leave it alone, or if it cannot be tuned.
 Member::Variant VariantOf(const datasets::CompileCommand& command, const ProjectOptions& options,
                           datasets::BuildFlags& flags) {
@@ -47,7 +40,7 @@ Member::Variant VariantOf(const datasets::CompileCommand& command, const Project
       base::ExtensionOf(command.source).starts_with(".h"))
     throw base::InputError("it is a header");
   if (IsForDebugging(job)) throw base::InputError("its command has " + job.Level());
-  if (options.bench.empty() && HasLto(command.flags))
+  if (options.bench.empty() && service::LtoKindOf(command.flags) != service::LtoKind::kNone)
     throw base::InputError(
         "with -flto the linker makes its code, so only --bench could measure a gain");
   service::Program program = flags.ProgramFor(command);
@@ -96,6 +89,8 @@ std::vector<Member> MembersOf(const std::vector<std::string>& datasets, size_t m
   for (const std::string& dataset : datasets) {
     for (const std::string& name : datasets::ListPrograms(dataset, most_generated)) {
       const service::Program program = datasets::FindProgram(name, flags);
+      if (program.IsLinked())
+        throw base::InputError(name + ": with -flto it is a whole program; use `passgym tune`");
       const bool is_users = !program.text && !name.starts_with("dataset://");
       if (!program.more_sources.empty())
         notes.push_back(name + " joins several sources, so no entry is written for it");

@@ -52,6 +52,8 @@ class TuneResult:
     reference: str | None = None
     plan: Plan = dataclasses.field(default_factory=dict, repr=False)
     remarks: str = dataclasses.field(default="", repr=False)
+    baseline_bytes: dict[str, int] | None = dataclasses.field(default=None, repr=False)
+    bytes: dict[str, int] | None = dataclasses.field(default=None, repr=False)
 
 
 def result_of(report: dict[str, Any]) -> TuneResult:

@@ -48,6 +48,16 @@ std::optional<Language> LanguageOf(const std::filesystem::path& path) {
   return found == kExtensions.end() ? std::nullopt : std::optional(found->language);
 }
 
+LtoKind LtoKindOf(const std::vector<std::string>& flags) {
+  LtoKind kind = LtoKind::kNone;
+  for (const std::string& flag : flags) {
+    if (flag == "-fno-lto") kind = LtoKind::kNone;
+    if (flag == "-flto" || flag.starts_with("-flto="))
+      kind = flag == "-flto=thin" ? LtoKind::kThin : LtoKind::kFull;
+  }
+  return kind;
+}
+
 std::vector<Program> Program::Parts() const {
   std::vector<Program> parts = {{.name = name, .language = language, .text = text, .flags = flags}};
   for (const std::string& source : more_sources) parts.push_back(FromFile(source, flags));

@@ -23,6 +23,11 @@ enum class Language { kC, kCxx, kTextIr, kBitcode };
 // What a file's extension says it holds.
 std::optional<Language> LanguageOf(const std::filesystem::path& path);
 
+enum class LtoKind { kNone, kFull, kThin };
+
+// What the last of these flags for clang asks for.
+LtoKind LtoKindOf(const std::vector<std::string>& flags);
+
 struct Program {
   std::string name;  // The file's path, or a dataset URI.
   Language language = Language::kC;
@@ -55,6 +60,9 @@ struct Program {
   bool IsIr() const {
     return language == Language::kTextIr || language == Language::kBitcode || !more_sources.empty();
   }
+  LtoKind Lto() const { return LtoKindOf(flags); }
+  // Whether its result is a linked file, and not an object file.
+  bool IsLinked() const { return Lto() != LtoKind::kNone; }
   bool CanRun() const { return kernel || main; }
 };
 

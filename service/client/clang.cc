@@ -45,21 +45,6 @@ constexpr std::array<std::string_view, 13> kDefaultParameters = {
     "simplify-cond-branch",    "no-speculate-unpredictables",
     "max-iterations=1"};
 
-std::string WithoutDefaultParameters(const std::string& passes) {
-  std::vector<std::string> pieces = base::Split(passes, '<');
-  std::string brief = pieces.front();
-  for (size_t i = 1; i < pieces.size(); ++i) {
-    const size_t end = pieces[i].find('>');
-    std::vector<std::string> parameters = base::Split(pieces[i].substr(0, end), ';');
-    std::erase_if(parameters, [](const std::string& parameter) {
-      return std::ranges::count(kDefaultParameters, parameter) > 0;
-    });
-    if (!parameters.empty()) brief += "<" + base::Join(parameters, ";") + ">";
-    brief += pieces[i].substr(end + 1);
-  }
-  return brief;
-}
-
 std::string HowToGetClang() {
   return std::format(
       "Run `apt-get install clang-{0}` or `conda install -c conda-forge clang={0}`, or set "
@@ -195,6 +180,21 @@ std::vector<std::string> Clang::PrerequisitesIn(const std::string& rule) {
     }
   }
   return files;
+}
+
+std::string Clang::WithoutDefaultParameters(const std::string& passes) {
+  std::vector<std::string> pieces = base::Split(passes, '<');
+  std::string brief = pieces.front();
+  for (size_t i = 1; i < pieces.size(); ++i) {
+    const size_t end = pieces[i].find('>');
+    std::vector<std::string> parameters = base::Split(pieces[i].substr(0, end), ';');
+    std::erase_if(parameters, [](const std::string& parameter) {
+      return std::ranges::count(kDefaultParameters, parameter) > 0;
+    });
+    if (!parameters.empty()) brief += "<" + base::Join(parameters, ";") + ">";
+    brief += pieces[i].substr(end + 1);
+  }
+  return brief;
 }
 
 Clang::Plan Clang::PlanFor(const std::vector<std::string>& flags, std::string_view level,

@@ -46,6 +46,9 @@ class Clang {
   // The files of the Makefile rule that it writes for -M or -MD.
   static std::vector<std::string> PrerequisitesIn(const std::string& rule);
 
+  // Of passes as LLVM prints them.
+  static std::string WithoutDefaultParameters(const std::string& passes);
+
   // What clang does with unoptimised IR when given `flags`.
   struct Plan {
     std::vector<std::string> cc1_args;

@@ -21,8 +21,8 @@ bool NeedsCxxLibrary(const Unit& unit) {
          });
 }
 
-std::string Link(const Unit& unit, const Args& inputs, const base::TempDir& scratch,
-                 const ServiceOptions& options) {
+std::string RunLinker(const Unit& unit, const Args& inputs, const base::TempDir& scratch,
+                      const ServiceOptions& options) {
   Args args = unit.clang_flags;
   if (NeedsCxxLibrary(unit)) args.emplace_back("--driver-mode=g++");
   base::Append(args, inputs);
@@ -50,6 +50,7 @@ std::string Link(const Unit& unit, const Args& inputs, const base::TempDir& scra
 
 std::string LinkExecutable(const Unit& unit, const std::string& object, int offset,
                            const ServiceOptions& options) {
+  if (unit.link) return object;
   const base::TempDir scratch;
   // Linkers put this section ahead of all other code, so it shifts everything that follows.
   const std::string padding = std::format(
@@ -58,7 +59,7 @@ std::string LinkExecutable(const Unit& unit, const std::string& object, int offs
       64 + offset);
   Args inputs = {scratch.Write("padding.s", padding), scratch.Write("program.o", object)};
   if (!unit.IsPositionIndependent()) inputs.emplace_back("-no-pie");
-  return Link(unit, inputs, scratch, options);
+  return RunLinker(unit, inputs, scratch, options);
 }
 
 std::string LinkLibraries(const Unit& unit, const ServiceOptions& options) {
@@ -67,7 +68,7 @@ std::string LinkLibraries(const Unit& unit, const ServiceOptions& options) {
   const base::TempDir scratch;
   Args inputs = {"-shared", "-Wl,--no-as-needed,-Bsymbolic"};
   for (const std::string& symbol : unit.externals) base::Append(inputs, {"-u", symbol});
-  return Link(unit, inputs, scratch, options);
+  return RunLinker(unit, inputs, scratch, options);
 }
 
 }  // namespace passgym::service

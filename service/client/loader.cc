@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "service/client/clang.h"
+#include "service/client/lto.h"
 #include "service/client/stock_tools.h"
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
@@ -19,7 +20,8 @@ base::Digest KeyOf(const Program& program) {
       base::Digest::Of(program.name).Then(std::to_string(static_cast<int>(program.language)));
   key = key.Then(program.text ? *program.text : std::filesystem::current_path().native());
   for (const std::string& flag : program.flags) key = key.Then(flag);
-  if (!program.manifest.empty()) key = key.Then(Unit{.program = program}.Serialize());
+  if (!program.manifest.empty() || program.IsLinked())
+    key = key.Then(Unit{.program = program}.Serialize());
   for (const char* variable : {"PASSGYM_CLANG", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     key = key.Then(base::EnvironmentVariable(variable));
   }
@@ -29,7 +31,9 @@ base::Digest KeyOf(const Program& program) {
 void PlanWith(const Clang& clang, const std::vector<std::string>& target_flags, Unit& unit) {
   unit.clang_flags = clang.system_flags();
   base::Append(unit.clang_flags, target_flags);
-  base::Append(unit.clang_flags, unit.program.flags);
+  const Program& program = unit.program;
+  base::Append(unit.clang_flags,
+               program.IsLinked() ? WithoutLtoFlags(program.flags) : program.flags);
   const std::string_view level = plan::BaselineLevel(unit.goal);
   Clang::Plan plan = clang.PlanFor(unit.clang_flags, level, unit.program.Label());
   unit.clang_flags.emplace_back(level);
@@ -127,7 +131,9 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
   unit->has_byte_order_mark = content.size() < file.size();
   std::vector<std::string> files;
   try {
-    if (!program.more_sources.empty()) {
+    if (program.IsLinked()) {
+      files = LoadLinked(*unit);
+    } else if (!program.more_sources.empty()) {
       files = LoadSeveral(*unit);
     } else {
       files = program.IsIr() ? LoadIr(content, *unit) : LoadSource(content, *unit);
@@ -210,6 +216,13 @@ std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
                                        base::Trim(joined.err)));
   }
   LoadIr(joined.out, unit);
+  return files;
+}
+
+std::vector<std::string> Loader::LoadLinked(Unit& unit) {
+  PlanWith(Clang::Find(), {}, unit);
+  std::vector<std::string> files = CaptureLink(unit, service_->options());
+  Register(unit);
   return files;
 }
 

@@ -56,6 +56,7 @@ class Loader {
   std::vector<std::string> LoadSource(std::string_view text, Unit& unit);
   std::vector<std::string> LoadIr(std::string_view ir, Unit& unit);
   std::vector<std::string> LoadSeveral(Unit& unit);
+  std::vector<std::string> LoadLinked(Unit& unit);
 
   // Returns the bitcode of one source, and adds to `files`.
   std::string RunFrontEnd(const Unit& unit, const Program& part, std::string_view text,

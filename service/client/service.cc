@@ -147,10 +147,11 @@ std::string Service::CheckPasses(const std::string& passes) {
   }
 }
 
-int64_t Service::ObjectSize(const std::string& object) {
+BytesByKind Service::CountBytes(const std::string& object) {
   proto::Request request;
   request.mutable_size_object()->set_object(object);
-  return Call(request).measurement().size();
+  const proto::BytesByKind bytes = Call(request).bytes_by_kind();
+  return {bytes.code(), bytes.constants(), bytes.data(), bytes.unwind(), bytes.zeroed()};
 }
 
 std::string Service::LlvmVersion() {

@@ -16,6 +16,7 @@
 #include "base/lru_cache.h"
 #include "base/per_process.h"
 #include "base/timing_lock.h"
+#include "service/api/bytes_by_kind.h"
 #include "service/api/failure.h"
 #include "service/api/listing.h"
 #include "service/api/state.h"
@@ -42,8 +43,9 @@ class Service {
   // A user's pass list as a step that can be joined to others. Throws InputError for unknown ones.
   std::string CheckPasses(const std::string& passes);
 
-  // Text plus data of an object file.
-  int64_t ObjectSize(const std::string& object);
+  // Of an object file or a linked file.
+  BytesByKind CountBytes(const std::string& object);
+  int64_t ObjectSize(const std::string& object) { return CountBytes(object).Size(); }
 
   // The figures come from the first of `cpus` that is a model of the object's architecture, or from
   // a default. Throws InputError, or CompilerFailure if LLVM fails on the file as a whole.

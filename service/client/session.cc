@@ -194,11 +194,18 @@ double Session::EstimateCycles() {
 }
 
 Measurement Session::Generate(std::string* object) {
-  proto::Request request;
-  request.mutable_measure()->set_wants_object(object != nullptr);
-  const proto::Measurement reply = Ask(request).measurement();
-  if (object != nullptr) *object = reply.content();
-  const Measurement measurement{.size = reply.size(), .object = FromProto(reply.object())};
+  Measurement measurement;
+  if (unit_->link) {
+    std::string file = Export(Format::kObject);
+    measurement = {.size = service_->ObjectSize(file), .object = base::Digest::Of(file)};
+    if (object != nullptr) *object = std::move(file);
+  } else {
+    proto::Request request;
+    request.mutable_measure()->set_wants_object(object != nullptr);
+    const proto::Measurement reply = Ask(request).measurement();
+    if (object != nullptr) *object = reply.content();
+    measurement = {.size = reply.size(), .object = FromProto(reply.object())};
+  }
   service_->Remember(CodeKey(), measurement);
   return measurement;
 }
@@ -280,7 +287,7 @@ std::vector<size_t> Session::EffectiveSteps(size_t count) const {
 base::Digest Session::CodeKey() const {
   base::Digest key = state().key.Then(" code").Then(closing_);
   for (const std::string& option : options_) key = key.Then(option);
-  return key;
+  return unit_->link ? key.Then(unit_->link->key.Hex()) : key;
 }
 
 void Session::Record(const std::string& step, const State& next) {

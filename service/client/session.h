@@ -67,7 +67,8 @@ class Session {
 
   Measurement Measure();
 
-  // The object file that Measure describes, from the service's own back end.
+  // The object file that Measure describes, from the service's own back end. For a linked program
+  // it is the linked file, from the linker.
   std::string Object();
 
   // Generates code for these alone. See service/compiler/function_sizes.h.

@@ -9,6 +9,7 @@
 #include "plan/plan_json.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
+#include "service/client/lto.h"
 
 namespace passgym::service {
 namespace {
@@ -66,13 +67,30 @@ std::string RunClang(const Unit& unit, const Args& args, std::string_view input,
 
 }  // namespace
 
-Format FormatOf(const std::filesystem::path& path) {
+Format FormatOf(const std::filesystem::path& path, const Program& program) {
   const std::string extension = base::ExtensionOf(path);
+  if (program.IsLinked()) {
+    if (extension != ".o" && extension != ".s" && !LanguageOf(path)) return Format::kObject;
+    throw base::InputError(
+        std::format("{}: with -flto the output is a linked file, so its name cannot end in {}",
+                    path.string(), extension));
+  }
   if (extension == ".o") return Format::kObject;
   if (extension == ".s") return Format::kAssembly;
   if (extension == ".ll") return Format::kTextIr;
   if (extension == ".bc") return Format::kBitcode;
   throw base::InputError(path.string() + ": the output's name must end in .o, .s, .ll or .bc");
+}
+
+void WriteOutput(const std::filesystem::path& path, const Program& program,
+                 std::string_view content) {
+  using std::filesystem::perms;
+  base::WriteFileAtomically(path, content);
+  if (!program.IsLinked()) return;
+  // Whoever may read it may run it.
+  const auto readers = static_cast<unsigned>(std::filesystem::status(path).permissions()) & 0444U;
+  std::filesystem::permissions(path, static_cast<perms>(readers >> 2),
+                               std::filesystem::perm_options::add);
 }
 
 Args FrontEndArgs(const Unit& unit, const Program& part) {
@@ -85,6 +103,7 @@ Args FrontEndArgs(const Unit& unit, const Program& part) {
 
 Args OptArgs(const Unit& unit, const plan::Pipeline& pipeline, const ServiceOptions& options) {
   Args args;
+  if (unit.link) return args;
   std::string passes = pipeline.Text();
   if (unit.program.IsIr()) {
     passes = plan::PrepareStep(unit.goal) + "," + passes;
@@ -113,6 +132,10 @@ std::string ReplayCommand(const Unit& unit, const plan::Pipeline& pipeline,
   std::vector<Args> commands;
   const plan::Pipeline for_opt =
       plan_file ? plan::Pipeline{{plan::PlanPass(plan_file->string())}} : pipeline;
+  if (unit.link) {
+    return Piped(program, {TunedLinkCommand(unit, pipeline, for_opt.Text(), options,
+                                            output.value_or("/dev/null"))});
+  }
   Args opt = Concatenate({{clang.ToolPath("opt")}, OptArgs(unit, for_opt, options)});
   std::string first;
   if (!program.more_sources.empty()) {
@@ -134,7 +157,7 @@ std::string ReplayCommand(const Unit& unit, const plan::Pipeline& pipeline,
 
   if (!output) {
     commands.push_back(Concatenate({opt, {"-disable-output"}}));
-  } else if (const Format format = FormatOf(*output); format == Format::kTextIr) {
+  } else if (const Format format = FormatOf(*output, program); format == Format::kTextIr) {
     commands.push_back(Concatenate({opt, {"-S", "-o", *output}}));
   } else if (format == Format::kBitcode) {
     commands.push_back(Concatenate({opt, {"-o", *output}}));
@@ -149,21 +172,25 @@ std::string ReplayCommand(const Unit& unit, const plan::Pipeline& pipeline,
 }
 
 std::string PlainCommand(const Unit& unit, const std::filesystem::path& output) {
+  if (unit.link) return Piped(unit.program, {StockLinkCommand(unit, output)});
   return Piped(unit.program, {Concatenate({{Clang::Find().path()},
                                            unit.clang_flags,
-                                           FormatArgs(FormatOf(output)),
+                                           FormatArgs(FormatOf(output, unit.program)),
                                            InputArgs(unit.program),
                                            {"-o", output}})});
 }
 
 std::string GenerateCode(const Unit& unit, const plan::Pipeline& pipeline,
                          const std::string& bitcode, Format format, const ServiceOptions& options) {
+  if (unit.link && format == Format::kObject)
+    return LinkWithModule(unit, bitcode, pipeline.Options(), options);
   return RunClang(unit,
                   Concatenate({CodegenArgs(unit, pipeline), FormatArgs(format), {"-x", "ir", "-"}}),
                   bitcode, options);
 }
 
 std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions& options) {
+  if (unit.link) return unit.link->stock;
   const Program& program = unit.program;
   return RunClang(
       unit, Concatenate({unit.clang_flags, kQuietOnIr, FormatArgs(format), InputArgs(program)}),
@@ -171,6 +198,7 @@ std::string CompilePlainly(const Unit& unit, Format format, const ServiceOptions
 }
 
 std::string CompileBaseline(const Unit& unit, const ServiceOptions& options) {
+  if (unit.link) return unit.link->stock;
   return RunClang(unit, Concatenate({unit.clang_flags, kQuietOnIr, {"-c", "-x", "ir", "-"}}),
                   unit.bitcode, options);
 }

@@ -13,10 +13,15 @@
 
 namespace passgym::service {
 
+// For a linked program, kObject is the linked file.
 enum class Format { kObject, kAssembly, kTextIr, kBitcode };
 
-// From the extension: .o, .s, .ll or .bc. Throws InputError.
-Format FormatOf(const std::filesystem::path& path);
+// From the extension: .o, .s, .ll or .bc. A linked file has any other name. Throws InputError.
+Format FormatOf(const std::filesystem::path& path, const Program& program);
+
+// A linked file can then be run.
+void WriteOutput(const std::filesystem::path& path, const Program& program,
+                 std::string_view content);
 
 // For clang, to write one source's unoptimised bitcode to standard output.
 std::vector<std::string> FrontEndArgs(const Unit& unit, const Program& part);
@@ -35,7 +40,7 @@ std::string ReplayCommand(const Unit& unit, const plan::Pipeline& pipeline,
                           const std::optional<std::filesystem::path>& output,
                           const std::optional<std::filesystem::path>& plan_file = {});
 
-// The shell command for CompilePlainly, if the program is source.
+// The shell command for CompilePlainly, if the program is source or is linked.
 std::string PlainCommand(const Unit& unit, const std::filesystem::path& output);
 
 // Has clang generate an object file or assembly from the bitcode that `pipeline` gave.

@@ -11,7 +11,9 @@
 namespace passgym::service {
 namespace {
 
-constexpr uint32_t kFormatVersion = 2;
+// Only a linked program needs the newest. Others keep their bytes, whose digest is in result files.
+constexpr uint32_t kFormatVersion = 3;
+constexpr uint32_t kFormatVersionWithNoLink = 2;
 
 }  // namespace
 
@@ -28,6 +30,7 @@ size_t Unit::HeapBytes() const {
     }
   }
   if (program.text) bytes += program.text->size();
+  if (link) bytes += base::HeapBytes(link->objects) + link->stock.size();
   for (const auto* list : {&program.flags, &clang_flags, &cc1_args, &opt_args, &externals}) {
     bytes += base::HeapBytes(*list);
   }
@@ -81,7 +84,7 @@ std::string Unit::SourceDigest() const {
 
 std::string Unit::Serialize() const {
   proto::Unit stored;
-  stored.set_format_version(kFormatVersion);
+  stored.set_format_version(link ? kFormatVersion : kFormatVersionWithNoLink);
   stored.set_name(program.name);
   stored.set_language(static_cast<int>(program.language));
   if (program.text) stored.set_text(*program.text);
@@ -100,6 +103,12 @@ std::string Unit::Serialize() const {
   if (program.kernel) ToProto(*program.kernel, stored.mutable_kernel());
   if (program.main) ToProto(*program.main, stored.mutable_main());
   ToProto(program.link_flags, stored.mutable_link_flags());
+  if (link) {
+    proto::Unit::Link& stored_link = *stored.mutable_link();
+    ToProto(link->objects, stored_link.mutable_objects());
+    stored_link.set_directory(link->directory);
+    stored_link.set_stock(link->stock);
+  }
   return stored.SerializeAsString();
 }
 
@@ -122,6 +131,13 @@ Unit Unit::Parse(std::string_view bytes) {
   if (stored.has_main()) program.main = FromProto(stored.main());
   if (stored.format_version() == 1) stored.set_baseline_passes(stored.baseline());
   if (stored.has_text()) program.text = stored.text();
+  if (program.IsLinked() != stored.has_link())
+    throw base::InputError("the stored program is corrupt");
+  std::shared_ptr<const Link> link;
+  if (stored.has_link()) {
+    link = std::make_shared<Link>(FromProto(stored.link().objects()), stored.link().directory(),
+                                  stored.link().stock(), base::Digest::Of(bytes));
+  }
   return {.program = std::move(program),
           .goal = FromProto(stored.goal(), plan::Goal::kSpeed),
           .bitcode = stored.bitcode(),
@@ -131,7 +147,8 @@ Unit Unit::Parse(std::string_view bytes) {
           .cc1_args = FromProto(stored.cc1_args()),
           .opt_args = FromProto(stored.opt_args()),
           .notes = FromProto(stored.notes()),
-          .has_byte_order_mark = stored.has_byte_order_mark()};
+          .has_byte_order_mark = stored.has_byte_order_mark(),
+          .link = std::move(link)};
 }
 
 }  // namespace passgym::service

@@ -1,6 +1,7 @@
 // A program ready for sessions: its unoptimised bitcode, and what clang would do with it next.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,14 @@ struct RemarkPatterns {
   std::string analysis;
 };
 
+// What a program with -flto needs to be linked again. Its other inputs are read from their files.
+struct Link {
+  std::vector<std::string> objects;  // Of its sources.
+  std::string directory;             // That its flags' paths start from.
+  std::string stock;                 // The file that the user's own command gives at -Oz.
+  base::Digest key;                  // Differs if the same module could give another file.
+};
+
 struct Unit {
   Program program;
   plan::Goal goal = plan::Goal::kSize;
@@ -35,6 +44,8 @@ struct Unit {
   std::string obstacle;  // Why it cannot be run here, as far as that shows without a try.
   bool has_restrict = false;
   bool has_inline_functions = false;
+  std::shared_ptr<const Link>
+      link;  // If the program is linked. The bitcode is then the merged module.
 
   size_t HeapBytes() const;
 

@@ -1,5 +1,7 @@
 #include "service/compiler/codegen.h"
 
+#include <array>
+
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -12,6 +14,15 @@
 #include "service/passes/pass_gate.h"
 
 namespace passgym::service {
+namespace {
+
+bool IsUnwindTable(llvm::StringRef name) {
+  return llvm::any_of(std::array{".eh_frame", ".gcc_except_table", ".ARM.ex", ".pdata", ".xdata",
+                                 "__eh_frame", "__gcc_except_tab", "__compact_unwind"},
+                      [&](const char* lead) { return name.starts_with(lead); });
+}
+
+}  // namespace
 
 void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine) {
   const llvm::Triple& triple = machine.getTargetTriple();
@@ -50,14 +61,25 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
   return std::string(object);
 }
 
-int64_t ObjectSize(std::string_view object) {
+BytesByKind CountBytes(std::string_view object) {
   auto file = llvm::object::ObjectFile::createObjectFile({llvm::StringRef(object), "object"});
   if (!file) throw base::InputError("not an object file: " + llvm::toString(file.takeError()));
-  uint64_t size = 0;
+  BytesByKind bytes;
   for (const llvm::object::SectionRef& section : (*file)->sections()) {
-    if (section.isBerkeleyText() || section.isBerkeleyData()) size += section.getSize();
+    const auto size = static_cast<int64_t>(section.getSize());
+    const llvm::StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
+    if (!section.isBerkeleyText() && !section.isBerkeleyData()) {
+      // The linker pads to the end of a page with that one, so it grows as the others shrink.
+      if (section.isBSS() && name != ".relro_padding") bytes.zeroed += size;
+    } else if (IsUnwindTable(name)) {
+      bytes.unwind += size;
+    } else if (section.isText()) {
+      bytes.code += size;
+    } else {
+      (section.isBerkeleyText() ? bytes.constants : bytes.data) += size;
+    }
   }
-  return static_cast<int64_t>(size);
+  return bytes;
 }
 
 }  // namespace passgym::service

@@ -7,6 +7,8 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "service/api/bytes_by_kind.h"
+
 namespace passgym::service {
 
 // The object file that clang makes of this bitcode when it runs no passes. Throws CompilerFailure.
@@ -18,7 +20,7 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine);
 // What clang tells its back end about the target and its libraries.
 void AddTargetAnalyses(llvm::legacy::PassManager& passes, llvm::TargetMachine& machine);
 
-// Text plus data, as llvm-size prints them. Throws InputError.
-int64_t ObjectSize(std::string_view object);
+// Of an object file or a linked file. Throws InputError.
+BytesByKind CountBytes(std::string_view object);
 
 }  // namespace passgym::service

@@ -1,5 +1,7 @@
 #include "service/passes/pass_gate.h"
 
+#include <list>
+
 namespace passgym::service {
 
 PassGate::PassGate(llvm::Module& module)
@@ -12,6 +14,11 @@ PassGate::PassGate(llvm::Module& module)
     }
   }
   if (!skipped_.empty()) context_.setOptPassGate(*this);
+}
+
+void PassGate::InstallForGood(llvm::Module& module) {
+  static auto& gates = *new std::list<PassGate>();
+  gates.emplace_back(module);
 }
 
 void PassGate::Remove() { context_.setOptPassGate(earlier_); }

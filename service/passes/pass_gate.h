@@ -18,6 +18,10 @@ class PassGate : public llvm::OptPassGate {
   // Becomes the gate of the module's context, if any function asks for it.
   explicit PassGate(llvm::Module& module);
 
+  // For a back end that is not ours to run. A gate has to outlive its context, so it is never
+  // freed.
+  static void InstallForGood(llvm::Module& module);
+
   // Gives the context its earlier gate again.
   void Remove();
 

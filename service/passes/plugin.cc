@@ -1,7 +1,5 @@
-// Our passes as a plugin, so that stock `opt` can replay any result, and clang can run a pipeline
-// in place of its own. For clang, see driver/compile_flags.cc.
-
-#include <list>
+// Our passes as a plugin, so that stock `opt` can replay any result, and clang and ld.lld can run a
+// pipeline in place of their own. For clang, see driver/compile_flags.cc.
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Verifier.h>
@@ -9,6 +7,7 @@
 #include <llvm/Support/CommandLine.h>
 
 #include "service/passes/contract/guarded_compile.h"
+#include "service/passes/link_time.h"
 #include "service/passes/pass_gate.h"
 #include "service/passes/pass_setup.h"
 #include "service/passes/plan_file.h"
@@ -106,6 +105,7 @@ void GuardClangsPasses(llvm::PassBuilder& builder) {
 void Register(llvm::PassBuilder& builder) {
   RegisterOurPasses(builder, Context());
   RegisterPlanPass(builder, Context());
+  RegisterLinkPass(builder);
   if (!for_ir.empty()) {
     ReplaceClangsPasses(builder);
   } else if (for_code.empty() && !reference.empty()) {
@@ -121,9 +121,7 @@ bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
     AddPipeline(setup.builder, for_code, passes);
     passes.run(module, setup.module_analyses);
   }
-  // A gate has to outlive its context, and one clang may compile many files.
-  static auto& gates = *new std::list<PassGate>();
-  gates.emplace_back(module);
+  PassGate::InstallForGood(module);
   return false;  // Clang goes on to generate the code.
 }
 

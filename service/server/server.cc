@@ -34,8 +34,16 @@ base::Digest ProgramDigest(std::string_view bitcode, const Strings& cc1_args) {
 }
 
 void Describe(std::string_view object, proto::Measurement& measurement) {
-  measurement.set_size(ObjectSize(object));
+  measurement.set_size(CountBytes(object).Size());
   ToProto(base::Digest::Of(object), measurement.mutable_object());
+}
+
+void Describe(const BytesByKind& bytes, proto::BytesByKind& reply) {
+  reply.set_code(bytes.code);
+  reply.set_constants(bytes.constants);
+  reply.set_data(bytes.data);
+  reply.set_unwind(bytes.unwind);
+  reply.set_zeroed(bytes.zeroed);
 }
 
 void Examine(HeldSession& session, const proto::Examine& request, proto::Examined& examined) {
@@ -127,7 +135,8 @@ class Server {
       case proto::Request::kLoad:
         return Load(request.load(), response);
       case proto::Request::kSizeObject:
-        return Describe(request.size_object().object(), *response.mutable_measurement());
+        return Describe(CountBytes(request.size_object().object()),
+                        *response.mutable_bytes_by_kind());
       case proto::Request::kListObject:
         return ListObject(request.list_object(), *response.mutable_listing());
       case proto::Request::kOpenBench:

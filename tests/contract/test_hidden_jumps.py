@@ -94,3 +94,73 @@ def test_no_plan_loses_the_jump(is_lost_by_inlining):
     for plan in plans:
         assert passgym.apply("a.c", plan=plan, output="a.o").failure is None
         assert exit_status("a.o") == 0, plan
+
+
+FLAG = "static int go(int n, int log) {{ int r = {callee}(n); if (log) sink = r; return r; }}"
+NOISY = FLAG.format(callee="back") + "int noisy(int n) { return go(n, 1); }"
+SEVEN = "(int a, int b, int c, int d, int e, int f, int n)"
+
+# Each has what comes before `step`, the code that stays, and the code at risk.
+JUMPS_FROM_PASSES = {
+    "flag": (NOISY, JUMP, "return go(n - 1, 0);"),
+    "flag in a loop": (
+        FLAG.format(callee="step"),
+        "sink = go(3, 1); return 2;",
+        "return go(n - 1, 0);",
+    ),
+    "flag beside a pointer": (
+        NOISY + "int (*hook)(int) = back;",
+        "return hook(3);",
+        "return go(n - 1, 0);",
+    ),
+    "dead store": ("int g;", JUMP, "int r = back(n - 1); g = g; return r;"),
+    "known pointer": (
+        "static int go(int (*f)(int), int* p) { return f(*p - 1); }"
+        "static int up(int n) { return n; }",
+        f"if (sink) return go(up, &n); {JUMP}",
+        "return go(back, &n);",
+    ),
+    "convention": (
+        "__attribute__((preserve_none)) int go(int n) { return back(n); }",
+        JUMP,
+        "return go(n - 1);",
+    ),
+    "fewer copies": (
+        "static int half(int n, int d) { return step(n) / d; }"
+        "static int go(int* p) { return step(*p - 1); }",
+        "if (sink == 1) return half(2, 5); if (sink) return half(1, sink);"
+        "sink = 2; return half(1, 8);",
+        "return go(&n);",
+    ),
+}
+WHOLE_PROGRAMS = {
+    name: (DECLARATIONS + helper + STEP.format(stays=stays, lost=lost), MAIN)
+    for name, (helper, stays, lost) in JUMPS_FROM_PASSES.items()
+} | {
+    "result in memory": (
+        "struct S { long a[4]; } step(int); static struct S go(int n) { return step(n - 1); }"
+        "struct S step(int n) { if (!n) return (struct S){0}; return go(n); }",
+        "struct S { long a[4]; } step(int); int main(void) { step(30000000); }",
+    ),
+    "argument on the stack": (
+        f"void step{SEVEN}; void go{SEVEN} {{ step(a, b, c, d, e, f, n); }}"
+        f"void step{SEVEN} {{ if (n) go(a, b, c, d, e, f, n - 1); }}",
+        f"void step{SEVEN}; int main(void) {{ step(0, 0, 0, 0, 0, 0, 30000000); }}",
+    ),
+    "cast": (
+        "long back(int); static long go(int* p) { return back(*p - 1); }"
+        "void* step(int n) { return (void*)go(&n); }",
+        "void exit(int), *step(int); long back(int n) { if (!n) exit(0); return (long)step(n); }"
+        "int main(void) { step(30000000); }",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WHOLE_PROGRAMS)
+def test_a_jump_that_clang_s_passes_bring_about_needs_none_of_the_plan_s(name):
+    for path, text in zip(("a.c", "main.c"), WHOLE_PROGRAMS[name], strict=True):
+        Path(path).write_text(text)
+    assert exit_status("a.c") == 0
+    for plan in {"sites": {"go": "inline=never"}}, {"opening": ["sroa"]}:
+        assert passgym.apply("a.c", plan=plan, output="a.o").failure is None
+        assert exit_status("a.o") == 0, plan

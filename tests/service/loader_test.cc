@@ -140,7 +140,6 @@ TEST_F(LoaderTest, RefusesWhatIsPastTheLimits) {
 
 TEST_F(LoaderTest, RefusesFlagsThatItCannotHonour) {
   for (const auto& [flag, cause] : {std::pair{"-fsanitize=address", "not supported"},
-                                    {"-flto", "not supported"},
                                     {"--coverage", "not supported"},
                                     {"-fprofile-generate", "not supported"},
                                     {"-E", "object file"},

@@ -14,7 +14,7 @@ class DiagnosticListener {
  public:
   using Callback = std::function<void(const llvm::DiagnosticInfo&)>;
 
-  // With a callback, the inliner's remarks are turned on.
+  // With a callback, remarks are turned on, even those that the inliner makes only when asked.
   explicit DiagnosticListener(llvm::LLVMContext& context, Callback callback = nullptr)
       : context_(context), earlier_(context.getDiagnosticHandler()) {
     context.setDiagnosticHandler(std::make_unique<Handler>(std::move(callback)));

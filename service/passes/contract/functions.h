@@ -43,6 +43,12 @@ bool SeesItsFrame(const llvm::Function& function);
 // Whether hardening or live patching counts on certain instructions at its entry or its returns.
 bool HasPrescribedCode(const llvm::Function& function);
 
+// The mark of a module that the linker has merged. Its reference is the linker's own passes.
+inline constexpr const char* kLinked = "passgym.linked";
+inline bool IsLinked(const llvm::Module& module) {
+  return module.getNamedMetadata(kLinked) != nullptr;
+}
+
 // The mark of passgym-unguarded, with which the campaign shows that it finds what our own passes'
 // tests prevent. passgym-protect removes it, and plan::SafePasses the pass.
 inline constexpr const char* kUnguarded = "passgym.unguarded";

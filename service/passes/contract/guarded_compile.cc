@@ -48,7 +48,6 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
   for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
   out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), plan::PipelineName), ";");
   protect->out_of_line = SiteSet(out_of_line_);
-  protect->known_reference = &traits_;
   protect->known_bindings = &bindings;
   protect->run(module, analyses);
 }

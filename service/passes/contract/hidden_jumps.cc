@@ -88,29 +88,4 @@ bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers) {
   return returns;
 }
 
-FunctionGroup WithHiddenJumps(llvm::Module& module) {
-  FunctionGroup found;
-  for (llvm::Function& function : module) {
-    if (function.isDeclarationForLinker() || function.hasOptNone()) continue;
-    for (const llvm::CallBase* call : CallsIn(function)) {
-      FunctionGroup helpers;
-      if (llvm::isa<llvm::IntrinsicInst>(call) || !IsNearTailPosition(*call, helpers) ||
-          IsInTailPosition(*call) || !MayRecur(*call)) {
-        continue;
-      }
-      // What follows it may only make a result, which a caller then ignores.
-      for (llvm::CallBase* outer : CallsTo(function)) {
-        if (!outer->getType()->isVoidTy() && outer->use_empty() && !outer->isNoInline() &&
-            IsNearTailPosition(*outer, helpers)) {
-          helpers.insert(outer->getCaller());
-        }
-      }
-      if (helpers.empty()) continue;
-      found.insert(&function);
-      found.insert_range(helpers);
-    }
-  }
-  return found;
-}
-
 }  // namespace passgym::service

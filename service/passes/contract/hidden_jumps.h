@@ -9,7 +9,4 @@ namespace passgym::service {
 // have to be inlined for that.
 bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers);
 
-// The functions in which such a call may recur, with their helpers.
-FunctionGroup WithHiddenJumps(llvm::Module& module);
-
 }  // namespace passgym::service

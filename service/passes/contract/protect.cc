@@ -7,13 +7,12 @@
 #include "service/passes/contract/floats.h"
 #include "service/passes/contract/guarded_passes.h"
 #include "service/passes/contract/helpers.h"
-#include "service/passes/contract/hidden_jumps.h"
 #include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
+#include "service/passes/contract/reference_jumps.h"
 #include "service/passes/contract/required_inlining.h"
 #include "service/passes/contract/traits_of.h"
-#include "service/passes/pass_setup.h"
 
 namespace passgym::service {
 namespace {
@@ -42,35 +41,6 @@ FunctionGroup LackingChecks(const plan::Traits& reference, llvm::Module& module)
     if (trait.kind == Kind::kCheck && trait.detail.starts_with("__")) names.push_back(trait.symbol);
   }
   return FunctionsNamed(names, module);
-}
-
-// The functions whose jumps passgym-conform could not make without the reference's inlining.
-FunctionGroup LackingJumps(const plan::Traits& reference, llvm::Module& module) {
-  const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-  const std::unique_ptr<llvm::TargetMachine> machine = MachineFor(module);
-  PassContext unused;
-  PassSetup setup(*machine, unused);
-  llvm::ModulePassManager passes;
-  llvm::cantFail(setup.builder.parsePassPipeline(
-      passes, "function(sroa,instsimplify,simplifycfg),globaldce,passgym-conform"));
-  passes.run(*copy, setup.module_analyses);
-  std::vector<std::string> names;
-  for (const auto& [trait] : plan::Breaches(reference, TraitsOf(*copy))) {
-    if (llvm::is_contained({Kind::kJump, Kind::kMissedJump, Kind::kRecursion}, trait.kind))
-      names.push_back(trait.symbol.substr(0, trait.symbol.find('\n')));
-  }
-  return FunctionsNamed(names, module);
-}
-
-FunctionGroup WithDirectCallees(const FunctionGroup& functions) {
-  FunctionGroup all = functions;
-  for (llvm::Function* function : functions) {
-    for (const llvm::CallBase* call : CallsIn(*function)) {
-      llvm::Function* callee = CalleeOf(*call);
-      if (callee != nullptr && !callee->isDeclaration()) all.insert(callee);
-    }
-  }
-  return all;
 }
 
 // Any pass, or a mark for size, decides whether such a function calls a helper of the back end's.
@@ -113,33 +83,20 @@ void KeepLoopsInLibraryFunctions(llvm::Module& module) {
 }
 
 // Gives the reference's own passes to those functions, and only those, where they show a constant
-// or a size that matters. Which those are is tried on a copy, whose traits are returned.
-plan::Traits FollowReferenceToConstants(const Reference& reference, llvm::Module& module,
-                                        bool watches_floats) {
+// or a size that matters. Which those are is tried on a copy.
+void FollowReferenceToConstants(const Reference& reference, llvm::Module& module,
+                                bool watches_floats) {
   const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
   FloatGuard floats(*copy);
   if (watches_floats) floats.Watch();
   reference.Run(*copy);
-  plan::Traits traits = TraitsOf(*copy);
   if (watches_floats)
     reference.RunOn(WithCallees(WithCallers(FunctionsNamed(floats.Folded(), module))),
                     Extent::kAll);
   if (llvm::any_of(module, AsksForSize)) {
     reference.RunOn(GainingChecks(module, *copy), Extent::kInlining);
-    reference.RunOn(WithCallees(WithCallers(LackingChecks(traits, module))), Extent::kAll);
+    reference.RunOn(WithCallees(WithCallers(LackingChecks(TraitsOf(*copy), module))), Extent::kAll);
   }
-  return traits;
-}
-
-// Each round takes more functions or more passes than the last, if any still lack a jump.
-void FollowReferenceToJumps(const Reference& reference, const plan::Traits& traits,
-                            llvm::Module& module) {
-  FunctionGroup functions = LackingJumps(traits, module);
-  reference.RunOn(WithDirectCallees(functions), Extent::kInlining);
-  if (!functions.empty()) functions = LackingJumps(traits, module);
-  reference.RunOn(WithCallees(functions), Extent::kInlining);
-  if (!functions.empty()) functions = LackingJumps(traits, module);
-  reference.RunOn(WithCallees(WithCallers(functions)), Extent::kAll);
 }
 
 }  // namespace
@@ -181,13 +138,10 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
 
   const bool has_floats =
       pins_floats && ((!with_floats.empty() && !at_risk().empty()) || !floats.InSums().empty());
-  const bool compares_jumps = reference.InlinesMoreThan(module);
-  plan::Traits traits = known_reference != nullptr ? *known_reference : plan::Traits();
-  if (has_floats || llvm::any_of(module, AsksForSize) || (compares_jumps && traits.empty()))
-    traits = FollowReferenceToConstants(reference, module, has_floats);
+  if (has_floats || llvm::any_of(module, AsksForSize))
+    FollowReferenceToConstants(reference, module, has_floats);
   FollowReferenceInSections(reference, module);
-  reference.RunOn(WithHiddenJumps(module), Extent::kInlining);
-  if (compares_jumps) FollowReferenceToJumps(reference, traits, module);
+  FollowReferenceToJumps(reference, module);
   if (has_floats) {
     for (llvm::CallBase* call : floats.AtRisk()) floats.Pin(*call);
     for (llvm::CallBase* call : floats.InSums()) floats.Pin(*call);

@@ -10,7 +10,6 @@
 
 #include <llvm/IR/PassManager.h>
 
-#include "plan/traits.h"
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/reference.h"
 #include "service/passes/scope.h"
@@ -24,8 +23,7 @@ struct ProtectPass : llvm::PassInfoMixin<ProtectPass> {
   Reference reference;
   bool keeps_floats;
   SiteSet out_of_line;
-  const plan::Traits* known_reference = nullptr;  // Saves working it out.
-  const Bindings* known_bindings = nullptr;
+  const Bindings* known_bindings = nullptr;  // Saves working them out.
 };
 
 }  // namespace passgym::service

@@ -73,7 +73,9 @@ void RunPasses(llvm::Module& module, const Reference& reference, Reference::Exte
   PassSetup setup(*machine, unused);
   const OptimizationLevel level = reference.level;
   llvm::ModulePassManager passes;
-  if (extent == Reference::Extent::kAll) {
+  if (IsLinked(module)) {
+    llvm::cantFail(setup.builder.parsePassPipeline(passes, "lto<O2>"));
+  } else if (extent == Reference::Extent::kAll) {
     const std::string name = level.getSizeLevel() == 0
                                  ? std::to_string(level.getSpeedupLevel())
                                  : std::string(1, " sz"[level.getSizeLevel()]);
@@ -124,7 +126,8 @@ const llvm::TargetSubtargetInfo& SubtargetOf(const llvm::Function& function) {
 }
 
 void Reference::Mark(llvm::Function& function) const {
-  if (function.hasOptNone()) return;
+  // At a link, each function has the marks of its own compile.
+  if (function.hasOptNone() || IsLinked(*function.getParent())) return;
   function.removeFnAttr(Attribute::MinSize);
   function.removeFnAttr(Attribute::OptimizeForSize);
   if (level.getSizeLevel() > 1) function.addFnAttr(Attribute::MinSize);

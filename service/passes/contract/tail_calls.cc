@@ -19,6 +19,13 @@ bool LeavesNoCode(const llvm::Instruction& instruction) {
   return intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic();
 }
 
+// A result may pass through one of these and stay in its register.
+bool IsFreeCast(const llvm::Instruction& instruction) {
+  const auto* cast = llvm::dyn_cast<llvm::CastInst>(&instruction);
+  return cast != nullptr && cast->getSrcTy()->isIntOrPtrTy() && cast->getDestTy()->isIntOrPtrTy() &&
+         (llvm::isa<llvm::TruncInst>(cast) || cast->isNoopCast(cast->getDataLayout()));
+}
+
 // Runs what follows a call, with values passing through phis and local variables.
 class PathToReturn {
  public:
@@ -30,6 +37,7 @@ class PathToReturn {
       if (next->isTerminator()) {
         next = Enter(Successor(*next), next->getParent());
       } else {
+        if (IsFreeCast(*next) && ValueOf(next->getOperand(0)) == &call) values_[next] = &call;
         next = Run(*next) ? next->getNextNode() : nullptr;
       }
     }
@@ -69,7 +77,10 @@ class PathToReturn {
       const llvm::Value* place = store->getPointerOperand();
       if (!store->isSimple() || !IsOnStack(place)) return false;
       contents_.erase(llvm::getUnderlyingObject(place));
-      if (llvm::isa<llvm::AllocaInst>(place)) contents_[place] = ValueOf(store->getValueOperand());
+      // A result that has been cast does not fill the variable as the call's own type would.
+      const llvm::Value* value = ValueOf(store->getValueOperand());
+      if (llvm::isa<llvm::AllocaInst>(place) && value->getType() == store->getAccessType())
+        contents_[place] = value;
       return true;
     }
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
@@ -165,7 +176,7 @@ bool IsRuledOutByBackEnd(const llvm::CallBase& call) {
 // Whether the back end sees it: a return follows, or a branch to one.
 bool IsBeforeReturn(const llvm::CallBase& call) {
   const auto skip_marks = [](const llvm::Instruction* next) {
-    while (LeavesNoCode(*next)) next = next->getNextNode();
+    while (LeavesNoCode(*next) || IsFreeCast(*next)) next = next->getNextNode();
     return next;
   };
   if (llvm::isa<llvm::ReturnInst>(skip_marks(call.getNextNode()))) return true;
@@ -187,9 +198,17 @@ void ReturnAfter(llvm::CallBase& call) {
   builder.SetCurrentDebugLocation(call.getDebugLoc());
   if (type->isVoidTy()) {
     builder.CreateRetVoid();
+  } else if (type == call.getType()) {
+    builder.CreateRet(&call);
+  } else if (type->isIntOrPtrTy() && call.getType()->isIntOrPtrTy()) {
+    const auto as_integer = [&](llvm::Type* each) {
+      return builder.getIntNTy(block->getDataLayout().getTypeSizeInBits(each));
+    };
+    llvm::Value* bits = builder.CreateBitOrPointerCast(&call, as_integer(call.getType()));
+    builder.CreateRet(
+        builder.CreateBitOrPointerCast(builder.CreateZExtOrTrunc(bits, as_integer(type)), type));
   } else {
-    builder.CreateRet(type == call.getType() ? static_cast<llvm::Value*>(&call)
-                                             : llvm::UndefValue::get(type));
+    builder.CreateRet(llvm::UndefValue::get(type));
   }
 }
 
@@ -348,6 +367,29 @@ bool BecomesJump(const llvm::CallBase& call) {
   return call.isTailCall() && !IsRuledOutByBackEnd(call) &&
          !call.getCaller()->getFnAttribute("disable-tail-calls").getValueAsBool() &&
          HasRoomForArguments(call);
+}
+
+bool IsSureJump(const llvm::CallBase& call) {
+  if (call.isMustTailCall()) return true;
+  const llvm::Function& caller = *call.getCaller();
+  const auto is_plain = [](llvm::CallingConv::ID convention) {
+    return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast;
+  };
+  const auto is_in_memory = [](const llvm::AttributeList& attributes) {
+    return attributes.hasAttrSomewhere(llvm::Attribute::StructRet) ||
+           attributes.hasAttrSomewhere(llvm::Attribute::ByVal);
+  };
+  const auto is_extended_alike = [&](llvm::Attribute::AttrKind kind) {
+    return !caller.hasRetAttribute(kind) ||
+           (call.hasRetAttr(kind) && call.getType() == caller.getReturnType());
+  };
+  return BecomesJump(call) && !caller.isVarArg() &&
+         (call.getCallingConv() == caller.getCallingConv() ||
+          (is_plain(call.getCallingConv()) && is_plain(caller.getCallingConv()))) &&
+         !is_in_memory(call.getAttributes()) && !is_in_memory(caller.getAttributes()) &&
+         !call.getType()->isX86_FP80Ty() && is_extended_alike(llvm::Attribute::ZExt) &&
+         is_extended_alike(llvm::Attribute::SExt) && !call.getFunctionType()->isVarArg() &&
+         StackWords(*call.getFunctionType(), call.getAttributes(), *caller.getParent()) == 0;
 }
 
 bool LeavesModule(const llvm::CallBase& call) {

@@ -18,6 +18,10 @@ bool IsInTailPosition(const llvm::CallBase& call);
 // For a call in tail position: whether the back end will make it a jump, as far as IR can tell.
 bool BecomesJump(const llvm::CallBase& call);
 
+// The same, but false wherever the answer depends on more than registers, as with a result or an
+// argument in memory.
+bool IsSureJump(const llvm::CallBase& call);
+
 // Whether it runs code that the module does not have, and that may call back.
 bool LeavesModule(const llvm::CallBase& call);
 

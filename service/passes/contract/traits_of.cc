@@ -70,6 +70,10 @@ void AddImports(llvm::Module& module, plan::Traits& traits) {
 void AddDefinitions(const llvm::Module& module, plan::Traits& traits) {
   for (const llvm::GlobalValue& symbol : module.global_values()) {
     if (symbol.isDeclarationForLinker() || symbol.hasAppendingLinkage()) continue;
+    // A linker script may keep it for a reader that is not in the program.
+    if (llvm::isa<llvm::GlobalVariable>(symbol) && symbol.hasSection() &&
+        !symbol.hasPrivateLinkage())
+      traits.insert({kPlacedData, SymbolName(symbol), symbol.getSection().str()});
     if (!symbol.isDiscardableIfUnused()) {
       traits.insert({kExport, SymbolName(symbol),
                      std::format("{} {}", static_cast<int>(symbol.getLinkage()),
@@ -104,13 +108,13 @@ void AddMarks(const llvm::Function& function, plan::Traits& traits) {
 enum class Edge { kJump, kMissedJump, kNearJump, kCall };
 
 // Numbers of paths of calls, by their worst edge.
-using Paths = std::map<Edge, int>;
+using PathCounts = std::map<Edge, int>;
 
-void Extend(const Paths& paths, Edge edge, Paths& longer) {
-  constexpr int kMost = 1'000'000'000;
+void Extend(const PathCounts& paths, Edge edge, PathCounts& longer) {
+  constexpr int kMaxPaths = 1'000'000'000;
   for (const auto& [worst, count] : paths) {
     int& sum = longer[std::max(worst, edge)];
-    sum = std::min(sum + count, kMost);
+    sum = std::min(sum + count, kMaxPaths);
   }
 }
 
@@ -221,12 +225,12 @@ class EntryTraits {
         // Passes name a copy after its original, with a dot and a suffix.
         cycle.push_back(SourceName(*nodes_[member].function).split('.').first.str());
       }
-      // Clang never makes a jump of the other calls, and inlining changes their number.
+      // Inlining often changes the number of plain calls in a cycle.
       traits.insert({kRecursion, llvm::join(cycle, "\n"), name, worst == Edge::kCall ? 0 : count});
     }
   }
 
-  // The nodes that calls at the ends of functions reach, each after its callers but for cycles.
+  // The nodes that calls at the ends of functions reach, in reverse post-order.
   std::vector<size_t> InOrderOfCalls(size_t entry) const {
     std::vector<size_t> order;
     llvm::BitVector seen(nodes_.size());
@@ -247,14 +251,14 @@ class EntryTraits {
     return order;
   }
 
-  // It counts paths, since inlining changes the number of calls but not of paths.
+  // It counts paths, since inlining alone changes the number of calls but not of paths.
   void AddJumps(size_t entry, plan::Traits& traits) const {
     const std::string name = SymbolName(*nodes_[entry].function);
     const llvm::BitVector by_jumps = Reach(entry, Edge::kJump);
-    std::map<size_t, Paths> to_node = {{entry, {{Edge::kJump, 1}}}};
-    std::map<std::string, Paths> to_exit;
+    std::map<size_t, PathCounts> to_node = {{entry, {{Edge::kJump, 1}}}};
+    std::map<std::string, PathCounts> to_exit;
     for (const size_t node : InOrderOfCalls(entry)) {
-      const Paths here = to_node[node];
+      const PathCounts here = to_node[node];
       for (const auto& [callee, edge] : nodes_[node].callees) {
         if (edge != Edge::kCall) Extend(here, edge, to_node[callee]);
       }

@@ -1,0 +1,142 @@
+#include "service/passes/link_time.h"
+
+#include <format>
+#include <map>
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "plan/own_steps.h"
+#include "service/passes/contract/functions.h"
+#include "service/passes/pass_gate.h"
+#include "service/passes/registry.h"
+
+namespace passgym::service {
+namespace {
+
+void Empty(llvm::Module& module) {
+  module.dropAllReferences();
+  std::vector<llvm::GlobalValue*> symbols;
+  for (llvm::GlobalValue& symbol : module.global_values()) symbols.push_back(&symbol);
+  for (llvm::GlobalValue* symbol : symbols) {
+    symbol->removeDeadConstantUsers();
+    symbol->eraseFromParent();
+  }
+  for (llvm::NamedMDNode& list : llvm::make_early_inc_range(module.named_metadata()))
+    list.eraseFromParent();
+}
+
+// Module's own move assignment leaves the comdats and the index of named metadata behind.
+void MoveContent(llvm::Module& from, llvm::Module& to) {
+  for (llvm::GlobalObject& object : from.global_objects()) {
+    const llvm::Comdat* old = object.getComdat();
+    if (old == nullptr) continue;
+    object.setComdat(to.getOrInsertComdat(old->getName()));
+    object.getComdat()->setSelectionKind(old->getSelectionKind());
+  }
+  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(from.globals())) {
+    variable.removeFromParent();
+    to.insertGlobalVariable(&variable);
+  }
+  to.getFunctionList().splice(to.end(), from.getFunctionList());
+  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(from.aliases())) {
+    alias.removeFromParent();
+    to.insertAlias(&alias);
+  }
+  for (llvm::GlobalIFunc& ifunc : llvm::make_early_inc_range(from.ifuncs())) {
+    ifunc.removeFromParent();
+    to.insertIFunc(&ifunc);
+  }
+  for (llvm::NamedMDNode& list : from.named_metadata()) {
+    llvm::NamedMDNode* copy = to.getOrInsertNamedMetadata(list.getName());
+    for (llvm::MDNode* node : list.operands()) copy->addOperand(node);
+  }
+  to.setModuleInlineAsm(from.getModuleInlineAsm());
+}
+
+void Replace(llvm::Module& module, llvm::StringRef bitcode) {
+  Empty(module);
+  // Or else the new debug info would share types with the old, whose compile units are gone.
+  module.getContext().disableDebugTypeODRUniquing();
+  auto other = llvm::parseBitcodeFile({bitcode, "passgym"}, module.getContext());
+  if (!other) llvm::reportFatalUsageError(other.takeError());
+  MoveContent(**other, module);
+}
+
+// The linker tells equal names apart by a count of all clashes so far, which most edits change. A
+// site's name is to survive them, so each name gets its own count: f, f.2, f.3.
+void NumberEqualNames(llvm::Module& module) {
+  std::vector<std::pair<llvm::Function*, std::string>> renamed;
+  for (llvm::Function& function : module) {
+    const auto [name, number] = function.getName().rsplit('.');
+    if (!function.hasLocalLinkage() || number.empty() || !llvm::all_of(number, llvm::isDigit))
+      continue;
+    renamed.emplace_back(&function, name);
+    function.setName("");
+  }
+  std::map<std::string, int> counts;
+  for (const auto& [function, name] : renamed) {
+    std::string numbered = name;
+    while (module.getNamedValue(numbered) != nullptr)
+      numbered = std::format("{}.{}", name, ++counts[name] + 1);
+    function->setName(numbered);
+  }
+}
+
+// Passes depend on the order of use lists. Bitcode does not keep the one that merging leaves.
+void Normalise(llvm::Module& module) {
+  NumberEqualNames(module);
+  module.getOrInsertNamedMetadata(kLinked)->addOperand(llvm::MDNode::get(module.getContext(), {}));
+  std::string bitcode;
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+  Replace(module, bitcode);
+}
+
+struct LinkPass : llvm::PassInfoMixin<LinkPass> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+    if (module.getModuleIdentifier() != "ld-temp.o") {
+      llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
+                                  " was compiled with -flto=thin; compile it with -flto=full");
+    }
+    analyses.invalidate(module, llvm::PreservedAnalyses::none());
+    if (reads_input) {
+      const auto input = llvm::MemoryBuffer::getSTDIN();
+      if (!input) llvm::reportFatalUsageError(llvm::errorCodeToError(input.getError()));
+      Replace(module, (*input)->getBuffer());
+    } else {
+      Normalise(module);
+    }
+    passes.run(module, analyses);
+    PassGate::InstallForGood(module);
+    return llvm::PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
+
+  bool reads_input = false;
+  llvm::ModulePassManager passes;
+};
+
+}  // namespace
+
+void RegisterLinkPass(llvm::PassBuilder& builder) {
+  builder.registerPipelineParsingCallback(
+      [&builder](llvm::StringRef text, llvm::ModulePassManager& passes, PipelineElements inner) {
+        const std::optional<llvm::StringRef> source = ParametersOf(text, plan::kLinkPass);
+        if (!source || !(source->empty() || *source == "stdin")) return false;
+        LinkPass pass;
+        pass.reads_input = !source->empty();
+        if (!inner.empty()) {
+          // The first pass tells LLVM that all are module passes.
+          if (llvm::Error error =
+                  builder.parsePassPipeline(pass.passes, "no-op-module," + TextOf(inner)))
+            llvm::reportFatalUsageError(std::move(error));
+        }
+        passes.addPass(std::move(pass));
+        return true;
+      });
+}
+
+}  // namespace passgym::service

@@ -1,0 +1,202 @@
+"""Programs with -flto, against stock clang and ld.lld."""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import pytest
+from episodes import at_random, finish
+from helpers import CLANG, ROOT, output, report, run, size
+
+import passgym
+
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
+PACK = ["test.c", "checksum.c", "matches.c", "varint.c"]
+SMALL = ["-flto", "-Wl,--gc-sections,--icf=all"]
+PLAN = {"module": "frame-pointer skip-machine-cse -disable-lsr"}
+
+
+@pytest.fixture
+def pack():
+    shutil.copytree(ROOT / "examples/make-library", ".", dirs_exist_ok=True)
+
+
+def write(**texts):
+    for name, text in texts.items():
+        Path(name.replace("_", ".")).write_text(text)
+
+
+def stock(*words):
+    output(*CLANG, "-Oz", "-fuse-ld=lld", *words, "-o", "stock")
+    return size("stock")
+
+
+def apply(inputs, *flags, plan=PLAN):
+    Path("plan.json").write_text(json.dumps(plan))
+    return report("apply", *inputs, "--plan", "plan.json", "-o", "ours", "--", *flags)
+
+
+def section(path, name):
+    return output("llvm-objdump", "-s", "-j", name, path).split("Contents of")[1]
+
+
+def test_tune_beats_the_stock_link_and_its_command_gives_the_same_file(pack):
+    found = report("tune", *PACK, "--budget", "12", "-o", "my app", "--", *SMALL)
+    assert found["cost"] == size("my app") < found["baseline"] == stock(*PACK, *SMALL)
+    assert output("./my app") == output("./stock")
+    tuned = Path("my app").read_bytes()
+    Path("my app").unlink()
+    output("sh", "-c", found["command"])
+    assert Path("my app").read_bytes() == tuned
+
+
+def test_the_linker_s_own_passes_give_the_stock_code(pack):
+    apply(PACK, *SMALL, plan={"opening": ["baseline"]})
+    stock(*PACK, *SMALL)
+    assert section("ours", ".text") == section("stock", ".text")
+
+
+def test_with_no_better_plan_the_result_is_the_stock_file(pack):
+    for kind in "-flto", "-flto=thin":
+        found = report("tune", *PACK, "--budget", "0", "-o", "ours", "--", kind)
+        assert found["baseline"] == found["cost"] == size("ours") == stock(*PACK, kind)
+
+
+def test_the_bytes_by_kind_are_those_of_the_sections(pack):
+    found = apply(PACK, *SMALL)
+    rows = [line.split() for line in output("llvm-size", "-A", "ours").splitlines()]
+    sizes = {row[0]: int(row[1]) for row in rows if row and row[0].startswith(".")}
+    kinds = found["bytes"]
+    assert kinds["code"] == sum(sizes[name] for name in (".text", ".init", ".fini", ".plt"))
+    assert kinds["unwind"] == sizes[".eh_frame"] + sizes[".eh_frame_hdr"]
+    assert kinds["zeroed"] == sizes[".bss"]
+    assert sum(kinds.values()) - kinds["zeroed"] == found["cost"] == size("ours")
+
+
+@pytest.mark.parametrize("flags", [[], ["-g"], ["-flto=thin"]])
+def test_archives_assembly_and_cxx_are_linked_too(flags):
+    write(
+        main_cpp="""#include <cstdio>
+        #include <stdexcept>
+        extern "C" int merged(int), native(int), seven;
+        template <int N> int checked(int x) { if (x > N) throw std::range_error("x"); return x; }
+        int main(int count, char**) try {
+          std::printf("%d\\n", merged(count) + native(checked<5>(count)));
+          return checked<5>(seven);
+        } catch (const std::exception& error) { std::puts(error.what()); }""",
+        merged_c="int merged(int x) { return x * 30; }",
+        native_c="int merged(int); int native(int x) { return merged(x) / 3; }",
+        seven_s='.data\n.globl seven\nseven: .long 7\n.section .note.GNU-stack,""\n',
+    )
+    output(*CLANG, "-Oz", "-flto", "-c", "merged.c")
+    output(*CLANG, "-O2", "-c", "native.c")
+    output("llvm-ar", "rcs", "libboth.a", "merged.o", "native.o")
+    found = apply(["main.cpp", "libboth.a", "seven.s"], *SMALL, *flags)
+    assert output("./ours") == "40\nx\n"
+    output("sh", "-c", found["command"])
+    assert size("ours") == found["cost"]
+
+
+def test_a_shared_library_exports_what_its_version_script_says():
+    write(
+        a_c="int inner(int); int outer(int x) { return inner(x) + 1; }",
+        b_c="int inner(int x) { return 2 * x; }",
+        exports_map="V1 { global: outer; local: *; };",
+    )
+    apply(["a.c", "b.c"], "-flto", "-fPIC", "-shared", "-Wl,--version-script=exports.map")
+    assert output("llvm-nm", "-D", "-j", "--defined-only", "ours").split() == ["outer@@V1"]
+
+
+def test_firmware_keeps_its_vectors_and_placed_data_and_no_trial_writes_the_map():
+    write(
+        start_c="""void reset(void), tick(void);
+        __attribute__((section(".vectors"), used))
+        void (*const vectors[])(void) = {reset, tick};""",
+        main_c="""__attribute__((section(".config"))) const int config[] = {11, 22};
+        static int pick(int i, int on) { return on ? config[i] : 0; }
+        volatile int ticks;
+        void tick(void) { ticks += pick(ticks & 1, 1); }
+        void reset(void) { for (;;) ticks = pick(ticks, 0); }""",
+        board_ld="""ENTRY(reset) SECTIONS { .vectors 0 : { KEEP(*(.vectors)) }
+        .config : { KEEP(*(.config)) } .text : { *(.text*) } .bss 0x20000000 : { *(.bss*) }
+        /DISCARD/ : { *(.ARM.exidx*) } }""",
+        out_map="the user's",
+    )
+    flags = [
+        "--target=thumbv7em-none-eabi",
+        "-mcpu=cortex-m4",
+        "-nostdlib",
+        "-T",
+        "board.ld",
+        *SMALL,
+    ]
+    arguments = ["start.c", "main.c", "--budget=6", "-o", "ours", "--", *flags, "-Wl,-Map=out.map"]
+    found = report("tune", *arguments)
+    assert found["cost"] <= found["baseline"] == stock("start.c", "main.c", *flags)
+    assert section("ours", ".config") == section("stock", ".config")
+    assert "00000000 R vectors" in output("llvm-nm", "ours").replace(" r ", " R ")
+    assert found["bytes"]["zeroed"] == 4
+    assert Path("out.map").read_text() == "the user's"
+
+
+def test_equal_names_are_counted_apart_whatever_else_clashes():
+    def sites(other):
+        for name in "abc":
+            Path(f"{name}.c").write_text(
+                f"""volatile int v{name}; {other}
+                __attribute__((noinline)) static void f(void) {{ v{name} = 1; }}
+                void {name}(void) {{ f(); }}"""
+            )
+        env = passgym.PlanEnv()
+        flags = ["b.c", "c.c", "-flto", "-fPIC", "-shared"]
+        steps = finish(env, env.reset(options={"program": "a.c", "flags": flags})[1])
+        return {info["site"] for _, info in steps if info["site"].startswith("f")}
+
+    assert sites("") == sites("__attribute__((used)) static void e(void) {}") == {"f", "f.2", "f.3"}
+
+
+def test_a_manifest_s_program_is_run_and_its_episode_survives_a_pickle(pack):
+    Path("pack.toml").write_text(f'sources = {PACK}\nflags = ["-flto"]\n[program]\n')
+    assert report("apply", "pack.toml", "--passes", "baseline gvn-hoist")["checked"]
+    env = passgym.PlanEnv(max_sites=1)
+    info = env.reset(options={"program": "pack.toml"})[1]
+    Path("test.c").unlink()
+    env = pickle.loads(pickle.dumps(env))
+    steps = finish(env, info, at_random(1, 0.3))
+    env.write("ours")
+    assert steps[-1][1]["cost"] == size("ours")
+    assert run("./ours").returncode == 0
+
+
+def test_an_edit_to_an_archive_is_seen(pack):
+    env, costs = passgym.PlanEnv(), []
+    for level in "-Oz", "-O0":
+        output(*CLANG, level, "-c", *PACK[1:])
+        output("llvm-ar", "rcs", "libpack.a", *(name.replace(".c", ".o") for name in PACK[1:]))
+        flags = ["-flto", "-L.", "-lpack"]
+        env.reset(options={"program": "test.c", "flags": flags})
+        costs.append(env.baseline_cost())
+        assert costs[-1] == stock("test.c", *flags)
+    assert costs[0] < costs[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([*PACK, "--", "-flto", "-fuse-ld=bfd"], "Give -fuse-ld=lld"),
+        ([*PACK, "--", "-flto", "-O2"], "the level must be -Oz"),
+        ([*PACK, "--objective=cycles", "--", "-flto"], "the objective must be size"),
+        ([*PACK, "-o", "a.o", "--", "-flto"], "the output is a linked file"),
+        ([*PACK, "thin.o", "-o", "thin", "--", "-flto"], "compile it with -flto=full"),
+        (["test.c", "--", "-flto"], "undefined symbol"),
+        ([*PACK, "gone.a", "--", "-flto"], "gone.a"),
+        (PACK, "a second input needs `-- -flto`"),
+    ],
+)
+def test_a_link_that_cannot_be_tuned_is_refused_with_the_cause(pack, words, cause):
+    write(thin_c='__attribute__((constructor)) void first(void) { __asm__ volatile(""); }')
+    output(*CLANG, "-Oz", "-flto=thin", "-c", "thin.c")
+    result = run("passgym", "tune", *words)
+    assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
