@@ -52,6 +52,7 @@ void TimeStockTools(const search::JobOptions& options, const std::vector<Priced>
                     SearchSpeedRow& row) {
   search::Job job(options);
   const service::Unit& unit = *job.problem().unit();
+  if (unit.link) throw base::InputError("opt and llc cannot stand for a link; leave out -flto");
   double seconds = 0;
   for (int i = 0; i < row.sampled; ++i) {
     const Priced& candidate = candidates[(2 * i + 1) * candidates.size() / row.sampled / 2];

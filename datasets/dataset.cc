@@ -133,18 +133,23 @@ std::optional<CorpusName> AsCorpusName(const std::string& name,
 // A linked program may have more inputs among its flags, as in a command for clang.
 service::Program WithInputsApart(service::Program program) {
   if (!program.IsLinked()) return program;
+  std::vector<std::string> in_order;
   for (const Option& option : OptionsIn(std::exchange(program.flags, {}))) {
     const std::string& word = option.front();
-    if (word.empty() || word.starts_with('-') || word.starts_with('@')) {
-      base::Append(program.flags, option);
-    } else {
-      (service::LanguageOf(word) ? program.more_sources : program.link_flags).push_back(word);
-    }
+    const bool is_input = !word.empty() && !word.starts_with('-') && !word.starts_with('@');
+    const bool has_place =
+        is_input || word.starts_with("-l") || word.starts_with("-Wl,") || word == "-Xlinker";
+    base::Append(has_place ? in_order : program.flags, option);
+    if (is_input && service::LanguageOf(word)) program.more_sources.push_back(word);
   }
+  base::Append(program.link_flags, in_order);
   return program;
 }
 
 service::Program FileProgram(const fs::path& path, const std::vector<std::string>& flags) {
+  if (service::LtoKindOf(flags) != service::LtoKind::kNone && std::ranges::count(flags, "-c") > 0)
+    throw base::InputError(path.string() +
+                           ": with -flto the result is a linked file; leave out -c or -flto");
   return WithInputsApart(HasManifestExtension(path) ? ReadManifest(path, flags)
                                                     : service::Program::FromFile(path, flags));
 }

@@ -8,18 +8,20 @@
 #include "search/policies.h"
 #include "search/suggest.h"
 #include "service/client/loader.h"
+#include "service/client/lto.h"
 
 namespace passgym::driver {
 namespace {
 
 service::Unit UnitOf(FlaggedCompile& flagged) {
   const Compile& compile = flagged.compile();
-  service::Unit unit{.program = {.name = compile.list.SourceOf(compile.job),
-                                 .flags = WithFlags(compile.command, flagged.flags())},
-                     .goal = flagged.goal(),
-                     .baseline = flagged.Baseline(),
-                     .baseline_passes = flagged.PrintedBaseline(),
-                     .cc1_args = flagged.Job().ArgsFor("-emit-obj")};
+  service::Unit unit{
+      .program = {.name = compile.list.SourceOf(compile.job),
+                  .flags = service::WithoutLtoFlags(WithFlags(compile.command, flagged.flags()))},
+      .goal = flagged.goal(),
+      .baseline = flagged.Baseline(),
+      .baseline_passes = flagged.PrintedBaseline(),
+      .cc1_args = flagged.Job().ArgsFor("-emit-obj")};
   // The command's own level is the reference, whatever the flags put in its place.
   unit.program.flags.emplace_back(
       plan::ReferenceLevel(compile.list.jobs[compile.job].Level(), unit.goal));

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "plan/baseline_stages.h"
+#include "plan/safe_passes.h"
 #include "service/api/profile.h"
 #include "service/api/tolerance.h"
 
@@ -87,8 +88,12 @@ plan::Plan Problem::FallbackPlan() {
 }
 
 std::string Problem::Define(std::string_view name) {
-  if (name == plan::kBaselineAction) return unit_->baseline;
-  if (name == plan::kPrintedBaseline) return unit_->baseline_passes;
+  // The linker's passes have one that the contract leaves out. The user has not asked for it.
+  const auto own = [&](const std::string& passes) {
+    return unit_->link ? plan::SafePasses(passes) : passes;
+  };
+  if (name == plan::kBaselineAction) return own(unit_->baseline);
+  if (name == plan::kPrintedBaseline) return own(unit_->baseline_passes);
   if (name == plan::kFastMathAction) return plan::FastMathStep(liberties_.fast_math);
   if (!liberties_.specialize) return "";
   const std::optional<service::KernelCall>& kernel = unit_->program.kernel;

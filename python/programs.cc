@@ -15,10 +15,13 @@ namespace {
 using SourceAndFlags = std::pair<std::string, std::vector<std::string>>;
 
 // Each goes to bitcode first, since a program's sources share their flags.
-std::shared_ptr<const service::Unit> LoadLinked(const std::vector<SourceAndFlags>& parts,
+std::shared_ptr<const service::Unit> LoadJoined(const std::vector<SourceAndFlags>& parts,
                                                 service::Loader& loader) {
   const auto load = [&](const SourceAndFlags& part) {
-    return loader.Load(datasets::FindProgram(part.first, part.second));
+    const service::Program program = datasets::FindProgram(part.first, part.second);
+    if (program.IsLinked() && parts.size() > 1)
+      throw base::InputError(program.name + ": a part of a module cannot have -flto");
+    return loader.Load(program);
   };
   if (parts.size() == 1) return load(parts.front());
   const base::TempDir scratch;
@@ -49,7 +52,7 @@ void BindPrograms(pybind11::module_& module) {
                  const GilReleased released;
                  service::Loader loader(std::make_shared<service::Service>(options),
                                         env::FindObjective(objective).goal);
-                 stored = LoadLinked(parts, loader)->Serialize();
+                 stored = LoadJoined(parts, loader)->Serialize();
                }
                return pybind11::bytes(stored);
              });

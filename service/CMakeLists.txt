@@ -44,7 +44,7 @@ add_library(passgym_passes OBJECT
   passes/contract/back_end_calls.cc passes/contract/excess_precision.cc
   passes/contract/helpers.cc passes/contract/preemption.cc passes/contract/conform.cc passes/contract/constant_flow.cc
   passes/contract/floats.cc passes/contract/functions.cc passes/contract/guarded_passes.cc
-  passes/contract/hidden_jumps.cc passes/contract/object_sizes.cc
+  passes/contract/library_calls.cc passes/contract/near_jumps.cc passes/contract/object_sizes.cc
   passes/contract/loop_nests.cc passes/contract/merge_functions.cc
   passes/contract/private_copies.cc passes/contract/protect.cc passes/contract/reference.cc
   passes/contract/reference_jumps.cc

@@ -203,7 +203,7 @@ class PassEnv(gymnasium.Env[Any, Any]):
         return self._engine.check()
 
     def write(self, path: StrPath) -> None:
-        """Checks the current state, and writes it as .o, .s, .ll or .bc."""
+        """Checks the current state, and writes it as .o, .s, .ll or .bc, or as a linked file."""
         self._engine.write(path, "")
 
     def fork(self) -> Self:

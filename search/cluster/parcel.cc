@@ -11,7 +11,7 @@ namespace passgym::search {
 bool CanTravel(const service::Unit& unit) {
   const service::Program& program = unit.program;
   const auto names_toolchain = [](const std::string& flag) { return flag.starts_with("--gcc-"); };
-  return !service::Clang::ReadsOptionFiles(program.flags) &&
+  return !unit.link && !service::Clang::ReadsOptionFiles(program.flags) &&
          std::ranges::none_of(program.flags, names_toolchain) &&
          (!program.main || program.main->directory.empty()) &&
          std::ranges::all_of(program.link_flags, [](const std::string& flag) {

@@ -220,6 +220,7 @@ std::vector<std::string> Loader::LoadSeveral(Unit& unit) {
 }
 
 std::vector<std::string> Loader::LoadLinked(Unit& unit) {
+  CheckLinkable(unit);
   PlanWith(Clang::Find(), {}, unit);
   std::vector<std::string> files = CaptureLink(unit, service_->options());
   Register(unit);

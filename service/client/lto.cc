@@ -4,7 +4,6 @@
 #include <format>
 
 #include "base/text.h"
-#include "plan/llvm_options.h"
 #include "plan/own_steps.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
@@ -50,20 +49,32 @@ Args SourceArgs(const Program& part) {
   return {"-x", language, part.text ? "-" : part.name};
 }
 
-Args SourcesOf(const Program& program) {
-  Args sources;
-  for (const Program& part : program.Parts()) base::Append(sources, SourceArgs(part));
-  base::Append(sources, {"-x", "none"});
+// The words that stand for each source in a command.
+using Inputs = std::vector<Args>;
+
+Inputs SourcesOf(const Program& program) {
+  Inputs sources;
+  for (const Program& part : program.Parts())
+    base::Append(sources.emplace_back(SourceArgs(part)), {"-x", "none"});
   return sources;
 }
 
-Args LinkArgs(const Unit& unit, const Args& inputs, const Args& flags, const Args& more,
+// Order matters to a linker. A source that the link flags name takes its place among them.
+Args LinkArgs(const Unit& unit, const Inputs& inputs, const Args& flags, const Args& more,
               const std::filesystem::path& output) {
   const Program& program = unit.program;
-  Args args;
-  if (std::ranges::count(program.Parts(), Language::kCxx, &Program::language) > 0)
+  const std::vector<Program> parts = program.Parts();
+  Args args = flags;
+  if (std::ranges::count(parts, Language::kCxx, &Program::language) > 0)
     args.emplace_back("--driver-mode=g++");
-  for (const Args* part : {&inputs, &flags, &program.link_flags, &more}) base::Append(args, *part);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (std::ranges::count(program.link_flags, parts[i].name) == 0) base::Append(args, inputs[i]);
+  }
+  for (const std::string& word : program.link_flags) {
+    const auto part = std::ranges::find(parts, word, &Program::name);
+    base::Append(args, part != parts.end() ? inputs.at(part - parts.begin()) : Args{word});
+  }
+  base::Append(args, more);
   if (program.main) args.emplace_back("-lm");  // As for any program that is run.
   base::Append(args, {"-o", output});
   return args;
@@ -76,16 +87,16 @@ Args PassesForLinker(const std::string& passes, const Args& llvm_options) {
 }
 
 // The link's objects on the disk, for as long as this lives.
-class Linker {
+class LinkJob {
  public:
-  Linker(const Unit& unit, const Link& link, const ServiceOptions& options)
+  LinkJob(const Unit& unit, const Link& link, const ServiceOptions& options)
       : unit_(unit), link_(link), options_(options) {
     for (const std::string& object : link.objects)
-      objects_.push_back(scratch_.Write(std::format("{}.o", objects_.size()), object));
+      objects_.push_back({scratch_.Write(std::format("{}.o", objects_.size()), object)});
   }
 
   // The linker's own command.
-  Args Job() const {
+  Args Command() const {
     Args argv = {Clang::Find().path(), "-###"};
     base::Append(argv, LinkArgs(unit_, objects_, MergingFlags(unit_), {}, Output()));
     const base::RunResult result = base::RunProcess(argv, {.directory = link_.directory});
@@ -109,7 +120,7 @@ class Linker {
  private:
   std::filesystem::path Output() const { return scratch_ / "linked"; }
 
-  std::string Run(const Args& inputs, const Args& flags, Args for_linker,
+  std::string Run(const Inputs& inputs, const Args& flags, Args for_linker,
                   std::string_view input) const {
     // The user's flags may ask for these too, and a trial must not overwrite the user's files.
     base::Append(for_linker,
@@ -126,20 +137,8 @@ class Linker {
   const Link& link_;
   const ServiceOptions& options_;
   base::TempDir scratch_;
-  Args objects_;
+  Inputs objects_;
 };
-
-void CheckLinkable(const Unit& unit) {
-  const Program& program = unit.program;
-  const auto refuse = [&](std::string_view why) {
-    throw base::InputError(std::format("{}: with -flto, {}", program.Label(), why));
-  };
-  if (unit.goal != plan::Goal::kSize) refuse("the objective must be size or instcount");
-  if (program.kernel) refuse("a kernel cannot be run; leave the flag out");
-  // The sources get clang's own passes at -Oz, with no guard for the checks of another level.
-  if (unit.ReferenceLevel() != plan::BaselineLevel(unit.goal))
-    refuse(std::format("the level must be -Oz, and not {}", unit.ReferenceLevel()));
-}
 
 void CheckLinker(const std::string& linker, const Unit& unit) {
   const std::string& name = unit.program.Label();
@@ -153,6 +152,22 @@ void CheckLinker(const std::string& linker, const Unit& unit) {
       "{0}: its linker is {1} ({2}), and only ld.lld {3} can apply a plan. Give -fuse-ld=lld, or "
       "--ld-path= with the path of ld.lld {3}",
       name, linker, banner.substr(0, banner.find('\n')), LlvmMajorVersion()));
+}
+
+// The guards follow the passes that clang asks of the linker at -Oz.
+void CheckPasses(const Args& job, const Unit& unit) {
+  for (const std::string& word : job) {
+    const auto has = [&](const char* text) {
+      return word.starts_with('-') && word.find(text) != word.npos;
+    };
+    const bool is_other_level = (has("-lto-O") || has("-plugin-opt=O")) && !word.ends_with("O2");
+    if (is_other_level || (has("lto-partitions=") && !word.ends_with("=1")) ||
+        has("-lto-newpm-passes") || has("-load-pass-plugin")) {
+      throw base::InputError(
+          std::format("{}: {} is not supported, because it changes the linker's passes",
+                      unit.program.Label(), word));
+    }
+  }
 }
 
 std::string CompileForLink(const Unit& unit, const Program& part, const ServiceOptions& options,
@@ -173,8 +188,12 @@ std::string CompileForLink(const Unit& unit, const Program& part, const ServiceO
 void UseOptionsOfLinker(const Args& job, Args& cc1_args) {
   for (auto option = std::ranges::find(cc1_args, "-mllvm"); option != cc1_args.end();)
     option = std::find(cc1_args.erase(option, option + 2), cc1_args.end(), "-mllvm");
-  for (const std::string& option : plan::LlvmOptionsIn(job))
-    base::Append(cc1_args, {"-mllvm", option});
+  for (size_t i = 0; i < job.size(); ++i) {
+    const std::string word = job[i].starts_with("--") ? job[i].substr(1) : job[i];
+    if (word == "-mllvm" && i + 1 < job.size()) base::Append(cc1_args, {word, job[++i]});
+    if (word.starts_with("-mllvm="))
+      base::Append(cc1_args, {"-mllvm", word.substr(word.find('=') + 1)});
+  }
 }
 
 std::string PassesIn(const std::string& printed, const Unit& unit) {
@@ -193,17 +212,38 @@ Args WithoutLtoFlags(Args flags) {
   return flags;
 }
 
+void CheckLinkable(const Unit& unit) {
+  const Program& program = unit.program;
+  const auto refuse = [&](std::string_view why) {
+    throw base::InputError(std::format("{}: with -flto, {}", program.Label(), why));
+  };
+  if (unit.goal != plan::Goal::kSize) refuse("the objective must be size or instcount");
+  if (program.kernel) refuse("a kernel cannot be run; leave the flag out");
+  for (const std::string& flag : program.flags) {
+    if (flag.starts_with("-fsanitize=")) refuse(flag + " is not supported");
+  }
+  // The sources get clang's own passes at -Oz, with no guard for the checks of another level.
+  if (unit.ReferenceLevel() != plan::BaselineLevel(unit.goal))
+    refuse(std::format("the level must be -Oz, and not {}", unit.ReferenceLevel()));
+}
+
+base::Digest LinkKey(const Program& program, const std::string& stock) {
+  return base::Digest::Of(stock)
+      .Then(base::Join(program.flags, "\n"))
+      .Then(base::Join(program.link_flags, "\n"));
+}
+
 Args CaptureLink(Unit& unit, const ServiceOptions& options) {
-  CheckLinkable(unit);
   auto link = std::make_shared<Link>(Link{.directory = std::filesystem::current_path()});
-  const Args job = Linker(unit, {.objects = {""}}, options).Job();
+  const Args job = LinkJob(unit, {.objects = Args(unit.program.Parts().size())}, options).Command();
   CheckLinker(job.front(), unit);
+  CheckPasses(job, unit);
   UseOptionsOfLinker(job, unit.cc1_args);
   Args files;
   for (const Program& part : unit.program.Parts())
     link->objects.push_back(CompileForLink(unit, part, options, files));
 
-  const Linker linker(unit, *link, options);
+  const LinkJob linker(unit, *link, options);
   unit.baseline = unit.baseline_passes =
       PassesIn(linker.Run({"--mllvm=-print-pipeline-passes"}), unit);
   // After the first rule, each input has an empty one.
@@ -219,20 +259,23 @@ Args CaptureLink(Unit& unit, const ServiceOptions& options) {
       [](const std::string& word) { return std::filesystem::is_regular_file(word); });
   if (unit.program.Lto() == LtoKind::kThin) linker.RunFromSources();
   link->stock = linker.File();
+  if (!link->stock.starts_with("\177ELF"))
+    throw base::InputError(
+        unit.program.Label() +
+        ": the linked file must be ELF; leave out --oformat, and convert it afterwards");
 
   Args capture = PassesForLinker(std::string(plan::kLinkPass), {});
   capture.emplace_back("--lto-emit-llvm");
   linker.Run(capture);
   unit.bitcode = linker.File();
-  link->key = base::Digest::Of(link->stock)
-                  .Then(base::Join(LinkArgs(unit, {}, StockFlags(unit), {}, ""), "\n"));
+  link->key = LinkKey(unit.program, link->stock);
   unit.link = std::move(link);
   return files;
 }
 
 std::string LinkWithModule(const Unit& unit, const std::string& bitcode, const Args& llvm_options,
                            const ServiceOptions& options) {
-  const Linker linker(unit, *unit.link, options);
+  const LinkJob linker(unit, *unit.link, options);
   linker.Run(PassesForLinker(std::format("{}<stdin>", plan::kLinkPass), llvm_options), bitcode);
   return linker.File();
 }

@@ -15,6 +15,12 @@ namespace passgym::service {
 // Less those that only mean something with -flto.
 std::vector<std::string> WithoutLtoFlags(std::vector<std::string> flags);
 
+// Throws InputError if its objective or its flags rule that out.
+void CheckLinkable(const Unit& unit);
+
+// For Link::key.
+base::Digest LinkKey(const Program& program, const std::string& stock);
+
 // For a unit that has its clang_flags and cc1_args. Compiles and links the program, and gives the
 // unit its link, its baseline, and the merged module as its bitcode. Returns the files that were
 // read. Throws InputError or ToolchainError.

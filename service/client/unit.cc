@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "plan/llvm_options.h"
+#include "service/client/lto.h"
 #include "service/proto/calls.h"
 #include "service/proto/wire.h"
 #include "unit.pb.h"
@@ -79,7 +80,9 @@ bool Unit::IsSameAs(const Unit& other) const {
 std::string Unit::SourceDigest() const {
   Unit portable{.program = program, .bitcode = bitcode};
   if (portable.program.main) portable.program.main->directory.clear();
-  return base::Digest::Of(portable.Serialize()).Hex();
+  const base::Digest digest = base::Digest::Of(portable.Serialize());
+  // The stock file stands for the inputs that are not in the bitcode.
+  return (link ? digest.Then(link->stock) : digest).Hex();
 }
 
 std::string Unit::Serialize() const {
@@ -136,7 +139,7 @@ Unit Unit::Parse(std::string_view bytes) {
   std::shared_ptr<const Link> link;
   if (stored.has_link()) {
     link = std::make_shared<Link>(FromProto(stored.link().objects()), stored.link().directory(),
-                                  stored.link().stock(), base::Digest::Of(bytes));
+                                  stored.link().stock(), LinkKey(program, stored.link().stock()));
   }
   return {.program = std::move(program),
           .goal = FromProto(stored.goal(), plan::Goal::kSpeed),

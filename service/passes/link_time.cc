@@ -67,10 +67,14 @@ void Replace(llvm::Module& module, llvm::StringRef bitcode) {
 // The linker tells equal names apart by a count of all clashes so far, which most edits change. A
 // site's name is to survive them, so each name gets its own count: f, f.2, f.3.
 void NumberEqualNames(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalValue*> used;  // Assembly may name these.
+  for (const bool is_for_compiler : {false, true})
+    llvm::collectUsedGlobalVariables(module, used, is_for_compiler);
   std::vector<std::pair<llvm::Function*, std::string>> renamed;
   for (llvm::Function& function : module) {
     const auto [name, number] = function.getName().rsplit('.');
-    if (!function.hasLocalLinkage() || number.empty() || !llvm::all_of(number, llvm::isDigit))
+    if (!function.hasLocalLinkage() || number.empty() || !llvm::all_of(number, llvm::isDigit) ||
+        llvm::is_contained(used, &function))
       continue;
     renamed.emplace_back(&function, name);
     function.setName("");
@@ -94,13 +98,27 @@ void Normalise(llvm::Module& module) {
   Replace(module, bitcode);
 }
 
+void CheckTunable(const llvm::Module& module) {
+  if (module.getModuleIdentifier() != "ld-temp.o") {
+    llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
+                                " was compiled with -flto=thin; compile it with -flto=full");
+  }
+  // Only the linker's own passes turn these into checks.
+  for (const llvm::Function& function : module) {
+    const llvm::StringRef name = function.getName();
+    if (!function.use_empty() &&
+        (name.starts_with("llvm.type.") || name == "llvm.public.type.test")) {
+      llvm::reportFatalUsageError(
+          "an input was compiled with -fsanitize=cfi or -fwhole-program-vtables, which are not "
+          "supported, because a tuned pipeline would leave out their work");
+    }
+  }
+}
+
 struct LinkPass : llvm::PassInfoMixin<LinkPass> {
   // NOLINTNEXTLINE(readability-identifier-naming)
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
-    if (module.getModuleIdentifier() != "ld-temp.o") {
-      llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
-                                  " was compiled with -flto=thin; compile it with -flto=full");
-    }
+    CheckTunable(module);
     analyses.invalidate(module, llvm::PreservedAnalyses::none());
     if (reads_input) {
       const auto input = llvm::MemoryBuffer::getSTDIN();

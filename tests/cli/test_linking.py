@@ -99,6 +99,87 @@ def test_archives_assembly_and_cxx_are_linked_too(flags):
     assert size("ours") == found["cost"]
 
 
+def test_inputs_keep_their_order_among_the_flags():
+    for name in "abcd":
+        Path(f"{name}.c").write_text(
+            "int putchar(int);"
+            f"__attribute__((constructor)) static void start(void) {{ putchar('{name}'); }}"
+        )
+    write(main_c="int main(void) {}")
+    output(*CLANG, "-c", "b.c", "c.c", "d.c")
+    output("llvm-ar", "rcs", "libc2.a", "c.o")
+    output("llvm-ar", "rcs", "libd.a", "d.o")
+    words = ["b.o", "a.c", "-Wl,--whole-archive", "libc2.a", "-Wl,--no-whole-archive", "libd.a"]
+    found = apply(["main.c"], "-flto", *words)
+    assert found["baseline"] == stock("main.c", "-flto", *words)
+    assert output("./ours") == output("./stock")
+    assert sorted(output("./ours")) == list("abc")
+
+
+SAY = """int printf(const char*, ...); volatile int v;
+void say(const char* text) { v = 1; v = 2; v = 3; printf(text); v = 4; v = 5; v = 6; }"""
+TALK = r"""void say(const char*); int puts(const char*);
+int main(void) { puts("one"); say("two\n"); say("three\n"); say("four\n"); }"""
+LIBRARIES = {
+    "wrapped": (
+        "int puts(const char*); int __wrap_printf(const char* s, ...) { return puts(s + 1); }",
+        ["-Wl,--wrap=printf"],
+    ),
+    "own puts": (
+        "int putchar(int); __attribute__((noinline)) int puts(const char* text)"
+        "{ while (*text) putchar(*text++ ^ 32); return 0; }",
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_no_call_turns_into_one_to_another_library_function(name):
+    library, flags = LIBRARIES[name]
+    write(talk_c=TALK, say_c=SAY, library_c=library)
+    sources = ["talk.c", "say.c", "library.c"]
+    stock(*sources, "-flto", *flags)
+    apply(sources, "-flto", *flags, plan={"sites": {"say": "inline=always"}})
+    assert output("./ours") == output("./stock")
+
+
+def test_the_program_s_calloc_does_not_come_to_call_itself():
+    write(
+        main_c="""void *get(long), *zalloc(long);
+        void* calloc(unsigned long n, unsigned long size) { return zalloc(n * size); }
+        void *volatile a, *volatile b, *volatile c;
+        void* (*volatile make)(unsigned long, unsigned long) = calloc;
+        int main(void) { a = get(1); b = get(2); c = zalloc(3); return *(char*)make(4, 4); }""",
+        zalloc_c="""void *get(long), *memset(void*, int, unsigned long);
+        void* zalloc(long n) { void* p = get(n); if (p) memset(p, 0, n); return p; }""",
+        get_c="""void* malloc(unsigned long); volatile int v;
+        void* get(long n) { v = 1; v = 2; v = 3; v = 4; return malloc(n); }""",
+    )
+    apply(["main.c", "zalloc.c", "get.c"], "-flto", plan={"sites": {"get": "inline=always"}})
+    assert run("./ours", timeout=60).returncode == 0
+
+
+def test_a_name_that_assembly_uses_stays():
+    write(
+        main_c=r"""__attribute__((used)) static int f(void) __asm__("f.7");
+        static int f(void) { return 0; }
+        __asm__(".text\n.globl main\nmain: jmp f.7");"""
+    )
+    assert apply(["main.c"], "-flto")["notes"] == []
+    assert run("./ours").returncode == 0
+
+
+def test_an_object_with_control_flow_integrity_is_refused():
+    write(
+        k_c="int (*volatile p)(int); void k(void) { p(1); }",
+        main_c="void k(void); int main() { k(); }",
+    )
+    cfi = ["-fsanitize=cfi", "-fvisibility=hidden", "-fno-sanitize-ignorelist"]
+    output(*CLANG, "-Oz", "-flto", *cfi, "-c", "k.c")
+    result = run("passgym", "tune", "main.c", "k.o", "--", "-flto")
+    assert (result.returncode, "-fsanitize=cfi" in result.stderr) == (2, True)
+
+
 def test_a_shared_library_exports_what_its_version_script_says():
     write(
         a_c="int inner(int); int outer(int x) { return inner(x) + 1; }",
@@ -187,6 +268,11 @@ def test_an_edit_to_an_archive_is_seen(pack):
     [
         ([*PACK, "--", "-flto", "-fuse-ld=bfd"], "Give -fuse-ld=lld"),
         ([*PACK, "--", "-flto", "-O2"], "the level must be -Oz"),
+        ([*PACK, "--", "-flto", "-Wl,--lto-O3"], "changes the linker's passes"),
+        ([*PACK, "--", "-flto", "-Wl,--lto-partitions=2"], "changes the linker's passes"),
+        ([*PACK, "--", "-flto", "-fsanitize=cfi"], "-fsanitize=cfi is not supported"),
+        ([*PACK, "--", "-flto", "-Wl,--oformat=binary,-znorelro"], "leave out --oformat"),
+        ([*PACK, "--", "-flto", "-c"], "leave out -c"),
         ([*PACK, "--objective=cycles", "--", "-flto"], "the objective must be size"),
         ([*PACK, "-o", "a.o", "--", "-flto"], "the output is a linked file"),
         ([*PACK, "thin.o", "-o", "thin", "--", "-flto"], "compile it with -flto=full"),

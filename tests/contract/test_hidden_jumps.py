@@ -161,6 +161,9 @@ def test_a_jump_that_clang_s_passes_bring_about_needs_none_of_the_plan_s(name):
     for path, text in zip(("a.c", "main.c"), WHOLE_PROGRAMS[name], strict=True):
         Path(path).write_text(text)
     assert exit_status("a.c") == 0
-    for plan in {"sites": {"go": "inline=never"}}, {"opening": ["sroa"]}:
-        assert passgym.apply("a.c", plan=plan, output="a.o").failure is None
+    for plan, flags in [
+        ({"sites": {"go": "inline=never"}}, []),
+        ({"opening": ["sroa"]}, ["-g", "-gno-inline-line-tables"]),
+    ]:
+        assert passgym.apply("a.c", plan=plan, flags=flags, output="a.o").failure is None
         assert exit_status("a.o") == 0, plan

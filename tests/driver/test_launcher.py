@@ -249,8 +249,9 @@ def test_another_toolchain_builds_as_it_would_alone(how):
 
 
 @pytest.mark.parametrize("kind", ["-flto", "-flto=thin"])
-def test_lto_is_warned_of_and_still_links(kind):
-    result = launch(OPTIONS, "-O2", kind, "-fuse-ld=lld", "main.c", "twice.c")
+@pytest.mark.parametrize("options", [OPTIONS, "--suggest size"])
+def test_lto_is_warned_of_and_still_links(options, kind):
+    result = launch(options, "-O2", kind, "-fuse-ld=lld", "main.c", "twice.c")
     assert result.returncode == 0
     assert "LTO optimises again" in result.stderr
     assert output("./a.out") == "42\n"

@@ -7,6 +7,7 @@
 #include "service/passes/contract/floats.h"
 #include "service/passes/contract/guarded_passes.h"
 #include "service/passes/contract/helpers.h"
+#include "service/passes/contract/library_calls.h"
 #include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
@@ -67,18 +68,6 @@ void KeepCallsIntoSections(llvm::Module& module) {
       if (CrossesSections(call) && !call->hasFnAttr(llvm::Attribute::AlwaysInline))
         call->setIsNoInline();
     }
-  }
-}
-
-// LLVM turns loops into calls to these. In the file that defines one, it might then call itself.
-void KeepLoopsInLibraryFunctions(llvm::Module& module) {
-  const std::vector<std::string> names = {"memcpy", "memmove", "memset", "strlen", "wcslen"};
-  FunctionGroup defined = FunctionsNamed(names, module);
-  defined.remove_if(
-      [](const llvm::Function* function) { return function->isDeclarationForLinker(); });
-  for (llvm::Function* function : WithCallees(defined)) {
-    if (function->hasFnAttribute("no-builtins")) continue;
-    for (const std::string& name : names) function->addFnAttr("no-builtin-" + name);
   }
 }
 
@@ -147,7 +136,7 @@ llvm::PreservedAnalyses ProtectPass::run(llvm::Module& module,
     for (llvm::CallBase* call : floats.InSums()) floats.Pin(*call);
   }
   KeepCallsIntoSections(module);
-  KeepLoopsInLibraryFunctions(module);
+  KeepLibraryCallsAsWritten(module);
   if (keeps_floats && reference.context->Sets("slp-threshold")) KeepFloatsOffNeon(module);
   return llvm::PreservedAnalyses::none();
 }

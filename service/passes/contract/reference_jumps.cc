@@ -34,6 +34,7 @@ std::vector<std::string> NumberCalls(llvm::Module& module) {
   std::vector<std::string> callers(1);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
+    function.removeFnAttr("no-inline-line-tables");
     function.setSubprogram(builder.createFunction(file, "", "", file, 0, type, 0,
                                                   llvm::DINode::FlagZero,
                                                   llvm::DISubprogram::SPFlagDefinition));

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "service/passes/contract/hidden_jumps.h"
+#include "service/passes/contract/near_jumps.h"
 
 namespace passgym::service {
 namespace {
@@ -220,8 +220,7 @@ bool MayBecomeLoop(const llvm::CallBase& call) {
     return instruction.isAssociative() ||
            llvm::isa<llvm::StoreInst, llvm::PHINode, llvm::ReturnInst>(instruction);
   };
-  FunctionGroup helpers;
-  return !call.isMustTailCall() && IsNearTailPosition(call, helpers) &&
+  return !call.isMustTailCall() && IsNearTailPosition(call, /*inlines_helpers=*/true) &&
          llvm::all_of(call.users(), may_accumulate);
 }
 

@@ -12,7 +12,7 @@
 #include "service/passes/contract/excess_precision.h"
 #include "service/passes/contract/functions.h"
 #include "service/passes/contract/helpers.h"
-#include "service/passes/contract/hidden_jumps.h"
+#include "service/passes/contract/near_jumps.h"
 #include "service/passes/contract/object_sizes.h"
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/tail_calls.h"
@@ -176,7 +176,7 @@ class EntryTraits {
       Edge edge = Edge::kCall;
       if (IsInTailPosition(*call)) {
         edge = BecomesJump(*call) ? Edge::kJump : Edge::kMissedJump;
-      } else if (FunctionGroup helpers; IsNearTailPosition(*call, helpers) && helpers.empty()) {
+      } else if (IsNearTailPosition(*call, /*inlines_helpers=*/false)) {
         edge = Edge::kNearJump;
       }
       const llvm::Function* callee = CalleeOf(*call);

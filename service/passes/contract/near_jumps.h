@@ -5,8 +5,7 @@
 
 namespace passgym::service {
 
-// Whether all that follows it may come to nothing. If so, `helpers` gets the functions that would
-// have to be inlined for that.
-bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers);
+// Whether all that follows it may come to nothing.
+bool IsNearTailPosition(const llvm::CallBase& call, bool inlines_helpers);
 
 }  // namespace passgym::service

@@ -1,4 +1,4 @@
-#include "service/passes/contract/hidden_jumps.h"
+#include "service/passes/contract/near_jumps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
@@ -14,13 +14,13 @@ constexpr int kDeepestHelper = 6;
 using Blocks = llvm::SmallSetVector<const llvm::BasicBlock*, 8>;
 
 struct Place {
-  int depth = 0;
+  int depth_left = 0;              // Of helpers that may be looked into.
   bool has_callers_stack = false;  // Whether a pointer that it was given may be to a local.
 };
 
-bool MayDoNothing(const llvm::Function& helper, Place place, FunctionGroup& helpers);
+bool MayDoNothing(const llvm::Function& helper, Place place);
 
-bool MayVanish(const llvm::Instruction& instruction, Place place, FunctionGroup& helpers) {
+bool MayVanish(const llvm::Instruction& instruction, Place place) {
   const auto is_local = [&](const llvm::Value* pointer) {
     return IsOnStack(pointer) || (place.has_callers_stack &&
                                   !llvm::isa<llvm::Constant>(llvm::getUnderlyingObject(pointer)));
@@ -35,16 +35,10 @@ bool MayVanish(const llvm::Instruction& instruction, Place place, FunctionGroup&
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (call == nullptr) return !instruction.mayHaveSideEffects();
   llvm::Function* helper = call->getCalledFunction();
-  if (helper == nullptr || helper->isDeclaration() || call->isNoInline() ||
-      helper == call->getCaller() || place.depth == kDeepestHelper ||
-      !MayDoNothing(
-          *helper,
-          {place.depth + 1, place.has_callers_stack || llvm::any_of(call->args(), IsOnStack)},
-          helpers)) {
-    return false;
-  }
-  helpers.insert(helper);
-  return true;
+  return helper != nullptr && !helper->isDeclaration() && !call->isNoInline() &&
+         helper != call->getCaller() && place.depth_left > 0 &&
+         MayDoNothing(*helper, {place.depth_left - 1,
+                                place.has_callers_stack || llvm::any_of(call->args(), IsOnStack)});
 }
 
 // Unwinding is no path to a return.
@@ -55,13 +49,11 @@ void AddSuccessors(const llvm::BasicBlock& block, Blocks& blocks) {
 }
 
 // On some path, since inlining may show which one is taken.
-bool MayDoNothing(const llvm::Function& helper, Place place, FunctionGroup& helpers) {
+bool MayDoNothing(const llvm::Function& helper, Place place) {
   Blocks blocks;
   blocks.insert(&helper.getEntryBlock());
   for (size_t i = 0; i < blocks.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
-    const auto may_vanish = [&](const llvm::Instruction& each) {
-      return MayVanish(each, place, helpers);
-    };
+    const auto may_vanish = [&](const llvm::Instruction& each) { return MayVanish(each, place); };
     if (!llvm::all_of(*blocks[i], may_vanish)) continue;
     if (llvm::isa<llvm::ReturnInst>(blocks[i]->getTerminator())) return true;
     AddSuccessors(*blocks[i], blocks);
@@ -71,9 +63,9 @@ bool MayDoNothing(const llvm::Function& helper, Place place, FunctionGroup& help
 
 }  // namespace
 
-bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers) {
-  FunctionGroup found;
-  const auto may_vanish = [&](const llvm::Instruction& each) { return MayVanish(each, {}, found); };
+bool IsNearTailPosition(const llvm::CallBase& call, bool inlines_helpers) {
+  const Place place{.depth_left = inlines_helpers ? kDeepestHelper : 0};
+  const auto may_vanish = [&](const llvm::Instruction& each) { return MayVanish(each, place); };
   const llvm::BasicBlock& first = *call.getParent();
   if (!std::all_of(std::next(call.getIterator()), first.end(), may_vanish)) return false;
   Blocks blocks;
@@ -84,7 +76,6 @@ bool IsNearTailPosition(const llvm::CallBase& call, FunctionGroup& helpers) {
     returns = returns || llvm::isa<llvm::ReturnInst>(blocks[i]->getTerminator());
     AddSuccessors(*blocks[i], blocks);
   }
-  if (returns) helpers.insert_range(found);
   return returns;
 }
 
