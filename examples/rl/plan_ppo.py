@@ -5,16 +5,18 @@ import csv
 import math
 import time
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecEnvWrapper
 
 import passgym
 from passgym.sb3 import make_vec_env
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--minutes", type=float, default=45, help="no round starts after so many")
+parser.add_argument("--minutes", type=float, default=30, help="no round starts after so many")
 parser.add_argument("--train", default="corpus-v0/train")
 parser.add_argument("--validation", default="corpus-v0/validation")
 parser.add_argument("--limit", type=int, default=24, help="validation programs")
@@ -29,33 +31,51 @@ def minutes() -> float:
     return (time.monotonic() - start) / 60
 
 
-def of_modest_size(dataset: str) -> list[str]:
-    """A large program teaches no more than a small one, and every step waits for it."""
-    counter = passgym.PassEnv(objective="instcount")
+def instructive(dataset: str) -> list[str]:
+    """A module of one function teaches nothing about functions, and a large one is slow."""
+    counter = passgym.PlanEnv(objective="instcount")
 
-    def instructions(program: str) -> float:
+    def suits(program: str) -> bool:
         counter.reset(options={"program": program})
-        return counter.cost()
+        return counter.cost() <= 800 and counter.observe("ir").count("\ndefine ") > 1
 
-    return [name for name in passgym.list_programs(dataset) if instructions(name) <= 1000]
+    programs = passgym.list_programs(dataset)
+    return list(filter(suits, programs)) or programs
+
+
+class InPercent(VecEnvWrapper):  # type: ignore[misc]
+    """The reward to learn from. Evaluation has the environment's own."""
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: Any) -> None:
+        self.is_choice = actions != 0
+        self.venv.step_async(actions)
+
+    def step_wait(self) -> Any:
+        seen, rewards, dones, infos = self.venv.step_wait()
+        # A few choices double the code. Unclipped, they would drown the many that save 1%.
+        percent = np.clip(100 * rewards, -4, 4)
+        # Most choices change nothing. A charge for each leaves more time for other sites.
+        return seen, percent - 0.02 * self.is_choice, dones, infos
 
 
 validation = passgym.list_programs(arguments.validation)
 validation = validation[:: max(len(validation) // arguments.limit, 1)][: arguments.limit]
-train = of_modest_size(arguments.train)
+train = instructive(arguments.train)
 # With fewer sites, episodes seldom come to a call, and the policy does not learn what to do there.
 env = make_vec_env("passgym/Plan-v0", 32, arguments.seed, dataset=train, max_sites=8, reward="log")
 
 torch.set_num_threads(1)  # The compiler has more use for the cores.
 model = MaskablePPO(
     "MlpPolicy",
-    # A few choices double the code. Unclipped, they would drown the many that save 1%.
-    VecNormalize(env, norm_obs=False, gamma=0, clip_reward=2),
+    InPercent(env),
     n_steps=16,
     batch_size=256,
     n_epochs=4,
     learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.03),
-    ent_coef=0.005,
+    ent_coef=0.03,
     gamma=0,  # A step is paid at once for what it saves.
     policy_kwargs={"net_arch": [128]},
     seed=arguments.seed,
