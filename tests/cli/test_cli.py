@@ -129,7 +129,7 @@ def test_what_a_plugin_prints_stays_out_of_the_json():
     [
         ([], "SUBCOMMAND"),
         (["tunes"], "passgym: did not expect tunes. See `passgym --help`"),
-        (["suggest", SOURCE, "--budget", "3"], "--budget 3. See `passgym suggest --help`"),
+        (["suggest", SOURCE, "--budget", "3"], "--budget. See `passgym suggest --help`"),
         (["tune", "."], "passgym project tune"),
         (["tune"], "PROGRAM"),
         (["tune", "absent.c"], "absent.c: cannot read"),

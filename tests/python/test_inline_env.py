@@ -47,7 +47,8 @@ def test_following_the_default_gives_clangs_object(program):
 def test_the_default_needs_no_guard_and_any_other_answer_has_them():
     Path("a.c").write_text(
         """int e(int); static int h(int x) { return x < 1 ? 1 : x; }
-        int f(int x) { return h(e(x)); } int g(int x) { return h(x) + 1; }"""
+        int v; int f(int x) { int r = e(h(x)); v = v; return r; }
+        int g(int x) { return h(x) + 1; }"""
     )
     env, _, info = started("a.c")
     other = env.fork()
