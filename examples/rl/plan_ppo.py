@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-import math
 import time
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,11 @@ import passgym
 from passgym.sb3 import make_vec_env
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--minutes", type=float, default=30, help="no round starts after so many")
+parser.add_argument("--minutes", type=float, default=50, help="of training")
 parser.add_argument("--train", default="corpus-v0/train")
 parser.add_argument("--validation", default="corpus-v0/validation")
 parser.add_argument("--limit", type=int, default=24, help="validation programs")
-parser.add_argument("--round", type=int, default=51_200, help="steps between two evaluations")
+parser.add_argument("--rounds", type=int, default=5, help="each ends in an evaluation")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--output", type=Path, default=Path("ppo"), help="for OUTPUT.zip and .csv")
 arguments = parser.parse_args()
@@ -31,67 +30,78 @@ def minutes() -> float:
     return (time.monotonic() - start) / 60
 
 
-def instructive(dataset: str) -> list[str]:
-    """A module of one function teaches nothing about functions, and a large one is slow."""
+def small_programs(dataset: str) -> list[str]:
+    """A large module is slow, and teaches no more than a small one."""
     counter = passgym.PlanEnv(objective="instcount")
 
-    def suits(program: str) -> bool:
+    def is_small(program: str) -> bool:
         counter.reset(options={"program": program})
-        return counter.cost() <= 800 and counter.observe("ir").count("\ndefine ") > 1
+        return counter.cost() <= 1000
 
     programs = passgym.list_programs(dataset)
-    return list(filter(suits, programs)) or programs
+    return list(filter(is_small, programs)) or programs
 
 
-class InPercent(VecEnvWrapper):  # type: ignore[misc]
+def choices_of_a_function(program: str) -> Any:
+    probe = passgym.PlanEnv()
+    probe.reset(options={"program": program})
+    probe.step(0)
+    return probe.action_masks()
+
+
+class Shaped(VecEnvWrapper):  # type: ignore[misc]
     """The reward to learn from. Evaluation has the environment's own."""
 
     def reset(self) -> Any:
-        return self.venv.reset()
+        self.seen = self.venv.reset()
+        return self.seen
 
     def step_async(self, actions: Any) -> None:
         self.is_choice = actions != 0
+        self.is_blanket = self.is_choice & (self.seen[:, AT_MODULE] == 1) & of_a_function[actions]
         self.venv.step_async(actions)
 
     def step_wait(self) -> Any:
-        seen, rewards, dones, infos = self.venv.step_wait()
-        # A few choices double the code. Unclipped, they would drown the many that save 1%.
-        percent = np.clip(100 * rewards, -4, 4)
+        self.seen, _, dones, infos = self.venv.step_wait()
+        # A few choices double the code. Unclipped, they would drown the many that save 5 bytes.
+        rewards = np.clip([info["saved"] / 6 for info in infos], -6, 6)
         # Most choices change nothing. A charge for each leaves more time for other sites.
-        return seen, percent - 0.02 * self.is_choice, dones, infos
+        rewards -= 0.03 * self.is_choice
+        # What pays for all functions at once pays more where the agent picks the functions.
+        rewards[self.is_blanket] = -0.3
+        return self.seen, rewards, dones, infos
 
 
 validation = passgym.list_programs(arguments.validation)
 validation = validation[:: max(len(validation) // arguments.limit, 1)][: arguments.limit]
-train = instructive(arguments.train)
-# With fewer sites, episodes seldom come to a call, and the policy does not learn what to do there.
-env = make_vec_env("passgym/Plan-v0", 32, arguments.seed, dataset=train, max_sites=8, reward="log")
+train = small_programs(arguments.train)
+of_a_function = np.any([choices_of_a_function(program) for program in train[:20]], axis=0)
+AT_MODULE = passgym.PlanEnv().labels("site").index("AtModule")
+env = make_vec_env("passgym/Plan-v0", 32, arguments.seed, dataset=train, max_sites=6)
 
 torch.set_num_threads(1)  # The compiler has more use for the cores.
 model = MaskablePPO(
     "MlpPolicy",
-    InPercent(env),
-    n_steps=16,
+    Shaped(env),
+    n_steps=32,
     batch_size=256,
     n_epochs=4,
-    learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.03),
-    ent_coef=0.03,
+    learning_rate=lambda _: 2e-3 * max(1 - minutes() / max(arguments.minutes, 1), 0.01),
+    ent_coef=0.02,
     gamma=0,  # A step is paid at once for what it saves.
     policy_kwargs={"net_arch": [128]},
     seed=arguments.seed,
 )
 
-best = -math.inf  # Also the saving of a model that fails on a program.
 with arguments.output.with_suffix(".csv").open("w") as file:
     curve = csv.writer(file)
     curve.writerow(["minutes", "steps", "saving"])
-    while model.num_timesteps == 0 or minutes() < arguments.minutes:
-        model.learn(arguments.round, reset_num_timesteps=False)
-        result = passgym.evaluate(model, validation)
-        saving = -math.inf if result.saving is None else result.saving
+    for end in np.linspace(0, arguments.minutes, arguments.rounds + 1)[1:]:
+        while model.num_timesteps == 0 or minutes() < end:
+            model.learn(1, reset_num_timesteps=False)
+        model.save(arguments.output, exclude=["learning_rate", "lr_schedule"])
+        saving = passgym.evaluate(model, validation).saving
+        saving = np.nan if saving is None else saving  # The model failed on a program.
         curve.writerow([f"{minutes():.1f}", model.num_timesteps, f"{saving:.4f}"])
         file.flush()
         print(f"{minutes():.1f} min, {model.num_timesteps} steps: {saving:.1%}", flush=True)
-        if saving >= best:
-            best = saving
-            model.save(arguments.output, exclude=["learning_rate", "lr_schedule"])

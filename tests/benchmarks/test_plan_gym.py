@@ -32,7 +32,7 @@ def test_each_measure_reports(measure, line):
 
 def test_a_trained_model_is_plotted_beside_the_others():
     data = [f"--train={DATA / 'clamp.c'}", f"--validation={PROGRAM}"]
-    output(sys.executable, ROOT / "examples/rl/plan_ppo.py", "--minutes=0", "--round=1", *data)
+    output(sys.executable, ROOT / "examples/rl/plan_ppo.py", "--minutes=0", "--rounds=1", *data)
     text = output(sys.executable, ROOT / "benchmarks/plan_learning.py", *data, f"--test={PROGRAM}")
     assert re.search(r"fixed: \S[\s\S]*random: -?\d", text)
     assert "best fixed choices" in Path("ppo.svg").read_text()
