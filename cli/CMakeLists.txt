@@ -16,10 +16,13 @@ add_dependencies(passgym passgym-plugin passgym-service passgym-shell passgym-sp
 
 add_executable(passgym-cc launcher_main.cc)
 target_link_libraries(passgym-cc PRIVATE passgym_command_line)
-add_dependencies(passgym-cc passgym-plugin passgym-service passgym-speller)
+add_dependencies(passgym-cc passgym-plugin passgym-service passgym-speller passgym-wasm-ld)
 add_custom_command(TARGET passgym-cc POST_BUILD COMMAND
   ${CMAKE_COMMAND} -E create_symlink passgym-cc $<TARGET_FILE_DIR:passgym-cc>/passgym-c++)
-add_dependencies(passgym passgym-cc)
+
+add_executable(passgym-cargo cargo_main.cc)
+target_link_libraries(passgym-cargo PRIVATE passgym_driver)
+add_dependencies(passgym passgym-cargo passgym-cc)
 
 if(PASSGYM_TRAIN)
   add_executable(passgym-train train_main.cc)

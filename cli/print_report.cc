@@ -62,6 +62,7 @@ void PrintKinds(const service::BytesByKind& before, const service::BytesByKind& 
   row("  data", before.data, after.data);
   row("  unwind", before.unwind, after.unwind);
   row("RAM", before.Ram(), after.Ram());
+  row("gzipped", before.gzipped.value_or(0), after.gzipped.value_or(0));
 }
 
 std::string CheckText(const search::Report& report) {
@@ -87,6 +88,9 @@ void PrintReport(const search::Report& report, const search::JobOptions& job, bo
     return;
   }
   std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
+  constexpr size_t kMostFunctions = 5;
+  for (const report::TextTable& table : search::TablesOf(report.functions, kMostFunctions))
+    std::cout << table.ToText() << '\n';
   const env::Objective& objective = *report.objective;
   Row("program", report.program);
   if (!report.policy.empty()) Row("policy", report.policy);

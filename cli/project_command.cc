@@ -39,8 +39,8 @@ void AddOptions(CLI::App& command, ProjectArguments& arguments) {
   command
       .add_option(
           "INPUT", options.inputs,
-          "compile_commands.json or its directory, a directory with a Makefile, or programs "
-          "and datasets")
+          "compile_commands.json or its directory, a directory with a Makefile or Cargo.toml, "
+          "or programs and datasets")
       ->default_str(".");
   command.add_option("-o,--output", options.output, "The configuration to write")
       ->type_name("FILE")
@@ -123,7 +123,9 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
       std::cout << report.ToJson() << '\n';
       return;
     }
-    for (const report::TextTable& table : report.Tables()) std::cout << table.ToText() << '\n';
+    constexpr size_t kMostFunctions = 5;
+    for (const report::TextTable& table : report.Tables(kMostFunctions))
+      std::cout << table.ToText() << '\n';
     std::cout << std::format("{}\nwrote {} and {}\n", base::Join(report.Summary(), "\n"),
                              report.config, report.page);
   });

@@ -11,6 +11,7 @@
 #include "cli/print_report.h"
 #include "cli/shared_options.h"
 #include "search/apply.h"
+#include "search/cluster/tune_task.h"
 #include "search/plan_file.h"
 #include "search/policies.h"
 #include "search/suggest.h"
@@ -26,6 +27,7 @@ struct TuneArguments {
   std::optional<std::string> passes;
   std::optional<std::filesystem::path> plan;
   std::optional<std::string> policy;
+  std::optional<search::ClusterOptions> cluster;
   int tries = search::SuggestOptions::kDefaultTries;
   bool json = false;
   bool verbose = false;
@@ -109,7 +111,13 @@ void AddTuneCommand(CLI::App& app, const std::vector<std::string>& flags) {
   AddVerboseOption(command, *arguments);
   command.add_option("--jobs", options.jobs, "Candidates to compile side by side")
       ->capture_default_str();
+  AddRayOption(command, arguments->cluster);
   command.callback([arguments, &flags] {
+    std::optional<search::Cluster> cluster;
+    if (arguments->cluster) {
+      cluster.emplace(*arguments->cluster, arguments->options.jobs, base::Heartbeat());
+      search::SendPartsTo(*cluster, arguments->options);
+    }
     arguments->options.job.flags = InputsAndFlags(*arguments, flags);
     arguments->options.actions = env::ReadActions(arguments->actions);
     arguments->options.policy = search::SeedingPolicy(arguments->policy, arguments->options);

@@ -5,8 +5,8 @@ find_program(PASSGYM_PATCHELF patchelf)
 if(SKBUILD AND NOT PASSGYM_PATCHELF)
   message(FATAL_ERROR "Installing passgym needs patchelf")
 endif()
-set(programs passgym passgym-bench passgym-cc passgym-floor passgym-service passgym-shell
-             passgym-split passgym-track)
+set(programs passgym passgym-bench passgym-cargo passgym-cc passgym-floor passgym-service
+             passgym-shell passgym-split passgym-track passgym-wasm-ld)
 if(POLICY CMP0177)
   cmake_policy(SET CMP0177 NEW)  # A destination may start with ".".
 endif()

@@ -38,13 +38,13 @@ endfunction()
 
 passgym_precompile(standard cmake/precompiled/standard.h
                    FOR passgym_api passgym_client passgym_datasets passgym_env passgym_models
-                       passgym_proto passgym_base passgym-shell)
+                       passgym_proto passgym_base passgym-shell passgym-wasm-ld)
 passgym_precompile(llvm service/precompiled.h LIBRARIES llvm_headers
                    FOR passgym_compiler passgym_passes passgym-floor passgym-plugin passgym-split)
 passgym_precompile(json cmake/precompiled/json.h LIBRARIES nlohmann_json::nlohmann_json
                    FOR passgym passgym-bench passgym_comparing passgym_command_line passgym_driver passgym-campaign
                        passgym_cluster passgym_pricing passgym_report passgym_stores passgym-track
-                       passgym-cc passgym-speller passgym_search)
+                       passgym-cargo passgym-cc passgym-speller passgym_search)
 if(PASSGYM_TRAIN)
   passgym_reuse(json passgym-train passgym_training)
 endif()

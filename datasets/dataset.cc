@@ -140,8 +140,12 @@ service::Program WithInputsApart(service::Program program) {
     const bool has_place =
         is_input || word.starts_with("-l") || word.starts_with("-Wl,") || word == "-Xlinker";
     base::Append(has_place ? in_order : program.flags, option);
-    if (is_input && service::LanguageOf(word)) program.more_sources.push_back(word);
+    if (is_input && service::LanguageOf(word) && word != program.name)
+      program.more_sources.push_back(word);
   }
+  if (program.language == service::Language::kLinkerInput &&
+      std::ranges::count(in_order, program.name) == 0)
+    program.link_flags.push_back(program.name);
   base::Append(program.link_flags, in_order);
   return program;
 }

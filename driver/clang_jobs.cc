@@ -66,6 +66,14 @@ bool ClangJob::Optimises() const {
          std::ranges::none_of(argv, is_after_lto);
 }
 
+bool ClangJob::Links() const {
+  // Such as ld, ld.lld, lld-22, wasm-ld or arm-none-eabi-ld.bfd.
+  const std::string name = "-" + std::filesystem::path(argv[0]).filename().string();
+  return (name.find("-ld") != name.npos || name.find("-lld") != name.npos ||
+          name.find("mold") != name.npos) &&
+         !Output().empty();
+}
+
 bool ClangJob::WritesIr() const { return Has("-emit-llvm") || Has("-emit-llvm-bc"); }
 
 bool ClangJob::ReadsStandardInput() const {

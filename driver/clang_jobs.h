@@ -14,6 +14,7 @@ struct ClangJob {
 
   // Whether it takes one source through LLVM's passes.
   bool Optimises() const;
+  bool Links() const;
   bool WritesIr() const;
   bool ReadsStandardInput() const;
 

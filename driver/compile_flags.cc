@@ -1,12 +1,9 @@
 #include "driver/compile_flags.h"
 
-#include <dlfcn.h>
-
 #include <format>
-#include <memory>
 
 #include "base/text.h"
-#include "driver/speller.h"
+#include "driver/plan_resolver.h"
 #include "plan/decisions.h"
 #include "plan/llvm_options.h"
 #include "plan/lowering.h"
@@ -21,15 +18,6 @@ using Words = std::vector<std::string>;
 
 constexpr size_t kLongestPiece = 100'000;  // Linux takes no longer argument than 128 KiB.
 
-// Clang itself checks the value of an option that the table knows.
-bool NeedsSpeller(plan::Plan plan) {
-  std::erase_if(plan.choices[{}], [](const plan::Choice& choice) {
-    return plan::DecisionForOption(choice.name) != nullptr;
-  });
-  return !plan.IsFromTable();
-}
-
-// Loads the speller only for settings that need it.
 class PipelineMaker {
  public:
   PipelineMaker(FlaggedCompile compile, Words& notes)
@@ -44,7 +32,8 @@ class PipelineMaker {
       const bool is_recorded = settings.plan && settings.plan->steps.contains(name);
       return is_recorded ? settings.plan->steps.find(name)->second : "";
     };
-    plan::Plan plan = PlanOf(settings);
+    plan::Plan plan = settings.suggests ? resolver_.speller().Suggest(compile_, fast_math)
+                                        : resolver_.Resolve(settings);
     if (!fast_math.empty() && !settings.suggests) plan.AddFastMath();
     const bool is_from_search =
         settings.suggests || (settings.plan && settings.tuned_on && plan.IsFromTable());
@@ -63,42 +52,9 @@ class PipelineMaker {
   }
 
  private:
-  plan::Plan PlanOf(const CompileSettings& settings) {
-    if (settings.suggests) return speller().Suggest(compile_, settings.fast_math.value_or(""));
-    plan::Plan plan = settings.GivenPlan();
-    if (settings.is_verbatim) return plan;
-    if (!NeedsSpeller(plan)) {
-      plan.Validate();
-      return plan;
-    }
-    try {
-      return speller().Resolve(plan);
-    } catch (const base::InputError&) {
-      if (settings.plan)
-        std::ranges::for_each(settings.plan->unchecked,
-                              std::bind_front(&PipelineMaker::Check, this));
-      throw;
-    }
-  }
-
-  void Check(const StoredPlan::Unchecked& key) try {
-    speller().Resolve(key.part);
-  } catch (const base::InputError& error) {
-    throw base::InputError(std::format("{}: {}", key.place, error.what()));
-  }
-
-  Speller& speller() {
-    if (speller_) return *speller_;
-    void* module = dlopen(service::InstalledFile("lib/passgym-speller.so").c_str(), RTLD_NOW);
-    void* make = module != nullptr ? dlsym(module, "PassgymNewSpeller") : nullptr;
-    if (make == nullptr) throw base::ToolchainError(dlerror());
-    speller_.reset(reinterpret_cast<decltype(&PassgymNewSpeller)>(make)());
-    return *speller_;
-  }
-
   FlaggedCompile compile_;
   Words& notes_;
-  std::unique_ptr<Speller> speller_;
+  PlanResolver resolver_;
 };
 
 std::string OptionList(const Words& options) {
@@ -214,9 +170,9 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
     added.warnings.push_back(option + " is left out: its guard needs an -O level");
     return true;
   });
-  for (const std::string& option : ours) base::Append(added.cc1_flags, {"-mllvm", option});
+  for (const std::string& option : ours) base::Append(added.job_flags, {"-mllvm", option});
   if (needs_pipeline || level != job.Level() || (!ours.empty() && !level.empty()))
-    AddGuards(compile, file, goal, ours, added.cc1_flags);
+    AddGuards(compile, file, goal, ours, added.job_flags);
   if (!needs_pipeline) return added;
 
   // The first to take a function keeps it.
@@ -224,8 +180,8 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
     pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, maker));
   if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
   if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
-    base::Append(added.cc1_flags, {"-mllvm", "-passgym-first=" + plan::PrepareStep(goal)});
-  AddPipeline(pipeline, job, added.cc1_flags);
+    base::Append(added.job_flags, {"-mllvm", "-passgym-first=" + plan::PrepareStep(goal)});
+  AddPipeline(pipeline, job, added.job_flags);
   if (job.Has("-flto=full") || job.Has("-flto=thin")) {
     added.warnings.emplace_back(
         "LTO optimises again when linking, and without the pipeline's back-end options, so its "

@@ -11,12 +11,13 @@ namespace passgym::driver {
 
 struct CompileFlags {
   std::vector<std::string> driver_flags;
-  std::vector<std::string> cc1_flags;
+  std::vector<std::string> job_flags;  // For the compiler proper, or for the linker.
   std::vector<std::string> warnings;
+  std::string program;  // In place of the job's own, if not empty.
 
-  bool IsEmpty() const { return driver_flags.empty() && cc1_flags.empty(); }
+  bool IsEmpty() const { return driver_flags.empty() && job_flags.empty(); }
   bool IsSameAs(const CompileFlags& other) const {
-    return driver_flags == other.driver_flags && cc1_flags == other.cc1_flags;
+    return driver_flags == other.driver_flags && job_flags == other.job_flags;
   }
 };
 

@@ -37,14 +37,14 @@ std::vector<char*> Argv(const Words& command) {
 bool IsSameForAll(const JobList& list, const std::map<size_t, CompileFlags>& by_job) {
   return std::ssize(by_job) == std::ranges::count_if(list.jobs, &ClangJob::Optimises) &&
          std::ranges::all_of(by_job, [&](const auto& each) {
-           return each.second.IsSameAs(by_job.begin()->second);
+           return list.jobs[each.first].Optimises() && each.second.IsSameAs(by_job.begin()->second);
          });
 }
 
 Words DriverCommand(const Words& command, const CompileFlags& added) {
   Words flags = added.driver_flags;
   flags.emplace_back("-fno-crash-diagnostics");
-  for (const std::string& flag : added.cc1_flags) base::Append(flags, {"-Xclang", flag});
+  for (const std::string& flag : added.job_flags) base::Append(flags, {"-Xclang", flag});
   return WithFlags(command, flags);
 }
 
@@ -60,7 +60,8 @@ std::vector<Words> JobCommands(Words command, const std::map<size_t, CompileFlag
   for (const auto& [job, added] : by_job) {
     if (!added.driver_flags.empty())
       commands.at(job) = JobWithFlags(command, added.driver_flags, list, job).argv;
-    base::Append(commands.at(job), added.cc1_flags);
+    base::Append(commands.at(job), added.job_flags);
+    if (!added.program.empty()) commands.at(job).front() = added.program;
   }
   for (Words& words : commands) words[0] = base::FindExecutable(words[0]).value_or(words[0]);
   return commands;
@@ -71,7 +72,8 @@ std::string WhatWentWrong(const base::RunResult& result) {
   if (result.ran_out_of_memory)
     return std::format("clang took over {} MB", service::ServiceOptions().memory_mb);
   const bool has_crashed = result.err.find("Stack dump:") != std::string::npos &&
-                           result.err.find("error in backend") == std::string::npos;
+                           result.err.find("error in backend") == std::string::npos &&
+                           result.err.find("LLVM ERROR: ") == std::string::npos;
   if (has_crashed) return "clang crashed on the pipeline";
   return result.err.empty() ? result.status.Describe() : base::FirstError(result.err);
 }

@@ -98,6 +98,14 @@ CompileSettings SettingsOf(const base::TomlField& table, Words keys) {
   return settings;
 }
 
+void CheckEntryForLink(const base::TomlField& table, const CompileSettings& settings) {
+  for (const char* key :
+       {"suggest", "opt_passes", "fast_math", "mllvm", "flags", "profile", "specialize"}) {
+    if (const auto field = table.Find(key)) field->Refuse("is not for a link");
+  }
+  if (settings.goal == plan::Goal::kSpeed) table.Require("objective").Refuse("of a link is size");
+}
+
 // `*` crosses directories, so `**/` adds only that there may be none.
 bool Matches(const std::string& pattern, const std::string& path, size_t from = 0) {
   const size_t any = pattern.find(kAnyDirectories, from);
@@ -172,18 +180,20 @@ Config::Config(std::string text, const fs::path& path, const fs::path& root)
     base::Append(keys, {"objective", "suggest", "flags"});
     keys.insert(keys.end(), std::begin(kPlanKeys), std::end(kPlanKeys));
     CompileSettings settings = SettingsOf(table, keys);
+    if (SubjectOf(table) == Subject::kLink) CheckEntryForLink(table, settings);
     if (const auto field = table.Find("tuned_on")) settings.tuned_on = field->Text();
     rules_.push_back({rank,
                       rank == Rank::kDefault ? Words{"*"} : PatternsOf(table.Require("pattern")),
                       {},
                       std::move(settings),
-                      PlanKeyIn(table) ? std::optional(table) : std::nullopt});
+                      PlanKeyIn(table) ? std::optional(table) : std::nullopt,
+                      SubjectOf(table)});
   };
   if (const auto table = top.Find("default")) add_for_files(Rank::kDefault, *table, {});
   for (const base::TomlField& table : top.ItemsOf("tuned"))
-    add_for_files(Rank::kTuned, table, {"pattern", "tuned_on"});
+    add_for_files(Rank::kTuned, table, {"pattern", "link", "tuned_on"});
   for (const base::TomlField& table : top.ItemsOf("file"))
-    add_for_files(Rank::kFile, table, {"pattern"});
+    add_for_files(Rank::kFile, table, {"pattern", "link"});
   for (const base::TomlField& table : top.ItemsOf("function")) {
     CompileSettings settings = SettingsOf(table, {"name", "pattern"});
     const std::optional<base::TomlField> pattern = table.Find("pattern");
@@ -196,7 +206,7 @@ Config Config::Read(const fs::path& path) {
   return {base::ReadFile(path, kMaxConfigBytes), path, fs::absolute(path).parent_path()};
 }
 
-std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const {
+std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source, Subject subject) const {
   const fs::path absolute = SourceKey(source);
   const std::string relative = absolute.lexically_relative(root_);
   const auto matches = [&](const std::string& pattern) {
@@ -204,7 +214,8 @@ std::vector<const Config::Rule*> Config::RulesFor(const fs::path& source) const 
   };
   std::vector<const Rule*> found;
   for (const Rule& rule : rules_) {
-    if (std::ranges::any_of(rule.patterns, matches)) found.push_back(&rule);
+    if (rule.subject == subject && std::ranges::any_of(rule.patterns, matches))
+      found.push_back(&rule);
   }
   return found;
 }
@@ -234,11 +245,11 @@ CompileSettings Config::Whole(const Rule& rule) const {
   return settings;
 }
 
-FileSettings Config::For(const fs::path& source, bool with_tuned) const {
-  const std::vector<const Rule*> rules = RulesFor(source);
+FileSettings Config::For(const fs::path& source, bool with_tuned, Subject subject) const {
+  const std::vector<const Rule*> rules = RulesFor(source, subject);
   const Rule* tuned = nullptr;
   for (const Rule* rule : rules) tuned = rule->rank == Rank::kTuned ? rule : tuned;
-  if (!with_tuned || FixesPasses(source)) tuned = nullptr;
+  if (!with_tuned || FixesPasses(source, subject)) tuned = nullptr;
   FileSettings file;
   for (const Rule* rule : rules) {
     if (rule->rank == Rank::kFunction) {
@@ -250,19 +261,24 @@ FileSettings Config::For(const fs::path& source, bool with_tuned) const {
   return file;
 }
 
-std::optional<CompileSettings> Config::TunedFor(const fs::path& source) const {
-  for (const std::vector<const Rule*> rules = RulesFor(source);
+std::optional<CompileSettings> Config::TunedFor(const fs::path& source, Subject subject) const {
+  for (const std::vector<const Rule*> rules = RulesFor(source, subject);
        const Rule* rule : std::views::reverse(rules)) {
     if (rule->rank == Rank::kTuned) return Whole(*rule);
   }
   return std::nullopt;
 }
 
-bool Config::FixesPasses(const fs::path& source) const {
-  return std::ranges::any_of(RulesFor(source), [](const Rule* rule) {
+bool Config::FixesPasses(const fs::path& source, Subject subject) const {
+  return std::ranges::any_of(RulesFor(source, subject), [](const Rule* rule) {
     return rule->rank == Rank::kFile &&
            (rule->with_plan || rule->settings.passes || rule->settings.suggests);
   });
+}
+
+Subject SubjectOf(const base::TomlField& entry) {
+  const std::optional<base::TomlField> field = entry.Find("link");
+  return field && field->Bool() ? Subject::kLink : Subject::kSource;
 }
 
 fs::path SourceKey(const fs::path& source) {

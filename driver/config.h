@@ -18,6 +18,9 @@ inline constexpr std::string_view kConfigName = "passgym.toml";
 inline constexpr int kConfigFormatVersion = 2;
 inline constexpr size_t kMaxConfigBytes = size_t{64} << 20;
 
+// Whether an entry's pattern is for a source, or for the output of a link.
+enum class Subject { kSource, kLink };
+
 class Config {
  public:
   Config() = default;
@@ -33,13 +36,15 @@ class Config {
   void Validate() const;
 
   // "-" is standard input. Of the [[tuned]] entries, at most the last counts.
-  FileSettings For(const std::filesystem::path& source, bool with_tuned) const;
+  FileSettings For(const std::filesystem::path& source, bool with_tuned,
+                   Subject subject = Subject::kSource) const;
 
   // Those of the last [[tuned]] entry that matches.
-  std::optional<CompileSettings> TunedFor(const std::filesystem::path& source) const;
+  std::optional<CompileSettings> TunedFor(const std::filesystem::path& source,
+                                          Subject subject) const;
 
   // Whether a [[file]] entry gives its passes, so that no [[tuned]] one can.
-  bool FixesPasses(const std::filesystem::path& source) const;
+  bool FixesPasses(const std::filesystem::path& source, Subject subject) const;
 
  private:
   enum class Rank { kDefault, kTuned, kFile, kFunction };
@@ -50,9 +55,10 @@ class Config {
     std::vector<std::string> functions;  // Empty for whole files.
     CompileSettings settings;
     std::optional<base::TomlField> with_plan;  // The entry, if it has one.
+    Subject subject = Subject::kSource;
   };
 
-  std::vector<const Rule*> RulesFor(const std::filesystem::path& source) const;
+  std::vector<const Rule*> RulesFor(const std::filesystem::path& source, Subject subject) const;
   CompileSettings Whole(const Rule& rule) const;
 
   std::shared_ptr<const std::string> text_;
@@ -62,6 +68,9 @@ class Config {
   std::filesystem::path root_;
   std::vector<Rule> rules_;  // By rising rank.
 };
+
+// Of a [[tuned]] or [[file]] entry. Throws InputError.
+Subject SubjectOf(const base::TomlField& entry);
 
 // The one spelling of a source's path: absolute, with the links among its directories resolved.
 std::filesystem::path SourceKey(const std::filesystem::path& source);

@@ -8,9 +8,11 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "datasets/clang_options.h"
 #include "driver/compiler_call.h"
 #include "driver/dependency_file.h"
 #include "driver/find_config.h"
+#include "driver/link_flags.h"
 #include "driver/named_compiler.h"
 #include "driver/trial.h"
 #include "plan/judge.h"
@@ -29,13 +31,14 @@ class Launcher {
   explicit Launcher(const LaunchOptions& options)
       : options_(options),
         compiler_(options.args, options.is_cxx),
-        call_(compiler_.command()),
-        trial_(BuildTrial::FromEnvironment()) {}
+        trial_(BuildTrial::FromEnvironment()),
+        call_(WithFlags(compiler_.command(), trial_ ? trial_->ReadFlags() : Words())) {}
 
   int Run() {
     if (std::ranges::count(call_.command(), "-###") > 0) call_.BecomePlain();
     ListClangsJobs();
     FindSources();
+    FindLink();
     std::map<size_t, CompileFlags> by_job;
     const auto is_set = [](const Source& source) { return !source.file.IsEmpty(); };
     const auto needs_us = [&](const Source& source) {
@@ -68,8 +71,10 @@ class Launcher {
   }
 
  private:
+  // A source, or the output of a link.
   struct Source {
     std::string name;
+    Subject subject = Subject::kSource;
     size_t job = 0;
     std::optional<fs::path> config;
     bool lacks_config = false;  // Whether a nearer one was passed over.
@@ -110,6 +115,29 @@ class Launcher {
     }
   }
 
+  // The build may remove its response files.
+  Words ExpandedCommand() const { return datasets::ExpandResponseFiles(call_.command(), "."); }
+
+  void FindLink() {
+    const auto job = std::ranges::find_if(list_.jobs, &ClangJob::Links);
+    if (job == list_.jobs.end()) return;
+    Words command;
+    try {
+      command = ExpandedCommand();
+    } catch (const base::InputError&) {
+      return;  // Clang may still take it.
+    }
+    const std::string level = LevelIn(command);
+    const bool may_have_plan =
+        service::LtoKindOf(command) != service::LtoKind::kNone && level != "-O0" && level != "-Og";
+    if (!may_have_plan && !trial_) return;
+    Source& link =
+        sources_.emplace_back(Source{.name = job->Output(),
+                                     .subject = Subject::kLink,
+                                     .job = static_cast<size_t>(job - list_.jobs.begin())});
+    if (may_have_plan) ReadSettings(link, true);
+  }
+
   void ReadSettings(Source& source, bool with_tuned) {
     if (!options_.config) {
       const FoundConfig found = FindConfig(source.name, fs::current_path());
@@ -121,14 +149,14 @@ class Launcher {
       source.config = *options_.config;
     }
     if (const std::optional<Config> on_trial = trial_ ? trial_->ReadConfig() : std::nullopt) {
-      source.file = on_trial->For(source.name, with_tuned);
+      source.file = on_trial->For(source.name, with_tuned, source.subject);
       return;
     }
     if (const std::optional<fs::path>& path = source.config) {
       if (!configs_.contains(*path)) configs_[*path] = Config::Read(*path);
-      source.file = configs_[*path].For(source.name, with_tuned);
+      source.file = configs_[*path].For(source.name, with_tuned, source.subject);
     }
-    source.file.settings.Override(options_.settings);
+    if (source.subject == Subject::kSource) source.file.settings.Override(options_.settings);
   }
 
   std::map<size_t, CompileFlags> FlagsByJob() {
@@ -138,12 +166,7 @@ class Launcher {
       if (source.file.IsEmpty()) continue;
       try {
         if (!mismatch_.empty()) throw base::InputError(mismatch_);
-        // The command may start with a compiler cache.
-        const service::Clang clang(
-            list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0], list_.banner);
-        CompileFlags added = FlagsFor(
-            {clang, call_.clang_command(), list_, source.job, call_.input(), WarningPrefix(source)},
-            source.file);
+        CompileFlags added = FlagsOf(source);
         base::Append(source.warnings, added.warnings);
         if (!added.IsEmpty()) by_job[source.job] = std::move(added);
       } catch (const std::exception& error) {
@@ -153,11 +176,25 @@ class Launcher {
     return by_job;
   }
 
+  CompileFlags FlagsOf(const Source& source) {
+    if (source.subject == Subject::kLink) {
+      return FlagsForLink(ExpandedCommand(), list_.jobs[source.job], source.file.settings,
+                          scratch_.emplace());
+    }
+    // The command may start with a compiler cache.
+    const service::Clang clang(
+        list_.jobs.empty() ? call_.command()[0] : list_.jobs[source.job].argv[0], list_.banner);
+    return FlagsFor(
+        {clang, call_.clang_command(), list_, source.job, call_.input(), WarningPrefix(source)},
+        source.file);
+  }
+
   // Where another level alone would break the contract, the command's own is the right result.
   static void Blame(Source& source, const std::string& failure) {
     const size_t breach = failure.find(plan::kBreachLead);
     source.problem = failure.substr(breach == std::string::npos ? 0 : breach);
-    source.is_as_intended = breach != std::string::npos && !source.file.settings.NeedsPipeline();
+    source.is_as_intended = breach != std::string::npos && source.subject == Subject::kSource &&
+                            !source.file.settings.NeedsPipeline();
   }
 
   std::string WarningPrefix(const Source& source) const {
@@ -188,11 +225,13 @@ class Launcher {
         std::cerr << std::format("{}{:.400}\n", WarningPrefix(source), line);
     }
     if (trial_) {
+      const bool is_link = source.subject == Subject::kLink;
       trial_->Record({.directory = fs::current_path(),
                       .file = source.name,
-                      .arguments = call_.command(),
+                      .arguments = is_link ? ExpandedCommand() : call_.command(),
                       .output = ProductOf(source),
-                      .problem = source.is_as_intended ? "" : source.problem});
+                      .problem = source.is_as_intended ? "" : source.problem,
+                      .is_link = is_link});
     }
     if (source.problem.empty() && !IsError(source))
       lines.emplace_back(source.file.IsEmpty() ? "no settings" : "built with its settings");
@@ -210,8 +249,9 @@ class Launcher {
 
   const LaunchOptions& options_;
   NamedCompiler compiler_;
-  CompilerCall call_;
   std::optional<BuildTrial> trial_;
+  CompilerCall call_;
+  std::optional<base::TempDir> scratch_;
   JobList list_;
   std::string mismatch_;  // Why clang cannot stand in for a cross gcc, if so.
   std::vector<Source> sources_;

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/text.h"
 
 namespace passgym::driver {
 namespace {
@@ -34,6 +35,15 @@ std::optional<Config> BuildTrial::ReadConfig() const {
   if (!fs::exists(path)) return std::nullopt;
   return Config(base::ReadFile(path, kMaxConfigBytes), path,
                 base::ReadFile(directory_ / "root", kMaxRecordBytes));
+}
+
+void BuildTrial::SetFlags(const std::vector<std::string>& flags) const {
+  base::WriteFileAtomically(directory_ / "flags", base::ShellCommand(flags));
+}
+
+std::vector<std::string> BuildTrial::ReadFlags() const {
+  const fs::path path = directory_ / "flags";
+  return base::ShellWords(fs::exists(path) ? base::ReadFile(path, kMaxRecordBytes) : "");
 }
 
 void BuildTrial::Record(const CompileRecord& record) const {

@@ -1,6 +1,6 @@
 // How `project tune` and the launchers of its builds talk. A trial is a directory, named by an
-// environment variable. It gets a record of each compile, and may have settings, which replace all
-// others.
+// environment variable. It gets a record of each compile and link, and may have settings, which
+// replace all others.
 #pragma once
 
 #include <filesystem>
@@ -22,8 +22,10 @@ struct CompileRecord {
   std::vector<std::string> arguments;  // The compiler's name first.
   std::string output;                  // The object file, or the program if the call links.
   std::string problem;                 // Why the settings were not carried out, if so.
+  bool is_link = false;                // Its file is then its output.
 
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(CompileRecord, directory, file, arguments, output, problem)
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(CompileRecord, directory, file, arguments, output, problem,
+                                 is_link)
 };
 
 class BuildTrial {
@@ -36,6 +38,10 @@ class BuildTrial {
   void Configure(std::string_view text, const std::filesystem::path& root) const;
   void RemoveConfig() const;
   std::optional<Config> ReadConfig() const;
+
+  // For clang, at the end of every command.
+  void SetFlags(const std::vector<std::string>& flags) const;
+  std::vector<std::string> ReadFlags() const;
 
   void Record(const CompileRecord& record) const;
 

@@ -14,9 +14,8 @@ Contract::Contract(std::shared_ptr<service::Service> service,
     : service_(std::move(service)), unit_(std::move(unit)), keeps_floats_(keeps_floats) {}
 
 std::string Contract::ReferenceStep() const {
-  const std::string_view level = unit_->ReferenceLevel();
-  if (level == plan::BaselineLevel(unit_->goal)) return unit_->baseline;
-  return std::format("passgym-reference<{}>", level.substr(1));
+  if (!unit_->HasOtherLevel()) return unit_->baseline;
+  return std::format("passgym-reference<{}>", unit_->ReferenceLevel().substr(1));
 }
 
 const plan::Traits& Contract::reference() {
@@ -82,7 +81,7 @@ const std::optional<plan::Pipeline>& Contract::Fallback() {
   const std::scoped_lock lock(held_->mutex);
   auto& known = held_->fallback;
   if (known) return *known;
-  if (unit_->ReferenceLevel() == plan::BaselineLevel(unit_->goal)) return known.emplace();
+  if (!unit_->HasOtherLevel()) return known.emplace();
   const plan::Pipeline baseline{{unit_->baseline}};
   service::Session guarded = Start(service_, {});
   guarded.Apply(baseline.Safe().steps);

@@ -66,7 +66,13 @@ std::vector<plan::Plan> InParts(const plan::Plan& plan, const Functions& functio
 }  // namespace
 
 SlicePricer::SlicePricer(Problem& problem, const CallGraph& graph, service::FunctionList left)
-    : problem_(&problem), graph_(&graph), left_(std::move(left)) {
+    : problem_(&problem), graph_(&graph) {
+  SetLeft(std::move(left));
+}
+
+void SlicePricer::SetLeft(service::FunctionList left) {
+  left_ = std::move(left);
+  instructions_.clear();
   for (const auto& [function, facts] : left_)
     instructions_[function] = static_cast<double>(facts.instructions);
 }
@@ -126,7 +132,8 @@ Functions SlicePricer::Kept(const Functions& reach, const plan::Plan& plan) cons
   return kept;
 }
 
-void SlicePricer::Cut(const Functions& kept, const plan::Plan& plan, service::Loader& loader) {
+std::shared_ptr<const service::Unit> SlicePricer::Slice(const Functions& kept,
+                                                        service::Loader& loader) {
   if (summarized_ == nullptr) {
     service::Session session = problem_->Start();
     session.Apply(std::format("{}({})", service::kSummarizePass,
@@ -144,10 +151,7 @@ void SlicePricer::Cut(const Functions& kept, const plan::Plan& plan, service::Lo
   session.Apply(
       std::array{std::format("{}<{}|{}>", service::kSlicePass, Listed(kept), Listed(called))},
       std::array{service::View::kBitcode});
-  std::shared_ptr<const service::Unit> slice = loader.Freeze(session);
-  priced_ = Price(slice, kept, plan, {});
-  slice_ = std::move(slice);
-  kept_ = kept;
+  return loader.Freeze(session);
 }
 
 SlicePricer::Priced SlicePricer::Price(const std::shared_ptr<const service::Unit>& slice,
@@ -184,7 +188,12 @@ service::FunctionCosts SlicePricer::Change(const Functions& reach, const plan::P
   Functions kept = Kept(reach, after);
   if (kept.empty()) return {};
   kept.merge(Kept(reach, before));
-  if (kept != kept_) Cut(kept, before, loader);
+  if (kept != kept_) {
+    std::shared_ptr<const service::Unit> slice = Slice(kept, loader);
+    priced_ = Price(slice, kept, before, {});
+    slice_ = std::move(slice);
+    kept_ = std::move(kept);
+  }
   Priced next = Price(slice_, kept_, after, priced_);
   service::FunctionCosts drops;
   for (const auto& [function, cost] : priced_.costs) {

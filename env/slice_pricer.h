@@ -26,6 +26,13 @@ class SlicePricer {
                                 const plan::Plan& after, service::Loader& loader);
 
   const service::FunctionList& left() const { return left_; }
+  void SetLeft(service::FunctionList left);
+
+  // The functions whose bodies a slice needs, for those in `reach` to compile as under the plan.
+  Functions Kept(const Functions& reach, const plan::Plan& plan) const;
+
+  // Throws CompilerFailure.
+  std::shared_ptr<const service::Unit> Slice(const Functions& kept, service::Loader& loader);
 
  private:
   struct Part {
@@ -39,9 +46,7 @@ class SlicePricer {
     service::FunctionCosts costs;
   };
 
-  Functions Kept(const Functions& reach, const plan::Plan& plan) const;
   Functions CallersOf(const std::string& function) const;
-  void Cut(const Functions& kept, const plan::Plan& plan, service::Loader& loader);
   Priced Price(const std::shared_ptr<const service::Unit>& slice, const Functions& kept,
                const plan::Plan& plan, const Priced& known) const;
 

@@ -66,12 +66,12 @@ std::string BeforeSign(const std::string& name) { return name.substr(0, name.fin
 
 // `passes` are module passes, or one list of the form "function(...)".
 Decision Pass(const std::string& name, const std::string& passes, Guard guard,
-              std::string_view assumes) {
+              std::string_view assumes, std::string_view contrary_flag = "") {
   const Effect effect = Effect::Running(passes, kEndSlot);
-  return {name,   effect.kind == kStep ? kModulePass : kFunctionPass,
-          kBoth,  {{name, {effect}}},
-          kAll,   guard,
-          assumes};
+  return {name,    effect.kind == kStep ? kModulePass : kFunctionPass,
+          kBoth,   {{name, {effect}}},
+          kAll,    guard,
+          assumes, contrary_flag};
 }
 
 Decision Stage(const std::string& name) { return Pass(name, name, kProtect, kClangStage); }
@@ -181,6 +181,13 @@ std::vector<Alternative> LoopShapes() {
   const Effect unrolling{kLoopPasses, "passgym-marked-loop<unroll>", "loop-unroll-full"};
   return {{"rotate", {{kMark, "passgym-rotate-loops"}, rotation}},
           {"unroll-fully", {{kMark, "passgym-unroll-loops"}, rotation, unrolling}}};
+}
+
+Decision AtLink(Decision decision, Targets targets) {
+  decision.goals = kSize;
+  decision.targets = targets;
+  decision.needs_link = true;
+  return decision;
 }
 
 std::vector<Decision> Rows() {
@@ -504,6 +511,24 @@ std::vector<Decision> Rows() {
        kAll,
        kProtect,
        kInlinesFreely},
+      Option(kSize, kBackEndOption, {"-join-splitedges"}, AllBut(kX86), kNone, kOnlyAllocates),
+      Option(kSize, kBackEndOption, {"-join-globalcopies=true"}, kArm, kNone, kOnlyAllocates),
+      Option(kSize, kBackEndOption, {"-aggressive-machine-cse"}, kRiscV, kNone, kOnlyWeighs),
+      // AArch64 has it on already.
+      Option(kSize, kPassOption, {"-lsr-drop-solution"}, AllBut(kX86, kAArch64), kNone,
+             kOnlyWeighs),
+      AtLink(Pass("no-plt", "passgym-no-plt", kNone,
+                  "The executable's C library has each function that it was linked with."),
+             kX86With64Bits),
+      AtLink(Attribute({"save-restore"}, kRiscV, kUsualFunctions,
+                       "No register is reserved, and nothing unwinds or guards the routines.",
+                       "-mno-save-restore"),
+             kRiscV),
+      AtLink(Pass("outline-more", "passgym-outline", kNoPrescribedCode,
+                  "No new call overwrites the red zone or a live register, and each frame that "
+                  "can be unwound still can.",
+                  "-mno-outline"),
+             AllBut(kX86With32Bits, kAArch64, kArm, kOthers)),
   };
 }
 

@@ -114,6 +114,7 @@ struct Decision {
   Guard guard;
   std::string_view assumes;        // What has to be true for it to be safe.
   std::string_view contrary_flag;  // No search makes it against a flag that starts with this.
+  bool needs_link = false;         // It does nothing unless the program is linked.
 
   bool ActsOn(Targets target) const {
     return (static_cast<unsigned>(targets) & static_cast<unsigned>(target)) != 0;
@@ -126,7 +127,8 @@ struct Decision {
 
   // Whether it makes one function's code depend on another's.
   bool TiesFunctions() const {
-    return guard == Guard::kKnownClobbers || guard == Guard::kNoPrescribedCode;
+    return guard == Guard::kKnownClobbers || guard == Guard::kNoPrescribedCode ||
+           (needs_link && form == Form::kModulePass);
   }
 
   // At the module, a decision for functions holds for all of them.

@@ -10,6 +10,7 @@ namespace passgym::plan {
 
 // See service/passes/link_time.h.
 inline constexpr std::string_view kLinkPass = "passgym-link";
+inline constexpr std::string_view kGuardedLinkPass = "passgym-guarded-link";
 
 // For LLVM's fast-math flags with commas between them. Empty for none. Throws InputError.
 std::string FastMathStep(const std::string& flags);

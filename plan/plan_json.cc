@@ -145,11 +145,15 @@ Pipeline Replay::Lower() const {
 }
 
 std::string PlanPass(std::string_view path) {
+  return std::format("{}<{}>", kPlanPass, PlanPassParameter(path));
+}
+
+std::string PlanPassParameter(std::string_view path) {
   std::string parameter;
   for (const char c : path)
     parameter += std::string_view("%(),<>").find(c) == path.npos ? std::string(1, c)
                                                                  : std::format("%{:02X}", c);
-  return std::format("{}<{}>", kPlanPass, parameter);
+  return parameter;
 }
 
 std::string PathInPlanPass(std::string_view parameter) {

@@ -47,6 +47,7 @@ struct Replay {
 // The plugin's pass that runs the Replay in a file, and the reverse.
 inline constexpr std::string_view kPlanPass = "passgym-plan";
 std::string PlanPass(std::string_view path);
+std::string PlanPassParameter(std::string_view path);
 std::string PathInPlanPass(std::string_view parameter);
 
 }  // namespace passgym::plan

@@ -1,13 +1,14 @@
 passgym_library(passgym_search
   SOURCES apply.cc conditions.cc credit.cc decision_log.cc evaluator.cc feature_extractor.cc follow_policy.cc
           function_cost_cache.cc function_moves.cc gain_model.cc hyperparameters.cc job.cc
-          local_search.cc module_moves.cc plan_file.cc policies.cc policy_file.cc population.cc
+          journal.cc link_changes.cc local_search.cc module_moves.cc parts.cc
+          plan_file.cc policies.cc policy_file.cc population.cc
           portfolio_plans.cc program_evaluator.cc prune.cc reduce.cc report.cc rollout.cc
           strategy.cc suggest.cc trace.cc tune.cc
           strategies/annealing.cc strategies/beam.cc strategies/genetic.cc strategies/greedy.cc
           strategies/hill_climbing.cc strategies/knob_search.cc strategies/mcts.cc
           strategies/per_function.cc strategies/random_search.cc strategies/surrogate.cc
-  PUBLIC passgym_env passgym_models passgym_stores)
+  PUBLIC passgym_env passgym_models passgym_report passgym_stores)
 configure_file(search.toml ${PROJECT_BINARY_DIR}/share/passgym/search.toml COPYONLY)
 
 passgym_library(passgym_cluster

@@ -88,9 +88,18 @@ Evaluation Evaluator::Answer(const Request& request) {
   ++evaluations_;
   base::Assert(evaluations_ <= options_.budget);
   if (options_.on_evaluation) options_.on_evaluation(request, evaluation);
+  ShowProgress();
+  return evaluation;
+}
+
+void Evaluator::Charge(int candidates) {
+  evaluations_ += candidates;
+  if (candidates > 0) ShowProgress();
+}
+
+void Evaluator::ShowProgress() const {
   if (options_.on_progress)
     options_.on_progress({evaluations_, best_cost(), baseline_cost_, FractionDone()});
-  return evaluation;
 }
 
 Evaluation Evaluator::PriceOrFail(const Request& request) try {

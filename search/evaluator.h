@@ -57,6 +57,8 @@ class Evaluator {
     // Not only one that would be the best, so that no cost depends on the order of plans.
     bool checks_every_plan = false;
     bool keeps_to_llvms_passes = false;  // For a compiler that can load no plugin.
+    // If given, a search that works in rounds starts there, and changes only functions' choices.
+    std::optional<plan::Plan> kept_module;
   };
 
   Evaluator(const Evaluator&) = delete;
@@ -84,6 +86,9 @@ class Evaluator {
   // Keeps this fraction of the budget and the time out of reach until it is set lower again.
   void HoldBack(double fraction);
 
+  // Counts candidates that were tried elsewhere.
+  void Charge(int candidates);
+
   // Gives up the rest of the budget, so that not even pruning follows.
   void Finish() { is_finished_ = true; }
 
@@ -97,6 +102,7 @@ class Evaluator {
   const env::Space& space() const { return space_; }
   double baseline_cost() const { return baseline_cost_; }
   int evaluations() const { return evaluations_; }
+  const Options& options() const { return options_; }
 
   // The first failure of each kind and step, with its reproducer.
   const std::vector<service::Failure>& failures() const { return failures_; }
@@ -109,7 +115,6 @@ class Evaluator {
   void Begin(env::Space space, double baseline_cost, double cost_to_beat);
 
   bool WouldBeBest(const Evaluation& evaluation) const;
-  const Options& options() const { return options_; }
 
  private:
   struct Known {
@@ -131,6 +136,7 @@ class Evaluator {
   Evaluation Answer(const Request& request);
   Evaluation PriceOrFail(const Request& request);
   void PrepareNew(std::vector<Request> requests);
+  void ShowProgress() const;
 
   Options options_;
   env::Space space_;

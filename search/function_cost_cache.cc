@@ -23,13 +23,20 @@ service::FunctionCosts FunctionCostCache::Price(service::Session& session,
   if (unseen.empty()) return costs;
   lock.unlock();
   service::FunctionCosts more = objective_.function_costs(session, unseen);
-  lock.lock();
-  for (const auto& [name, cost] : more) {
-    double& price = fresh_.try_emplace(unseen.at(name).digest.Then(options), cost).first->second;
-    price = std::min(price, cost);
-  }
+  Add(session.options(), unseen, more);
   costs.merge(more);
   return costs;
+}
+
+void FunctionCostCache::Add(const std::vector<std::string>& options,
+                            const service::FunctionList& functions,
+                            const service::FunctionCosts& costs) {
+  const std::string joined = base::Join(options, " ");
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, cost] : costs) {
+    double& price = fresh_.try_emplace(functions.at(name).digest.Then(joined), cost).first->second;
+    price = std::min(price, cost);
+  }
 }
 
 void FunctionCostCache::EndBatch() {

@@ -16,6 +16,10 @@ class FunctionCostCache {
   // `unseen` has the session's functions. Threads may call it together. Throws CompilerFailure.
   service::FunctionCosts Price(service::Session& session, service::FunctionList unseen);
 
+  // As if Price had given these costs, under these LLVM options.
+  void Add(const std::vector<std::string>& options, const service::FunctionList& functions,
+           const service::FunctionCosts& costs);
+
   void EndBatch();
 
  private:

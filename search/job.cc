@@ -8,6 +8,7 @@
 #include "datasets/dataset.h"
 #include "search/plan_file.h"
 #include "service/client/loader.h"
+#include "service/client/lto.h"
 
 namespace passgym::search {
 namespace {
@@ -136,8 +137,7 @@ Job::Outcome Job::Baseline() {
   Settle(session, emit, /*runs=*/false, outcome);
   // Flags that act outside the IR, and that nothing here knows of, show up as a difference.
   if (objective.source == env::Objective::Source::kObjectSize &&
-      problem_.unit()->program.Lto() != service::LtoKind::kThin &&
-      problem_.Cost(session) != outcome.cost) {
+      service::IsBaselineStock(*problem_.unit()) && problem_.Cost(session) != outcome.cost) {
     const double replayed = ReplayAsItIs(session.pipeline()).cost;
     if (replayed != outcome.cost) {
       outcome.doubt = std::format(
@@ -175,6 +175,7 @@ void Job::Settle(service::Session& session, const std::function<std::string(serv
     case env::Objective::Source::kObjectSize:
       outcome.cost =
           static_cast<double>(outcome.bytes.emplace(problem_.service()->CountBytes(object)).Size());
+      if (problem_.unit()->link) outcome.bytes->gzipped = GzippedSize(object);
       break;
     case env::Objective::Source::kTiming:
       outcome.cost = runs ? outcome.timing->Overall().seconds.candidate : problem_.BaselineCost();
@@ -233,6 +234,8 @@ Report Job::Finish(const Outcome& outcome, const Outcome& baseline) {
   report.cost = outcome.cost;
   report.baseline_bytes = baseline.bytes;
   report.bytes = outcome.bytes;
+  if (report.is_linked && outcome.bytes && !outcome.is_plain_clang)
+    report.functions = ChangedFunctions(problem_, outcome.pipeline);
   report.checked = bed.Obstacle().empty();
   report.check = report.checked ? bed.Coverage() : bed.Obstacle();
   if (problem_.objective().IsTimed()) {

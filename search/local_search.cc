@@ -24,6 +24,7 @@ Neighbourhood::Neighbourhood(Evaluator& evaluator, base::Rng& rng)
       best_{plan::Plan::Baseline()} {}
 
 Evaluation Neighbourhood::Start() {
+  if (KeepsModule()) return Sweep(Evaluate(*evaluator_.options().kept_module, nullptr));
   const plan::Plan usual = UsualPlan(space_);
   std::vector<plan::Plan> plans;
   plans.reserve(space_.openings.size() + 1);
@@ -68,12 +69,14 @@ Evaluation Neighbourhood::Sweep(const Evaluation& base) {
 bool Neighbourhood::Exhausted() const { return evaluator_.Exhausted() || RoomFor(1) == 0; }
 
 int Neighbourhood::RoomFor(int variants) const {
-  const auto for_closing =
-      static_cast<int>(std::ranges::count_if(space_.offers, &env::Space::Offer::TiesFunctions));
+  const auto for_closing = KeepsModule() ? 0
+                                         : static_cast<int>(std::ranges::count_if(
+                                               space_.offers, &env::Space::Offer::TiesFunctions));
   return std::max(0, std::min(std::max(variants, 1), evaluator_.Remaining() - for_closing - 1));
 }
 
 bool Neighbourhood::IsModulesTurn(const Evaluation& base) const {
+  if (KeepsModule()) return false;
   return base.functions.empty() || function_moves_.weighted_choices().empty() || round_ == 1 ||
          round_ == 3 || (round_ + 1) % std::max(WholeHyperparameter("round.module_every"), 1) == 0;
 }
@@ -230,8 +233,10 @@ void LocalSearch::Search(Evaluator& evaluator, base::Rng& rng) {
   // Pruning takes a try for each choice, and a plan for many functions has too many.
   if (!evaluator.space().graph.functions().empty()) evaluator.HoldBack(0);
   Neighbourhood neighbourhood(evaluator, rng);
-  Explore(neighbourhood, neighbourhood.Start());
-  neighbourhood.Close();
+  Evaluation start = neighbourhood.Start();
+  if (neighbourhood.KeepsModule() && start.functions.empty()) return;
+  Explore(neighbourhood, std::move(start));
+  if (!neighbourhood.KeepsModule()) neighbourhood.Close();
 }
 
 }  // namespace passgym::search

@@ -56,6 +56,8 @@ class Neighbourhood {
   // Tries the choices that tie functions together, and spends what is left.
   void Close();
 
+  bool KeepsModule() const { return evaluator_.options().kept_module.has_value(); }
+
   Evaluator& evaluator() { return evaluator_; }
   base::Rng& rng() { return rng_; }
   FunctionMoves& function_moves() { return function_moves_; }

@@ -1,20 +1,38 @@
 #include "search/program_evaluator.h"
 
 #include <algorithm>
+#include <format>
 #include <utility>
+
+#include "plan/plan_json.h"
+
+namespace passgym::base {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Digest, low, high)
+}  // namespace passgym::base
+
+namespace passgym::service {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionFacts, digest, instructions, suits_ipra, suits_outliner,
+                                   loops, calls)
+}  // namespace passgym::service
 
 namespace passgym::search {
 
 ProgramEvaluator::ProgramEvaluator(env::Problem& problem, std::vector<plan::Action> actions,
-                                   Options options)
+                                   Options options, Journal* journal)
     : Evaluator(std::move(options)),
       problem_(problem),
       actions_(std::move(actions)),
+      journal_(journal),
       function_costs_(problem.objective()) {
   if (this->options().jobs != 1) pool_.emplace(*problem.service(), this->options().jobs);
   problem_.contract().Prepare();  // Or else a worker would, with the caller's heartbeat.
   env::Space space = env::Space::Of(problem, actions_);
   if (this->options().keeps_to_llvms_passes) space.KeepToLlvmsPasses(problem);
+  // The baseline lacks those choices, so it is no result.
+  if (const auto& kept = this->options().kept_module; kept && *kept != plan::Plan::Baseline()) {
+    Begin(std::move(space), kRejected, kRejected);
+    return;
+  }
   const double baseline_cost = problem_.BaselineCost();
   Begin(std::move(space), baseline_cost, problem_.FallbackCost());
   if (!problem_.objective().IsTimed()) return;  // Other searches must repeat under a seed.
@@ -44,6 +62,7 @@ base::Digest ProgramEvaluator::KeyOf(const plan::Plan& plan) {
 void ProgramEvaluator::Prepare(std::span<const Request> requests) {
   auto earlier = std::exchange(pending_, {});
   for (const Request& request : requests) {
+    if (journal_ != nullptr && journal_->Has(QuestionOf(request))) continue;
     const std::tuple key(request.plan, request.wants_cost, request.wants_functions);
     pending_.insert(earlier.extract(key));
     const auto [place, is_new] = pending_.try_emplace(key);
@@ -57,7 +76,32 @@ void ProgramEvaluator::Prepare(std::span<const Request> requests) {
   }
 }
 
+base::Digest ProgramEvaluator::QuestionOf(const Request& request) {
+  return base::Digest::Of(plan::ToJson(request.plan).dump())
+      .Then(std::format("{} {}", request.wants_cost, request.wants_functions));
+}
+
 Evaluation ProgramEvaluator::Price(const Request& request) {
+  if (journal_ == nullptr) return PriceAnew(request);
+  const base::Digest question = QuestionOf(request);
+  if (const std::optional<nlohmann::json> known = journal_->Recall(question)) {
+    Evaluation evaluation{.plan = known->at("plan"),
+                          .cost = request.wants_cost ? known->at("cost").get<double>() : kRejected,
+                          .functions = known->at("functions"),
+                          .facts = known->at("facts")};
+    function_costs_.Add(problem_.Lower(request.plan.WithFunctionsApart()).pipeline.Options(),
+                        evaluation.facts, evaluation.functions);
+    return evaluation;
+  }
+  Evaluation evaluation = PriceAnew(request);
+  journal_->Add(question, {{"plan", evaluation.plan},
+                           {"cost", evaluation.cost},
+                           {"functions", evaluation.functions},
+                           {"facts", evaluation.facts}});
+  return evaluation;
+}
+
+Evaluation ProgramEvaluator::PriceAnew(const Request& request) {
   const auto pending =
       pending_.extract({request.plan, request.wants_cost, request.wants_functions});
   Compiled compiled = pending ? pool_->Await(pending.mapped().compiled)

@@ -12,6 +12,7 @@
 #include "search/compile_pace.h"
 #include "search/evaluator.h"
 #include "search/function_cost_cache.h"
+#include "search/journal.h"
 #include "service/client/service_pool.h"
 
 namespace passgym::search {
@@ -19,7 +20,8 @@ namespace passgym::search {
 class ProgramEvaluator final : public Evaluator {
  public:
   // The actions say what its space has. Prices the baseline, or throws CompilerFailure.
-  ProgramEvaluator(env::Problem& problem, std::vector<plan::Action> actions, Options options);
+  ProgramEvaluator(env::Problem& problem, std::vector<plan::Action> actions, Options options,
+                   Journal* journal = nullptr);
 
   env::Problem& problem() const { return problem_; }
   const std::vector<plan::Action>& actions() const { return actions_; }
@@ -48,6 +50,8 @@ class ProgramEvaluator final : public Evaluator {
   void Prepare(std::span<const Request> requests) override;
   void EndBatch() override { function_costs_.EndBatch(); }
 
+  static base::Digest QuestionOf(const Request& request);
+  Evaluation PriceAnew(const Request& request);
   Compiled Compile(const Request& request, std::shared_ptr<service::Service> service,
                    std::optional<base::Seconds> allowance);
   void PriceFunctions(service::Session& session, Compiled& compiled);
@@ -55,6 +59,7 @@ class ProgramEvaluator final : public Evaluator {
 
   env::Problem& problem_;
   std::vector<plan::Action> actions_;
+  Journal* journal_;
   FunctionCostCache function_costs_;
   std::optional<CompilePace> pace_;
   std::map<std::tuple<plan::Plan, bool, bool>, Pending> pending_;

@@ -20,15 +20,6 @@ Json Number(double value) {
 
 Json Interval(const service::Speedup& speedup) { return {speedup.low, speedup.high}; }
 
-Json Kinds(const std::optional<service::BytesByKind>& bytes) {
-  if (!bytes) return {};
-  return {{"code", bytes->code},
-          {"constants", bytes->constants},
-          {"data", bytes->data},
-          {"unwind", bytes->unwind},
-          {"zeroed", bytes->zeroed}};
-}
-
 }  // namespace
 
 void Report::NotePolicy(const models::Policy& asked) {
@@ -59,8 +50,9 @@ std::string Report::ToJson() const {
                      {"baseline", is_measured ? Number(baseline) : Json()},
                      {"cost", is_measured ? Number(cost) : Json()},
                      {"saving", is_measured ? Json(Saving()) : Json()},
-                     {"baseline_bytes", Kinds(baseline_bytes)},
-                     {"bytes", Kinds(bytes)},
+                     {"baseline_bytes", search::ToJson(baseline_bytes)},
+                     {"bytes", search::ToJson(bytes)},
+                     {"functions", is_linked ? search::ToJson(functions) : Json()},
                      {"speedup", speedup ? Json(speedup->value()) : Json()},
                      {"speedup_interval", speedup ? Interval(*speedup) : Json()},
                      {"cases", by_case},

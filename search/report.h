@@ -8,6 +8,7 @@
 
 #include "env/objective.h"
 #include "models/policy.h"
+#include "search/link_changes.h"
 #include "service/api/failure.h"
 
 namespace passgym::search {
@@ -26,6 +27,7 @@ struct Report {
   double cost = 0;
   std::optional<service::BytesByKind> baseline_bytes;  // If the cost is bytes.
   std::optional<service::BytesByKind> bytes;
+  std::vector<FunctionChange> functions;    // If it is linked.
   std::optional<service::Speedup> speedup;  // If the objective is timed,
   std::vector<Case> cases;                  // and then for each case too.
   plan::Plan plan;

@@ -4,9 +4,13 @@
 #include <format>
 
 #include "base/errors.h"
+#include "base/json_text.h"
+#include "search/conditions.h"
 #include "search/decision_log.h"
 #include "search/follow_policy.h"
 #include "search/hyperparameters.h"
+#include "search/local_search.h"
+#include "search/parts.h"
 #include "search/prune.h"
 #include "search/trace.h"
 
@@ -42,6 +46,61 @@ plan::Plan FastestOnRetiming(const ProgramEvaluator& evaluator,
   return winner;
 }
 
+// A search of a small file is soon repeated. One that is timed does not repeat.
+std::unique_ptr<Journal> JournalFor(const TuneOptions& options, const env::Problem& problem) {
+  constexpr int64_t kFewestInstructions = 50'000;
+  const service::Unit& unit = *problem.unit();
+  if (problem.objective().IsTimed() || options.own_strategy ||
+      (!unit.link && unit.start.instructions < kFewestInstructions))
+    return nullptr;
+  const nlohmann::json search = {ConditionsOf(options.job),
+                                 options.strategy,
+                                 options.seed,
+                                 options.budget.value_or(-1),
+                                 options.actions.size(),
+                                 options.policy ? options.policy->name : ""};
+  return std::make_unique<Journal>(
+      base::Digest::Of(base::JsonText(search)).Then(unit.SourceDigest()));
+}
+
+plan::Plan ForSitesOf(const env::Space& space, plan::Plan plan) {
+  const std::vector<plan::Site> all = space.Sites();
+  const std::set<plan::Site> sites(all.begin(), all.end());
+  std::erase_if(plan.choices, [&](const auto& entry) { return !sites.contains(entry.first); });
+  return plan;
+}
+
+void Search(const TuneOptions& options, Strategy& strategy, ProgramEvaluator& evaluator,
+            Journal* journal) {
+  if (options.start && !options.is_part)
+    evaluator.Evaluate(Request{ForSitesOf(evaluator.space(), *options.start)});
+  if (!options.is_part && dynamic_cast<LocalSearch*>(&strategy) != nullptr) {
+    const int parts = CountParts(evaluator, evaluator.options().budget);
+    if (parts > 1) return SearchInParts(parts, options, evaluator, journal);
+  }
+  base::Rng rng(options.seed);
+  if (options.policy)
+    FollowPolicy(*options.policy, evaluator,
+                 std::min(WholeHyperparameter("tune.policy_tries"), evaluator.Remaining()), rng);
+  if (evaluator.options().kept_module) return strategy.Search(evaluator, rng);
+  SearchAndPrune(strategy, evaluator, rng);
+}
+
+Report TunePart(const TuneOptions& options, Strategy& strategy) {
+  Job job(options.job);
+  env::Problem& problem = job.problem();
+  ProgramEvaluator evaluator(
+      problem, env::MakeActions(options.actions, *problem.service(), problem.objective().goal),
+      {.budget = *options.budget,
+       .time = options.time,
+       .jobs = options.jobs,
+       .kept_module = options.start});
+  Search(options, strategy, evaluator, nullptr);
+  const bool has_result = evaluator.best_cost() != kRejected;
+  return {.plan = has_result ? evaluator.best() : *options.start,
+          .evaluations = evaluator.evaluations()};
+}
+
 }  // namespace
 
 Report Tune(const TuneOptions& options) {
@@ -51,6 +110,7 @@ Report Tune(const TuneOptions& options) {
                                                           : DefaultStrategy(objective.goal);
   const std::shared_ptr<Strategy> strategy =
       options.own_strategy ? options.own_strategy : FindStrategy(name).make();
+  if (options.is_part) return TunePart(options, *strategy);
   if (options.policy) CheckPolicySuits(*options.policy, objective);
   for (const auto& lines : {options.trace, options.decision_log}) {
     if (lines) CheckTracePath(*lines);
@@ -86,6 +146,7 @@ Report Tune(const TuneOptions& options) {
   std::string log_lines;
   std::optional<DecisionLog> log;
   if (options.decision_log) log.emplace(problem);
+  const std::unique_ptr<Journal> journal = JournalFor(options, problem);
   ProgramEvaluator evaluator(
       problem, std::move(actions),
       {.budget = options.budget.value_or(options.time ? INT_MAX : TuneOptions::kDefaultBudget),
@@ -112,16 +173,13 @@ Report Tune(const TuneOptions& options) {
            },
        // Stable rustc loads no plugin. The default strategy is for an object from clang.
        .keeps_to_llvms_passes = problem.unit()->IsFromRustc() && !options.own_strategy &&
-                                name != DefaultStrategy(objective.goal)});
+                                name != DefaultStrategy(objective.goal)},
+      journal.get());
 
   bool interrupted = false;
   try {
     searching_since = base::Clock::now();
-    base::Rng rng(options.seed);
-    if (options.policy)
-      FollowPolicy(*options.policy, evaluator,
-                   std::min(WholeHyperparameter("tune.policy_tries"), evaluator.Remaining()), rng);
-    SearchAndPrune(*strategy, evaluator, rng);
+    Search(options, *strategy, evaluator, journal.get());
   } catch (const Stopped& stopped) {
     interrupted = stopped.by_user;
   }
@@ -152,6 +210,9 @@ Report Tune(const TuneOptions& options) {
   if (options.policy) report.NotePolicy(*options.policy);
   report.evaluations = evaluator.evaluations();
   report.interrupted = interrupted;
+  if (journal && journal->has_recalled())
+    report.notes.emplace_back("the search went on from where an earlier one was stopped");
+  if (journal && !interrupted) journal->Remove();
   report.failures = std::move(failures);
   if (options.trace) base::WriteFileAtomically(*options.trace, trace);
   if (options.decision_log) base::WriteFileAtomically(*options.decision_log, log_lines);

@@ -34,6 +34,15 @@ struct TuneOptions {
   bool keeps_trace = false;                    // In the report.
   std::optional<std::filesystem::path> trace;  // Where to write it, kept or not.
   std::optional<std::filesystem::path> decision_log;
+  // Tried first, less the sites that the program no longer has.
+  std::optional<plan::Plan> start;
+
+  // The search of one of a large program's parts keeps the module's choices of its `start`. Its
+  // report has only the plan and the count of candidates. See search/parts.h.
+  bool is_part = false;
+  // In place of Tune, for such searches, and how many to run at a time in place of `jobs`.
+  std::function<Report(const TuneOptions&)> tune_part;
+  std::optional<int> part_threads;
 };
 
 // The result is measured again from a clean replay, and is never worse than plain clang's.

@@ -22,8 +22,8 @@ target_include_directories(passgym_proto SYSTEM PUBLIC ${generated_dir})
 
 passgym_library(passgym_client
   SOURCES client/agenda.cc client/clang.cc client/connection.cc client/installation.cc
-          client/kernel_runner.cc client/linker.cc client/list_object.cc client/loader.cc client/lto.cc
-          client/main_runner.cc client/runner.cc client/service.cc
+          client/kernel_runner.cc client/linker.cc client/list_object.cc client/lld.cc
+          client/loader.cc client/lto.cc client/main_runner.cc client/runner.cc client/service.cc
           client/service_pool.cc client/session.cc client/stock_tools.cc client/text_difference.cc
           client/unit.cc
   PUBLIC passgym_api
@@ -37,7 +37,7 @@ set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS
 add_library(passgym_passes OBJECT
   passes/apart.cc passes/attribute.cc passes/back_end_hints.cc passes/context.cc
   passes/fast_math.cc passes/inline_advisor.cc passes/inline_hints.cc passes/loop_hints.cc
-  passes/marked_loops.cc passes/pass_gate.cc
+  passes/linked_calls.cc passes/marked_loops.cc passes/pass_gate.cc
   passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
   passes/registry.cc passes/sanitize.cc passes/specialize.cc
   passes/contract/back_end.cc passes/contract/back_end_faults.cc
@@ -53,7 +53,8 @@ target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
 passgym_plugin(passgym-plugin passes/plugin.cc passes/link_time.cc passes/plan_file.cc
-               passes/contract/guarded_compile.cc $<TARGET_OBJECTS:passgym_passes>)
+               passes/outliner/outliner.cc passes/outliner/outliner_target.cc
+               passes/outliner/repeats.cc passes/contract/guarded_compile.cc $<TARGET_OBJECTS:passgym_passes>)
 target_link_libraries(passgym-plugin PRIVATE passgym_plan)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 # A distribution's clang has loaded its own C++ library, which may be older than ours.
@@ -74,7 +75,7 @@ passgym_library(passgym_compiler
           cycles/guessed_sizes.cc cycles/known_values.cc cycles/machine_code.cc cycles/profile.cc
           cycles/throughput.cc cycles/trip_count.cc
           listing/block_figures.cc listing/disassembler.cc listing/list_object.cc
-          listing/object_functions.cc
+          listing/linked_functions.cc listing/object_functions.cc
           runner/call_data.cc runner/caller.cc runner/comparison.cc runner/disposable.cc
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           server/benches.cc server/server.cc
@@ -84,6 +85,9 @@ set_property(SOURCE server/server.cc PROPERTY COMPILE_DEFINITIONS ${version_defi
 
 add_executable(passgym-service main.cc)
 target_link_libraries(passgym-service PRIVATE passgym_compiler)
+
+add_executable(passgym-wasm-ld wasm_ld_main.cc)
+target_link_libraries(passgym-wasm-ld PRIVATE passgym_client)
 
 add_executable(passgym-split split_main.cc)
 target_link_libraries(passgym-split PRIVATE llvm_headers LLVM)

@@ -92,7 +92,14 @@ Args SharedLinkCommand(const Target& target, const std::string& object_file) {
 
 }  // namespace
 
-void RequireTarget(const Target& target) {
+Args FlagsToLink(const Subject& subject) {
+  Args flags = LinkFlags(subject.program.language);
+  for (const std::string& symbol : subject.wrapped) flags.push_back("-Wl,--wrap=" + symbol);
+  return flags;
+}
+
+void RequireTarget(Target target) {
+  target.links = false;
   const Outcome outcome = Executor(target, {.program = {.language = service::Language::kCxx}}, {})
                               .RunAlone(BatchMain(target), kPatience);
   if (outcome.Passed()) return;
@@ -105,9 +112,16 @@ Executor::Executor(const Target& target, const Subject& subject, const Args& fla
     : target_(target),
       subject_(subject),
       flags_(flags),
-      main_object_(subject.main.empty() ? "" : PlainObject(target, flags, subject.main)) {}
+      main_object_(
+          subject.main.empty() || target.links ? "" : PlainObject(target, flags, subject.main)) {}
 
 Outcome Executor::RunAlone(const std::string& object, base::Seconds timeout) const {
+  if (target_.links) {
+    std::filesystem::remove(scratch_ / "program");
+    std::filesystem::permissions(scratch_.Write("program", object),
+                                 std::filesystem::perms::owner_all);
+    return RunProgram(timeout);
+  }
   Args inputs = WrapFlags("");
   if (!main_object_.empty()) inputs.push_back(scratch_.Write("main.o", main_object_).filename());
   inputs.push_back(scratch_.Write("program.o", object).filename());
@@ -123,7 +137,8 @@ Outcome Executor::RunAlone(const std::string& object, base::Seconds timeout) con
 std::vector<Outcome> Executor::Run(std::span<const std::string> objects,
                                    const std::string& reference, const Outcome& expected) const {
   const auto can_share = [&](const std::string& object) {
-    return !subject_.is_shared && !HasConstructors(reference) && !HasConstructors(object);
+    return !target_.links && !subject_.is_shared && !HasConstructors(reference) &&
+           !HasConstructors(object);
   };
   std::vector<const std::string*> batch = {&reference};
   for (const std::string& object : objects) {
@@ -142,12 +157,13 @@ std::vector<Outcome> Executor::Run(std::span<const std::string> objects,
 }
 
 std::string Executor::Command(const std::string& object_file) const {
+  if (target_.links)
+    return std::format("mv {} program &&\n{}", object_file,
+                       base::ShellCommand(RunCommand(target_)));
   Args link = flags_;
-  base::Append(link, WrapFlags(""));
-  for (size_t i = flags_.size(); i < link.size(); ++i) link[i].insert(0, "-Wl,");
   if (!subject_.main.empty()) base::Append(link, {"-O1", subject_.main});
   base::Append(link, {subject_.is_shared ? "./library.so" : object_file, "-o", "program"});
-  base::Append(link, LinkFlags(subject_.program.language));
+  base::Append(link, FlagsToLink(subject_));
   Args lines = {base::ShellCommand(ClangFor(target_, link)),
                 base::ShellCommand(RunCommand(target_))};
   if (subject_.is_shared) {
@@ -191,10 +207,14 @@ Outcome Executor::LinkAndRun(const Args& inputs, base::Seconds timeout) const {
   const base::RunResult link = base::RunProcess(
       LinkCommand(target_, subject_.program.language, inputs), {.directory = folder});
   if (!link.status.ok()) return {.end = "no link: " + base::FirstError(link.err)};
+  return RunProgram(timeout);
+}
+
+Outcome Executor::RunProgram(base::Seconds timeout) const {
   const base::Fd profile = base::MemoryFile();
   base::RunResult run = base::RunProcess(RunCommand(target_), {.timeout = timeout,
                                                                .extra = {profile.get()},
-                                                               .directory = folder,
+                                                               .directory = scratch_ / "",
                                                                .max_bytes = kMaxRunBytes});
   return {run.timed_out ? "no end" : run.status.Describe(), std::move(run.out),
           base::ReadAll(profile), run.timed_out};

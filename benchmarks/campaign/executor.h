@@ -25,8 +25,12 @@ struct Outcome {
 };
 
 // Throws a ToolchainError unless programs for the target can be linked and run here.
-void RequireTarget(const Target& target);
+void RequireTarget(Target target);
 
+// What a program needs at its link, as flags for clang.
+std::vector<std::string> FlagsToLink(const Subject& subject);
+
+// On a target that links, an object is the linked program.
 class Executor {
  public:
   // `flags` are for the subject's `main`.
@@ -47,6 +51,7 @@ class Executor {
   std::vector<Outcome> RunTogether(const std::vector<const std::string*>& objects) const;
 
   std::vector<std::string> WrapFlags(const std::string& suffix) const;
+  Outcome RunProgram(base::Seconds timeout) const;
   Outcome LinkAndRun(const std::vector<std::string>& inputs, base::Seconds timeout) const;
 
   const Target& target_;

@@ -68,6 +68,7 @@ std::optional<Assignment> Schedule::NextVisit(bool only_fills) {
     if (only_fills || (visits_ >= kExploringVisits && rng.Chance(kShareOfPursuits)))
       next = Pursue(rng);
     if (!next) next = Explore(rng);
+    if (next->target->links) next->goal = plan::Goal::kSize;
     const auto applies = [&](const plan::Decision* decision) {
       return next->target->Has(*decision) && serves_[{decision, next->goal}];
     };
@@ -91,7 +92,7 @@ Assignment Schedule::Explore(base::Rng& rng) {
     const std::vector<std::string> suited = subjects_.Get(next.program).targets;
     std::vector<const Target*> targets = scope_.targets;
     std::erase_if(targets, [&](const Target* target) {
-      return !suited.empty() && std::ranges::count(suited, target->name) == 0;
+      return !suited.empty() && std::ranges::count(suited, target->Machine()) == 0;
     });
     if (!targets.empty()) next.target = rng.Pick(targets);
   }

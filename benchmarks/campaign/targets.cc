@@ -15,11 +15,25 @@ std::vector<std::string_view> X86Settings() {
   return settings;
 }
 
+std::vector<Target> AlsoAtLink(std::vector<Target> targets) {
+  for (Target target : std::vector(targets)) {
+    target.name += "-link";
+    target.links = true;
+    // Some decisions keep away from functions that have an unwind table.
+    if (target.kind == plan::Targets::kX86With64Bits)
+      target.settings.emplace_back("-fno-asynchronous-unwind-tables");
+    if (target.kind == plan::Targets::kRiscV)
+      target.settings.emplace_back("-march=rv64gc -fno-asynchronous-unwind-tables");
+    targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
 }  // namespace
 
 std::span<const Target> Targets() {
   using enum plan::Targets;
-  static const std::vector<Target> targets = {
+  static const std::vector<Target> targets = AlsoAtLink({
       {"x86-64", "x86_64-linux-gnu", kX86With64Bits, {}, X86Settings()},
       {"aarch64",
        "aarch64-linux-gnu",
@@ -45,7 +59,7 @@ std::span<const Target> Targets() {
        {"-march=rv64gc", "-march=rv64gcv",
         "-march=rv64gcv -mllvm -prefer-predicate-over-epilogue=scalar-epilogue",
         "-march=rv64gcv_zba_zbb -mtune=sifive-7-series -fPIC -fstack-protector-strong"}},
-  };
+  });
   return targets;
 }
 

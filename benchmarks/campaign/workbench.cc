@@ -21,13 +21,21 @@ constexpr base::Seconds kLongestOwnRun{20};
 
 std::shared_ptr<const service::Unit> LoadFor(std::shared_ptr<service::Service> service,
                                              const Subject& subject, const Assignment& assignment) {
-  if (!subject.targets.empty() && std::ranges::count(subject.targets, assignment.target->name) == 0)
+  if (!subject.targets.empty() &&
+      std::ranges::count(subject.targets, assignment.target->Machine()) == 0)
     throw base::InputError("it is for other targets");
   service::Program program = subject.program;
   program.main.reset();
   program.flags = {std::format("--target={}", assignment.target->triple)};
   base::Append(program.flags, base::ShellWords(assignment.setting));
   base::Append(program.flags, subject.program.flags);
+  if (assignment.target->links) {
+    if (subject.is_shared) throw base::InputError("it is a shared library");
+    program.flags.emplace_back("-flto");
+    program.link_flags = FlagsToLink(subject);
+    program.link_flags.emplace_back("-Wl,--gc-sections");
+    if (!subject.main.empty()) program.more_sources = {subject.main};
+  }
   try {
     return service::Loader(std::move(service), assignment.goal).Load(program);
   } catch (const base::InputError& error) {

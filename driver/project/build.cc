@@ -39,6 +39,7 @@ std::optional<std::string> Twice(const std::function<std::optional<std::string>(
 
 Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<std::string>& notes)
     : options_(options),
+      is_cargo_(place.is_cargo),
       notes_(notes),
       trial_(place.work / "trial"),
       tree_(place),
@@ -67,6 +68,7 @@ Build::Build(const ProjectOptions& options, const Workplace& place, std::vector<
       if (file.extension() == ".o") machines_[file] = MachineOf(file);
     }
   }
+  if (is_cargo_) return;
   const MakeCompilers compilers = FindMakeCompilers(shell_, options.build, trial_.directory());
   shell_ = shell_.With(compilers.environment);
   base::Append(notes, compilers.notes);
@@ -88,7 +90,11 @@ std::vector<CompileRecord> Build::TakeRecords() {
   std::erase_if(records, [](const CompileRecord& record) { return record.file == "-"; });
   for (const CompileRecord& record : records) problems_.erase(SourceOf(record));
   for (const CompileRecord& record : records) {
-    outputs_.Add(SourceOf(record), fs::path(record.directory) / record.output);
+    if (record.is_link) {
+      outputs_.AddLink(SourceOf(record), record.directory, record.arguments);
+    } else {
+      outputs_.Add(SourceOf(record), fs::path(record.directory) / record.output);
+    }
     if (std::string& problem = problems_[SourceOf(record)]; problem.empty())
       problem = record.problem;
     stale_.erase(SourceOf(record));
@@ -110,7 +116,7 @@ void Build::RequireSameMachine(const fs::path& object) const {
 }
 
 void Build::UpdateCleanup() const {
-  std::set<fs::path> on_trial;
+  std::set<fs::path> on_trial = is_all_on_trial_ ? outputs_.Sources() : std::set<fs::path>();
   for (const auto& [source, setting] : built_) on_trial.insert(source);
   // Even from a copy, the build may put an object or a library outside the tree.
   tree_.SetCleanup(tree_.is_in_copy() ? outputs_.TouchOf(on_trial)
@@ -122,6 +128,7 @@ std::vector<datasets::CompileCommand> Build::Capture(
   // As it is first: a generated source that is due would look up to date once it was touched.
   shell_.Run(options_.build);
   std::vector<CompileRecord> records = TakeRecords();
+  if (is_cargo_) records.clear();  // Each of its trials links again.
   std::set<fs::path> unseen;
   for (const datasets::CompileCommand& command : known) {
     const fs::path source = SourceKey(command.SourcePath());
@@ -129,14 +136,26 @@ std::vector<datasets::CompileCommand> Build::Capture(
     unseen.insert(source);
     outputs_.Add(source, command.OutputPath());
   }
-  if (known.empty()) outputs_.OutdateOthers();
+  if (known.empty() && !is_cargo_) outputs_.OutdateOthers();
   outputs_.TouchOf(unseen).Apply();
   outputs_.InvalidationOf(unseen).Apply();
   const CommandResult result = shell_.Run(options_.build);
   std::ranges::move(TakeRecords(), std::back_inserter(records));
-  if (!result.status.ok())
-    throw base::InputError(result.FailureText("the build") + "\n" + Advice());
-  if (records.empty()) {
+  if (!result.status.ok()) {
+    const std::string failure = result.FailureText("the build");
+    const bool needs_lld = failure.find("LLVMgold") != failure.npos;
+    throw base::InputError(failure + "\n" +
+                           (needs_lld
+                                ? "With -flto, the link needs ld.lld. Add -fuse-ld=lld to its flags"
+                                : Advice()));
+  }
+  if (is_cargo_ && records.empty()) {
+    throw base::InputError(
+        "the build linked nothing through the launcher. It has to run `passgym cargo` with "
+        "--release, and make a program or a cdylib for this machine\n" +
+        result.err);
+  }
+  if (!is_cargo_ && std::ranges::all_of(records, &CompileRecord::is_link)) {
     throw base::InputError(
         "the build compiled nothing through passgym-cc or passgym-c++. See that it takes its "
         "compiler from CC and CXX. For CMake, set "
@@ -147,6 +166,10 @@ std::vector<datasets::CompileCommand> Build::Capture(
   std::vector<datasets::CompileCommand> commands;
   for (const CompileRecord& record : records) {
     captured_.insert(SourceOf(record));
+    if (record.is_link) {
+      links_.push_back(record);
+      continue;
+    }
     RequireSameMachine(SourceKey(fs::path(record.directory) / record.output));
     commands.push_back(
         datasets::CompileCommand::Of(record.directory, record.file, record.arguments));
@@ -154,6 +177,20 @@ std::vector<datasets::CompileCommand> Build::Capture(
   }
   datasets::ReadHeadersAsText(commands);
   return commands;
+}
+
+void Build::TryStockLto(const std::function<void(const fs::path&)>& take) {
+  is_all_on_trial_ = true;
+  UpdateCleanup();
+  InvalidateAll();
+  trial_.Configure(std::format("format_version = {}", kConfigFormatVersion), shell_.directory);
+  trial_.SetFlags({"-Oz", "-flto", "-fuse-ld=lld", "-Qunused-arguments"});
+  const bool is_built = shell_.Run(options_.build).status.ok();
+  trial_.SetFlags({});
+  for (const CompileRecord& record : TakeRecords()) {
+    if (is_built && record.is_link) take(SourceOf(record));
+  }
+  InvalidateAll();
 }
 
 void Build::Start(const ConfigFile& config, std::span<const Member> members) {
@@ -255,12 +292,17 @@ CommandResult Build::Bench(base::Seconds timeout, size_t tail_bytes) {
   return RunOnDevice(shell, options_.bench, timeout);
 }
 
-void Build::InvalidateAll() const { outputs_.InvalidationOf(outputs_.Sources()).Apply(); }
+void Build::InvalidateAll() const {
+  std::set<fs::path> all = outputs_.Sources();
+  for (const auto& [source, setting] : built_) all.insert(source);
+  outputs_.InvalidationOf(all).Apply();
+}
 
 void Build::LeaveTrials() {
   tree_.LeaveCopy();
   InvalidateAll();
   built_.clear();
+  is_all_on_trial_ = false;
   UpdateCleanup();
   trial_.RemoveConfig();
 }

@@ -32,6 +32,13 @@ class Build {
   // InputError.
   std::vector<datasets::CompileCommand> Capture(const std::vector<datasets::CompileCommand>& known);
 
+  // Those that Capture saw.
+  const std::vector<CompileRecord>& links() const { return links_; }
+
+  // Builds everything with stock LTO at -Oz, and gives each linked file to `take`. It is not
+  // called if that build fails. For use before Start.
+  void TryStockLto(const std::function<void(const std::filesystem::path&)>& take);
+
   // Builds and checks the baseline. Throws InputError if either fails.
   void Start(const ConfigFile& config, std::span<const Member> members);
 
@@ -72,6 +79,7 @@ class Build {
   std::string Advice() const;
 
   const ProjectOptions& options_;
+  bool is_cargo_;
   std::vector<std::string>& notes_;
   const ConfigFile* config_ = nullptr;
   BuildTrial trial_;
@@ -80,6 +88,8 @@ class Build {
   std::optional<DeviceRunner> runner_;
   BuildOutputs outputs_;
   std::map<std::filesystem::path, std::string> machines_;  // Of the objects that were there.
+  std::vector<CompileRecord> links_;
+  bool is_all_on_trial_ = false;
   std::span<const Member> members_;
   std::set<std::filesystem::path> captured_;               // By the build command itself.
   std::map<std::filesystem::path, std::string> problems_;  // Of the last compile. Empty for none.

@@ -24,6 +24,31 @@ void BuildOutputs::Add(const fs::path& source, const fs::path& output) {
   if (output != "/dev/null") outputs.insert(SourceKey(output));
 }
 
+void BuildOutputs::AddLink(const fs::path& output, const fs::path& directory,
+                           const std::vector<std::string>& words) {
+  std::set<fs::path>& inputs = inputs_[output] = {output};  // A call may compile and link.
+  for (const std::string& word : words) {
+    if (word.ends_with(".o") || word.ends_with(".obj")) inputs.insert(SourceKey(directory / word));
+  }
+}
+
+std::set<fs::path> BuildOutputs::WithSourcesForLinks(const std::set<fs::path>& sources) const {
+  std::set<fs::path> all;
+  for (const fs::path& source : sources) {
+    const auto link = inputs_.find(source);
+    if (link == inputs_.end()) {
+      all.insert(source);
+      continue;
+    }
+    const auto input = std::ranges::find_if(outputs_, [&](const auto& compiled) {
+      return std::ranges::any_of(compiled.second,
+                                 [&](const fs::path& made) { return link->second.contains(made); });
+    });
+    if (input != outputs_.end()) all.insert(input->first);
+  }
+  return all;
+}
+
 bool BuildOutputs::HasOutputOutside(const fs::path& source) const {
   const auto known = outputs_.find(source);
   return known != outputs_.end() &&
@@ -32,12 +57,17 @@ bool BuildOutputs::HasOutputOutside(const fs::path& source) const {
 }
 
 bool BuildOutputs::CanInvalidate(const fs::path& source) const {
+  if (inputs_.contains(source))
+    return place_.Contains(source) || !TouchOf({source}).to_touch.empty();
   return place_.Contains(fs::weakly_canonical(source)) || !HasOutputOutside(source);
 }
 
 Invalidation BuildOutputs::InvalidationOf(const std::set<fs::path>& sources) const {
   Invalidation invalidation;
-  for (const fs::path& source : sources) {
+  std::ranges::copy_if(sources, std::back_inserter(invalidation.to_remove), [&](const auto& link) {
+    return inputs_.contains(link) && place_.Contains(link);
+  });
+  for (const fs::path& source : WithSourcesForLinks(sources)) {
     if ((touched_.contains(source) || HasOutputOutside(source)) &&
         place_.Contains(fs::weakly_canonical(source)))
       invalidation.to_touch.push_back(source);
@@ -63,7 +93,7 @@ std::set<fs::path> BuildOutputs::Sources() const {
 Invalidation BuildOutputs::TouchOf(const std::set<fs::path>& sources) const {
   Invalidation invalidation;
   std::ranges::copy_if(
-      sources, std::back_inserter(invalidation.to_touch),
+      WithSourcesForLinks(sources), std::back_inserter(invalidation.to_touch),
       [&](const fs::path& source) { return place_.Contains(fs::weakly_canonical(source)); });
   return invalidation;
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "driver/project/trial_tree.h"
@@ -17,6 +18,10 @@ class BuildOutputs {
   explicit BuildOutputs(const Workplace& place) : place_(place) {}
 
   void Add(const std::filesystem::path& source, const std::filesystem::path& output);
+
+  // A link goes by its output. `words` are its command's, whose paths start from `directory`.
+  void AddLink(const std::filesystem::path& output, const std::filesystem::path& directory,
+               const std::vector<std::string>& words);
 
   // For a source that the build does not compile again just because its output is gone.
   void MustTouch(const std::filesystem::path& source) { touched_.insert(source); }
@@ -34,7 +39,13 @@ class BuildOutputs {
   void OutdateOthers() const;
 
  private:
+  // With one source of each link in the link's place. A build may rename what it links, so that
+  // removing that is not enough.
+  std::set<std::filesystem::path> WithSourcesForLinks(
+      const std::set<std::filesystem::path>& sources) const;
+
   const Workplace& place_;
+  std::map<std::filesystem::path, std::set<std::filesystem::path>> inputs_;  // Of the links.
   std::map<std::filesystem::path, std::set<std::filesystem::path>> outputs_;
   std::set<std::filesystem::path> touched_;
 };

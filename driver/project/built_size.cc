@@ -29,7 +29,13 @@ std::optional<double> BuiltSize(const Member::Variant& variant, bool is_built,
     base::Append(argv, {"-c", program.name, "-o", object});
     base::RunProcess(argv);
   }
-  return static_cast<double>(service.ObjectSize(base::ReadFile(object, SIZE_MAX)));
+  return SizeOfFile(object, service);
+} catch (const base::Error&) {
+  return std::nullopt;
+}
+
+std::optional<double> SizeOfFile(const std::filesystem::path& file, service::Service& service) try {
+  return static_cast<double>(service.ObjectSize(base::ReadFile(file, SIZE_MAX)));
 } catch (const base::Error&) {
   return std::nullopt;
 }

@@ -15,4 +15,7 @@ std::optional<double> BuiltSize(const Member::Variant& variant, bool is_built,
                                 const std::optional<std::filesystem::path>& config,
                                 service::Service& service);
 
+// Of an object file or a linked file. Empty if it is neither, or is not there.
+std::optional<double> SizeOfFile(const std::filesystem::path& file, service::Service& service);
+
 }  // namespace passgym::driver

@@ -27,18 +27,21 @@ size_t CountReaders(const ProjectOptions& options, const Workplace& place,
 // The build has more to go by than the search had: the user's entries, and PASSGYM_OPTIONS.
 void TakeBuiltSizes(const Delivery& delivery, bool is_built,
                     const std::optional<std::filesystem::path>& config) {
-  const auto& [options, place, members, build, rows, notes] = delivery;
+  const auto& [options, place, members, build, rows, stock_lto, notes] = delivery;
   if (options.launcher.settings != CompileSettings())
     notes.emplace_back("PASSGYM_OPTIONS ranks above passgym.toml in this shell's builds");
   if (options.objective().source != env::Objective::Source::kObjectSize) return;
   service::Service service(options.tune.job.service);
+  for (ProjectReport::StockLto& link : stock_lto) link.cost = SizeOfFile(link.file, service);
   std::atomic<size_t> changed = 0;
   std::atomic<size_t> unknown = 0;
   base::InParallel(members.size(), options.tune.jobs, {}, [&](size_t i, const base::Heartbeat&) {
     for (size_t part = 0; part < rows[i].size() && !members[i].source.empty(); ++part) {
       std::optional<double>& cost = rows[i][part].cost;
       const std::optional<double> size =
-          BuiltSize(members[i].variants[part], is_built, config, service);
+          members[i].kind == Member::Kind::kLink
+              ? SizeOfFile(members[i].source, service)
+              : BuiltSize(members[i].variants[part], is_built, config, service);
       if (size && size != std::exchange(cost, size)) ++changed;
       if (!size) ++unknown;
     }
@@ -59,7 +62,7 @@ void TakeBuiltSizes(const Delivery& delivery, bool is_built,
 }  // namespace
 
 void Deliver(std::span<const TunedEntry> entries, const Delivery& delivery) {
-  const auto& [options, place, members, build, rows, notes] = delivery;
+  const auto& [options, place, members, build, rows, stock_lto, notes] = delivery;
   const size_t readers = CountReaders(options, place, members);
   if (readers < members.size()) {
     notes.push_back(

@@ -16,6 +16,7 @@ struct Delivery {
   std::span<const Member> members;
   Build* build;                                     // Null if there is none.
   std::span<std::vector<ProjectReport::Row>> rows;  // By member. They get the build's sizes.
+  std::span<ProjectReport::StockLto> stock_lto;     // And so do these.
   std::vector<std::string>& notes;
 };
 

@@ -7,6 +7,7 @@
 
 #include "env/objective.h"
 #include "plan/plan.h"
+#include "search/link_changes.h"
 
 namespace passgym::driver {
 
@@ -21,6 +22,12 @@ Figure TotalOf(std::span<const Figure> figures, const env::Objective& objective)
 
 // The total's cost over its baseline.
 double RatioOf(std::span<const Figure> figures, const env::Objective& objective);
+
+struct LinkFigures {
+  std::optional<service::BytesByKind> baseline_bytes;  // If the cost is bytes.
+  std::optional<service::BytesByKind> bytes;
+  std::vector<search::FunctionChange> functions;
+};
 
 struct Effect {
   std::string word;

@@ -56,7 +56,11 @@ std::vector<Figure> MemberJobs::Settle(const Setting& setting) {
   for (size_t variant = 0; variant < variants; ++variant) {
     search::Job& plain = JobFor(variant);
     search::Job& flagged = JobFor(variant, setting.flags);
-    const search::Job::Outcome outcome = plain.ReplayOf(flagged, PlanFor(flagged, setting));
+    // With no plan, and no other level to follow, the launcher leaves a link unguarded.
+    const bool is_stock_link = member_.kind == Member::Kind::kLink && setting.IsBaseline() &&
+                               !plain.problem().unit()->HasOtherLevel();
+    const search::Job::Outcome outcome =
+        is_stock_link ? plain.Baseline() : plain.ReplayOf(flagged, PlanFor(flagged, setting));
     if (outcome.timing) {
       for (size_t place = 0; const std::string& name : plain.problem().bed().CaseNames()) {
         const auto [baseline, cost] = outcome.timing->OfCase(place++).seconds;
@@ -69,6 +73,14 @@ std::vector<Figure> MemberJobs::Settle(const Setting& setting) {
                        baselines_[variant], outcome.cost});
   }
   return figures;
+}
+
+LinkFigures MemberJobs::Compare(const Setting& setting) {
+  search::Job& job = JobFor(0);
+  const search::Job::Outcome baseline = job.Baseline();
+  search::Report report = job.Finish(
+      setting.IsBaseline() ? job.Fallback(baseline) : job.Replay(PlanFor(job, setting)), baseline);
+  return {report.baseline_bytes, report.bytes, std::move(report.functions)};
 }
 
 std::string MemberJobs::Digest() {

@@ -29,6 +29,9 @@ class MemberJobs {
   // Throws CompilerFailure, or InputError for passes that do not exist.
   std::vector<Figure> Settle(const Setting& setting);
 
+  // Of a link, with the stock one.
+  LinkFigures Compare(const Setting& setting);
+
   // Changes with the sources, their headers, and the flags.
   std::string Digest();
 

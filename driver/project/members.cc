@@ -10,6 +10,7 @@
 #include "driver/compile_flags.h"
 #include "driver/config.h"
 #include "service/client/clang.h"
+#include "service/client/lto.h"
 
 namespace passgym::driver {
 namespace {
@@ -20,9 +21,14 @@ void Add(Member member, std::vector<Member>& members) {
   const auto same = std::ranges::find(members, member.source, &Member::source);
   if (same == members.end()) {
     members.push_back(std::move(member));
-  } else if (std::ranges::count(same->variants, member.variants.front()) == 0) {
-    same->variants.push_back(member.variants.front());
+    return;
   }
+  // One entry serves all of a source's commands, and a link's input can have no plan.
+  if (member.kind == Member::Kind::kLinkInput) same->kind = member.kind;
+  same->has_other_level = same->has_other_level || member.has_other_level;
+  same->is_thin = same->is_thin || member.is_thin;
+  if (std::ranges::count(same->variants, member.variants.front()) == 0)
+    same->variants.push_back(member.variants.front());
 }
 
 JobList JobsFor(const std::vector<std::string>& flags) {
@@ -40,9 +46,6 @@ Member::Variant VariantOf(const datasets::CompileCommand& command, const Project
       base::ExtensionOf(command.source).starts_with(".h"))
     throw base::InputError("it is a header");
   if (IsForDebugging(job)) throw base::InputError("its command has " + job.Level());
-  if (options.bench.empty() && service::LtoKindOf(command.flags) != service::LtoKind::kNone)
-    throw base::InputError(
-        "with -flto the linker makes its code, so only --bench could measure a gain");
   service::Program program = flags.ProgramFor(command);
   const auto has = [&](std::string_view prefix) {
     return std::ranges::any_of(program.flags, [&](auto& flag) { return flag.starts_with(prefix); });
@@ -59,6 +62,24 @@ Member::Variant VariantOf(const datasets::CompileCommand& command, const Project
   return {program.name, program.flags, command.directory, command.OutputPath()};
 }
 
+Member MemberOf(Member member, datasets::CompileCommand command, const ProjectOptions& options,
+                datasets::BuildFlags& flags) {
+  const service::LtoKind lto = service::LtoKindOf(command.flags);
+  if (lto != service::LtoKind::kNone && options.bench.empty()) {
+    if (!options.TunesLinks()) {
+      throw base::InputError(
+          "with -flto the linker makes its code, and a link is tuned only for size, with a --build "
+          "and without --shared");
+    }
+    member.kind = Member::Kind::kLinkInput;
+    member.has_other_level = ClangJob{command.flags}.Level() != "-Oz";
+    member.is_thin = lto == service::LtoKind::kThin;
+    command.flags = service::WithoutLtoFlags(std::move(command.flags));
+  }
+  member.variants = {VariantOf(command, options, flags)};
+  return member;
+}
+
 }  // namespace
 
 std::vector<Member> MembersOf(const std::vector<datasets::CompileCommand>& commands,
@@ -70,7 +91,7 @@ std::vector<Member> MembersOf(const std::vector<datasets::CompileCommand>& comma
     const fs::path source = SourceKey(command.SourcePath());
     const std::string label = source.lexically_proximate(root);
     try {
-      Add({label, source, {VariantOf(command, options, flags)}}, members);
+      Add(MemberOf({label, source}, command, options, flags), members);
     } catch (const base::InputError& error) {
       notes.push_back(std::format("{} is left out: {}", label, error.what()));
     }

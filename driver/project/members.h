@@ -6,13 +6,20 @@
 #include <vector>
 
 #include "datasets/compile_commands.h"
+#include "driver/config.h"
 #include "driver/project/options.h"
 #include "driver/project/setting.h"
 
 namespace passgym::driver {
 
-// A source file, or a program of a dataset.
+// A source file, a link, or a program of a dataset.
 struct Member {
+  enum class Kind {
+    kFile,
+    kLink,       // Its `source` is its output.
+    kLinkInput,  // A source with -flto. It is not searched, and has no figures.
+  };
+
   // A build may compile one source in several ways, and one pipeline has to serve them all.
   struct Variant {
     std::string program;  // For FindProgram.
@@ -29,6 +36,13 @@ struct Member {
   std::filesystem::path source;  // As SourceKey. Empty if it is not one file of the user's.
   std::vector<Variant> variants;
   std::string tuned_on;
+  Kind kind = Kind::kFile;
+  // Of a link's input: whether a command for it has another level than -Oz, or thin LTO.
+  bool has_other_level = false;
+  bool is_thin = false;
+  bool is_from_cargo = false;
+
+  Subject subject() const { return kind == Kind::kLink ? Subject::kLink : Subject::kSource; }
 };
 
 // These add a note for what they leave out. Labels start from `root`.

@@ -46,6 +46,9 @@ struct ProjectOptions {
   };
 
   const env::Objective& objective() const { return env::FindObjective(tune.job.objective); }
+  bool TunesLinks() const {
+    return objective().goal == plan::Goal::kSize && !build.empty() && !shared;
+  }
 };
 
 }  // namespace passgym::driver

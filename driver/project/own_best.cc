@@ -28,26 +28,6 @@ nlohmann::json Conditions(const search::TuneOptions& options) {
           options.policy ? base::Digest::Of(models::EncodePolicy(*options.policy)).Hex() : ""};
 }
 
-// The default strategy, from the plan that the file had before an edit. So an entry changes only
-// where that pays.
-class Resumed final : public search::Strategy {
- public:
-  explicit Resumed(plan::Plan plan) : plan_(std::move(plan)) {}
-
-  void Search(search::Evaluator& evaluator, base::Rng& rng) override {
-    const std::vector<plan::Site> all = evaluator.space().Sites();
-    const std::set<plan::Site> sites(all.begin(), all.end());
-    std::erase_if(plan_.choices, [&](const auto& entry) { return !sites.contains(entry.first); });
-    evaluator.Evaluate(search::Request{plan_});
-    search::FindStrategy(search::DefaultStrategy(evaluator.space().goal))
-        .make()
-        ->Search(evaluator, rng);
-  }
-
- private:
-  plan::Plan plan_;
-};
-
 nlohmann::json Settled(const search::Report& report, MemberJobs& jobs) {
   // Where the baseline lacks something that the member's own level has, even a loss is a result.
   const bool needs_more_than_baseline = jobs.problem().contract().Fallback().has_value();
@@ -84,15 +64,16 @@ std::vector<Figure> FiguresOf(const Setting& stored, MemberJobs& jobs) try {
   return {};
 }
 
-// Null unless the member has been edited since a search wrote its plan.
-std::shared_ptr<search::Strategy> StrategyAfterEdit(const Member& member, const Config& config,
-                                                    MemberJobs& jobs) try {
-  const std::optional<CompileSettings> entry = config.TunedFor(member.source);
+// Empty unless the member has been edited since a search wrote its plan. The search then starts
+// from that, so an entry changes only where that pays.
+std::optional<plan::Plan> StartAfterEdit(const Member& member, const Config& config,
+                                         MemberJobs& jobs) try {
+  const std::optional<CompileSettings> entry = config.TunedFor(member.source, member.subject());
   if (!entry->plan || entry->tuned_on.value_or("").empty() || entry->tuned_on == member.tuned_on)
-    return nullptr;
-  return std::make_shared<Resumed>(env::Resolved(entry->plan->plan, *jobs.problem().service()));
+    return std::nullopt;
+  return env::Resolved(entry->plan->plan, *jobs.problem().service());
 } catch (const base::InputError&) {
-  return nullptr;
+  return std::nullopt;
 }
 
 // With a cluster, only so many threads at a time have a service here.
@@ -100,7 +81,7 @@ OwnBest TuneOne(const Member& member, const Config& config, search::TuneOptions 
                 base::AnswerStore& store, search::Cluster* cluster) {
   const env::Objective& objective = env::FindObjective(tune.job.objective);
   const std::optional<Setting> stored =
-      member.source.empty() ? std::nullopt : StoredSetting(config, member.source, objective.goal);
+      member.source.empty() ? std::nullopt : StoredSetting(config, member, objective.goal);
   tune.job.program = member.variants.front().program;
   tune.job.flags = member.variants.front().flags;
   std::optional<MemberJobs> jobs;
@@ -115,7 +96,7 @@ OwnBest TuneOne(const Member& member, const Config& config, search::TuneOptions 
   std::string digest;
   with_jobs([&] {
     digest = jobs->Digest();
-    if (stored) tune.own_strategy = StrategyAfterEdit(member, config, *jobs);
+    if (stored) tune.start = StartAfterEdit(member, config, *jobs);
   });
   OwnBest own{.is_reused = true};
   const nlohmann::json found = store.Remember(digest, [&] {
@@ -128,25 +109,26 @@ OwnBest TuneOne(const Member& member, const Config& config, search::TuneOptions 
   own.setting = {found.at("plan").get<plan::Plan>(), found.at("steps").get<RecordedSteps>(),
                  found.at("fast_math")};
   own.figures = found.at("figures");
-  if (!stored) return own;
-
-  own.stored_figures = own.figures;
-  if (!stored->IsSameAs(own.setting))
-    with_jobs([&] { own.stored_figures = FiguresOf(*stored, *jobs); });
-  own.drops_stored = own.stored_figures.empty();
-  if (own.drops_stored) return own;
-  own.stored = stored;
-  if (RatioOf(own.stored_figures, objective) <= RatioOf(own.figures, objective)) {
+  if (stored) {
+    own.stored_figures = own.figures;
+    if (!stored->IsSameAs(own.setting))
+      with_jobs([&] { own.stored_figures = FiguresOf(*stored, *jobs); });
+    own.drops_stored = own.stored_figures.empty();
+    if (!own.drops_stored) own.stored = stored;
+  }
+  if (own.stored && RatioOf(own.stored_figures, objective) <= RatioOf(own.figures, objective)) {
     own.setting = *stored;
     own.figures = own.stored_figures;
   }
+  if (member.kind == Member::Kind::kLink) with_jobs([&] { own.link = jobs->Compare(own.setting); });
   return own;
 }
 
-// The largest first, so that no core is left with a long one at the end.
+// Those to search. The largest come first, so that no core is left with a long one at the end.
 std::vector<size_t> ByFileSize(std::span<const Member> members) {
   std::vector<size_t> order(members.size());
   std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](size_t i) { return members[i].kind == Member::Kind::kLinkInput; });
   std::ranges::stable_sort(order, std::greater(), [&](size_t place) {
     std::error_code absent;
     return fs::file_size(members[place].source, absent);
@@ -164,19 +146,19 @@ std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOpti
   std::atomic<size_t> done = 0;
   const auto beat = [&] {
     options.heartbeat();
-    options.on_progress(static_cast<double>(done) / static_cast<double>(members.size()),
-                        std::format("tuned {} of {}", done.load(), members.size()));
+    options.on_progress(static_cast<double>(done) / static_cast<double>(order.size()),
+                        std::format("tuned {} of {}", done.load(), order.size()));
   };
   const auto cluster = options.cluster ? std::make_unique<search::Cluster>(
                                              *options.cluster, options.tune.jobs, options.heartbeat)
                                        : nullptr;
-  base::InParallel(members.size(), cluster ? cluster->threads() : options.tune.jobs, beat,
+  base::InParallel(order.size(), cluster ? cluster->threads() : options.tune.jobs, beat,
                    [&](size_t turn, const base::Heartbeat& heartbeat) {
                      const Member& member = members[order[turn]];
                      OwnBest& result = results[order[turn]];
                      search::TuneOptions tune = options.tune;
                      tune.job.service.heartbeat = heartbeat;
-                     tune.jobs = std::max(1, tune.jobs / static_cast<int>(members.size()));
+                     tune.jobs = std::max(1, tune.jobs / static_cast<int>(order.size()));
                      try {
                        result = TuneOne(member, config, tune, store, cluster.get());
                      } catch (const base::InputError& error) {

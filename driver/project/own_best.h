@@ -20,6 +20,7 @@ struct OwnBest {
   std::optional<Setting> stored;
   std::vector<Figure> stored_figures;
   bool drops_stored = false;  // Whether it has one that does not.
+  std::optional<LinkFigures> link;
   bool is_reused = false;
   std::string problem;  // Why the member cannot be tuned, if so.
 };

@@ -5,8 +5,10 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "driver/project/bench_search.h"
+#include "driver/project/built_size.h"
 #include "driver/project/delivery.h"
 #include "driver/project/gate.h"
+#include "driver/project/link_members.h"
 #include "driver/project/shared_search.h"
 #include "driver/project/tuned_entries.h"
 #include "driver/project/tuned_on.h"
@@ -17,6 +19,7 @@ namespace {
 
 using Row = ProjectReport::Row;
 using enum Workplace::Kind;
+using enum Member::Kind;
 
 class ProjectRun {
  public:
@@ -39,7 +42,8 @@ class ProjectRun {
     }
     options_.heartbeat();
     Deliver(EntriesFor(members_, settings_, objective_.goal, config_.root(), for_others_),
-            {options_, place_, members_, build_ ? &*build_ : nullptr, rows_, report_.notes});
+            {options_, place_, members_, build_ ? &*build_ : nullptr, rows_, report_.stock_lto,
+             report_.notes});
     Describe();
     base::WriteFileAtomically(place_.report, report_.ToHtml());
     return report_;
@@ -59,25 +63,58 @@ class ProjectRun {
         place_.kind == kPrograms
             ? MembersOf(options_.inputs, options_.programs, options_.tune.job.flags, report_.notes)
             : MembersOf(commands, config_.root(), options_, report_.notes);
+    if (options_.TunesLinks()) {
+      std::ranges::move(LinkMembersOf(build_->links(), members_, config_.root(), report_.notes),
+                        std::back_inserter(members_));
+    }
+    for (Member& member : members_) member.is_from_cargo = place_.is_cargo;
+    const bool has_lto = CountOf(kLink) + CountOf(kLinkInput) > 0;
     const size_t fixed = std::erase_if(members_, [&](const Member& member) {
-      return !member.source.empty() && IsSettledByHand(config_.config(), member.source);
+      return !member.source.empty() && IsSettledByHand(config_.config(), member);
     });
     if (fixed > 0)
       report_.notes.push_back(std::format("files left to your own entries: {}", fixed));
     RequireMembers();
-    CheckFlagsToTry(options_.flags_to_try, members_.front());
+    if (!options_.flags_to_try.empty()) CheckFlagsToTry(options_.flags_to_try, members_.front());
     base::InParallel(members_.size(), options_.tune.jobs, options_.heartbeat,
                      [&](size_t i, const auto&) {
-                       if (!members_[i].source.empty())
+                       if (!members_[i].source.empty() && members_[i].kind != kLink)
                          members_[i].tuned_on = TunedOn(members_[i], config_.root());
                      });
+    for (Member& member : members_) {
+      if (member.kind != kLink) continue;
+      member.tuned_on = member.is_from_cargo
+                            ? CrateTunedOn(config_.root())
+                            : LinkTunedOn(InputsOf(member, members_), config_.root());
+    }
     if (!build_) return;
+    if (!has_lto) CompareWithStockLto();
     options_.on_progress(0, "building the baseline");
     build_->Start(config_, members_);
     LeaveOut([&](size_t i) { return build_->WhyNotCovered(members_[i]); });
   }
 
-  void RequireMembers() const {
+  void CompareWithStockLto() {
+    if (objective_.source != env::Objective::Source::kObjectSize || build_->links().empty()) return;
+    options_.on_progress(0, "building with stock LTO");
+    service::Service service(options_.tune.job.service);
+    build_->TryStockLto([&](const std::filesystem::path& file) {
+      if (const std::optional<double> size = SizeOfFile(file, service))
+        report_.stock_lto.push_back({file.lexically_proximate(config_.root()), file, *size});
+    });
+  }
+
+  size_t CountOf(Member::Kind kind) const {
+    return std::ranges::count(members_, kind, &Member::kind);
+  }
+
+  // The inputs of links stay as they are unless a link is tuned.
+  void RequireMembers() {
+    if (CountOf(kLink) == 0 && CountOf(kLinkInput) > 0) {
+      report_.notes.push_back(std::format(
+          "files with -flto that are left out, since no link through the launcher can be tuned: {}",
+          std::erase_if(members_, [](const Member& member) { return member.kind == kLinkInput; })));
+    }
     if (members_.empty())
       throw base::InputError(
           std::string(base::Trim("there is nothing to tune\n" + base::Join(report_.notes, "\n"))));
@@ -99,11 +136,14 @@ class ProjectRun {
 
   void TuneMembers() {
     std::vector<OwnBest> own = TuneEach(members_, options_, config_.config(), place_.work);
+    std::map<std::string, OwnBest> by_label;
+    for (size_t i = 0; i < own.size(); ++i) by_label[members_[i].label] = own[i];
     LeaveOut([&](size_t i) { return own[i].problem; });
     const bool has_all = members_.size() == own.size();
-    std::erase_if(own, [](const OwnBest& each) { return !each.problem.empty(); });
+    own.clear();
+    for (const Member& member : members_) own.push_back(by_label[member.label]);
     report_.reused = std::ranges::count(own, true, &OwnBest::is_reused);
-    report_.searched = own.size() - report_.reused;
+    report_.searched = own.size() - report_.reused - CountOf(kLinkInput);
 
     std::optional<SharedResult> shared;
     if (options_.shared) {
@@ -116,7 +156,8 @@ class ProjectRun {
         for_others_ = shared->for_others;
         if (shared->is_stored) {
           // Of the patterns that a run writes, only the one for all files matches this name.
-          for_others_ = StoredSetting(config_.config(), config_.root() / "*", objective_.goal);
+          for_others_ =
+              StoredSetting(config_.config(), {.source = config_.root() / "*"}, objective_.goal);
           if (for_others_ && !for_others_->IsSameAs(shared->settings.front())) for_others_.reset();
         }
         if (!for_others_ && !shared->is_stored) {
@@ -150,7 +191,8 @@ class ProjectRun {
       if (has_fallback) fallbacks_[i] = {*own[i].stored, own[i].stored_figures};
       std::vector<Row>& rows = rows_.emplace_back();
       for (const auto& [part, baseline, cost] : figures) {
-        Row& row = rows.emplace_back(Row{.part = part, .baseline = baseline, .cost = cost});
+        Row& row = rows.emplace_back(
+            Row{.part = part, .baseline = baseline, .cost = cost, .link = own[i].link});
         if (!shared || baseline == 0) continue;
         // Each was timed beside the baseline, and at another time.
         const Figure& best = own[i].figures.at(rows.size() - 1);
@@ -169,7 +211,7 @@ class ProjectRun {
     std::vector<Setting> stored;
     for (size_t i = 0; i < members_.size(); ++i) {
       stored.push_back(
-          StoredSetting(config_.config(), members_[i].source, objective_.goal).value_or(Setting()));
+          StoredSetting(config_.config(), members_[i], objective_.goal).value_or(Setting()));
       if (!stored[i].IsBaseline()) fallbacks_[i] = {stored[i], std::vector<Figure>()};
       Row& row = rows_.emplace_back(1).front();
       if (!found.activity.empty()) row.activity = found.activity[i];
@@ -265,6 +307,7 @@ class ProjectRun {
     for (Row& row : rows_[member]) {
       row.cost = row.baseline;
       row.loss.reset();
+      row.link.reset();
       row.reason = failure;
     }
   }
@@ -273,6 +316,7 @@ class ProjectRun {
     for (size_t i = 0; i < members_.size(); ++i) {
       for (size_t part = 0; Row& row : rows_[i]) {
         row.member = members_[i].label;
+        row.is_link = members_[i].kind == kLink;
         if (objective_.goal == plan::Goal::kSize && place_.kind != kPrograms)
           row.output =
               members_[i].variants.at(part++).output.lexically_normal().lexically_proximate(

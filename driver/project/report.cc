@@ -31,15 +31,51 @@ Cell Percent(const std::optional<double>& fraction) {
   return {std::format("{:.1f}%", 100 * *fraction), fraction};
 }
 
+std::string BaselineName(const ProjectReport& report) {
+  return std::format("clang {}{}", plan::BaselineLevel(report.objective->goal),
+                     report.HasLinks() ? " -flto" : "");
+}
+
+report::TextTable KindsTable(const std::string& label, const service::BytesByKind& before,
+                             const service::BytesByKind& after) {
+  report::TextTable table{{"bytes of " + label, "stock", "passgym"}};
+  const auto add = [&](const char* kind, auto figure) {
+    table.rows.push_back({{kind},
+                          report::CountCell(std::invoke(figure, before)),
+                          report::CountCell(std::invoke(figure, after))});
+  };
+  add("code", &service::BytesByKind::code);
+  add("constants", &service::BytesByKind::constants);
+  add("data", &service::BytesByKind::data);
+  add("unwind tables", &service::BytesByKind::unwind);
+  if (after.gzipped) {
+    add("gzipped", [](const service::BytesByKind& bytes) { return bytes.gzipped.value_or(0); });
+  } else {
+    add("flash", &service::BytesByKind::Size);
+    add("RAM", &service::BytesByKind::Ram);
+  }
+  return table;
+}
+
+report::TextTable StockLtoTable(const ProjectReport& report) {
+  report::TextTable table{{"linked file", "tuned file by file", "clang -Oz -flto"}};
+  const auto cell = [&](double bytes) {
+    return Cell{env::CostText(bytes, *report.objective), bytes};
+  };
+  for (const ProjectReport::StockLto& link : report.stock_lto)
+    table.rows.push_back(
+        {{link.label}, link.cost ? cell(*link.cost) : Cell(), cell(link.with_lto)});
+  return table;
+}
+
 // Leaves out the columns that say nothing.
 report::TextTable MemberTable(const ProjectReport& report) {
   const env::Objective& objective = *report.objective;
   const auto cost = [&](const std::optional<double>& value) {
     return value ? Cell{env::CostText(*value, objective), value} : Cell();
   };
-  report::TextTable table{{"member", "part", "activity",
-                           std::format("clang {}", plan::BaselineLevel(objective.goal)), "passgym",
-                           "gain", "own best", "loss", "status"}};
+  report::TextTable table{{"member", "part", "activity", BaselineName(report), "passgym", "gain",
+                           "own best", "loss", "status"}};
   for (const Row& row : report.rows) {
     const auto gain = [&](const std::optional<double>& value) {
       if (!value || !row.baseline) return Cell();
@@ -62,17 +98,29 @@ report::TextTable MemberTable(const ProjectReport& report) {
 
 }  // namespace
 
+bool ProjectReport::HasLinks() const { return std::ranges::any_of(rows, &Row::is_link); }
+
 Figure ProjectReport::Total() const {
   if (speedup) return {"", speedup->seconds.baseline, speedup->seconds.candidate};
   std::vector<Figure> figures;
   figures.reserve(rows.size());
-  for (const Row& row : rows)
-    figures.push_back({"", row.baseline.value_or(0), row.cost.value_or(0)});
+  const bool has_links = HasLinks();
+  for (const Row& row : rows) {
+    if (row.is_link == has_links)
+      figures.push_back({"", row.baseline.value_or(0), row.cost.value_or(0)});
+  }
   return TotalOf(figures, *objective);
 }
 
-std::vector<report::TextTable> ProjectReport::Tables() const {
+std::vector<report::TextTable> ProjectReport::Tables(size_t most_functions) const {
   std::vector<report::TextTable> tables = {MemberTable(*this)};
+  for (const Row& row : rows) {
+    if (!row.link || !row.link->bytes || !row.link->baseline_bytes) continue;
+    tables.push_back(KindsTable(row.member, *row.link->baseline_bytes, *row.link->bytes));
+    std::ranges::move(search::TablesOf(row.link->functions, most_functions),
+                      std::back_inserter(tables));
+  }
+  if (!stock_lto.empty()) tables.push_back(StockLtoTable(*this));
   if (!shared || shared->effects.empty()) return tables;
   report::TextTable& table =
       tables.emplace_back(report::TextTable{{"in the shared setting", "more cost without it"}});
@@ -91,13 +139,17 @@ std::vector<std::string> ProjectReport::Summary() const {
   }
   const Figure total = Total();
   const char* what = objective->goal == plan::Goal::kSize ? "all objects" : "geometric mean";
-  lines.push_back(
-      std::format("{}: {} with clang {}, {} with passgym: {}", speedup ? "the benchmark" : what,
-                  env::CostText(total.baseline, *objective), plan::BaselineLevel(objective->goal),
-                  env::CostText(total.cost, *objective),
-                  env::GainText(total.baseline, total.cost, *objective)));
+  if (HasLinks()) what = "all linked files";
+  lines.push_back(std::format("{}: {} with {}, {} with passgym: {}",
+                              speedup ? "the benchmark" : what,
+                              env::CostText(total.baseline, *objective), BaselineName(*this),
+                              env::CostText(total.cost, *objective),
+                              env::GainText(total.baseline, total.cost, *objective)));
   if (speedup && speedup->low < speedup->high)
     lines.back() += std::format("; 95% interval {:.2f} to {:.2f}", speedup->low, speedup->high);
+  if (!stock_lto.empty())
+    lines.emplace_back(
+        "to tune the links, add -flto -fuse-ld=lld to the flags that compile and link");
   if (reused > 0)
     lines.push_back(
         std::format("searched: {}; unchanged since an earlier run: {}", searched, reused));
@@ -115,17 +167,26 @@ std::vector<std::string> ProjectReport::Summary() const {
 std::string ProjectReport::ToJson() const {
   Json members = Json::array();
   for (const Row& row : rows) {
-    members.push_back({{"member", row.member},
-                       {"part", OrNull(row.part)},
-                       {"output", OrNull(row.output)},
-                       {"baseline", OrNull(row.baseline)},
-                       {"cost", OrNull(row.cost)},
-                       {"own_best", OrNull(row.own_best)},
-                       {"loss", OrNull(row.loss)},
-                       {"activity", OrNull(row.activity)},
-                       {"status", row.status},
-                       {"reason", OrNull(row.reason)}});
+    members.push_back(
+        {{"member", row.member},
+         {"part", OrNull(row.part)},
+         {"output", OrNull(row.output)},
+         {"baseline", OrNull(row.baseline)},
+         {"cost", OrNull(row.cost)},
+         {"own_best", OrNull(row.own_best)},
+         {"loss", OrNull(row.loss)},
+         {"activity", OrNull(row.activity)},
+         {"status", row.status},
+         {"reason", OrNull(row.reason)},
+         {"link", row.link ? Json{{"baseline_bytes", search::ToJson(row.link->baseline_bytes)},
+                                  {"bytes", search::ToJson(row.link->bytes)},
+                                  {"functions", search::ToJson(row.link->functions)}}
+                           : Json()}});
   }
+  Json with_lto = Json::array();
+  for (const StockLto& link : stock_lto)
+    with_lto.push_back(
+        {{"output", link.label}, {"cost", OrNull(link.cost)}, {"with_lto", link.with_lto}});
   Json setting;
   if (shared) {
     setting = {{"passes", shared->passes},
@@ -143,6 +204,7 @@ std::string ProjectReport::ToJson() const {
                      {"speedup_interval", speedup ? Json{speedup->low, speedup->high} : Json()},
                      {"members", members},
                      {"shared", setting},
+                     {"stock_lto", with_lto},
                      {"searched", searched},
                      {"reused", reused},
                      {"built", is_built},
@@ -156,7 +218,7 @@ std::string ProjectReport::ToJson() const {
 std::string ProjectReport::ToHtml() const {
   std::string body;
   for (const std::string& line : Summary()) body += report::HtmlElement("p", line);
-  for (const report::TextTable& table : Tables()) body += table.ToHtml();
+  for (const report::TextTable& table : Tables(SIZE_MAX)) body += table.ToHtml();
   for (const Row& row : rows) {
     if (!row.reason.empty())
       body += report::HtmlElement("h2", row.member) + report::HtmlElement("pre", row.reason);

@@ -1,6 +1,7 @@
 // The outcome of tuning a project: before and after.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,10 +24,21 @@ struct ProjectReport {
     std::optional<double> activity;
     std::string status;  // "tuned", "baseline" or "reverted".
     std::string reason;  // For "reverted".
+    bool is_link = false;
+    std::optional<LinkFigures> link;  // Unless it has gone back to another setting.
+  };
+
+  // A link of a build that has no -flto, and its size if the build had it.
+  struct StockLto {
+    std::string label;
+    std::filesystem::path file;
+    double with_lto = 0;
+    std::optional<double> cost;  // With what was written.
   };
 
   const env::Objective* objective = nullptr;
   std::vector<Row> rows;
+  std::vector<StockLto> stock_lto;
   std::optional<service::Speedup> speedup;  // Of the benchmark, if there is one.
   std::optional<SharedSetting> shared;
   size_t searched = 0;  // Members, in this run,
@@ -37,11 +49,14 @@ struct ProjectReport {
   std::string page;
   std::vector<std::string> notes;
 
-  // For speed without a benchmark, the geometric means.
+  bool HasLinks() const;
+
+  // For speed without a benchmark, the geometric means. Links include their objects, so if there
+  // are any, they alone count.
   Figure Total() const;
 
   // For people.
-  std::vector<report::TextTable> Tables() const;
+  std::vector<report::TextTable> Tables(size_t most_functions) const;
   std::vector<std::string> Summary() const;
 
   std::string ToJson() const;

@@ -57,7 +57,10 @@ ProjectStatus StatusOf(const fs::path& path) {
       const std::string tuned_on = field ? field->Text() : "";
       if (kind == "tuned" && !field) ++unknown;
       for (const base::TomlField& item : table.ItemsOf("pattern")) {
-        const std::vector<fs::path> sources = FilesMatching(item.Text(), files, root);
+        // A link's output need not be there, and its entry names its sources.
+        const bool is_link = SubjectOf(table) == Subject::kLink;
+        const std::vector<fs::path> sources =
+            is_link ? std::vector{root} : FilesMatching(item.Text(), files, root);
         const auto is_unchanged = [&](const fs::path& source) {
           const CodeChange change =
               field->Blame([&] { return ChangeSince(tuned_on, source, root); });
@@ -70,7 +73,7 @@ ProjectStatus StatusOf(const fs::path& path) {
         if (sources.empty() && item.Text() != "-") {
           status.findings.push_back({item.Line(), item.Text(), "unused"});
         } else if (!tuned_on.empty() && std::ranges::none_of(sources, is_unchanged)) {
-          status.findings.push_back({item.Line(), item.Text(), "stale"});
+          status.findings.push_back({item.Line(), item.Text(), "stale", is_link});
         }
       }
     }
@@ -86,10 +89,11 @@ ProjectStatus StatusOf(const fs::path& path) {
 
 std::string ProjectStatus::ToText() const {
   std::string text;
-  for (const auto& [line, pattern, state] : findings) {
+  for (const auto& [line, pattern, state, is_link] : findings) {
+    const char* cause = is_link ? "has a source that has changed since it was tuned"
+                                : "or a header of its own has changed since it was tuned";
     text += std::format("{}:{}: {}: {} {}\n", config.string(), line, state, pattern,
-                        state == "stale" ? "or a header of its own has changed since it was tuned"
-                                         : "matches nothing");
+                        state == "stale" ? cause : "matches nothing");
   }
   return findings.empty() ? std::format("{}: none of its {} entries is stale or unused\n",
                                         config.string(), entries)
@@ -98,7 +102,7 @@ std::string ProjectStatus::ToText() const {
 
 std::string ProjectStatus::ToJson() const {
   nlohmann::ordered_json list = nlohmann::ordered_json::array();
-  for (const auto& [line, pattern, state] : findings)
+  for (const auto& [line, pattern, state, is_link] : findings)
     list.push_back({{"line", line}, {"pattern", pattern}, {"state", state}});
   return base::JsonText({{"format_version", kStatusVersion},
                          {"config", config.string()},

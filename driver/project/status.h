@@ -12,6 +12,7 @@ struct ProjectStatus {
     int line = 0;
     std::string pattern;
     std::string state;  // "stale" or "unused".
+    bool is_link = false;
   };
 
   std::filesystem::path config;

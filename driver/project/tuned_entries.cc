@@ -4,6 +4,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
+#include "driver/project/tuned_on.h"
 #include "plan/pipeline.h"
 
 namespace passgym::driver {
@@ -58,12 +59,28 @@ std::string SettingsText(const Setting& setting, plan::Goal goal) {
   return text + PlanText(setting);
 }
 
+// A link's input needs an entry only to be compiled as the link's plan expects.
+std::string SettingsText(const Member& member, const Setting& setting, plan::Goal goal) {
+  if (member.kind == Member::Kind::kLink) return "link = true\n" + SettingsText(setting, goal);
+  if (member.kind == Member::Kind::kFile) return SettingsText(setting, goal);
+  if (member.is_thin) return SettingsText({.flags = {"-flto=full"}}, goal);
+  return member.has_other_level ? SettingsText({}, goal) : "";
+}
+
 // It matches this source alone, but TOML cannot tell apart the bytes of a name that is not UTF-8.
-// One that CMake or Meson made for a target, as for a unity build,
-// is matched in any build directory.
-std::string PatternFor(const fs::path& source, const fs::path& root) {
-  fs::path path = ".";
-  for (const fs::path& part : source.lexically_relative(root)) {
+// What CMake or Meson makes, such as a link or the source of a unity build, is matched in any build
+// directory.
+std::string PatternFor(const Member& member, const fs::path& root) {
+  const fs::path& source = member.source;
+  if (member.is_from_cargo) {
+    // A program's name ends in a hash, which differs between machines, and for its tests.
+    const std::string name = source.filename();
+    const size_t hash = name.rfind('-');
+    return "**/release/deps/" + (hash == name.npos ? name : name.substr(0, hash) + "-*");
+  }
+  const fs::path build = member.kind == Member::Kind::kLink ? BuildDirectoryOf(source, root) : "";
+  fs::path path = build.empty() ? "." : "**";
+  for (const fs::path& part : source.lexically_relative(build.empty() ? root : build)) {
     if (part == "CMakeFiles" || (part.extension() == ".p" && part != source.filename()))
       path = "**";
     std::string name;
@@ -89,17 +106,16 @@ std::vector<TunedEntry> EntriesFor(std::span<const Member> members,
     if (member.source.empty()) continue;
     const bool is_covered = for_all && settings[i].IsSameAs(*for_all);
     entries.push_back({.source = member.source,
-                       .pattern = PatternFor(member.source, root),
+                       .pattern = PatternFor(member, root),
                        .comment = settings[i].comment,
-                       .settings = is_covered ? "" : SettingsText(settings[i], goal),
+                       .settings = is_covered ? "" : SettingsText(member, settings[i], goal),
                        .tuned_on = member.tuned_on});
   }
   return entries;
 }
 
-std::optional<Setting> StoredSetting(const Config& config, const fs::path& source,
-                                     plan::Goal goal) {
-  const std::optional<CompileSettings> entry = config.TunedFor(source);
+std::optional<Setting> StoredSetting(const Config& config, const Member& member, plan::Goal goal) {
+  const std::optional<CompileSettings> entry = config.TunedFor(member.source, member.subject());
   if (!entry || entry->goal.value_or(goal) != goal) return std::nullopt;
   RecordedSteps steps = entry->plan ? entry->plan->steps : RecordedSteps();
   Setting setting = Setting::Of(
@@ -110,9 +126,9 @@ std::optional<Setting> StoredSetting(const Config& config, const fs::path& sourc
   return setting.IsBaseline() ? std::nullopt : std::optional(setting);
 }
 
-bool IsSettledByHand(const Config& config, const fs::path& source) {
-  if (config.FixesPasses(source)) return true;
-  const std::optional<CompileSettings> entry = config.TunedFor(source);
+bool IsSettledByHand(const Config& config, const Member& member) {
+  if (config.FixesPasses(member.source, member.subject())) return true;
+  const std::optional<CompileSettings> entry = config.TunedFor(member.source, member.subject());
   if (!entry) return false;
   // A search writes that key only for a plan that has the choice.
   const bool has_own_fast_math =

@@ -18,11 +18,10 @@ std::vector<TunedEntry> EntriesFor(std::span<const Member> members,
                                    const std::filesystem::path& root,
                                    const std::optional<Setting>& for_all = {});
 
-// What the configuration has for a source now, if it is a plan or flags for this goal.
-std::optional<Setting> StoredSetting(const Config& config, const std::filesystem::path& source,
-                                     plan::Goal goal);
+// What the configuration has for the member now, if it is a plan or flags for this goal.
+std::optional<Setting> StoredSetting(const Config& config, const Member& member, plan::Goal goal);
 
-// Whether a person has settled how the source is compiled, so that no search may.
-bool IsSettledByHand(const Config& config, const std::filesystem::path& source);
+// Whether a person has settled how the member is compiled, so that no search may.
+bool IsSettledByHand(const Config& config, const Member& member);
 
 }  // namespace passgym::driver

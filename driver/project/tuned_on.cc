@@ -14,15 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kDigestDigits = 8;
+constexpr const char* kLinkLead = "link";
 
 // What lies in a build directory differs from one checkout to the next.
 bool IsInBuildDirectory(const fs::path& file, const fs::path& root) {
-  for (fs::path directory = file.parent_path(); directory != root && directory.has_relative_path();
-       directory = directory.parent_path()) {
-    if (fs::exists(directory / "CMakeCache.txt") || fs::exists(directory / "meson-info"))
-      return true;
-  }
-  return false;
+  return !BuildDirectoryOf(file, root).empty();
 }
 
 std::string DigestOfFiles(std::span<const std::string> files, const fs::path& root) {
@@ -40,6 +36,13 @@ std::string DigestOfSource(const fs::path& source, const fs::path& root) {
   std::vector<std::string> files;
   if (!IsInBuildDirectory(source, root)) files.push_back(source);
   return DigestOfFiles(files, root);
+}
+
+std::string TunedOnFiles(const std::string& lead, const std::set<std::string>& files,
+                         const fs::path& root) {
+  std::vector<std::string> words(files.begin(), files.end());
+  words.insert(words.begin(), {lead, DigestOfFiles(words, root)});
+  return base::ShellCommand(words);
 }
 
 }  // namespace
@@ -65,14 +68,44 @@ std::string TunedOn(const Member& member, const fs::path& root) {
     } catch (const base::InputError&) {
       continue;  // The search will say why it does not compile.
     }
-  std::vector<std::string> words(headers.begin(), headers.end());
-  words.insert(words.begin(), {DigestOfSource(member.source, root), DigestOfFiles(words, root)});
-  return base::ShellCommand(words);
+  return TunedOnFiles(DigestOfSource(member.source, root), headers, root);
+}
+
+std::string LinkTunedOn(std::span<const Member* const> inputs, const fs::path& root) {
+  std::set<std::string> files;
+  for (const Member* input : inputs) {
+    const std::vector<std::string> words = base::ShellWords(input->tuned_on);
+    files.insert(words.begin() + 2, words.end());
+    if (!IsInBuildDirectory(input->source, root) && base::IsUtf8(input->label))
+      files.insert(input->source.lexically_relative(root));
+  }
+  return TunedOnFiles(kLinkLead, files, root);
+}
+
+std::string CrateTunedOn(const fs::path& root) {
+  std::set<std::string> files;
+  for (const fs::path& file : base::FilesBelow(root)) {
+    const fs::path relative = file.lexically_relative(root);
+    if ((file.extension() == ".rs" || file.stem() == "Cargo") && *relative.begin() != "target" &&
+        base::IsUtf8(relative.string()))
+      files.insert(relative);
+  }
+  return TunedOnFiles(kLinkLead, files, root);
+}
+
+fs::path BuildDirectoryOf(const fs::path& file, const fs::path& root) {
+  for (fs::path directory = file.parent_path(); directory != root && directory.has_relative_path();
+       directory = directory.parent_path()) {
+    if (fs::exists(directory / "CMakeCache.txt") || fs::exists(directory / "meson-info"))
+      return directory;
+  }
+  return {};
 }
 
 CodeChange ChangeSince(const std::string& tuned_on, const fs::path& source, const fs::path& root) {
   const std::vector<std::string> words = base::ShellWords(tuned_on);
-  if (words.size() < 2 || words[0] != DigestOfSource(source, root)) return CodeChange::kEdited;
+  if (words.size() < 2 || (words[0] != kLinkLead && words[0] != DigestOfSource(source, root)))
+    return CodeChange::kEdited;
   const std::span headers = std::span(words).subspan(2);
   if (!std::ranges::all_of(headers, [&](const auto& name) { return fs::exists(root / name); }))
     return CodeChange::kHeaderMissing;

@@ -95,13 +95,21 @@ Workplace::Workplace(ProjectOptions& options) {
   } else if (base::ExtensionOf(input) == ".json" || fs::exists(input / kDatabaseName)) {
     kind = kDatabase;
     database = input;
+  } else if (fs::exists(input / "Cargo.toml") &&
+             (options.build.empty() ? !HasMakefile(input)
+                                    : options.build.find("cargo") != std::string::npos)) {
+    kind = kCapture;
+    directory = input;
+    is_cargo = true;
+    if (options.build.empty()) options.build = "passgym cargo build --release";
+    Require(options.TunesLinks(), "a Cargo project is tuned for size, and without --shared");
   } else if (HasMakefile(input) || (fs::is_directory(input) && !options.build.empty())) {
     kind = kCapture;
     directory = input;
   } else if (options.inputs.empty() || fs::exists(input / "CMakeLists.txt")) {
     throw base::InputError(
         input.string() +
-        ": no compile_commands.json or Makefile here. Name a build directory, give "
+        ": no compile_commands.json, Makefile or Cargo.toml here. Name a build directory, give "
         "--build, or name programs. CMake writes that file with "
         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   }

@@ -19,6 +19,7 @@ struct Workplace {
   bool Contains(const std::filesystem::path& path) const;
 
   Kind kind = Kind::kPrograms;
+  bool is_cargo = false;  // Its build links through the launcher, and compiles nothing with it.
   std::filesystem::path directory = ".";  // For the user's commands.
   std::filesystem::path database;         // Empty unless it is of that kind.
   // What the build may change: `directory`, and the database's own. Empty without a build.

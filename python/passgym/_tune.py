@@ -54,6 +54,7 @@ class TuneResult:
     remarks: str = dataclasses.field(default="", repr=False)
     baseline_bytes: dict[str, int] | None = dataclasses.field(default=None, repr=False)
     bytes: dict[str, int] | None = dataclasses.field(default=None, repr=False)
+    functions: list[dict[str, Any]] | None = dataclasses.field(default=None, repr=False)
 
 
 def result_of(report: dict[str, Any]) -> TuneResult:

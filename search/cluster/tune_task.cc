@@ -51,7 +51,9 @@ nlohmann::json OrderFor(const TuneTask& task, const service::Unit& unit) {
                           {"strategy", options.strategy},
                           {"seed", options.seed},
                           {"actions", options.actions},
-                          {"keeps_trace", options.keeps_trace}};
+                          {"keeps_trace", options.keeps_trace},
+                          {"is_part", options.is_part}};
+  if (options.start) order["start"] = *options.start;
   if (options.budget) order["budget"] = *options.budget;
   if (options.time) order["time"] = options.time->count();
   if (options.policy) order["policy"] = models::EncodePolicy(*options.policy);
@@ -60,6 +62,16 @@ nlohmann::json OrderFor(const TuneTask& task, const service::Unit& unit) {
 }
 
 }  // namespace
+
+void SendPartsTo(Cluster& cluster, TuneOptions& options) {
+  options.part_threads = cluster.threads();
+  options.tune_part = [&cluster](const TuneOptions& part) {
+    const service::Unit unit = service::Unit::Parse(part.job.stored_unit);
+    const ClusterTask task{
+        .kind = "tune", .order = OrderFor({part}, unit), .reads_the_clock = part.time.has_value()};
+    return cluster.Run(task, part.job.service.heartbeat).get<Tuned>().report;
+  };
+}
 
 Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
   const JobOptions& job = task.options.job;
@@ -70,7 +82,9 @@ Tuned RunTuneTask(const TuneTask& task, Cluster* cluster) {
   Tuned tuned;
   if (!CanTravel(*unit) ||
       (task.options.own_strategy && !task.strategy_policy && task.strategy_pickle.empty())) {
-    Cluster::Here(cluster, job.service.heartbeat, [&] { tuned = TuneHere(task.options); });
+    TuneOptions options = task.options;
+    SendPartsTo(*cluster, options);
+    Cluster::Here(cluster, job.service.heartbeat, [&] { tuned = TuneHere(options); });
     return tuned;
   }
   const env::Objective& objective = env::FindObjective(job.objective);
@@ -102,7 +116,9 @@ nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strat
                       .policy = policy("policy"),
                       .seed = order.at("seed"),
                       .actions = order.at("actions"),
-                      .keeps_trace = order.at("keeps_trace")};
+                      .keeps_trace = order.at("keeps_trace"),
+                      .is_part = order.at("is_part")};
+  if (order.contains("start")) options.start = order["start"].get<plan::Plan>();
   if (order.contains("budget")) options.budget = order["budget"].get<int>();
   if (order.contains("time")) options.time = base::Seconds(order["time"].get<double>());
   if (const auto followed = policy("strategy_policy"))

@@ -34,6 +34,9 @@ struct Tuned {
   bool has_travelled = false;
 };
 
+// Has the cluster search the parts of a large program. It must outlive the search.
+void SendPartsTo(Cluster& cluster, TuneOptions& options);
+
 // Without a cluster, here.
 Tuned RunTuneTask(const TuneTask& task, Cluster* cluster);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace passgym::service {
 
@@ -16,6 +17,7 @@ struct BytesByKind {
   int64_t data = 0;
   int64_t unwind = 0;
   int64_t zeroed = 0;
+  std::optional<int64_t> gzipped;  // The whole file, if it is a linked WebAssembly module.
 };
 
 }  // namespace passgym::service

@@ -59,7 +59,9 @@ LtoKind LtoKindOf(const std::vector<std::string>& flags) {
 }
 
 std::vector<Program> Program::Parts() const {
-  std::vector<Program> parts = {{.name = name, .language = language, .text = text, .flags = flags}};
+  std::vector<Program> parts;
+  if (language != Language::kLinkerInput)
+    parts.push_back({.name = name, .language = language, .text = text, .flags = flags});
   for (const std::string& source : more_sources) parts.push_back(FromFile(source, flags));
   return parts;
 }
@@ -102,6 +104,7 @@ Program Program::FromFile(const std::filesystem::path& path,
   if (std::error_code ignored; !language && std::filesystem::is_directory(program.name, ignored))
     throw base::InputError(program.name +
                            ": a folder is a dataset, or one for `passgym project tune`");
+  if (!language && program.IsLinked()) language = Language::kLinkerInput;
   if (!language) {
     throw base::InputError(program.name + ": not a source file that ends in " +
                            base::Join(base::Names(kExtensions), ", ") +

@@ -15,10 +15,11 @@
 
 namespace passgym::service {
 
-inline constexpr size_t kMaxProgramBytes = size_t{64} << 20;
-inline constexpr int64_t kMaxProgramInstructions = 500'000;
+inline constexpr size_t kMaxProgramBytes = size_t{512} << 20;
+inline constexpr int64_t kMaxProgramInstructions = 5'000'000;
 
-enum class Language { kC, kCxx, kTextIr, kBitcode };
+// The last is for a link whose first input is no source. That is among its link flags too.
+enum class Language { kC, kCxx, kTextIr, kBitcode, kLinkerInput };
 
 // What a file's extension says it holds.
 std::optional<Language> LanguageOf(const std::filesystem::path& path);
@@ -50,7 +51,7 @@ struct Program {
   // What the user calls it.
   const std::string& Label() const { return manifest.empty() ? name : manifest; }
 
-  // The first source, and then the others with the same flags.
+  // Its sources, each with the same flags.
   std::vector<Program> Parts() const;
 
   // Words that may name a file of its own, which no output may replace.
@@ -58,7 +59,7 @@ struct Program {
 
   // Whether clang's last run takes IR: the user's own, or several sources joined.
   bool IsIr() const {
-    return language == Language::kTextIr || language == Language::kBitcode || !more_sources.empty();
+    return (language != Language::kC && language != Language::kCxx) || !more_sources.empty();
   }
   LtoKind Lto() const { return LtoKindOf(flags); }
   // Whether its result is a linked file, and not an object file.

@@ -70,6 +70,7 @@ void TakeFacts(const proto::Response& response, Unit& unit) {
   unit.obstacle = Obstacle(unit.program, loaded);
   unit.has_restrict = loaded.has_restrict();
   unit.has_inline_functions = loaded.has_inline_functions();
+  unit.is_merged = loaded.is_merged();
   unit.opt_args = FromProto(loaded.opt_args());
   unit.externals = FromProto(loaded.externals());
   std::ranges::sort(unit.externals);
@@ -123,21 +124,10 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
   if (std::shared_ptr<const Unit> known = Recall(key)) return known;
 
   const auto start = std::chrono::system_clock::now().time_since_epoch();
-  const std::string file =
-      program.text ? *program.text : base::ReadFile(program.name, kMaxProgramBytes);
-  const std::string_view content = base::WithoutByteOrderMark(file);
-  if (base::Trim(content).empty()) throw base::InputError(program.name + ": the file is empty");
   auto unit = std::make_shared<Unit>(Unit{.program = program, .goal = goal_});
-  unit->has_byte_order_mark = content.size() < file.size();
   std::vector<std::string> files;
   try {
-    if (program.IsLinked()) {
-      files = LoadLinked(*unit);
-    } else if (!program.more_sources.empty()) {
-      files = LoadSeveral(*unit);
-    } else {
-      files = program.IsIr() ? LoadIr(content, *unit) : LoadSource(content, *unit);
-    }
+    files = program.IsLinked() ? LoadLinked(*unit) : LoadFile(*unit);
   } catch (const CompilerFailure& error) {
     const Failure& failure = error.failure();
     throw base::InputError(program.name +
@@ -179,6 +169,17 @@ std::shared_ptr<const Unit> Loader::Freeze(Session& session) {
   });
   TakeFacts(response, *unit);
   return unit;
+}
+
+std::vector<std::string> Loader::LoadFile(Unit& unit) {
+  const Program& program = unit.program;
+  const std::string file =
+      program.text ? *program.text : base::ReadFile(program.name, kMaxProgramBytes);
+  const std::string_view content = base::WithoutByteOrderMark(file);
+  if (base::Trim(content).empty()) throw base::InputError(program.name + ": the file is empty");
+  unit.has_byte_order_mark = content.size() < file.size();
+  if (!program.more_sources.empty()) return LoadSeveral(unit);
+  return program.IsIr() ? LoadIr(content, unit) : LoadSource(content, unit);
 }
 
 std::vector<std::string> Loader::LoadSource(std::string_view text, Unit& unit) {

@@ -53,6 +53,7 @@ class Loader {
   std::shared_ptr<const Unit> Recall(const base::Digest& key);
 
   // These return the files that they read.
+  std::vector<std::string> LoadFile(Unit& unit);
   std::vector<std::string> LoadSource(std::string_view text, Unit& unit);
   std::vector<std::string> LoadIr(std::string_view ir, Unit& unit);
   std::vector<std::string> LoadSeveral(Unit& unit);

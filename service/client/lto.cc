@@ -2,11 +2,13 @@
 
 #include <array>
 #include <format>
+#include <ranges>
 
 #include "base/text.h"
 #include "plan/own_steps.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
+#include "service/client/lld.h"
 
 namespace passgym::service {
 namespace {
@@ -29,6 +31,15 @@ Args ForLinker(const Args& words) {
   return args;
 }
 
+bool IsWasm(const Unit& unit) { return unit.cc1_args.at(1).starts_with("wasm"); }
+
+// Clang's flags for a link with these passes.
+Args WithPasses(const Unit& unit, const std::string& passes, const Args& llvm_options) {
+  Args flags = ForLinker(PassesForLinker(passes, llvm_options));
+  if (IsWasm(unit)) flags.push_back("-fuse-ld=" + WasmLinkerWithPasses());
+  return flags;
+}
+
 // For compiling and linking alike. The user's choice of a linker comes later, and so wins.
 Args StockFlags(const Unit& unit) {
   Args flags = {"-fuse-ld=lld", "-Qunused-arguments"};
@@ -37,10 +48,15 @@ Args StockFlags(const Unit& unit) {
   return flags;
 }
 
-// Only full LTO merges the modules.
+// Only full LTO merges the modules. Guards keep what the user's own level has, if that is another.
 Args MergingFlags(const Unit& unit) {
   Args flags = StockFlags(unit);
   if (unit.program.Lto() == LtoKind::kThin) flags.emplace_back("-flto=full");
+  if (unit.HasOtherLevel()) {
+    const std::string reference = plan::ProtectParameters(unit.ReferenceLevel(), true);
+    base::Append(flags, {"-Xclang", "-fpass-plugin=" + PluginPath(), "-Xclang", "-mllvm", "-Xclang",
+                         "-passgym-reference=" + reference});
+  }
   return flags;
 }
 
@@ -80,10 +96,13 @@ Args LinkArgs(const Unit& unit, const Inputs& inputs, const Args& flags, const A
   return args;
 }
 
-Args PassesForLinker(const std::string& passes, const Args& llvm_options) {
-  Args words = {"--load-pass-plugin=" + PluginPath(), "--lto-newpm-passes=" + passes};
-  for (const std::string& option : llvm_options) words.push_back("--mllvm=" + option);
-  return words;
+std::string PassesIn(const std::string& printed, const Unit& unit) {
+  constexpr std::string_view kLead = "pipeline-passes: ";
+  const size_t lead = printed.find(kLead);
+  if (lead == printed.npos)
+    throw base::InputError(unit.program.Label() + ": with these flags the linker runs no passes");
+  const size_t start = lead + kLead.size();
+  return Clang::WithoutDefaultParameters(printed.substr(start, printed.find('\n', start) - start));
 }
 
 // The link's objects on the disk, for as long as this lives.
@@ -101,31 +120,58 @@ class LinkJob {
     base::Append(argv, LinkArgs(unit_, objects_, MergingFlags(unit_), {}, Output()));
     const base::RunResult result = base::RunProcess(argv, {.directory = link_.directory});
     const Clang::Log log = Clang::ReadLog(result.err);
-    if (result.status.ok() && !log.commands.empty()) return log.commands.back();
+    // Clang may run wasm-opt afterwards.
+    for (const Args& job : log.commands | std::views::reverse) {
+      if (result.status.ok() && !job.front().ends_with("wasm-opt")) return job;
+    }
     throw base::InputError(std::format("{}: clang cannot link it: {}", unit_.program.Label(),
                                        base::FirstError(result.err)));
   }
 
-  // These return what the linker prints.
-  std::string Run(const Args& for_linker, std::string_view input = {}) const {
-    return Run(objects_, MergingFlags(unit_), for_linker, input);
+  // These return what the linker prints. `more` are flags for clang.
+  std::string Run(const Args& more, std::string_view input = {}) const {
+    return Run(objects_, MergingFlags(unit_), more, input);
   }
   std::string RunFromSources() const {
     return Run(SourcesOf(unit_.program), StockFlags(unit_), {}, unit_.program.text.value_or(""));
   }
 
+  // Runs the stock link, and adds the files that it read. Returns the linker's own passes.
+  std::string RunAndList(Args& files) const {
+    Args words = {"--mllvm=-print-pipeline-passes"};
+    if (IsWasm(unit_)) words.emplace_back("--trace");
+    const std::string printed = Run(ForLinker(words));
+    Args inputs = unit_.program.link_flags;
+    if (IsWasm(unit_)) {
+      for (const std::string& line : base::Split(printed, '\n'))
+        inputs.push_back(line.ends_with(')') ? line.substr(0, line.rfind('(')) : line);
+    } else {
+      // After the first rule, each input has an empty one.
+      const std::string rules = base::ReadFile(Listed(), kMaxLinkedBytes);
+      base::Append(inputs, Clang::PrerequisitesIn(rules.substr(0, rules.find("\n\n"))));
+    }
+    for (const std::string& input : inputs) {
+      // An assembly source has become a temporary object by now.
+      const std::filesystem::path file = std::filesystem::path(link_.directory) / input;
+      if (std::error_code absent; std::filesystem::is_regular_file(file, absent) &&
+                                  !base::IsInside(file, Listed().parent_path()))
+        files.push_back(file);
+    }
+    return PassesIn(printed, unit_);
+  }
+
   std::string File() const { return base::ReadFile(Output(), kMaxLinkedBytes); }
-  std::filesystem::path Listed() const { return scratch_ / "inputs.d"; }
 
  private:
   std::filesystem::path Output() const { return scratch_ / "linked"; }
+  std::filesystem::path Listed() const { return scratch_ / "inputs.d"; }
 
-  std::string Run(const Inputs& inputs, const Args& flags, Args for_linker,
+  std::string Run(const Inputs& inputs, const Args& flags, Args more,
                   std::string_view input) const {
     // The user's flags may ask for these too, and a trial must not overwrite the user's files.
-    base::Append(for_linker,
-                 {"--dependency-file=" + Listed().string(), "--Map=", "--why-extract="});
-    return Clang::Find().Run(LinkArgs(unit_, inputs, flags, ForLinker(for_linker), Output()),
+    base::Append(more, ForLinker({"--Map=", "--why-extract="}));
+    if (!IsWasm(unit_)) base::Append(more, ForLinker({"--dependency-file=" + Listed().string()}));
+    return Clang::Find().Run(LinkArgs(unit_, inputs, flags, more, Output()),
                              {.input = input,
                               .timeout = options_.timeout,
                               .heartbeat = options_.heartbeat,
@@ -139,36 +185,6 @@ class LinkJob {
   base::TempDir scratch_;
   Inputs objects_;
 };
-
-void CheckLinker(const std::string& linker, const Unit& unit) {
-  const std::string& name = unit.program.Label();
-  if (unit.cc1_args.at(1).starts_with("wasm"))
-    throw base::InputError(name + ": wasm-ld loads no plugin; leave out -flto to tune a file");
-  const std::string banner = base::RunProcess({linker, "--version"}).out;
-  if (banner.find(std::format("LLD {}.", LlvmMajorVersion())) != banner.npos &&
-      banner.find("compatible with GNU linkers") != banner.npos)
-    return;
-  throw base::InputError(std::format(
-      "{0}: its linker is {1} ({2}), and only ld.lld {3} can apply a plan. Give -fuse-ld=lld, or "
-      "--ld-path= with the path of ld.lld {3}",
-      name, linker, banner.substr(0, banner.find('\n')), LlvmMajorVersion()));
-}
-
-// The guards follow the passes that clang asks of the linker at -Oz.
-void CheckPasses(const Args& job, const Unit& unit) {
-  for (const std::string& word : job) {
-    const auto has = [&](const char* text) {
-      return word.starts_with('-') && word.find(text) != word.npos;
-    };
-    const bool is_other_level = (has("-lto-O") || has("-plugin-opt=O")) && !word.ends_with("O2");
-    if (is_other_level || (has("lto-partitions=") && !word.ends_with("=1")) ||
-        has("-lto-newpm-passes") || has("-load-pass-plugin")) {
-      throw base::InputError(
-          std::format("{}: {} is not supported, because it changes the linker's passes",
-                      unit.program.Label(), word));
-    }
-  }
-}
 
 std::string CompileForLink(const Unit& unit, const Program& part, const ServiceOptions& options,
                            Args& files) {
@@ -196,13 +212,12 @@ void UseOptionsOfLinker(const Args& job, Args& cc1_args) {
   }
 }
 
-std::string PassesIn(const std::string& printed, const Unit& unit) {
-  constexpr std::string_view kLead = "pipeline-passes: ";
-  const size_t lead = printed.find(kLead);
-  if (lead == printed.npos)
-    throw base::InputError(unit.program.Label() + ": with these flags the linker runs no passes");
-  const size_t start = lead + kLead.size();
-  return Clang::WithoutDefaultParameters(printed.substr(start, printed.find('\n', start) - start));
+std::filesystem::path DirectoryOf(const Program& program) {
+  std::filesystem::path directory = std::filesystem::current_path();
+  for (const std::string& flag : program.flags) {
+    if (flag.starts_with(kDirectoryFlag)) directory /= flag.substr(kDirectoryFlag.size());
+  }
+  return directory;
 }
 
 }  // namespace
@@ -222,9 +237,11 @@ void CheckLinkable(const Unit& unit) {
   for (const std::string& flag : program.flags) {
     if (flag.starts_with("-fsanitize=")) refuse(flag + " is not supported");
   }
-  // The sources get clang's own passes at -Oz, with no guard for the checks of another level.
-  if (unit.ReferenceLevel() != plan::BaselineLevel(unit.goal))
-    refuse(std::format("the level must be -Oz, and not {}", unit.ReferenceLevel()));
+}
+
+bool IsBaselineStock(const Unit& unit) {
+  return !unit.program.IsLinked() ||
+         (unit.program.Lto() == LtoKind::kFull && !unit.HasOtherLevel());
 }
 
 base::Digest LinkKey(const Program& program, const std::string& stock) {
@@ -234,38 +251,30 @@ base::Digest LinkKey(const Program& program, const std::string& stock) {
 }
 
 Args CaptureLink(Unit& unit, const ServiceOptions& options) {
-  auto link = std::make_shared<Link>(Link{.directory = std::filesystem::current_path()});
+  auto link = std::make_shared<Link>(Link{.directory = DirectoryOf(unit.program)});
   const Args job = LinkJob(unit, {.objects = Args(unit.program.Parts().size())}, options).Command();
-  CheckLinker(job.front(), unit);
-  CheckPasses(job, unit);
+  try {
+    CheckLinkerJob(job);
+  } catch (const base::InputError& error) {
+    throw base::InputError(std::format("{}: {}", unit.program.Label(), error.what()));
+  }
   UseOptionsOfLinker(job, unit.cc1_args);
   Args files;
   for (const Program& part : unit.program.Parts())
     link->objects.push_back(CompileForLink(unit, part, options, files));
 
   const LinkJob linker(unit, *link, options);
-  unit.baseline = unit.baseline_passes =
-      PassesIn(linker.Run({"--mllvm=-print-pipeline-passes"}), unit);
-  // After the first rule, each input has an empty one.
-  const std::string rules = base::ReadFile(linker.Listed(), kMaxLinkedBytes);
-  for (const std::string& input : Clang::PrerequisitesIn(rules.substr(0, rules.find("\n\n")))) {
-    // An assembly source has become a temporary object by now.
-    if (std::filesystem::exists(input) &&
-        !base::IsInside(std::filesystem::absolute(input), linker.Listed().parent_path()))
-      files.push_back(input);
-  }
-  std::ranges::copy_if(
-      unit.program.link_flags, std::back_inserter(files),
-      [](const std::string& word) { return std::filesystem::is_regular_file(word); });
-  if (unit.program.Lto() == LtoKind::kThin) linker.RunFromSources();
+  for (std::string& file : files) file = std::filesystem::path(link->directory) / file;
+  unit.baseline = unit.baseline_passes = linker.RunAndList(files);
+  if (!IsBaselineStock(unit)) linker.RunFromSources();
   link->stock = linker.File();
-  if (!link->stock.starts_with("\177ELF"))
+  if (!link->stock.starts_with("\177ELF") && !IsWasm(unit))
     throw base::InputError(
         unit.program.Label() +
         ": the linked file must be ELF; leave out --oformat, and convert it afterwards");
 
-  Args capture = PassesForLinker(std::string(plan::kLinkPass), {});
-  capture.emplace_back("--lto-emit-llvm");
+  Args capture = WithPasses(unit, std::string(plan::kLinkPass), {});
+  base::Append(capture, {"-Wl,--lto-emit-llvm", "--no-wasm-opt"});
   linker.Run(capture);
   unit.bitcode = linker.File();
   link->key = LinkKey(unit.program, link->stock);
@@ -276,7 +285,15 @@ Args CaptureLink(Unit& unit, const ServiceOptions& options) {
 std::string LinkWithModule(const Unit& unit, const std::string& bitcode, const Args& llvm_options,
                            const ServiceOptions& options) {
   const LinkJob linker(unit, *unit.link, options);
-  linker.Run(PassesForLinker(std::format("{}<stdin>", plan::kLinkPass), llvm_options), bitcode);
+  linker.Run(WithPasses(unit, std::format("{}<stdin>", plan::kLinkPass), llvm_options), bitcode);
+  return linker.File();
+}
+
+std::string LinkAsStock(const Unit& unit, const Args& llvm_options, const ServiceOptions& options) {
+  const LinkJob linker(unit, *unit.link, options);
+  Args words;
+  for (const std::string& option : llvm_options) words.push_back("--mllvm=" + option);
+  linker.Run(ForLinker(words));
   return linker.File();
 }
 
@@ -288,11 +305,11 @@ Args StockLinkCommand(const Unit& unit, const std::filesystem::path& output) {
 
 Args TunedLinkCommand(const Unit& unit, const plan::Pipeline& pipeline, const std::string& passes,
                       const ServiceOptions& options, const std::filesystem::path& output) {
-  Args words = PassesForLinker(std::format("{}({})", plan::kLinkPass, passes), pipeline.Options());
-  for (const std::string& plugin : options.plugins) words.push_back("--load-pass-plugin=" + plugin);
+  Args more = WithPasses(unit, std::format("{}({})", plan::kLinkPass, passes), pipeline.Options());
+  for (const std::string& plugin : options.plugins)
+    base::Append(more, ForLinker({"--load-pass-plugin=" + plugin}));
   Args command = {Clang::Find().path()};
-  base::Append(command, LinkArgs(unit, SourcesOf(unit.program), MergingFlags(unit),
-                                 ForLinker(words), output));
+  base::Append(command, LinkArgs(unit, SourcesOf(unit.program), MergingFlags(unit), more, output));
   return command;
 }
 

@@ -12,11 +12,18 @@
 
 namespace passgym::service {
 
+// A link's paths start from the directory that this flag of clang's names.
+inline constexpr std::string_view kDirectoryFlag = "-working-directory=";
+
 // Less those that only mean something with -flto.
 std::vector<std::string> WithoutLtoFlags(std::vector<std::string> flags);
 
 // Throws InputError if its objective or its flags rule that out.
 void CheckLinkable(const Unit& unit);
+
+// Whether the baseline's passes on the unit's bitcode should give what plain clang does. They need
+// not if thin LTO has become full, or a link's sources were compiled under guards.
+bool IsBaselineStock(const Unit& unit);
 
 // For Link::key.
 base::Digest LinkKey(const Program& program, const std::string& stock);
@@ -30,6 +37,10 @@ std::vector<std::string> CaptureLink(Unit& unit, const ServiceOptions& options);
 std::string LinkWithModule(const Unit& unit, const std::string& bitcode,
                            const std::vector<std::string>& llvm_options,
                            const ServiceOptions& options);
+
+// The same with the linker's own passes.
+std::string LinkAsStock(const Unit& unit, const std::vector<std::string>& llvm_options,
+                        const ServiceOptions& options);
 
 // The user's own command at -Oz, from the sources to the linked file.
 std::vector<std::string> StockLinkCommand(const Unit& unit, const std::filesystem::path& output);

@@ -154,6 +154,16 @@ BytesByKind Service::CountBytes(const std::string& object) {
   return {bytes.code(), bytes.constants(), bytes.data(), bytes.unwind(), bytes.zeroed()};
 }
 
+LinkedFunctions Service::FunctionsOfLinkedFile(const std::string& file) {
+  proto::Request request;
+  request.mutable_list_linked()->set_object(file);
+  const proto::Response response = Call(request);
+  LinkedFunctions functions;
+  for (const auto& each : response.linked_functions().functions())
+    functions[each.name()] = {each.bytes(), each.frame()};
+  return functions;
+}
+
 std::string Service::LlvmVersion() {
   std::string version;
   WithConnection([&](Connection& connection) { version = connection.llvm_version(); }, {});

@@ -18,6 +18,7 @@
 #include "base/timing_lock.h"
 #include "service/api/bytes_by_kind.h"
 #include "service/api/failure.h"
+#include "service/api/linked_functions.h"
 #include "service/api/listing.h"
 #include "service/api/state.h"
 #include "service/client/service_options.h"
@@ -46,6 +47,8 @@ class Service {
   // Of an object file or a linked file.
   BytesByKind CountBytes(const std::string& object);
   int64_t ObjectSize(const std::string& object) { return CountBytes(object).Size(); }
+
+  LinkedFunctions FunctionsOfLinkedFile(const std::string& file);
 
   // The figures come from the first of `cpus` that is a model of the object's architecture, or from
   // a default. Throws InputError, or CompilerFailure if LLVM fails on the file as a whole.

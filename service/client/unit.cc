@@ -66,7 +66,7 @@ std::string_view Unit::ReferenceLevel() const {
 
 // Bitcode holds the text of llvm.ident as it is.
 bool Unit::IsFromRustc() const {
-  return program.IsIr() && bitcode.find("rustc version ") != bitcode.npos;
+  return program.IsIr() && !link && bitcode.find("rustc version ") != bitcode.npos;
 }
 
 bool Unit::IsPositionIndependent() const {
@@ -125,7 +125,7 @@ Unit Unit::Parse(std::string_view bytes) {
                     stored.format_version(), kFormatVersion));
   }
   Program program{.name = stored.name(),
-                  .language = FromProto(stored.language(), Language::kBitcode),
+                  .language = FromProto(stored.language(), Language::kLinkerInput),
                   .flags = FromProto(stored.flags()),
                   .manifest = stored.manifest(),
                   .more_sources = FromProto(stored.more_sources()),

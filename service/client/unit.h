@@ -44,14 +44,16 @@ struct Unit {
   std::string obstacle;  // Why it cannot be run here, as far as that shows without a try.
   bool has_restrict = false;
   bool has_inline_functions = false;
-  std::shared_ptr<const Link>
-      link;  // If the program is linked. The bitcode is then the merged module.
+  bool is_merged = false;  // By a linker. So is a slice of such a module.
+  // If the program is linked. The bitcode is then the merged module.
+  std::shared_ptr<const Link> link;
 
   size_t HeapBytes() const;
 
   std::vector<std::string> LlvmOptions() const;   // Those among the flags.
   std::optional<RemarkPatterns> Remarks() const;  // If -Rpass or one of its kin is among them.
   std::string_view ReferenceLevel() const;
+  bool HasOtherLevel() const { return ReferenceLevel() != plan::BaselineLevel(goal); }
   bool IsPositionIndependent() const;
   bool IsFromRustc() const;
 

@@ -11,6 +11,7 @@
 
 #include "plan/function_names.h"
 #include "service/compiler/codegen.h"
+#include "service/passes/contract/functions.h"
 
 namespace passgym::service {
 namespace {
@@ -24,6 +25,7 @@ using llvm::object::SymbolRef;
 struct Extra {
   uint64_t unwind = 0;
   uint64_t data = 0;
+  uint64_t relaxed = 0;  // Bytes of code that the linker is likely to remove.
 };
 using Extras = std::map<uint64_t, Extra>;
 
@@ -32,6 +34,8 @@ void KeepOnly(llvm::Module& module, const std::set<std::string>& names) {
   for (const llvm::GlobalAlias& alias : module.aliases()) needed.insert(alias.getAliaseeObject());
   for (const llvm::GlobalIFunc& ifunc : module.ifuncs()) needed.insert(ifunc.getResolverFunction());
   for (llvm::Function& function : module) {
+    // Or else its size would depend on which others are priced with it.
+    if (!function.isDeclaration()) function.addFnAttr("nooutline");
     if (function.isDeclaration() || needed.contains(&function) ||
         names.contains(plan::PipelineName(function.getName()))) {
       continue;
@@ -73,8 +77,13 @@ uint64_t DataSize(const SymbolRef& symbol, const llvm::object::ELFSectionRef& se
 
 void AddExtras(const SectionRef& relocations, const SectionRef& section, Extras& extras) {
   const bool is_unwind_table = expectedToOptional(section.getName()) == ".eh_frame";
+  const bool is_risc_v = llvm::is_contained({llvm::Triple::riscv32, llvm::Triple::riscv64},
+                                            section.getObject()->getArch());
   std::set<SymbolRef> seen;
   for (const llvm::object::RelocationRef& relocation : relocations.relocations()) {
+    // Of a call's two instructions on RISC-V, one is enough for a program of up to a megabyte.
+    if (is_risc_v && relocation.getType() == llvm::ELF::R_RISCV_CALL_PLT)
+      extras[section.getIndex()].relaxed += 4;
     const auto symbol = relocation.getSymbol();
     if (symbol == section.getObject()->symbol_end() || !seen.insert(*symbol).second) continue;
     const std::optional<SectionRef> target = SectionOf(*symbol);
@@ -94,7 +103,7 @@ uint64_t LikelyPadding(const SectionRef& section) {
 }
 
 // By symbol.
-FunctionSizes SizesIn(const ObjectFile& file) {
+FunctionSizes SizesIn(const ObjectFile& file, bool is_linked) {
   Extras extras;
   for (const SectionRef& relocations : file.sections()) {
     const auto section = expectedToOptional(relocations.getRelocatedSection());
@@ -109,8 +118,9 @@ FunctionSizes SizesIn(const ObjectFile& file) {
     const std::optional<SectionRef> section = SectionOf(symbol);
     if (!section) continue;
     const std::string name = expectedToOptional(symbol.getName()).value_or("").str();
-    const auto [unwind, data] = extras[section->getIndex()];
-    sizes.all[name] = static_cast<double>(size + unwind + data + LikelyPadding(*section));
+    const auto [unwind, data, relaxed] = extras[section->getIndex()];
+    sizes.all[name] = static_cast<double>(size + unwind + data + LikelyPadding(*section) -
+                                          (is_linked ? relaxed : 0));
     sizes.unwind[name] = static_cast<double>(unwind);
   }
   return sizes;
@@ -132,7 +142,8 @@ FunctionSizes GenerateFunctionSizes(llvm::Module& module, const std::vector<std:
   machine.Options.FunctionSections = machine.Options.DataSections = true;
   const std::string object = GenerateObject(module, machine);
   FunctionSizes by_symbol =
-      SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})));
+      SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})),
+              IsLinked(module));
   FunctionSizes sizes;
   for (const std::string& name : names) {
     sizes.all[name] = by_symbol.all[symbols[name]];

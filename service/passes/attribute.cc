@@ -11,6 +11,7 @@
 #include "service/passes/contract/reference.h"
 #include "service/passes/contract/tail_calls.h"
 #include "service/passes/inline_hints.h"
+#include "service/passes/linked_calls.h"
 #include "service/passes/pass_gate.h"
 
 namespace passgym::service {
@@ -94,6 +95,7 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
     }};
   };
   if (const auto hint = FindBackEndHint(name)) return outside_sections(hint);
+  if (name == "save-restore") return outside_sections(ShareSavingOfRegisters);
   if (name.consume_front("skip-")) {
     return outside_sections(
         [attribute = (kSkipAttribute + name).str()](F& f) { f.addFnAttr(attribute); });
@@ -101,9 +103,9 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
   if (name == "minsize" || name.consume_front("level=")) {
     const auto level = LevelNamed(name == "minsize" ? "Oz" : name);
     if (!level) return std::nullopt;
-    return outside_sections([reference = Reference{*level}](F& f) {
+    return outside_sections([level = *level](F& f) {
       if (MayFlushOnceUnrolled(f)) return;
-      reference.Mark(f);
+      MarkForLevel(f, level);
       if (!f.hasMinSize()) KeepLargeFramesOutOfRecursion(f);
     });
   }

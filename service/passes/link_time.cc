@@ -7,9 +7,15 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "plan/baseline_stages.h"
 #include "plan/own_steps.h"
+#include "plan/safe_passes.h"
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/guarded_compile.h"
+#include "service/passes/contract/reference.h"
+#include "service/passes/outliner/outliner.h"
 #include "service/passes/pass_gate.h"
+#include "service/passes/plan_file.h"
 #include "service/passes/registry.h"
 
 namespace passgym::service {
@@ -99,7 +105,7 @@ void Normalise(llvm::Module& module) {
 }
 
 void CheckTunable(const llvm::Module& module) {
-  if (module.getModuleIdentifier() != "ld-temp.o") {
+  if (module.getSourceFileName() != "ld-temp.o") {
     llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
                                 " was compiled with -flto=thin; compile it with -flto=full");
   }
@@ -129,6 +135,7 @@ struct LinkPass : llvm::PassInfoMixin<LinkPass> {
     }
     passes.run(module, analyses);
     PassGate::InstallForGood(module);
+    InstallOutliner(module);
     return llvm::PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
@@ -137,9 +144,64 @@ struct LinkPass : llvm::PassInfoMixin<LinkPass> {
   llvm::ModulePassManager passes;
 };
 
+llvm::ModulePassManager LinkersOwnPasses(llvm::PassBuilder& builder) {
+  return builder.buildLTODefaultPipeline(llvm::OptimizationLevel::O2, /*ExportSummary=*/nullptr);
+}
+
+std::string LinkersOwnText(llvm::PassBuilder& builder) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  LinkersOwnPasses(builder).printPipeline(stream, [&](llvm::StringRef type) {
+    return builder.getPassInstrumentationCallbacks()->getPassNameForClassName(type);
+  });
+  return plan::SafePasses(text);
+}
+
+// A link's command often names no level. That of its sources then counts.
+std::string ReferenceLevelOf(const llvm::Module& module, const std::string& command_level) {
+  for (const llvm::Function& function : module) {
+    if (command_level == "Oz" && function.hasFnAttribute(kOwnLevel))
+      return function.getFnAttribute(kOwnLevel).getValueAsString().str();
+  }
+  return command_level;
+}
+
+struct GuardedLinkPass : llvm::PassInfoMixin<GuardedLinkPass> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+    const std::string level = ReferenceLevelOf(module, command_level);
+    if (level == "Oz" && file.replay().plan == plan::Plan::Baseline()) {
+      CheckTunable(module);
+      return LinkersOwnPasses(*builder).run(module, analyses);
+    }
+    for (const std::string_view name : {plan::kBaselineAction, plan::kPrintedBaseline})
+      file.replay().definitions[std::string(name)] = LinkersOwnText(*builder);
+    GuardedCompile guards(level, "", *context);
+    LinkPass link;
+    guards.AddOpening(link.passes);
+    file.AddPasses(*builder, *context, link.passes);
+    guards.AddClosing(link.passes);
+    return link.run(module, analyses);
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
+
+  std::string command_level;
+  PlanFile file;
+  llvm::PassBuilder* builder;
+  PassContext* context;
+};
+
 }  // namespace
 
-void RegisterLinkPass(llvm::PassBuilder& builder) {
+void RegisterLinkPass(llvm::PassBuilder& builder, PassContext& context) {
+  builder.registerPipelineParsingCallback([&builder, &context](llvm::StringRef text,
+                                                               llvm::ModulePassManager& passes,
+                                                               PipelineElements /*inner*/) {
+    const auto [level, path] = ParametersOf(text, plan::kGuardedLinkPass).value_or("").split('|');
+    if (!LevelNamed(level)) return false;
+    passes.addPass(GuardedLinkPass{{}, level.str(), PlanFile(path), &builder, &context});
+    return true;
+  });
   builder.registerPipelineParsingCallback(
       [&builder](llvm::StringRef text, llvm::ModulePassManager& passes, PipelineElements inner) {
         const std::optional<llvm::StringRef> source = ParametersOf(text, plan::kLinkPass);

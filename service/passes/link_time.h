@@ -3,6 +3,8 @@
 
 #include <llvm/Passes/PassBuilder.h>
 
+#include "service/passes/context.h"
+
 namespace passgym::service {
 
 // passgym-link(PASSES) brings the merged module into the form that the service holds, runs the
@@ -10,6 +12,9 @@ namespace passgym::service {
 //
 // passgym-link<stdin> puts the bitcode on standard input in the merged module's place. So the
 // linker compiles what the service has optimised and judged.
-void RegisterLinkPass(llvm::PassBuilder& builder);
+//
+// passgym-guarded-link<LEVEL|FILE> is the launcher's. It runs the plan in the file, with the
+// linker's own passes as its baseline, and holds it to the contract. LEVEL is the command's.
+void RegisterLinkPass(llvm::PassBuilder& builder, PassContext& context);
 
 }  // namespace passgym::service

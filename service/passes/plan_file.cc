@@ -3,44 +3,47 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "base/errors.h"
-#include "plan/plan_json.h"
+#include "service/passes/registry.h"
 
 namespace passgym::service {
-namespace {
-
-[[noreturn]] void RefusePlan(const std::string& path, const std::string& why) {
-  llvm::reportFatalUsageError(llvm::Twine("passgym: ") + path + ": " + why);
-}
 
 // No exception may reach LLVM.
-std::string PassesInFile(const std::string& path, const PassContext& context) try {
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) RefusePlan(path, file.getError().message());
-  const plan::Pipeline pipeline = plan::Replay::Parse((*file)->getBuffer()).Lower();
-  for (const std::string& option : pipeline.Options()) {
-    if (!context.on_option(option.substr(1))) RefusePlan(path, "LLVM refuses " + option);
+PlanFile::PlanFile(llvm::StringRef parameter) : path_(plan::PathInPlanPass(parameter)) {
+  const auto file = llvm::MemoryBuffer::getFile(path_);
+  if (!file) Refuse(file.getError().message());
+  try {
+    replay_ = plan::Replay::Parse((*file)->getBuffer());
+  } catch (const base::Error& error) {
+    Refuse(error.what());
   }
-  return pipeline.Text();
-} catch (const base::Error& error) {
-  RefusePlan(path, error.what());
 }
 
-}  // namespace
+void PlanFile::AddPasses(llvm::PassBuilder& builder, const PassContext& context,
+                         llvm::ModulePassManager& passes) const try {
+  const plan::Pipeline pipeline = replay_.Lower();
+  for (const std::string& option : pipeline.Options()) {
+    if (!context.on_option(option.substr(1))) Refuse("LLVM refuses " + option);
+  }
+  // The first pass tells LLVM that all are module passes.
+  if (llvm::Error error = builder.parsePassPipeline(passes, "no-op-module," + pipeline.Text()))
+    Refuse(llvm::toString(std::move(error)));
+} catch (const base::Error& error) {
+  Refuse(error.what());
+}
+
+void PlanFile::Refuse(const std::string& why) const {
+  llvm::reportFatalUsageError(llvm::Twine("passgym: ") + path_ + ": " + why);
+}
 
 void RegisterPlanPass(llvm::PassBuilder& builder, PassContext& context) {
-  builder.registerPipelineParsingCallback(
-      [&builder, &context](llvm::StringRef text, llvm::ModulePassManager& passes,
-                           llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*inner*/) {
-        if (!text.consume_front(plan::kPlanPass) || !text.consume_front("<") ||
-            !text.consume_back(">"))
-          return false;
-        const std::string path = plan::PathInPlanPass(text);
-        // The first pass tells LLVM that all are module passes.
-        if (llvm::Error error =
-                builder.parsePassPipeline(passes, "no-op-module," + PassesInFile(path, context)))
-          RefusePlan(path, llvm::toString(std::move(error)));
-        return true;
-      });
+  builder.registerPipelineParsingCallback([&builder, &context](llvm::StringRef text,
+                                                               llvm::ModulePassManager& passes,
+                                                               PipelineElements /*inner*/) {
+    const std::optional<llvm::StringRef> path = ParametersOf(text, plan::kPlanPass);
+    if (!path || path->empty()) return false;
+    PlanFile(*path).AddPasses(builder, context, passes);
+    return true;
+  });
 }
 
 }  // namespace passgym::service

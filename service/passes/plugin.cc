@@ -8,6 +8,7 @@
 
 #include "service/passes/contract/guarded_compile.h"
 #include "service/passes/link_time.h"
+#include "service/passes/outliner/outliner.h"
 #include "service/passes/pass_gate.h"
 #include "service/passes/pass_setup.h"
 #include "service/passes/plan_file.h"
@@ -97,15 +98,18 @@ void GuardClangsPasses(llvm::PassBuilder& builder) {
       [](llvm::ModulePassManager& passes, llvm::OptimizationLevel /*level*/) {
         Guards().AddOpening(passes);
       });
-  builder.registerOptimizerLastEPCallback(
-      [](llvm::ModulePassManager& passes, llvm::OptimizationLevel /*level*/,
-         llvm::ThinOrFullLTOPhase /*phase*/) { Guards().AddClosing(passes); });
+  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes,
+                                             llvm::OptimizationLevel /*level*/,
+                                             llvm::ThinOrFullLTOPhase phase) {
+    Guards().AddClosing(passes);
+    if (phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink) Guards().AddNoteForLink(passes);
+  });
 }
 
 void Register(llvm::PassBuilder& builder) {
   RegisterOurPasses(builder, Context());
   RegisterPlanPass(builder, Context());
-  RegisterLinkPass(builder);
+  RegisterLinkPass(builder, Context());
   if (!for_ir.empty()) {
     ReplaceClangsPasses(builder);
   } else if (for_code.empty() && !reference.empty()) {
@@ -122,6 +126,7 @@ bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
     passes.run(module, setup.module_analyses);
   }
   PassGate::InstallForGood(module);
+  InstallOutliner(module);
   return false;  // Clang goes on to generate the code.
 }
 

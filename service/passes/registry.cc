@@ -16,6 +16,7 @@
 #include "service/passes/fast_math.h"
 #include "service/passes/inline_advisor.h"
 #include "service/passes/inline_hints.h"
+#include "service/passes/linked_calls.h"
 #include "service/passes/loop_hints.h"
 #include "service/passes/marked_loops.h"
 #include "service/passes/prepare.h"
@@ -112,6 +113,8 @@ void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
            Add<MarkLoopsPass>(text, "passgym-rotate-loops", passes, false) ||
            Add<MarkLoopsPass>(text, "passgym-unroll-loops", passes, true) ||
            Add<InlineRequiredPass>(text, "passgym-inline-required", passes) ||
+           Add<NoPltPass>(text, "passgym-no-plt", passes) ||
+           Add<AskForOutlinerPass>(text, "passgym-outline", passes) ||
            Add<RejoinPass>(text, "passgym-rejoin", passes) ||
            Add<SpecializePass>(text, "passgym-specialize", passes) ||
            Add<InstrumentPass>(text, "passgym-instrument", passes) ||

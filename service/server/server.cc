@@ -16,7 +16,9 @@
 #include "service/compiler/ir2vec.h"
 #include "service/compiler/llvm_options.h"
 #include "service/cycles/estimate.h"
+#include "service/listing/linked_functions.h"
 #include "service/listing/list_object.h"
+#include "service/passes/contract/functions.h"
 #include "service/passes/contract/traits_of.h"
 #include "service/proto/calls.h"
 #include "service/runner/caller.h"
@@ -44,6 +46,15 @@ void Describe(const BytesByKind& bytes, proto::BytesByKind& reply) {
   reply.set_data(bytes.data);
   reply.set_unwind(bytes.unwind);
   reply.set_zeroed(bytes.zeroed);
+}
+
+void Describe(const LinkedFunctions& functions, proto::LinkedFunctions& reply) {
+  for (const auto& [name, function] : functions) {
+    proto::LinkedFunctions::Function& each = *reply.add_functions();
+    each.set_name(name);
+    each.set_bytes(function.bytes);
+    each.set_frame(function.frame);
+  }
 }
 
 void Examine(HeldSession& session, const proto::Examine& request, proto::Examined& examined) {
@@ -137,6 +148,9 @@ class Server {
       case proto::Request::kSizeObject:
         return Describe(CountBytes(request.size_object().object()),
                         *response.mutable_bytes_by_kind());
+      case proto::Request::kListLinked:
+        return Describe(listing::FunctionsOfLinkedFile(request.list_linked().object()),
+                        *response.mutable_linked_functions());
       case proto::Request::kListObject:
         return ListObject(request.list_object(), *response.mutable_listing());
       case proto::Request::kOpenBench:
@@ -222,6 +236,7 @@ class Server {
     }
     loaded.set_is_for_this_machine(IsForThisMachine(module.module()));
     loaded.set_has_inline_functions(HasInlineFunctions(module.module()));
+    loaded.set_is_merged(IsLinked(module.module()));
     loaded.set_has_restrict(HasRestrict(module.module()));
     ToProto(opt_args, loaded.mutable_opt_args());
     ToProto(Externals(module.module()), loaded.mutable_externals());

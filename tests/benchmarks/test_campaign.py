@@ -9,6 +9,7 @@ import pytest
 from helpers import output, run, wait_until
 
 TARGETS = ["x86-64", "aarch64", "arm", "riscv64"]
+LINKS = [f"{target}-link" for target in TARGETS]
 
 
 def campaign(*arguments):
@@ -26,10 +27,16 @@ def query(store, sql):
 
 def test_a_seeded_minute_finds_no_wrong_program():
     # One job and a count in place of a time, so that each run makes much the same compiles.
-    summary = campaign("--seed", "1", "--jobs", "1", "--compiles", "800")
+    summary = campaign("--seed=1", "--jobs=1", "--compiles=800", "--targets", ",".join(TARGETS))
     assert summary["wrong"] == []
     assert [row["target"] for row in summary["targets"] if row["counted"] > 0] == TARGETS
     assert set(summary["sources"]) == {"own", "gcc", "csmith"}
+
+
+def test_linked_programs_are_right_too():
+    summary = campaign("--seed=1", "--jobs=1", "--compiles=100", "--targets", ",".join(LINKS))
+    assert summary["wrong"] == []
+    assert sum(row["counted"] for row in summary["targets"]) >= 100
 
 
 @pytest.mark.parametrize(
@@ -41,6 +48,7 @@ def test_a_seeded_minute_finds_no_wrong_program():
         ("tail_calls/mutual.c", "arm", "without-tailcallelim", "Segmentation fault"),
         ("hardening/fortify_helper.c", "aarch64", "opening", ""),
         ("tail_calls/mutual.c", "x86-64", "no-tail-calls", "Segmentation fault"),
+        ("registers/long_double.c", "x86-64-link", "enable-ipra", "prints"),
         ("threads/atomics.c", "x86-64", "specialize", ""),
         ("floats/pow_argument.c", "x86-64", "specialize", "prints"),
         ("functions/own_address.c", "riscv64", "mergefunc", "unhooked: 0"),

@@ -64,6 +64,60 @@ def test_with_no_better_plan_the_result_is_the_stock_file(pack):
         assert found["baseline"] == found["cost"] == size("ours") == stock(*PACK, kind)
 
 
+def test_objects_alone_are_a_program(pack):
+    output(*CLANG, "-Oz", "-flto", "-c", *PACK)
+    objects = [name.replace(".c", ".o") for name in PACK]
+    assert apply(objects, *SMALL)["cost"] == apply(PACK, *SMALL)["cost"] == size("ours")
+
+
+def test_a_check_that_only_the_user_s_level_has_is_kept():
+    write(
+        copy_c="""#include <string.h>
+        static void fill(char* to, const char* from, int n) {
+          for (int i = 0; i < 3; i++) ((volatile char*)to)[i] = from[i * n % 3];
+          strcpy(to, from);
+        }
+        int one(const char* text, int n) { char a[8]; fill(a, text, n); return a[n]; }
+        int two(const char* text, int n) { char b[12]; fill(b, text, n); return b[n]; }""",
+        main_c="""int one(const char*, int), two(const char*, int);
+        int main(int n, char** words) { return !one(words[1], n) + !two(words[1], n); }""",
+    )
+    flags = ["-flto", "-D_FORTIFY_SOURCE=2"]
+    stock("main.c", "copy.c", *flags, "-O2")
+    found = apply(["main.c", "copy.c"], *flags, "-O2")
+    for program in "./stock", "./ours":
+        assert run(program, "short").returncode == 0
+        assert "buffer overflow" in run(program, "rather too long").stderr
+    tuned = Path("ours").read_bytes()
+    output("sh", "-c", found["command"])
+    assert Path("ours").read_bytes() == tuned
+    assert found["baseline"] == stock("main.c", "copy.c", *flags)
+    assert "__strcpy_chk" not in output("llvm-nm", "-D", "stock")
+
+
+def test_the_report_has_the_functions_that_changed_and_their_frames():
+    write(
+        main_c="""void work(int); void (*volatile use)(char*);
+        __attribute__((noinline)) void twice(int n) { work(n); work(n + 1); use = 0; }
+        int main(int n, char** words) { if (n > 5) twice(n); }""",
+        work_c="""extern void (*volatile use)(char*);
+        void work(int n) { char a[200]; a[n] = 1; use(a); use(a + n); use(a + 2); }""",
+    )
+    found = apply(["main.c", "work.c"], *SMALL, plan={"sites": {"work": "inline=always"}})
+    changes = {change.pop("name"): change for change in found["functions"]}
+    stock("main.c", "work.c", *SMALL)
+    for file, key in ("stock", "baseline_bytes"), ("ours", "bytes"):
+        rows = map(str.split, output("llvm-nm", "-S", "--defined-only", file).splitlines())
+        sizes = {row[3]: int(row[1], 16) for row in rows}
+        assert {name: sizes.get(name, 0) for name in changes} == {
+            name: change[key] for name, change in changes.items()
+        }
+    assert (changes["work"]["bytes"], changes["work"]["baseline_frame"] >= 200) == (0, True)
+    assert changes["twice"]["baseline_frame"] < 200 <= changes["twice"]["frame"]
+    printed = output("passgym", "apply", "main.c", "work.c", "--plan=plan.json", "--", *SMALL)
+    assert printed.split("grew most")[1].splitlines()[1].startswith("twice")
+
+
 def test_the_bytes_by_kind_are_those_of_the_sections(pack):
     found = apply(PACK, *SMALL)
     rows = [line.split() for line in output("llvm-size", "-A", "ours").splitlines()]
@@ -267,7 +321,6 @@ def test_an_edit_to_an_archive_is_seen(pack):
     ("words", "cause"),
     [
         ([*PACK, "--", "-flto", "-fuse-ld=bfd"], "Give -fuse-ld=lld"),
-        ([*PACK, "--", "-flto", "-O2"], "the level must be -Oz"),
         ([*PACK, "--", "-flto", "-Wl,--lto-O3"], "changes the linker's passes"),
         ([*PACK, "--", "-flto", "-Wl,--lto-partitions=2"], "changes the linker's passes"),
         ([*PACK, "--", "-flto", "-fsanitize=cfi"], "-fsanitize=cfi is not supported"),

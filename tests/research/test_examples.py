@@ -16,12 +16,12 @@ EXAMPLES = {
     "plan_ppo": (
         [
             "--minutes=0",
-            "--round=512",
+            "--rounds=1",
             "--limit=2",
             "--train=kernels-v0/train",
             "--validation=kernels-v0/validation",
         ],
-        r"512 steps: -?\d",
+        r"1024 steps: -?\d",
     ),
     "greedy_plan": ([DATA / "clamp.c"], r"all +1 +[1-9]"),
     "greedy_inline": ([ROOT / "examples/tokenizer.c"], r"all +1 +\d"),

@@ -12,7 +12,19 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import DATA, FAULTY_PLUGIN, ROOT, children, is_alive, needs, output, run, wait_until
+from helpers import (
+    DATA,
+    FAULTY_PLUGIN,
+    ROOT,
+    children,
+    is_alive,
+    needs,
+    output,
+    report,
+    run,
+    wait_until,
+)
+from large_programs import LINK, lower_the_limits
 from local_ray import add_node, local_cluster
 from tracking import query
 
@@ -202,3 +214,10 @@ def test_the_command_line_says_what_is_missing():
     without_ray = {**os.environ, "PYTHONPATH": os.getcwd() + ":" + os.environ["PYTHONPATH"]}
     assert "pip install ray" in run(*command, env=without_ray).stderr
     assert "PASSGYM_PYTHON" in run(*command, env={**os.environ, "PASSGYM_PYTHON": "none"}).stderr
+
+
+def test_the_parts_of_a_large_link_give_the_local_result(cluster, monkeypatch):
+    words = ["tune", *lower_the_limits(monkeypatch), "--budget=60"]
+    local = report(*words, "--", *LINK)
+    assert local["cost"] < local["baseline"]
+    assert report(*words, "--ray", cluster.address, "--", *LINK)["plan"] == local["plan"]

@@ -132,10 +132,10 @@ TEST_F(LoaderTest, CorruptBitcodeIsLoadedOrRefusedByName) {
 TEST_F(LoaderTest, RefusesWhatIsPastTheLimits) {
   const std::string huge = scratch.Write("huge.ll", "");
   std::filesystem::resize_file(huge, kMaxProgramBytes + 1);
-  EXPECT_THAT([&] { Open(huge); }, Refuses("huge.ll", "64 MiB"));
+  EXPECT_THAT([&] { Open(huge); }, Refuses("huge.ll", "512 MiB"));
   std::string ir = "define void @f() {\n";
   for (int i = 0; i < kMaxProgramInstructions; ++i) ir += "fence acquire\n";
-  EXPECT_THAT(Opening("long.ll", ir + "ret void\n}"), Refuses("long.ll", "limit of 500000"));
+  EXPECT_THAT(Opening("long.ll", ir + "ret void\n}"), Refuses("long.ll", "limit of 5000000"));
 }
 
 TEST_F(LoaderTest, RefusesFlagsThatItCannotHonour) {

@@ -7,6 +7,7 @@
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/tail_calls.h"
+#include "service/passes/linked_calls.h"
 
 namespace passgym::service {
 
@@ -26,6 +27,7 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   KeepMovesPredicated(module);
   CallNoHelperForSize(module);
   BindInlinedExportsLocally(module);
+  DefineSavingRoutines(module);
   ShowOptionsInX87Code(module, *context);
   return llvm::PreservedAnalyses::none();
 }

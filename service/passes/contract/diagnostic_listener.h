@@ -21,7 +21,10 @@ class DiagnosticListener {
   }
   DiagnosticListener(const DiagnosticListener&) = delete;
   DiagnosticListener& operator=(const DiagnosticListener&) = delete;
-  ~DiagnosticListener() { context_.setDiagnosticHandler(std::move(earlier_)); }
+  // The linker's handler prints every remark that it is given.
+  ~DiagnosticListener() {
+    context_.setDiagnosticHandler(std::move(earlier_), /*RespectFilters=*/true);
+  }
 
  private:
   struct Handler : llvm::DiagnosticHandler {

@@ -35,6 +35,16 @@ void GuardedCompile::AddClosing(llvm::ModulePassManager& passes) {
   passes.addPass(GuardStep{.work = std::bind_front(&GuardedCompile::Close, this)});
 }
 
+void GuardedCompile::AddNoteForLink(llvm::ModulePassManager& passes) const {
+  const llvm::StringRef level = llvm::StringRef(reference_).split(';').first;
+  if (level == "Oz") return;
+  passes.addPass(GuardStep{.work = [level](llvm::Module& module, const auto& /*analyses*/) {
+    for (llvm::Function& function : module) {
+      if (!function.isDeclaration() && function.hasMinSize()) function.addFnAttr(kOwnLevel, level);
+    }
+  }});
+}
+
 void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
   std::optional<ProtectPass> protect = ProtectPass::Parse(reference_, context_);
   if (!protect) llvm::reportFatalUsageError("-passgym-reference names no level");

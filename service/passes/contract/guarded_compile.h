@@ -23,6 +23,9 @@ class GuardedCompile {
   // A result that the judge refuses is a fatal error, and the launcher then builds the reference.
   void AddClosing(llvm::ModulePassManager& passes);
 
+  // For a compile whose result is linked with LTO. Tells the link what the reference's level was.
+  void AddNoteForLink(llvm::ModulePassManager& passes) const;
+
  private:
   void Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
   void Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);

@@ -177,7 +177,7 @@ void NoteLevelForHelpers(llvm::Module& module, const Reference& reference) {
   reference.Run(*copy);
   const plan::Traits needed = HelpersOf(*copy);
   for (llvm::Function& function : *copy) {
-    if (!function.isDeclaration()) Reference{llvm::OptimizationLevel::Oz}.Mark(function);
+    if (!function.isDeclaration()) MarkForLevel(function, llvm::OptimizationLevel::Oz);
   }
   if (std::ranges::includes(needed, HelpersOf(*copy))) return;
   llvm::LLVMContext& context = module.getContext();

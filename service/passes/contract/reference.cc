@@ -74,7 +74,8 @@ void RunPasses(llvm::Module& module, const Reference& reference, Reference::Exte
   const OptimizationLevel level = reference.level;
   llvm::ModulePassManager passes;
   if (IsLinked(module)) {
-    llvm::cantFail(setup.builder.parsePassPipeline(passes, "lto<O2>"));
+    llvm::cantFail(setup.builder.parsePassPipeline(
+        passes, "lto<O" + std::to_string(level.getSpeedupLevel()) + ">"));
   } else if (extent == Reference::Extent::kAll) {
     const std::string name = level.getSizeLevel() == 0
                                  ? std::to_string(level.getSpeedupLevel())
@@ -125,14 +126,21 @@ const llvm::TargetSubtargetInfo& SubtargetOf(const llvm::Function& function) {
   return *machine->getSubtargetImpl(function);
 }
 
-void Reference::Mark(llvm::Function& function) const {
-  // At a link, each function has the marks of its own compile.
-  if (function.hasOptNone() || IsLinked(*function.getParent())) return;
+void MarkForLevel(llvm::Function& function, OptimizationLevel level) {
+  if (function.hasOptNone()) return;
   function.removeFnAttr(Attribute::MinSize);
   function.removeFnAttr(Attribute::OptimizeForSize);
   if (level.getSizeLevel() > 1) function.addFnAttr(Attribute::MinSize);
   if (level.getSizeLevel() > 0 || function.hasFnAttribute(Attribute::Cold))
     function.addFnAttr(Attribute::OptimizeForSize);
+}
+
+void Reference::Mark(llvm::Function& function) const {
+  const std::optional<OptimizationLevel> own =
+      IsLinked(*function.getParent())
+          ? LevelNamed(function.getFnAttribute(kOwnLevel).getValueAsString())
+          : level;
+  if (own) MarkForLevel(function, *own);
 }
 
 void Reference::RunOn(const FunctionGroup& functions, Extent extent) const {

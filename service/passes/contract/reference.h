@@ -26,6 +26,12 @@ std::unique_ptr<llvm::TargetMachine> MachineFor(const llvm::Module& module);
 // What the back end knows of the function's processor.
 const llvm::TargetSubtargetInfo& SubtargetOf(const llvm::Function& function);
 
+// Gives it the attributes for size that clang's front end does at the level.
+void MarkForLevel(llvm::Function& function, llvm::OptimizationLevel level);
+
+// Where a compile for LTO ran at another level than its command's, this attribute names that one.
+inline constexpr const char* kOwnLevel = "passgym-level";
+
 // The pipeline's own options do not hold while these run. They use analyses of their own, so the
 // caller has to drop its.
 struct Reference {
@@ -34,7 +40,7 @@ struct Reference {
   // Runs on these functions alone. The rest keep their bodies, and all keep their goal.
   void RunOn(const FunctionGroup& functions, Extent extent) const;
 
-  // Gives it the attributes for size that clang's front end does at the level.
+  // Marks it for the level or, at a link, for that of its own compile.
   void Mark(llvm::Function& function) const;
 
   // Whether the module is marked for -Oz, and the level is another.

@@ -1,0 +1,96 @@
+"""The choice outline-more, with the stock link as the oracle."""
+
+import json
+from pathlib import Path
+
+import pytest
+from helpers import CLANG, ROOT, output, report
+
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
+REGISTERS = ROOT / "benchmarks/campaign/programs/registers"
+REPEATS = [REGISTERS / "repeats.c", REGISTERS / "main.c"]
+NO_TABLES = "-fno-asynchronous-unwind-tables"
+RISC_V = ["--target=riscv64-linux-gnu", "-static"]
+
+
+def link_both_ways(sources, *flags, choices="outline-more"):
+    """Returns the number of new functions."""
+    Path("plan.json").write_text(json.dumps({"module": choices}))
+    report("apply", *sources, "--plan=plan.json", "-o", "ours", "--", "-flto", *flags)
+    output(*CLANG, "-Oz", "-flto", "-fuse-ld=lld", *sources, *flags, "-o", "stock")
+    return output("llvm-nm", "ours").count(" outlined.")
+
+
+def twelve(text):
+    return "".join(text.replace("@", str(n)) for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("flags", "more"),
+    [
+        ([], ""),
+        ([NO_TABLES], ""),
+        ([NO_TABLES, "-g"], "frame-pointer"),
+        ([NO_TABLES, "-fstack-protector-all"], "no-plt -enable-ipra outline-sparingly"),
+        (RISC_V, ""),
+        ([*RISC_V, NO_TABLES], "save-restore"),
+    ],
+)
+def test_repeats_become_functions_and_the_program_does_the_same(flags, more):
+    runner = ["qemu-riscv64"] if "-static" in flags else []
+    assert link_both_ways(REPEATS, *flags, choices=f"outline-more {more}") > 0
+    assert output(*runner, "./ours") == output(*runner, "./stock")
+    assert Path("ours").read_bytes() != Path("stock").read_bytes()
+
+
+@pytest.mark.parametrize("flag", ["-fcf-protection", "-fpatchable-function-entry=4"])
+def test_prescribed_code_stays_where_it_is(flag):
+    assert link_both_ways(REPEATS, NO_TABLES, flag) == 0
+
+
+def test_a_callee_sees_its_callers_and_an_exception_passes():
+    Path("main.cpp").write_text(
+        """#include <execinfo.h>
+        #include <stdio.h>
+        struct Guard { int id; ~Guard() { printf("%d ", id); } };
+        [[gnu::noinline]] void fail(long a, long b, long c, long d) {
+          void* frames[32];
+          printf("%d frames ", backtrace(frames, 32));
+          throw a + b + c + d;
+        }
+        void (*volatile hidden)(long, long, long, long) = fail;"""
+        + twelve(
+            """[[gnu::noinline]] void f@() {
+              Guard guard{@};
+              hidden(1L << 40, 3L << 40, 5L << 40, 7L << 40);
+            }"""
+        )
+        + "int main() {"
+        + twelve('try { f@(); } catch (long sum) { printf("%ld\\n", sum); }')
+        + "}"
+    )
+    assert link_both_ways(["main.cpp"], "--driver-mode=g++") > 0
+    assert output("./ours") == output("./stock")
+
+
+def test_a_fault_in_a_new_function_can_be_unwound():
+    Path("main.c").write_text(
+        """#include <execinfo.h>
+        #include <signal.h>
+        #include <unistd.h>
+        long* volatile nowhere;
+        static void handle(int number) { void* frames[32]; _exit(backtrace(frames, 32) < 6); }"""
+        + twelve(
+            """__attribute__((noinline)) int f@(void) {
+              nowhere[1] = nowhere[2] * 1234567 + (nowhere[3] ^ 7654321);
+              return getpid() + @;
+            }"""
+        )
+        + "int main(void) { signal(SIGSEGV, handle); return 2"
+        + twelve("+ f@()")
+        + "; }"
+    )
+    assert link_both_ways(["main.c"]) > 0
+    output("./stock")
+    output("./ours")
