@@ -26,6 +26,9 @@ double WeightOf(plan::Goal goal, plan::Site::Kind site, const std::string& name,
 // The module's choices that help more often than not.
 const plan::Choices& UsualChoices(plan::Goal goal);
 
+// Those of them that a search drops at once if that pays.
+const plan::Choices& DoubtfulChoices(plan::Goal goal);
+
 // The module's choices that are tried one by one before any is drawn.
 const plan::Choices& FirstModuleMoves(plan::Goal goal);
 

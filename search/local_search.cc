@@ -1,6 +1,7 @@
 #include "search/local_search.h"
 
 #include <algorithm>
+#include <array>
 
 #include "search/hyperparameters.h"
 
@@ -25,7 +26,7 @@ Neighbourhood::Neighbourhood(Evaluator& evaluator, base::Rng& rng)
 
 Evaluation Neighbourhood::Start() {
   if (KeepsModule()) return Sweep(Evaluate(*evaluator_.options().kept_module, nullptr));
-  const plan::Plan usual = UsualPlan(space_);
+  const plan::Plan usual = UsualThatPays();
   std::vector<plan::Plan> plans;
   plans.reserve(space_.openings.size() + 1);
   for (const std::vector<std::string>& opening : space_.openings)
@@ -52,6 +53,20 @@ Evaluation Neighbourhood::Start() {
   const Evaluation plain = Sweep(Best());
   Sweep(Evaluate(with_usual, &plain));
   return Best();
+}
+
+plan::Plan Neighbourhood::UsualThatPays() {
+  plan::Plan usual = UsualPlan(space_);
+  for (const plan::Choice& choice : DoubtfulChoices(space_.goal)) {
+    plan::Plan without = usual;
+    without.Remove({}, choice);
+    if (without == usual) continue;
+    const std::vector<Evaluation> both =
+        evaluator_.Evaluate(std::array{Request{usual}, Request{without}});
+    for (const Evaluation& evaluation : both) Note(evaluation);
+    if (both.back().cost < both.front().cost) usual = without;
+  }
+  return usual;
 }
 
 Evaluation Neighbourhood::Sweep(const Evaluation& base) {

@@ -66,6 +66,7 @@ class Neighbourhood {
  private:
   void Note(const Evaluation& evaluation);
   Evaluation Best();
+  plan::Plan UsualThatPays();
   Evaluation Sweep(const Evaluation& base);
   Variant Retries(bool keeps_to_last_slot);
 

@@ -18,6 +18,10 @@ static void on_element(void* user, const char* name, const char** attributes) {
   for (; *attributes; attributes++) add_to_digest(*attributes, strlen(*attributes));
 }
 
+#ifdef __wasi__
+int getpid(void) { return 1; }  // Expat mixes it into the seed of its hashes.
+#endif
+
 int main(void) {
   for (int i = 0; i < 3; i++) {
     XML_Parser parser = XML_ParserCreateNS(NULL, '|');

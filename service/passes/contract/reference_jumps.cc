@@ -21,7 +21,12 @@ namespace {
 using CallChain = std::vector<unsigned>;
 
 enum class JumpKind { kLikely, kSure, kLoop };
-using Jumps = std::map<CallChain, JumpKind>;
+struct Jump {
+  JumpKind kind;
+  // Passes may copy a call, and leave some copies with more to follow.
+  int other_copies = 0;
+};
+using Jumps = std::map<CallChain, Jump>;
 
 // Gives each call its number as a line, which inlining extends to a chain. Returns the callers by
 // number. Two calls that were merged would have no number, so none is.
@@ -74,15 +79,20 @@ Jumps JumpsOfReference(const Reference& reference, const llvm::Module& numbered)
   Jumps jumps;
   const DiagnosticListener listener(copy->getContext(), [&](const auto& diagnostic) {
     if (const llvm::CallBase* call = EliminatedCall(diagnostic))
-      jumps[ChainOf(*call)] = JumpKind::kLoop;
+      jumps[ChainOf(*call)] = {JumpKind::kLoop};
   });
   reference.Run(*copy);
+  std::map<CallChain, int> others;
   for (llvm::Function& function : *copy) {
     for (const llvm::CallBase* call : CallsIn(function)) {
-      if (IsInTailPosition(*call) && BecomesJump(*call) && MayRecur(*call))
+      if (!IsInTailPosition(*call)) {
+        ++others[ChainOf(*call)];
+      } else if (BecomesJump(*call) && MayRecur(*call)) {
         jumps.emplace(ChainOf(*call), IsSureJump(*call) ? JumpKind::kSure : JumpKind::kLikely);
+      }
     }
   }
+  for (auto& [chain, jump] : jumps) jump.other_copies = others[chain];
   return jumps;
 }
 
@@ -105,16 +115,21 @@ std::set<std::string> LackingJumps(const Jumps& jumps, const llvm::Module& numbe
     }
   }
   std::set<std::string> names;
-  for (const auto& [chain, kind] : jumps) {
+  for (const auto& [chain, jump] : jumps) {
+    const JumpKind kind = jump.kind;
     // Where the reference has inlined, the copy may have several calls, one leading to the next.
     for (auto first = chain.begin(), last = first; last != chain.end();) {
       const auto [begin, end] = calls.equal_range({first, ++last});
       const bool is_whole = first == chain.begin() && last == chain.end();
+      const auto is_last = [](const auto& entry) { return IsInTailPosition(*entry.second); };
+      const bool has_same_copies =
+          is_whole && kind != JumpKind::kLoop && std::any_of(begin, end, is_last) &&
+          std::count_if(begin, end, std::not_fn(is_last)) == jump.other_copies;
       for (const auto& [part, call] : llvm::make_range(begin, end)) {
-        const bool will_do =
-            kind != JumpKind::kLoop && IsInTailPosition(*call) &&
-            (is_whole && kind == JumpKind::kLikely ? BecomesJump(*call) : IsSureJump(*call));
-        if (will_do) continue;
+        const bool is_jump =
+            is_whole && kind == JumpKind::kLikely ? BecomesJump(*call) : IsSureJump(*call);
+        if (IsInTailPosition(*call) ? is_jump && kind != JumpKind::kLoop : has_same_copies)
+          continue;
         names.insert(call->getCaller()->getName().str());
         for (const unsigned number : chain) names.insert(callers.at(number));
       }
