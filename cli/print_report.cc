@@ -88,8 +88,7 @@ void PrintReport(const search::Report& report, const search::JobOptions& job, bo
     return;
   }
   std::cout << "To reproduce with stock tools:\n" << report.command << "\n\n";
-  constexpr size_t kMostFunctions = 5;
-  for (const report::TextTable& table : search::TablesOf(report.functions, kMostFunctions))
+  for (const report::TextTable& table : search::TablesOf(report.functions, search::kRowsOnTerminal))
     std::cout << table.ToText() << '\n';
   const env::Objective& objective = *report.objective;
   Row("program", report.program);

@@ -123,8 +123,7 @@ void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags) {
       std::cout << report.ToJson() << '\n';
       return;
     }
-    constexpr size_t kMostFunctions = 5;
-    for (const report::TextTable& table : report.Tables(kMostFunctions))
+    for (const report::TextTable& table : report.Tables(search::kRowsOnTerminal))
       std::cout << table.ToText() << '\n';
     std::cout << std::format("{}\nwrote {} and {}\n", base::Join(report.Summary(), "\n"),
                              report.config, report.page);

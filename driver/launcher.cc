@@ -127,9 +127,8 @@ class Launcher {
     } catch (const base::InputError&) {
       return;  // Clang may still take it.
     }
-    const std::string level = LevelIn(command);
     const bool may_have_plan =
-        service::LtoKindOf(command) != service::LtoKind::kNone && level != "-O0" && level != "-Og";
+        service::LtoKindOf(command) != service::LtoKind::kNone && !IsForDebugging(LevelIn(command));
     if (!may_have_plan && !trial_) return;
     Source& link =
         sources_.emplace_back(Source{.name = job->Output(),

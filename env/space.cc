@@ -190,8 +190,7 @@ bool Suits(const plan::Choice& choice, const Problem& problem) {
     return !decision->contrary_flag.empty() && flag.starts_with(decision->contrary_flag);
   };
   // wasm-ld generates code with no plugin, which a skip needs.
-  if (unit.is_merged && unit.cc1_args.at(1).starts_with("wasm") && choice.name.starts_with("skip-"))
-    return false;
+  if (unit.is_merged && unit.IsWasm() && choice.name.starts_with("skip-")) return false;
   return decision->ActsOn(plan::TargetOf(unit.cc1_args.at(1))) &&
          (!decision->needs_link ||
           (unit.is_merged && objective.source == Objective::Source::kObjectSize)) &&

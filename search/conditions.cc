@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/cores.h"
+#include "base/text.h"
+#include "models/policy_message.h"
 #include "search/hyperparameters.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
@@ -53,6 +55,19 @@ nlohmann::json ConditionsOf(const JobOptions& options) {
        {"cpu",
         env::FindObjective(options.objective).goal == plan::Goal::kSpeed ? base::CpuName() : ""}});
   return conditions;
+}
+
+nlohmann::json ConditionsOfSearch(const TuneOptions& options) {
+  base::Digest actions;
+  for (const env::ActionEntry& action : options.actions)
+    actions = actions.Then(action.name).Then(base::Join(action.passes, "\n"));
+  return {ConditionsOf(options.job),
+          options.strategy,
+          options.budget.value_or(-1),
+          std::min(options.time.value_or(base::Seconds()).count(), kNoLimit),
+          options.seed,
+          actions.Hex(),
+          options.policy ? base::Digest::Of(models::EncodePolicy(*options.policy)).Hex() : ""};
 }
 
 }  // namespace passgym::search

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "search/job.h"
+#include "search/tune.h"
 
 namespace passgym::search {
 
@@ -15,5 +15,8 @@ JobOptions UnpackOptions(const nlohmann::json& packed);
 // Those that can change a result, with the versions of passgym and clang, the plugins' contents,
 // the search's hyperparameters and, for speed, the processor.
 nlohmann::json ConditionsOf(const JobOptions& options);
+
+// Those of its job, and what steers the search itself.
+nlohmann::json ConditionsOfSearch(const TuneOptions& options);
 
 }  // namespace passgym::search

@@ -54,7 +54,9 @@ std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, siz
     }
   };
   add("bytes of the functions that changed most", &service::LinkedFunction::bytes);
-  std::erase_if(changes, [](const FunctionChange& change) { return !change.HasLargerFrame(); });
+  std::erase_if(changes, [](const FunctionChange& change) {
+    return change.after.frame <= change.before.frame;
+  });
   std::ranges::stable_sort(changes, std::greater(), [](const FunctionChange& change) {
     return change.after.frame - change.before.frame;
   });

@@ -16,8 +16,6 @@ struct FunctionChange {
   // All 0 where there is no such function, as after inlining.
   service::LinkedFunction before;
   service::LinkedFunction after;
-
-  bool HasLargerFrame() const { return before.bytes > 0 && after.frame > before.frame; }
 };
 
 // Those whose bytes or frame differ, the largest change of bytes first. It takes two links.
@@ -27,6 +25,8 @@ std::vector<FunctionChange> ChangedFunctions(env::Problem& problem, const plan::
 
 // Of a WebAssembly module, as a server would send it. Empty for any other file.
 std::optional<int64_t> GzippedSize(const std::string& file);
+
+inline constexpr size_t kRowsOnTerminal = 5;
 
 // For people: the functions that changed most, and the frames that grew most. None is empty.
 std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, size_t most_rows);

@@ -1,5 +1,6 @@
 #include "search/parts.h"
 
+#include <bit>
 #include <format>
 #include <numeric>
 
@@ -20,6 +21,9 @@ constexpr int kRunsInPart = 4;
 // These are kept back for the whole program.
 constexpr int kWholeCandidates = 4;
 constexpr double kTimeForParts = 0.75;
+
+// The candidates that it takes to find one part at fault.
+int ForBisection(int parts) { return 2 * static_cast<int>(std::bit_width(parts - 1U)); }
 
 service::FunctionList LeftBy(const plan::Plan& plan, env::Problem& problem) {
   return problem.After(problem.Lower(plan.WithFunctionsApart()).pipeline).Functions();
@@ -104,10 +108,10 @@ class PartSearch {
         slicer_(problem_, evaluator.space().graph, LeftBy(plan::Plan::Baseline(), problem_)),
         parts_(Deal(slicer_.left(), evaluator.space().graph, count)),
         found_(count),
-        share_(std::max(evaluator.Remaining() - kWholeCandidates, 0) /
+        share_(std::max(evaluator.Remaining() - kWholeCandidates - ForBisection(count), 0) /
                (count + kSharesOfFirstPart - 1)) {}
 
-  void Run() {
+  void Run(std::optional<plan::Plan>& unpriced) {
     const bool has_start = options_.start && evaluator_.best() != plan::Plan::Baseline();
     if (!has_start) ChooseForModule();
     const plan::Plan base = evaluator_.best();
@@ -125,11 +129,16 @@ class PartSearch {
       evaluator_.Charge(spent.exchange(0));
       problem_.service()->options().heartbeat();
     };
-    base::InParallel(count, threads, beat, [&](size_t i, const base::Heartbeat& heartbeat) {
-      spent += Search(first + i, std::move(searches[i]), heartbeat);
-    });
-    beat();
-    Join(base, first, parts_.size());
+    try {
+      base::InParallel(count, threads, beat, [&](size_t i, const base::Heartbeat& heartbeat) {
+        spent += Search(first + i, std::move(searches[i]), heartbeat);
+      });
+      beat();
+      Join(base, first, parts_.size());
+    } catch (...) {
+      unpriced = WithParts(base, first, parts_.size());
+      throw;
+    }
     TryChoicesForLink();
   }
 
@@ -140,7 +149,8 @@ class PartSearch {
     search.jobs = options_.jobs;
     search.time = TimeFor(1.0 * kSharesOfFirstPart / double(parts_.size() + 1));
     evaluator_.Charge(Search(0, std::move(search), problem_.service()->options().heartbeat));
-    const Evaluation chosen = evaluator_.Evaluate(Request{Only(found_[0], parts_[0])});
+    const Evaluation chosen =
+        evaluator_.Evaluate(Request{Only(found_[0].value_or(plan::Plan::Baseline()), parts_[0])});
     if (chosen.cost > evaluator_.best_cost())
       evaluator_.Evaluate(Request{UsualPlan(evaluator_.space())});
   }
@@ -182,10 +192,10 @@ class PartSearch {
 
   // Returns the candidates that it took.
   int Search(size_t part, TuneOptions search, const base::Heartbeat& heartbeat) {
-    found_[part] = search.start.value_or(plan::Plan::Baseline());
     if (search.job.stored_unit.empty()) return 0;
-    const base::Digest question = base::Digest::Of(plan::ToJson(found_[part]).dump())
-                                      .Then(std::format("part {} of {}", part, parts_.size()));
+    const base::Digest question =
+        base::Digest::Of(plan::ToJson(search.start.value_or(plan::Plan::Baseline())).dump())
+            .Then(std::format("part {} of {}", part, parts_.size()));
     std::optional<nlohmann::json> answer =
         journal_ != nullptr ? journal_->Recall(question) : std::nullopt;
     if (!answer) {
@@ -202,10 +212,16 @@ class PartSearch {
     return answer->at("candidates");
   }
 
+  plan::Plan WithParts(plan::Plan plan, size_t first, size_t end) const {
+    for (size_t i = first; i < end; ++i) {
+      if (found_[i]) plan = Joined(std::move(plan), *found_[i], parts_[i]);
+    }
+    return plan;
+  }
+
   // The judge sees more in the whole, so one part may spoil all. Returns the plan that stands.
   plan::Plan Join(const plan::Plan& base, size_t first, size_t end) {
-    plan::Plan plan = base;
-    for (size_t i = first; i < end; ++i) plan = Joined(std::move(plan), found_[i], parts_[i]);
+    plan::Plan plan = WithParts(base, first, end);
     if (!evaluator_.Evaluate(Request{plan}).failed()) return plan;
     if (end - first < 2 || evaluator_.Exhausted()) return base;
     const size_t middle = std::midpoint(first, end);
@@ -230,7 +246,7 @@ class PartSearch {
   service::Loader loader_;
   env::SlicePricer slicer_;
   std::vector<env::Functions> parts_;
-  std::vector<plan::Plan> found_;
+  std::vector<std::optional<plan::Plan>> found_;
   int share_;
 };
 
@@ -251,8 +267,8 @@ int CountParts(const ProgramEvaluator& evaluator, int budget) {
 }
 
 void SearchInParts(int parts, const TuneOptions& options, ProgramEvaluator& evaluator,
-                   Journal* journal) {
-  PartSearch(parts, options, evaluator, journal).Run();
+                   Journal* journal, std::optional<plan::Plan>& unpriced) {
+  PartSearch(parts, options, evaluator, journal).Run(unpriced);
 }
 
 }  // namespace passgym::search

@@ -13,8 +13,9 @@ namespace passgym::search {
 // 1 if the program is to be searched as a whole.
 int CountParts(const ProgramEvaluator& evaluator, int budget);
 
-// `journal` may be null.
+// `journal` may be null. If the search is stopped, `unpriced` gets the plan that joins the parts
+// which are done.
 void SearchInParts(int parts, const TuneOptions& options, ProgramEvaluator& evaluator,
-                   Journal* journal);
+                   Journal* journal, std::optional<plan::Plan>& unpriced);
 
 }  // namespace passgym::search

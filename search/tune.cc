@@ -53,14 +53,8 @@ std::unique_ptr<Journal> JournalFor(const TuneOptions& options, const env::Probl
   if (problem.objective().IsTimed() || options.own_strategy ||
       (!unit.link && unit.start.instructions < kFewestInstructions))
     return nullptr;
-  const nlohmann::json search = {ConditionsOf(options.job),
-                                 options.strategy,
-                                 options.seed,
-                                 options.budget.value_or(-1),
-                                 options.actions.size(),
-                                 options.policy ? options.policy->name : ""};
   return std::make_unique<Journal>(
-      base::Digest::Of(base::JsonText(search)).Then(unit.SourceDigest()));
+      base::Digest::Of(base::JsonText(ConditionsOfSearch(options))).Then(unit.SourceDigest()));
 }
 
 plan::Plan ForSitesOf(const env::Space& space, plan::Plan plan) {
@@ -70,14 +64,7 @@ plan::Plan ForSitesOf(const env::Space& space, plan::Plan plan) {
   return plan;
 }
 
-void Search(const TuneOptions& options, Strategy& strategy, ProgramEvaluator& evaluator,
-            Journal* journal) {
-  if (options.start && !options.is_part)
-    evaluator.Evaluate(Request{ForSitesOf(evaluator.space(), *options.start)});
-  if (!options.is_part && dynamic_cast<LocalSearch*>(&strategy) != nullptr) {
-    const int parts = CountParts(evaluator, evaluator.options().budget);
-    if (parts > 1) return SearchInParts(parts, options, evaluator, journal);
-  }
+void SearchWhole(const TuneOptions& options, Strategy& strategy, ProgramEvaluator& evaluator) {
   base::Rng rng(options.seed);
   if (options.policy)
     FollowPolicy(*options.policy, evaluator,
@@ -95,7 +82,7 @@ Report TunePart(const TuneOptions& options, Strategy& strategy) {
        .time = options.time,
        .jobs = options.jobs,
        .kept_module = options.start});
-  Search(options, strategy, evaluator, nullptr);
+  SearchWhole(options, strategy, evaluator);
   const bool has_result = evaluator.best_cost() != kRejected;
   return {.plan = has_result ? evaluator.best() : *options.start,
           .evaluations = evaluator.evaluations()};
@@ -177,9 +164,17 @@ Report Tune(const TuneOptions& options) {
       journal.get());
 
   bool interrupted = false;
+  std::optional<plan::Plan> unpriced;
   try {
     searching_since = base::Clock::now();
-    Search(options, *strategy, evaluator, journal.get());
+    if (options.start) evaluator.Evaluate(Request{ForSitesOf(evaluator.space(), *options.start)});
+    const bool works_in_rounds = dynamic_cast<LocalSearch*>(strategy.get()) != nullptr;
+    if (const int parts = works_in_rounds ? CountParts(evaluator, evaluator.options().budget) : 1;
+        parts > 1) {
+      SearchInParts(parts, options, evaluator, journal.get(), unpriced);
+    } else {
+      SearchWhole(options, *strategy, evaluator);
+    }
   } catch (const Stopped& stopped) {
     interrupted = stopped.by_user;
   }
@@ -189,11 +184,16 @@ Report Tune(const TuneOptions& options) {
   std::optional<Job::Outcome> tuned;
   const plan::Plan winner =
       objective.IsTimed() ? FastestOnRetiming(evaluator, failures) : evaluator.best();
-  try {
-    if (winner != plan::Plan::Baseline()) tuned = job.Replay(winner);
-  } catch (const service::CompilerFailure& error) {
-    failures.push_back(error.failure());
-  }
+  const auto replay = [&](const plan::Plan& plan) {
+    try {
+      Job::Outcome outcome = job.Replay(plan);
+      if (!tuned || outcome.Beats(*tuned)) tuned = std::move(outcome);
+    } catch (const service::CompilerFailure& error) {
+      failures.push_back(error.failure());
+    }
+  };
+  if (winner != plan::Plan::Baseline()) replay(winner);
+  if (unpriced && *unpriced != winner) replay(*unpriced);
   const bool wins = tuned && tuned->Beats(fallback);
 
   Report report = job.Finish(wins ? *tuned : fallback, baseline);

@@ -14,10 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-std::set<fs::path> FilesNamedBy(const Member& link) {
+fs::path OutputOf(const CompileRecord& link) {
+  return SourceKey(fs::path(link.directory) / link.output);
+}
+
+std::set<fs::path> FilesNamedBy(const CompileRecord& link) {
   std::set<fs::path> files;
-  for (const std::string& word : link.variants.front().flags) {
-    if (!word.starts_with('-')) files.insert(SourceKey(link.variants.front().directory / word));
+  for (const std::string& word : link.arguments) {
+    if (!word.starts_with('-')) files.insert(SourceKey(fs::path(link.directory) / word));
   }
   return files;
 }
@@ -26,6 +30,29 @@ bool IsAmong(const Member& source, const std::set<fs::path>& files) {
   return std::ranges::any_of(source.variants, [&](const Member::Variant& variant) {
     return files.contains(source.source) || files.contains(SourceKey(variant.output));
   });
+}
+
+bool TakesLibrary(const CompileRecord& link) {
+  return std::ranges::any_of(link.arguments, [](const std::string& word) {
+    return word.starts_with("-l") || word.ends_with(".a") || word.find(".a,") != word.npos;
+  });
+}
+
+// A source goes into the links that name it or its object. If none does, it may be in any library.
+void FindLinksOf(std::span<Member> sources, std::span<const CompileRecord> links) {
+  std::set<fs::path> with_library;
+  for (const CompileRecord& link : links) {
+    if (TakesLibrary(link)) with_library.insert(OutputOf(link));
+    const std::set<fs::path> named = FilesNamedBy(link);
+    for (Member& source : sources) {
+      if (source.kind == Member::Kind::kLinkInput && IsAmong(source, named))
+        source.links.insert(OutputOf(link));
+    }
+  }
+  for (Member& source : sources) {
+    if (source.kind == Member::Kind::kLinkInput && source.links.empty())
+      source.links = with_library;
+  }
 }
 
 Member::Variant VariantOfLink(const CompileRecord& record) {
@@ -49,15 +76,14 @@ Member::Variant VariantOfLink(const CompileRecord& record) {
 
 }  // namespace
 
-std::vector<Member> LinkMembersOf(std::span<const CompileRecord> links,
-                                  std::span<const Member> sources, const fs::path& root,
-                                  Words& notes) {
-  const auto with_other_level = std::ranges::find(sources, true, &Member::has_other_level);
+std::vector<Member> LinkMembersOf(std::span<const CompileRecord> links, std::span<Member> sources,
+                                  const fs::path& root, Words& notes) {
+  FindLinksOf(sources, links);
   const bool has_inputs = std::ranges::count(sources, Member::Kind::kLinkInput, &Member::kind) > 0;
   std::vector<Member> members;
   std::set<fs::path> seen;
   for (const CompileRecord& record : links) {
-    const fs::path output = SourceKey(fs::path(record.directory) / record.output);
+    const fs::path output = OutputOf(record);
     const std::string label = output.lexically_proximate(root);
     const bool has_lto = service::LtoKindOf(record.arguments) != service::LtoKind::kNone;
     if ((!has_lto && !has_inputs) || output == "/dev/null" || !seen.insert(output).second) continue;
@@ -65,8 +91,11 @@ std::vector<Member> LinkMembersOf(std::span<const CompileRecord> links,
       const std::string level = LevelIn(record.arguments);
       if (!has_lto)
         throw base::InputError("its command has no -flto; add that to the link's flags");
-      if (level == "-O0" || level == "-Og") throw base::InputError("its command has " + level);
+      if (IsForDebugging(level)) throw base::InputError("its command has " + level);
       Member::Variant variant = VariantOfLink(record);
+      const auto with_other_level = std::ranges::find_if(sources, [&](const Member& source) {
+        return source.has_other_level && source.links.contains(output);
+      });
       // As the plugin has it. Thin objects are compiled again for full LTO.
       if ((level.empty() || level == "-Oz") && with_other_level != sources.end())
         variant.flags.emplace_back(plan::ReferenceLevel(
@@ -82,20 +111,9 @@ std::vector<Member> LinkMembersOf(std::span<const CompileRecord> links,
 }
 
 std::vector<const Member*> InputsOf(const Member& link, std::span<const Member> members) {
-  const std::set<fs::path> named = FilesNamedBy(link);
-  const bool takes_library =
-      std::ranges::any_of(link.variants.front().flags, [](const std::string& word) {
-        return word.starts_with("-l") || word.ends_with(".a") || word.find(".a,") != word.npos;
-      });
-  std::set<fs::path> named_by_any;
-  for (const Member& member : members) {
-    if (member.kind == Member::Kind::kLink) named_by_any.merge(FilesNamedBy(member));
-  }
   std::vector<const Member*> inputs;
   for (const Member& member : members) {
-    if (member.kind == Member::Kind::kLinkInput &&
-        (IsAmong(member, named) || (takes_library && !IsAmong(member, named_by_any))))
-      inputs.push_back(&member);
+    if (member.links.contains(link.source)) inputs.push_back(&member);
   }
   return inputs;
 }

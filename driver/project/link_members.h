@@ -11,15 +11,12 @@
 
 namespace passgym::driver {
 
-// One for each link with -flto. `sources` are the other members. Adds a note for what it leaves
-// out.
-std::vector<Member> LinkMembersOf(std::span<const CompileRecord> links,
-                                  std::span<const Member> sources,
+// One for each link with -flto. `sources` are the other members, which get their `links`. Adds a
+// note for what it leaves out.
+std::vector<Member> LinkMembersOf(std::span<const CompileRecord> links, std::span<Member> sources,
                                   const std::filesystem::path& root,
                                   std::vector<std::string>& notes);
 
-// The sources with -flto that the link names, or whose objects it names. If it takes a library,
-// also those that no link names.
 std::vector<const Member*> InputsOf(const Member& link, std::span<const Member> members);
 
 }  // namespace passgym::driver

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Member {
   bool has_other_level = false;
   bool is_thin = false;
   bool is_from_cargo = false;
+  // Of a link's input: the outputs of the links that take it, whether they are tuned or not.
+  std::set<std::filesystem::path> links;
 
   Subject subject() const { return kind == Kind::kLink ? Subject::kLink : Subject::kSource; }
 };

@@ -10,7 +10,6 @@
 #include "driver/project/member_jobs.h"
 #include "driver/project/tuned_entries.h"
 #include "driver/project/workplace.h"
-#include "models/policy_message.h"
 #include "search/cluster/tune_task.h"
 #include "search/conditions.h"
 
@@ -21,12 +20,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, part, baseline, cost)
 namespace {
 
 namespace fs = std::filesystem;
-
-nlohmann::json Conditions(const search::TuneOptions& options) {
-  return {search::ConditionsOf(options.job), options.budget.value_or(-1),
-          options.time.value_or(base::Seconds()).count(), options.seed,
-          options.policy ? base::Digest::Of(models::EncodePolicy(*options.policy)).Hex() : ""};
-}
 
 nlohmann::json Settled(const search::Report& report, MemberJobs& jobs) {
   // Where the baseline lacks something that the member's own level has, even a loss is a result.
@@ -140,7 +133,7 @@ std::vector<size_t> ByFileSize(std::span<const Member> members) {
 
 std::vector<OwnBest> TuneEach(std::span<const Member> members, const ProjectOptions& options,
                               const Config& config, const fs::path& work) {
-  base::AnswerStore store = OpenProjectStore(work, Conditions(options.tune));
+  base::AnswerStore store = OpenProjectStore(work, search::ConditionsOfSearch(options.tune));
   const std::vector<size_t> order = ByFileSize(members);
   std::vector<OwnBest> results(members.size());
   std::atomic<size_t> done = 0;

@@ -108,12 +108,23 @@ class ProjectRun {
     return std::ranges::count(members_, kind, &Member::kind);
   }
 
-  // The inputs of links stay as they are unless a link is tuned.
+  // A link's inputs stay as they are unless it is tuned.
   void RequireMembers() {
-    if (CountOf(kLink) == 0 && CountOf(kLinkInput) > 0) {
-      report_.notes.push_back(std::format(
-          "files with -flto that are left out, since no link through the launcher can be tuned: {}",
-          std::erase_if(members_, [](const Member& member) { return member.kind == kLinkInput; })));
+    std::set<std::filesystem::path> tuned;
+    for (const Member& member : members_) {
+      if (member.kind == kLink) tuned.insert(member.source);
+    }
+    const size_t idle = std::erase_if(members_, [&](const Member& member) {
+      if (member.kind != kLinkInput) return false;
+      if (member.links.empty()) return tuned.empty();  // It may reach a link by another way.
+      return std::ranges::none_of(member.links,
+                                  [&](const auto& link) { return tuned.contains(link); });
+    });
+    if (idle > 0) {
+      report_.notes.push_back(
+          std::format("files with -flto that are left out, since no link through the launcher that "
+                      "takes them can be tuned: {}",
+                      idle));
     }
     if (members_.empty())
       throw base::InputError(

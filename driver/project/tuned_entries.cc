@@ -76,7 +76,9 @@ std::string PatternFor(const Member& member, const fs::path& root) {
     // A program's name ends in a hash, which differs between machines, and for its tests.
     const std::string name = source.filename();
     const size_t hash = name.rfind('-');
-    return "**/release/deps/" + (hash == name.npos ? name : name.substr(0, hash) + "-*");
+    const fs::path folder = source.parent_path();  // Such as release/deps.
+    return "**" / folder.parent_path().filename() / folder.filename() /
+           (hash == name.npos ? name : name.substr(0, hash) + "-*");
   }
   const fs::path build = member.kind == Member::Kind::kLink ? BuildDirectoryOf(source, root) : "";
   fs::path path = build.empty() ? "." : "**";

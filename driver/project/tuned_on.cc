@@ -106,10 +106,17 @@ CodeChange ChangeSince(const std::string& tuned_on, const fs::path& source, cons
   const std::vector<std::string> words = base::ShellWords(tuned_on);
   if (words.size() < 2 || (words[0] != kLinkLead && words[0] != DigestOfSource(source, root)))
     return CodeChange::kEdited;
-  const std::span headers = std::span(words).subspan(2);
-  if (!std::ranges::all_of(headers, [&](const auto& name) { return fs::exists(root / name); }))
-    return CodeChange::kHeaderMissing;
-  return words[1] == DigestOfFiles(headers, root) ? CodeChange::kNone : CodeChange::kEdited;
+  const std::span files = std::span(words).subspan(2);
+  bool lacks_header = false;
+  for (const fs::path file : files) {
+    if (fs::exists(root / file)) continue;
+    // A link lists its sources too.
+    if (words[0] == kLinkLead && !file.extension().string().starts_with(".h"))
+      return CodeChange::kEdited;
+    lacks_header = true;
+  }
+  if (lacks_header) return CodeChange::kHeaderMissing;
+  return words[1] == DigestOfFiles(files, root) ? CodeChange::kNone : CodeChange::kEdited;
 }
 
 }  // namespace passgym::driver

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "plan/own_steps.h"
+#include "service/api/linked_functions.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
 #include "service/client/lld.h"
@@ -31,12 +32,16 @@ Args ForLinker(const Args& words) {
   return args;
 }
 
-bool IsWasm(const Unit& unit) { return unit.cc1_args.at(1).starts_with("wasm"); }
+// The user's script has no place for the section that records frames.
+Args ForRecordedFrames(const Args& llvm_options) {
+  if (std::ranges::count(llvm_options, kRecordFrames) == 0) return {};
+  return ForLinker({"--orphan-handling=place"});
+}
 
 // Clang's flags for a link with these passes.
 Args WithPasses(const Unit& unit, const std::string& passes, const Args& llvm_options) {
   Args flags = ForLinker(PassesForLinker(passes, llvm_options));
-  if (IsWasm(unit)) flags.push_back("-fuse-ld=" + WasmLinkerWithPasses());
+  if (unit.IsWasm()) flags.push_back("-fuse-ld=" + WasmLinkerWithPasses());
   return flags;
 }
 
@@ -139,10 +144,10 @@ class LinkJob {
   // Runs the stock link, and adds the files that it read. Returns the linker's own passes.
   std::string RunAndList(Args& files) const {
     Args words = {"--mllvm=-print-pipeline-passes"};
-    if (IsWasm(unit_)) words.emplace_back("--trace");
+    if (unit_.IsWasm()) words.emplace_back("--trace");
     const std::string printed = Run(ForLinker(words));
     Args inputs = unit_.program.link_flags;
-    if (IsWasm(unit_)) {
+    if (unit_.IsWasm()) {
       for (const std::string& line : base::Split(printed, '\n'))
         inputs.push_back(line.ends_with(')') ? line.substr(0, line.rfind('(')) : line);
     } else {
@@ -170,7 +175,7 @@ class LinkJob {
                   std::string_view input) const {
     // The user's flags may ask for these too, and a trial must not overwrite the user's files.
     base::Append(more, ForLinker({"--Map=", "--why-extract="}));
-    if (!IsWasm(unit_)) base::Append(more, ForLinker({"--dependency-file=" + Listed().string()}));
+    if (!unit_.IsWasm()) base::Append(more, ForLinker({"--dependency-file=" + Listed().string()}));
     return Clang::Find().Run(LinkArgs(unit_, inputs, flags, more, Output()),
                              {.input = input,
                               .timeout = options_.timeout,
@@ -268,7 +273,7 @@ Args CaptureLink(Unit& unit, const ServiceOptions& options) {
   unit.baseline = unit.baseline_passes = linker.RunAndList(files);
   if (!IsBaselineStock(unit)) linker.RunFromSources();
   link->stock = linker.File();
-  if (!link->stock.starts_with("\177ELF") && !IsWasm(unit))
+  if (!link->stock.starts_with("\177ELF") && !unit.IsWasm())
     throw base::InputError(
         unit.program.Label() +
         ": the linked file must be ELF; leave out --oformat, and convert it afterwards");
@@ -285,15 +290,18 @@ Args CaptureLink(Unit& unit, const ServiceOptions& options) {
 std::string LinkWithModule(const Unit& unit, const std::string& bitcode, const Args& llvm_options,
                            const ServiceOptions& options) {
   const LinkJob linker(unit, *unit.link, options);
-  linker.Run(WithPasses(unit, std::format("{}<stdin>", plan::kLinkPass), llvm_options), bitcode);
+  Args flags = WithPasses(unit, std::format("{}<stdin>", plan::kLinkPass), llvm_options);
+  base::Append(flags, ForRecordedFrames(llvm_options));
+  linker.Run(flags, bitcode);
   return linker.File();
 }
 
 std::string LinkAsStock(const Unit& unit, const Args& llvm_options, const ServiceOptions& options) {
   const LinkJob linker(unit, *unit.link, options);
-  Args words;
-  for (const std::string& option : llvm_options) words.push_back("--mllvm=" + option);
-  linker.Run(ForLinker(words));
+  Args flags = ForRecordedFrames(llvm_options);
+  for (const std::string& option : llvm_options)
+    base::Append(flags, ForLinker({"--mllvm=" + option}));
+  linker.Run(flags);
   return linker.File();
 }
 

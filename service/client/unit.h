@@ -56,6 +56,7 @@ struct Unit {
   bool HasOtherLevel() const { return ReferenceLevel() != plan::BaselineLevel(goal); }
   bool IsPositionIndependent() const;
   bool IsFromRustc() const;
+  bool IsWasm() const { return cc1_args.at(1).starts_with("wasm"); }
 
   // Whether it compiles and runs alike, although it may have been loaded again.
   bool IsSameAs(const Unit& other) const;

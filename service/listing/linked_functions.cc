@@ -30,9 +30,10 @@ std::map<uint64_t, int64_t> FramesByAddress(const llvm::object::ObjectFile& file
   return frames;
 }
 
-// The linker, the passes and the outliner number their functions anew in each link.
+// The linker, the passes and the outliners number their functions anew in each link.
 std::string NameInSource(llvm::StringRef symbol) {
-  if (symbol.starts_with("OUTLINED_FUNCTION_")) return "(outlined code)";
+  if (symbol.starts_with("OUTLINED_FUNCTION_") || symbol.starts_with("outlined."))
+    return "(outlined code)";
   return llvm::demangle(symbol.substr(0, symbol.find('.', 1)));
 }
 

@@ -49,7 +49,16 @@ def test_prescribed_code_stays_where_it_is(flag):
     assert link_both_ways(REPEATS, NO_TABLES, flag) == 0
 
 
-def test_a_callee_sees_its_callers_and_an_exception_passes():
+THROWING = "hidden(1L << 40, 3L << 40, 5L << 40, 7L << 40);"
+
+
+@pytest.mark.parametrize("flags", [[], [NO_TABLES], RISC_V])
+@pytest.mark.parametrize(
+    "body",
+    [f"Guard guard{{@}}; {THROWING}", f"{THROWING} Guard guard{{@}}; hidden(@, @, @, @);"],
+    ids=["with a cleanup", "ahead of a cleanup"],
+)
+def test_a_callee_sees_its_callers_and_an_exception_passes(body, flags):
     Path("main.cpp").write_text(
         """#include <execinfo.h>
         #include <stdio.h>
@@ -60,18 +69,14 @@ def test_a_callee_sees_its_callers_and_an_exception_passes():
           throw a + b + c + d;
         }
         void (*volatile hidden)(long, long, long, long) = fail;"""
-        + twelve(
-            """[[gnu::noinline]] void f@() {
-              Guard guard{@};
-              hidden(1L << 40, 3L << 40, 5L << 40, 7L << 40);
-            }"""
-        )
+        + twelve(f"[[gnu::noinline]] void f@() {{ {body} }}")
         + "int main() {"
         + twelve('try { f@(); } catch (long sum) { printf("%ld\\n", sum); }')
         + "}"
     )
-    assert link_both_ways(["main.cpp"], "--driver-mode=g++") > 0
-    assert output("./ours") == output("./stock")
+    runner = ["qemu-riscv64"] if flags == RISC_V else []
+    assert link_both_ways(["main.cpp"], "--driver-mode=g++", *flags) > 0
+    assert output(*runner, "./ours") == output(*runner, "./stock")
 
 
 def test_a_fault_in_a_new_function_can_be_unwound():

@@ -70,6 +70,8 @@ def test_an_edit_makes_the_entry_stale_and_it_still_applies(library):
     assert size("bin/app") < size("plain.out")
     assert output("bin/app") == output("./plain.out")
     assert tune(*BUDGET)["searched"] == 1
+    Path("varint.c").rename("numbers.c")
+    assert "stale: ./bin/app has a source" in run("passgym", "project", "status").stdout
 
 
 @pytest.mark.parametrize(
@@ -128,6 +130,20 @@ def test_a_link_that_cannot_be_tuned_is_named_and_the_build_stays(library, linki
     assert not list(Path().rglob("*.o"))
 
 
+def test_the_sources_of_a_link_that_is_left_out_stay_as_they_are(library):
+    Path("tool.c").write_text("int main(void) { return 0; }")
+    Path("Makefile").write_text(
+        "all: app tool\n"
+        f"app: {' '.join(PACK)}\n\t$(CC) -Oz -flto -fuse-ld=lld $^ -lm -o $@\n"
+        "tool: tool.o\n\t$(CC) -flto -fuse-ld=lld -Wl,--lto-O3 $^ -o $@\n"
+        "tool.o: tool.c\n\t$(CC) -O2 -flto -c $<\n"
+    )
+    found = tune(*BUDGET)
+    assert column(found, "status") == {"app": "tuned"}
+    assert list(entries()) == ["./app"]
+    assert not any("another size" in note for note in found["notes"])
+
+
 def test_a_build_with_no_lto_is_compared_with_one_that_has_it(library):
     makefile("-O2", "")
     found = tune(*QUICK)
@@ -163,6 +179,19 @@ def test_a_plan_that_the_linker_cannot_take_leaves_the_stock_link(library):
     assert Path("app").read_bytes() == plain(*flags)
     assert launch("--strict", *flags, "-o", "app").returncode == 1
     assert not Path("app").exists()
+
+
+def test_a_script_that_allows_no_other_section_still_gets_a_report():
+    Path("start.c").write_text("volatile int x; void _start(void) { for (;;) x = x * 3 + 1; }")
+    Path("all.ld").write_text(
+        """SECTIONS { .text : { *(.text*) } .bss : { *(.bss*) }
+        /DISCARD/ : { *(.comment .eh_frame*) }
+        .symtab : { *(.symtab) } .strtab : { *(.strtab) } .shstrtab : { *(.shstrtab) } }"""
+    )
+    flags = ["-flto", "-nostdlib", "-static", "-Wl,-Tall.ld,--orphan-handling=error"]
+    Path("plan.json").write_text(json.dumps({"module": "frame-pointer"}))
+    found = report("apply", "start.c", "--plan=plan.json", "--", *flags, "-Wl,--build-id=none")
+    assert [function["name"] for function in found["functions"]] == ["_start"]
 
 
 def test_a_key_that_is_not_for_a_link_is_refused():

@@ -1,6 +1,8 @@
 """Searching in parts, and resuming. The limits are lowered, so that a small program is large."""
 
+import json
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -25,7 +27,7 @@ def test_parts_share_the_budget_and_only_a_few_candidates_compile_the_whole(monk
     words = [*inputs, "--budget=60", "-o", "ours"]
     found = report("tune", *words, "--trace=whole.jsonl", "--", *LINK)
     assert len(Path("whole.jsonl").read_text().splitlines()) <= 4
-    assert 40 < found["evaluations"] <= 60
+    assert 30 < found["evaluations"] <= 60
     assert found["cost"] == size("ours") < found["baseline"]
     assert len({site.split(":")[0] for site in found["plan"]["sites"]}) > 3
     report("tune", *inputs, "--budget=0", "-o", "stock", "--", *LINK)
@@ -57,6 +59,18 @@ def test_after_a_kill_a_search_goes_on_to_the_same_result(is_large, lines, monke
     assert whole["notes"] == []
     for key in "plan", "cost", "evaluations":
         assert resumed[key] == whole[key]
+
+
+def test_ctrl_c_keeps_the_parts_that_are_done(monkeypatch):
+    inputs = lower_the_limits(monkeypatch)
+    words = ["passgym", "tune", *inputs, "--budget=300", "--json", "--trace=whole.jsonl"]
+    with subprocess.Popen([*words, "--", *LINK], stdout=subprocess.PIPE) as search:
+        wait_until(lambda: sum(p.read_text().count('"candidates"') for p in journals()) >= 3)
+        search.send_signal(signal.SIGINT)
+        found = json.load(search.stdout)
+    whole = [json.loads(line)["cost"] for line in Path("whole.jsonl").read_text().splitlines()]
+    assert found["interrupted"]
+    assert found["cost"] < min(whole)
 
 
 def test_a_cache_that_cannot_be_written_stops_no_search(monkeypatch):

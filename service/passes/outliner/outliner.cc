@@ -152,13 +152,16 @@ class OutliningRound {
     function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
     function->addFnAttr(llvm::Attribute::MinSize);
     function->addFnAttr(llvm::Attribute::OptimizeForSize);
-    function->addFnAttr(llvm::Attribute::NoUnwind);
     function->addFnAttr("nooutline");
     for (const char* name : kProcessorAttributes) {
       if (user.hasFnAttribute(name)) function->addFnAttr(user.getFnAttribute(name));
     }
-    if (llvm::any_of(repeat.ends, [&](size_t end) { return steps_[end].unwind_bytes > 0; }))
-      function->setUWTableKind(llvm::UWTableKind::Async);
+    const bool is_unwound =
+        llvm::any_of(repeat.ends, [&](size_t end) { return steps_[end].unwind_bytes > 0; });
+    if (is_unwound) function->setUWTableKind(llvm::UWTableKind::Async);
+    // A user's exception table leaves out the calls that are said not to throw.
+    if (!is_unwound || steps_[repeat.ends.front()].role == Role::kPlain)
+      function->setDoesNotThrow();
     return *function;
   }
 
