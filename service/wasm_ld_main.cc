@@ -6,6 +6,8 @@
 #include <format>
 #include <fstream>
 #include <iostream>
+#include <ranges>
+#include <set>
 #include <sstream>
 
 #include "base/errors.h"
@@ -65,10 +67,12 @@ class WasmLink {
   }
 
   void Run() const {
-    const std::string module = Optimised();
+    const std::string module = Optimised(Merged());
     if (emits_llvm_) return base::WriteFileAtomically(output_, module);
     Words args = for_linker_;
-    const auto first = std::ranges::find_if(args, IsBitcodeFile);
+    base::Append(args, ExtractingAsBefore());
+    const auto first = std::ranges::find_if(
+        args, [](const std::string& word) { return word == "--start-lib" || IsBitcodeFile(word); });
     const auto place = first == args.end() ? 0 : first - args.begin();
     std::erase_if(args, IsBitcodeFile);
     args.insert(args.begin() + place, scratch_.Write("merged.bc", module));
@@ -85,7 +89,7 @@ class WasmLink {
   }
 
  private:
-  std::string Optimised() const {
+  std::string Optimised(const std::string& merged) const {
     if (passes_ == std::format("{}<stdin>", plan::kLinkPass)) {
       std::ostringstream module;
       module << std::cin.rdbuf();
@@ -93,13 +97,34 @@ class WasmLink {
     }
     Words args = for_llvm_;
     base::Append(args, {"-discard-value-names", "-passes=" + passes_});
-    return OutputOf(RunTool("opt", args, Merged()));
+    return OutputOf(RunTool("opt", args, merged));
+  }
+
+  // The stock link takes an archive's member even for a call in dead code, and the member may
+  // replace a weak symbol. Those with bitcode are in the merged module already.
+  Words ExtractingAsBefore() const {
+    std::set<std::string> in_bitcode;
+    // Each symbol's line is "-r=FILE,SYMBOL,FLAGS", with a "p" for the definition that prevails.
+    for (const std::string& line : base::Split(Saved(".resolution.txt"), '\n')) {
+      const Words fields = base::Split(line, ',');
+      if (line.starts_with("-r=") && fields.size() > 2 && fields.back().starts_with('p'))
+        in_bitcode.insert(fields[fields.size() - 2]);
+    }
+    Words flags;
+    // After a heading, each line has the file that refers, the member and the symbol.
+    for (const std::string& line : base::Split(Saved(".extracted"), '\n') | std::views::drop(1)) {
+      const std::string symbol = line.substr(line.rfind('\t') + 1);
+      if (!symbol.empty() && !line.starts_with(Linked()) && !in_bitcode.contains(symbol))
+        flags.push_back("--undefined=" + symbol);
+    }
+    return flags;
   }
 
   // With no passes the link itself may fail, as on a call that they would remove.
   std::string Merged() const {
     Words args = for_linker_;
-    base::Append(args, {"--lto-CGO0", "--mllvm=-print-pipeline-passes"});
+    base::Append(args, {"--lto-CGO0", "--mllvm=-print-pipeline-passes", "--no-demangle",
+                        "--why-extract=" + Linked() + ".extracted"});
     const base::RunResult result = LinkWithNoPasses(args);
     const auto is_for_module = [](const std::string& line) {
       return line.starts_with("pipeline-passes:");

@@ -1,5 +1,6 @@
 #include "service/passes/linked_calls.h"
 
+#include <array>
 #include <format>
 
 #include "service/passes/contract/functions.h"
@@ -10,6 +11,11 @@ namespace {
 // A call through the GOT is a byte longer.
 constexpr size_t kBytesInPltEntry = 16;
 
+// The back end makes calls of its own to the first four. LLVM knows the others, but glibc may lack
+// them.
+constexpr std::array kKeepingTheirEntry = {"memcpy",   "memmove", "memset", "memcmp",
+                                           "reallocf", "strlcat", "strlcpy"};
+
 constexpr const char* kAsksForOutliner = "passgym.outline";
 
 constexpr const char* kSharesSaving = "passgym-save-restore";
@@ -18,14 +24,15 @@ constexpr int kMostSavedRegisters = 13;  // ra, and s0 to s11.
 // As RISC-V's ABI has them. __riscv_save_N is called with its return address in t0. It stores ra
 // and the first N saved registers downwards from the top of a new frame, of a multiple of 16 bytes.
 // A function ends with a jump to __riscv_restore_N. Those with equal frames are one routine.
-std::string SavingRoutines(int word) {
+std::string SavingRoutines(int word, int alignment) {
   std::string text;
   for (int first = 0; first < kMostSavedRegisters; first += 16 / word) {
     const int count = std::min(first + (16 / word), kMostSavedRegisters);
     const int frame = (first * word) + 16;
     for (const bool saves : {true, false}) {
       const char* name = saves ? "__riscv_save" : "__riscv_restore";
-      text += std::format(".pushsection .text.{}_{},\"ax\",@progbits\n.p2align 1\n", name, first);
+      text += std::format(".pushsection .text.{}_{},\"ax\",@progbits\n.balign {}\n", name, first,
+                          alignment);
       for (int n = first; n < count; ++n) {
         text += std::format(".weak {0}_{1}\n.hidden {0}_{1}\n.type {0}_{1},@function\n{0}_{1}:\n",
                             name, n);
@@ -52,10 +59,9 @@ llvm::PreservedAnalyses NoPltPass::run(llvm::Module& module,
       main == nullptr || main->isDeclaration())
     return llvm::PreservedAnalyses::all();
   for (llvm::Function& function : module) {
-    // The back end makes calls of its own to the last four, and those need the entry anyway.
     if (!function.isDeclaration() || function.isDSOLocal() || function.hasExternalWeakLinkage() ||
         LibraryOf(function) != Library::kC ||
-        llvm::is_contained({"memcpy", "memmove", "memset", "memcmp"}, function.getName()))
+        llvm::is_contained(kKeepingTheirEntry, function.getName()))
       continue;
     const llvm::SmallVector<llvm::CallBase*> calls = CallsTo(function);
     const auto is_hardened = [](auto* call) { return HasPrescribedCode(*call->getCaller()); };
@@ -98,10 +104,15 @@ void DefineSavingRoutines(llvm::Module& module) {
   const auto names_routine = [](llvm::StringRef text) {
     return text.contains("__riscv_save_") || text.contains("__riscv_restore_");
   };
-  if (llvm::any_of(module, [](const auto& each) { return each.hasFnAttribute(kSharesSaving); }) &&
-      !names_routine(module.getModuleInlineAsm()) &&
-      llvm::none_of(module, [&](const auto& each) { return names_routine(each.getName()); }))
-    module.appendModuleInlineAsm(SavingRoutines(module.getTargetTriple().isRISCV32() ? 4 : 8));
+  const auto user =
+      llvm::find_if(module, [](const auto& each) { return each.hasFnAttribute(kSharesSaving); });
+  if (user == module.end() || names_routine(module.getModuleInlineAsm()) ||
+      llvm::any_of(module, [&](const auto& each) { return names_routine(each.getName()); }))
+    return;
+  const bool is_compressed =
+      user->getFnAttribute("target-features").getValueAsString().contains("+zca");
+  module.appendModuleInlineAsm(
+      SavingRoutines(module.getTargetTriple().isRISCV32() ? 4 : 8, is_compressed ? 2 : 4));
 }
 
 }  // namespace passgym::service

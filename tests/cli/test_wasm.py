@@ -59,6 +59,23 @@ def test_a_build_with_an_archive_is_tuned():
     assert printed_by("app.wasm") == stock[1]
 
 
+def test_a_member_that_only_dead_code_needs_still_replaces_a_weak_symbol():
+    Path("main.c").write_text(
+        """int printf(const char*, ...), anchor(void), answer(void);
+        int unused(void) { return anchor(); }
+        int main(void) { printf("%d", answer()); }"""
+    )
+    Path("weak.c").write_text("__attribute__((weak)) int answer(void) { return -1; }")
+    Path("member.c").write_text("int anchor(void) { return 0; } int answer(void) { return 42; }")
+    output("clang", *COMPILING, "-fno-lto", "-c", "weak.c", "member.c")
+    output("llvm-ar", "rcs", "libmember.a", "member.o")
+    Path("plan.json").write_text(json.dumps({"module": "gvn-hoist"}))
+    flags = [*COMPILING, "weak.o", "libmember.a", *LINKING]
+    report("apply", "main.c", "--plan=plan.json", "-o", "ours.wasm", "--", *flags)
+    output("clang", "main.c", *flags, "-o", "stock.wasm")
+    assert printed_by("ours.wasm") == printed_by("stock.wasm") == "42"
+
+
 def test_no_constructor_comes_to_run_twice():
     Path("first.c").write_text(
         'int puts(const char*); __attribute__((constructor)) static void f(void) { puts("1"); }'

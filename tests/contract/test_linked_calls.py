@@ -1,14 +1,15 @@
-"""The choices that only a link allows: no-plt and save-restore."""
+"""Calls in a linked program: those that passes add, and the choices no-plt and save-restore."""
 
 import json
 from pathlib import Path
 
 import pytest
-from helpers import output, report
+from helpers import CLANG, output, report
 
 pytestmark = pytest.mark.usefixtures("in_a_new_directory")
 
 RISC_V = ["--target=riscv64-linux-gnu", "-static", "-fno-asynchronous-unwind-tables"]
+BARE = ["-flto", "--target=riscv32-unknown-elf", "-nostdlib"]
 IMPORTS = """#include <stdio.h>
 #include <unistd.h>
 int maybe(void) __attribute__((weak));
@@ -41,6 +42,57 @@ def test_a_shared_library_and_an_object_keep_their_plt():
     assert found["cost"] == found["baseline"]
 
 
+def test_a_function_that_the_c_library_lacks_is_not_bound_at_the_start():
+    source = (
+        "void* reallocf(void*, unsigned long); int main(int n) { return n > 5 && reallocf(0, 1); }"
+    )
+    apply(source, "no-plt", "-flto", "-w", "-Wl,--unresolved-symbols=ignore-all")
+    output("./ours")
+
+
+def exiting_with(status):
+    return f"""void _start(void) {{
+      register long status __asm__("a0") = {status};
+      __asm__ volatile("li a7, 93; ecall" :: "r"(status)); }}"""
+
+
+# Only the link sees that this is strlen.
+COUNTING = "{ size_t n = 0; while (!is_end(text[n])) n++; return n; }"
+PREAMBLE = '#include <stddef.h>\nint is_end(char); const char* volatile hello = "hello";'
+
+
+def test_no_call_is_added_to_a_member_that_the_linker_has_not_taken():
+    Path("is_end.c").write_text("int is_end(char c) { return c == 0; }")
+    Path("strlen.c").write_text(
+        f"{PREAMBLE.split(';')[0]}; size_t strlen(const char* text) {COUNTING}"
+    )
+    output(*CLANG, *BARE, "-Oz", "-c", "strlen.c")
+    output("llvm-ar", "rcs", "libc.a", "strlen.o")
+    source = f"{PREAMBLE} __attribute__((noinline)) size_t length(const char* text) {COUNTING}"
+    apply(source + exiting_with("length(hello) != 5"), "loop-idiom", "is_end.c", *BARE, "libc.a")
+    output("qemu-riscv32", "ours")
+
+
+@pytest.mark.parametrize(
+    ("name", "alias", "flags"),
+    [
+        ("__wrap_strlen", "", ["-Wl,--wrap=strlen"]),
+        ("own_strlen", "", ["-Wl,--defsym=strlen=own_strlen"]),
+        ("length", 'size_t strlen(const char*) __attribute__((alias("length")));', []),
+    ],
+)
+def test_a_function_that_stands_for_strlen_does_not_come_to_call_itself(name, alias, flags):
+    Path("is_end.c").write_text("int is_end(char c) { return c == 0; }")
+    Path("user.c").write_text(
+        "unsigned long strlen(const char*); extern const char* volatile hello;"
+        + "int main(void) { return strlen(hello) != 5; }"
+    )
+    output(*CLANG, "-c", "user.c")
+    source = f"{PREAMBLE} size_t {name}(const char* text) {COUNTING} {alias}"
+    apply(source, "loop-idiom", "is_end.c", "user.o", "-flto", *flags)
+    output("timeout", "10", "./ours")
+
+
 def keeping_values():
     """Function N keeps N values across a call to the one before, so each routine is used."""
     text = "volatile long seed = 3;\n__attribute__((noinline)) long f0(void) { return seed++; }\n"
@@ -60,13 +112,19 @@ def test_registers_are_saved_with_no_library_in_the_link(emulator, target):
         keeping_values() + 'int printf(const char*, ...); int main() { printf("%ld", f14()); }'
     )
     output("gcc", "host.c", "-o", "host")
-    start = f"""void _start(void) {{
-      register long status __asm__("a0") = f14() != {output("./host")};
-      __asm__ volatile("li a7, 93; ecall" :: "r"(status)); }}"""
+    start = exiting_with(f"f14() != {output('./host')}")
     flags = ["-flto", f"--target={target}-unknown-elf", "-nostdlib", "-Wl,--gc-sections"]
     apply(keeping_values() + start, "save-restore", *flags)
     assert "__riscv_save_12" in output("llvm-nm", "ours")
     output(emulator, "ours")
+
+
+def test_the_routines_are_aligned_for_a_core_with_no_compressed_instructions():
+    Path("odd.ld").write_text("SECTIONS { .text 0x10000 : { . += 2; *(.text*) } . = 0x20000; }")
+    flags = [*BARE, "-march=rv32im", "-Wl,-Todd.ld"]
+    apply(keeping_values() + exiting_with("f14() == 0"), "save-restore", *flags)
+    rows = [line.split() for line in output("llvm-nm", "ours").splitlines() if "__riscv_" in line]
+    assert {int(row[0], 16) % 4 for row in rows} == {0}
 
 
 @pytest.mark.parametrize("flag", ["-ffixed-x27", "-fasynchronous-unwind-tables", "-fno-lto"])

@@ -44,9 +44,56 @@ def test_repeats_become_functions_and_the_program_does_the_same(flags, more):
     assert Path("ours").read_bytes() != Path("stock").read_bytes()
 
 
-@pytest.mark.parametrize("flag", ["-fcf-protection", "-fpatchable-function-entry=4"])
-def test_prescribed_code_stays_where_it_is(flag):
-    assert link_both_ways(REPEATS, NO_TABLES, flag) == 0
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["-fcf-protection"],
+        ["-fpatchable-function-entry=4"],
+        [*RISC_V, "-march=rv64gc_zicfilp1p0", "-menable-experimental-extensions"],
+    ],
+)
+def test_prescribed_code_stays_where_it_is(flags):
+    assert link_both_ways(REPEATS, NO_TABLES, *flags) == 0
+
+
+def test_no_call_is_added_ahead_of_the_routine_that_saves_the_return_address():
+    Path("main.c").write_text(
+        """int printf(const char*, ...);
+        volatile long g[16] = {1, 2, 3, 4, 5, 6, 7, 8}, *volatile where = g;
+        __attribute__((noinline)) long yes(void) { return g[10]++; }
+        __attribute__((noinline)) long no(void) { return g[11]++; }"""
+        + twelve(
+            """__attribute__((noinline)) long f@(volatile long* p, long a, long b) {
+              if (a) { p[8] = p[1] * p[2] + p[3]; p[12] = p[4] + p[5]; }
+              else { p[9] = (p[4] ^ p[5]) - p[6]; p[13] = p[7]; p[15] = p[2]; (void)p[3]; }
+              return b ? yes() + @ + 1 : no() ^ (@ + 1);
+            }"""
+        )
+        + "int main(void) { long sum = 0;"
+        + twelve("sum += f@(where, g[0], g[0]); sum += f@(where, g[0] - 1, g[0] - 1);")
+        + 'printf("%ld", sum); }'
+    )
+    choices = "level=O2 save-restore outline-more"
+    assert link_both_ways(["main.c"], *RISC_V, NO_TABLES, choices=choices) > 0
+    assert output("timeout", "10", "qemu-riscv64", "ours") == output("qemu-riscv64", "stock")
+
+
+def test_no_long_jump_to_one_of_llvms_outlined_functions_overwrites_a_register():
+    loads = "".join(f"long v{i} = p[{i}];" for i in range(12))
+    sums = "".join(f"p[40] = v{i}; r = (r + v{i}) ^ p[1];" for i in range(12))
+    Path("main.c").write_text(
+        "int printf(const char*, ...);"
+        "volatile long g[48] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};"
+        + twelve(
+            "__attribute__((noinline)) long f@(volatile long* p) {"
+            f"{loads} p[20 + @] = v1; long r = 0; {sums} return r; }}"
+        )
+        + "int main(void) {"
+        + twelve('printf("%ld ", f@(g));')
+        + "}"
+    )
+    link_both_ways(["main.c"], *RISC_V, NO_TABLES, "-mno-relax", "-O2", choices="")
+    assert output("qemu-riscv64", "ours") == output("qemu-riscv64", "stock")
 
 
 THROWING = "hidden(1L << 40, 3L << 40, 5L << 40, 7L << 40);"

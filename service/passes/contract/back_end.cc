@@ -82,4 +82,18 @@ void LimitOutliner(llvm::Module& module, PassContext& context) {
                       "the source or the flags prescribe its section, its frame or its code");
 }
 
+void OutlineOnlyWithShortJumps(llvm::Module& module, const PassContext& context) {
+  // A short jump reaches 1 MiB.
+  constexpr unsigned kMostInstructions = 200'000;
+  if (!module.getTargetTriple().isRISCV()) return;
+  const bool is_large = module.getInstructionCount() > kMostInstructions;
+  for (llvm::Function& function : module) {
+    const bool is_outlined = function.hasMinSize() || context.Sets("enable-machine-outliner");
+    const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    if (!function.isDeclarationForLinker() && is_outlined &&
+        (is_large || !features.contains("+relax")))
+      function.addFnAttr("nooutline");
+  }
+}
+
 }  // namespace passgym::service

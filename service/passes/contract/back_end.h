@@ -17,4 +17,8 @@ void LimitOutliner(llvm::Module& module, PassContext& context);
 bool SuitsIpra(const llvm::Function& function);
 bool SuitsOutliner(const llvm::Function& function);
 
+// On RISC-V, LLVM's jump to an outlined function may overwrite a value in t1, unless the linker
+// shortens it (llvm#177126). That outliner is on at -Oz.
+void OutlineOnlyWithShortJumps(llvm::Module& module, const PassContext& context);
+
 }  // namespace passgym::service

@@ -23,6 +23,7 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
             analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
   if (context->Sets("enable-ipra")) LimitIpra(module, *context);
   if (context->Sets("enable-machine-outliner")) LimitOutliner(module, *context);
+  OutlineOnlyWithShortJumps(module, *context);
   KeepDivisionsAfterCalls(module, *context);
   KeepMovesPredicated(module);
   CallNoHelperForSize(module);

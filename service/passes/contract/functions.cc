@@ -127,8 +127,9 @@ bool HasPrescribedCode(const llvm::Function& function) {
              std::array{"patchable-function", "patchable-function-entry", "fentry-call",
                         "function-instrument", "xray-instruction-threshold", "zero-call-used-regs"},
              [&](const char* name) { return function.hasFnAttribute(name); }) ||
-         llvm::any_of(std::array{"+retpoline", "+lvi-", "+harden-sls", "+seses"},
-                      [&](const char* feature) { return features.contains(feature); });
+         llvm::any_of(
+             std::array{"+retpoline", "+lvi-", "+harden-sls", "+seses", "+experimental-zicfilp"},
+             [&](const char* feature) { return features.contains(feature); });
 }
 
 bool IsUnguarded(const llvm::Module& module) {

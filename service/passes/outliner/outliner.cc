@@ -98,6 +98,9 @@ class OutliningRound {
     live.addLiveOuts(block);
     for (const MachineInstr& instruction : llvm::reverse(block)) {
       if (!instruction.isDebugInstr()) live.stepBackward(instruction);
+      // A routine that saves registers reads it, though its call does not say so.
+      if (instruction.isCall() && instruction.getFlag(MachineInstr::FrameSetup))
+        live.addReg(target_.LinkRegister());
       if (!live.available(target_.LinkRegister())) needing.insert(&instruction);
     }
     return needing;
