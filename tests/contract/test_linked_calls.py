@@ -120,9 +120,10 @@ def test_registers_are_saved_with_no_library_in_the_link(emulator, target):
 
 
 def test_the_routines_are_aligned_for_a_core_with_no_compressed_instructions():
-    Path("odd.ld").write_text("SECTIONS { .text 0x10000 : { . += 2; *(.text*) } . = 0x20000; }")
-    flags = [*BARE, "-march=rv32im", "-Wl,-Todd.ld"]
-    apply(keeping_values() + exiting_with("f14() == 0"), "save-restore", *flags)
+    Path("odd.ld").write_text("SECTIONS { .text 0x10000 : { *(.rodata*) *(.text*) } . = 0x20000; }")
+    flags = [*BARE, "-march=rv32im", "-Wl,-Todd.ld,--gc-sections"]
+    start = PREAMBLE + exiting_with("f14() == *hello")
+    apply(keeping_values() + start, "save-restore", *flags)
     rows = [line.split() for line in output("llvm-nm", "ours").splitlines() if "__riscv_" in line]
     assert {int(row[0], 16) % 4 for row in rows} == {0}
 

@@ -207,7 +207,7 @@ def test_firmware_runs_and_keeps_its_vectors_and_sections(board, monkeypatch):
     make, image = f"make BOARD={board}", f"{board}/logger.elf"
     output(*make.split())
     shutil.copy(image, "stock.elf")
-    found = tune(*BUDGET, "--build", make, "--check", f"{make} check")
+    found = tune("--budget=60", "--build", make, "--check", f"{make} check")
     assert (column(found, "status"), found["checked"]) == ({image: "tuned"}, True)
     assert size(image) == found["cost"] < found["baseline"] == size("stock.elf")
 

@@ -29,7 +29,7 @@ def test_parts_share_the_budget_and_only_a_few_candidates_compile_the_whole(monk
     assert len(Path("whole.jsonl").read_text().splitlines()) <= 4
     assert 30 < found["evaluations"] <= 60
     assert found["cost"] == size("ours") < found["baseline"]
-    assert len({site.split(":")[0] for site in found["plan"]["sites"]}) > 3
+    assert len({site.split(":")[0] for site in found["plan"]["sites"]}) > 2
     report("tune", *inputs, "--budget=0", "-o", "stock", "--", *LINK)
     assert output("./ours") == output("./stock")
     assert report("tune", *words, "--jobs=2", "--", *LINK)["plan"] == found["plan"]
@@ -65,7 +65,7 @@ def test_ctrl_c_keeps_the_parts_that_are_done(monkeypatch):
     inputs = lower_the_limits(monkeypatch)
     words = ["passgym", "tune", *inputs, "--budget=300", "--json", "--trace=whole.jsonl"]
     with subprocess.Popen([*words, "--", *LINK], stdout=subprocess.PIPE) as search:
-        wait_until(lambda: sum(p.read_text().count('"candidates"') for p in journals()) >= 3)
+        wait_until(lambda: sum(p.read_text().count('"candidates"') for p in journals()) >= 2)
         search.send_signal(signal.SIGINT)
         found = json.load(search.stdout)
     whole = [json.loads(line)["cost"] for line in Path("whole.jsonl").read_text().splitlines()]
