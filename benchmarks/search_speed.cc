@@ -43,7 +43,7 @@ std::vector<std::string> LlcCommand(const service::Unit& unit, const plan::Pipel
   }
   base::Append(command, unit.opt_args);
   base::Append(command, pipeline.Options());
-  if (pipeline.SkipsBackEndPasses())
+  if (pipeline.NeedsPluginInBackEnd())
     command.push_back("-load-pass-plugin=" + service::PluginPath());
   return command;
 }

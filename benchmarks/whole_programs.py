@@ -132,7 +132,7 @@ def board(gnu: str, triple: str, machine: str, flash: int, ram: int, qemu: str) 
     picolibc = f"/usr/lib/picolibc/{gnu}"
     flags = [
         *("-isystem", f"{picolibc}/include", str(OURS / "board.c"), "-nostdlib", COLLECT),
-        f"-Wl,--defsym=flash_start={flash},--defsym=ram_start={ram},--defsym=vfprintf=__i_vfprintf",
+        f"-Wl,--defsym=flash_start={flash},--defsym=ram_start={ram}",
         *("-T", str(OURS / "board.ld"), "-lc", "-lsemihost", "-lc"),
         f"-L{picolibc}/lib/{run(*gcc, '-print-multi-directory').decode().strip()}",
         run(*gcc, "-print-libgcc-file-name").decode().strip(),

@@ -529,6 +529,8 @@ std::vector<Decision> Rows() {
                   "can be unwound still can.",
                   "-mno-outline"),
              AllBut(kX86With32Bits, kAArch64, kArm, kOthers)),
+      Attribute({"reassign-registers"}, AllBut(kX86With32Bits, kAArch64, kOthers), kUsualFunctions,
+                kOnlyAllocates),
   };
 }
 

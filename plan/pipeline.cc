@@ -67,9 +67,10 @@ std::vector<std::string> Pipeline::Options() const {
   return WithGuardOptions(std::move(options));
 }
 
-bool Pipeline::SkipsBackEndPasses() const {
+bool Pipeline::NeedsPluginInBackEnd() const {
   return std::ranges::any_of(steps, [](const std::string& step) {
-    return step.find("passgym-attribute<skip-") != step.npos;
+    return step.find("passgym-attribute<skip-") != step.npos ||
+           step.find("passgym-attribute<reassign-registers>") != step.npos;
   });
 }
 

@@ -19,8 +19,8 @@ struct Pipeline {
   // for all the passes and the back end. Of two with one name, the later holds.
   std::vector<std::string> Options() const;
 
-  // Whether the back end needs our plugin, to skip some of its passes.
-  bool SkipsBackEndPasses() const;
+  // Whether the back end needs our plugin, to skip some of its passes or to add one.
+  bool NeedsPluginInBackEnd() const;
 
   // With each step as plan::SafePasses leaves it.
   Pipeline Safe(std::vector<std::string>* notes = nullptr) const;

@@ -24,6 +24,7 @@ struct SearchFile {
   std::map<std::string, double> numbers;  // By their keys, with their tables' in front.
   std::array<plan::Choices, kGoalTables.size()> usual;
   std::array<plan::Choices, kGoalTables.size()> doubtful;
+  std::array<plan::Choices, kGoalTables.size()> sure;
   std::array<plan::Choices, kGoalTables.size()> first;
   std::array<std::vector<plan::Choices>, kGoalTables.size()> sweeps;
   std::array<std::vector<plan::Choices>, kGoalTables.size()> plain;
@@ -66,10 +67,11 @@ SearchFile ReadSearchFile() {
   }
   for (size_t goal = 0; goal < kGoalTables.size(); ++goal) {
     const base::TomlField table = top.Require(kGoalTables.at(goal));
-    table.AllowOnly(
-        {"usual", "doubtful", "first", "plain", "sweeps", "module", "function", "call", "loop"});
+    table.AllowOnly({"usual", "doubtful", "sure", "first", "plain", "sweeps", "module", "function",
+                     "call", "loop"});
     file.usual.at(goal) = ChoicesIn(table.Require("usual"));
     if (const auto field = table.Find("doubtful")) file.doubtful.at(goal) = ChoicesIn(*field);
+    if (const auto field = table.Find("sure")) file.sure.at(goal) = ChoicesIn(*field);
     file.first.at(goal) = ChoicesIn(table.Require("first"));
     for (const base::TomlField& sweep : table.ItemsOf("sweeps"))
       file.sweeps.at(goal).push_back(ChoicesIn(sweep));
@@ -113,6 +115,10 @@ const plan::Choices& UsualChoices(plan::Goal goal) {
 
 const plan::Choices& DoubtfulChoices(plan::Goal goal) {
   return TheSearchFile().doubtful.at(static_cast<size_t>(goal));
+}
+
+const plan::Choices& SureChoices(plan::Goal goal) {
+  return TheSearchFile().sure.at(static_cast<size_t>(goal));
 }
 
 const plan::Choices& FirstModuleMoves(plan::Goal goal) {

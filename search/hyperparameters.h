@@ -29,6 +29,9 @@ const plan::Choices& UsualChoices(plan::Goal goal);
 // Those of them that a search drops at once if that pays.
 const plan::Choices& DoubtfulChoices(plan::Goal goal);
 
+// Those of them that a portfolio's plans get too.
+const plan::Choices& SureChoices(plan::Goal goal);
+
 // The module's choices that are tried one by one before any is drawn.
 const plan::Choices& FirstModuleMoves(plan::Goal goal);
 

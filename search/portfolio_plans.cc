@@ -3,6 +3,7 @@
 #include "models/attempts.h"
 #include "plan/safe_passes.h"
 #include "search/credit.h"
+#include "search/hyperparameters.h"
 
 namespace passgym::search {
 
@@ -22,6 +23,9 @@ plan::Plan Assemble(const plan::Plan& module, const FunctionPlans& functions,
   };
   if (!problem.liberties().fast_math.empty()) plan.AddFastMath();
   add({}, module.module());
+  for (const plan::Choice& choice : SureChoices(problem.objective().goal)) {
+    if (env::Suits(choice, problem)) plan.Add({}, choice);
+  }
   for (const auto& [function, own] : functions) {
     const auto facts = graph.functions().find(function);
     const int loops = facts != graph.functions().end() ? facts->second.loops : 0;

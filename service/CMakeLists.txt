@@ -40,6 +40,7 @@ add_library(passgym_passes OBJECT
   passes/linked_calls.cc passes/marked_loops.cc passes/pass_gate.cc
   passes/pass_setup.cc passes/prepare.cc passes/profile.cc passes/reach.cc
   passes/registry.cc passes/sanitize.cc passes/specialize.cc
+  passes/registers/colouring.cc passes/registers/reassign.cc passes/registers/short_forms.cc
   passes/contract/back_end.cc passes/contract/back_end_faults.cc
   passes/contract/back_end_calls.cc passes/contract/excess_precision.cc
   passes/contract/helpers.cc passes/contract/preemption.cc passes/contract/conform.cc passes/contract/constant_flow.cc

@@ -119,7 +119,7 @@ Args OptArgs(const Unit& unit, const plan::Pipeline& pipeline, const ServiceOpti
 Args CodegenArgs(const Unit& unit, const plan::Pipeline& pipeline) {
   Args args = Concatenate({unit.clang_flags, {"-Xclang", "-disable-llvm-passes"}, kQuietOnIr});
   for (const std::string& option : pipeline.Options()) base::Append(args, {"-mllvm", option});
-  if (pipeline.SkipsBackEndPasses()) args.push_back("-fpass-plugin=" + PluginPath());
+  if (pipeline.NeedsPluginInBackEnd()) args.push_back("-fpass-plugin=" + PluginPath());
   return args;
 }
 

@@ -12,6 +12,7 @@
 #include "service/api/failure.h"
 #include "service/compiler/owned_module.h"
 #include "service/passes/pass_gate.h"
+#include "service/passes/registers/reassign.h"
 
 namespace passgym::service {
 namespace {
@@ -47,6 +48,7 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
   module.setTargetTriple(triple);
   module.setDataLayout(machine.createDataLayout());
 
+  InstallReassignment(module);
   // These are made anew for each module. On AArch64 and wasm, a second run uses freed memory.
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);

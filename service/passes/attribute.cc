@@ -13,6 +13,7 @@
 #include "service/passes/inline_hints.h"
 #include "service/passes/linked_calls.h"
 #include "service/passes/pass_gate.h"
+#include "service/passes/registers/reassign.h"
 
 namespace passgym::service {
 namespace {
@@ -96,6 +97,8 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
   };
   if (const auto hint = FindBackEndHint(name)) return outside_sections(hint);
   if (name == "save-restore") return outside_sections(ShareSavingOfRegisters);
+  if (name == "reassign-registers")
+    return outside_sections([](F& f) { f.addFnAttr(kReassignsRegisters); });
   if (name.consume_front("skip-")) {
     return outside_sections(
         [attribute = (kSkipAttribute + name).str()](F& f) { f.addFnAttr(attribute); });

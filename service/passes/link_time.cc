@@ -16,6 +16,7 @@
 #include "service/passes/outliner/outliner.h"
 #include "service/passes/pass_gate.h"
 #include "service/passes/plan_file.h"
+#include "service/passes/registers/reassign.h"
 #include "service/passes/registry.h"
 
 namespace passgym::service {
@@ -135,6 +136,7 @@ struct LinkPass : llvm::PassInfoMixin<LinkPass> {
     }
     passes.run(module, analyses);
     PassGate::InstallForGood(module);
+    InstallReassignment(module);
     InstallOutliner(module);
     return llvm::PreservedAnalyses::none();
   }

@@ -12,6 +12,7 @@
 #include "service/passes/pass_gate.h"
 #include "service/passes/pass_setup.h"
 #include "service/passes/plan_file.h"
+#include "service/passes/registers/reassign.h"
 
 namespace passgym::service {
 namespace {
@@ -126,6 +127,7 @@ bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
     passes.run(module, setup.module_analyses);
   }
   PassGate::InstallForGood(module);
+  InstallReassignment(module);
   InstallOutliner(module);
   return false;  // Clang goes on to generate the code.
 }
