@@ -70,7 +70,8 @@ std::vector<std::string> Pipeline::Options() const {
 bool Pipeline::NeedsPluginInBackEnd() const {
   return std::ranges::any_of(steps, [](const std::string& step) {
     return step.find("passgym-attribute<skip-") != step.npos ||
-           step.find("passgym-attribute<reassign-registers>") != step.npos;
+           step.find("passgym-attribute<reassign-registers>") != step.npos ||
+           step.starts_with(kConformPass);
   });
 }
 

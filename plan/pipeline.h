@@ -19,7 +19,8 @@ struct Pipeline {
   // for all the passes and the back end. Of two with one name, the later holds.
   std::vector<std::string> Options() const;
 
-  // Whether the back end needs our plugin, to skip some of its passes or to add one.
+  // Whether the back end needs our plugin, to add a pass or to skip some. The closing guard
+  // may ask for a skip too.
   bool NeedsPluginInBackEnd() const;
 
   // With each step as plan::SafePasses leaves it.

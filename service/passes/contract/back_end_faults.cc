@@ -7,6 +7,9 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "service/passes/contract/functions.h"
+#include "service/passes/pass_gate.h"
+
 namespace passgym::service {
 namespace {
 
@@ -56,7 +59,39 @@ llvm::Value* Pinned(llvm::Value* value, llvm::IRBuilder<>& builder) {
       low, builder.CreateAnd(value, llvm::APInt::getBitsSetFrom(bits, word->getBitWidth())));
 }
 
+// LLVM writes a loop from five pages on, which leaves a margin for spills, and for any frame that
+// has RISC-V's vectors.
+bool MayProbeInLoop(const llvm::Function& function) {
+  if (!function.hasFnAttribute("probe-stack")) return false;
+  const llvm::DataLayout& layout = function.getDataLayout();
+  const bool is_risc_v = function.getParent()->getTargetTriple().isRISCV();
+  uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : instructions(function)) {
+    if (is_risc_v && instruction.getType()->isVectorTy()) return true;
+    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+      const std::optional<llvm::TypeSize> size = variable->getAllocationSize(layout);
+      if (size && size->isScalable()) return true;
+      bytes += (size ? size->getFixedValue() : 0) + variable->getAlign().value();
+    } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+      for (const unsigned argument : llvm::seq(call->arg_size())) {
+        if (call->isByValArgument(argument))
+          bytes += layout.getTypeAllocSize(call->getParamByValType(argument));
+      }
+    }
+  }
+  return bytes >= function.getFnAttributeAsParsedInteger("stack-probe-size", 4096);
+}
+
 }  // namespace
+
+void KeepProloguesAtEntry(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    if (!function.isDeclaration() && !HasOwnSection(function) &&
+        (features.contains("+save-restore") || MayProbeInLoop(function)))
+      function.addFnAttr((kSkipAttribute + "shrink-wrap").str());
+  }
+}
 
 void KeepDivisionsAfterCalls(llvm::Module& module, const PassContext& context) {
   // There, and with another scheduler, a division is moved as a rule.

@@ -15,4 +15,9 @@ void KeepDivisionsAfterCalls(llvm::Module& module, const PassContext& context);
 // For Swift and Exynos in Thumb mode, it takes a move out of an IT block although that sets flags.
 void KeepMovesPredicated(llvm::Module& module);
 
+// Shrink-wrapping may move a prologue to where a register is live that the prologue overwrites: in
+// a loop that probes the stack (llvm#198699), or in libgcc's routines for saving registers on
+// RISC-V.
+void KeepProloguesAtEntry(llvm::Module& module);
+
 }  // namespace passgym::service

@@ -26,6 +26,7 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   OutlineOnlyWithShortJumps(module, *context);
   KeepDivisionsAfterCalls(module, *context);
   KeepMovesPredicated(module);
+  KeepProloguesAtEntry(module);
   CallNoHelperForSize(module);
   BindInlinedExportsLocally(module);
   DefineSavingRoutines(module);

@@ -61,25 +61,63 @@ class Reassignment {
     std::array<llvm::MCRegister, kColours> by_colour{};
   };
 
-  // A high byte of x86 has another register's number, so its values stay where they are.
+  // A high byte of x86 has another register's number, so it gets no colour.
   void ColourParts(llvm::MCRegister whole) {
     const int colour = registers_.getEncodingValue(whole);
     for (const llvm::MCPhysReg part : registers_.subregs_inclusive(whole)) {
-      if (colour < kColours && registers_.getEncodingValue(part) == colour) colours_[part] = colour;
+      if (registers_.getEncodingValue(part) == colour) {
+        colours_[part] = colour;
+      } else {
+        high_bytes_.insert(part);
+      }
     }
   }
 
-  // They are the first values of the colouring, and are left with no register.
+  llvm::MCRegister PhysicalOf(const llvm::MachineOperand& operand) const {
+    const llvm::Register named = operand.getReg();
+    const llvm::MCRegister whole = named.isVirtual() ? assigned_.getPhys(named) : named.asMCReg();
+    return whole.isValid() && operand.getSubReg() != 0
+               ? registers_.getSubReg(whole, operand.getSubReg())
+               : whole;
+  }
+
+  // Beside a high byte, some registers cannot be encoded, and no class says so.
+  llvm::DenseSet<llvm::Register> BesideHighBytes() const {
+    llvm::DenseSet<llvm::Register> beside;
+    const auto is_high = [&](const llvm::MachineOperand& operand) {
+      return operand.isReg() && high_bytes_.contains(PhysicalOf(operand));
+    };
+    for (const llvm::MachineBasicBlock& block : function_) {
+      for (const llvm::MachineInstr& instruction : block) {
+        if (instruction.isDebugInstr() || llvm::none_of(instruction.explicit_operands(), is_high))
+          continue;
+        for (const llvm::MachineOperand& operand : instruction.explicit_operands()) {
+          if (operand.isReg()) beside.insert(operand.getReg());
+        }
+      }
+    }
+    return beside;
+  }
+
+  // Those that may move become the first values of the colouring, and are left with no register.
+  // The matrix is made anew, since hoisting spills leaves it out of date (llvm#168556).
   void TakeValues() {
     const llvm::MachineRegisterInfo& info = function_.getRegInfo();
+    const llvm::DenseSet<llvm::Register> staying = BesideHighBytes();
+    for (const unsigned unit : llvm::seq(registers_.getNumRegUnits()))
+      matrix_.getLiveUnions()[unit].clear();
     for (const unsigned index : llvm::seq(info.getNumVirtRegs())) {
       const llvm::Register each = llvm::Register::index2VirtReg(index);
-      if (info.reg_nodbg_empty(each) || !assigned_.hasPhys(each) ||
-          colours_[assigned_.getPhys(each)] == kNone || intervals_.getInterval(each).empty())
-        continue;
-      values_[each] = static_cast<int>(taken_.size());
-      taken_.push_back({&intervals_.getInterval(each), assigned_.getPhys(each)});
-      matrix_.unassign(*taken_.back().interval);
+      if (info.reg_nodbg_empty(each) || !assigned_.hasPhys(each)) continue;
+      const llvm::LiveInterval& interval = intervals_.getInterval(each);
+      const llvm::MCRegister physical = assigned_.getPhys(each);
+      assigned_.clearVirt(each);
+      if (colours_[physical] == kNone || interval.empty() || staying.contains(each)) {
+        matrix_.assign(interval, physical);
+      } else {
+        values_[each] = static_cast<int>(taken_.size());
+        taken_.push_back({&interval, physical});
+      }
     }
     matrix_.invalidateVirtRegs();
     for (Taken& taken : taken_) {
@@ -126,7 +164,7 @@ class Reassignment {
     if (!operand.isReg()) return kNone;
     const llvm::Register each = operand.getReg();
     if (const auto found = values_.find(each); found != values_.end()) return found->second;
-    const int colour = colours_[each.isVirtual() ? assigned_.getPhys(each).id() : each.id()];
+    const int colour = colours_[PhysicalOf(operand)];
     if (colour == kNone) return kNone;
     colouring_.values.push_back({colour, 1U << colour});
     return values_[each] = static_cast<int>(colouring_.values.size()) - 1;
@@ -161,6 +199,7 @@ class Reassignment {
   const llvm::TargetRegisterInfo& registers_;
   llvm::RegisterClassInfo classes_;
   std::vector<int> colours_;  // For each physical register.
+  llvm::DenseSet<llvm::MCRegister> high_bytes_;
   std::vector<Taken> taken_;
   llvm::DenseMap<llvm::Register, int> values_;
   Colouring colouring_;
