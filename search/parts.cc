@@ -23,7 +23,7 @@ constexpr int kWholeCandidates = 4;
 constexpr double kTimeForParts = 0.75;
 
 // The candidates that it takes to find one part at fault.
-int ForBisection(int parts) { return 2 * static_cast<int>(std::bit_width(parts - 1U)); }
+int ForBisection(int parts) { return 2 * std::bit_width(parts - 1U); }
 
 service::FunctionList LeftBy(const plan::Plan& plan, env::Problem& problem) {
   return problem.After(problem.Lower(plan.WithFunctionsApart()).pipeline).Functions();
@@ -73,7 +73,8 @@ std::vector<env::Functions> Deal(const service::FunctionList& left, const env::C
       if (dealt.insert(member).second) parts[part].insert(member);
     }
     sizes[part] += instructions.at(function);
-    if ((in_run += instructions.at(function)) < run) continue;
+    in_run += instructions.at(function);
+    if (in_run < run) continue;
     part = std::ranges::min_element(sizes) - sizes.begin();
     in_run = 0;
   }

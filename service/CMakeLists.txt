@@ -28,6 +28,7 @@ passgym_library(passgym_client
           client/unit.cc
   PUBLIC passgym_api
   PRIVATE passgym_proto ${CMAKE_DL_LIBS})
+passgym_apart(client/lld.cc)
 set_property(SOURCE client/installation.cc PROPERTY COMPILE_DEFINITIONS
              ${version_definition} PASSGYM_LLVM_MAJOR=${LLVM_VERSION_MAJOR})
 set_property(SOURCE client/clang.cc PROPERTY COMPILE_DEFINITIONS

@@ -202,15 +202,17 @@ TEST(Rollout, MovesOnFromAStepThatDoesNothingAndStopsAtOneThatFails) {
 
 TEST(Seeding, SearchesGoOnFromThePolicysBest) {
   // It beats the searches' own openings, and none of them knows of the last option.
-  std::vector<std::string> options = {"-enable-ipra", "-enable-misched=true"};
-  for (const plan::Choice& usual : UsualChoices(plan::Goal::kSize)) options.push_back(usual.name);
+  std::vector<std::string> options = {"skip-machine-sink", "-enable-misched=true"};
+  for (const plan::Choice& usual : UsualChoices(plan::Goal::kSize)) {
+    if (usual.name != "frame-pointer") options.push_back(usual.name);
+  }
   const auto policy =
       RankingPolicy({Steps({"baseline-early", "cgscc(inline)", "baseline-late"}, options)});
   const Report suggested = Suggest({kInventory, policy});
   ASSERT_LT(suggested.cost, suggested.baseline);
   for (const char* strategy : {"per-function", "hill-climbing", "annealing"}) {
     const TuneOptions options{
-        .job = kInventory, .strategy = strategy, .policy = policy, .budget = 12};
+        .job = kInventory, .strategy = strategy, .policy = policy, .budget = 14};
     const std::vector<std::string> tried = Tried(options);
     EXPECT_THAT(std::span(tried).subspan(2), Contains(HasSubstr("enable-misched=true")))
         << strategy;

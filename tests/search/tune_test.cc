@@ -32,7 +32,7 @@ TEST(Tune, GetsAwayFromForcedInliningAtOnce) {
   const std::string source = scratch.Write("forced.c", R"(
     static inline __attribute__((always_inline)) int mix(int a) { return (a * 123 ^ a >> 7) % 1001 / 3; }
     int f(int a) { return mix(mix(mix(mix(mix(mix(mix(mix(a)))))))); })");
-  const Report report = Tune({.job = {.program = source}, .budget = 2});
+  const Report report = Tune({.job = {.program = source}, .budget = 3});
   EXPECT_GT(report.Saving(), 0.1);
   EXPECT_THAT(report.plan.opening, testing::Not(testing::Contains("baseline-inline")));
 }

@@ -268,7 +268,7 @@ struct MachineOutliner : llvm::ModulePass {
 // It comes after the last pass that every back end runs ahead of LLVM's own outliner.
 void InstallOutliner(const llvm::Module& module) {
   if (!AsksForOutliner(module)) return;
-  [[maybe_unused]] static const auto* const kHook = new llvm::RegisterTargetPassConfigCallback(
+  [[maybe_unused]] static const auto* const hook = new llvm::RegisterTargetPassConfigCallback(
       [](auto& /*machine*/, auto& /*passes*/, llvm::TargetPassConfig* config) {
         config->insertPass(&llvm::MachineSanitizerBinaryMetadataID, new MachineOutliner());
       });

@@ -111,8 +111,8 @@ class Annealer {
              Has(problem_.values[value].allowed, one + other - colours_[value]);
     };
     if (!add(first)) return false;
-    for (size_t next = 0; next < chain_.size(); ++next) {
-      const int value = chain_[next];
+    for (size_t i = 0; i < chain_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
+      const int value = chain_[i];
       const int wanted = one + other - colours_[value];
       for (const int neighbour : problem_.values[value].neighbours) {
         if (colours_[neighbour] == wanted && !add(neighbour)) return false;

@@ -240,9 +240,9 @@ struct ReassignRegisters : llvm::MachineFunctionPass {
 void InstallReassignment(const llvm::Module& module) {
   if (llvm::none_of(module, AsksForReassignment)) return;
   // Some back ends run the allocator twice, so the pass is added by its ID.
-  [[maybe_unused]] static const auto* const kInfo =
+  [[maybe_unused]] static const auto* const info =
       new llvm::RegisterPass<ReassignRegisters>(kReassignsRegisters, "Reassign registers");
-  [[maybe_unused]] static const auto* const kHook = new llvm::RegisterTargetPassConfigCallback(
+  [[maybe_unused]] static const auto* const hook = new llvm::RegisterTargetPassConfigCallback(
       [](auto& /*machine*/, auto& /*passes*/, llvm::TargetPassConfig* config) {
         config->insertPass(&llvm::RAGreedyLegacyID, &ReassignRegisters::ID);
       });

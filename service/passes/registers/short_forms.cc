@@ -199,9 +199,9 @@ std::vector<SavingCost> X86SavingCosts(const llvm::MachineFunction& /*function*/
 }  // namespace
 
 const Encodings* Encodings::For(const llvm::MachineFunction& function) {
-  static const Encodings kX86{"GR64", X86Forms, X86SavingCosts};
-  static const Encodings kThumb{"GPR", ThumbForms, ThumbSavingCosts};
-  static const Encodings kRiscV{"GPR", RiscVForms, RiscVSavingCosts};
+  static constexpr Encodings kX86{"GR64", X86Forms, X86SavingCosts};
+  static constexpr Encodings kThumb{"GPR", ThumbForms, ThumbSavingCosts};
+  static constexpr Encodings kRiscV{"GPR", RiscVForms, RiscVSavingCosts};
   const llvm::Triple& triple = function.getTarget().getTargetTriple();
   const llvm::TargetSubtargetInfo& subtarget = function.getSubtarget();
   if (triple.isX86_64()) return &kX86;
