@@ -253,7 +253,7 @@ def main() -> None:
     chosen = FOR_CHOOSING if arguments.for_choosing else LIBRARIES if target.runner else TOOLS
     folder = arguments.folder.resolve() / "".join([arguments.target, *options])
     print(f"{'':<12}{'code':>8}{'tuned':>8}{'saving':>8}{'of all':>8}{'CPU':>9}")
-    ratios = []
+    code, whole = [], []
     for program in chosen:
         if program.project not in (arguments.only or [program.project]):
             continue
@@ -264,8 +264,10 @@ def main() -> None:
             stored.write_text(json.dumps(measure(program, target, options)))
         report = json.loads(stored.read_text())
         print_row(program.project, report)
-        ratios.append(report["bytes"]["code"] / report["baseline_bytes"]["code"])
-    print(f"geometric mean: {1 - statistics.geometric_mean(ratios):.1%} less code")
+        code.append(report["bytes"]["code"] / report["baseline_bytes"]["code"])
+        whole.append(report["cost"] / report["baseline"])
+    savings = [1 - statistics.geometric_mean(ratios) for ratios in (code, whole)]
+    print(f"{'geometric mean':<28}{savings[0]:>8.1%}{savings[1]:>8.1%}")
 
 
 if __name__ == "__main__":
