@@ -59,8 +59,8 @@ llvm::Value* Pinned(llvm::Value* value, llvm::IRBuilder<>& builder) {
       low, builder.CreateAnd(value, llvm::APInt::getBitsSetFrom(bits, word->getBitWidth())));
 }
 
-// LLVM writes a loop from five pages on, which leaves a margin for spills, and for any frame that
-// has RISC-V's vectors.
+// LLVM writes a loop for a frame of five pages or more, and for one with RISC-V's vectors. This
+// counts from one page, which leaves a margin for spills.
 bool MayProbeInLoop(const llvm::Function& function) {
   if (!function.hasFnAttribute("probe-stack")) return false;
   const llvm::DataLayout& layout = function.getDataLayout();

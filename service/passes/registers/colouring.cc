@@ -10,7 +10,7 @@
 namespace passgym::service {
 namespace {
 
-// In a round, each value starts one move. Twice as many rounds would save 0.1% more of the code.
+// In a round, each value starts one move. More rounds save little more.
 constexpr int kRounds = 48;
 // In the first, a move that costs one byte is taken with this chance. The last take no such move.
 constexpr double kFirstChanceOfByte = 0.12;
