@@ -56,6 +56,7 @@ def fetch() -> Path:
             run("dpkg", "--extract", package, ".")
     Path(".cargo").mkdir(exist_ok=True)
     Path(".cargo/config.toml").write_text(
+        'build.rustflags = ["-Cforce-unwind-tables=no"]\n'
         f'source.crates-io.replace-with = "debian"\nsource.debian.directory = "{registry}"\n'
     )
     return registry

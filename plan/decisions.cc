@@ -90,6 +90,7 @@ Targets TargetOf(std::string_view triple) {
   if (is("i") && architecture.ends_with("86")) return Targets::kX86With32Bits;
   if (is("aarch64") || is("arm64")) return Targets::kAArch64;
   if ((is("arm") || is("thumb")) && !architecture.ends_with("v8.1m.main")) return Targets::kArm;
+  if (is("wasm")) return Targets::kWasm;
   return is("riscv") ? Targets::kRiscV : Targets::kOthers;
 }
 

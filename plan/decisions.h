@@ -83,9 +83,10 @@ enum class Targets : unsigned {
   kAArch64 = 4,
   kArm = 8,  // With 32 bits. A Cortex-M with the vector extension, MVE, is among the others.
   kRiscV = 16,
-  kOthers = 32,
+  kWasm = 32,
+  kOthers = 64,
   kX86 = kX86With64Bits | kX86With32Bits,
-  kAll = kX86 | kAArch64 | kArm | kRiscV | kOthers,
+  kAll = kX86 | kAArch64 | kArm | kRiscV | kWasm | kOthers,
 };
 
 // What keeps a decision within the contract, besides the judge. docs/contract.md explains each.

@@ -22,6 +22,8 @@ constexpr const char* kKeepOrder = "-hints-allow-reordering=false";
 constexpr std::string_view kProfileOpening = "passgym-profile<";
 constexpr const char* kSinkNothing = "-max-uses-for-sinking=0";
 
+constexpr const char* kAttributesForPlugin[] = {"skip-", "reassign-registers", "shorten-branches"};
+
 }  // namespace
 
 std::string OptionPass(std::string_view option) {
@@ -68,10 +70,12 @@ std::vector<std::string> Pipeline::Options() const {
 }
 
 bool Pipeline::NeedsPluginInBackEnd() const {
+  // The closing guard may ask for a skip.
   return std::ranges::any_of(steps, [](const std::string& step) {
-    return step.find("passgym-attribute<skip-") != step.npos ||
-           step.find("passgym-attribute<reassign-registers>") != step.npos ||
-           step.starts_with(kConformPass);
+    return step.starts_with(kConformPass) ||
+           std::ranges::any_of(kAttributesForPlugin, [&](const char* attribute) {
+             return step.find(std::format("passgym-attribute<{}", attribute)) != step.npos;
+           });
   });
 }
 

@@ -12,6 +12,7 @@ namespace passgym::service {
 namespace {
 
 constexpr int64_t kSmallestGrowthBase = 500;
+constexpr int64_t kLargeModuleInstructions = 80'000;
 
 // Facts about a state are filed under its key and a label. No step starts with a space.
 base::Digest ViewKey(const State& state, View view) {
@@ -237,8 +238,13 @@ std::string Session::Remembered(std::string_view question,
 std::string Session::Export(Format format) {
   proto::Request request;
   request.mutable_export_()->set_as_text(format == Format::kTextIr);
+  const bool is_ir = format == Format::kTextIr || format == Format::kBitcode;
+  // The tool that generates the code needs the memory.
+  const bool frees_module = !is_ir && state().instructions > kLargeModuleInstructions;
+  request.mutable_export_()->set_frees_module(frees_module);
   std::string ir = Ask(request).text();
-  if (format == Format::kTextIr || format == Format::kBitcode) return ir;
+  if (frees_module) remote_->steps_taken = 0;
+  if (is_ir) return ir;
   try {
     return GenerateCode(*unit_, pipeline(), ir, format, service_->options());
   } catch (const base::InputError& error) {

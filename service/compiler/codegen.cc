@@ -11,8 +11,8 @@
 
 #include "service/api/failure.h"
 #include "service/compiler/owned_module.h"
+#include "service/passes/machine_passes.h"
 #include "service/passes/pass_gate.h"
-#include "service/passes/registers/reassign.h"
 
 namespace passgym::service {
 namespace {
@@ -48,7 +48,7 @@ std::string GenerateObject(llvm::Module& module, llvm::TargetMachine& machine) {
   module.setTargetTriple(triple);
   module.setDataLayout(machine.createDataLayout());
 
-  InstallReassignment(module);
+  InstallMachinePasses(module);
   // These are made anew for each module. On AArch64 and wasm, a second run uses freed memory.
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);

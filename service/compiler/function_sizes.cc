@@ -8,6 +8,7 @@
 #include <llvm/IR/Mangler.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/SymbolSize.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "plan/function_names.h"
 #include "service/compiler/codegen.h"
@@ -34,8 +35,6 @@ void KeepOnly(llvm::Module& module, const std::set<std::string>& names) {
   for (const llvm::GlobalAlias& alias : module.aliases()) needed.insert(alias.getAliaseeObject());
   for (const llvm::GlobalIFunc& ifunc : module.ifuncs()) needed.insert(ifunc.getResolverFunction());
   for (llvm::Function& function : module) {
-    // Or else its size would depend on which others are priced with it.
-    if (!function.isDeclaration()) function.addFnAttr("nooutline");
     if (function.isDeclaration() || needed.contains(&function) ||
         names.contains(plan::PipelineName(function.getName()))) {
       continue;
@@ -43,7 +42,6 @@ void KeepOnly(llvm::Module& module, const std::set<std::string>& names) {
     function.deleteBody();
     function.setComdat(nullptr);
   }
-  llvm::StripDebugInfo(module);
 }
 
 std::optional<SectionRef> SectionOf(const SymbolRef& symbol) {
@@ -126,29 +124,82 @@ FunctionSizes SizesIn(const ObjectFile& file, bool is_linked) {
   return sizes;
 }
 
-}  // namespace
-
-FunctionSizes GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
-                                    llvm::TargetMachine& machine) {
-  KeepOnly(module, {names.begin(), names.end()});
+// A function pays for all outlined code, so at most one may have any.
+FunctionSizes SizesOf(llvm::Module& module, const std::set<std::string>& names,
+                      llvm::TargetMachine& machine) {
   std::map<std::string, std::string> symbols;
   for (const llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     llvm::raw_string_ostream symbol(symbols[plan::PipelineName(function.getName())]);
     llvm::Mangler().getNameWithPrefix(symbol, &function, /*CannotUsePrivateLabel=*/false);
   }
-  const llvm::scope_exit restore(
-      [&machine, options = machine.Options] { machine.Options = options; });
-  machine.Options.FunctionSections = machine.Options.DataSections = true;
   const std::string object = GenerateObject(module, machine);
   FunctionSizes by_symbol =
       SizesIn(*llvm::cantFail(ObjectFile::createObjectFile({llvm::StringRef(object), "object"})),
               IsLinked(module));
+  double outlined = 0;
+  for (const auto& [symbol, bytes] : by_symbol.all) {
+    if (symbol.starts_with("OUTLINED_FUNCTION_")) outlined += bytes;
+  }
   FunctionSizes sizes;
   for (const std::string& name : names) {
-    sizes.all[name] = by_symbol.all[symbols[name]];
+    sizes.all[name] = by_symbol.all[symbols[name]] + outlined;
     sizes.unwind[name] = by_symbol.unwind[symbols[name]];
   }
+  return sizes;
+}
+
+std::unique_ptr<llvm::Module> Alone(const llvm::Function& function) {
+  llvm::ValueToValueMapTy copies;
+  auto alone = llvm::CloneModule(*function.getParent(), copies, [&](const auto* symbol) {
+    const auto* other = llvm::dyn_cast<llvm::Function>(symbol);
+    // The address of a label can be copied only with its function.
+    return other == nullptr
+               ? llvm::isa<llvm::GlobalVariable>(symbol)
+               : other == &function ||
+                     llvm::any_of(*other, std::mem_fn(&llvm::BasicBlock::hasAddressTaken));
+  });
+  KeepOnly(*alone, {plan::PipelineName(function.getName())});
+  return alone;
+}
+
+// These back ends outline by default, and a large function has many repeats of its own. Its size
+// without them would mislead a search.
+bool IsPricedWithOutliner(const llvm::Function& function) {
+  constexpr unsigned kFewestInstructions = 400;
+  const llvm::Module& module = *function.getParent();
+  return IsLinked(module) &&
+         (module.getTargetTriple().isThumb() || module.getTargetTriple().isRISCV()) &&
+         function.hasMinSize() && function.getInstructionCount() >= kFewestInstructions;
+}
+
+}  // namespace
+
+FunctionSizes GenerateFunctionSizes(llvm::Module& module, const std::vector<std::string>& names,
+                                    llvm::TargetMachine& machine) {
+  const llvm::scope_exit restore(
+      [&machine, options = machine.Options] { machine.Options = options; });
+  machine.Options.FunctionSections = machine.Options.DataSections = true;
+  std::set<std::string> others(names.begin(), names.end());
+  KeepOnly(module, others);
+  llvm::StripDebugInfo(module);
+  FunctionSizes sizes;
+  const auto add = [&](FunctionSizes more) {
+    sizes.all.merge(more.all);
+    sizes.unwind.merge(more.unwind);
+  };
+  for (const llvm::Function& function : module) {
+    const std::string name = plan::PipelineName(function.getName());
+    if (!others.contains(name) || !IsPricedWithOutliner(function)) continue;
+    add(SizesOf(*Alone(function), {name}, machine));
+    others.erase(name);
+  }
+  KeepOnly(module, others);
+  // Or else a function's size would depend on which others are priced with it.
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) function.addFnAttr("nooutline");
+  }
+  add(SizesOf(module, others, machine));
   return sizes;
 }
 

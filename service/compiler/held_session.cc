@@ -1,5 +1,7 @@
 #include "service/compiler/held_session.h"
 
+#include <malloc.h>
+
 #include <chrono>
 #include <utility>
 
@@ -85,6 +87,12 @@ const std::string& HeldSession::GenerateObject() {
   module.CheckDiagnostics();
   object_state_ = live().state().key;
   return object_;
+}
+
+void HeldSession::FreeModule() {
+  Remember();
+  live_.reset();
+  malloc_trim(0);
 }
 
 FunctionSizes HeldSession::SizeFunctions(const std::vector<std::string>& names) {

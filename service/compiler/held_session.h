@@ -55,6 +55,9 @@ class HeldSession {
   // See GenerateFunctionSizes. The session is back at its start afterwards.
   FunctionSizes SizeFunctions(const std::vector<std::string>& names);
 
+  // Returns its memory to the system. The session is then at its start.
+  void FreeModule();
+
   // The call that the step asks about after these answers. It goes on from the last such question
   // if it can.
   std::optional<PendingCall> AskInliner(const std::string& step, const std::vector<bool>& answers);

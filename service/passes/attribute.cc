@@ -12,8 +12,8 @@
 #include "service/passes/contract/tail_calls.h"
 #include "service/passes/inline_hints.h"
 #include "service/passes/linked_calls.h"
+#include "service/passes/machine_passes.h"
 #include "service/passes/pass_gate.h"
-#include "service/passes/registers/reassign.h"
 
 namespace passgym::service {
 namespace {
@@ -99,6 +99,8 @@ std::optional<AttributePass> AttributePass::Parse(llvm::StringRef name, PassCont
   if (name == "save-restore") return outside_sections(ShareSavingOfRegisters);
   if (name == "reassign-registers")
     return outside_sections([](F& f) { f.addFnAttr(kReassignsRegisters); });
+  if (name == "shorten-branches")
+    return outside_sections([](F& f) { f.addFnAttr(kShortensBranches); });
   if (name.consume_front("skip-")) {
     return outside_sections(
         [attribute = (kSkipAttribute + name).str()](F& f) { f.addFnAttr(attribute); });

@@ -8,6 +8,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "service/passes/rebase.h"
+
 namespace passgym::service {
 namespace {
 
@@ -122,6 +124,8 @@ std::function<void(llvm::Function&)> FindBackEndHint(llvm::StringRef name) {
       .Case("blocks=sorted", SortBlocks)
       .Case("copy-casts", [](F& f) { CopyToUsers(f, IsIntegerCast); })
       .Case("copy-addresses", [](F& f) { CopyToUsers(f, IsAtConstantOffset); })
+      .Case("rebase=move", [](F& f) { RebasePointers(f, /*keeps_base=*/false); })
+      .Case("rebase=add", [](F& f) { RebasePointers(f, /*keeps_base=*/true); })
       .Default(nullptr);
 }
 

@@ -13,11 +13,9 @@
 #include "service/passes/contract/functions.h"
 #include "service/passes/contract/guarded_compile.h"
 #include "service/passes/contract/reference.h"
-#include "service/passes/outliner/outliner.h"
-#include "service/passes/pass_gate.h"
 #include "service/passes/plan_file.h"
-#include "service/passes/registers/reassign.h"
 #include "service/passes/registry.h"
+#include "service/passes/stock_back_end.h"
 
 namespace passgym::service {
 namespace {
@@ -135,9 +133,7 @@ struct LinkPass : llvm::PassInfoMixin<LinkPass> {
       Normalise(module);
     }
     passes.run(module, analyses);
-    PassGate::InstallForGood(module);
-    InstallReassignment(module);
-    InstallOutliner(module);
+    SteerStockBackEnd(module);
     return llvm::PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)

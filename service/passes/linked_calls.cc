@@ -4,6 +4,7 @@
 #include <format>
 
 #include "service/passes/contract/functions.h"
+#include "service/passes/outliner/ir_outliner.h"
 
 namespace passgym::service {
 namespace {
@@ -74,6 +75,7 @@ llvm::PreservedAnalyses NoPltPass::run(llvm::Module& module,
 llvm::PreservedAnalyses AskForOutlinerPass::run(llvm::Module& module,
                                                 llvm::ModuleAnalysisManager& /*analyses*/) {
   if (!IsLinked(module) || AsksForOutliner(module)) return llvm::PreservedAnalyses::all();
+  OutlineIr(module);
   module.getOrInsertNamedMetadata(kAsksForOutliner)
       ->addOperand(llvm::MDNode::get(module.getContext(), {}));
   return llvm::PreservedAnalyses::none();

@@ -17,7 +17,8 @@ struct NoPltPass : llvm::PassInfoMixin<NoPltPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
 };
 
-// passgym-outline asks the link's back end for the outliner of outliner/outliner.h.
+// passgym-outline asks the link's back end for the outliner of outliner/outliner.h. For
+// WebAssembly and Thumb, it runs that of outliner/ir_outliner.h at once.
 struct AskForOutlinerPass : llvm::PassInfoMixin<AskForOutlinerPass> {
   static std::optional<AskForOutlinerPass> Parse(llvm::StringRef /*parameters*/) {
     return AskForOutlinerPass();

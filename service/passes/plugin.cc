@@ -8,11 +8,9 @@
 
 #include "service/passes/contract/guarded_compile.h"
 #include "service/passes/link_time.h"
-#include "service/passes/outliner/outliner.h"
-#include "service/passes/pass_gate.h"
 #include "service/passes/pass_setup.h"
 #include "service/passes/plan_file.h"
-#include "service/passes/registers/reassign.h"
+#include "service/passes/stock_back_end.h"
 
 namespace passgym::service {
 namespace {
@@ -126,9 +124,7 @@ bool BeforeCodeGeneration(llvm::Module& module, llvm::TargetMachine& machine,
     AddPipeline(setup.builder, for_code, passes);
     passes.run(module, setup.module_analyses);
   }
-  PassGate::InstallForGood(module);
-  InstallReassignment(module);
-  InstallOutliner(module);
+  SteerStockBackEnd(module);
   return false;  // Clang goes on to generate the code.
 }
 

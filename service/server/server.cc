@@ -190,8 +190,10 @@ class Server {
             EstimateCycles(session.Closed().Bitcode(), *session.tools().back_end,
                            AssumedCalls(FromProto(request.estimate_cycles().kernel()))));
       case proto::Request::kExport:
-        return response.set_text(request.export_().as_text() ? session.Closed().Text()
-                                                             : session.Closed().Bitcode());
+        response.set_text(request.export_().as_text() ? session.Closed().Text()
+                                                      : session.Closed().Bitcode());
+        if (request.export_().frees_module()) session.FreeModule();
+        return;
       case proto::Request::kExamine:
         return Examine(session, request.examine(), *response.mutable_examined());
       case proto::Request::kAskInliner:

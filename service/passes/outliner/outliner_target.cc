@@ -5,10 +5,6 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/MC/MCCodeEmitter.h>
-#include <llvm/MC/MCFixup.h>
-#include <llvm/MC/MCInst.h>
-#include <llvm/MC/TargetRegistry.h>
 
 namespace passgym::service {
 namespace {
@@ -30,9 +26,7 @@ bool IsPlain(const MachineInstr& instruction) {
 class X86Outlining : public OutlinerTarget {
  public:
   X86Outlining(const llvm::TargetMachine& machine, llvm::MCContext& context)
-      : OutlinerTarget(machine),
-        encoder_(machine.getTarget().createMCCodeEmitter(*machine.getMCInstrInfo(), context)),
-        stack_(Register("RSP")) {}
+      : OutlinerTarget(machine), bytes_(machine, context), stack_(Register("RSP")) {}
 
   OutlinerCosts CostsIn(const llvm::MachineFunction& /*function*/) const override {
     return {.site = kBranchBytes, .return_instruction = 1};
@@ -57,11 +51,11 @@ class X86Outlining : public OutlinerTarget {
               .may_be_jumped_to = true};
     }
     if (!JumpFor(name).empty()) {
-      return {.bytes = name == "CALL64pcrel32" ? kBranchBytes : BytesOf(instruction),
+      return {.bytes = name == "CALL64pcrel32" ? kBranchBytes : bytes_.Of(instruction),
               .role = Role::kCall,
               .may_be_called = UsesStackOnlyAsBase(instruction, instruction.explicit_operands())};
     }
-    const int bytes = IsPlain(instruction) ? BytesOf(instruction) : 0;
+    const int bytes = IsPlain(instruction) ? bytes_.Of(instruction) : 0;
     return {.bytes = bytes,
             .may_be_called = bytes > 0 && UsesStackOnlyAsBase(instruction, instruction.operands()),
             .may_be_jumped_to = bytes > 0};
@@ -128,29 +122,7 @@ class X86Outlining : public OutlinerTarget {
     });
   }
 
-  // 0 for what only the printer can expand. The printer also picks a form with a short constant.
-  int BytesOf(const MachineInstr& instruction) const {
-    constexpr int64_t kAnyAddress = 1 << 24;
-    llvm::MCInst lowered;
-    lowered.setOpcode(instruction.getOpcode());
-    const llvm::ArrayRef operands = EncodedOperands(instruction);
-    for (const MachineOperand& operand : operands) {
-      lowered.addOperand(operand.isReg() ? llvm::MCOperand::createReg(operand.getReg())
-                                         : llvm::MCOperand::createImm(
-                                               operand.isImm() ? operand.getImm() : kAnyAddress));
-    }
-    llvm::StringRef name = NameOf(instruction);
-    name.consume_back("32");
-    if (name.ends_with("i") && HasOpcode((name + "8").str()) && operands.back().isImm() &&
-        llvm::isInt<8>(operands.back().getImm()))
-      lowered.setOpcode(Opcode((name + "8").str()).getOpcode());
-    llvm::SmallVector<char, 16> code;
-    llvm::SmallVector<llvm::MCFixup> fixups;
-    encoder_->encodeInstruction(lowered, code, fixups, instruction.getMF()->getSubtarget());
-    return static_cast<int>(code.size());
-  }
-
-  std::unique_ptr<llvm::MCCodeEmitter> encoder_;
+  InstructionBytes bytes_;
   llvm::MCRegister stack_;
 };
 
@@ -247,7 +219,7 @@ OutlinerTarget::OutlinerTarget(const llvm::TargetMachine& machine) : machine_(ma
 }
 
 const llvm::MCInstrDesc& OutlinerTarget::Opcode(llvm::StringRef name) const {
-  if (!HasOpcode(name)) llvm::reportFatalInternalError("LLVM has no instruction " + name);
+  if (!opcodes_.contains(name)) llvm::reportFatalInternalError("LLVM has no instruction " + name);
   return machine_.getMCInstrInfo()->get(opcodes_.lookup(name));
 }
 

@@ -10,14 +10,10 @@
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "service/passes/instruction_bytes.h"
 #include "service/passes/outliner/repeats.h"
 
 namespace passgym::service {
-
-// Any further ones only tell passes which registers are live.
-inline llvm::ArrayRef<llvm::MachineOperand> EncodedOperands(const llvm::MachineInstr& instruction) {
-  return {instruction.operands_begin(), instruction.getDesc().getNumOperands()};
-}
 
 class OutlinerTarget {
  public:
@@ -51,7 +47,6 @@ class OutlinerTarget {
  protected:
   explicit OutlinerTarget(const llvm::TargetMachine& machine);
 
-  bool HasOpcode(llvm::StringRef name) const { return opcodes_.contains(name); }
   const llvm::MCInstrDesc& Opcode(llvm::StringRef name) const;
   llvm::StringRef NameOf(const llvm::MachineInstr& instruction) const;
   llvm::MCRegister Register(llvm::StringRef name) const;

@@ -1,6 +1,5 @@
 #include "service/passes/registers/short_forms.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/TargetRegisterInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
