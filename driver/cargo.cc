@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 constexpr const char* kOwnWrapper = "PASSGYM_RUSTC_WRAPPER";  // The user's RUSTC_WRAPPER.
+constexpr const char* kBuildFolder = "CARGO_BUILD_BUILD_DIR";
 constexpr const char* kTrialNumber = "PASSGYM_CARGO_TRIAL";
 
 CompilerCall CallOf(Words command) {
@@ -80,7 +81,11 @@ void BecomeCargo(Words command) {
   setenv("CARGO_PROFILE_RELEASE_LTO", "fat", 1);
   setenv("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1", 1);
   // Cargo does not see what a wrapper changes, and would take plain cargo's files for up to date.
-  setenv("CARGO_BUILD_BUILD_DIR", "{workspace-root}/target/passgym", 1);
+  std::string folder = "{workspace-root}/target";
+  for (const char* name : {"CARGO_BUILD_TARGET_DIR", "CARGO_TARGET_DIR", kBuildFolder}) {
+    if (const std::string own = base::EnvironmentVariable(name); !own.empty()) folder = own;
+  }
+  setenv(kBuildFolder, (folder.ends_with("/passgym") ? folder : folder + "/passgym").c_str(), 1);
   if (BuildTrial::FromEnvironment())
     setenv(kTrialNumber, std::to_string(base::Clock::now().time_since_epoch().count()).c_str(), 1);
   CallOf(std::move(command)).BecomePlain();
@@ -100,7 +105,7 @@ int RunRustc(Words command) {
   const bool is_for_host = target.empty() || target == CheckRustc(rustc);
   if (!is_for_host || std::ranges::any_of(command, names_linker) ||
       std::ranges::count(command, "staticlib") > 0) {
-    std::cerr << "passgym cargo: warning: built as without passgym: it is a static library, is "
+    std::cerr << "passgym cargo: warning: built without a plan: it is a static library, is "
                  "for another target, or has a linker of its own\n";
     CallOf(command).BecomePlain();
   }

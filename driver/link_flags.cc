@@ -22,9 +22,7 @@ std::string LevelIn(const std::vector<std::string>& command) {
 CompileFlags FlagsForLink(const std::vector<std::string>& command, const ClangJob& job,
                           const CompileSettings& settings, const base::TempDir& scratch) {
   service::CheckLinkerJob(job.argv);
-  for (const std::string& flag : command) {
-    if (flag.starts_with("-fsanitize=")) throw base::InputError(flag + " is not supported");
-  }
+  service::CheckLinkFlags(command);
   const plan::Replay replay{PlanResolver().Resolve(settings)};
   CompileFlags added;
   if (service::IsWasmLinker(job.argv.front())) added.program = service::WasmLinkerWithPasses();

@@ -67,6 +67,13 @@ bool HasOwnOption(const plan::Decision& decision, const service::Unit& unit) {
   });
 }
 
+bool HasCodeForSpeed(Problem& problem) {
+  if (!problem.unit()->is_merged) return false;
+  service::Session session = problem.Start();
+  session.Apply("function(passgym-attribute<minsize>)");
+  return session.history().back().changed;
+}
+
 }  // namespace
 
 bool Space::Offer::Fits(plan::Site::Kind site) const {
@@ -115,6 +122,7 @@ Space Space::Of(Problem& problem, std::span<const plan::Action> actions) {
     return passes && problem.StepFor({.passes = *passes}) == plan::Pipeline().Text();
   });
   space.has_fast_math = !problem.liberties().fast_math.empty();
+  space.has_code_for_speed = space.Find("minsize") != nullptr && HasCodeForSpeed(problem);
   space.runs_of = [&problem](const std::vector<std::string>& opening) {
     return plan::RunsOfOpening(opening, std::bind_front(&Problem::Define, &problem));
   };

@@ -61,6 +61,8 @@ struct Space {
   std::vector<Offer> offers;
   bool has_table = true;  // Whether it goes beyond the user's actions.
   bool has_fast_math = false;
+  // Whether a link has code that was not compiled for size, such as Rust's standard library.
+  bool has_code_for_speed = false;
   CallGraph graph;  // Of the unoptimised program. Empty unless the objective prices functions.
   std::function<std::vector<plan::Run>(const std::vector<std::string>& opening)> runs_of =
       [](const auto&) { return std::vector<plan::Run>(); };

@@ -13,6 +13,7 @@ plan::Plan UsualPlan(const env::Space& space) {
   for (const plan::Choice& choice : UsualChoices(space.goal)) {
     if (space.has_table && space.Find(choice.name) != nullptr) plan.Add({}, choice);
   }
+  if (space.has_code_for_speed) plan.Add({}, {"minsize", plan::kStartSlot});
   return plan;
 }
 

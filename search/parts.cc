@@ -19,7 +19,7 @@ constexpr int kSharesOfFirstPart = 2;
 // A part is made of several runs of functions, so that the first is a fair sample.
 constexpr int kRunsInPart = 4;
 // These are kept back for the whole program.
-constexpr int kWholeCandidates = 4;
+constexpr int kWholeCandidates = 5;
 constexpr double kTimeForParts = 0.75;
 
 // The candidates that it takes to find one part at fault.
@@ -231,11 +231,12 @@ class PartSearch {
 
   // A slice is not linked, so it cannot show what these are worth.
   void TryChoicesForLink() {
-    plan::Plan plan = evaluator_.best();
     for (const env::Space::Offer& offer : evaluator_.space().offers) {
-      if (offer.TiesFunctions() && offer.choice.decision()->needs_link) plan.Add({}, offer.choice);
+      if (!offer.TiesFunctions() || !offer.choice.decision()->needs_link) continue;
+      plan::Plan plan = evaluator_.best();
+      plan.Add({}, offer.choice);
+      evaluator_.Evaluate(Request{plan});
     }
-    evaluator_.Evaluate(Request{plan});
   }
 
   static constexpr int kSharesOfCache = 8;

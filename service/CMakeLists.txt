@@ -53,7 +53,8 @@ add_library(passgym_passes OBJECT
   passes/contract/required_inlining.cc passes/contract/tail_calls.cc passes/contract/traits_of.cc
   passes/instruction_bytes.cc passes/rebase.cc passes/layout/block_order.cc
   passes/layout/branch_forms.cc passes/layout/relays.cc passes/layout/shorten_branches.cc
-  passes/outliner/expression_order.cc passes/outliner/ir_costs.cc passes/outliner/ir_outliner.cc)
+  passes/outliner/expression_order.cc passes/outliner/ir_costs.cc passes/outliner/ir_outliner.cc
+  passes/outliner/outline_pass.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)

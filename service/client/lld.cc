@@ -38,8 +38,17 @@ void CheckLinkerJob(const std::vector<std::string>& job) {
     if ((has("-lto-O") && !word.ends_with("O2")) || has("-plugin-opt=O0") ||
         (has("lto-partitions=") && !word.ends_with("=1")) || has("-lto-newpm-passes") ||
         has("-load-pass-plugin") || has("-lto-sample-profile") ||
-        has("-plugin-opt=sample-profile") || has("cs-profile"))
-      throw base::InputError(word + " is not supported, because it changes the linker's passes");
+        has("-plugin-opt=sample-profile") || has("-lto-cs-profile") ||
+        has("-plugin-opt=cs-profile"))
+      throw base::InputError(
+          word + " is not supported, because it changes the linker's passes; leave it out");
+  }
+}
+
+void CheckLinkFlags(const std::vector<std::string>& flags) {
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("-fsanitize="))
+      throw base::InputError(flag + " is not supported with -flto; leave one of them out");
   }
 }
 

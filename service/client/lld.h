@@ -16,6 +16,9 @@ std::string WasmLinkerWithPasses();
 // follow.
 void CheckLinkerJob(const std::vector<std::string>& job);
 
+// The same for clang's flags.
+void CheckLinkFlags(const std::vector<std::string>& flags);
+
 // The linker's arguments that put these passes in place of its own.
 std::vector<std::string> PassesForLinker(const std::string& passes,
                                          const std::vector<std::string>& llvm_options);

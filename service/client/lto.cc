@@ -239,9 +239,7 @@ void CheckLinkable(const Unit& unit) {
   };
   if (unit.goal != plan::Goal::kSize) refuse("the objective must be size or instcount");
   if (program.kernel) refuse("a kernel cannot be run; leave the flag out");
-  for (const std::string& flag : program.flags) {
-    if (flag.starts_with("-fsanitize=")) refuse(flag + " is not supported");
-  }
+  CheckLinkFlags(program.flags);
 }
 
 bool IsBaselineStock(const Unit& unit) {

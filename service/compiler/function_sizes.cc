@@ -149,16 +149,22 @@ FunctionSizes SizesOf(llvm::Module& module, const std::set<std::string>& names,
   return sizes;
 }
 
+// With the variables that it names.
 std::unique_ptr<llvm::Module> Alone(const llvm::Function& function) {
+  llvm::SmallPtrSet<const llvm::Value*, 16> kept = {&function};
+  for (const llvm::Instruction& instruction : instructions(function)) {
+    for (const llvm::Value* operand : instruction.operand_values()) {
+      const llvm::Value* object = operand->stripInBoundsConstantOffsets();
+      if (llvm::isa<llvm::GlobalVariable>(object)) kept.insert(object);
+    }
+  }
+  // A variable may hold the address of a label, which can be copied only with its function.
+  for (const llvm::Function& other : *function.getParent()) {
+    if (llvm::any_of(other, std::mem_fn(&llvm::BasicBlock::hasAddressTaken))) kept.insert(&other);
+  }
   llvm::ValueToValueMapTy copies;
-  auto alone = llvm::CloneModule(*function.getParent(), copies, [&](const auto* symbol) {
-    const auto* other = llvm::dyn_cast<llvm::Function>(symbol);
-    // The address of a label can be copied only with its function.
-    return other == nullptr
-               ? llvm::isa<llvm::GlobalVariable>(symbol)
-               : other == &function ||
-                     llvm::any_of(*other, std::mem_fn(&llvm::BasicBlock::hasAddressTaken));
-  });
+  auto alone = llvm::CloneModule(*function.getParent(), copies,
+                                 [&](const auto* symbol) { return kept.contains(symbol); });
   KeepOnly(*alone, {plan::PipelineName(function.getName())});
   return alone;
 }

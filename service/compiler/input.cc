@@ -121,12 +121,6 @@ bool IsForThisMachine(const llvm::Module& module) {
          target.isX32() == host.isX32() && target.isAndroid() == host.isAndroid();
 }
 
-bool HasInlineFunctions(const llvm::Module& module) {
-  return llvm::any_of(module, [](const llvm::Function& function) {
-    return function.hasLinkOnceLinkage() || function.hasAvailableExternallyLinkage();
-  });
-}
-
 bool HasRestrict(const llvm::Module& module) {
   return llvm::any_of(module, [](const llvm::Function& function) {
     return function.isIntrinsic()

@@ -28,9 +28,6 @@ std::vector<std::string> Externals(const llvm::Module& module);
 
 bool IsForThisMachine(const llvm::Module& module);
 
-// Whether it defines a function that it need not emit, as it would a C++ or C99 inline one.
-bool HasInlineFunctions(const llvm::Module& module);
-
 // Whether any function takes a `restrict` pointer.
 bool HasRestrict(const llvm::Module& module);
 

@@ -23,7 +23,7 @@ namespace {
 void KeepFramePointer(llvm::Function& function) {
   const auto may_take_it = [](const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    return call != nullptr && (call->isInlineAsm() || !IsUsualConvention(call->getCallingConv()));
+    return call != nullptr && (IsRealAssembly(*call) || !IsUsualConvention(call->getCallingConv()));
   };
   if (llvm::none_of(instructions(function), may_take_it))
     function.addFnAttr("frame-pointer", "all");

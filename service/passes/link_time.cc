@@ -75,11 +75,12 @@ void NumberEqualNames(llvm::Module& module) {
   llvm::SmallVector<llvm::GlobalValue*> used;  // Assembly may name these.
   for (const bool is_for_compiler : {false, true})
     llvm::collectUsedGlobalVariables(module, used, is_for_compiler);
+  const llvm::SmallPtrSet<llvm::GlobalValue*, 8> named(llvm::from_range, used);
   std::vector<std::pair<llvm::Function*, std::string>> renamed;
   for (llvm::Function& function : module) {
     const auto [name, number] = function.getName().rsplit('.');
     if (!function.hasLocalLinkage() || number.empty() || !llvm::all_of(number, llvm::isDigit) ||
-        llvm::is_contained(used, &function))
+        named.contains(&function))
       continue;
     renamed.emplace_back(&function, name);
     function.setName("");

@@ -4,7 +4,6 @@
 #include <format>
 
 #include "service/passes/contract/functions.h"
-#include "service/passes/outliner/ir_outliner.h"
 
 namespace passgym::service {
 namespace {
@@ -16,8 +15,6 @@ constexpr size_t kBytesInPltEntry = 16;
 // them.
 constexpr std::array kKeepingTheirEntry = {"memcpy",   "memmove", "memset", "memcmp",
                                            "reallocf", "strlcat", "strlcpy"};
-
-constexpr const char* kAsksForOutliner = "passgym.outline";
 
 constexpr const char* kSharesSaving = "passgym-save-restore";
 constexpr int kMostSavedRegisters = 13;  // ra, and s0 to s11.
@@ -70,19 +67,6 @@ llvm::PreservedAnalyses NoPltPass::run(llvm::Module& module,
       function.addFnAttr(llvm::Attribute::NonLazyBind);
   }
   return llvm::PreservedAnalyses::none();
-}
-
-llvm::PreservedAnalyses AskForOutlinerPass::run(llvm::Module& module,
-                                                llvm::ModuleAnalysisManager& /*analyses*/) {
-  if (!IsLinked(module) || AsksForOutliner(module)) return llvm::PreservedAnalyses::all();
-  OutlineIr(module);
-  module.getOrInsertNamedMetadata(kAsksForOutliner)
-      ->addOperand(llvm::MDNode::get(module.getContext(), {}));
-  return llvm::PreservedAnalyses::none();
-}
-
-bool AsksForOutliner(const llvm::Module& module) {
-  return module.getNamedMetadata(kAsksForOutliner) != nullptr;
 }
 
 // The routines have no unwind table, landing pad or shadow stack. They restore some registers that

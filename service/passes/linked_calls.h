@@ -17,19 +17,6 @@ struct NoPltPass : llvm::PassInfoMixin<NoPltPass> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
 };
 
-// passgym-outline asks the link's back end for the outliner of outliner/outliner.h. For
-// WebAssembly and Thumb, it runs that of outliner/ir_outliner.h at once.
-struct AskForOutlinerPass : llvm::PassInfoMixin<AskForOutlinerPass> {
-  static std::optional<AskForOutlinerPass> Parse(llvm::StringRef /*parameters*/) {
-    return AskForOutlinerPass();
-  }
-
-  // NOLINTNEXTLINE(readability-identifier-naming)
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
-};
-
-bool AsksForOutliner(const llvm::Module& module);
-
 // The next function puts this at the end of the target's features.
 inline constexpr const char* kSavingFeature = ",+save-restore";
 

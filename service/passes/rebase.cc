@@ -10,11 +10,17 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "service/passes/contract/functions.h"
+
 namespace passgym::service {
 namespace {
 
 // To work out a new pointer, and for the moves and spills that holding it brings.
 constexpr int kBytesForPointer = 14;
+
+// For one base. These bound the work.
+constexpr int kMostPointers = 8;
+constexpr size_t kMostMiddles = 256;
 
 struct Access {
   llvm::Use* pointer;
@@ -74,7 +80,8 @@ class Rebasing {
 
   void Run() {
     for (auto& [base, accesses] : AccessesByBase(function_, tree_)) {
-      while (Rebase(*base, accesses) && keeps_base_) continue;
+      int left = keeps_base_ ? kMostPointers : 1;
+      while (left > 0 && Rebase(*base, accesses)) --left;
     }
     llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(unused_);
   }
@@ -89,7 +96,7 @@ class Rebasing {
   bool Rebase(llvm::Value& base, Accesses& accesses) {
     std::set<int64_t> middles;
     for (const Access& each : accesses) {
-      if (BytesForOffset(triple_, each.offset, each.bytes) > 0)
+      if (middles.size() < kMostMiddles && BytesForOffset(triple_, each.offset, each.bytes) > 0)
         middles.insert((each.offset & ~int64_t{3}) + (triple_.isX86() ? 128 : 0));
     }
     if (triple_.isX86()) middles.insert(128);
@@ -110,10 +117,9 @@ class Rebasing {
         accesses, [&](const Access& each) { return keeps_base_ && SavingAt(*best, each) <= 0; });
     llvm::Instruction* place = PlaceFor(moved);
     if (place == nullptr) return false;
-    // The back end does not look through a freeze, and so cannot undo this.
     llvm::IRBuilder<> builder(place);
     llvm::Value* address = Offset(builder, &base, *best);
-    llvm::Value* middle = builder.CreateFreeze(address);
+    llvm::Value* middle = Opaque(address, /*stays=*/false, builder);
     for (const Access& each : moved) Rewrite(*each.pointer, middle, each.offset - *best);
     accesses.erase(moved.begin(), moved.end());
     if (!keeps_base_) {

@@ -19,6 +19,7 @@
 #include "service/passes/linked_calls.h"
 #include "service/passes/loop_hints.h"
 #include "service/passes/marked_loops.h"
+#include "service/passes/outliner/outline_pass.h"
 #include "service/passes/prepare.h"
 #include "service/passes/profile.h"
 #include "service/passes/sanitize.h"
@@ -114,7 +115,7 @@ void RegisterOurPasses(llvm::PassBuilder& builder, PassContext& context) {
            Add<MarkLoopsPass>(text, "passgym-unroll-loops", passes, true) ||
            Add<InlineRequiredPass>(text, "passgym-inline-required", passes) ||
            Add<NoPltPass>(text, "passgym-no-plt", passes) ||
-           Add<AskForOutlinerPass>(text, "passgym-outline", passes) ||
+           Add<OutlinePass>(text, "passgym-outline", passes) ||
            Add<RejoinPass>(text, "passgym-rejoin", passes) ||
            Add<SpecializePass>(text, "passgym-specialize", passes) ||
            Add<InstrumentPass>(text, "passgym-instrument", passes) ||

@@ -19,6 +19,7 @@
 #include "service/listing/linked_functions.h"
 #include "service/listing/list_object.h"
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/traits_of.h"
 #include "service/proto/calls.h"
 #include "service/runner/caller.h"

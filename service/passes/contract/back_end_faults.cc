@@ -4,7 +4,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "service/passes/contract/functions.h"
@@ -47,11 +46,7 @@ bool MayTrap(const llvm::Instruction& division, const llvm::Function& function) 
 llvm::Value* Pinned(llvm::Value* value, llvm::IRBuilder<>& builder) {
   const llvm::DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
   llvm::IntegerType* word = builder.getIntPtrTy(layout);
-  llvm::InlineAsm* nothing =
-      llvm::InlineAsm::get(llvm::FunctionType::get(word, word, false), "", "=r,0", true);
-  llvm::Value* part = builder.CreateZExtOrTrunc(value, word);
-  llvm::CallInst* pinned = builder.CreateCall(nothing, part);
-  pinned->setDoesNotThrow();
+  llvm::Value* pinned = Opaque(builder.CreateZExtOrTrunc(value, word), /*stays=*/true, builder);
   llvm::Value* low = builder.CreateZExtOrTrunc(pinned, value->getType());
   const unsigned bits = value->getType()->getIntegerBitWidth();
   if (bits <= word->getBitWidth()) return low;

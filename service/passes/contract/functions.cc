@@ -3,10 +3,14 @@
 #include <array>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Support/Regex.h>
 
 namespace passgym::service {
 namespace {
+
+constexpr const char* kSameRegister = "=r,0";
 
 using llvm::Attribute;
 
@@ -105,11 +109,29 @@ bool HasUsualFrame(const llvm::Function& function) {
                        [&](const char* name) { return function.hasFnAttribute(name); });
 }
 
+llvm::Value* Opaque(llvm::Value* value, bool stays, llvm::IRBuilderBase& builder) {
+  llvm::FunctionType* type = llvm::FunctionType::get(value->getType(), value->getType(), false);
+  llvm::CallInst* same =
+      builder.CreateCall(llvm::InlineAsm::get(type, "", kSameRegister, stays), value);
+  same->setDoesNotThrow();
+  if (!stays) {
+    same->setDoesNotAccessMemory();
+    same->addFnAttr(Attribute::WillReturn);
+  }
+  return same;
+}
+
+bool IsRealAssembly(const llvm::CallBase& call) {
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  return assembly != nullptr &&
+         !(assembly->getAsmString().empty() && assembly->getConstraintString() == kSameRegister);
+}
+
 bool SeesItsFrame(const llvm::Function& function) {
   return llvm::any_of(instructions(function), [](const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     return call != nullptr &&
-           (call->isInlineAsm() || call->hasFnAttr(Attribute::ReturnsTwice) ||
+           (IsRealAssembly(*call) || call->hasFnAttr(Attribute::ReturnsTwice) ||
             llvm::is_contained({llvm::Intrinsic::returnaddress, llvm::Intrinsic::frameaddress,
                                 llvm::Intrinsic::addressofreturnaddress,
                                 llvm::Intrinsic::eh_sjlj_setjmp, llvm::Intrinsic::eh_sjlj_longjmp,

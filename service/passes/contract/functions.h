@@ -6,6 +6,10 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+namespace llvm {
+class IRBuilderBase;
+}  // namespace llvm
+
 namespace passgym::service {
 
 using FunctionGroup = llvm::SetVector<llvm::Function*>;
@@ -36,6 +40,13 @@ bool IsUsualConvention(llvm::CallingConv::ID convention);
 
 // Whether it is entered and left as any C function is, by code that the compiler writes.
 bool HasUsualFrame(const llvm::Function& function);
+
+// Empty assembly that gives the same value, of at most a register's size. The back end cannot see
+// through it. If it `stays`, it also keeps its place among calls.
+llvm::Value* Opaque(llvm::Value* value, bool stays, llvm::IRBuilderBase& builder);
+
+// Whether it is inline assembly of any other kind.
+bool IsRealAssembly(const llvm::CallBase& call);
 
 // Whether it looks at the frame that it runs in, or may do so, as inline assembly may.
 bool SeesItsFrame(const llvm::Function& function);

@@ -1,10 +1,16 @@
 #include "service/passes/contract/guarded_compile.h"
 
+#include <future>
+
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "plan/judge.h"
 #include "service/passes/contract/conform.h"
+#include "service/passes/contract/diagnostic_listener.h"
+#include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/protect.h"
 #include "service/passes/contract/traits_of.h"
 
@@ -21,6 +27,22 @@ struct GuardStep : llvm::PassInfoMixin<GuardStep> {
 
   std::function<void(llvm::Module&, llvm::ModuleAnalysisManager&)> work;
 };
+
+// Threads cannot share an LLVM context, so the module travels as bitcode.
+std::future<plan::Traits> TraitsFromThread(llvm::OptimizationLevel level,
+                                           const llvm::Module& module) {
+  std::string bitcode;
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+  return std::async(std::launch::async, [level, bitcode = std::move(bitcode)] {
+    llvm::LLVMContext context;
+    const DiagnosticListener silence(context);
+    const auto copy = llvm::cantFail(llvm::parseBitcodeFile({bitcode, "reference"}, context));
+    const PassContext no_options;
+    Reference{level, &no_options}.Run(*copy);
+    return TraitsOf(*copy);
+  });
+}
 
 }  // namespace
 
@@ -49,17 +71,24 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
   std::optional<ProtectPass> protect = ProtectPass::Parse(reference_, context_);
   if (!protect) llvm::reportFatalUsageError("-passgym-reference names no level");
   Bindings bindings;
-  {
-    // Whether the source counts on the optimiser to remove a reference cannot be told otherwise.
+  std::future<plan::Traits> coming;
+  // Whether the source counts on the optimiser to remove a reference cannot be told without a run.
+  // A build waits for its link, so there it is worth a thread, if only the judge needs the result.
+  if (IsLinked(module) && !HasInlineFunctions(module) && !UsesPreemptibleExports(module) &&
+      !protect->reference.HidesOptions()) {
+    coming = TraitsFromThread(protect->reference.level, module);
+  } else {
     const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
     bindings = RunAndWatchBindings(protect->reference, *copy);
     traits_ = TraitsOf(*copy);
   }
-  for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
   out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), plan::PipelineName), ";");
+  for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
   protect->out_of_line = SiteSet(out_of_line_);
   protect->known_bindings = &bindings;
   protect->run(module, analyses);
+  // A plan's passes may change LLVM's options, which the thread reads.
+  if (coming.valid()) traits_ = coming.get();
 }
 
 void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {

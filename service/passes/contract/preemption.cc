@@ -57,9 +57,13 @@ void AddUsers(llvm::Function& function, FunctionGroup& users) {
 
 }  // namespace
 
+bool UsesPreemptibleExports(const llvm::Module& module) {
+  return llvm::any_of(module, IsReachedThroughLoader);
+}
+
 Bindings RunAndWatchBindings(const Reference& reference, llvm::Module& module) {
   Bindings bindings;
-  if (llvm::none_of(module, IsReachedThroughLoader)) {
+  if (!UsesPreemptibleExports(module)) {
     reference.Run(module);
     return bindings;
   }
@@ -78,7 +82,7 @@ Bindings RunAndWatchBindings(const Reference& reference, llvm::Module& module) {
 }
 
 void SettleBindings(llvm::Module& module, const Reference& reference, const Bindings* known) {
-  if (llvm::none_of(module, IsReachedThroughLoader)) return;
+  if (!UsesPreemptibleExports(module)) return;
   const Bindings bindings =
       known != nullptr ? *known : RunAndWatchBindings(reference, *llvm::CloneModule(module));
   const llvm::StringSet<>& inlined = bindings.inlined;

@@ -17,6 +17,9 @@ struct Bindings {
   llvm::StringSet<> through_loader;  // At some use that is left.
 };
 
+// If not, its bindings are empty.
+bool UsesPreemptibleExports(const llvm::Module& module);
+
 // Leaves the module as the reference does.
 Bindings RunAndWatchBindings(const Reference& reference, llvm::Module& module);
 

@@ -57,6 +57,12 @@ llvm::Function* PrivateCopy(llvm::Function& function, const llvm::Twine& suffix)
   return copy;
 }
 
+bool HasInlineFunctions(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& function) {
+    return function.hasLinkOnceLinkage() || function.hasAvailableExternallyLinkage();
+  });
+}
+
 void CopyInlineDefinitions(llvm::Module& module, const SiteSet& out_of_line) {
   CallCopies(module, [&](llvm::CallBase* call) {
     const llvm::Function& callee = *CalleeOf(*call);

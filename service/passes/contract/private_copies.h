@@ -7,6 +7,9 @@
 
 namespace passgym::service {
 
+// Whether it defines a function that it need not emit, as it would a C++ or C99 inline one.
+bool HasInlineFunctions(const llvm::Module& module);
+
 // `out_of_line` has the inline functions that the reference does not inline everywhere. Calls to
 // those may bind as they do there.
 

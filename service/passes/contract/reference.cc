@@ -166,6 +166,8 @@ bool Reference::InlinesMoreThan(const llvm::Module& module) const {
   });
 }
 
+bool Reference::HidesOptions() const { return llvm::any_of(context->options, SteersPasses); }
+
 void Reference::Run(llvm::Module& module) const {
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) Mark(function);

@@ -46,6 +46,9 @@ struct Reference {
   // Whether the module is marked for -Oz, and the level is another.
   bool InlinesMoreThan(const llvm::Module& module) const;
 
+  // If not, a run leaves LLVM's options alone, and so may have a thread of its own.
+  bool HidesOptions() const;
+
   // Leaves the module as the user's own build would.
   void Run(llvm::Module& module) const;
 

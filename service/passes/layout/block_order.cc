@@ -15,6 +15,8 @@ constexpr double kFirstChanceOfLoss = 0.2;
 constexpr double kWarmShare = 0.8;
 // A move is priced by the branches within this many bytes of its cuts.
 constexpr int kNearBytes = 160;
+// In blocks. A move takes time in proportion.
+constexpr int kFarthestMove = 1000;
 
 class BlockOrder {
  public:
@@ -45,8 +47,8 @@ class BlockOrder {
     int least = Relax();
     std::vector<PlacedBlock> best = Placed();
     for (int round = 0; round < kOrderingRounds; ++round) {
-      const double warmth = std::max(1 - (round / (kWarmShare * kOrderingRounds)), 0.0);
-      for (int block = 1; block < count_; ++block) TryMove(block, kFirstChanceOfLoss * warmth);
+      const double temperature = std::max(1 - (round / (kWarmShare * kOrderingRounds)), 0.0);
+      for (int block = 1; block < count_; ++block) TryMove(block, kFirstChanceOfLoss * temperature);
       const int bytes = Relax();
       if (bytes >= least) continue;
       least = bytes;
@@ -168,7 +170,7 @@ class BlockOrder {
     while (end < count_ && rng_.Chance(0.2)) end = NextGap(end + 1, 1);
     int goal = std::max(places_[rng_.Pick(neighbours_[block])] + rng_.Between(0, 1), 1);
     if (rng_.Chance(0.5)) goal = NextGap(goal, rng_.Chance(0.5) ? 1 : -1);
-    if (first <= goal && goal <= end) return {};
+    if ((first <= goal && goal <= end) || std::abs(goal - first) > kFarthestMove) return {};
     return goal < first ? Swap{goal, first, end} : Swap{first, end, goal};
   }
 

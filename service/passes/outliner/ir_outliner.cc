@@ -36,14 +36,13 @@ constexpr const char* kSharedAttributes[] = {"target-cpu",
                                              "use-soft-float",
                                              "frame-pointer",
                                              "sign-return-address",
-                                             "branch-target-enforcement",
-                                             "split-stack"};
+                                             "branch-target-enforcement"};
 
-// A handler's calls have to name it.
+// A call in an exception handler needs a funclet bundle, so a function with a personality is left
+// alone.
 bool MayShareCode(const llvm::Function& function) {
   return !function.isDeclarationForLinker() && SuitsOutliner(function) &&
          !function.hasFnAttribute("nooutline") && !function.hasPersonalityFn() &&
-         !function.callsFunctionThatReturnsTwice() &&
          !function.hasFnAttribute(llvm::Attribute::StrictFP) && !function.nullPointerIsDefined();
 }
 
@@ -53,7 +52,7 @@ bool IsPlainCall(const llvm::CallInst& call) {
            llvm::isTriviallyVectorizable(intrinsic->getIntrinsicID());
   return !call.isInlineAsm() && !call.getFunctionType()->isVarArg() && !call.cannotMerge() &&
          !call.cannotDuplicate() && !call.isConvergent() && !call.hasByValArgument() &&
-         !call.isMustTailCall() && !IsInTailPosition(call) && !MayRecur(call);
+         !call.isMustTailCall() && !IsInTailPosition(call);
 }
 
 bool MayOutline(const Instruction& instruction) {
@@ -90,7 +89,8 @@ class IrRound {
     for (llvm::Function* function : functions) {
       for (Instruction& each : instructions(*function)) {
         places_[&each] = steps_.size();
-        steps_.push_back({&each, MayOutline(each) ? ShapeOf(each) : nullptr, costs.bytes_of(each)});
+        steps_.push_back({&each, MayOutline(each) && !Recurs(each) ? ShapeOf(each) : nullptr,
+                          costs.bytes_of(each)});
       }
     }
     for (Step& step : steps_) {
@@ -151,6 +151,14 @@ class IrRound {
     int bytes;
     std::vector<Site> sites;
   };
+
+  bool Recurs(const Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call)) return false;
+    const auto [known, is_new] = recurs_.try_emplace({call->getCaller(), CalleeOf(*call)});
+    if (is_new) known->second = MayRecur(*call);
+    return known->second;
+  }
 
   const Instruction* ShapeOf(const Instruction& instruction) {
     auto& shapes = shapes_[{instruction.getOpcode(), instruction.getType()}];
@@ -265,7 +273,7 @@ class IrRound {
     const auto types = llvm::map_to_vector(inputs, std::mem_fn(&llvm::Value::getType));
     llvm::Function* function =
         llvm::Function::Create(llvm::FunctionType::get(result, types, /*isVarArg=*/false),
-                               llvm::GlobalValue::InternalLinkage, "outlined", user.getParent());
+                               llvm::GlobalValue::InternalLinkage, "outlined.ir", user.getParent());
     function->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
     for (const auto kind :
          {llvm::Attribute::MinSize, llvm::Attribute::OptimizeForSize, llvm::Attribute::NoInline})
@@ -334,6 +342,7 @@ class IrRound {
   std::vector<Step> steps_;
   llvm::DenseMap<const llvm::Value*, size_t> places_;
   llvm::DenseMap<std::pair<unsigned, llvm::Type*>, std::vector<const Instruction*>> shapes_;
+  llvm::DenseMap<std::pair<const llvm::Function*, const llvm::Function*>, bool> recurs_;
   std::vector<Repeat> repeats_;
 };
 

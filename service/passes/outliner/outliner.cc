@@ -14,6 +14,7 @@
 
 #include "service/passes/contract/back_end.h"
 #include "service/passes/linked_calls.h"
+#include "service/passes/outliner/outline_pass.h"
 #include "service/passes/outliner/outliner_target.h"
 
 namespace passgym::service {

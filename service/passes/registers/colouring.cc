@@ -46,8 +46,8 @@ class Annealer {
     int gain = 0;
     int best_gain = 0;
     for (int round = 0; round < kRounds; ++round) {
-      const double warmth = std::max(1 - (static_cast<double>(round) / kWarmRounds), 0.0);
-      for (const int value : movable_) gain += TryMove(value, kFirstChanceOfByte * warmth);
+      const double temperature = std::max(1 - (static_cast<double>(round) / kWarmRounds), 0.0);
+      for (const int value : movable_) gain += TryMove(value, kFirstChanceOfByte * temperature);
       if (gain < best_gain) continue;
       best_gain = gain;
       best = colours_;
@@ -80,9 +80,9 @@ class Annealer {
     return saving;
   }
 
-  int CostOfSaving() const {
+  int CalleeSavedBytes() const {
     int bytes = 0;
-    for (const SavingCost& cost : problem_.saving_costs) {
+    for (const CalleeSavedCost& cost : problem_.callee_saved_costs) {
       for (Colours left = cost.colours; left != 0; left &= left - 1) {
         if (counts_[std::countr_zero(left)] == 0) continue;
         bytes += cost.bytes;
@@ -150,9 +150,9 @@ class Annealer {
     const int one = colours_[value];
     const int other = DrawColour(value);
     if (other == one || !FindChain(value, one, other, rng_.Chance(0.5))) return 0;
-    int gain = CostOfSaving();
+    int gain = CalleeSavedBytes();
     SwapChain(one, other);
-    gain -= CostOfSaving();
+    gain -= CalleeSavedBytes();
     priced_.clear();
     for (const int member : chain_) {
       for (const int instruction : users_[member]) {

@@ -32,7 +32,7 @@ struct ShortForm {
 };
 
 // The cost of saving and restoring registers, which is paid if any of them is used.
-struct SavingCost {
+struct CalleeSavedCost {
   Colours colours = 0;
   int bytes = 0;
 };
@@ -40,7 +40,7 @@ struct SavingCost {
 struct Colouring {
   std::vector<ColouredValue> values;
   std::vector<std::vector<ShortForm>> instructions;  // Each takes the best form that fits.
-  std::vector<SavingCost> saving_costs;
+  std::vector<CalleeSavedCost> callee_saved_costs;
   // Where no byte depends on it, a colour of a lower rank is preferred. Equal code then tends to
   // get equal registers, and so can be merged or outlined.
   std::array<int, kColours> ranks{};

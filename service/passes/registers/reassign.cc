@@ -43,7 +43,7 @@ class Reassignment {
     if (taken_.empty()) return;
     AddInterferences();
     AddInstructions();
-    colouring_.saving_costs = encodings_.saving_costs(function_);
+    colouring_.callee_saved_costs = encodings_.callee_saved_costs(function_);
     const std::vector<int> colours = ImproveColouring(colouring_);
     for (const auto& [taken, colour] : llvm::zip_first(taken_, colours)) {
       if (!IsFree(taken, taken.by_colour[colour]))

@@ -81,7 +81,7 @@ Forms ThumbForms(const MachineInstr& instruction, StringRef name) {
 }
 
 // One push and one pop take any of r4 to r7, and wider ones any of r8 to r11.
-std::vector<SavingCost> ThumbSavingCosts(const llvm::MachineFunction& function) {
+std::vector<CalleeSavedCost> ThumbCalleeSavedCosts(const llvm::MachineFunction& function) {
   constexpr Colours kLink = 1 << 14;
   if (function.getFrameInfo().hasCalls()) return {{0xf00, 4}};
   return {{0xff0 | kLink, 2}, {0xf00, 4}};
@@ -114,10 +114,10 @@ Forms RiscVForms(const MachineInstr& instruction, StringRef name) {
   return {};
 }
 
-std::vector<SavingCost> RiscVSavingCosts(const llvm::MachineFunction& function) {
+std::vector<CalleeSavedCost> RiscVCalleeSavedCosts(const llvm::MachineFunction& function) {
   constexpr Colours kSaved = 0x0ffc'0300;  // s0 to s11.
   constexpr Colours kLink = 1 << 1;
-  std::vector<SavingCost> costs;
+  std::vector<CalleeSavedCost> costs;
   if (!function.getFrameInfo().hasCalls()) costs.push_back({kSaved | kLink, 4});
   const bool has_routines = function.getSubtarget().checkFeatures("+save-restore");
   for (const int number : llvm::seq(kColours)) {
@@ -191,16 +191,16 @@ Forms X86Forms(const MachineInstr& instruction, StringRef name) {
   return forms;
 }
 
-std::vector<SavingCost> X86SavingCosts(const llvm::MachineFunction& /*function*/) {
+std::vector<CalleeSavedCost> X86CalleeSavedCosts(const llvm::MachineFunction& /*function*/) {
   return {{1 << 3, 2}, {1 << 5, 2}, {1 << 12, 4}, {1 << 13, 4}, {1 << 14, 4}, {1 << 15, 4}};
 }
 
 }  // namespace
 
 const Encodings* Encodings::For(const llvm::MachineFunction& function) {
-  static constexpr Encodings kX86{"GR64", X86Forms, X86SavingCosts};
-  static constexpr Encodings kThumb{"GPR", ThumbForms, ThumbSavingCosts};
-  static constexpr Encodings kRiscV{"GPR", RiscVForms, RiscVSavingCosts};
+  static constexpr Encodings kX86{"GR64", X86Forms, X86CalleeSavedCosts};
+  static constexpr Encodings kThumb{"GPR", ThumbForms, ThumbCalleeSavedCosts};
+  static constexpr Encodings kRiscV{"GPR", RiscVForms, RiscVCalleeSavedCosts};
   const llvm::Triple& triple = function.getTarget().getTargetTriple();
   const llvm::TargetSubtargetInfo& subtarget = function.getSubtarget();
   if (triple.isX86_64()) return &kX86;

@@ -18,7 +18,7 @@ struct Encodings {
   llvm::StringRef register_class;  // The general registers, at their full width.
   // In place of values, the forms have the indices of the instruction's operands.
   std::vector<ShortForm> (*forms_of)(const llvm::MachineInstr& instruction, llvm::StringRef name);
-  std::vector<SavingCost> (*saving_costs)(const llvm::MachineFunction& function);
+  std::vector<CalleeSavedCost> (*callee_saved_costs)(const llvm::MachineFunction& function);
 };
 
 }  // namespace passgym::service

@@ -1,0 +1,86 @@
+"""shorten-branches and rebase, with plain clang's program and LLVM's verifier as the oracles."""
+
+import json
+from pathlib import Path
+
+import pytest
+from helpers import CLANG, ROOT, output, report, run
+
+pytestmark = pytest.mark.usefixtures("in_a_new_directory")
+
+PROGRAMS = ROOT / "benchmarks/campaign/programs"
+FAR_FIELDS = PROGRAMS / "registers/far_fields.c"
+THUMB = ["--target=arm-linux-gnueabihf", "-march=armv7-a", "-mthumb"]
+RISC_V = ["--target=riscv64-linux-gnu"]
+TARGETS = [([], []), (THUMB, ["qemu-arm"]), (RISC_V, ["qemu-riscv64"])]
+CHOICES = ["shorten-branches", "rebase=add", "rebase=move"]
+
+
+def apply(choices, source, *flags):
+    Path("plan.json").write_text(json.dumps({"module": choices}))
+    return report("apply", source, "--plan=plan.json", "-o", "ours.o", "--", *flags)
+
+
+def printed_by(*inputs, flags=(), runner=()):
+    output(*CLANG, "-Oz", "-fuse-ld=lld", "-static", *flags, *inputs, "-o", "program")
+    return output(*runner, "./program")
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.parametrize(("flags", "runner"), TARGETS)
+def test_the_object_is_smaller_and_does_the_same(choice, flags, runner):
+    found = apply(choice, FAR_FIELDS, "-mno-outline", "-w", *flags)
+    assert found["cost"] < found["baseline"]
+    ours = Path("ours.o").read_bytes()
+    Path("ours.o").unlink()
+    replay = run("sh", "-c", f"{found['command']} -mllvm -verify-machineinstrs")
+    assert (replay.returncode, replay.stderr) == (0, "")
+    assert Path("ours.o").read_bytes() == ours
+    main = PROGRAMS / "registers/main.c"
+    stock = printed_by(FAR_FIELDS, main, flags=flags, runner=runner)
+    assert printed_by("ours.o", main, flags=flags, runner=runner) == stock
+
+
+@pytest.mark.parametrize("flags", [[], THUMB])
+def test_debug_information_changes_no_instruction(flags):
+    def code(*more):
+        apply("shorten-branches rebase=add", FAR_FIELDS, *flags, *more)
+        return output("llvm-objdump", "--section=.text", "--full-contents", "ours.o")
+
+    assert code("-g") == code()
+
+
+def test_exceptions_reach_their_handlers():
+    steps = "".join(
+        f"if (check(x - {n})) goto out; {{ Count c{{{n}}}; f(x, {n}); }}" for n in range(30)
+    )
+    Path("main.cpp").write_text(
+        """#include <cstdio>
+        static volatile int total;
+        struct Count { int n; ~Count() { total = total * 3 % 1009 + n; } };
+        [[gnu::noinline]] bool check(int x) { return x + total % 2 == -40; }
+        [[gnu::noinline]] void f(int x, int n) { if (x == n) throw n; }
+        [[gnu::noinline]] int all(int x) { try {"""
+        + steps
+        + """ return 1; } catch (int n) { return n; } out: total = total + 1; return 0; }
+        int main() { for (int x = -45; x < 35; x++) printf("%d %d\\n", all(x), total); }"""
+    )
+    found = apply("shorten-branches", "main.cpp")
+    assert found["cost"] < found["baseline"]
+    flags = ["--driver-mode=g++"]
+    assert printed_by("ours.o", flags=flags) == printed_by("main.cpp", flags=flags)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "flags"),
+    [('section(".fast")', []), ("interrupt", ["--target=riscv32-unknown-elf", "-mno-outline"])],
+)
+def test_a_function_whose_code_the_source_prescribes_is_left_alone(attribute, flags):
+    fields = "".join(f"p[{200 + n}] = p[{210 + n}] + p[{201 + n}];" for n in range(20))
+    source = f"volatile int* volatile q; ATTRIBUTE void f(void) {{ volatile int* p = q; {fields} }}"
+    Path("f.c").write_text(source)
+    choices = "reassign-registers shorten-branches rebase=add"
+    plain = apply(choices, "f.c", "-DATTRIBUTE=", "-w", *flags)
+    assert plain["cost"] < plain["baseline"]
+    marked = apply(choices, "f.c", f"-DATTRIBUTE=__attribute__(({attribute}))", *flags)
+    assert marked["cost"] == marked["baseline"]
