@@ -96,7 +96,9 @@ int RunRustc(Words command) {
   if (const std::string own = base::EnvironmentVariable(kOwnWrapper); !own.empty())
     command.insert(command.begin(), own);
   if (std::ranges::count(command, "-vV") > 0 && command.size() <= 3) CheckRustc(rustc);
-  if (ValueOf(command, "-C", "lto=") != "fat") CallOf(command).BecomePlain();
+  // A test's harness has the name of its program, but other code.
+  if (ValueOf(command, "-C", "lto=") != "fat" || std::ranges::count(command, "--test") > 0)
+    CallOf(command).BecomePlain();
 
   const std::string target = ValueOf(command, "--target");
   const auto names_linker = [](const std::string& word) {

@@ -163,6 +163,7 @@ void EnvironmentBase::Write(const std::filesystem::path& path, const std::string
   const service::Format format =
       service::FormatOf(std::filesystem::path(path).concat(extension), program);
   base::CheckWritable(path, program.Files());
+  base::CheckWritable(path, problem().unit()->files);
   problem().Judge(session());
   Check();
   service::WriteOutput(path, program, session().Export(format));

@@ -33,11 +33,12 @@ std::filesystem::path RecordBeside(std::filesystem::path output) {
 }
 
 void CheckOutput(const std::optional<std::filesystem::path>& output,
-                 const service::Program& program) {
+                 const service::Program& program, std::vector<std::string> inputs = {}) {
   if (!output) return;
   service::FormatOf(*output, program);
-  base::CheckWritable(*output, program.Files());
-  base::CheckWritable(PlanFileBeside(*output), program.Files());
+  base::Append(inputs, program.Files());
+  base::CheckWritable(*output, inputs);
+  base::CheckWritable(PlanFileBeside(*output), inputs);
 }
 
 env::Problem LoadProblem(const JobOptions& options,
@@ -72,14 +73,15 @@ Job::Job(const JobOptions& options)
     : Job(options, std::make_shared<service::Service>(options.service)) {}
 
 Job::Job(const JobOptions& options, const std::shared_ptr<service::Service>& service)
-    : output_(options.output),
-      has_sources_(options.stored_unit.empty()),
+    : has_sources_(options.stored_unit.empty()),
       caches_plan_(options.caches_plan),
       writes_record_(std::ranges::any_of(options.flags, AsksForRecord)),
-      problem_(LoadProblem(options, service)) {}
+      problem_(LoadProblem(options, service)) {
+  SetOutput(options.output);
+}
 
 void Job::SetOutput(const std::optional<std::filesystem::path>& output) {
-  CheckOutput(output, problem_.unit()->program);
+  CheckOutput(output, problem_.unit()->program, problem_.unit()->files);
   output_ = output;
 }
 

@@ -42,6 +42,7 @@ std::optional<int64_t> GzippedSize(const std::string& file) {
 }
 
 std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, size_t most_rows) {
+  constexpr size_t kLongestName = 80;
   std::vector<report::TextTable> tables;
   const auto add = [&](const char* heading, int64_t service::LinkedFunction::* figure) {
     if (changes.empty()) return;
@@ -50,7 +51,9 @@ std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, siz
     for (const auto& [name, before, after] : changes) {
       if (table.rows.size() < most_rows)
         table.rows.push_back(
-            {{name}, report::CountCell(before.*figure), report::CountCell(after.*figure)});
+            {{name.size() > kLongestName ? name.substr(0, kLongestName - 3) + "..." : name},
+             report::CountCell(before.*figure),
+             report::CountCell(after.*figure)});
     }
   };
   add("bytes of the functions that changed most", &service::LinkedFunction::bytes);

@@ -13,7 +13,20 @@ plan::Plan UsualPlan(const env::Space& space) {
   for (const plan::Choice& choice : UsualChoices(space.goal)) {
     if (space.has_table && space.Find(choice.name) != nullptr) plan.Add({}, choice);
   }
-  if (space.has_code_for_speed) plan.Add({}, {"minsize", plan::kStartSlot});
+  return plan;
+}
+
+plan::Plan UsualPlanWithMarks(Evaluator& evaluator) {
+  plan::Plan plan = UsualPlan(evaluator.space());
+  if (!evaluator.space().has_code_for_speed) return plan;
+  // Marks ahead of the inliner save the most, but the judge may refuse what it then does.
+  for (const plan::Choices& marks :
+       {plan::Choices{{"minsize", plan::kStartSlot}}, plan::Choices{{"level=Os"}, {"minsize"}},
+        plan::Choices{{"minsize"}}}) {
+    plan::Plan marked = plan;
+    for (const plan::Choice& choice : marks) marked.Add({}, choice);
+    if (!evaluator.Evaluate(Request{marked}).failed()) return marked;
+  }
   return plan;
 }
 
@@ -57,7 +70,7 @@ Evaluation Neighbourhood::Start() {
 }
 
 plan::Plan Neighbourhood::UsualThatPays() {
-  plan::Plan usual = UsualPlan(space_);
+  plan::Plan usual = UsualPlanWithMarks(evaluator_);
   for (const plan::Choice& choice : DoubtfulChoices(space_.goal)) {
     plan::Plan without = usual;
     without.Remove({}, choice);

@@ -16,6 +16,10 @@ namespace passgym::search {
 // Clang's own opening, with the module's choices that help more often than not.
 plan::Plan UsualPlan(const env::Space& space);
 
+// The same, but it marks any code that was compiled for speed, in the first way that is not
+// refused.
+plan::Plan UsualPlanWithMarks(Evaluator& evaluator);
+
 // The evaluations that it returns have their functions' costs, if the objective can tell.
 class Neighbourhood {
  public:

@@ -19,7 +19,7 @@ constexpr int kSharesOfFirstPart = 2;
 // A part is made of several runs of functions, so that the first is a fair sample.
 constexpr int kRunsInPart = 4;
 // These are kept back for the whole program.
-constexpr int kWholeCandidates = 5;
+constexpr int kWholeCandidates = 4;
 constexpr double kTimeForParts = 0.75;
 
 // The candidates that it takes to find one part at fault.
@@ -108,21 +108,18 @@ class PartSearch {
         loader_(problem_.service(), problem_.objective().goal),
         slicer_(problem_, evaluator.space().graph, LeftBy(plan::Plan::Baseline(), problem_)),
         parts_(Deal(slicer_.left(), evaluator.space().graph, count)),
-        found_(count),
-        share_(std::max(evaluator.Remaining() - kWholeCandidates - ForBisection(count), 0) /
-               (count + kSharesOfFirstPart - 1)) {}
+        found_(count) {}
 
   void Run(std::optional<plan::Plan>& unpriced) {
     const bool has_start = options_.start && evaluator_.best() != plan::Plan::Baseline();
-    if (!has_start) ChooseForModule();
+    const size_t first = !has_start && ChooseForModule() ? 1 : 0;
     const plan::Plan base = evaluator_.best();
     slicer_.SetLeft(LeftBy(base, problem_));
 
-    const size_t first = has_start ? 0 : 1;
     const size_t count = parts_.size() - first;
     std::vector<TuneOptions> searches;
     for (size_t i = first; i < parts_.size(); ++i)
-      searches.push_back(OptionsFor(i, base.WithFunctionsApart(), share_));
+      searches.push_back(OptionsFor(i, base.WithFunctionsApart(), ShareAmong(count)));
     const int threads = std::min(options_.part_threads.value_or(options_.jobs), int(count));
     for (TuneOptions& search : searches) search.time = TimeFor(1.0 * threads / double(count));
     std::atomic<int> spent = 0;
@@ -144,16 +141,26 @@ class PartSearch {
   }
 
  private:
-  void ChooseForModule() {
-    TuneOptions search = OptionsFor(0, std::nullopt, kSharesOfFirstPart * share_);
+  int ShareAmong(size_t shares) const {
+    const int kept_back = kWholeCandidates + ForBisection(static_cast<int>(parts_.size()));
+    return std::max(evaluator_.Remaining() - kept_back, 0) / static_cast<int>(shares);
+  }
+
+  // False if the first part's plan does not stand.
+  bool ChooseForModule() {
+    TuneOptions search = OptionsFor(
+        0, std::nullopt, kSharesOfFirstPart * ShareAmong(parts_.size() + kSharesOfFirstPart - 1));
     search.policy = options_.policy;
     search.jobs = options_.jobs;
     search.time = TimeFor(1.0 * kSharesOfFirstPart / double(parts_.size() + 1));
     evaluator_.Charge(Search(0, std::move(search), problem_.service()->options().heartbeat));
     const Evaluation chosen =
         evaluator_.Evaluate(Request{Only(found_[0].value_or(plan::Plan::Baseline()), parts_[0])});
-    if (chosen.cost > evaluator_.best_cost())
-      evaluator_.Evaluate(Request{UsualPlan(evaluator_.space())});
+    if (chosen.cost > evaluator_.best_cost() || evaluator_.space().has_code_for_speed)
+      evaluator_.Evaluate(Request{UsualPlanWithMarks(evaluator_)});
+    if (chosen.cost <= evaluator_.best_cost()) return true;
+    found_[0].reset();
+    return false;
   }
 
   std::optional<base::Seconds> TimeFor(double share) const {
@@ -249,7 +256,6 @@ class PartSearch {
   env::SlicePricer slicer_;
   std::vector<env::Functions> parts_;
   std::vector<std::optional<plan::Plan>> found_;
-  int share_;
 };
 
 }  // namespace

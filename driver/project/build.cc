@@ -7,6 +7,7 @@
 #include "driver/project/make_compilers.h"
 #include "driver/project/tuned_entries.h"
 #include "service/client/installation.h"
+#include "service/client/lld.h"
 
 namespace passgym::driver {
 namespace {
@@ -143,11 +144,7 @@ std::vector<datasets::CompileCommand> Build::Capture(
   std::ranges::move(TakeRecords(), std::back_inserter(records));
   if (!result.status.ok()) {
     const std::string failure = result.FailureText("the build");
-    const bool needs_lld = failure.find("LLVMgold") != failure.npos;
-    throw base::InputError(failure + "\n" +
-                           (needs_lld
-                                ? "With -flto, the link needs ld.lld. Add -fuse-ld=lld to its flags"
-                                : Advice()));
+    throw base::InputError(failure + "\n" + Advice(failure));
   }
   if (is_cargo_ && records.empty()) {
     throw base::InputError(
@@ -209,7 +206,8 @@ void Build::Start(const ConfigFile& config, std::span<const Member> members) {
     failure = RunBuild();
   }
   if (!failure) failure = Twice([&] { return RunCheck(); });
-  if (failure) throw base::InputError(std::format("with the baseline, {}\n{}", *failure, Advice()));
+  if (failure)
+    throw base::InputError(std::format("with the baseline, {}\n{}", *failure, Advice(*failure)));
 }
 
 std::string Build::WhyNotCovered(const Member& member) const {
@@ -314,8 +312,9 @@ std::optional<std::string> Build::MakeAndCheckForReal() {
   });
 }
 
-std::string Build::Advice() const {
-  if (!tree_.is_in_copy()) return "";
+std::string Build::Advice(const std::string& failure) const {
+  std::string on_link = service::AdviceOnLink(failure);
+  if (!on_link.empty() || !tree_.is_in_copy()) return on_link;
   return "It ran in a copy of the tree, which is gone. Give --in-place to keep its logs, or if it "
          "uses sudo or Docker";
 }

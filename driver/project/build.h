@@ -76,7 +76,7 @@ class Build {
   void PutOnTrial(std::span<const Setting> settings);
   void RequireSameMachine(const std::filesystem::path& object) const;
   void UpdateCleanup() const;
-  std::string Advice() const;
+  std::string Advice(const std::string& failure) const;
 
   const ProjectOptions& options_;
   bool is_cargo_;

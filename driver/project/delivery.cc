@@ -42,6 +42,10 @@ void TakeBuiltSizes(const Delivery& delivery, bool is_built,
           members[i].kind == Member::Kind::kLink
               ? SizeOfFile(members[i].source, service)
               : BuiltSize(members[i].variants[part], is_built, config, service);
+      // A link with no plan is the baseline, even if the build has other libraries than the search.
+      if (size && members[i].kind == Member::Kind::kLink && cost == rows[i][part].baseline &&
+          size != cost && options.launcher.settings == CompileSettings())
+        rows[i][part] = {.baseline = size, .cost = size, .reason = rows[i][part].reason};
       if (size && size != std::exchange(cost, size)) ++changed;
       if (!size) ++unknown;
     }

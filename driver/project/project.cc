@@ -45,6 +45,7 @@ class ProjectRun {
             {options_, place_, members_, build_ ? &*build_ : nullptr, rows_, report_.stock_lto,
              report_.notes});
     Describe();
+    if (place_.is_cargo) report_.notes.emplace_back("to keep the saving, build with passgym cargo");
     base::WriteFileAtomically(place_.report, report_.ToHtml());
     return report_;
   }
@@ -123,7 +124,7 @@ class ProjectRun {
     if (idle > 0) {
       report_.notes.push_back(
           std::format("files with -flto that are left out, since no link through the launcher that "
-                      "takes them can be tuned: {}",
+                      "takes them can be tuned: {}. Make passgym-cc the command that links too",
                       idle));
     }
     if (members_.empty())

@@ -52,6 +52,20 @@ void CheckLinkFlags(const std::vector<std::string>& flags) {
   }
 }
 
+std::string AdviceOnLink(std::string_view output) {
+  const auto has = [&](const char* text) { return output.find(text) != output.npos; };
+  if (has("LLVMgold")) return "With -flto, the link needs ld.lld. Add -fuse-ld=lld to its flags";
+  if (has("will not fit in region")) {
+    return "The stock build has to link too. Enlarge that region while you tune; the plan then "
+           "also holds for the real one";
+  }
+  if (has("_COMPILER_AR-NOTFOUND")) {
+    return "CMake has not found llvm-ar. Name it in CMAKE_C_COMPILER_AR, and llvm-ranlib in "
+           "CMAKE_C_COMPILER_RANLIB; for C++, do the same with CXX";
+  }
+  return "";
+}
+
 std::vector<std::string> PassesForLinker(const std::string& passes,
                                          const std::vector<std::string>& llvm_options) {
   std::vector<std::string> words = {"--load-pass-plugin=" + PluginPath(), "--lto-O2",

@@ -19,6 +19,9 @@ void CheckLinkerJob(const std::vector<std::string>& job);
 // The same for clang's flags.
 void CheckLinkFlags(const std::vector<std::string>& flags);
 
+// What to do about a link that has failed with this output. Empty if that is not known.
+std::string AdviceOnLink(std::string_view output);
+
 // The linker's arguments that put these passes in place of its own.
 std::vector<std::string> PassesForLinker(const std::string& passes,
                                          const std::vector<std::string>& llvm_options);

@@ -140,6 +140,7 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
 
   // A file that changed during the load, or within the clock's grain before it, may have changed
   // again without a new time.
+  unit->files = files;
   const base::Stamp stamp = base::StampOf(files);
   if (stamp.latest_change < start - std::chrono::milliseconds(20) &&
       !Clang::ReadsOptionFiles(program.flags)) {

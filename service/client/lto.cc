@@ -268,7 +268,12 @@ Args CaptureLink(Unit& unit, const ServiceOptions& options) {
 
   const LinkJob linker(unit, *link, options);
   for (std::string& file : files) file = std::filesystem::path(link->directory) / file;
-  unit.baseline = unit.baseline_passes = linker.RunAndList(files);
+  try {
+    unit.baseline = unit.baseline_passes = linker.RunAndList(files);
+  } catch (const base::InputError& error) {
+    throw base::InputError(
+        std::string(base::Trim(std::format("{}\n{}", error.what(), AdviceOnLink(error.what())))));
+  }
   if (!IsBaselineStock(unit)) linker.RunFromSources();
   link->stock = linker.File();
   if (!link->stock.starts_with("\177ELF") && !unit.IsWasm())

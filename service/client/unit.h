@@ -39,6 +39,7 @@ struct Unit {
   std::vector<std::string> cc1_args;     // What clang's driver makes of them.
   std::vector<std::string> opt_args;     // Make `opt` set itself up as the service does.
   std::vector<std::string> externals;    // Sorted: what it needs besides the C library.
+  std::vector<std::string> files;        // That were read for it, headers and scripts too.
   std::vector<std::string> notes;        // For the user: what was assumed or changed.
   bool has_byte_order_mark = false;
   std::string obstacle;  // Why it cannot be run here, as far as that shows without a try.

@@ -7,7 +7,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/ELFObjectFile.h>
 
 #include "service/api/failure.h"
 #include "service/compiler/owned_module.h"
@@ -75,6 +75,9 @@ BytesByKind CountBytes(std::string_view object) {
       if (section.isBSS() && name != ".relro_padding") bytes.zeroed += size;
     } else if (IsUnwindTable(name)) {
       bytes.unwind += size;
+    } else if ((*file)->isELF() &&
+               (llvm::object::ELFSectionRef(section).getFlags() & llvm::ELF::SHF_WRITE) != 0) {
+      bytes.data += size;  // With any functions that run from RAM.
     } else if (section.isText()) {
       bytes.code += size;
     } else {

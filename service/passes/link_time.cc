@@ -107,7 +107,8 @@ void Normalise(llvm::Module& module) {
 void CheckTunable(const llvm::Module& module) {
   if (module.getSourceFileName() != "ld-temp.o") {
     llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
-                                " was compiled with -flto=thin; compile it with -flto=full");
+                                " was compiled with -flto=thin; compile it with -flto=full, or run "
+                                "project tune again if it is new");
   }
   // Only the linker's own passes turn these into checks.
   for (const llvm::Function& function : module) {

@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "service/passes/contract/functions.h"
+#include "service/passes/contract/tail_calls.h"
 
 namespace passgym::service {
 namespace {
@@ -37,6 +38,14 @@ int BytesForOffset(const llvm::Triple& triple, int64_t offset, int64_t size) {
     return 0;
   const bool fits = triple.isRISCV() ? llvm::isInt<12>(offset) : offset > -256 && offset < 4096;
   return fits ? 2 : 6;
+}
+
+// A call stays a jump only if an argument on the stack reaches it just as it came in.
+bool ReachesRecurringJump(const llvm::Argument& argument) {
+  return llvm::any_of(argument.users(), [](const llvm::User* user) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+    return call != nullptr && IsInTailPosition(*call) && MayRecur(*call);
+  });
 }
 
 llvm::MapVector<llvm::Value*, Accesses> AccessesByBase(llvm::Function& function,
@@ -80,6 +89,8 @@ class Rebasing {
 
   void Run() {
     for (auto& [base, accesses] : AccessesByBase(function_, tree_)) {
+      const auto* argument = llvm::dyn_cast<llvm::Argument>(base);
+      if (argument != nullptr && ReachesRecurringJump(*argument)) continue;
       int left = keeps_base_ ? kMostPointers : 1;
       while (left > 0 && Rebase(*base, accesses)) --left;
     }
@@ -132,8 +143,11 @@ class Rebasing {
     return true;
   }
 
+  // A call that may be a jump keeps its arguments, of which its caller may return one.
   static bool MayRewrite(const llvm::Use& use) {
-    return llvm::isa<llvm::GetElementPtrInst, llvm::CallInst, llvm::StoreInst>(use.getUser());
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(use.getUser());
+    return call != nullptr ? !call->isTailCall() || !IsInTailPosition(*call)
+                           : llvm::isa<llvm::GetElementPtrInst, llvm::StoreInst>(use.getUser());
   }
 
   llvm::Instruction* PlaceFor(std::span<const Access> accesses) const {

@@ -339,3 +339,39 @@ def test_a_link_that_cannot_be_tuned_is_refused_with_the_cause(pack, words, caus
     output(*CLANG, "-Oz", "-flto=thin", "-c", "thin.c")
     result = run("passgym", "tune", *words)
     assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
+
+
+@pytest.mark.parametrize("name", ["limit.h", "extra.ld"])
+def test_the_output_overwrites_no_header_or_script(name):
+    Path("limit.h").write_text("#define LIMIT 0\n")
+    Path("extra.ld").write_text("extra = 1;\n")
+    Path("main.c").write_text('#include "limit.h"\nint main(void) { return LIMIT; }')
+    before = Path(name).read_text()
+    result = run("passgym", "tune", "main.c", "--budget=0", "-o", name, "--", "-flto", "extra.ld")
+    assert (result.returncode, Path(name).read_text()) == (2, before)
+
+
+def firmware_with(flash_bytes):
+    Path("main.c").write_text(
+        """volatile int counter = 5;
+        __attribute__((section(".ramfunc"), noinline)) void fast(void) { counter++; }
+        void _start(void) { for (;;) fast(); }"""
+    )
+    Path("board.ld").write_text(
+        f"""MEMORY {{ FLASH : ORIGIN = 0, LENGTH = {flash_bytes}
+                     RAM : ORIGIN = 0x20000000, LENGTH = 4K }}
+        SECTIONS {{ .text : {{ *(.text*) }} > FLASH  /DISCARD/ : {{ *(.ARM.exidx*) }}
+                   .data : {{ *(.ramfunc) *(.data*) }} > RAM AT > FLASH }}"""
+    )
+    flags = ["-flto", "--target=thumbv7em-none-eabi", "-nostdlib", "-T", "board.ld"]
+    return ["tune", "main.c", "--budget=0", "-o", "image", "--", *flags]
+
+
+def test_a_function_among_the_variables_counts_as_ram():
+    found = report(*firmware_with(4096))
+    rows = map(str.split, output("llvm-size", "-A", "image").splitlines())
+    assert found["bytes"]["data"] == next(int(row[1]) for row in rows if row[:1] == [".data"]) > 4
+
+
+def test_firmware_that_does_not_fit_gets_the_remedy():
+    assert "Enlarge that region" in run("passgym", *firmware_with(8)).stderr

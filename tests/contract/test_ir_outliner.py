@@ -58,3 +58,64 @@ def test_a_shared_run_keeps_only_the_facts_that_hold_at_every_site():
     outlined = text.partition("define internal")[2]
     assert "load volatile i32, ptr %0, align 1" in outlined
     assert [word for word in ("nsw", "align 4", "!range") if word in outlined] == []
+
+
+BOARD = [
+    "--target=arm-none-eabi",
+    "-mcpu=cortex-m4",
+    "-mfloat-abi=soft",
+    "-nostdlib",
+    "-Wl,-e,main",
+]
+WORK = "g[1] = g[2] * 77 + g[4]; g[5] = g[6] ^ g[7]; g[8] = g[9] + g[10]; g[11] = g[12] - g[13];"
+
+
+def twelve_functions(body, head=""):
+    return (
+        f"volatile int g[32]; {head}"
+        + "".join(
+            f"__attribute__((noinline)) int f{n}(int x) {{ {body} return x + {n}; }}"
+            for n in range(12)
+        )
+        + f"int all(int x) {{ return {' + '.join(f'f{n}(x)' for n in range(12))}; }}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "flags"),
+    [
+        ("", f"volatile int v = x; {WORK} v = g[3]; {WORK}", ["-fstack-protector-strong"]),
+        (
+            """__attribute__((swiftcall, noinline)) void work(
+                __attribute__((swift_context)) void* c,
+                __attribute__((swift_error_result)) int** e) { if (g[0]) *e = (int*)g; }""",
+            f"int* e = 0; {WORK} work(0, &e); {WORK} x += e != 0;",
+            [],
+        ),
+        (
+            "__attribute__((noinline)) void use(int* p) { g[0] += p[g[1]]; }",
+            f"int p[2]; {WORK} p[0] = g[1]; p[1] = g[2]; {WORK} use(p);",
+            ["-g", "-Xclang", "-fexperimental-assignment-tracking=forced"],
+        ),
+    ],
+    ids=["stack-protector", "swift-error", "assignment-tracking"],
+)
+def test_a_program_that_links_still_does(head, body, flags):
+    Path("main.c").write_text(twelve_functions(body, head) + "int main(void) { return all(g[0]); }")
+    Path("plan.json").write_text(json.dumps({"module": "outline-more"}))
+    found = report("apply", "main.c", "--plan=plan.json", "--", "-flto", *BOARD, *flags)
+    assert (found["plan"]["module"], found["notes"]) == (["outline-more"], [])
+
+
+def test_a_recursion_gains_no_frames():
+    Path("main.c").write_text(
+        twelve_functions(f"{WORK} x += walk(x - 1); {WORK}", "int walk(int);")
+        + "__attribute__((noinline)) int walk(int n) { return n > 0 && all(n) > 3; }"
+        + "int main(void) { return walk(g[0]); }"
+    )
+    Path("plan.json").write_text(json.dumps({"module": "outline-more"}))
+    report("apply", "main.c", "--plan=plan.json", "-o", "ours", "--", "-flto", *THUMB)
+    lines = output("llvm-objdump", "-d", "ours").split("\n\n")
+    outlined = [text for text in lines if "<outlined.ir" in text.partition("\n")[0]]
+    assert outlined != []
+    assert [text for text in outlined if "<walk>" in text] == []

@@ -134,3 +134,18 @@ def test_functions_that_the_routines_would_not_suit_save_their_own(flag):
     flags = [*RISC_V, *([] if flag == "-fno-lto" else ["-flto", flag])]
     found = apply(source, "save-restore", *flags)
     assert found["cost"] == found["baseline"]
+
+
+@pytest.mark.parametrize("flags", [[], ["-flto", "-nostdlib", "-Wl,-e,__aeabi_memcpy"]])
+def test_a_structure_s_copy_in_the_program_s_own_memcpy_is_no_call(flags):
+    Path("copy.c").write_text(
+        """struct block { int words[8]; };
+        __attribute__((used))
+        void __aeabi_memcpy(struct block* to, struct block* from, unsigned n) {
+          for (; n >= sizeof *to; n -= sizeof *to) *to++ = *from++;
+        }"""
+    )
+    flags = ["--target=arm-none-eabi", "-mcpu=cortex-m4", "-ffreestanding", "-O2", *flags]
+    name = "ours" if "-flto" in flags else "ours.o"
+    report("apply", "copy.c", "--passes=baseline", "-o", name, "--", *flags)
+    assert "\tbl\t" not in output("llvm-objdump", "-d", name)

@@ -1,6 +1,7 @@
 """shorten-branches and rebase, with plain clang's program and LLVM's verifier as the oracles."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,58 @@ def test_a_function_whose_code_the_source_prescribes_is_left_alone(attribute, fl
     assert plain["cost"] < plain["baseline"]
     marked = apply(choices, "f.c", f"-DATTRIBUTE=__attribute__(({attribute}))", *flags)
     assert marked["cost"] == marked["baseline"]
+
+
+@pytest.mark.parametrize("choice", ["rebase=add", "rebase=move"])
+def test_a_recurring_jump_keeps_its_argument_on_the_stack(choice):
+    head = """struct S { int pad[64], a, b, c, d, e, f, g, h, left; };
+    #define PARAMETERS long a, long b, long c, long d, long e, long f, volatile struct S* p
+    long even(PARAMETERS), odd(PARAMETERS);
+    """
+    Path("even.c").write_text(
+        head
+        + """long even(PARAMETERS) {
+          if (--p->left == 0) return 0;
+          p->a = p->b, p->c = p->d, p->e = p->f, p->g = p->h, p->h = p->a;
+          return p->h ? 1 : odd(a, b, c, d, e, f, p);
+        }"""
+    )
+    Path("main.c").write_text(
+        head
+        + """int puts(const char*); struct S s = {.left = 10000000};
+        long odd(PARAMETERS) { return even(a, b, c, d, e, f, p); }
+        int main(void) { return even(1, 2, 3, 4, 5, 6, &s) || puts("done") < 0; }"""
+    )
+    apply(choice, "even.c")
+    assert printed_by("ours.o", "main.c") == "done\n"
+
+
+def test_no_block_with_a_frame_goes_ahead_of_the_prologue_s_unwind_rules():
+    """The prologue is shrink-wrapped, and some orders of the blocks would put a call first."""
+    rng = random.Random(1)
+
+    def stores():
+        return "".join(
+            f"p[{rng.randrange(2, 30)}] = {rng.randrange(1, 9)};"
+            for _ in range(rng.randrange(10, 45))
+        )
+
+    Path("many.cpp").write_text(
+        "void t(); void other(volatile long*);"
+        + "".join(
+            f"""void f{n}(long c, volatile long* q) {{
+              if (!c) return other(q);
+              volatile long* p = (volatile long*)q[0];
+              if (!p[0]) goto out;
+              {stores()} if (p[1]) {{ t(); p[9] = 1; }} {stores()} if (p[2]) {{ t(); goto out; }}
+              {stores()} t();
+              out: p[1] = 1;
+            }}"""
+            for n in range(150)
+        )
+    )
+    Path("plan.json").write_text(json.dumps({"module": "shorten-branches"}))
+    report("apply", "many.cpp", "--plan=plan.json", "-o", "ours.s", "--", *RISC_V, "-mno-outline")
+    functions = Path("ours.s").read_text().split(".cfi_startproc")[1:]
+    assert len(functions) == 150
+    assert [text for text in functions if text.index("call\t") < text.index(".cfi_offset")] == []

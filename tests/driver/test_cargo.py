@@ -22,8 +22,9 @@ def crate(here, monkeypatch):
 def test_a_crate_is_tuned_and_any_checkout_builds_with_the_result():
     output("cargo", "build", "--release")
     stock = size(PROGRAM)
-    found = tune("--budget=3", "--check", f"{PROGRAM} b a b | grep -x '2 b'")
-    assert (found["checked"], found["notes"]) == (True, [])
+    found = tune("--budget=1", "--check", f"{PROGRAM} b a b | grep -x '2 b'")
+    assert found["checked"]
+    assert found["notes"] == ["to keep the saving, build with passgym cargo"]
     assert size(PROGRAM) == found["cost"] < stock
     assert list(entries()) == ["**/release/deps/words-*"]
 

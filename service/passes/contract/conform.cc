@@ -4,6 +4,7 @@
 #include "service/passes/contract/back_end_faults.h"
 #include "service/passes/contract/excess_precision.h"
 #include "service/passes/contract/helpers.h"
+#include "service/passes/contract/library_calls.h"
 #include "service/passes/contract/preemption.h"
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/tail_calls.h"
@@ -28,6 +29,7 @@ llvm::PreservedAnalyses ConformPass::run(llvm::Module& module,
   KeepMovesPredicated(module);
   KeepProloguesAtEntry(module);
   CallNoHelperForSize(module);
+  ExpandCopiesInIdioms(module);
   BindInlinedExportsLocally(module);
   DefineSavingRoutines(module);
   ShowOptionsInX87Code(module, *context);

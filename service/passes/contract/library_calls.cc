@@ -3,6 +3,7 @@
 #include <array>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "service/passes/contract/functions.h"
 
@@ -22,6 +23,9 @@ constexpr std::array kMadeByPasses = {
     "stpncpy", "strcat",  "strchr",  "strcmp",  "strcpy",  "strdup",    "strlcat",  "strlcpy",
     "strlen",  "strncat", "strncmp", "strncpy", "strnlen", "vsnprintf", "vsprintf", "wcslen"};
 
+// No back end expands a longer one by itself.
+constexpr uint64_t kLongestExpandedCopy = 1024;
+
 // With --wrap, --defsym or a script, a function such as __wrap_memset or fast_memset takes its
 // calls.
 bool MayStandForIdiom(const llvm::GlobalValue& symbol) {
@@ -36,15 +40,20 @@ void ForbidBuiltin(llvm::Function& function, llvm::StringRef name) {
   if (!function.hasFnAttribute("no-builtins")) function.addFnAttr(("no-builtin-" + name).str());
 }
 
-// In the module that defines one, it might otherwise come to call itself.
-void KeepIdiomsInTheirFunctions(llvm::Module& module) {
+// With their callees.
+FunctionGroup FunctionsForIdioms(llvm::Module& module) {
   FunctionGroup defined;
   for (llvm::GlobalValue& symbol : module.global_values()) {
     if (!MayStandForIdiom(symbol)) continue;
     auto* function = llvm::dyn_cast_if_present<llvm::Function>(symbol.getAliaseeObject());
     if (function != nullptr && !function->isDeclarationForLinker()) defined.insert(function);
   }
-  for (llvm::Function* function : WithCallees(defined)) {
+  return WithCallees(defined);
+}
+
+// In the module that defines one, it might otherwise come to call itself.
+void KeepIdiomsInTheirFunctions(llvm::Module& module) {
+  for (llvm::Function* function : FunctionsForIdioms(module)) {
     for (const char* name : kIdioms) ForbidBuiltin(*function, name);
   }
 }
@@ -70,6 +79,26 @@ void AddNoCallsAtLink(llvm::Module& module) {
 }
 
 }  // namespace
+
+void ExpandCopiesInIdioms(llvm::Module& module) {
+  for (llvm::Function* function : FunctionsForIdioms(module)) {
+    for (llvm::CallBase* call : CallsIn(*function)) {
+      const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(call);
+      if (copy == nullptr || llvm::isa<llvm::MemMoveInst>(copy) ||
+          !llvm::isa<llvm::ConstantInt>(copy->getLength()) ||
+          llvm::cast<llvm::ConstantInt>(copy->getLength())->getZExtValue() > kLongestExpandedCopy)
+        continue;
+      llvm::SmallVector<llvm::Type*, 3> types = {copy->getRawDest()->getType()};
+      if (llvm::isa<llvm::MemCpyInst>(copy)) types.push_back(copy->getArgOperand(1)->getType());
+      types.push_back(copy->getLength()->getType());
+      call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
+          &module,
+          llvm::isa<llvm::MemCpyInst>(copy) ? llvm::Intrinsic::memcpy_inline
+                                            : llvm::Intrinsic::memset_inline,
+          types));
+    }
+  }
+}
 
 void KeepLibraryCallsAsWritten(llvm::Module& module) {
   KeepIdiomsInTheirFunctions(module);

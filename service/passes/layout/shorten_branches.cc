@@ -26,6 +26,7 @@ class Reordering {
       blocks_.push_back(&block);
     }
     for (llvm::MachineBasicBlock* block : blocks_) Describe(*block);
+    KeepPrologueAhead();
   }
 
   // Returns the branches that it has written.
@@ -83,6 +84,18 @@ class Reordering {
     if (taken == nullptr) return;
     described.taken = indices_[taken];
     described.conditional = &ConditionalForms(*block.getFirstTerminator());
+  }
+
+  // Unwind rules hold from their place on, so no block that has the frame may precede them.
+  void KeepPrologueAhead() {
+    const auto sets_up_rule = [](const llvm::MachineInstr& each) {
+      return each.isCFIInstruction() && each.getFlag(llvm::MachineInstr::FrameSetup);
+    };
+    bool is_ahead = false;
+    for (auto [block, described] : llvm::reverse(llvm::zip(blocks_, layout_.blocks))) {
+      described.keeps_next = described.keeps_next || is_ahead;
+      is_ahead = is_ahead || llvm::any_of(*block, sets_up_rule);
+    }
   }
 
   std::vector<int> TableOf(const llvm::MachineBasicBlock& block) const {

@@ -3,7 +3,9 @@
 #include <map>
 #include <queue>
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -38,17 +40,25 @@ constexpr const char* kSharedAttributes[] = {"target-cpu",
                                              "sign-return-address",
                                              "branch-target-enforcement"};
 
-// A call in an exception handler needs a funclet bundle, so a function with a personality is left
-// alone.
+// A stack protector's strength depends on which addresses are passed on.
+bool HasProtectedVariables(const llvm::Function& function) {
+  return function.hasStackProtectorFnAttr() &&
+         llvm::any_of(instructions(function), llvm::IsaPred<llvm::AllocaInst>);
+}
+
+// A call in an exception handler would need a funclet bundle. In a new function, which is marked
+// for size, Thumb's back end would call helpers for more instructions.
 bool MayShareCode(const llvm::Function& function) {
   return !function.isDeclarationForLinker() && SuitsOutliner(function) &&
          !function.hasFnAttribute("nooutline") && !function.hasPersonalityFn() &&
-         !function.hasFnAttribute(llvm::Attribute::StrictFP) && !function.nullPointerIsDefined();
+         !function.hasFnAttribute(llvm::Attribute::StrictFP) && !function.nullPointerIsDefined() &&
+         !HasProtectedVariables(function) &&
+         (function.hasMinSize() || function.getParent()->getTargetTriple().isWasm());
 }
 
 bool IsPlainCall(const llvm::CallInst& call) {
   if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call))
-    return llvm::isa<llvm::MemIntrinsic>(call) ||
+    return (llvm::isa<llvm::MemIntrinsic>(call) && call.getCaller()->hasMinSize()) ||
            llvm::isTriviallyVectorizable(intrinsic->getIntrinsicID());
   return !call.isInlineAsm() && !call.getFunctionType()->isVarArg() && !call.cannotMerge() &&
          !call.cannotDuplicate() && !call.isConvergent() && !call.hasByValArgument() &&
@@ -60,7 +70,7 @@ bool MayOutline(const Instruction& instruction) {
   const bool takes_floats = instruction.getModule()->getTargetTriple().isWasm();
   const auto is_scalar = [&](const llvm::Value* value) {
     const llvm::Type* type = value->getType();
-    if (type->isPointerTy()) return type->getPointerAddressSpace() == 0;
+    if (type->isPointerTy()) return type->getPointerAddressSpace() == 0 && !value->isSwiftError();
     if (type->isFloatTy() || type->isDoubleTy()) return takes_floats;
     return type->isVoidTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
   };
@@ -83,9 +93,22 @@ void KeepCommonFacts(Instruction& clone, const Instruction& other) {
   }
 }
 
+// Functions that can reach each other by direct calls have one number, from 1.
+llvm::DenseMap<const llvm::Function*, int> CyclesOf(llvm::Module& module) {
+  llvm::CallGraph graph(module);
+  llvm::DenseMap<const llvm::Function*, int> cycles;
+  int number = 0;
+  for (auto cycle = llvm::scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
+    ++number;
+    for (const llvm::CallGraphNode* node : *cycle) cycles[node->getFunction()] = number;
+  }
+  return cycles;
+}
+
 class IrRound {
  public:
-  IrRound(llvm::ArrayRef<llvm::Function*> functions, const IrCosts& costs) : costs_(costs) {
+  IrRound(llvm::ArrayRef<llvm::Function*> functions, const IrCosts& costs)
+      : costs_(costs), cycles_(CyclesOf(*functions.front()->getParent())) {
     for (llvm::Function* function : functions) {
       for (Instruction& each : instructions(*function)) {
         places_[&each] = steps_.size();
@@ -152,11 +175,16 @@ class IrRound {
     std::vector<Site> sites;
   };
 
+  // Such a call stays, or each level of a recursion would gain a frame.
   bool Recurs(const Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call)) return false;
     const auto [known, is_new] = recurs_.try_emplace({call->getCaller(), CalleeOf(*call)});
-    if (is_new) known->second = MayRecur(*call);
+    if (is_new) {
+      const llvm::Function* callee = CalleeOf(*call);
+      known->second = MayRecur(*call) || (cycles_.contains(callee) &&
+                                          cycles_.at(callee) == cycles_.lookup(call->getCaller()));
+    }
     return known->second;
   }
 
@@ -305,6 +333,7 @@ class IrRound {
     builder.SetInsertPoint(llvm::BasicBlock::Create(user.getContext(), "", function));
     for (const auto& [place, step] : llvm::enumerate(model)) {
       Instruction* clone = builder.Insert(step.instruction->clone());
+      clone->setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);  // LLVM keeps an index of it.
       clone->eraseMetadataIf([](unsigned /*kind*/, const llvm::MDNode* /*node*/) { return true; });
       clone->setDebugLoc({});
       for (llvm::Use& operand : clone->operands()) {
@@ -339,6 +368,7 @@ class IrRound {
   }
 
   const IrCosts& costs_;
+  llvm::DenseMap<const llvm::Function*, int> cycles_;
   std::vector<Step> steps_;
   llvm::DenseMap<const llvm::Value*, size_t> places_;
   llvm::DenseMap<std::pair<unsigned, llvm::Type*>, std::vector<const Instruction*>> shapes_;
