@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import CLANG, ROOT, output, report, run
+from helpers import CLANG, ROOT, assert_replays_under_the_verifier, output, report
 
 pytestmark = pytest.mark.usefixtures("in_a_new_directory")
 
@@ -34,11 +34,7 @@ def test_a_linked_program_is_smaller_and_does_the_same(flags, runner):
 def test_stock_tools_replay_it_and_llvms_verifier_accepts_it(flags):
     found = apply(LIBRARY / "matches.c", "-o", "ours.o", "--", *flags)
     assert found["cost"] < found["baseline"]
-    ours = Path("ours.o").read_bytes()
-    Path("ours.o").unlink()
-    replay = run("sh", "-c", f"{found['command']} -mllvm -verify-machineinstrs")
-    assert (replay.returncode, replay.stderr) == (0, "")
-    assert Path("ours.o").read_bytes() == ours
+    assert_replays_under_the_verifier(found, "ours.o")
 
 
 def test_debug_information_changes_no_instruction():

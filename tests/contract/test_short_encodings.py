@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from helpers import CLANG, ROOT, output, report, run
+from helpers import CLANG, ROOT, assert_replays_under_the_verifier, output, report
 
 pytestmark = pytest.mark.usefixtures("in_a_new_directory")
 
@@ -32,11 +32,7 @@ def printed_by(*inputs, flags=(), runner=()):
 def test_the_object_is_smaller_and_does_the_same(choice, flags, runner):
     found = apply(choice, FAR_FIELDS, "-mno-outline", "-w", *flags)
     assert found["cost"] < found["baseline"]
-    ours = Path("ours.o").read_bytes()
-    Path("ours.o").unlink()
-    replay = run("sh", "-c", f"{found['command']} -mllvm -verify-machineinstrs")
-    assert (replay.returncode, replay.stderr) == (0, "")
-    assert Path("ours.o").read_bytes() == ours
+    assert_replays_under_the_verifier(found, "ours.o")
     main = PROGRAMS / "registers/main.c"
     stock = printed_by(FAR_FIELDS, main, flags=flags, runner=runner)
     assert printed_by("ours.o", main, flags=flags, runner=runner) == stock

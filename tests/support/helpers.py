@@ -79,3 +79,12 @@ def on_a_disk(folder, options, script, *arguments):
     return run(
         "unshare", "--map-root-user", "--mount", "sh", "-c", f"{mount}\n{script}", "sh", *arguments
     )
+
+
+def assert_replays_under_the_verifier(found, name):
+    """The report's command writes the same object, with LLVM's checks of machine code turned on."""
+    ours = Path(name).read_bytes()
+    Path(name).unlink()
+    replay = run("sh", "-c", f"{found['command']} -mllvm -verify-machineinstrs")
+    assert (replay.returncode, replay.stderr) == (0, "")
+    assert Path(name).read_bytes() == ours

@@ -112,7 +112,8 @@ TEST(TrainingProgram, SplitsAPlanIntoPartsForAnyProgram) {
 
 TEST(TrainingProgram, GivesALoopsChoiceToTheFunctionsThatHaveThatLoop) {
   const Level by_function{.is_by_function = true};
-  TrainingProgram program(Kernel(), DefaultActions(plan::Goal::kSize), by_function);
+  TrainingProgram program({.program = "dataset://kernels-v0/matmul/0"},
+                          DefaultActions(plan::Goal::kSize), by_function);
   const auto gains_of_loop = [&](int number) {
     plan::Plan plan;
     plan.Add({AnyFunction().function, "", number}, {"rotate"});
