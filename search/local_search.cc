@@ -42,12 +42,18 @@ Evaluation Neighbourhood::Start() {
   if (KeepsModule()) return Sweep(Evaluate(*evaluator_.options().kept_module, nullptr));
   const plan::Plan usual = UsualThatPays();
   std::vector<plan::Plan> plans;
-  plans.reserve(space_.openings.size() + 1);
+  plans.reserve(space_.openings.size() + 2);
   for (const std::vector<std::string>& opening : space_.openings)
     plans.push_back({opening, usual.choices});
-  if (const plan::Plan& seed = evaluator_.best(); seed != plan::Plan::Baseline())
+  if (const plan::Plan& seed = evaluator_.best(); seed != plan::Plan::Baseline()) {
     plans.push_back(space_.goal == plan::Goal::kSpeed ? seed.WithStepsInSlots()
                                                       : seed.WithFunctionsApart());
+    // A policy may lead by its functions' choices, though its module's are for another target.
+    plan::Plan joined = plans.back();
+    std::erase_if(joined.choices, [](const auto& entry) { return entry.first == plan::Site(); });
+    for (const plan::Choice& choice : usual.module()) joined.Add({}, choice);
+    if (space_.goal == plan::Goal::kSize) plans.push_back(std::move(joined));
+  }
   Offer(plans, nullptr);
   const Evaluation opened = Best();
   plans.clear();
