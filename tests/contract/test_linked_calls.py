@@ -136,14 +136,21 @@ def test_functions_that_the_routines_would_not_suit_save_their_own(flag):
     assert found["cost"] == found["baseline"]
 
 
-@pytest.mark.parametrize("flags", [[], ["-flto", "-nostdlib", "-Wl,-e,__aeabi_memcpy"]])
-def test_a_structure_s_copy_in_the_program_s_own_memcpy_is_no_call(flags):
+@pytest.mark.parametrize(
+    ("helper", "copy"),
+    [
+        ("__aeabi_memcpy", "*to++ = *from++"),
+        ("__aeabi_memmove4", "__builtin_memmove(to++, from++, 16)"),
+    ],
+)
+@pytest.mark.parametrize("flags", [[], ["-flto", "-nostdlib", "-Wl,-e,0"]])
+def test_a_structure_s_copy_in_the_program_s_own_memcpy_is_no_call(flags, helper, copy):
     Path("copy.c").write_text(
         """struct block { int words[8]; };
         __attribute__((used))
-        void __aeabi_memcpy(struct block* to, struct block* from, unsigned n) {
-          for (; n >= sizeof *to; n -= sizeof *to) *to++ = *from++;
-        }"""
+        void HELPER(struct block* to, struct block* from, unsigned n) {
+          for (; n >= sizeof *to; n -= sizeof *to) COPY;
+        }""".replace("HELPER", helper).replace("COPY", copy)
     )
     flags = ["--target=arm-none-eabi", "-mcpu=cortex-m4", "-ffreestanding", "-O2", *flags]
     name = "ours" if "-flto" in flags else "ours.o"

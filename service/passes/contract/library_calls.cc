@@ -3,6 +3,7 @@
 #include <array>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "service/passes/contract/functions.h"
@@ -23,7 +24,7 @@ constexpr std::array kMadeByPasses = {
     "stpncpy", "strcat",  "strchr",  "strcmp",  "strcpy",  "strdup",    "strlcat",  "strlcpy",
     "strlen",  "strncat", "strncmp", "strncpy", "strnlen", "vsnprintf", "vsprintf", "wcslen"};
 
-// No back end expands a longer one by itself.
+// The longest that a back end expands by itself at -O3, with AVX-512 or RISC-V's 1,024-bit vectors.
 constexpr uint64_t kLongestExpandedCopy = 1024;
 
 // With --wrap, --defsym or a script, a function such as __wrap_memset or fast_memset takes its
@@ -78,16 +79,29 @@ void AddNoCallsAtLink(llvm::Module& module) {
   }
 }
 
+// This intrinsic has no inline form.
+void LoadAndStore(llvm::MemMoveInst& move, unsigned bytes) {
+  llvm::IRBuilder<> builder(&move);
+  llvm::Value* value =
+      builder.CreateAlignedLoad(builder.getIntNTy(8 * bytes), move.getRawSource(),
+                                move.getSourceAlign().valueOrOne(), move.isVolatile());
+  builder.CreateAlignedStore(value, move.getRawDest(), move.getDestAlign().valueOrOne(),
+                             move.isVolatile());
+  move.eraseFromParent();
+}
+
 }  // namespace
 
 void ExpandCopiesInIdioms(llvm::Module& module) {
   for (llvm::Function* function : FunctionsForIdioms(module)) {
     for (llvm::CallBase* call : CallsIn(*function)) {
       const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(call);
-      if (copy == nullptr || llvm::isa<llvm::MemMoveInst>(copy) ||
-          !llvm::isa<llvm::ConstantInt>(copy->getLength()) ||
-          llvm::cast<llvm::ConstantInt>(copy->getLength())->getZExtValue() > kLongestExpandedCopy)
+      const std::optional<llvm::APInt> length = copy ? copy->getLengthInBytes() : std::nullopt;
+      if (!length || length->isZero() || length->ugt(kLongestExpandedCopy)) continue;
+      if (auto* move = llvm::dyn_cast<llvm::MemMoveInst>(call)) {
+        LoadAndStore(*move, length->getZExtValue());
         continue;
+      }
       llvm::SmallVector<llvm::Type*, 3> types = {copy->getRawDest()->getType()};
       if (llvm::isa<llvm::MemCpyInst>(copy)) types.push_back(copy->getArgOperand(1)->getType());
       types.push_back(copy->getLength()->getType());
