@@ -71,11 +71,12 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
   std::optional<ProtectPass> protect = ProtectPass::Parse(reference_, context_);
   if (!protect) llvm::reportFatalUsageError("-passgym-reference names no level");
   Bindings bindings;
+  std::optional<HiddenOptions> hidden;
   std::future<plan::Traits> coming;
   // Whether the source counts on the optimiser to remove a reference cannot be told without a run.
   // A build waits for its link, so there it is worth a thread, if only the judge needs the result.
-  if (IsLinked(module) && !HasInlineFunctions(module) && !UsesPreemptibleExports(module) &&
-      !protect->reference.HidesOptions()) {
+  if (IsLinked(module) && !HasInlineFunctions(module) && !UsesPreemptibleExports(module)) {
+    hidden.emplace(context_);
     coming = TraitsFromThread(protect->reference.level, module);
   } else {
     const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);

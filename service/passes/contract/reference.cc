@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
@@ -53,21 +52,7 @@ bool SteersPasses(llvm::StringRef option) {
 }
 
 void RunPasses(llvm::Module& module, const Reference& reference, Reference::Extent extent) {
-  std::vector<std::pair<llvm::cl::Option*, llvm::StringRef>> hidden;
-  for (const llvm::StringRef text : reference.context->options) {
-    const auto [name, value] = text.ltrim('-').split('=');
-    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
-    if (option == nullptr || !SteersPasses(text)) continue;
-    option->reset();
-    hidden.emplace_back(option, value);
-  }
-  const llvm::scope_exit restore([&] {
-    for (const auto& [option, value] : hidden) {
-      option->reset();
-      option->addOccurrence(0, option->ArgStr, value);
-    }
-  });
-
+  const HiddenOptions hidden(*reference.context);
   const std::unique_ptr<llvm::TargetMachine> machine = MachineFor(module);
   PassContext unused;
   PassSetup setup(*machine, unused);
@@ -135,6 +120,23 @@ void MarkForLevel(llvm::Function& function, OptimizationLevel level) {
     function.addFnAttr(Attribute::OptimizeForSize);
 }
 
+HiddenOptions::HiddenOptions(const PassContext& context) {
+  for (const llvm::StringRef text : context.options) {
+    const auto [name, value] = text.ltrim('-').split('=');
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+    if (option != nullptr && option->getNumOccurrences() > 0 && SteersPasses(text))
+      hidden_.emplace_back(option, value);
+  }
+  for (const auto& [option, value] : hidden_) option->reset();
+}
+
+HiddenOptions::~HiddenOptions() {
+  for (const auto& [option, value] : hidden_) {
+    option->reset();
+    option->addOccurrence(0, option->ArgStr, value);
+  }
+}
+
 void Reference::Mark(llvm::Function& function) const {
   const std::optional<OptimizationLevel> own =
       IsLinked(*function.getParent())
@@ -165,8 +167,6 @@ bool Reference::InlinesMoreThan(const llvm::Module& module) const {
            !function.hasFnAttribute(Attribute::Cold);
   });
 }
-
-bool Reference::HidesOptions() const { return llvm::any_of(context->options, SteersPasses); }
 
 void Reference::Run(llvm::Module& module) const {
   for (llvm::Function& function : module) {

@@ -13,6 +13,9 @@
 namespace llvm {
 class TargetMachine;
 class TargetSubtargetInfo;
+namespace cl {
+class Option;
+}  // namespace cl
 }  // namespace llvm
 
 namespace passgym::service {
@@ -32,6 +35,19 @@ void MarkForLevel(llvm::Function& function, llvm::OptimizationLevel level);
 // Where a compile for LTO ran at another level than its command's, this attribute names that one.
 inline constexpr const char* kOwnLevel = "passgym-level";
 
+// While one lives, the pipeline's options for passes do not hold. A second one changes nothing, so
+// other threads may run passes meanwhile.
+class HiddenOptions {
+ public:
+  explicit HiddenOptions(const PassContext& context);
+  HiddenOptions(const HiddenOptions&) = delete;
+  HiddenOptions& operator=(const HiddenOptions&) = delete;
+  ~HiddenOptions();
+
+ private:
+  std::vector<std::pair<llvm::cl::Option*, std::string>> hidden_;
+};
+
 // The pipeline's own options do not hold while these run. They use analyses of their own, so the
 // caller has to drop its.
 struct Reference {
@@ -45,9 +61,6 @@ struct Reference {
 
   // Whether the module is marked for -Oz, and the level is another.
   bool InlinesMoreThan(const llvm::Module& module) const;
-
-  // If not, a run leaves LLVM's options alone, and so may have a thread of its own.
-  bool HidesOptions() const;
 
   // Leaves the module as the user's own build would.
   void Run(llvm::Module& module) const;
