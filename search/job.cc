@@ -54,6 +54,14 @@ env::Problem LoadProblem(const JobOptions& options,
           options.liberties};
 }
 
+// Of a WebAssembly module, as a server would send it. Empty for any other file.
+std::optional<int64_t> GzippedSize(const std::string& file) {
+  if (!file.starts_with(std::string_view("\0asm", 4))) return std::nullopt;
+  const base::RunResult result = base::RunProcess({"/usr/bin/env", "gzip", "-9n"}, {.input = file});
+  if (!result.status.ok()) throw base::ToolchainError(result.Complaint("gzip"));
+  return std::ssize(result.out);
+}
+
 }  // namespace
 
 std::string NoGainNote(const service::Speedup& speedup) {

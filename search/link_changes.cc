@@ -7,6 +7,18 @@
 #include "service/client/lto.h"
 
 namespace passgym::search {
+namespace {
+
+// It is cut between characters.
+std::string Shortened(const std::string& name) {
+  constexpr size_t kLongestName = 80;
+  if (name.size() <= kLongestName) return name;
+  size_t end = kLongestName - 3;
+  while (end > 0 && (static_cast<unsigned char>(name[end]) & 0xC0U) == 0x80) --end;
+  return name.substr(0, end) + "...";
+}
+
+}  // namespace
 
 std::vector<FunctionChange> ChangedFunctions(env::Problem& problem,
                                              const plan::Pipeline& pipeline) {
@@ -34,15 +46,7 @@ std::vector<FunctionChange> ChangedFunctions(env::Problem& problem,
   return changes;
 }
 
-std::optional<int64_t> GzippedSize(const std::string& file) {
-  if (!file.starts_with(std::string_view("\0asm", 4))) return std::nullopt;
-  const base::RunResult result = base::RunProcess({"/usr/bin/env", "gzip", "-9n"}, {.input = file});
-  if (!result.status.ok()) throw base::ToolchainError(result.Complaint("gzip"));
-  return std::ssize(result.out);
-}
-
 std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, size_t most_rows) {
-  constexpr size_t kLongestName = 80;
   std::vector<report::TextTable> tables;
   const auto add = [&](const char* heading, int64_t service::LinkedFunction::* figure) {
     if (changes.empty()) return;
@@ -50,10 +54,9 @@ std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, siz
         tables.emplace_back(report::TextTable{{heading, "stock", "passgym"}});
     for (const auto& [name, before, after] : changes) {
       if (table.rows.size() < most_rows)
-        table.rows.push_back(
-            {{name.size() > kLongestName ? name.substr(0, kLongestName - 3) + "..." : name},
-             report::CountCell(before.*figure),
-             report::CountCell(after.*figure)});
+        table.rows.push_back({{Shortened(name)},
+                              report::CountCell(before.*figure),
+                              report::CountCell(after.*figure)});
     }
   };
   add("bytes of the functions that changed most", &service::LinkedFunction::bytes);
@@ -77,17 +80,6 @@ nlohmann::ordered_json ToJson(const std::vector<FunctionChange>& changes) {
                     {"frame", after.frame}});
   }
   return list;
-}
-
-nlohmann::ordered_json ToJson(const std::optional<service::BytesByKind>& bytes) {
-  if (!bytes) return {};
-  nlohmann::ordered_json kinds = {{"code", bytes->code},
-                                  {"constants", bytes->constants},
-                                  {"data", bytes->data},
-                                  {"unwind", bytes->unwind},
-                                  {"zeroed", bytes->zeroed}};
-  if (bytes->gzipped) kinds["gzipped"] = *bytes->gzipped;
-  return kinds;
 }
 
 }  // namespace passgym::search

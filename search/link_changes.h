@@ -23,15 +23,11 @@ struct FunctionChange {
 // `pipeline` has its guards spelled out.
 std::vector<FunctionChange> ChangedFunctions(env::Problem& problem, const plan::Pipeline& pipeline);
 
-// Of a WebAssembly module, as a server would send it. Empty for any other file.
-std::optional<int64_t> GzippedSize(const std::string& file);
-
 inline constexpr size_t kRowsOnTerminal = 5;
 
 // For people: the functions that changed most, and the frames that grew most. None is empty.
 std::vector<report::TextTable> TablesOf(std::vector<FunctionChange> changes, size_t most_rows);
 
 nlohmann::ordered_json ToJson(const std::vector<FunctionChange>& changes);
-nlohmann::ordered_json ToJson(const std::optional<service::BytesByKind>& bytes);
 
 }  // namespace passgym::search

@@ -28,6 +28,17 @@ void Report::NotePolicy(const models::Policy& asked) {
     notes.push_back(warning);
 }
 
+nlohmann::ordered_json ToJson(const std::optional<service::BytesByKind>& bytes) {
+  if (!bytes) return {};
+  nlohmann::ordered_json kinds = {{"code", bytes->code},
+                                  {"constants", bytes->constants},
+                                  {"data", bytes->data},
+                                  {"unwind", bytes->unwind},
+                                  {"zeroed", bytes->zeroed}};
+  if (bytes->gzipped) kinds["gzipped"] = *bytes->gzipped;
+  return kinds;
+}
+
 std::string Report::ToJson() const {
   Json rejected = Json::array();
   for (const service::Failure& failure : failures) {

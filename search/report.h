@@ -58,4 +58,6 @@ struct Report {
   std::string ToJson() const;
 };
 
+nlohmann::ordered_json ToJson(const std::optional<service::BytesByKind>& bytes);
+
 }  // namespace passgym::search

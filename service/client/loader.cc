@@ -116,7 +116,7 @@ std::shared_ptr<const Unit> Loader::Recall(const base::Digest& key) {
   if (found == nullptr) return nullptr;
   const Entry known = *found;
   lock.unlock();
-  return base::StampOf(known.files).digest == known.stamp ? known.unit : nullptr;
+  return base::StampOf(known.unit->files).digest == known.stamp ? known.unit : nullptr;
 }
 
 std::shared_ptr<const Unit> Loader::Load(const Program& program) {
@@ -125,9 +125,8 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
 
   const auto start = std::chrono::system_clock::now().time_since_epoch();
   auto unit = std::make_shared<Unit>(Unit{.program = program, .goal = goal_});
-  std::vector<std::string> files;
   try {
-    files = program.IsLinked() ? LoadLinked(*unit) : LoadFile(*unit);
+    unit->files = program.IsLinked() ? LoadLinked(*unit) : LoadFile(*unit);
   } catch (const CompilerFailure& error) {
     const Failure& failure = error.failure();
     throw base::InputError(program.name +
@@ -140,13 +139,11 @@ std::shared_ptr<const Unit> Loader::Load(const Program& program) {
 
   // A file that changed during the load, or within the clock's grain before it, may have changed
   // again without a new time.
-  unit->files = files;
-  const base::Stamp stamp = base::StampOf(files);
+  const base::Stamp stamp = base::StampOf(unit->files);
   if (stamp.latest_change < start - std::chrono::milliseconds(20) &&
       !Clang::ReadsOptionFiles(program.flags)) {
-    const size_t bytes = unit->HeapBytes() + base::HeapBytes(files);
     const std::scoped_lock lock(cache().mutex);
-    cache().units.Put(key, {unit, std::move(files), stamp.digest}, bytes);
+    cache().units.Put(key, {unit, stamp.digest}, unit->HeapBytes());
   }
   return unit;
 }

@@ -40,8 +40,7 @@ class Loader {
  private:
   struct Entry {
     std::shared_ptr<const Unit> unit;
-    std::vector<std::string> files;
-    base::Digest stamp;
+    base::Digest stamp;  // Of its files.
   };
 
   struct Cache {

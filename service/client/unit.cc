@@ -32,7 +32,8 @@ size_t Unit::HeapBytes() const {
   }
   if (program.text) bytes += program.text->size();
   if (link) bytes += base::HeapBytes(link->objects) + link->stock.size();
-  for (const auto* list : {&program.flags, &clang_flags, &cc1_args, &opt_args, &externals}) {
+  for (const auto* list :
+       {&program.flags, &clang_flags, &cc1_args, &opt_args, &externals, &files}) {
     bytes += base::HeapBytes(*list);
   }
   return bytes;

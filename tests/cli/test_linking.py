@@ -118,6 +118,14 @@ def test_the_report_has_the_functions_that_changed_and_their_frames():
     assert printed.split("grew most")[1].splitlines()[1].startswith("twice")
 
 
+def test_a_long_name_is_cut_between_its_characters():
+    name = "ф" * 60
+    write(main_c=f"__attribute__((retain, used)) int {name}(int n) {{ return n; }} int main() {{}}")
+    Path("plan.json").write_text(json.dumps({"module": "frame-pointer"}))
+    printed = output("passgym", "apply", "main.c", "--plan=plan.json", "--", *SMALL)
+    assert "ф" * 38 + "..." in printed
+
+
 def test_the_bytes_by_kind_are_those_of_the_sections(pack):
     found = apply(PACK, *SMALL)
     rows = [line.split() for line in output("llvm-size", "-A", "ours").splitlines()]

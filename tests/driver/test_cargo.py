@@ -39,6 +39,18 @@ def test_a_crate_is_tuned_and_any_checkout_builds_with_the_result():
     assert size(PROGRAM) > found["cost"]
 
 
+def test_tests_get_no_plan_and_cargo_s_target_folder_is_kept(monkeypatch):
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(Path("elsewhere").absolute()))
+    entry = "[[file]]\npattern = '**/words-*'\nlink = true\npasses = 'no-such-pass'\n"
+    Path("passgym.toml").write_text("format_version = 2\n" + entry)
+    tested = run("passgym", "cargo", "test", "--release")
+    assert tested.returncode == 0
+    assert "no-such-pass" not in tested.stderr
+    assert "no-such-pass" in run("passgym", "cargo", "build", "--release").stderr
+    assert Path("elsewhere/passgym").is_dir()
+    assert not Path("target").exists()
+
+
 def test_a_rustc_with_another_llvm_is_refused():
     older = script("rustc", f'{shutil.which("rustc")} "$@" | sed "s/version: 22/version: 21/"')
     assert "needs one with LLVM 22" in refusal(env=os.environ | {"RUSTC": older})

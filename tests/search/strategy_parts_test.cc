@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "search/crossover.h"
 #include "search/gain_model.h"
+#include "search/local_search.h"
 #include "search/population.h"
 #include "search/strategies/surrogate.h"
 #include "tests/support/fixtures.h"
@@ -98,6 +99,42 @@ TEST(Surrogate, BeatsTheSameSearchWithoutItsModel) {
     blind_cost += RunSearch(blind, setup).cost;
   }
   EXPECT_LT(guided_cost, 0.9 * blind_cost);
+}
+
+// Refuses each plan that has one of these choices.
+class RefusingEvaluator final : public Evaluator {
+ public:
+  explicit RefusingEvaluator(plan::Choices refused)
+      : Evaluator({.budget = 10}), refused_(std::move(refused)) {
+    env::Space space = env::Space::ForAnyProgram(plan::Goal::kSize);
+    space.has_code_for_speed = true;
+    Begin(std::move(space), 2, 2);
+  }
+
+ private:
+  Evaluation Price(const Request& request) override {
+    const auto is_made = [&](const plan::Choice& choice) { return request.plan.Has({}, choice); };
+    if (std::ranges::any_of(refused_, is_made)) return {request.plan, "refused"};
+    return {.plan = request.plan, .cost = 1};
+  }
+
+  plan::Choices refused_;
+};
+
+TEST(UsualPlan, MarksCodeForSpeedInTheFirstWayThatIsNotRefused) {
+  const auto marks = [](std::string_view refused) {
+    RefusingEvaluator evaluator(plan::ParseChoices(refused));
+    std::set<std::string> added;
+    for (const plan::Edit& edit :
+         plan::EditsBetween(UsualPlan(evaluator.space()), UsualPlanWithMarks(evaluator)))
+      added.insert(edit.choice.Text());
+    return added;
+  };
+  using Names = std::set<std::string>;
+  EXPECT_EQ(marks(""), Names{"minsize@start"});
+  EXPECT_EQ(marks("minsize@start"), (Names{"level=Os", "minsize"}));
+  EXPECT_EQ(marks("minsize@start level=Os"), Names{"minsize"});
+  EXPECT_EQ(marks("minsize@start minsize"), Names{});
 }
 
 }  // namespace
