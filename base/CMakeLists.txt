@@ -1,9 +1,10 @@
 # The plugin links it, so it is built without sanitizers.
-passgym_library(passgym_text SOURCES text.cc)
+passgym_library(passgym_text SOURCES digest.cc text.cc)
 target_compile_options(passgym_text PRIVATE -fno-sanitize=all)
+target_include_directories(passgym_text SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_base
-  SOURCES cores.cc digest.cc files.cc parallel.cc per_process.cc process.cc timing_lock.cc
+  SOURCES cores.cc files.cc parallel.cc per_process.cc process.cc timing_lock.cc
   PUBLIC passgym_text)
 if(indicators_FOUND)
   target_sources(passgym_base PRIVATE progress_bar.cc)
@@ -11,7 +12,6 @@ if(indicators_FOUND)
 else()
   target_sources(passgym_base PRIVATE no_progress_bar.cc)
 endif()
-target_include_directories(passgym_base SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 passgym_library(passgym_stores
   SOURCES answer_store.cc database.cc toml_field.cc

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/entry.h"
 #include "cli/shared_options.h"
+#include "search/policies.h"
 #include "service/client/service_pool.h"
 #include "training/curve.h"
 #include "training/train.h"
@@ -28,14 +29,17 @@ struct Dial {
 struct Arguments {
   training::TrainOptions options{.jobs = base::UsableCores()};
   std::string actions = "default";
+  std::optional<std::string> from;
   std::vector<Dial> dials = {
       {"--programs", &training::TrainingEffort::programs, "", "Programs to train on, at most"},
       {"--validation-programs", &training::TrainingEffort::validation_programs, "",
        "Programs to validate on, at most"},
       {"--mined", &training::TrainingEffort::mined, "rank", "Programs to search for plans"},
-      {"--budget", &training::TrainingEffort::budget, "rank", "Candidates in each search"},
+      {"--searches", &training::TrainingEffort::searches, "predict", "Searches of each program"},
+      {"--budget", &training::TrainingEffort::budget, "predict or rank",
+       "Candidates in each search"},
       {"--portfolio", &training::TrainingEffort::portfolio, "rank", "Plans to keep"},
-      {"--epochs", &training::TrainingEffort::epochs, "rank",
+      {"--epochs", &training::TrainingEffort::epochs, "predict or rank",
        "Passes of the network over the prices"},
       {"--steps", &training::TrainingEffort::steps, "ppo", "Steps of all episodes together"},
       {"--horizon", &training::TrainingEffort::horizon, "ppo", "Steps in an episode"},
@@ -82,12 +86,16 @@ void Run(const Arguments& arguments, const std::vector<std::string>& flags) {
   options.actions = env::ReadActions(arguments.actions);
   const std::string_view algorithm =
       base::FindByName(training::Algorithms(), options.algorithm, "algorithm").name;
-  if (options.cluster && algorithm != "rank")
-    throw base::InputError("--ray is for --algorithm rank");
+  if (options.cluster && algorithm == "ppo")
+    throw base::InputError("--ray is for --algorithm rank or predict");
+  if (arguments.from && algorithm != "predict")
+    throw base::InputError("--from is for --algorithm predict");
+  if (arguments.from) options.from = search::FindPolicy(*arguments.from);
   options.adjust = [&](training::TrainingEffort& effort) {
     for (const Dial& dial : arguments.dials) {
       if (!dial.value) continue;
-      if (*dial.algorithm != '\0' && dial.algorithm != algorithm) {
+      if (*dial.algorithm != '\0' &&
+          std::string_view(dial.algorithm).find(algorithm) == std::string_view::npos) {
         throw base::InputError(std::format("{} is for --algorithm {}", dial.flag, dial.algorithm));
       }
       effort.*dial.member = *dial.value;
@@ -123,6 +131,8 @@ void Describe(CLI::App& app, Arguments& arguments) {
                  "The same, to choose the best weights on (repeatable)")
       ->allow_extra_args(false)
       ->default_str("the dataset's own, or an eighth of it");
+  app.add_option("--from", arguments.from, "Adapt this policy, which has to be a predictor")
+      ->type_name("FILE|NAME");
   app.add_option("--max-instructions", options.max_instructions, "Train on no larger program");
   app.add_option("--actions", arguments.actions, "default, passes, or a file of pipelines")
       ->type_name("SET|FILE")

@@ -1,9 +1,9 @@
 # The corpus manifests become rows of a table in corpus/project.cc.
-file(GLOB manifests CONFIGURE_DEPENDS corpus/projects/*.toml)
+file(GLOB manifests CONFIGURE_DEPENDS corpus/projects/*.toml corpus/projects-v1/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manifests})
 set(rows "")
 foreach(manifest IN LISTS manifests)
-  cmake_path(GET manifest FILENAME name)
+  cmake_path(RELATIVE_PATH manifest BASE_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/corpus OUTPUT_VARIABLE name)
   file(READ ${manifest} text)
   string(APPEND rows "{\"${name}\", R\"toml(${text})toml\"},\n")
 endforeach()
@@ -14,7 +14,7 @@ passgym_library(passgym_datasets
           import.cc long_task.cc
           manifest.cc manifest_flags.cc manifest_kernel.cc manifest_main.cc manifest_writer.cc
           modules.cc
-          corpus/cache.cc corpus/corpus.cc corpus/project.cc corpus/tarballs.cc
+          corpus/cache.cc corpus/corpus.cc corpus/project.cc corpus/settings.cc corpus/tarballs.cc
           kernels/branchy.cc kernels/c_syntax.cc kernels/convolution.cc kernels/elementwise.cc
           kernels/exo.cc kernels/hashing.cc kernels/histogram.cc kernels/kernel.cc
           kernels/matmul.cc kernels/parser.cc kernels/reduction.cc kernels/sorting.cc

@@ -36,6 +36,10 @@ bool HasSeedsIn(const KernelFamily& family, std::optional<KernelSplit> split) {
   return !family.test_only || !split || split == KernelSplit::kTest;
 }
 
+bool IsCorpus(const std::string& dataset) {
+  return std::ranges::count(kCorpusDatasets, dataset) > 0;
+}
+
 // The parts of a name between its slashes, the first being a built-in dataset's in lower case.
 // Empty if `name` is not meant as one.
 std::vector<std::string> BuiltInPath(const std::string& name) {
@@ -44,12 +48,12 @@ std::vector<std::string> BuiltInPath(const std::string& name) {
   std::erase(parts, "");
   if (!parts.empty()) {
     parts[0] = base::Lowercase(parts[0]);
-    if (parts[0] == kKernels || parts[0] == kCsmithDataset || parts[0] == kCorpusDataset)
-      return parts;
+    if (parts[0] == kKernels || parts[0] == kCsmithDataset || IsCorpus(parts[0])) return parts;
   }
   if (!has_scheme) return {};
-  throw base::InputError(std::format("{0}: unknown dataset; there are {1}{2}, {1}{3} and {1}{4}",
-                                     name, kScheme, kKernels, kCorpusDataset, kCsmithDataset));
+  throw base::InputError(
+      std::format("{0}: unknown dataset; there are {1}{2}, {1}{3}, {1}{4} and {1}{5}", name,
+                  kScheme, kKernels, kCorpusDatasets[0], kCorpusDatasets[1], kCsmithDataset));
 }
 
 template <typename Seed>
@@ -126,8 +130,7 @@ service::Program CsmithProgram(const std::string& name, const std::vector<std::s
 std::optional<CorpusName> AsCorpusName(const std::string& name,
                                        const std::vector<std::string>& parts) {
   if (parts.empty()) return CorpusName::FromPath(name);
-  if (parts[0] != kCorpusDataset) return std::nullopt;
-  return CorpusName::BuiltIn({parts.begin() + 1, parts.end()});
+  return IsCorpus(parts[0]) ? std::optional(CorpusName::BuiltIn(parts)) : std::nullopt;
 }
 
 // A linked program may have more inputs among its flags, as in a command for clang.
@@ -200,7 +203,8 @@ std::vector<service::Program> ProgramsIn(const fs::path& directory,
 
 service::Program FindProgram(const std::string& name, const std::vector<std::string>& flags) {
   const std::vector<std::string> parts = BuiltInPath(name);
-  if (const auto corpus = AsCorpusName(name, parts)) return corpus->FindProgram(flags);
+  if (const auto corpus = AsCorpusName(name, parts))
+    return WithInputsApart(corpus->FindProgram(flags));
   if (parts.empty()) return FileProgram(name, flags);
   if (parts[0] == kCsmithDataset) return CsmithProgram(name, parts, flags);
   const KernelPath path = ParseKernelPath(name, parts);
@@ -243,7 +247,7 @@ void Dataset::Add(const std::string& name, bool runnable_only) {
   const std::vector<std::string> parts = BuiltInPath(name);
   if (const auto corpus = AsCorpusName(name, parts)) {
     if (runnable_only) RefuseUnrunnable(name);
-    std::ranges::move(corpus->Programs(flags_), std::back_inserter(members_));
+    std::ranges::transform(corpus->Programs(flags_), std::back_inserter(members_), WithInputsApart);
   } else if (parts.empty()) {
     AddFiles(name, runnable_only);
   } else if (parts[0] == kKernels) {

@@ -32,6 +32,21 @@ std::string CompileToBitcode(const service::Program& program, const std::vector<
   return clang.Run(args, {.heartbeat = heartbeat, .directory = directory}, program.name);
 }
 
+std::string CrateToBitcode(const std::string& root, const std::vector<std::string>& flags,
+                           const std::filesystem::path& directory,
+                           const base::Heartbeat& heartbeat) {
+  const std::optional<std::string> rustc = base::FindExecutable("rustc");
+  if (!rustc) throw base::ToolchainError("rustc was not found, and a Rust crate needs it");
+  std::vector<std::string> argv = {
+      *rustc,          "--crate-type=lib",  "--cap-lints=allow",       "--emit=llvm-bc=-",
+      "-Copt-level=z", "-Ccodegen-units=1", "-Cno-prepopulate-passes", "./" + root};
+  base::Append(argv, flags);
+  const base::TimingLock lock(base::TimingLock::kWork, heartbeat);
+  base::RunResult result = base::RunProcess(argv, {.heartbeat = heartbeat, .directory = directory});
+  if (result.status.ok()) return std::move(result.out);
+  throw base::InputError(result.Complaint("rustc"));
+}
+
 int64_t CountInstructions(const std::string& bitcode, const base::Heartbeat& heartbeat) {
   return std::stoll(RunSplitter({}, bitcode, heartbeat));
 }

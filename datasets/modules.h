@@ -29,4 +29,9 @@ struct SplitModule {
 std::vector<SplitModule> SplitBitcode(const std::string& bitcode, const std::filesystem::path& stem,
                                       const base::Heartbeat& heartbeat);
 
+// Unoptimised, and marked for size. `root` is from `directory`, and `flags` are for rustc.
+std::string CrateToBitcode(const std::string& root, const std::vector<std::string>& flags,
+                           const std::filesystem::path& directory,
+                           const base::Heartbeat& heartbeat);
+
 }  // namespace passgym::datasets

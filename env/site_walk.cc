@@ -87,7 +87,7 @@ std::vector<plan::Edit> SiteWalk::EditsFor(const Stop& stop, const Space::Offer&
   if (stop.site.kind() == plan::Site::Kind::kFunction && offer.form != plan::Form::kInlining) {
     return space_->EditsFor(
         offer, offer.choice, plan, stop.function,
-        offer.ActsLast() ? Functions{stop.function} : families_.at(stop.function), left_);
+        offer.choice.ActsLast() ? Functions{stop.function} : families_.at(stop.function), left_);
   }
   if (offer.form <= plan::Form::kFunctionPass) return {{stop.site, offer.choice}};
   return {{stop.site, offer.choice, plan.Has(stop.site, offer.choice)}};

@@ -48,7 +48,7 @@ std::vector<plan::Plan> InParts(const plan::Plan& plan, const Functions& functio
         const bool overrides_module =
             choice.is_negated ||
             (!is_pass && std::ranges::count(plan.module(), decision, &plan::Choice::decision) > 0);
-        if (overrides_module || !Space::Offer{choice}.ActsLast()) {
+        if (overrides_module || !choice.ActsLast()) {
           parts.front().choices[site->first].push_back(choice);
         } else if (is_pass) {
           if (++turn == parts.size()) parts.emplace_back();

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "env/action_sets.h"
+#include "plan/suits.h"
 
 namespace passgym::env {
 namespace {
@@ -56,17 +57,6 @@ void AddOwnActions(std::span<const plan::Action> actions, Space& space) {
   }
 }
 
-// An option has its row whatever its value.
-const plan::Decision* RowOf(const plan::Choice& choice) {
-  return choice.decision() != nullptr ? choice.decision() : plan::DecisionForOption(choice.name);
-}
-
-bool HasOwnOption(const plan::Decision& decision, const service::Unit& unit) {
-  return std::ranges::any_of(unit.LlvmOptions(), [&](const std::string& given) {
-    return plan::DecisionForOption(given.starts_with("--") ? given.substr(1) : given) == &decision;
-  });
-}
-
 bool HasCodeForSpeed(Problem& problem) {
   if (!problem.unit()->is_merged) return false;
   service::Session session = problem.Start();
@@ -80,11 +70,6 @@ bool Space::Offer::Fits(plan::Site::Kind site) const {
   if (const plan::Decision* decision = choice.decision()) return decision->Fits(site);
   return site == plan::Site::Kind::kModule ||
          (site == plan::Site::Kind::kFunction && form == Form::kFunctionPass);
-}
-
-bool Space::Offer::ActsLast() const {
-  return std::ranges::all_of(
-      choice.Effects(), [](const plan::Effect& effect) { return effect.slot == plan::kEndSlot; });
 }
 
 bool Space::Offer::NeedsLoop() const {
@@ -194,17 +179,11 @@ bool Suits(const plan::Choice& choice, const Problem& problem) {
                                decision->form == Form::kBackEndOption ||
                                (decision->IsOption() && decision->goals == plan::Goals::kSize);
   const Objective& objective = problem.objective();
-  const auto is_contrary = [&](const std::string& flag) {
-    return !decision->contrary_flag.empty() && flag.starts_with(decision->contrary_flag);
-  };
-  // wasm-ld generates code with no plugin, which a skip needs.
-  if (unit.is_merged && unit.IsWasm() && choice.name.starts_with("skip-")) return false;
-  return decision->ActsOn(plan::TargetOf(unit.cc1_args.at(1))) &&
-         (!decision->needs_link ||
-          (unit.is_merged && objective.source == Objective::Source::kObjectSize)) &&
-         (!is_for_back_end || objective.goal == plan::Goal::kSpeed ||
-          objective.source == Objective::Source::kObjectSize) &&
-         std::ranges::none_of(unit.program.flags, is_contrary) && !HasOwnOption(*decision, unit);
+  const bool counts_bytes = objective.source == Objective::Source::kObjectSize;
+  return (!is_for_back_end || objective.goal == plan::Goal::kSpeed || counts_bytes) &&
+         (!decision->needs_link || counts_bytes) &&
+         plan::Suits(choice,
+                     {unit.cc1_args.at(1), unit.is_merged, unit.program.flags, unit.LlvmOptions()});
 }
 
 bool Suits(const plan::Choice& choice, const Problem& problem,

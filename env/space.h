@@ -18,7 +18,6 @@ struct Space {
     plan::Form form;
 
     bool Fits(plan::Site::Kind site) const;
-    bool ActsLast() const;  // Only after the opening.
     bool NeedsLoop() const;
     bool TiesFunctions() const {
       return choice.decision() != nullptr && choice.decision()->TiesFunctions();

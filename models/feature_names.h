@@ -161,6 +161,8 @@ struct Counts {
   int64_t& operator[](Slot slot) { return values[slot.index]; }
   int64_t operator[](Slot slot) const { return values[slot.index]; }
 
+  void KeepLargest(Slot slot, int64_t value) { (*this)[slot] = std::max((*this)[slot], value); }
+
   void Add(const Counts& more) {
     for (size_t i = 0; i < values.size(); ++i) values[i] += more.values[i];
   }

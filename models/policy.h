@@ -2,6 +2,7 @@
 // plans out.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <string>
@@ -50,13 +51,38 @@ struct Stepping {
   std::shared_ptr<const Scorer> scorer;
 };
 
+class Network;
+
+// What a predictor decides about, in this order. A callee's choices are for all calls to it.
+enum class Subject { kModule, kCallee, kFunction };
+inline constexpr std::array kSubjects = {Subject::kModule, Subject::kCallee, Subject::kFunction};
+
+// Predicts the gain of each choice at each site. See models/prediction.h.
+struct Predictor {
+  struct Part {
+    plan::Choices choices;
+    // It reads InputOf, and gives the mean gain of flipping each choice, and then the mean of each
+    // gain's positive part.
+    std::shared_ptr<const Network> network;
+    // A flip has to gain at least this much, and this share of what it is expected to risk.
+    double least_gain = 0;
+    double caution = 0;
+  };
+
+  const Part& operator[](Subject subject) const { return parts.at(static_cast<size_t>(subject)); }
+  Part& operator[](Subject subject) { return parts.at(static_cast<size_t>(subject)); }
+
+  plan::Choices start;  // The module's choices before any flip.
+  std::array<Part, kSubjects.size()> parts;
+};
+
 struct Policy {
   std::string name;  // For messages.
   std::string objective;
   std::string llvm;                     // The version that it was trained with.
   std::vector<std::string> trained_on;  // Datasets or programs.
   std::string method;                   // The command that trained it, or a description.
-  std::variant<Ranking, Stepping> body;
+  std::variant<Ranking, Stepping, Predictor> body;
 };
 
 }  // namespace passgym::models

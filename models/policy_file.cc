@@ -17,6 +17,7 @@ constexpr uint32_t kFormatVersion = 2;
 
 Policy ParsePolicyFile(const std::string& bytes) {
   if (bytes.empty()) throw base::InputError("the file is empty");
+  if (IsPredictorFile(bytes)) return ParsePredictorFile(bytes);
   // The kind comes first, after its tag and length, and so shows even in a file that does not
   // parse.
   if (bytes.find(kKind) != 2) throw base::InputError("not a passgym policy");
@@ -33,6 +34,7 @@ Policy ParsePolicyFile(const std::string& bytes) {
 }
 
 std::string PolicyFileOf(const Policy& policy) {
+  if (std::holds_alternative<Predictor>(policy.body)) return PredictorFileOf(policy);
   stored::PolicyFile file;
   file.set_kind(std::string(kKind));
   file.set_format_version(kFormatVersion);

@@ -98,6 +98,11 @@ std::vector<Effect> Choice::Effects() const {
   return effects;
 }
 
+bool Choice::ActsLast() const {
+  return std::ranges::all_of(Effects(),
+                             [](const Effect& effect) { return effect.slot == kEndSlot; });
+}
+
 std::string Edit::Text() const {
   return std::format("{}{}{}{}", removes ? "drop " : "", choice.Text(),
                      site == Site() ? "" : " at ", site.Name());

@@ -27,6 +27,9 @@ struct Choice {
   // In its slot.
   std::vector<Effect> Effects() const;
 
+  // Whether it acts only after the opening.
+  bool ActsLast() const;
+
   Choice Negated() const { return {name, slot, !is_negated}; }
 
   auto operator<=>(const Choice&) const = default;

@@ -1,7 +1,9 @@
 #include "python/tasks.h"
 
 #include "python/gil.h"
+#include "search/cluster/parcel.h"
 #include "search/cluster/tune_task.h"
+#include "training/predict/teacher.h"
 #include "training/rank/questions.h"
 
 namespace passgym::python {
@@ -14,8 +16,10 @@ void BindTasks(pybind11::module_& module) {
       const GilReleased released;
       // Ray ends a worker with a signal.
       answer = search::AnswerTask(message, [&](const nlohmann::json& order) {
-        return kind == "tune" ? search::AnswerTuneTask(order, own_strategy, RunSignalHandlers)
-                              : training::AnswerPricingOrder(order, RunSignalHandlers);
+        if (kind == "tune") return search::AnswerTuneTask(order, own_strategy, RunSignalHandlers);
+        if (kind == "price") return training::AnswerPricingOrder(order, RunSignalHandlers);
+        const search::UnpackedJob job(order.at("job"), RunSignalHandlers);
+        return training::AskTeacher(job.options(), order.at("questions"));
       });
     }
     return pybind11::bytes(answer);

@@ -4,7 +4,7 @@
 
 #include "base/cores.h"
 #include "base/text.h"
-#include "models/policy_message.h"
+#include "models/policy_file.h"
 #include "search/hyperparameters.h"
 #include "service/client/clang.h"
 #include "service/client/installation.h"
@@ -45,13 +45,14 @@ JobOptions UnpackOptions(const nlohmann::json& packed) {
 nlohmann::json ConditionsOf(const JobOptions& options) {
   nlohmann::json conditions = PackOptions(options);
   conditions.erase("cache_mb");
-  base::Digest extensions = HyperparametersDigest();
+  base::Digest plugins;
   for (const std::string& plugin : options.service.plugins)
-    extensions = extensions.Then(base::ReadFile(plugin, kMaxPluginBytes));
+    plugins = plugins.Then(base::ReadFile(plugin, kMaxPluginBytes));
   conditions.update(
       {{"passgym", service::Version()},
        {"clang", service::Clang::Find().version()},
-       {"extensions", extensions.Hex()},
+       {"plugins", plugins.Hex()},
+       {"hyperparameters", HyperparametersDigest().Hex()},
        {"cpu",
         env::FindObjective(options.objective).goal == plan::Goal::kSpeed ? base::CpuName() : ""}});
   return conditions;
@@ -67,7 +68,7 @@ nlohmann::json ConditionsOfSearch(const TuneOptions& options) {
           std::min(options.time.value_or(base::Seconds()).count(), kNoLimit),
           options.seed,
           actions.Hex(),
-          options.policy ? base::Digest::Of(models::EncodePolicy(*options.policy)).Hex() : ""};
+          options.policy ? base::Digest::Of(models::PolicyFileOf(*options.policy)).Hex() : ""};
 }
 
 }  // namespace passgym::search

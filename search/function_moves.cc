@@ -18,7 +18,7 @@ double Setting(const char* name) { return Hyperparameter(std::string("function_m
 
 FunctionMoves::WeightedChoice WeightedChoiceOf(const env::Space::Offer& offer, bool in_any_slot,
                                                double weight) {
-  return {offer, in_any_slot, weight, !in_any_slot && offer.ActsLast(), offer.NeedsLoop()};
+  return {offer, in_any_slot, weight, !in_any_slot && offer.choice.ActsLast(), offer.NeedsLoop()};
 }
 
 }  // namespace
@@ -233,7 +233,7 @@ void FunctionMoves::DrawTrimming(bool keeps_to_last_slot, Move& move) {
   });
   bool has_candidate = false;
   for (const plan::Choice& choice : open) {
-    if (keeps_to_last_slot && !env::Space::Offer{choice}.ActsLast()) continue;
+    if (keeps_to_last_slot && !choice.ActsLast()) continue;
     has_candidate = true;
     if (!rng_.Chance(0.5)) continue;
     for (const std::string& member : families_.at(move.function)) {

@@ -9,6 +9,7 @@
 #include "models/attempts.h"
 #include "models/features.h"
 #include "models/policy_file.h"
+#include "models/predictor.h"
 
 namespace passgym::search {
 namespace {
@@ -40,6 +41,8 @@ void Check(const models::Stepping& stepping) {
       env::ObservationSpec(stepping.observation).Labels(base::Names(stepping.actions)).size();
   CheckShape(*stepping.scorer, inputs, stepping.actions.size());
 }
+
+void Check(const models::Predictor& predictor) { models::CheckPredictor(predictor); }
 
 void Check(const models::Policy& policy) {
   env::FindObjective(policy.objective);

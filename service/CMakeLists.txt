@@ -54,21 +54,23 @@ add_library(passgym_passes OBJECT
   passes/instruction_bytes.cc passes/rebase.cc passes/layout/block_order.cc
   passes/layout/branch_forms.cc passes/layout/relays.cc passes/layout/shorten_branches.cc
   passes/outliner/expression_order.cc passes/outliner/ir_costs.cc passes/outliner/ir_outliner.cc
-  passes/outliner/outline_pass.cc)
+  passes/outliner/outline_pass.cc
+  passes/features/body_counts.cc passes/features/general_counts.cc passes/features/liveness.cc
+  passes/features/recorder.cc)
 target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
 passgym_plugin(passgym-plugin passes/plugin.cc passes/link_time.cc passes/plan_file.cc
                passes/outliner/outliner.cc passes/outliner/outliner_target.cc
                passes/outliner/repeats.cc passes/contract/guarded_compile.cc $<TARGET_OBJECTS:passgym_passes>)
-target_link_libraries(passgym-plugin PRIVATE passgym_plan)
+target_link_libraries(passgym-plugin PRIVATE passgym_predictor)
 target_compile_definitions(passgym-plugin PRIVATE ${version_definition})
 # A distribution's clang has loaded its own C++ library, which may be older than ours.
 target_link_options(passgym-plugin PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
 
 passgym_library(passgym_compiler
   SOURCES compiler/change_verifier.cc compiler/codegen.cc compiler/counter.cc
-          compiler/counts.cc compiler/features.cc compiler/fingerprint.cc
+          compiler/counts.cc compiler/fingerprint.cc
           compiler/function_sizes.cc compiler/held_session.cc compiler/input.cc
           compiler/list_functions.cc compiler/live_module.cc compiler/llvm_options.cc
           compiler/owned_module.cc compiler/pass_runner.cc
@@ -86,7 +88,7 @@ passgym_library(passgym_compiler
           runner/kernel_bench.cc runner/loaded_code.cc runner/stopwatch.cc runner/trials.cc
           server/benches.cc server/server.cc
           $<TARGET_OBJECTS:passgym_passes>
-  PUBLIC passgym_proto llvm_headers LLVM)
+  PUBLIC passgym_proto passgym_predictor llvm_headers LLVM)
 set_property(SOURCE server/server.cc PROPERTY COMPILE_DEFINITIONS ${version_definition})
 
 add_executable(passgym-service main.cc)

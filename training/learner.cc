@@ -143,6 +143,21 @@ double Learner::Regress(const Table& inputs, std::span<const float> targets,
                           });
 }
 
+double Learner::RegressGains(const Table& inputs, const Table& gains,
+                             std::span<const float> weights,
+                             const Hyperparameters& hyperparameters) {
+  const Tensor all = torch_->Rows(gains);
+  const Tensor counts = torch_->Column(weights).unsqueeze(1) * ~all.isnan();
+  return torch_->Optimise({torch_->Rows(inputs), all.nan_to_num(), counts / counts.sum(1).mean()},
+                          hyperparameters, [&](const std::vector<Tensor>& batch) {
+                            const std::vector<Tensor> halves =
+                                torch_->Forward(batch[0]).chunk(2, 1);
+                            const Tensor errors = (halves[0] - batch[1]).square() +
+                                                  (halves[1] - batch[1].relu()).square();
+                            return (errors * batch[2]).sum(1).mean();
+                          });
+}
+
 double Learner::Reinforce(const Experience& experience, double entropy_coefficient,
                           const Hyperparameters& hyperparameters) {
   return torch_->Optimise(
@@ -173,6 +188,16 @@ std::shared_ptr<const models::Network> Learner::Export(
   }
   layers.back().activation = models::Layer::Activation::kNone;
   return std::make_shared<models::Network>(normalisation, std::move(layers));
+}
+
+void Learner::Import(const models::Network& network) {
+  std::vector<Tensor>& parameters = torch_->parameters;
+  parameters.clear();
+  for (const models::Layer& layer : network.layers()) {
+    parameters.push_back(torch_->Rows({layer.weights, layer.outputs()}).clone().requires_grad_());
+    parameters.push_back(torch_->Column(layer.biases).requires_grad_());
+  }
+  torch_->optimiser.param_groups().front().params() = parameters;
 }
 
 std::string Learner::Save() const {

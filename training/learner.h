@@ -21,6 +21,10 @@ struct Table {
     for (const auto value : row) values.push_back(static_cast<float>(value));
     ++rows;
   }
+
+  std::span<const float> Row(size_t row) const {
+    return std::span(values).subspan(row * (values.size() / rows), values.size() / rows);
+  }
 };
 
 // Throws InputError unless LibTorch has it: "cpu", "cuda", "cuda:1", or "auto" for a GPU if any.
@@ -56,7 +60,7 @@ class Learner {
   explicit Learner(const Options& options);
   ~Learner();
 
-  // These three return the mean loss. Inputs are already normalised.
+  // These four return the mean loss. Inputs are already normalised.
 
   // Cross-entropy, so that among the allowed choices the softmax follows the mean of `weights`.
   double Imitate(const Table& inputs, const Table& allowed, const Table& weights,
@@ -64,6 +68,10 @@ class Learner {
   // Least squares, for a single output.
   double Regress(const Table& inputs, std::span<const float> targets,
                  const Hyperparameters& hyperparameters);
+  // Least squares for each gain that is not NaN, and for its positive part, in the two halves of
+  // the output.
+  double RegressGains(const Table& inputs, const Table& gains, std::span<const float> weights,
+                      const Hyperparameters& hyperparameters);
   // PPO's clipped objective, with a bonus of `entropy_coefficient` times the entropy.
   double Reinforce(const Experience& experience, double entropy_coefficient,
                    const Hyperparameters& hyperparameters);
@@ -71,6 +79,9 @@ class Learner {
   Table Scores(const Table& inputs) const;
   std::shared_ptr<const models::Network> Export(
       const models::Normalisation& normalisation = {}) const;
+
+  // Takes its layers in place of its own.
+  void Import(const models::Network& network);
 
   // The weights and the optimiser's state, for a learner with the same options.
   std::string Save() const;

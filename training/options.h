@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "search/cluster/cluster.h"
 #include "search/job.h"
 
@@ -22,18 +23,23 @@ struct TrainingEffort {
   int portfolio = 0;  // Plans to keep.
   int epochs = 0;
 
+  int searches = 0;  // Of each program, for a predictor.
+
   int steps = 0;  // Of PPO's environments, in all.
   int horizon = 0;
   int warm_start = 0;  // Programs whose greedy search is imitated first.
 };
 
 struct TrainOptions {
+  bool Predicts() const { return base::Lowercase(algorithm) == "predict"; }
+
   search::JobOptions job;  // But for the program and the output.
   std::string algorithm = "rank";
   std::vector<std::string> dataset;         // If empty, the built-in one for the objective.
   std::vector<std::string> validation;      // If empty, the dataset's counterpart, or a part of it.
   std::optional<int64_t> max_instructions;  // Larger programs are not trained on.
   std::vector<env::ActionEntry> actions = env::ReadActions("default");
+  std::shared_ptr<const models::Policy> from;  // A predictor to adapt.
   bool is_quick = false;
   std::function<void(TrainingEffort&)> adjust = [](TrainingEffort&) {
   };  // Given the usual or the quick one.

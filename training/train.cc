@@ -11,6 +11,7 @@
 #include "search/policy_file.h"
 #include "training/learner.h"
 #include "training/ppo/ppo.h"
+#include "training/predict/predict.h"
 #include "training/rank/rank.h"
 
 namespace passgym::training {
@@ -20,8 +21,8 @@ constexpr int kStoreId = 0x70677472;  // "pgtr"
 
 namespace fs = std::filesystem;
 
-constexpr auto kAlgorithms =
-    std::to_array<Algorithm>({{"rank", TrainRanking}, {"ppo", TrainByPpo}});
+constexpr auto kAlgorithms = std::to_array<Algorithm>(
+    {{"predict", TrainPredictor}, {"rank", TrainRanking}, {"ppo", TrainByPpo}});
 
 // A timed price takes about ten times as long as any other.
 TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& objective) {
@@ -43,6 +44,13 @@ TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& obje
                                                .epochs = 100,
                                                .steps = is_timed ? 1'000'000 : 3'000'000,
                                                .horizon = 45};
+  effort.searches = 1;
+  if (options.Predicts()) {
+    effort.programs = options.is_quick ? 40 : 10'000;
+    effort.validation_programs = options.is_quick ? 8 : 300;
+    effort.budget = 24;
+    effort.epochs = options.is_quick ? 60 : 20;
+  }
   options.adjust(effort);
   const auto check = [](std::string_view name, int value, int least, int most) {
     if (value < least || value > most)
@@ -54,6 +62,7 @@ TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& obje
   check("the budget", effort.budget, 1, 100'000);
   check("the portfolio", effort.portfolio, 1, 1000);
   check("epochs", effort.epochs, 1, 100'000);
+  check("searches", effort.searches, 1, 1000);
   check("steps", effort.steps, 1, 2'000'000'000);
   check("the horizon", effort.horizon, 1, 1000);
   check("the warm start", effort.warm_start, 0, 100'000);
@@ -64,6 +73,7 @@ TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& obje
 nlohmann::json StoreConditions(const TrainOptions& options,
                                const std::vector<plan::Action>& actions) {
   nlohmann::json conditions = search::ConditionsOf(options.job);
+  if (options.Predicts()) conditions.erase("hyperparameters");  // A measured gain stays true.
   conditions["features"] = models::kFeatureVersion;
   for (const auto& [name, passes] : actions) conditions["actions"].push_back({name, passes});
   return conditions;

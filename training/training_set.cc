@@ -20,8 +20,9 @@ std::vector<std::string> CounterpartsOf(const std::vector<std::string>& datasets
   std::vector<std::string> counterparts;
   for (const std::string& dataset : datasets) {
     const std::string name = base::Lowercase(dataset);
-    if (std::filesystem::exists(dataset) || !name.ends_with("/train")) return {};
-    counterparts.push_back(name.substr(0, name.rfind('/')) + "/validation");
+    const size_t end = std::min(name.find('@'), name.size());
+    if (std::filesystem::exists(dataset) || !name.substr(0, end).ends_with("/train")) return {};
+    counterparts.push_back(name.substr(0, name.rfind('/')) + "/validation" + name.substr(end));
   }
   return counterparts;
 }
@@ -33,7 +34,9 @@ TrainingSet::TrainingSet(const TrainOptions& options, const TrainingEffort& effo
   if (datasets_.empty()) {
     const bool is_generated =
         options.is_quick || env::FindObjective(options.job.objective).goal == plan::Goal::kSpeed;
-    datasets_ = {is_generated ? "kernels-v0/train" : "corpus-v0/train"};
+    datasets_ = {is_generated         ? "kernels-v0/train"
+                 : options.Predicts() ? "corpus-v1/train@mixed"
+                                      : "corpus-v0/train"};
   }
   const std::vector<std::string> validation =
       options.validation.empty() ? CounterpartsOf(datasets_) : options.validation;
@@ -76,6 +79,13 @@ std::vector<ListedProgram> TrainingSet::Draw(const std::vector<std::string>& dat
     std::vector<std::string> errors(batch.size());
     ForEach("loading " + base::Join(datasets, ", "), batch,
             [&](size_t index, const search::JobOptions& options) {
+              // These never change, and loading them all would be a sixth of the work.
+              if (options_.Predicts() && !max_instructions &&
+                  options.program.starts_with("dataset://corpus-v1/")) {
+                batch[index].source =
+                    base::Digest::Of(options.program).Then(base::Join(options.flags, "\n")).Hex();
+                return;
+              }
               try {
                 search::Job job(options);
                 const service::Unit& unit = *job.problem().unit();
@@ -128,6 +138,9 @@ void TrainingSet::ForEach(const std::string& stage, std::span<const ListedProgra
                        task(index, job);
                      } catch (const service::CompilerFailure& error) {
                        fault = error.failure().Summary();
+                     } catch (const base::InputError& error) {
+                       if (!options_.Predicts()) throw;  // The other algorithms have loaded it.
+                       fault = base::FirstError(error.what());
                      }
                      const std::scoped_lock lock(mutex);
                      if (!fault.empty())

@@ -123,12 +123,15 @@ std::vector<Entry> Compile(const CorpusProject& project, const CachedProject& st
   std::vector<std::vector<SplitModule>> pieces(files.size());
   task.Describe("compiling " + project.name);
   task.ForEach(files.size(), [&](size_t i, const base::Heartbeat& heartbeat) {
+    entries[i] = {names[i], (staged.sources() / files[i]).lexically_relative(staged.directory),
+                  true};
+    // Compiling these would take half an hour. Their manifests name only files that have code.
+    if (project.corpus > 0) return;
     const std::string bitcode =
         CompileToBitcode(service::Program::FromFile(files[i], project.flags),
                          is_training ? kLevelForEveryGoal : std::vector<std::string>{"-Oz"},
                          staged.sources(), heartbeat);
-    entries[i] = {names[i], (staged.sources() / files[i]).lexically_relative(staged.directory),
-                  !is_training && CountInstructions(bitcode, heartbeat) > 0};
+    entries[i].is_member = !is_training && CountInstructions(bitcode, heartbeat) > 0;
     if (is_training) pieces[i] = SplitBitcode(bitcode, modules / names[i], heartbeat);
   });
 
@@ -146,6 +149,15 @@ std::vector<Entry> Compile(const CorpusProject& project, const CachedProject& st
   return entries;
 }
 
+Entry CompileCrate(const CorpusProject& project, const CachedProject& staged, LongTask& task) {
+  task.Describe("compiling " + project.name);
+  const Entry entry{"crate", "crate.bc", true};
+  base::WriteFileAtomically(staged.directory / entry.file,
+                            CrateToBitcode(project.files.front().Text(), project.flags,
+                                           staged.sources(), task.heartbeat()));
+  return entry;
+}
+
 void Build(const CorpusProject& project, Tarballs& tarballs, LongTask& task) {
   const std::string directory = DirectoryOf(project);
   const BuildLock lock(directory + ".lock", task);
@@ -159,7 +171,9 @@ void Build(const CorpusProject& project, Tarballs& tarballs, LongTask& task) {
   for (const CorpusProject::Header& header : project.headers) {
     stage.Write(staged.sources() / header.path, header.text);
   }
-  const std::vector<Entry> entries = Compile(project, staged, task);
+  const std::vector<Entry> entries = project.IsCrate()
+                                         ? std::vector{CompileCrate(project, staged, task)}
+                                         : Compile(project, staged, task);
   nlohmann::json index = {{"format_version", kFormatVersion}, {"entries", entries}};
   for (const Entry& entry : entries)
     index["bytes"][entry.file] = fs::file_size(stage.path() / entry.file);

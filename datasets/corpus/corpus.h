@@ -1,6 +1,7 @@
 // Real code by name: the built-in corpus, and projects that users' own corpus manifests describe.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -13,15 +14,17 @@
 
 namespace passgym::datasets {
 
-inline constexpr std::string_view kCorpusDataset = "corpus-v0";
+// Each has the projects of the one before it.
+inline constexpr std::array<std::string_view, 2> kCorpusDatasets = {"corpus-v0", "corpus-v1"};
 
 std::vector<DatasetSummary> CorpusDatasets();
 
 // A set of programs, or one of them. Making one fetches nothing.
 class CorpusName {
  public:
-  // From what follows corpus-v0: nothing, a split, `reference`, PROJECT, or PROJECT/PROGRAM.
-  static CorpusName BuiltIn(const std::vector<std::string>& parts);
+  // From the corpus's name and what follows: nothing, a split, `reference`, PROJECT, or
+  // PROJECT/PROGRAM. In corpus-v1 the last part may end in @SETTING.
+  static CorpusName BuiltIn(std::vector<std::string> parts);
 
   // From MANIFEST or MANIFEST/PROGRAM. Empty if the path starts with no corpus manifest.
   static std::optional<CorpusName> FromPath(const std::filesystem::path& path);
@@ -36,6 +39,8 @@ class CorpusName {
   std::string text_;
   std::vector<CorpusProject> projects_;
   std::string program_;  // Empty for a set.
+  int version_ = 0;
+  std::string setting_;
   bool is_reference_ = false;
 };
 

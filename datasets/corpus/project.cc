@@ -72,7 +72,7 @@ CorpusProject Parse(std::string_view text, const fs::path& path) {
   const base::TomlField file = base::TomlField::Parse(text, path);
   file.CheckFormatVersion(kCorpusManifestVersion);
   file.AllowOnly({"format_version", "package", "version", "release", "tarball", "sha256", "licence",
-                  "split", "files", "exclude", "flags", "reference", "headers"});
+                  "split", "files", "exclude", "hosted", "flags", "reference", "headers"});
   const base::TomlField split = file.Require("split");
   const std::string split_name = split.Text();
   CorpusProject project{.name = ReadName(file.Require("package")),
@@ -85,9 +85,14 @@ CorpusProject Parse(std::string_view text, const fs::path& path) {
                         }),
                         .files = file.Require("files").Items(),
                         .exclude = file.ItemsOf("exclude"),
+                        .hosted = file.ItemsOf("hosted"),
                         .digest = base::Digest::Of(text)};
   if (const auto release = file.Find("release")) project.release = ReadName(*release);
-  if (const auto flags = file.Find("flags")) project.flags = ReadCompileFlags(*flags, "");
+  if (project.IsCrate()) {
+    for (const base::TomlField& flag : file.ItemsOf("flags")) project.flags.push_back(flag.Text());
+  } else if (const auto flags = file.Find("flags")) {
+    project.flags = ReadCompileFlags(*flags, "");
+  }
   for (const base::TomlField& name : file.ItemsOf("reference"))
     project.reference.push_back(name.Text());
   for (const base::TomlField& table : file.ItemsOf("headers")) {
@@ -108,7 +113,11 @@ const std::vector<CorpusProject>& BuiltInProjects() {
   // Never destroyed: a daemon thread may still ask while the process exits.
   static const auto& projects = *[] {
     auto* all = new std::vector<CorpusProject>();
-    for (const Embedded& manifest : kManifests) all->push_back(Parse(manifest.text, manifest.name));
+    for (const Embedded& manifest : kManifests) {
+      all->push_back(Parse(manifest.text, manifest.name));
+      all->back().corpus = manifest.name.starts_with("projects-v1/") ? 1 : 0;
+    }
+    std::ranges::sort(*all, {}, &CorpusProject::name);
     return all;
   }();
   return projects;

@@ -22,6 +22,9 @@ struct CorpusProject {
   // Throws InputError, naming the line.
   static CorpusProject Read(const std::filesystem::path& manifest);
 
+  // Whether `files` names the root of a Rust crate.
+  bool IsCrate() const { return !files.empty() && files.front().Text().ends_with(".rs"); }
+
   std::string name;  // Of its Debian source package, if it has one.
   std::string version;
   std::string release;  // The Debian release that has the package; empty if none does.
@@ -33,11 +36,13 @@ struct CorpusProject {
   // Paths start inside the tarball's top directory.
   std::vector<base::TomlField> files;  // Patterns.
   std::vector<base::TomlField> exclude;
-  std::vector<std::string> flags;
+  std::vector<base::TomlField> hosted;  // The C files that need an operating system.
+  std::vector<std::string> flags;       // For rustc, if it is a crate.
   std::vector<Header> headers;
 
   std::vector<std::string> reference;  // Names of programs.
   std::filesystem::path manifest;      // Empty for a built-in project.
+  int corpus = 0;                      // The first version of the built-in corpus that has it.
   base::Digest digest;                 // Of the manifest's text.
 };
 

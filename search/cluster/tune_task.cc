@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/cores.h"
-#include "models/policy_message.h"
+#include "models/policy_file.h"
 #include "search/cluster/parcel.h"
 #include "search/follow_policy.h"
 
@@ -56,8 +56,8 @@ nlohmann::json OrderFor(const TuneTask& task, const service::Unit& unit) {
   if (options.start) order["start"] = *options.start;
   if (options.budget) order["budget"] = *options.budget;
   if (options.time) order["time"] = options.time->count();
-  if (options.policy) order["policy"] = models::EncodePolicy(*options.policy);
-  if (task.strategy_policy) order["strategy_policy"] = models::EncodePolicy(*task.strategy_policy);
+  if (options.policy) order["policy"] = models::PolicyFileOf(*options.policy);
+  if (task.strategy_policy) order["strategy_policy"] = models::PolicyFileOf(*task.strategy_policy);
   return order;
 }
 
@@ -106,7 +106,7 @@ nlohmann::json AnswerTuneTask(const nlohmann::json& order, std::shared_ptr<Strat
                               const base::Heartbeat& heartbeat) {
   const auto policy = [&](const char* key) {
     return order.contains(key)
-               ? std::make_shared<const models::Policy>(models::DecodePolicy(order[key]))
+               ? std::make_shared<const models::Policy>(models::ParsePolicyFile(order[key]))
                : nullptr;
   };
   const UnpackedJob job(order.at("job"), heartbeat);

@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "datasets/dataset.h"
-#include "models/policy_message.h"
+#include "models/policy_file.h"
 #include "search/comparing/failure_of.h"
 #include "search/comparing/settings.h"
 #include "search/comparing/store.h"
@@ -59,7 +59,7 @@ std::vector<Contender> ContendersOf(const BenchmarkOptions& options) {
           !warning.empty())
         options.on_note(warning);
       own = std::make_shared<PolicyStrategy>(policy);
-      revision = base::Digest::Of(models::EncodePolicy(*policy)).Hex();
+      revision = base::Digest::Of(models::PolicyFileOf(*policy)).Hex();
     } else if (base::Trim(name).empty() || is_built_in) {
       throw base::InputError(
           std::format("'{}' cannot be the name of a strategy of your own", name));

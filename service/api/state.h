@@ -46,7 +46,8 @@ enum class View {
   kFunctionCounts,
   kTokens,
   kGraph,
-  kIr2Vec
+  kIr2Vec,
+  kProgramFeatures
 };
 
 }  // namespace passgym::service

@@ -11,6 +11,7 @@
 #include "service/compiler/list_functions.h"
 #include "service/compiler/pass_runner.h"
 #include "service/compiler/tokens.h"
+#include "service/passes/features/recorder.h"
 
 namespace passgym::service {
 namespace {
@@ -95,6 +96,8 @@ std::string LiveModule::Compute(View view) {
       const std::vector<float> values = Ir2Vec(*module_);
       return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)};
     }
+    case View::kProgramFeatures:
+      return FeaturesOf(*module_).Text();
     case View::kIrHash:
       return base::Digest::Of(Read(View::kIr)).Hex();
   }

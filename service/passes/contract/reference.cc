@@ -8,6 +8,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "plan/decisions.h"
+#include "service/passes/features/recorder.h"
 #include "service/passes/pass_setup.h"
 
 namespace passgym::service {
@@ -56,6 +57,7 @@ void RunPasses(llvm::Module& module, const Reference& reference, Reference::Exte
   const std::unique_ptr<llvm::TargetMachine> machine = MachineFor(module);
   PassContext unused;
   PassSetup setup(*machine, unused);
+  if (reference.recorder != nullptr) reference.recorder->Watch(setup);
   const OptimizationLevel level = reference.level;
   llvm::ModulePassManager passes;
   if (IsLinked(module)) {

@@ -20,6 +20,8 @@ class Option;
 
 namespace passgym::service {
 
+class FeatureRecorder;
+
 // From "O1", "O2", "O3", "Os" or "Oz".
 std::optional<llvm::OptimizationLevel> LevelNamed(llvm::StringRef name);
 
@@ -67,6 +69,7 @@ struct Reference {
 
   llvm::OptimizationLevel level;
   const PassContext* context;
+  FeatureRecorder* recorder = nullptr;
 };
 
 // passgym-reference<LEVEL>

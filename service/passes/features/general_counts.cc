@@ -1,4 +1,4 @@
-#include <algorithm>
+#include "service/passes/features/general_counts.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -9,16 +9,12 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "service/compiler/counts.h"
-
 namespace passgym::service {
 namespace {
 
 using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::isa;
-
-void KeepLargest(int64_t& slot, int64_t value) { slot = std::max(slot, value); }
 
 class FunctionCounter {
  public:
@@ -35,7 +31,7 @@ class FunctionCounter {
   void Count() {
     ++counts_["DefinedFunctions"];
     counts_["LocalFunctions"] += function_.hasLocalLinkage();
-    KeepLargest(counts_["LargestFunction"], function_.getInstructionCount());
+    counts_.KeepLargest("LargestFunction", function_.getInstructionCount());
     for (const llvm::Argument& argument : function_.args()) {
       counts_["PointerArguments"] += argument.getType()->isPointerTy();
       counts_["NoAliasArguments"] += argument.hasNoAliasAttr();
@@ -54,7 +50,7 @@ class FunctionCounter {
     counts_["LoopsAtDepth1"] += depth == 1;
     counts_["LoopsAtDepth2"] += depth == 2;
     counts_["LoopsDeeper"] += depth > 2;
-    KeepLargest(counts_["MaxLoopDepth"], depth);
+    counts_.KeepLargest("MaxLoopDepth", depth);
     counts_["InnermostLoops"] += loop.isInnermost();
     counts_["RotatedLoops"] += loop.isRotatedForm();
     counts_["MultiExitLoops"] += !loop.hasNoExitBlocks() && loop.getExitingBlock() == nullptr;
@@ -82,8 +78,9 @@ class FunctionCounter {
     counts_["IntegerDivisions"] += instruction.isIntDivRem();
     if (const auto* vector = dyn_cast<llvm::VectorType>(instruction.getType())) {
       counts_["VectorOperations"] += !isa<llvm::LoadInst>(instruction);
-      KeepLargest(counts_["MaxVectorBits"],
-                  static_cast<int64_t>(vector->getPrimitiveSizeInBits().getKnownMinValue()));
+      counts_.KeepLargest(
+          "MaxVectorBits",
+          static_cast<int64_t>(vector->getPrimitiveSizeInBits().getKnownMinValue()));
     }
     CountFloatWork(instruction, loop);
     if (isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {

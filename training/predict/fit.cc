@@ -1,0 +1,101 @@
+#include "training/predict/fit.h"
+
+#include <cmath>
+#include <format>
+#include <numbers>
+
+#include "search/hyperparameters.h"
+
+namespace passgym::training {
+namespace {
+
+double SettingFor(models::Subject subject, std::string_view name) {
+  return search::Hyperparameter(std::format("predict_{}.{}", models::NameOf(subject), name));
+}
+
+models::Normalisation NormalisationFor(const Table& inputs, const GainFit& fit) {
+  constexpr size_t kMostRows = 20'000;
+  std::vector<std::vector<float>> rows;
+  for (size_t row = 0; row < inputs.rows; row += 1 + (inputs.rows / kMostRows)) {
+    const std::span features = inputs.Row(row).first(models::FeatureCountOf(fit.subject));
+    rows.emplace_back(features.begin(), features.end());
+  }
+  models::Normalisation normalisation = models::Normalisation::Of(rows);
+  if (fit.sees_only_target)
+    std::ranges::fill(std::span(normalisation.scale).subspan(models::kTargetNames.size()), 0);
+  return normalisation;
+}
+
+Table Normalised(const Table& inputs, const models::Normalisation& normalisation) {
+  Table table;
+  table.values.reserve(inputs.values.size());
+  for (size_t row = 0; row < inputs.rows; ++row) table.Add(normalisation.Apply(inputs.Row(row)));
+  return table;
+}
+
+// What a program gains, in the mean, by those of the tried flips that are predicted to pay. It
+// takes their gains to add up.
+double GainOfTaken(const Table& outputs, const GainTable& table) {
+  double sum = 0;
+  for (size_t row = 0; row < table.gains.rows; ++row) {
+    for (size_t choice = 0; const float gain : table.gains.Row(row)) {
+      if (outputs.Row(row)[choice++] > 0 && !std::isnan(gain)) sum += gain * table.shares[row];
+    }
+  }
+  return sum / static_cast<double>(table.programs);
+}
+
+}  // namespace
+
+models::Predictor::Part UntrainedPart(models::Subject subject, plan::Choices choices) {
+  const size_t features = models::FeatureCountOf(subject);
+  const size_t outputs = 2 * choices.size();
+  std::shared_ptr<const models::Network> network;
+  if (!choices.empty()) {
+    network = std::make_shared<models::Network>(
+        models::Normalisation{std::vector<float>(features), std::vector<float>(features)},
+        std::vector{models::Layer{std::vector<float>((features + choices.size()) * outputs),
+                                  std::vector<float>(outputs)}});
+  }
+  return {std::move(choices), network, SettingFor(subject, "least_gain"),
+          SettingFor(subject, "caution")};
+}
+
+std::shared_ptr<const models::Network> FitGains(const GainTable& training,
+                                                const GainTable& validation, const GainFit& fit) {
+  const models::Normalisation normalisation =
+      fit.from ? fit.from->normalisation() : NormalisationFor(training.inputs, fit);
+  const Table inputs = Normalised(training.inputs, normalisation);
+  const Table held_out = Normalised(validation.inputs, normalisation);
+  const auto width = static_cast<size_t>(SettingFor(fit.subject, "width"));
+  base::Rng rng(fit.seed);
+  Learner learner(
+      {.widths = {inputs.Row(0).size(), width, width / 2, 2 * training.gains.Row(0).size()},
+       .dropout = SettingFor(fit.subject, "dropout"),
+       .weight_decay = SettingFor(fit.subject, "weight_decay"),
+       .device = fit.device,
+       .seed = rng.Next()});
+  if (fit.from) learner.Import(*fit.from);
+  // One plan for all sites has to count each by its bytes.
+  std::vector<float> weights(inputs.rows, 1);
+  if (fit.sees_only_target) weights = training.shares;
+  const double first_rate =
+      search::Hyperparameter(fit.from ? "predict.adapting_rate" : "predict.rate");
+  for (int epoch = 0; epoch < fit.epochs; ++epoch) {
+    const double loss = learner.RegressGains(
+        inputs, training.gains, weights,
+        {.rate = first_rate * (1 + std::cos(std::numbers::pi * epoch / fit.epochs)) / 2,
+         .batch = search::WholeHyperparameter("predict.batch"),
+         .seed = rng.Next()});
+    if (!fit.on_epoch) continue;
+    fit.on_epoch(
+        {.network = std::string(models::NameOf(fit.subject)),
+         .progress = epoch + 1,
+         .loss = loss,
+         .training = GainOfTaken(learner.Scores(inputs), training),
+         .validation = held_out.rows == 0 ? 0 : GainOfTaken(learner.Scores(held_out), validation)});
+  }
+  return learner.Export(normalisation);
+}
+
+}  // namespace passgym::training
