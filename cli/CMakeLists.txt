@@ -9,7 +9,7 @@ if(CLI11_VERSION VERSION_GREATER_EQUAL 2.3)
 endif()
 
 add_executable(passgym
-  dataset_command.cc doctor_command.cc main.cc print_report.cc project_command.cc
+  dataset_command.cc doctor_command.cc flags_command.cc main.cc print_report.cc project_command.cc
   strategies_command.cc tune_command.cc)
 target_link_libraries(passgym PRIVATE passgym_command_line passgym_comparing)
 add_dependencies(passgym passgym-plugin passgym-service passgym-shell passgym-split)

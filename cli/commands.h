@@ -17,6 +17,7 @@ void AddValidateCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddLeaderboardCommand(CLI::App& bench, const std::vector<std::string>& flags);
 void AddProjectCommand(CLI::App& app, const std::vector<std::string>& flags);
 void AddDatasetCommand(CLI::App& app);
+void AddFlagsCommand(CLI::App& app);
 void AddDoctorCommand(CLI::App& app);
 
 }  // namespace passgym::cli

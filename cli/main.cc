@@ -54,6 +54,7 @@ int main(int argc, char** argv) {
     AddSuggestCommand(app, flags);
     AddApplyCommand(app, flags);
     AddProjectCommand(app, flags);
+    AddFlagsCommand(app);
     AddProgram(app, "cargo", "Run cargo, and build with passgym.toml", "bin/passgym-cargo", argv);
     AddProgram(app, "track", "Watch what compilers make of functions", "bin/passgym-track", argv);
     AddTrainCommand(app, argv);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "driver/plan_resolver.h"
+#include "driver/predict_flags.h"
 #include "plan/decisions.h"
 #include "plan/llvm_options.h"
 #include "plan/lowering.h"
@@ -104,6 +105,11 @@ void AddPipeline(const plan::Pipeline& pipeline, const ClangJob& job, Words& fla
   }
 }
 
+void PrepareIr(const ClangJob& job, plan::Goal goal, Words& flags) {
+  if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
+    base::Append(flags, {"-mllvm", "-passgym-first=" + plan::PrepareStep(goal)});
+}
+
 // Has the plugin hold the compile to the contract, with these `options` of ours in force.
 void AddGuards(const Compile& compile, const FileSettings& file, plan::Goal goal,
                const Words& options, Words& flags) {
@@ -139,8 +145,10 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
   const ClangJob& job = compile.list.jobs[compile.job];
   const CompileSettings& settings = file.settings;
   const bool needs_pipeline = settings.NeedsPipeline() || !file.functions.empty();
+  if (settings.predictor && needs_pipeline)
+    throw base::InputError("predict cannot stand beside fast math or a [[function]] entry");
   const std::string unsupported = service::Clang::FlagWithOwnPasses(job.argv);
-  if (needs_pipeline && !unsupported.empty())
+  if ((needs_pipeline || settings.predictor) && !unsupported.empty())
     throw base::InputError("a pipeline would leave out the work of " + unsupported);
 
   CompileFlags added{.driver_flags = settings.flags};
@@ -171,6 +179,15 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
     return true;
   });
   for (const std::string& option : ours) base::Append(added.job_flags, {"-mllvm", option});
+  if (settings.predictor && job.Has("-flto=thin")) added.driver_flags.emplace_back("-flto=full");
+  if (settings.predictor && !job.Has("-flto=full") && !job.Has("-flto=thin")) {
+    base::Append(added.job_flags,
+                 PredictingCc1Flags(*settings.predictor, job.Level(), compile.command));
+    for (const std::string& option : ours)
+      base::Append(added.job_flags, {"-mllvm", "-passgym-ours=" + option});
+    PrepareIr(job, goal, added.job_flags);
+    return added;
+  }
   if (needs_pipeline || level != job.Level() || (!ours.empty() && !level.empty()))
     AddGuards(compile, file, goal, ours, added.job_flags);
   if (!needs_pipeline) return added;
@@ -179,8 +196,7 @@ CompileFlags FlagsFor(const Compile& compile, const FileSettings& file) {
   for (const FunctionSettings& function : file.functions)
     pipeline.steps.insert(pipeline.steps.begin(), ApartStep(function, settings, options, maker));
   if (!file.functions.empty()) pipeline.steps.emplace_back("passgym-rejoin");
-  if (job.ReadsIr() && !job.Has("-save-temps=cwd") && !job.Has("-save-temps=obj"))
-    base::Append(added.job_flags, {"-mllvm", "-passgym-first=" + plan::PrepareStep(goal)});
+  PrepareIr(job, goal, added.job_flags);
   AddPipeline(pipeline, job, added.job_flags);
   if (job.Has("-flto=full") || job.Has("-flto=thin")) {
     added.warnings.emplace_back(

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/toml_field.h"
+#include "driver/predict_flags.h"
 #include "plan/own_steps.h"
 
 namespace passgym::driver {
@@ -98,6 +99,16 @@ CompileSettings SettingsOf(const base::TomlField& table, Words keys) {
   return settings;
 }
 
+void ReadPredictor(const base::TomlField& table, const base::TomlField& field, const fs::path& root,
+                   CompileSettings& settings) {
+  if (settings.suggests || settings.passes || PlanKeyIn(table))
+    field.Refuse("cannot stand beside suggest, passes or a plan");
+  if (settings.goal == plan::Goal::kSpeed) field.Refuse("is for the objective size");
+  const std::string name = field.Text();
+  settings.predictor = field.Blame([&] { return PredictorNamed(name, root); });
+  settings.goal = plan::Goal::kSize;
+}
+
 void CheckEntryForLink(const base::TomlField& table, const CompileSettings& settings) {
   for (const char* key :
        {"suggest", "opt_passes", "fast_math", "mllvm", "flags", "profile", "specialize"}) {
@@ -179,7 +190,9 @@ Config::Config(std::string text, const fs::path& path, const fs::path& root)
   const auto add_for_files = [&](Rank rank, const base::TomlField& table, Words keys) {
     base::Append(keys, {"objective", "suggest", "flags"});
     keys.insert(keys.end(), std::begin(kPlanKeys), std::end(kPlanKeys));
+    keys.emplace_back("predict");
     CompileSettings settings = SettingsOf(table, keys);
+    if (const auto field = table.Find("predict")) ReadPredictor(table, *field, root_, settings);
     if (SubjectOf(table) == Subject::kLink) CheckEntryForLink(table, settings);
     if (const auto field = table.Find("tuned_on")) settings.tuned_on = field->Text();
     rules_.push_back({rank,
@@ -251,6 +264,9 @@ FileSettings Config::For(const fs::path& source, bool with_tuned, Subject subjec
   for (const Rule* rule : rules) tuned = rule->rank == Rank::kTuned ? rule : tuned;
   if (!with_tuned || FixesPasses(source, subject)) tuned = nullptr;
   FileSettings file;
+  // Of [default], only this is for links too.
+  if (subject == Subject::kLink && !rules_.empty() && rules_.front().rank == Rank::kDefault)
+    file.settings.predictor = rules_.front().settings.predictor;
   for (const Rule* rule : rules) {
     if (rule->rank == Rank::kFunction) {
       file.functions.push_back({rule->functions, Whole(*rule)});
@@ -271,8 +287,8 @@ std::optional<CompileSettings> Config::TunedFor(const fs::path& source, Subject 
 
 bool Config::FixesPasses(const fs::path& source, Subject subject) const {
   return std::ranges::any_of(RulesFor(source, subject), [](const Rule* rule) {
-    return rule->rank == Rank::kFile &&
-           (rule->with_plan || rule->settings.passes || rule->settings.suggests);
+    return rule->rank == Rank::kFile && (rule->with_plan || rule->settings.passes ||
+                                         rule->settings.suggests || rule->settings.predictor);
   });
 }
 

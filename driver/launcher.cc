@@ -155,7 +155,9 @@ class Launcher {
       if (!configs_.contains(*path)) configs_[*path] = Config::Read(*path);
       source.file = configs_[*path].For(source.name, with_tuned, source.subject);
     }
-    if (source.subject == Subject::kSource) source.file.settings.Override(options_.settings);
+    source.file.settings.Override(source.subject == Subject::kSource
+                                      ? options_.settings
+                                      : CompileSettings{.predictor = options_.settings.predictor});
   }
 
   std::map<size_t, CompileFlags> FlagsByJob() {

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "driver/plan_resolver.h"
+#include "driver/predict_flags.h"
 #include "plan/lowering.h"
 #include "plan/own_steps.h"
 #include "plan/plan_json.h"
@@ -23,9 +24,13 @@ CompileFlags FlagsForLink(const std::vector<std::string>& command, const ClangJo
                           const CompileSettings& settings, const base::TempDir& scratch) {
   service::CheckLinkerJob(job.argv);
   service::CheckLinkFlags(command);
-  const plan::Replay replay{PlanResolver().Resolve(settings)};
   CompileFlags added;
   if (service::IsWasmLinker(job.argv.front())) added.program = service::WasmLinkerWithPasses();
+  if (settings.predictor) {
+    added.job_flags = PredictingLinkerFlags(*settings.predictor, LevelIn(command), command);
+    return added;
+  }
+  const plan::Replay replay{PlanResolver().Resolve(settings)};
   // Only the linker knows its own passes, and no option depends on them.
   const auto any_pass = [](std::string_view /*name*/) { return "globaldce"; };
   const plan::Pipeline pipeline =

@@ -21,12 +21,14 @@ constexpr std::array<NamedGoal, 2> kGoals = {
 
 void CompileSettings::Override(const CompileSettings& higher) {
   if (higher.goal) goal = higher.goal;
-  if (higher.passes || higher.plan || higher.suggests) {
+  if (goal == plan::Goal::kSpeed) predictor.reset();
+  if (higher.passes || higher.plan || higher.suggests || higher.predictor) {
     passes = higher.passes;
     is_verbatim = higher.is_verbatim;
     plan = higher.plan;
     tuned_on = higher.tuned_on;
     suggests = higher.suggests;
+    predictor = higher.predictor;
   }
   if (higher.fast_math) fast_math = higher.fast_math;
   base::Append(llvm_options, higher.llvm_options);

@@ -21,6 +21,7 @@ struct CompileSettings {
   std::optional<StoredPlan> plan;        // In place of `passes`.
   std::optional<std::string> tuned_on;   // If `project tune` chose either.
   bool suggests = false;                 // For the goal, in place of `passes`.
+  std::optional<std::string> predictor;  // A policy's name or path, in place of `passes`.
   std::optional<std::string> fast_math;  // As in Liberties.
   std::vector<std::string> llvm_options;
   std::vector<std::string> flags;  // For clang, after the command's own.

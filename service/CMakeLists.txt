@@ -61,6 +61,7 @@ target_include_directories(passgym_passes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(passgym_passes PRIVATE llvm_headers)
 target_compile_options(passgym_passes PRIVATE -fno-sanitize=all)
 passgym_plugin(passgym-plugin passes/plugin.cc passes/link_time.cc passes/plan_file.cc
+               passes/predicted_compile.cc passes/replace_module.cc
                passes/outliner/outliner.cc passes/outliner/outliner_target.cc
                passes/outliner/repeats.cc passes/contract/guarded_compile.cc $<TARGET_OBJECTS:passgym_passes>)
 target_link_libraries(passgym-plugin PRIVATE passgym_predictor)

@@ -27,7 +27,7 @@ constexpr auto kSettingWords = std::to_array<SettingWord>(
       true},
      {"no-unwind", "-fno-asynchronous-unwind-tables"},
      {"link",
-      "-flto -ffunction-sections -fdata-sections -nostdlib -Wl,--gc-sections,--icf=all,-e,0 "
+      "-flto -ffunction-sections -fdata-sections -nostdlib -Wl,--icf=all,-e,0 "
       "-Wl,--unresolved-symbols=ignore-all,--allow-multiple-definition "
       "-Wl,--undefined-glob=*[a-eiE]"}});
 

@@ -136,7 +136,7 @@ bool IsSettledByHand(const Config& config, const Member& member) {
   const bool has_own_fast_math =
       entry->fast_math && !(entry->plan && !entry->fast_math->empty() &&
                             HasStep(entry->plan->plan, plan::kFastMathAction));
-  return entry->suggests || has_own_fast_math || !entry->llvm_options.empty();
+  return entry->suggests || entry->predictor || has_own_fast_math || !entry->llvm_options.empty();
 }
 
 }  // namespace passgym::driver

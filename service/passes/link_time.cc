@@ -2,6 +2,7 @@
 
 #include <format>
 #include <map>
+#include <mutex>
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -14,51 +15,13 @@
 #include "service/passes/contract/guarded_compile.h"
 #include "service/passes/contract/reference.h"
 #include "service/passes/plan_file.h"
+#include "service/passes/predicted_compile.h"
 #include "service/passes/registry.h"
+#include "service/passes/replace_module.h"
 #include "service/passes/stock_back_end.h"
 
 namespace passgym::service {
 namespace {
-
-void Empty(llvm::Module& module) {
-  module.dropAllReferences();
-  std::vector<llvm::GlobalValue*> symbols;
-  for (llvm::GlobalValue& symbol : module.global_values()) symbols.push_back(&symbol);
-  for (llvm::GlobalValue* symbol : symbols) {
-    symbol->removeDeadConstantUsers();
-    symbol->eraseFromParent();
-  }
-  for (llvm::NamedMDNode& list : llvm::make_early_inc_range(module.named_metadata()))
-    list.eraseFromParent();
-}
-
-// Module's own move assignment leaves the comdats and the index of named metadata behind.
-void MoveContent(llvm::Module& from, llvm::Module& to) {
-  for (llvm::GlobalObject& object : from.global_objects()) {
-    const llvm::Comdat* old = object.getComdat();
-    if (old == nullptr) continue;
-    object.setComdat(to.getOrInsertComdat(old->getName()));
-    object.getComdat()->setSelectionKind(old->getSelectionKind());
-  }
-  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(from.globals())) {
-    variable.removeFromParent();
-    to.insertGlobalVariable(&variable);
-  }
-  to.getFunctionList().splice(to.end(), from.getFunctionList());
-  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(from.aliases())) {
-    alias.removeFromParent();
-    to.insertAlias(&alias);
-  }
-  for (llvm::GlobalIFunc& ifunc : llvm::make_early_inc_range(from.ifuncs())) {
-    ifunc.removeFromParent();
-    to.insertIFunc(&ifunc);
-  }
-  for (llvm::NamedMDNode& list : from.named_metadata()) {
-    llvm::NamedMDNode* copy = to.getOrInsertNamedMetadata(list.getName());
-    for (llvm::MDNode* node : list.operands()) copy->addOperand(node);
-  }
-  to.setModuleInlineAsm(from.getModuleInlineAsm());
-}
 
 void Replace(llvm::Module& module, llvm::StringRef bitcode) {
   Empty(module);
@@ -104,13 +67,12 @@ void Normalise(llvm::Module& module) {
   Replace(module, bitcode);
 }
 
-void CheckTunable(const llvm::Module& module) {
-  if (module.getSourceFileName() != "ld-temp.o") {
-    llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
-                                " was compiled with -flto=thin; compile it with -flto=full, or run "
-                                "project tune again if it is new");
-  }
-  // Only the linker's own passes turn these into checks.
+bool IsMergedByLinker(const llvm::Module& module) {
+  return module.getSourceFileName() == "ld-temp.o";
+}
+
+// Only the linker's own passes turn these into checks.
+void CheckNoTypeTests(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     const llvm::StringRef name = function.getName();
     if (!function.use_empty() &&
@@ -120,6 +82,15 @@ void CheckTunable(const llvm::Module& module) {
           "supported, because a tuned pipeline would leave out their work");
     }
   }
+}
+
+void CheckTunable(const llvm::Module& module) {
+  if (!IsMergedByLinker(module)) {
+    llvm::reportFatalUsageError(llvm::Twine(module.getModuleIdentifier()) +
+                                " was compiled with -flto=thin; compile it with -flto=full, or run "
+                                "project tune again if it is new");
+  }
+  CheckNoTypeTests(module);
 }
 
 struct LinkPass : llvm::PassInfoMixin<LinkPass> {
@@ -149,12 +120,7 @@ llvm::ModulePassManager LinkersOwnPasses(llvm::PassBuilder& builder) {
 }
 
 std::string LinkersOwnText(llvm::PassBuilder& builder) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  LinkersOwnPasses(builder).printPipeline(stream, [&](llvm::StringRef type) {
-    return builder.getPassInstrumentationCallbacks()->getPassNameForClassName(type);
-  });
-  return plan::SafePasses(text);
+  return plan::SafePasses(PrintedPasses(LinkersOwnPasses(builder), builder));
 }
 
 // A link's command often names no level. That of its sources then counts.
@@ -191,9 +157,45 @@ struct GuardedLinkPass : llvm::PassInfoMixin<GuardedLinkPass> {
   PassContext* context;
 };
 
+struct PredictedLinkPass : llvm::PassInfoMixin<PredictedLinkPass> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+    // A thin link has a thread for each module, and LLVM's options are for all of them.
+    if (!IsMergedByLinker(module)) {
+      static std::once_flag told;
+      std::call_once(told, WarnOfNoPrediction, "the link", "-flto=thin; compile with -flto=full");
+      CheckNoTypeTests(module);
+      return builder->buildThinLTODefaultPipeline(llvm::OptimizationLevel::O2, nullptr)
+          .run(module, analyses);
+    }
+    CheckNoTypeTests(module);
+    analyses.invalidate(module, llvm::PreservedAnalyses::none());
+    Normalise(module);
+    request.level = ReferenceLevelOf(module, request.level);
+    if (!RunPrediction(request, LinkersOwnText(*builder), *builder, *context, module, analyses))
+      return LinkersOwnPasses(*builder).run(module, analyses);
+    SteerStockBackEnd(module);
+    return llvm::PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
+
+  plan::PredictRequest request;
+  llvm::PassBuilder* builder;
+  PassContext* context;
+};
+
 }  // namespace
 
 void RegisterLinkPass(llvm::PassBuilder& builder, PassContext& context) {
+  builder.registerPipelineParsingCallback([&builder, &context](llvm::StringRef text,
+                                                               llvm::ModulePassManager& passes,
+                                                               PipelineElements /*inner*/) {
+    const auto [name, parameters] = text.split('=');
+    const auto request = plan::PredictRequest::Parse(parameters);
+    if (std::string_view(name) != plan::kPredictPass || !request) return false;
+    passes.addPass(PredictedLinkPass{{}, *request, &builder, &context});
+    return true;
+  });
   builder.registerPipelineParsingCallback([&builder, &context](llvm::StringRef text,
                                                                llvm::ModulePassManager& passes,
                                                                PipelineElements /*inner*/) {

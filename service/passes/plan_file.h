@@ -22,11 +22,16 @@ class PlanFile {
   plan::Replay& replay() { return replay_; }
 
  private:
-  [[noreturn]] void Refuse(const std::string& why) const;
-
   std::string path_;
   plan::Replay replay_;
 };
+
+[[noreturn]] void RefuseFile(const std::string& path, const std::string& why);
+
+// `path` is the file that the pipeline comes from.
+void AddPipelineAndOptions(const plan::Pipeline& pipeline, const std::string& path,
+                           llvm::PassBuilder& builder, const PassContext& context,
+                           llvm::ModulePassManager& passes);
 
 // passgym-plan<FILE> runs the plan in a file that `tune`, `suggest` or `apply` wrote.
 void RegisterPlanPass(llvm::PassBuilder& builder, PassContext& context);

@@ -10,6 +10,7 @@
 #include "service/passes/link_time.h"
 #include "service/passes/pass_setup.h"
 #include "service/passes/plan_file.h"
+#include "service/passes/predicted_compile.h"
 #include "service/passes/stock_back_end.h"
 
 namespace passgym::service {
@@ -30,6 +31,9 @@ llvm::cl::list<std::string> our_options(
     "passgym-ours", llvm::cl::desc("An option that is the launcher's, and not the command's own"));
 llvm::cl::opt<std::string> note_prefix(
     "passgym-tell", llvm::cl::desc("Print where a decision is left out, after this text"));
+llvm::cl::opt<std::string> predict(
+    "passgym-predict",
+    llvm::cl::desc("Have a policy choose the passes. See plan/predict_request.h"));
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 PassContext& Context() {
@@ -91,6 +95,42 @@ void ReplaceClangsPasses(llvm::PassBuilder& builder) {
       });
 }
 
+struct PredictPass : llvm::PassInfoMixin<PredictPass> {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) const {
+    if (*is_for_link || !RunPredictionInClang(request, *builder, Context(), module, analyses))
+      return llvm::PreservedAnalyses::none();
+    return EndOfOptimisation{.callbacks = builder->getPassInstrumentationCallbacks()}.run(module,
+                                                                                          analyses);
+  }
+  static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming)
+
+  plan::PredictRequest request;
+  llvm::PassBuilder* builder;
+  std::shared_ptr<bool> is_for_link;  // The linker then predicts.
+};
+
+void PredictInClang(llvm::PassBuilder& builder) {
+  const std::optional<plan::PredictRequest> request = plan::PredictRequest::Parse(predict);
+  if (!request) llvm::reportFatalUsageError("-passgym-predict is not as `passgym flags` prints it");
+  const PredictPass pass{{}, *request, &builder, std::make_shared<bool>()};
+  builder.registerPipelineStartEPCallback(
+      [pass, is_added = false](llvm::ModulePassManager& passes,
+                               llvm::OptimizationLevel level) mutable {
+        if (std::exchange(is_added, true) || level.getSpeedupLevel() == 0) return;
+        if (level != llvm::OptimizationLevel::Oz)
+          return WarnOfNoPrediction("the compile", "another level after -Oz");
+        AddPasses(*pass.builder, first_passes, passes);
+        passes.addPass(PredictPass(pass));
+      });
+  builder.registerOptimizerLastEPCallback([pass](llvm::ModulePassManager& /*passes*/,
+                                                 llvm::OptimizationLevel /*level*/,
+                                                 llvm::ThinOrFullLTOPhase phase) {
+    *pass.is_for_link |= phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink ||
+                         phase == llvm::ThinOrFullLTOPhase::ThinLTOPreLink;
+  });
+}
+
 // For a compile whose only change is its level or LLVM's options.
 void GuardClangsPasses(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(
@@ -109,7 +149,9 @@ void Register(llvm::PassBuilder& builder) {
   RegisterOurPasses(builder, Context());
   RegisterPlanPass(builder, Context());
   RegisterLinkPass(builder, Context());
-  if (!for_ir.empty()) {
+  if (!predict.empty()) {
+    PredictInClang(builder);
+  } else if (!for_ir.empty()) {
     ReplaceClangsPasses(builder);
   } else if (for_code.empty() && !reference.empty()) {
     GuardClangsPasses(builder);

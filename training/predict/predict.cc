@@ -25,7 +25,9 @@ models::Predictor UntrainedPredictor(const std::vector<plan::Action>& actions) {
   }
   models::Predictor predictor;
   for (const plan::Choice& choice : search::UsualChoices(plan::Goal::kSize)) {
-    if (space.Find(choice.name) != nullptr) predictor.start.push_back(choice);
+    if (space.Find(choice.name) != nullptr &&
+        std::ranges::count(search::DoubtfulChoices(plan::Goal::kSize), choice) == 0)
+      predictor.start.push_back(choice);
   }
   for (const Subject subject : models::kSubjects)
     predictor[subject] = UntrainedPart(subject, choices[subject]);

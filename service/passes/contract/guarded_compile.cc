@@ -13,6 +13,7 @@
 #include "service/passes/contract/private_copies.h"
 #include "service/passes/contract/protect.h"
 #include "service/passes/contract/traits_of.h"
+#include "service/passes/features/recorder.h"
 
 namespace passgym::service {
 namespace {
@@ -28,19 +29,30 @@ struct GuardStep : llvm::PassInfoMixin<GuardStep> {
   std::function<void(llvm::Module&, llvm::ModuleAnalysisManager&)> work;
 };
 
+// Returns the traits of what the reference's passes make of the copy.
+plan::Traits RunForJudge(Reference reference, llvm::Module& copy, Bindings& bindings,
+                         models::ProgramFeatures* features) {
+  std::optional<FeatureRecorder> recorder;
+  if (features != nullptr) reference.recorder = &recorder.emplace(copy);
+  bindings = RunAndWatchBindings(reference, copy);
+  if (features != nullptr) *features = recorder->Finish();
+  return TraitsOf(copy);
+}
+
 // Threads cannot share an LLVM context, so the module travels as bitcode.
 std::future<plan::Traits> TraitsFromThread(llvm::OptimizationLevel level,
-                                           const llvm::Module& module) {
+                                           const llvm::Module& module,
+                                           models::ProgramFeatures* features) {
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);
   llvm::WriteBitcodeToFile(module, stream);
-  return std::async(std::launch::async, [level, bitcode = std::move(bitcode)] {
+  return std::async(std::launch::async, [level, features, bitcode = std::move(bitcode)] {
     llvm::LLVMContext context;
     const DiagnosticListener silence(context);
     const auto copy = llvm::cantFail(llvm::parseBitcodeFile({bitcode, "reference"}, context));
     const PassContext no_options;
-    Reference{level, &no_options}.Run(*copy);
-    return TraitsOf(*copy);
+    Bindings none;
+    return RunForJudge({level, &no_options}, *copy, none, features);
   });
 }
 
@@ -50,11 +62,18 @@ GuardedCompile::GuardedCompile(std::string reference, std::string note_prefix, P
     : reference_(std::move(reference)), note_prefix_(std::move(note_prefix)), context_(context) {}
 
 void GuardedCompile::AddOpening(llvm::ModulePassManager& passes) {
-  passes.addPass(GuardStep{.work = std::bind_front(&GuardedCompile::Open, this)});
+  passes.addPass(
+      GuardStep{.work = [this](llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+        Open(module, analyses, nullptr);
+      }});
 }
 
 void GuardedCompile::AddClosing(llvm::ModulePassManager& passes) {
-  passes.addPass(GuardStep{.work = std::bind_front(&GuardedCompile::Close, this)});
+  passes.addPass(
+      GuardStep{.work = [this](llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+        const std::string refusal = Close(module, analyses);
+        if (!refusal.empty()) llvm::reportFatalUsageError(llvm::StringRef(refusal));
+      }});
 }
 
 void GuardedCompile::AddNoteForLink(llvm::ModulePassManager& passes) const {
@@ -67,9 +86,13 @@ void GuardedCompile::AddNoteForLink(llvm::ModulePassManager& passes) const {
   }});
 }
 
-void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses,
+                          models::ProgramFeatures* features) {
   std::optional<ProtectPass> protect = ProtectPass::Parse(reference_, context_);
   if (!protect) llvm::reportFatalUsageError("-passgym-reference names no level");
+  if (features != nullptr && !IsLinked(module) &&
+      protect->reference.level != llvm::OptimizationLevel::Oz)
+    *std::exchange(features, nullptr) = FeaturesOf(module);
   Bindings bindings;
   std::optional<HiddenOptions> hidden;
   std::future<plan::Traits> coming;
@@ -77,11 +100,9 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
   // A build waits for its link, so there it is worth a thread, if only the judge needs the result.
   if (IsLinked(module) && !HasInlineFunctions(module) && !UsesPreemptibleExports(module)) {
     hidden.emplace(context_);
-    coming = TraitsFromThread(protect->reference.level, module);
+    coming = TraitsFromThread(protect->reference.level, module, features);
   } else {
-    const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
-    bindings = RunAndWatchBindings(protect->reference, *copy);
-    traits_ = TraitsOf(*copy);
+    traits_ = RunForJudge(protect->reference, *llvm::CloneModule(module), bindings, features);
   }
   out_of_line_ = llvm::join(llvm::map_range(plan::OutOfLine(traits_), plan::PipelineName), ";");
   for (const llvm::GlobalValue& symbol : module.global_values()) symbols_.insert(symbol.getName());
@@ -92,7 +113,7 @@ void GuardedCompile::Open(llvm::Module& module, llvm::ModuleAnalysisManager& ana
   if (coming.valid()) traits_ = coming.get();
 }
 
-void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+std::string GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
   ConformPass::Parse(out_of_line_, context_)->run(module, analyses);
   std::vector<plan::Breach> breaches = plan::Breaches(traits_, TraitsOf(module));
   // Instrumentation, as for coverage or a profile, brings symbols of its own.
@@ -102,10 +123,10 @@ void GuardedCompile::Close(llvm::Module& module, llvm::ModuleAnalysisManager& an
     return (kind == plan::Trait::Kind::kImport || kind == plan::Trait::Kind::kExport) &&
            !is_library && !symbols_.contains(symbol);
   });
-  if (!breaches.empty())
-    llvm::reportFatalUsageError(llvm::Twine(plan::kBreachLead) + breaches.front().Message());
-  if (note_prefix_.empty()) return;
+  if (!breaches.empty()) return std::string(plan::kBreachLead) + breaches.front().Message();
+  if (note_prefix_.empty()) return "";
   for (const std::string& note : context_.notes) llvm::errs() << note_prefix_ << note << '\n';
+  return "";
 }
 
 }  // namespace passgym::service

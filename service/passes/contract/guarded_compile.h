@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/PassManager.h>
 
+#include "models/code_features.h"
 #include "plan/traits.h"
 #include "service/passes/context.h"
 
@@ -26,10 +27,13 @@ class GuardedCompile {
   // For a compile whose result is linked with LTO. Tells the link what the reference's level was.
   void AddNoteForLink(llvm::ModulePassManager& passes) const;
 
- private:
-  void Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
-  void Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
+  // What those passes do. `features` are of the module as it was, and come from the judge's run
+  // where they can. Close returns the judge's refusal, or nothing.
+  void Open(llvm::Module& module, llvm::ModuleAnalysisManager& analyses,
+            models::ProgramFeatures* features);
+  std::string Close(llvm::Module& module, llvm::ModuleAnalysisManager& analyses);
 
+ private:
   std::string reference_;
   std::string note_prefix_;
   PassContext& context_;
