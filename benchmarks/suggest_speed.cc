@@ -50,8 +50,8 @@ std::shared_ptr<const models::Policy> Timed(models::Policy policy, Tally& tally)
   if (auto* ranking = std::get_if<models::Ranking>(&policy.body)) {
     wrap(ranking->modules.scorer);
     wrap(ranking->functions.scorer);
-  } else {
-    wrap(std::get<models::Stepping>(policy.body).scorer);
+  } else if (auto* stepping = std::get_if<models::Stepping>(&policy.body)) {
+    wrap(stepping->scorer);
   }
   return std::make_shared<models::Policy>(std::move(policy));
 }

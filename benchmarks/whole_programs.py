@@ -1,6 +1,7 @@
 """Tunes real programs at their links, runs them, and compares with the best stock build.
 
-Other options go to `passgym tune`. The folder keeps each result, so a rerun resumes.
+Other options go to `passgym tune`, but `--predict POLICY` makes one build and no search.
+The folder keeps each result, so a rerun resumes.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus import CLANG, programs, run
+from corpus import CLANG, object_size, programs, run
 
 HERE = Path(__file__).resolve().parent
 OURS = HERE / "programs"
@@ -207,6 +208,19 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def predicted(words: list[str], options: list[str]) -> dict[str, Any]:
+    """Builds once with stock tools, and gives the part of tune's report that is printed."""
+    run(*CLANG, *words, *shlex.split(run("passgym", "flags", *options).decode()), "-o", "tuned")
+    stock, tuned = Path("stock"), Path("tuned")
+    return {
+        "baseline": object_size(stock),
+        "cost": object_size(tuned),
+        "saving": 1 - object_size(tuned) / object_size(stock),
+        "baseline_bytes": {"code": code_bytes("stock")},
+        "bytes": {"code": code_bytes("tuned")},
+    }
+
+
 def measure(program: Program, target: Target, options: list[str]) -> dict[str, Any]:
     """In the working directory."""
     shell(program.prepare, program)
@@ -216,10 +230,14 @@ def measure(program: Program, target: Target, options: list[str]) -> dict[str, A
     run(*CLANG, "-fuse-ld=lld", "-Oz", first, *flags, "-o", "stock")
     expected = behaviour("stock", program, target)
     start = cpu_seconds()
-    tuning = ["passgym", "tune", first, "--json", "-o", "tuned", *options, "--", *flags]
-    report: dict[str, Any] = json.loads(run(*tuning))
+    if options[:1] == ["--predict"]:
+        report = predicted([first, *flags], options)
+    else:
+        report = json.loads(
+            run("passgym", "tune", first, "--json", "-o", "tuned", *options, "--", *flags)
+        )
     report["seconds"] = cpu_seconds() - start
-    if report["interrupted"]:
+    if report.get("interrupted"):
         raise KeyboardInterrupt
     if not expected or behaviour("tuned", program, target) != expected:
         sys.exit(f"{Path.cwd()}: the tuned program behaves otherwise than the stock one")
@@ -251,7 +269,7 @@ def main() -> None:
     arguments, options = parser.parse_known_args()
     target = target_named(arguments.target)
     chosen = FOR_CHOOSING if arguments.for_choosing else LIBRARIES if target.runner else TOOLS
-    folder = arguments.folder.resolve() / "".join([arguments.target, *options])
+    folder = arguments.folder.resolve() / "".join([arguments.target, *options]).replace("/", "-")
     print(f"{'':<12}{'code':>8}{'tuned':>8}{'saving':>8}{'of all':>8}{'CPU':>9}")
     code, whole = [], []
     for program in chosen:

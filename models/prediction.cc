@@ -11,6 +11,15 @@ namespace {
 
 constexpr int kMostFlips = 8;  // At one site.
 
+// Within half a per cent. Every step is exact for a network's output, so no maths library has a
+// say.
+double PowerOfTwo(double exponent) {
+  const double within = std::clamp(exponent, -12.0, 6.0);
+  const double whole = std::floor(within);
+  const double rest = within - whole;
+  return std::ldexp(1 + (rest * (0.65625 + (0.34375 * rest))), static_cast<int>(whole));
+}
+
 int CallCount(const FunctionFeatures& callee, Counts<kCallNames>::Slot slot) {
   return callee.calls.at(slot.index);
 }
@@ -90,8 +99,8 @@ std::vector<Estimate> Prediction::Estimates(size_t site) const {
       part.network->Outputs(InputOf(features(), subject, name, part.start, held));
   std::vector<Estimate> estimates(held.size());
   for (size_t i = 0; i < held.size(); ++i) {
-    const double mean = outputs[i];
-    const double upside = std::max({outputs[held.size() + i], mean, 0.0});
+    const double upside = PowerOfTwo(outputs[i]);
+    const double mean = upside - PowerOfTwo(outputs[held.size() + i]);
     // The network speaks of flips away from the start.
     estimates[i] =
         held[i] == part.start[i] ? Estimate{mean, upside} : Estimate{-mean, upside - mean};
@@ -105,7 +114,8 @@ std::pair<size_t, double> Prediction::BestFlip(size_t site) const {
   const Predictor::Part& part = shared_->predictor[subject];
   // With few bits, no product below is rounded.
   const double caution = std::round(part.caution * 256) / 256;
-  std::set<const plan::Decision*> decided;
+  // With a frame pointer, the back end may refuse this one, and so it needs a try.
+  std::set<const plan::Decision*> decided = {plan::DecisionOf("-enable-ipra")};
   for (size_t i = 0; i < held.size(); ++i) {
     if (held[i] != start[i]) decided.insert(part.choices[i].decision());
   }

@@ -1,6 +1,6 @@
 passgym_library(passgym_search
   SOURCES apply.cc conditions.cc credit.cc decision_log.cc evaluator.cc feature_extractor.cc
-          flips.cc follow_policy.cc
+          flips.cc follow_policy.cc follow_predictor.cc
           function_cost_cache.cc function_moves.cc gain_model.cc hyperparameters.cc job.cc
           journal.cc link_changes.cc local_search.cc module_moves.cc parts.cc
           plan_file.cc policies.cc policy_file.cc population.cc

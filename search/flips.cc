@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "plan/safe_passes.h"
 #include "search/hyperparameters.h"
 
 namespace passgym::search {
@@ -19,6 +18,11 @@ models::Prediction PredictionFor(const models::Predictor& predictor,
                                  models::ProgramFeatures features, const env::Problem& problem) {
   return {predictor, std::move(features),
           [&](const plan::Choice& choice) { return env::Suits(choice, problem); }};
+}
+
+bool MayYetBeInlined(const std::string& function, const Evaluation& evaluation) {
+  return static_cast<double>(evaluation.facts.at(function).instructions) <
+         Hyperparameter("function_moves.inlinable");
 }
 
 FlipTrier::FlipTrier(const models::Prediction& base, const Evaluation& evaluation,
@@ -69,12 +73,8 @@ env::Functions FlipTrier::ReachOf(size_t site, Round round) const {
   const auto& [subject, name, held] = base_.sites()[site];
   if (subject == Subject::kModule) return {};
   env::Functions reach = {name};
-  // A small function's own passes may decide whether its callers inline it.
-  if (subject == Subject::kCallee ||
-      (round != Round::kLast && static_cast<double>(evaluation_.facts.at(name).instructions) <
-                                    Hyperparameter("function_moves.inlinable"))) {
+  if (subject == Subject::kCallee || (round != Round::kLast && MayYetBeInlined(name, evaluation_)))
     reach.merge(evaluator_.space().graph.Hosts(name, evaluation_.functions));
-  }
   return reach;
 }
 

@@ -17,6 +17,9 @@ models::ProgramFeatures FeaturesOf(env::Problem& problem);
 models::Prediction PredictionFor(const models::Predictor& predictor,
                                  models::ProgramFeatures features, const env::Problem& problem);
 
+// A small function's own passes may decide whether its callers inline it.
+bool MayYetBeInlined(const std::string& function, const Evaluation& evaluation);
+
 struct TriedFlip {
   size_t site;
   size_t choice;

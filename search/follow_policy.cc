@@ -7,7 +7,7 @@
 
 #include "models/attempts.h"
 #include "search/feature_extractor.h"
-#include "search/flips.h"
+#include "search/follow_predictor.h"
 #include "search/portfolio_plans.h"
 #include "search/rollout.h"
 
@@ -133,12 +133,6 @@ void PlayEpisodes(const models::Stepping& policy, ProgramEvaluator& evaluator, i
   }
 }
 
-plan::Plan PredictedPlan(const models::Predictor& predictor, env::Problem& problem) {
-  plan::Plan plan = PredictionFor(predictor, FeaturesOf(problem), problem).Plan();
-  if (!problem.liberties().fast_math.empty()) plan.AddFastMath();
-  return plan;
-}
-
 // A policy may name a pass of a plugin, or one that another LLVM had.
 template <typename Work>
 auto Blaming(const models::Policy& policy, const Work& work) try {
@@ -174,7 +168,7 @@ void FollowPolicy(const models::Policy& policy, ProgramEvaluator& evaluator, int
     if (const auto* ranking = std::get_if<models::Ranking>(&policy.body)) {
       Follower(*ranking, evaluator.problem()).Follow(evaluator, tries);
     } else if (const auto* predictor = std::get_if<models::Predictor>(&policy.body)) {
-      evaluator.Evaluate(Request{PredictedPlan(*predictor, evaluator.problem())});
+      FollowPredictor(*predictor, evaluator, tries);
     } else {
       PlayEpisodes(std::get<models::Stepping>(policy.body), evaluator, tries, rng);
     }

@@ -11,10 +11,10 @@ add_executable(passgym-tests
   driver/gate_test.cc
   env/actions_test.cc env/environment_test.cc env/vector_environment_test.cc
   fuzz/readers.cc fuzz/readers_test.cc
-  models/policy_file_test.cc
+  models/policy_file_test.cc models/prediction_test.cc
   plan/decisions_test.cc plan/judge_test.cc plan/lowering_test.cc
   search/checking_test.cc search/conformance_test.cc search/per_function_test.cc
-  search/policy_test.cc search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
+  search/policy_test.cc search/predictor_test.cc search/speed_test.cc search/strategy_parts_test.cc search/tune_test.cc
   service/counts_test.cc service/cycles_test.cc service/failure_test.cc service/fingerprint_test.cc
   service/formula_test.cc service/function_passes_test.cc service/kernel_runner_test.cc
   service/loader_test.cc service/main_runner_test.cc service/passes_test.cc

@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <sstream>
 
 #include "base/text.h"
@@ -23,6 +24,7 @@ constexpr double kLongestGradient = 1;
 // Small first scores make every choice about as likely.
 constexpr double kOutputGain = 0.01;
 constexpr double kForbidden = -1e9;
+constexpr double kLargestLogarithm = 6;
 
 torch::Device DeviceOf(const std::string& given) {
   const std::string name = base::Lowercase(given);
@@ -62,6 +64,8 @@ struct Learner::Torch {
   explicit Torch(const Options& options)
       : device(DeviceOf(options.device)),
         dropout(options.dropout),
+        input_dropout(options.input_dropout),
+        offsets(options.offsets.empty() ? torch::zeros({1}, device) : Column(options.offsets)),
         parameters(FirstParameters(options, device)),
         optimiser(parameters, torch::optim::AdamWOptions().weight_decay(options.weight_decay)) {}
 
@@ -73,11 +77,12 @@ struct Learner::Torch {
   }
 
   Tensor Forward(Tensor values, bool is_training = true) const {
+    values = torch::dropout(values, input_dropout, is_training);
     for (size_t i = 0; i < parameters.size(); i += 2) {
       if (i > 0) values = torch::dropout(values.relu(), dropout, is_training);
       values = torch::linear(values, parameters[i], parameters[i + 1]);
     }
-    return values;
+    return values + offsets;
   }
 
   Tensor LogChances(const Tensor& inputs, const Tensor& allowed) const {
@@ -113,6 +118,8 @@ struct Learner::Torch {
 
   torch::Device device;
   double dropout;
+  double input_dropout;
+  Tensor offsets;
   std::vector<Tensor> parameters;  // The weights and then the biases of each layer.
   torch::optim::AdamW optimiser;
 };
@@ -148,14 +155,14 @@ double Learner::RegressGains(const Table& inputs, const Table& gains,
                              const Hyperparameters& hyperparameters) {
   const Tensor all = torch_->Rows(gains);
   const Tensor counts = torch_->Column(weights).unsqueeze(1) * ~all.isnan();
-  return torch_->Optimise({torch_->Rows(inputs), all.nan_to_num(), counts / counts.sum(1).mean()},
-                          hyperparameters, [&](const std::vector<Tensor>& batch) {
-                            const std::vector<Tensor> halves =
-                                torch_->Forward(batch[0]).chunk(2, 1);
-                            const Tensor errors = (halves[0] - batch[1]).square() +
-                                                  (halves[1] - batch[1].relu()).square();
-                            return (errors * batch[2]).sum(1).mean();
-                          });
+  return torch_->Optimise(
+      {torch_->Rows(inputs), all.nan_to_num(), counts / counts.sum(1).mean()}, hyperparameters,
+      [&](const std::vector<Tensor>& batch) {
+        const Tensor logarithms =
+            torch_->Forward(batch[0]).clamp_max(kLargestLogarithm) * std::numbers::ln2;
+        const Tensor parts = torch::cat({batch[1].relu(), (-batch[1]).relu()}, 1);
+        return ((logarithms.exp() - parts * logarithms) * batch[2].repeat({1, 2})).sum(1).mean();
+      });
 }
 
 double Learner::Reinforce(const Experience& experience, double entropy_coefficient,
@@ -187,6 +194,7 @@ std::shared_ptr<const models::Network> Learner::Export(
                       models::Layer::Activation::kRelu});
   }
   layers.back().activation = models::Layer::Activation::kNone;
+  layers.back().biases = VectorOf(torch_->parameters.back() + torch_->offsets);
   return std::make_shared<models::Network>(normalisation, std::move(layers));
 }
 
@@ -197,6 +205,7 @@ void Learner::Import(const models::Network& network) {
     parameters.push_back(torch_->Rows({layer.weights, layer.outputs()}).clone().requires_grad_());
     parameters.push_back(torch_->Column(layer.biases).requires_grad_());
   }
+  torch_->offsets = torch::zeros({1}, torch_->device);
   torch_->optimiser.param_groups().front().params() = parameters;
 }
 

@@ -35,7 +35,9 @@ class Learner {
   struct Options {
     std::vector<size_t> widths;  // Of the input, the hidden layers and the output.
     double dropout = 0;          // Of the hidden layers.
+    double input_dropout = 0;
     double weight_decay = 0;
+    std::vector<float> offsets;  // If given, they are added to the outputs, and do not decay.
     std::string device = "cpu";
     uint64_t seed = 0;
   };
@@ -68,8 +70,9 @@ class Learner {
   // Least squares, for a single output.
   double Regress(const Table& inputs, std::span<const float> targets,
                  const Hyperparameters& hyperparameters);
-  // Least squares for each gain that is not NaN, and for its positive part, in the two halves of
-  // the output.
+  // Poisson regression on each gain that is not NaN. The two halves of the output are the base-2
+  // logarithms of its mean positive and negative parts. Most gains are 0, which least squares
+  // would fit with noise of either sign.
   double RegressGains(const Table& inputs, const Table& gains, std::span<const float> weights,
                       const Hyperparameters& hyperparameters);
   // PPO's clipped objective, with a bonus of `entropy_coefficient` times the entropy.
@@ -80,7 +83,7 @@ class Learner {
   std::shared_ptr<const models::Network> Export(
       const models::Normalisation& normalisation = {}) const;
 
-  // Takes its layers in place of its own.
+  // Takes its layers in place of its own layers and offsets.
   void Import(const models::Network& network);
 
   // The weights and the optimiser's state, for a learner with the same options.

@@ -14,6 +14,7 @@
 #include "benchmarks/campaign/summary.h"
 #include "benchmarks/campaign/visit.h"
 #include "cli/entry.h"
+#include "driver/predict_flags.h"
 
 namespace passgym::campaign {
 namespace {
@@ -31,6 +32,7 @@ struct Options {
   std::vector<std::string> programs = {"own", "gcc", "csmith"};
   std::vector<std::string> targets = base::Names(Targets());
   std::vector<std::string> decisions = base::Names(plan::Decisions());
+  std::string predictor;
   bool fills_cells = false;
   bool no_guards = false;
   bool every_cell = false;
@@ -42,6 +44,11 @@ Schedule::Scope ScopeOf(const Options& options) {
   const auto targets = Targets();
   for (const std::string& name : options.targets) {
     scope.targets.push_back(&base::FindByName(targets, name, "target"));
+  }
+  // A predicted plan is credited to the first row, which is for size on every target.
+  if (!options.predictor.empty()) {
+    scope.decisions = {&plan::Decisions().front()};
+    return scope;
   }
   for (const std::string& name : options.decisions) {
     const size_t before = scope.decisions.size();
@@ -58,7 +65,11 @@ Schedule::Scope ScopeOf(const Options& options) {
 void RunCampaign(const Options& options) {
   base::CheckJobs(options.jobs);
   const Schedule::Scope scope = ScopeOf(options);
-  Store store(options.store, options.seed, !options.no_guards);
+  const std::string predictor =
+      options.predictor.empty() ? "" : driver::PredictorNamed(options.predictor);
+  Store store(options.store,
+              std::format("--seed {}{}{}", options.seed, options.no_guards ? " --no-guards" : "",
+                          predictor.empty() ? "" : " --predict " + predictor));
   for (const Target* target : scope.targets) RequireTarget(*target);
   const Subjects subjects(options.programs);
   Schedule schedule(subjects, scope);
@@ -97,8 +108,8 @@ void RunCampaign(const Options& options) {
         const auto service = std::make_shared<service::Service>(service::ServiceOptions{
             .cache_mb = 128, .heartbeat = heartbeat, .company = {.has_spare_cores = false}});
         while (const std::optional<Assignment> assignment = next()) {
-          finish(Visit(*assignment, subjects.Get(assignment->program), !options.no_guards, service,
-                       schedule));
+          finish(Visit(*assignment, subjects.Get(assignment->program), !options.no_guards,
+                       predictor, service, schedule));
         }
       });
 
@@ -130,7 +141,12 @@ void Describe(CLI::App& app, Options& options) {
   app.add_option("--targets", options.targets, "Only these")->capture_default_str();
   app.add_option("--decisions", options.decisions,
                  "Only these rows of the table; a name may end in *");
-  app.add_flag("--no-guards", options.no_guards, "Run bare pipelines, and ask no judge");
+  CLI::Option* bare =
+      app.add_flag("--no-guards", options.no_guards, "Run bare pipelines, and ask no judge");
+  app.add_option("--predict", options.predictor,
+                 "Build each program with this policy, and force nothing")
+      ->type_name("size|FILE")
+      ->excludes(bare);
   app.add_flag("--every-cell", options.every_cell, "Also print the cells that reach the quota");
   app.add_flag("--json", options.json, "Print the summary as JSON");
   app.callback([&] { RunCampaign(options); });

@@ -28,11 +28,10 @@ CREATE INDEX trials_by_visit ON trials (visit);
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& path, uint64_t seed, bool has_guards)
+Store::Store(const std::filesystem::path& path, const std::string& conditions)
     : database_(path, {"a store of passgym-campaign", kCampaignStoreId, {kVersion1}},
                 base::Database::kCreateIfMissing),
       build_(base::Digest::Of(base::ReadFile(service::ServicePath(), kMaxServiceBytes)).Hex()) {
-  const std::string conditions = std::format("--seed {}{}", seed, has_guards ? "" : " --no-guards");
   database_.Transact([&] {
     const auto rows = database_.Query("SELECT conditions FROM campaign");
     if (rows.empty()) return void(database_.Insert("campaign", {{"conditions", conditions}}));

@@ -12,8 +12,9 @@ namespace passgym::campaign {
 
 class Store {
  public:
-  // An empty path keeps nothing. Throws InputError if the file has another seed or other guards.
-  Store(const std::filesystem::path& path, uint64_t seed, bool has_guards);
+  // An empty path keeps nothing. Throws InputError if the file has other `conditions`, which are
+  // options of the command.
+  Store(const std::filesystem::path& path, const std::string& conditions);
 
   void Add(const Record& record);
 

@@ -22,6 +22,10 @@ constexpr double kShareAlone = 0.3;
 constexpr double kShareAtModule = 0.75;  // Where a choice is likeliest to act.
 constexpr double kShareOfOneRun = 0.25;  // Of omissions.
 
+int64_t ObjectKey(const Record& record, const std::string& object) {
+  return static_cast<int64_t>(base::Digest::Of(record.assignment.program).Then(object).low);
+}
+
 class Visitor {
  public:
   Visitor(Workbench& bench, Schedule& schedule, Record& record)
@@ -74,9 +78,7 @@ class Visitor {
     int64_t object;
   };
 
-  int64_t KeyOf(const std::string& object) const {
-    return static_cast<int64_t>(base::Digest::Of(record_.assignment.program).Then(object).low);
-  }
+  int64_t KeyOf(const std::string& object) const { return ObjectKey(record_, object); }
 
   bool IsRepeatedAim(const plan::Decision* decision) const {
     return decision == record_.assignment.aim && record_.assignment.place_of_aim;
@@ -224,10 +226,35 @@ class Visitor {
   std::vector<Group> causes_;
 };
 
+// A build that fails is wrong too, since nothing stands behind these flags to fall back to clang.
+void TryPredictor(const std::string& predictor, const Workbench& bench, Schedule& schedule,
+                  Record& record) {
+  Trial& trial =
+      record.trials.emplace_back(Trial{.decision = &plan::Decisions().front(), .members = 1});
+  std::string symptom;
+  try {
+    const std::string object = bench.Predicted(predictor);
+    if (object == bench.reference()) return;
+    trial.result = Result::kRepeated;
+    if (!schedule.Claim(ObjectKey(record, object))) return;
+    trial.object = ObjectKey(record, object);
+    symptom = bench.Symptoms({&object, 1}).front();
+  } catch (const base::InputError& error) {
+    symptom = base::FirstError(error.what());
+  }
+  trial.result = symptom.empty() ? Result::kRight : Result::kWrong;
+  if (!symptom.empty()) {
+    record.findings.push_back({true, "--predict " + predictor, symptom,
+                               "# Build wrong.o with the flags of `passgym flags`, and then:\n" +
+                                   bench.RunCommand("wrong.o")});
+  }
+}
+
 }  // namespace
 
 Record Visit(const Assignment& assignment, const Subject& subject, bool has_guards,
-             const std::shared_ptr<service::Service>& service, Schedule& schedule) {
+             const std::string& predictor, const std::shared_ptr<service::Service>& service,
+             Schedule& schedule) {
   Record record{.assignment = assignment};
   std::optional<Workbench> bench;
   try {
@@ -237,6 +264,10 @@ Record Visit(const Assignment& assignment, const Subject& subject, bool has_guar
   } catch (const base::Error& error) {
     record.obstacle = base::FirstError(error.what());
     schedule.RuleOut(assignment);
+    return record;
+  }
+  if (!predictor.empty()) {
+    TryPredictor(predictor, *bench, schedule, record);
     return record;
   }
   Visitor visitor(*bench, schedule, record);

@@ -10,7 +10,9 @@
 
 namespace passgym::campaign {
 
+// With a predictor, it makes one build with that and forces nothing.
 Record Visit(const Assignment& assignment, const Subject& subject, bool has_guards,
-             const std::shared_ptr<service::Service>& service, Schedule& schedule);
+             const std::string& predictor, const std::shared_ptr<service::Service>& service,
+             Schedule& schedule);
 
 }  // namespace passgym::campaign

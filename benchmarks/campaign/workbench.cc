@@ -5,10 +5,12 @@
 #include <regex>
 
 #include "base/text.h"
+#include "driver/predict_flags.h"
 #include "env/space.h"
 #include "plan/safe_passes.h"
 #include "service/api/profile.h"
 #include "service/client/loader.h"
+#include "service/client/lto.h"
 
 namespace passgym::campaign {
 namespace {
@@ -111,6 +113,21 @@ std::vector<std::string> Workbench::Symptoms(std::span<const std::string> object
     }
   }
   return symptoms;
+}
+
+std::string Workbench::Predicted(const std::string& predictor) const {
+  service::Unit unit = *problem_.unit();
+  if (!unit.link) {
+    base::Append(unit.clang_flags, driver::StockCompileFlags(predictor));
+    return service::CompilePlainly(unit, service::Format::kObject, problem_.service()->options());
+  }
+  const base::TempDir scratch;
+  std::vector<std::string> command = service::StockLinkCommand(unit, scratch / "linked");
+  base::Append(command, driver::StockLinkFlags(predictor));
+  const std::string text = unit.program.text.value_or("");
+  const base::RunResult result = base::RunProcess(command, {.input = text});
+  if (!result.status.ok()) throw base::InputError(result.Complaint("clang"));
+  return base::ReadFile(scratch / "linked", SIZE_MAX);
 }
 
 std::string Workbench::Replay(service::Session& session) {

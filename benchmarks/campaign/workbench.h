@@ -28,8 +28,15 @@ class Workbench {
   // For each object, how it differs from the reference when it runs. Empty if it does not.
   std::vector<std::string> Symptoms(std::span<const std::string> objects) const;
 
+  // What stock clang and ld.lld build with the flags of `passgym flags`. Throws InputError.
+  std::string Predicted(const std::string& predictor) const;
+
   // Shell commands that build and run the session's program with stock tools.
   std::string Replay(service::Session& session);
+
+  std::string RunCommand(const std::string& object_file) const {
+    return executor_.Command(object_file);
+  }
 
   const std::string& reference() const { return reference_; }
   // No list is empty.

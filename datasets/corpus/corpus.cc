@@ -51,6 +51,16 @@ std::string SetName(int version, std::string_view set) {
   return std::format("{}{}{}", kCorpusDatasets.at(version), set.empty() ? "" : "/", set);
 }
 
+// Cuts it off the name. A file's own name may have that sign too, so any other ending stays.
+std::string TakeSetting(std::string& name) {
+  const size_t sign = name.rfind('@');
+  const std::string setting =
+      sign == std::string::npos ? "" : base::Lowercase(name.substr(sign + 1));
+  if (!CorpusSetting::IsName(setting)) return "";
+  name.erase(sign);
+  return setting;
+}
+
 std::vector<std::string> SourceFlags(const CorpusProject& project, const fs::path& sources) {
   if (sources.native().find('=') != std::string::npos) {
     throw base::ToolchainError(
@@ -195,11 +205,7 @@ CorpusName CorpusName::BuiltIn(std::vector<std::string> parts) {
   name.text_ = base::Join(parts, "/");
   name.version_ =
       static_cast<int>(std::ranges::find(kCorpusDatasets, parts[0]) - kCorpusDatasets.begin());
-  if (const size_t sign = parts.back().rfind('@'); name.version_ > 0 && sign != std::string::npos) {
-    name.setting_ = base::Lowercase(parts.back().substr(sign + 1));
-    parts.back().erase(sign);
-    if (name.setting_ != kMixedSettings) CorpusSetting::Parse(name.setting_);
-  }
+  if (name.version_ > 0) name.setting_ = TakeSetting(parts.back());
   const std::string set = parts.size() < 2 ? "" : base::Lowercase(parts[1]);
   name.projects_ = ProjectsIn(name.version_, set);
   name.is_reference_ = set == kReference;
@@ -218,7 +224,10 @@ CorpusName CorpusName::BuiltIn(std::vector<std::string> parts) {
   return name;
 }
 
-std::optional<CorpusName> CorpusName::FromPath(const fs::path& path) {
+std::optional<CorpusName> CorpusName::FromPath(const fs::path& given) {
+  std::string text = given;
+  const std::string setting = TakeSetting(text);
+  const fs::path path = text;
   fs::path manifest = path;
   std::error_code ignored;
   while (!HasManifestExtension(manifest) || !fs::is_regular_file(manifest, ignored)) {
@@ -228,7 +237,8 @@ std::optional<CorpusName> CorpusName::FromPath(const fs::path& path) {
   const base::TomlField file = base::TomlField::Read(manifest, kMaxManifestBytes);
   if (!file.Find("tarball") && !file.Find("sha256")) return std::nullopt;
   CorpusName name;
-  name.text_ = path;
+  name.text_ = given;
+  name.setting_ = setting;
   name.projects_ = {CorpusProject::Read(manifest)};
   if (manifest != path) name.program_ = path.lexically_relative(manifest);
   return name;

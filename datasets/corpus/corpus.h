@@ -26,8 +26,9 @@ class CorpusName {
   // PROJECT/PROGRAM. In corpus-v1 the last part may end in @SETTING.
   static CorpusName BuiltIn(std::vector<std::string> parts);
 
-  // From MANIFEST or MANIFEST/PROGRAM. Empty if the path starts with no corpus manifest.
-  static std::optional<CorpusName> FromPath(const std::filesystem::path& path);
+  // From MANIFEST or MANIFEST/PROGRAM, which may end in @SETTING too. Empty if the path starts with
+  // no corpus manifest.
+  static std::optional<CorpusName> FromPath(const std::filesystem::path& given);
 
   // `flags` come after the project's own.
   std::vector<service::Program> Programs(const std::vector<std::string>& flags) const;

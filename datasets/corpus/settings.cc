@@ -52,6 +52,14 @@ constexpr auto kSettingShares = std::to_array<SettingShare>({{"", 34, 60},
 
 }  // namespace
 
+bool CorpusSetting::IsName(const std::string& text) {
+  const auto is_word = [](const std::string& word) {
+    return std::ranges::count(kSettingWords, word, &SettingWord::name) > 0;
+  };
+  return text == kMixedSettings ||
+         (!text.empty() && std::ranges::all_of(base::Split(text, '+'), is_word));
+}
+
 CorpusSetting CorpusSetting::Parse(const std::string& text) {
   CorpusSetting setting{.name = base::Lowercase(text)};
   if (text.empty()) return setting;

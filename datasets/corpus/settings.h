@@ -1,4 +1,4 @@
-// The ways that a file of corpus-v1 can be compiled, such as "cortex-m4+link".
+// The ways that a file of a corpus can be compiled, such as "cortex-m4+link".
 #pragma once
 
 #include <string>
@@ -11,6 +11,9 @@ namespace passgym::datasets {
 inline constexpr std::string_view kMixedSettings = "mixed";
 
 struct CorpusSetting {
+  // Whether it is one, or kMixedSettings.
+  static bool IsName(const std::string& text);
+
   // Empty text gives this machine's own. Throws InputError.
   static CorpusSetting Parse(const std::string& text);
 

@@ -33,6 +33,15 @@ def test_a_seeded_minute_finds_no_wrong_program():
     assert set(summary["sources"]) == {"own", "gcc", "csmith"}
 
 
+def test_predicted_plans_are_right_in_stock_tools():
+    summary = campaign("--seed=1", "--jobs=1", "--compiles=24", "--predict=size")
+    assert summary["wrong"] == []
+    assert {row["target"].endswith("-link") for row in summary["targets"] if row["counted"]} == {
+        True,
+        False,
+    }
+
+
 def test_linked_programs_are_right_too():
     summary = campaign("--seed=1", "--jobs=1", "--compiles=100", "--targets", ",".join(LINKS))
     assert summary["wrong"] == []

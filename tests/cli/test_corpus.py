@@ -158,18 +158,58 @@ def test_listing_the_built_in_datasets_fetches_nothing(cache):
         "train": "flac libjpeg-turbo libsodium libwebp mbedtls opus pugixml",
     }.items():
         names = [line.split()[0] for line in lines if f", in {split};" in line]
-        assert names == [f"corpus-v0/{project}" for project in projects.split()]
+        old = [f"corpus-v0/{project}" for project in projects.split()]
+        assert names[: len(old)] == old
+        assert len(names) - len(old) >= {"train": 60, "validation": 10, "test": 10}[split]
     for arguments, message in [
         (["tune", "dataset://corpus-v0/test"], "not one program"),
         (["tune", "corpus-v0/lua5.4"], "not one program"),
         (["tune", "corpus-v0/test/ldo"], "names its project"),
         (["dataset", "list", "corpus-v0/lua"], "lua5.4"),
+        (["dataset", "list", "corpus-v0/zlib"], "unknown set or project"),
+        (["dataset", "list", "corpus-v1/test@m4"], "unknown set or project"),
     ]:
         result = run("passgym", *arguments)
         assert result.returncode == 2 and message in result.stderr
     with pytest.raises(passgym.InputError, match="nothing to run"):
         passgym.PassEnv(objective="runtime", dataset="corpus-v0/train")
     assert not cache.exists()
+
+
+def test_a_setting_gives_another_target_to_the_files_that_suit_it(manifest, tmp_path):
+    write_manifest(tmp_path, hosted=["*/small.c"])
+    assert listed(manifest) == WHOLE_FILES
+    names = output("passgym", "dataset", "list", f"{manifest}@RV32").splitlines()
+    assert names == [f"{manifest}/{name}@rv32" for name in ["src/a/util", "large"]]
+    report("apply", names[0], "--passes=baseline", "-o", tmp_path / "util.o")
+    assert "RISC-V" in output("llvm-readelf", "-h", tmp_path / "util.o")
+    refused = run("passgym", "tune", f"{manifest}/small@cortex-m4")
+    assert "does not compile that way" in refused.stderr
+    for name in output("passgym", "dataset", "list", f"{manifest}@mixed").splitlines():
+        assert report("apply", name, "--passes=baseline")["cost"] > 0
+
+
+def test_a_link_has_the_files_that_follow_in_its_language(manifest, tmp_path):
+    names = output("passgym", "dataset", "list", f"{manifest}@no-unwind+link").splitlines()
+    assert names == [f"{manifest}/src/{each}/util@no-unwind+link" for each in "ab"]
+    report("apply", names[0], "--passes=baseline", "-o", tmp_path / "linked")
+    symbols = output("llvm-nm", "--defined-only", "-j", tmp_path / "linked").split()
+    assert {"a", "checked", "table"} <= set(symbols)
+    assert "first" not in symbols
+
+
+def test_a_crate_is_one_program(tmp_path):
+    (tmp_path / "toy-1.0/src").mkdir(parents=True)
+    (tmp_path / "toy-1.0/src/lib.rs").write_text(
+        "pub fn words(s: &str) -> usize { s.split(' ').count() }"
+    )
+    output("tar", "czf", TARBALL, "toy-1.0", cwd=tmp_path)
+    checksum = hashlib.sha256((tmp_path / TARBALL).read_bytes()).hexdigest()
+    keys = {"files": ["src/lib.rs"], "exclude": [], "flags": ["--edition=2021"], "sha256": checksum}
+    manifest = write_manifest(tmp_path, **keys)
+    assert listed(manifest) == ["crate"]
+    report("apply", f"{manifest}/crate", "--passes=baseline", "-o", tmp_path / "crate.o")
+    assert "words" in output("llvm-nm", tmp_path / "crate.o")
 
 
 def test_whole_files_have_plain_clangs_baseline_and_replay(manifest, tmp_path, monkeypatch):

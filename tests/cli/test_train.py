@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import DATA, ROOT, needs, output, report, run, wait_until
+from helpers import BUILD, CLANG, DATA, ROOT, needs, output, report, run, size, wait_until
 from pages import follow
 
 pytestmark = [needs("Torch"), pytest.mark.usefixtures("in_a_new_directory")]
@@ -63,6 +63,49 @@ def test_a_quick_ranking_learns_to_beat_clang_and_random_search_on_unseen_code()
     ratios = unseen("trained.policy", "random", *rivals, budget=4)
     assert ratios["trained.policy"] < min(0.97, ratios["random"])
     assert max(ratios[rival] for rival in rivals) < 1
+
+
+def test_a_quick_predictor_learns_what_a_fixed_plan_cannot_and_runs_in_clang():
+    shown = output(*TRAIN, "--algorithm=predict", "--validation-programs=24")
+    savings = {line.split()[2]: float(line.split()[3][:-1]) for line in shown.splitlines()[1:4]}
+    assert savings["network"] > savings["start"] + 1
+    assert curve("functions", "validation_gain")[-1] > 0
+    flags = output("passgym", "flags", "--predict=trained.policy").split()
+    output(*CLANG, *flags, "-c", DATA / "inventory.c")
+    tried = report("suggest", DATA / "inventory.c", "--policy=trained.policy", "--tries=0")
+    Path("plan.json").write_text(json.dumps(tried))
+    assert report("apply", DATA / "inventory.c", "--plan=plan.json")["cost"] == size("inventory.o")
+
+
+def test_a_killed_predictor_keeps_its_logs_and_ends_as_it_would_have():
+    command = [*TRAIN, *TINY, "--algorithm=predict", "--searches=2", "--epochs=3"]
+    kill_when(lambda: len(answers()) > 3, *command)
+    kept = answers()
+    output(*command)
+    assert kept.items() < answers().items()
+    resumed = Path("trained.policy").read_bytes()
+    shutil.rmtree("trained.training")
+    output(*command)
+    assert Path("trained.policy").read_bytes() == resumed
+
+
+def test_adapting_starts_from_the_policy_s_weights():
+    shown = output(
+        *TRAIN,
+        *TINY,
+        "--algorithm=predict",
+        "--from",
+        BUILD / "share/passgym/size-predictor.policy",
+        "--epochs=1",
+        "--budget=2",
+    )
+    savings = {line.split()[2]: float(line.split()[3][:-1]) for line in shown.splitlines()[1:4]}
+    assert savings["network"] == pytest.approx(savings["start"], abs=2)
+    assert savings["network"] > savings["fixed"]
+    assert (
+        "takes a policy that predicts"
+        in run(*TRAIN, *TINY, "--algorithm=predict", "--from=runtime").stderr
+    )
 
 
 def test_quick_ppo_learns_and_keeps_its_best_actor():

@@ -102,6 +102,7 @@ void PlanEach(const JobList& list, FileSettings file) {
     settings.passes = settings.passes.value_or("no-op-module");
     settings.is_verbatim = true;
     settings.suggests = false;
+    settings.predictor.reset();
   };
   take_verbatim(file.settings);
   for (FunctionSettings& function : file.functions) take_verbatim(function.settings);
@@ -120,7 +121,7 @@ void FuzzConfiguration(const std::string& bytes) {
   static const JobList list = JobList::Printed(kPrintedJobs);
   const Config config(bytes, "passgym.toml", "/project");
   for (const char* source : {"/project/src/hot/a.c", "/b.cpp", "-"}) {
-    config.TunedFor(source, Subject::kLink);
+    config.TunedFor(source, driver::Subject::kLink);
     FileSettings file = config.For(source, true);
     file.settings.goal.reset();  // Another level would need the header's text.
     PlanEach(list, file);
@@ -176,6 +177,8 @@ void FuzzPolicy(const std::string& bytes) {
   if (const auto* ranking = std::get_if<Ranking>(&policy.body)) {
     score(ranking->modules.scorer);
     score(ranking->functions.scorer);
+  } else if (const auto* predictor = std::get_if<Predictor>(&policy.body)) {
+    for (const Predictor::Part& part : predictor->parts) score(part.network);
   } else {
     score(std::get<Stepping>(policy.body).scorer);
   }
@@ -190,6 +193,7 @@ Inputs PolicySeeds() {
       std::make_shared<Neighbours>(Normalisation{row, row}, row, std::vector{1.0F}, 1);
   WritePolicy(FuzzFolder() / "seed.policy", *stepping);
   return {EncodePolicy(*stepping), EncodePolicy(*ranking),
+          PredictorFileOf(*PredictingPolicy({{"sink", 1}})),
           ReadFile(FuzzFolder() / "seed.policy", kMaxPolicyBytes)};
 }
 

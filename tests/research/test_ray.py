@@ -179,6 +179,15 @@ def test_training_gets_the_same_prices(cluster):
     assert local == remote
 
 
+def test_a_predictor_s_searches_log_the_same(cluster):
+    effort = "--algorithm predict --programs 4 --validation-programs 1 --budget 4 --epochs 2"
+    for name, more in [("local", []), ("remote", ["--ray", cluster.address])]:
+        output("passgym", "train", "--quick", *effort.split(), "-o", f"{name}.policy", *more)
+    local, remote = (stored_answers(f"{name}.training/store.db") for name in ["local", "remote"])
+    assert len(local) > 10
+    assert local == remote
+
+
 def stored_answers(path):
     return sorted(json.dumps(row) for row in query("SELECT * FROM answers", store=path))
 

@@ -2,6 +2,7 @@
 
 #include "models/attempts.h"
 #include "models/network.h"
+#include "models/predictor.h"
 #include "search/feature_extractor.h"
 
 namespace passgym::test {
@@ -37,6 +38,29 @@ std::shared_ptr<Policy> RankingPolicy(const std::vector<plan::Plan>& modules,
                                       const std::vector<plan::Plan>& functions,
                                       const std::string& objective) {
   return Named(objective, Ranking{InOrder(modules), InOrder(functions)});
+}
+
+std::shared_ptr<Policy> PredictingPolicy(const std::vector<FixedGain>& gains,
+                                         std::string_view start) {
+  Predictor predictor{.start = plan::ParseChoices(start)};
+  for (const models::Subject subject : kSubjects) {
+    Predictor::Part& part = predictor[subject];
+    Layer layer;
+    std::vector<float> losses;
+    for (const auto& [choice, mean, upside] : gains) {
+      if (SubjectOf(plan::Choice{choice}) != subject) continue;
+      part.choices.push_back({choice});
+      const float gain = std::max({upside, mean, 0.0F});
+      layer.biases.push_back(std::log2(std::max(gain, 1e-6F)));
+      losses.push_back(std::log2(std::max(gain - mean, 1e-6F)));
+    }
+    if (part.choices.empty()) continue;
+    std::ranges::copy(losses, std::back_inserter(layer.biases));
+    const std::vector<float> zeros(FeatureCountOf(subject));
+    layer.weights.resize((zeros.size() + part.choices.size()) * layer.biases.size());
+    part.network = std::make_shared<Network>(Normalisation{zeros, zeros}, std::vector{layer});
+  }
+  return Named("size", predictor);
 }
 
 std::shared_ptr<Policy> SteppingPolicy(const std::vector<std::string>& actions, int horizon) {

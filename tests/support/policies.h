@@ -18,6 +18,15 @@ std::shared_ptr<Policy> RankingPolicy(const std::vector<plan::Plan>& modules,
                                       const std::vector<plan::Plan>& functions = {},
                                       const std::string& objective = "size");
 
+// Predicts the same at every site: for each of these choices, a mean gain and an upside.
+struct FixedGain {
+  std::string choice;
+  float mean;
+  float upside = 0;
+};
+std::shared_ptr<Policy> PredictingPolicy(const std::vector<FixedGain>& gains,
+                                         std::string_view start = "");
+
 // Takes the first of its actions that is not masked.
 std::shared_ptr<Policy> SteppingPolicy(const std::vector<std::string>& actions, int horizon);
 

@@ -103,6 +103,10 @@ def launcher_suggest(source, flags, passes):
     return through_launcher("--suggest size", source, flags)
 
 
+def launcher_predict(source, flags, passes):
+    return through_launcher("--predict size", source, flags)
+
+
 def project(source, flags, passes):
     arguments = ["clang", "-Oz", *flags, "-c", source]
     database = [{"directory": str(Path.cwd()), "file": source, "arguments": arguments}]
@@ -112,4 +116,4 @@ def project(source, flags, passes):
 
 
 FORCING = [apply, replay, gym, python_strategy, launcher_passes, stored_pipeline]
-SEARCHING = [tune, suggest, launcher_suggest, project]
+SEARCHING = [tune, suggest, launcher_suggest, launcher_predict, project]

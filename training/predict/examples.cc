@@ -1,10 +1,15 @@
 #include "training/predict/examples.h"
 
 #include <cmath>
+#include <format>
 
 #include "search/hyperparameters.h"
 
 namespace passgym::training {
+
+double SettingFor(models::Subject subject, std::string_view name) {
+  return search::Hyperparameter(std::format("predict_{}.{}", models::NameOf(subject), name));
+}
 
 void GainTable::Add(const models::Predictor& predictor, models::Subject subject,
                     const models::ProgramFeatures& features, const SearchLog& log) {
@@ -12,7 +17,7 @@ void GainTable::Add(const models::Predictor& predictor, models::Subject subject,
   std::map<std::string, size_t> places;
   for (const plan::Choice& choice : choices) places.emplace(choice.Text(), places.size());
   const models::Held start = models::StartOf(predictor, subject);
-  const double largest = search::Hyperparameter("predict.largest_gain");
+  const double largest = SettingFor(subject, "largest_gain");
   ++programs;
   for (const SiteLog& site : log.sites) {
     const bool is_module = subject == models::Subject::kModule;

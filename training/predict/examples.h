@@ -9,6 +9,9 @@
 
 namespace passgym::training {
 
+// From the table of search.toml for that network.
+double SettingFor(models::Subject subject, std::string_view name);
+
 // A row is a site with some choices held.
 struct GainTable {
   // Passes over the choices that the predictor lacks.

@@ -1,17 +1,12 @@
 #include "training/predict/fit.h"
 
 #include <cmath>
-#include <format>
 #include <numbers>
 
 #include "search/hyperparameters.h"
 
 namespace passgym::training {
 namespace {
-
-double SettingFor(models::Subject subject, std::string_view name) {
-  return search::Hyperparameter(std::format("predict_{}.{}", models::NameOf(subject), name));
-}
 
 models::Normalisation NormalisationFor(const Table& inputs, const GainFit& fit) {
   constexpr size_t kMostRows = 20'000;
@@ -33,13 +28,35 @@ Table Normalised(const Table& inputs, const models::Normalisation& normalisation
   return table;
 }
 
+// As the network gives them. Each choice starts with a few tries that have lost more than they
+// have gained, so that one lucky try does not get it taken.
+std::vector<float> MeanParts(const Table& gains) {
+  constexpr float kPriorTries = 20;
+  constexpr float kPriorGain = 0.2F;
+  const size_t choices = gains.Row(0).size();
+  std::vector<float> tries(choices, kPriorTries);
+  std::vector<float> parts(choices, kPriorGain);
+  parts.resize(2 * choices, 2 * kPriorGain);
+  for (size_t i = 0; i < gains.values.size(); ++i) {
+    const float gain = gains.values[i];
+    if (std::isnan(gain)) continue;
+    ++tries[i % choices];
+    parts[(gain > 0 ? 0 : choices) + (i % choices)] += std::abs(gain);
+  }
+  for (size_t i = 0; i < parts.size(); ++i) parts[i] = std::log2(parts[i] / tries[i % choices]);
+  return parts;
+}
+
 // What a program gains, in the mean, by those of the tried flips that are predicted to pay. It
 // takes their gains to add up.
 double GainOfTaken(const Table& outputs, const GainTable& table) {
   double sum = 0;
   for (size_t row = 0; row < table.gains.rows; ++row) {
     for (size_t choice = 0; const float gain : table.gains.Row(row)) {
-      if (outputs.Row(row)[choice++] > 0 && !std::isnan(gain)) sum += gain * table.shares[row];
+      const std::span own = outputs.Row(row);
+      if (own[choice] > own[(own.size() / 2) + choice] && !std::isnan(gain))
+        sum += gain * table.shares[row];
+      ++choice;
     }
   }
   return sum / static_cast<double>(table.programs);
@@ -69,10 +86,14 @@ std::shared_ptr<const models::Network> FitGains(const GainTable& training,
   const Table held_out = Normalised(validation.inputs, normalisation);
   const auto width = static_cast<size_t>(SettingFor(fit.subject, "width"));
   base::Rng rng(fit.seed);
+  const int batch = search::WholeHyperparameter("predict.batch");
+  const double steps = std::ceil(static_cast<double>(inputs.rows) / batch);
   Learner learner(
       {.widths = {inputs.Row(0).size(), width, width / 2, 2 * training.gains.Row(0).size()},
        .dropout = SettingFor(fit.subject, "dropout"),
-       .weight_decay = SettingFor(fit.subject, "weight_decay"),
+       .input_dropout = fit.sees_only_target ? 0 : SettingFor(fit.subject, "input_dropout"),
+       .weight_decay = fit.from ? 0 : SettingFor(fit.subject, "decay_in_epoch") / steps,
+       .offsets = MeanParts(training.gains),
        .device = fit.device,
        .seed = rng.Next()});
   if (fit.from) learner.Import(*fit.from);
@@ -85,7 +106,7 @@ std::shared_ptr<const models::Network> FitGains(const GainTable& training,
     const double loss = learner.RegressGains(
         inputs, training.gains, weights,
         {.rate = first_rate * (1 + std::cos(std::numbers::pi * epoch / fit.epochs)) / 2,
-         .batch = search::WholeHyperparameter("predict.batch"),
+         .batch = batch,
          .seed = rng.Next()});
     if (!fit.on_epoch) continue;
     fit.on_epoch(
