@@ -126,7 +126,9 @@ void Describe(CLI::App& app, Arguments& arguments) {
       ->capture_default_str();
   app.add_option("--dataset,DATASET", options.dataset,
                  "Datasets, directories or programs to train on")
-      ->default_str("corpus-v0/train for size, kernels-v0/train for speed or --quick");
+      ->default_str(
+          "corpus-v0/train or corpus-v1/train@mixed for size, kernels-v0/train for speed or "
+          "--quick");
   app.add_option("--validation", options.validation,
                  "The same, to choose the best weights on (repeatable)")
       ->allow_extra_args(false)

@@ -52,10 +52,6 @@ inline constexpr auto kBodyNames = std::to_array<std::string_view>(
      "MostLive", "MostLiveInLoop", "MostLiveAcrossCall", "LiveAcrossCalls",
      "ArgumentsLiveAcrossCalls", "CheapValuesLiveAcrossCalls", "LiveAtCalls", "LiveAtBlockEnds"});
 
-// An instruction's kind and that of an operand, or of the next instruction, fall in one bucket.
-inline constexpr size_t kOperandBuckets = 61;
-inline constexpr size_t kSequenceBuckets = 37;
-
 // For each, the runs that changed the function, or one that was inlined into it.
 inline constexpr auto kWatchedPasses = std::to_array<std::string_view>({"aggressive-instcombine",
                                                                         "bdce",
@@ -96,10 +92,9 @@ inline constexpr auto kModuleNames = std::to_array<std::string_view>(
 
 using RawFeatures = std::vector<int>;
 
-// The general counts, the kinds, the body's counts, the two sets of buckets, and the passes.
-inline constexpr size_t kFunctionFeatureCount = kFeatureNames.size() + kKindNames.size() +
-                                                kBodyNames.size() + kOperandBuckets +
-                                                kSequenceBuckets + kWatchedPasses.size();
+// The general counts, the kinds, the body's counts, and the passes.
+inline constexpr size_t kFunctionFeatureCount =
+    kFeatureNames.size() + kKindNames.size() + kBodyNames.size() + kWatchedPasses.size();
 // The general counts and the kinds of all functions, and the module's own.
 inline constexpr size_t kModuleFeatureCount =
     kFeatureNames.size() + kKindNames.size() + kModuleNames.size();

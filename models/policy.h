@@ -54,26 +54,27 @@ struct Stepping {
 class Network;
 
 // What a predictor decides about, in this order. A callee's choices are for all calls to it.
-enum class Subject { kModule, kCallee, kFunction };
-inline constexpr std::array kSubjects = {Subject::kModule, Subject::kCallee, Subject::kFunction};
+enum class SiteRole { kModule, kCallee, kFunction };
+inline constexpr std::array kSiteRoles = {SiteRole::kModule, SiteRole::kCallee,
+                                          SiteRole::kFunction};
 
 // Predicts the gain of each choice at each site. See models/prediction.h.
 struct Predictor {
   struct Part {
     plan::Choices choices;
-    // It reads InputOf, and gives the mean gain of flipping each choice, and then the mean of each
-    // gain's positive part.
+    // It reads InputOf. For a flip of each choice it gives the mean of the gain's positive part,
+    // and then that of its negative part, as base-2 logarithms.
     std::shared_ptr<const Network> network;
     // A flip has to gain at least this much, and this share of what it is expected to risk.
     double least_gain = 0;
     double caution = 0;
   };
 
-  const Part& operator[](Subject subject) const { return parts.at(static_cast<size_t>(subject)); }
-  Part& operator[](Subject subject) { return parts.at(static_cast<size_t>(subject)); }
+  const Part& operator[](SiteRole role) const { return parts.at(static_cast<size_t>(role)); }
+  Part& operator[](SiteRole role) { return parts.at(static_cast<size_t>(role)); }
 
   plan::Choices start;  // The module's choices before any flip.
-  std::array<Part, kSubjects.size()> parts;
+  std::array<Part, kSiteRoles.size()> parts;
 };
 
 struct Policy {

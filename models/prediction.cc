@@ -5,6 +5,7 @@
 #include <set>
 
 #include "models/exact_network.h"
+#include "plan/baseline_stages.h"
 
 namespace passgym::models {
 namespace {
@@ -20,6 +21,13 @@ double PowerOfTwo(double exponent) {
   return std::ldexp(1 + (rest * (0.65625 + (0.34375 * rest))), static_cast<int>(whole));
 }
 
+// The back end may refuse IPRA in a function with a frame pointer. A second run of one of the
+// baseline's stages gains too little for its time, unless a try shows otherwise.
+bool NeedsTry(const plan::Choice& choice) {
+  return choice.decision()->guard == plan::Guard::kKnownClobbers ||
+         choice.name.starts_with(plan::kBaselineAction);
+}
+
 int CallCount(const FunctionFeatures& callee, Counts<kCallNames>::Slot slot) {
   return callee.calls.at(slot.index);
 }
@@ -33,7 +41,7 @@ struct Prediction::Shared {
     std::vector<bool> suits;
   };
 
-  const Part& operator[](Subject subject) const { return parts.at(static_cast<size_t>(subject)); }
+  const Part& operator[](SiteRole role) const { return parts.at(static_cast<size_t>(role)); }
 
   Predictor predictor;
   ProgramFeatures features;
@@ -45,15 +53,15 @@ Prediction::Prediction(const Predictor& predictor, ProgramFeatures features,
                        const std::function<bool(const plan::Choice&)>& suits) {
   auto shared = std::make_shared<Shared>(Shared{predictor, std::move(features)});
   std::ranges::copy_if(predictor.start, std::back_inserter(shared->start), suits);
-  for (const Subject subject : kSubjects) {
+  for (const SiteRole role : kSiteRoles) {
     Shared::Part& part =
-        shared->parts.emplace_back(Shared::Part{.start = StartOf(predictor, subject)});
-    if (!part.start.empty()) part.network.emplace(*predictor[subject].network);
-    std::ranges::transform(predictor[subject].choices, std::back_inserter(part.suits), suits);
+        shared->parts.emplace_back(Shared::Part{.start = StartOf(predictor, role)});
+    if (!part.start.empty()) part.network.emplace(*predictor[role].network);
+    std::ranges::transform(predictor[role].choices, std::back_inserter(part.suits), suits);
   }
   shared_ = shared;
 
-  sites_.push_back({Subject::kModule, "", (*shared)[Subject::kModule].start});
+  sites_.push_back({SiteRole::kModule, "", (*shared)[SiteRole::kModule].start});
   Decide(0);
   DecideCallees();
   std::set<std::string> kept_out_of_line;
@@ -65,21 +73,21 @@ Prediction::Prediction(const Predictor& predictor, ProgramFeatures features,
   }
   for (const auto& [name, function] : shared->features.functions) {
     if (!function.is_left && !kept_out_of_line.contains(name)) continue;
-    sites_.push_back({Subject::kFunction, name, (*shared)[Subject::kFunction].start});
+    sites_.push_back({SiteRole::kFunction, name, (*shared)[SiteRole::kFunction].start});
     Decide(sites_.size() - 1);
   }
 }
 
 const plan::Choices& Prediction::ChoicesAt(size_t site) const {
-  return shared_->predictor[sites_[site].subject].choices;
+  return shared_->predictor[sites_[site].role].choices;
 }
 
 const ProgramFeatures& Prediction::features() const { return shared_->features; }
 
 bool Prediction::MayFlip(size_t site, size_t choice) const {
-  const auto& [subject, name, held] = sites_[site];
-  if (!(*shared_)[subject].suits[choice]) return false;
-  if (subject != Subject::kCallee) return true;
+  const auto& [role, name, held] = sites_[site];
+  if (!(*shared_)[role].suits[choice]) return false;
+  if (role != SiteRole::kCallee) return true;
   const FunctionFeatures& callee = features().functions.at(name);
   return ChoicesAt(site)[choice].name == "inline=never" ? CallCount(callee, "Inlined") > 0
                                                         : CallCount(callee, "Declined") > 0;
@@ -89,14 +97,14 @@ void Prediction::Flip(size_t site, size_t choice) {
   models::Flip(ChoicesAt(site), choice, sites_[site].held);
 }
 
-void Prediction::Reset(size_t site) { sites_[site].held = (*shared_)[sites_[site].subject].start; }
+void Prediction::Reset(size_t site) { sites_[site].held = (*shared_)[sites_[site].role].start; }
 
 std::vector<Estimate> Prediction::Estimates(size_t site) const {
-  const auto& [subject, name, held] = sites_[site];
-  const Shared::Part& part = (*shared_)[subject];
+  const auto& [role, name, held] = sites_[site];
+  const Shared::Part& part = (*shared_)[role];
   if (!part.network) return {};
   const std::vector<double> outputs =
-      part.network->Outputs(InputOf(features(), subject, name, part.start, held));
+      part.network->Outputs(InputOf(features(), role, name, part.start, held));
   std::vector<Estimate> estimates(held.size());
   for (size_t i = 0; i < held.size(); ++i) {
     const double upside = PowerOfTwo(outputs[i]);
@@ -109,20 +117,20 @@ std::vector<Estimate> Prediction::Estimates(size_t site) const {
 }
 
 std::pair<size_t, double> Prediction::BestFlip(size_t site) const {
-  const auto& [subject, name, held] = sites_[site];
-  const Held& start = (*shared_)[subject].start;
-  const Predictor::Part& part = shared_->predictor[subject];
+  const auto& [role, name, held] = sites_[site];
+  const Held& start = (*shared_)[role].start;
+  const Predictor::Part& part = shared_->predictor[role];
   // With few bits, no product below is rounded.
   const double caution = std::round(part.caution * 256) / 256;
-  // With a frame pointer, the back end may refuse this one, and so it needs a try.
-  std::set<const plan::Decision*> decided = {plan::DecisionOf("-enable-ipra")};
+  std::set<const plan::Decision*> decided;
   for (size_t i = 0; i < held.size(); ++i) {
     if (held[i] != start[i]) decided.insert(part.choices[i].decision());
   }
   std::pair<size_t, double> best;
   for (size_t i = 0; const auto& [mean, upside] : Estimates(site)) {
     const double margin = mean - (caution * (upside - mean)) - part.least_gain;
-    if (margin > best.second && MayFlip(site, i) && !decided.contains(part.choices[i].decision()))
+    if (margin > best.second && MayFlip(site, i) && !NeedsTry(part.choices[i]) &&
+        !decided.contains(part.choices[i].decision()))
       best = {i, margin};
     ++i;
   }
@@ -143,7 +151,7 @@ void Prediction::DecideCallees() {
   std::multimap<double, std::pair<size_t, size_t>, std::greater<>> flips;
   for (const auto& [name, function] : features().functions) {
     if (function.calls.empty()) continue;
-    sites_.push_back({Subject::kCallee, name, (*shared_)[Subject::kCallee].start});
+    sites_.push_back({SiteRole::kCallee, name, (*shared_)[SiteRole::kCallee].start});
     const auto [choice, margin] = BestFlip(sites_.size() - 1);
     if (margin > 0) flips.insert({margin * BytesOfUnit(function), {sites_.size() - 1, choice}});
   }
@@ -164,8 +172,8 @@ plan::Plan Prediction::Plan() const {
   plan::Plan plan = plan::Plan::Baseline();
   for (const plan::Choice& choice : shared_->start) plan.Add({}, choice);
   for (size_t site = 0; site < sites_.size(); ++site) {
-    const auto& [subject, name, held] = sites_[site];
-    const Shared::Part& part = (*shared_)[subject];
+    const auto& [role, name, held] = sites_[site];
+    const Shared::Part& part = (*shared_)[role];
     const plan::Choices& choices = ChoicesAt(site);
     // A choice that is taken back goes first, since another of its decision may take its place.
     for (const bool is_held : {false, true}) {
@@ -173,7 +181,7 @@ plan::Plan Prediction::Plan() const {
         if (held[i] != is_held || held[i] == part.start[i] || !part.suits[i]) continue;
         plan::Edit edit = plan.Flipping({name}, choices[i]);
         plan.Apply(edit);
-        if (subject != Subject::kFunction || choices[i].ActsLast()) continue;
+        if (role != SiteRole::kFunction || choices[i].ActsLast()) continue;
         // Until inlining is over, a function's code is spread over its family.
         for (const std::string& member : features().functions.at(name).family) {
           edit.site = {member};

@@ -24,7 +24,7 @@ struct Estimate {
 class Prediction {
  public:
   struct Site {
-    Subject subject;
+    SiteRole role;
     std::string name;  // Empty for the module.
     Held held;
   };

@@ -18,28 +18,28 @@ float Squash(int count) {
 
 }  // namespace
 
-std::optional<Subject> SubjectOf(const plan::Choice& choice) {
+std::optional<SiteRole> RoleOf(const plan::Choice& choice) {
   const plan::Decision* decision = choice.decision();
   if (decision == nullptr || choice.is_negated) return std::nullopt;
-  if (decision->form == plan::Form::kInlining) return Subject::kCallee;
+  if (decision->form == plan::Form::kInlining) return SiteRole::kCallee;
   if (!decision->Fits(plan::Site::Kind::kModule)) return std::nullopt;
-  return decision->Fits(plan::Site::Kind::kFunction) ? Subject::kFunction : Subject::kModule;
+  return decision->Fits(plan::Site::Kind::kFunction) ? SiteRole::kFunction : SiteRole::kModule;
 }
 
-std::string_view NameOf(Subject subject) {
+std::string_view NameOf(SiteRole role) {
   constexpr std::array kNames = {"modules", "callees", "functions"};
-  return kNames.at(static_cast<size_t>(subject));
+  return kNames.at(static_cast<size_t>(role));
 }
 
-size_t FeatureCountOf(Subject subject) {
+size_t FeatureCountOf(SiteRole role) {
   return kTargetNames.size() +
-         (subject == Subject::kModule ? kModuleFeatureCount : kFunctionFeatureCount) +
-         (subject == Subject::kCallee ? kCallNames.size() : 0);
+         (role == SiteRole::kModule ? kModuleFeatureCount : kFunctionFeatureCount) +
+         (role == SiteRole::kCallee ? kCallNames.size() : 0);
 }
 
-Held StartOf(const Predictor& predictor, Subject subject) {
+Held StartOf(const Predictor& predictor, SiteRole role) {
   Held held;
-  for (const plan::Choice& choice : predictor[subject].choices)
+  for (const plan::Choice& choice : predictor[role].choices)
     held.push_back(std::ranges::count(predictor.start, choice) > 0);
   return held;
 }
@@ -53,16 +53,16 @@ void Flip(const plan::Choices& choices, size_t choice, Held& held) {
   held[choice] = makes;
 }
 
-std::vector<float> InputOf(const ProgramFeatures& program, Subject subject, const std::string& site,
+std::vector<float> InputOf(const ProgramFeatures& program, SiteRole role, const std::string& site,
                            const Held& start, const Held& held) {
   std::vector<float> input;
-  input.reserve(FeatureCountOf(subject) + held.size());
+  input.reserve(FeatureCountOf(role) + held.size());
   const auto add = [&](const RawFeatures& counts) {
     std::ranges::transform(counts, std::back_inserter(input), Squash);
   };
   add(program.target);
-  add(subject == Subject::kModule ? program.module : program.functions.at(site).code);
-  if (subject == Subject::kCallee) add(program.functions.at(site).calls);
+  add(role == SiteRole::kModule ? program.module : program.functions.at(site).code);
+  if (role == SiteRole::kCallee) add(program.functions.at(site).calls);
   for (size_t i = 0; i < held.size(); ++i) input.push_back(held[i] != start[i] ? 1 : 0);
   return input;
 }
@@ -78,21 +78,21 @@ void CheckPredictor(const Predictor& predictor) {
     if (choice.decision() == nullptr)
       throw base::InputError(std::format("the table of decisions lacks {}", choice.Text()));
   }
-  for (const Subject subject : kSubjects) {
-    const auto& [choices, network, least_gain, caution] = predictor[subject];
+  for (const SiteRole role : kSiteRoles) {
+    const auto& [choices, network, least_gain, caution] = predictor[role];
     for (const plan::Choice& choice : choices) {
-      if (SubjectOf(choice) != subject) {
+      if (RoleOf(choice) != role) {
         throw base::InputError(std::format("the table of decisions has no choice {} for {}",
-                                           choice.Text(), NameOf(subject)));
+                                           choice.Text(), NameOf(role)));
       }
-      plan::Plan{{}, {{subject == Subject::kModule ? plan::Site() : AnyFunction(), {choice}}}}
+      plan::Plan{{}, {{role == SiteRole::kModule ? plan::Site() : AnyFunction(), {choice}}}}
           .Validate();
     }
     if (choices.empty()) continue;
-    if (network->inputs() != FeatureCountOf(subject) + choices.size() ||
+    if (network->inputs() != FeatureCountOf(role) + choices.size() ||
         network->outputs() != 2 * choices.size()) {
       throw base::InputError(
-          std::format("the network for {} does not fit its choices", NameOf(subject)));
+          std::format("the network for {} does not fit its choices", NameOf(role)));
     }
   }
 }

@@ -14,23 +14,23 @@ namespace passgym::models {
 // For each of a part's choices, whether it holds at a site.
 using Held = std::vector<bool>;
 
-std::string_view NameOf(Subject subject);
+std::string_view NameOf(SiteRole role);
 
 // None for a choice that no predictor makes.
-std::optional<Subject> SubjectOf(const plan::Choice& choice);
+std::optional<SiteRole> RoleOf(const plan::Choice& choice);
 
 // The inputs ahead of the flips.
-size_t FeatureCountOf(Subject subject);
+size_t FeatureCountOf(SiteRole role);
 
 // What holds at a site before any flip.
-Held StartOf(const Predictor& predictor, Subject subject);
+Held StartOf(const Predictor& predictor, SiteRole role);
 
 // Makes the choice, in place of any other of its decision, or takes it back.
 void Flip(const plan::Choices& choices, size_t choice, Held& held);
 
 // The site's features, and then 1 for each choice that is not as at the start. `site` names a
 // function, or is empty for the module.
-std::vector<float> InputOf(const ProgramFeatures& program, Subject subject, const std::string& site,
+std::vector<float> InputOf(const ProgramFeatures& program, SiteRole role, const std::string& site,
                            const Held& start, const Held& held);
 
 // The bytes that a gain of 1 stands for at a function or a callee. Chance gains grow with the root

@@ -39,16 +39,16 @@ void PutNumbers(const std::vector<float>& numbers, std::string& bytes) {
   bytes.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(float));
 }
 
-Predictor::Part TakePart(const nlohmann::json& head, Subject subject, std::string_view& rest) {
+Predictor::Part TakePart(const nlohmann::json& head, SiteRole role, std::string_view& rest) {
   Predictor::Part part{.choices = plan::ParseChoices(head.at("choices").get<std::string>()),
                        .least_gain = head.at("least_gain"),
                        .caution = head.at("caution")};
   if (part.choices.empty()) return part;
   Normalisation normalisation;
-  normalisation.mean = TakeNumbers(1, FeatureCountOf(subject), rest);
-  normalisation.scale = TakeNumbers(1, FeatureCountOf(subject), rest);
+  normalisation.mean = TakeNumbers(1, FeatureCountOf(role), rest);
+  normalisation.scale = TakeNumbers(1, FeatureCountOf(role), rest);
   std::vector<Layer> layers;
-  size_t inputs = FeatureCountOf(subject) + part.choices.size();
+  size_t inputs = FeatureCountOf(role) + part.choices.size();
   for (const size_t outputs : head.at("widths")) {
     if (inputs > ExactNetwork::kMostInputs) throw base::InputError("a layer is too wide");
     if (!layers.empty()) layers.back().activation = Layer::Activation::kRelu;
@@ -81,8 +81,8 @@ Policy ParsePredictorFile(std::string_view bytes) try {
                     features, kCodeFeatureVersion));
   }
   Predictor predictor{.start = plan::ParseChoices(head.at("start").get<std::string>())};
-  for (const Subject subject : kSubjects)
-    predictor[subject] = TakePart(head.at(NameOf(subject)), subject, rest);
+  for (const SiteRole role : kSiteRoles)
+    predictor[role] = TakePart(head.at(NameOf(role)), role, rest);
   CheckPredictor(predictor);
   return {.objective = head.at("objective"),
           .llvm = head.at("llvm"),
@@ -100,9 +100,9 @@ std::string PredictorFileOf(const Policy& policy) {
       {"trained_on", policy.trained_on},        {"method", policy.method},
       {"feature_version", kCodeFeatureVersion}, {"start", plan::ChoicesText(predictor.start)}};
   std::string numbers;
-  for (const Subject subject : kSubjects) {
-    const auto& [choices, network, least_gain, caution] = predictor[subject];
-    nlohmann::ordered_json& part = head[NameOf(subject)];
+  for (const SiteRole role : kSiteRoles) {
+    const auto& [choices, network, least_gain, caution] = predictor[role];
+    nlohmann::ordered_json& part = head[NameOf(role)];
     part = {
         {"choices", plan::ChoicesText(choices)}, {"least_gain", least_gain}, {"caution", caution}};
     if (choices.empty()) continue;

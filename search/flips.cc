@@ -7,7 +7,7 @@
 
 namespace passgym::search {
 
-using models::Subject;
+using models::SiteRole;
 
 models::ProgramFeatures FeaturesOf(env::Problem& problem) {
   service::Session unguarded(problem.service(), problem.unit());
@@ -33,7 +33,7 @@ FlipTrier::FlipTrier(const models::Prediction& base, const Evaluation& evaluatio
     std::vector<double>& worths = worths_.emplace_back();
     for (const models::Estimate& estimate : base.Estimates(site))
       worths.push_back(base.MayFlip(site, worths.size()) ? least + estimate.WorthOfTry() : 0);
-    if (base.sites()[site].subject == Subject::kFunction && acts_last_.empty())
+    if (base.sites()[site].role == SiteRole::kFunction && acts_last_.empty())
       std::ranges::transform(base.ChoicesAt(site), std::back_inserter(acts_last_),
                              &plan::Choice::ActsLast);
   }
@@ -41,9 +41,9 @@ FlipTrier::FlipTrier(const models::Prediction& base, const Evaluation& evaluatio
 
 std::vector<TriedFlip> FlipTrier::Try(Round round) {
   Variant moves;
-  if (round == Round::kModule) Draw(Subject::kModule, round, moves);
-  if (round == Round::kCallees) Draw(Subject::kCallee, round, moves);
-  if (round != Round::kModule) Draw(Subject::kFunction, round, moves);
+  if (round == Round::kModule) Draw(SiteRole::kModule, round, moves);
+  if (round == Round::kCallees) Draw(SiteRole::kCallee, round, moves);
+  if (round != Round::kModule) Draw(SiteRole::kFunction, round, moves);
   if (moves.empty()) return {};
   models::Prediction flipped = base_;
   for (const Move& move : moves) flipped.Flip(move.drawn.at(0), move.drawn.at(1));
@@ -62,7 +62,7 @@ std::vector<TriedFlip> FlipTrier::Try(Round round) {
 
 std::vector<double> FlipTrier::WeightsAt(size_t site, Round round) const {
   std::vector<double> weights = worths_[site];
-  if (base_.sites()[site].subject != Subject::kFunction) return weights;
+  if (base_.sites()[site].role != SiteRole::kFunction) return weights;
   for (size_t i = 0; i < weights.size(); ++i) {
     if (acts_last_[i] != (round == Round::kLast)) weights[i] = 0;
   }
@@ -70,23 +70,23 @@ std::vector<double> FlipTrier::WeightsAt(size_t site, Round round) const {
 }
 
 env::Functions FlipTrier::ReachOf(size_t site, Round round) const {
-  const auto& [subject, name, held] = base_.sites()[site];
-  if (subject == Subject::kModule) return {};
+  const auto& [role, name, held] = base_.sites()[site];
+  if (role == SiteRole::kModule) return {};
   env::Functions reach = {name};
-  if (subject == Subject::kCallee || (round != Round::kLast && MayYetBeInlined(name, evaluation_)))
+  if (role == SiteRole::kCallee || (round != Round::kLast && MayYetBeInlined(name, evaluation_)))
     reach.merge(evaluator_.space().graph.Hosts(name, evaluation_.functions));
   return reach;
 }
 
-void FlipTrier::Draw(Subject subject, Round round, Variant& moves) {
+void FlipTrier::Draw(SiteRole role, Round round, Variant& moves) {
   env::Functions taken;
   for (const Move& move : moves) taken.insert(move.reach.begin(), move.reach.end());
   // Where reaches overlap, the sites with most to gain tend to come first.
   std::multimap<double, size_t, std::greater<>> order;
   for (size_t site = 0; site < base_.sites().size(); ++site) {
     const models::Prediction::Site& entry = base_.sites()[site];
-    if (entry.subject != subject ||
-        (subject == Subject::kFunction && !evaluation_.functions.contains(entry.name)))
+    if (entry.role != role ||
+        (role == SiteRole::kFunction && !evaluation_.functions.contains(entry.name)))
       continue;
     const std::vector<double> weights = WeightsAt(site, round);
     const double worth = std::accumulate(weights.begin(), weights.end(), 0.0);

@@ -43,7 +43,7 @@ class FlipTrier {
   // Of each choice, 0 for those that the round may not draw.
   std::vector<double> WeightsAt(size_t site, Round round) const;
   env::Functions ReachOf(size_t site, Round round) const;
-  void Draw(models::Subject subject, Round round, Variant& moves);
+  void Draw(models::SiteRole role, Round round, Variant& moves);
 
   const models::Prediction& base_;
   const Evaluation& evaluation_;

@@ -11,7 +11,7 @@
 namespace passgym::search {
 namespace {
 
-using models::Subject;
+using models::SiteRole;
 
 plan::Plan PlanFor(const models::Prediction& prediction, const env::Problem& problem) {
   plan::Plan plan = prediction.Plan();
@@ -66,10 +66,10 @@ class PredictorFollower {
   void Follow() {
     known_ = Evaluate(best_, /*wants_cost=*/true);
     // The fault may lie with any flip.
-    for (const Subject subject : {Subject::kCallee, Subject::kModule, Subject::kFunction}) {
+    for (const SiteRole role : {SiteRole::kCallee, SiteRole::kModule, SiteRole::kFunction}) {
       if (!known_.failed() || Left() == 0) break;
       for (size_t site = 0; site < best_.sites().size(); ++site) {
-        if (best_.sites()[site].subject == subject) best_.Reset(site);
+        if (best_.sites()[site].role == role) best_.Reset(site);
       }
       known_ = Evaluate(best_, /*wants_cost=*/true);
     }
@@ -109,13 +109,13 @@ class PredictorFollower {
 
   // Adds the flip that raises the upside most, while any does.
   Bundle BundleAt(size_t site) const {
-    const auto& [subject, name, held] = best_.sites()[site];
+    const auto& [role, name, held] = best_.sites()[site];
     const plan::Choices& choices = best_.ChoicesAt(site);
     Bundle bundle{site};
-    if (subject != Subject::kModule) bundle.reach = {name};
+    if (role != SiteRole::kModule) bundle.reach = {name};
     const env::CallGraph& graph = evaluator_.space().graph;
-    if (subject == Subject::kCallee) bundle.reach.merge(graph.Hosts(name, known_.functions));
-    const bool keeps_to_last = subject == Subject::kFunction && MayYetBeInlined(name, known_) &&
+    if (role == SiteRole::kCallee) bundle.reach.merge(graph.Hosts(name, known_.functions));
+    const bool keeps_to_last = role == SiteRole::kFunction && MayYetBeInlined(name, known_) &&
                                !graph.Hosts(name, known_.functions).empty();
     std::map<size_t, NormalGain> open;
     for (size_t i = 0; const models::Estimate& estimate : best_.Estimates(site)) {
@@ -137,7 +137,7 @@ class PredictorFollower {
       });
     }
     bundle.worth =
-        total.Upside() * (subject == Subject::kModule
+        total.Upside() * (role == SiteRole::kModule
                               ? known_.cost / 100
                               : models::BytesOfUnit(best_.features().functions.at(name)));
     return bundle;
@@ -148,12 +148,12 @@ class PredictorFollower {
     std::map<std::string, Bundle> own;
     std::multimap<double, Bundle, std::greater<>> callees;
     for (size_t site = 1; site < best_.sites().size() && !known_.functions.empty(); ++site) {
-      const auto& [subject, name, held] = best_.sites()[site];
-      if (subject == Subject::kFunction && !known_.functions.contains(name)) continue;
+      const auto& [role, name, held] = best_.sites()[site];
+      if (role == SiteRole::kFunction && !known_.functions.contains(name)) continue;
       Bundle bundle = BundleAt(site);
       if (bundle.choices.empty()) continue;
-      if (subject == Subject::kFunction) own.emplace(name, bundle);
-      if (subject == Subject::kCallee) callees.emplace(bundle.worth, bundle);
+      if (role == SiteRole::kFunction) own.emplace(name, bundle);
+      if (role == SiteRole::kCallee) callees.emplace(bundle.worth, bundle);
     }
     std::vector<Bundle> bundles;
     env::Functions taken;

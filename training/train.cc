@@ -48,6 +48,7 @@ TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& obje
   if (options.Predicts()) {
     effort.programs = options.is_quick ? 40 : 10'000;
     effort.validation_programs = options.is_quick ? 8 : 300;
+    effort.searches = options.is_quick ? 3 : 1;
     effort.budget = 24;
     effort.epochs = options.is_quick ? 60 : 20;
   }

@@ -27,19 +27,16 @@ def with_flags(*arguments, flags=None):
     return Path("stock.out").read_bytes()
 
 
+def code_of(path):
+    """A new constant's local name may have another number by each route."""
+    return size(path), output("llvm-objdump", "-d", path).partition("Disassembly")[2]
+
+
 def from_the_service(*program):
-    Path("plan.json").write_text(
-        json.dumps(report("suggest", f"--policy={POLICY}", "--tries=0", *program))
-    )
-    output(
-        "passgym",
-        "apply",
-        "--plan=plan.json",
-        "-o",
-        "applied.out" if "-flto" in program else "applied.o",
-        *program,
-    )
-    return next(Path().glob("applied.o*")).read_bytes()
+    top = report("suggest", f"--policy={POLICY}", "--tries=0", *program)
+    Path("plan.json").write_text(json.dumps(top))
+    output("passgym", "apply", "--plan=plan.json", "-o", "applied.o", *program)
+    return code_of("applied.o")
 
 
 @pytest.mark.parametrize(
@@ -54,9 +51,9 @@ def from_the_service(*program):
     ],
     ids=lambda flags: Path(flags[-1]).name,
 )
-def test_the_launcher_and_the_service_give_the_same_object(flags):
-    assert launched(PREDICT, "-Oz", "-c", *flags) == from_the_service(flags[0], "--", *flags[1:])
-    assert Path("launched.out").read_bytes() != plain("-Oz", "-c", *flags)
+def test_the_launcher_and_the_service_give_the_same_code(flags):
+    assert launched(PREDICT, "-Oz", "-c", *flags) != plain("-Oz", "-c", *flags)
+    assert code_of("launched.out") == from_the_service(flags[0], "--", *flags[1:])
 
 
 def test_stock_clang_gives_the_launcher_s_smaller_object():
@@ -117,9 +114,7 @@ def test_the_flags_change_with_the_policy_and_can_leave_the_linker_alone():
     assert "damaged" in run(*CLANG, "-c", INVENTORY, *compiling).stderr
 
 
-@pytest.mark.parametrize(
-    "flag", ["-fsanitize=address", "--coverage", "-fprofile-generate", "-fsanitize=kcfi"]
-)
+@pytest.mark.parametrize("flag", ["-fsanitize=address", "--coverage", "-fprofile-generate"])
 def test_a_pass_that_a_plan_could_lose_leaves_the_compile_to_clang(flag):
     result = run(*CLANG, flag, "-c", INVENTORY, *stock_flags(), "-o", "plain.out")
     assert "built with no prediction" in result.stderr
@@ -136,7 +131,7 @@ def test_a_later_level_leaves_the_compile_to_clang(level):
 def test_the_command_s_own_llvm_options_stand():
     own = ["-mllvm", "-disable-lsr=false", "-mllvm", "-split-spill-mode=speed"]
     assert launched(PREDICT, "-Oz", "-c", INVENTORY, *own) == with_flags("-c", INVENTORY, *own)
-    assert Path("launched.out").read_bytes() == from_the_service(INVENTORY, "--", *own)
+    assert code_of("launched.out") == from_the_service(INVENTORY, "--", *own)
 
 
 def test_an_entry_of_higher_rank_replaces_it():

@@ -121,7 +121,7 @@ void FuzzConfiguration(const std::string& bytes) {
   static const JobList list = JobList::Printed(kPrintedJobs);
   const Config config(bytes, "passgym.toml", "/project");
   for (const char* source : {"/project/src/hot/a.c", "/b.cpp", "-"}) {
-    config.TunedFor(source, driver::Subject::kLink);
+    config.TunedFor(source, Subject::kLink);
     FileSettings file = config.For(source, true);
     file.settings.goal.reset();  // Another level would need the header's text.
     PlanEach(list, file);

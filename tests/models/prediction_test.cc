@@ -61,7 +61,7 @@ TEST(Prediction, TakesWhatPaysAndOneChoiceOfADecision) {
 
 TEST(Prediction, WeighsAGainAgainstItsRisk) {
   const auto policy = PredictingPolicy({{"sink", 1, 9}, {"dse", 1, 2}, {"adce", 0.25, 0.25}});
-  Predictor::Part& part = std::get<Predictor>(policy->body)[models::Subject::kFunction];
+  Predictor::Part& part = std::get<Predictor>(policy->body)[models::SiteRole::kFunction];
   part.caution = 0.25;
   part.least_gain = 0.5;
   EXPECT_EQ(ChoicesAt(PlanBy(policy), "leaf"), "dse");
@@ -116,7 +116,7 @@ TEST(PredictorFile, KeepsAPolicyAndRefusesAnyChangedByte) {
 
 TEST(PredictorFile, RefusesAChoiceThatTheTableLacks) {
   const auto policy = PredictingPolicy({{"sink", 1}});
-  std::get<Predictor>(policy->body)[models::Subject::kFunction].choices = {{"internalize"}};
+  std::get<Predictor>(policy->body)[models::SiteRole::kFunction].choices = {{"internalize"}};
   EXPECT_THROW(ParsePolicyFile(PolicyFileOf(*policy)), InputError);
   EXPECT_THROW(ParsePolicyFile(PolicyFileOf(*PredictingPolicy({}, "internalize"))), InputError);
 }

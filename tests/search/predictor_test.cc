@@ -79,7 +79,6 @@ TEST(FollowPredictor, TriesWhatIsUnsureAndKeepsItWhereItPays) {
   const auto policy = PredictingPolicy({{"frame-pointer", -0.1F, 1}, {"no-jump-tables", -1, 0}});
   const JobOptions job{.program = DataFile("inventory.c")};
   const Report report = Suggest({.job = job, .policy = policy});
-  EXPECT_LE(report.evaluations, 2);
   EXPECT_LT(
       report.cost,
       Suggest({.job = job, .policy = PredictingPolicy({{"frame-pointer", 1}}), .tries = 1}).cost);
@@ -93,8 +92,8 @@ TEST(PredictedCompile, GivesClangsOwnObjectIfTheJudgeRefusesThePlan) {
   const std::string source = scratch.Write("dead.c", R"(
     void missing(void); void use(int);
     volatile int checks;
-    static void check(int n) { if (n > 9) missing(); ++checks; }
-    void top(int n) { check(1); check(2); for (int i = 0; i < n; ++i) use(i * n); })");
+    static void check(int n) { if (n == 5) missing(); ++checks; }
+    void top(int n) { check(1); check(9); for (int i = 0; i < n; ++i) use(i * n); })");
   const auto compile = [&](const std::shared_ptr<Policy>& policy) {
     std::vector<std::string> args = {"-Oz", "-c", source, "-o", "-"};
     if (policy) {

@@ -43,12 +43,12 @@ std::shared_ptr<Policy> RankingPolicy(const std::vector<plan::Plan>& modules,
 std::shared_ptr<Policy> PredictingPolicy(const std::vector<FixedGain>& gains,
                                          std::string_view start) {
   Predictor predictor{.start = plan::ParseChoices(start)};
-  for (const models::Subject subject : kSubjects) {
-    Predictor::Part& part = predictor[subject];
+  for (const models::SiteRole role : kSiteRoles) {
+    Predictor::Part& part = predictor[role];
     Layer layer;
     std::vector<float> losses;
     for (const auto& [choice, mean, upside] : gains) {
-      if (SubjectOf(plan::Choice{choice}) != subject) continue;
+      if (RoleOf(plan::Choice{choice}) != role) continue;
       part.choices.push_back({choice});
       const float gain = std::max({upside, mean, 0.0F});
       layer.biases.push_back(std::log2(std::max(gain, 1e-6F)));
@@ -56,7 +56,7 @@ std::shared_ptr<Policy> PredictingPolicy(const std::vector<FixedGain>& gains,
     }
     if (part.choices.empty()) continue;
     std::ranges::copy(losses, std::back_inserter(layer.biases));
-    const std::vector<float> zeros(FeatureCountOf(subject));
+    const std::vector<float> zeros(FeatureCountOf(role));
     layer.weights.resize((zeros.size() + part.choices.size()) * layer.biases.size());
     part.network = std::make_shared<Network>(Normalisation{zeros, zeros}, std::vector{layer});
   }

@@ -7,22 +7,21 @@
 
 namespace passgym::training {
 
-double SettingFor(models::Subject subject, std::string_view name) {
-  return search::Hyperparameter(std::format("predict_{}.{}", models::NameOf(subject), name));
+double SettingFor(models::SiteRole role, std::string_view name) {
+  return search::Hyperparameter(std::format("predict_{}.{}", models::NameOf(role), name));
 }
 
-void GainTable::Add(const models::Predictor& predictor, models::Subject subject,
+void GainTable::Add(const models::Predictor& predictor, models::SiteRole role,
                     const models::ProgramFeatures& features, const SearchLog& log) {
-  const plan::Choices& choices = predictor[subject].choices;
+  const plan::Choices& choices = predictor[role].choices;
   std::map<std::string, size_t> places;
   for (const plan::Choice& choice : choices) places.emplace(choice.Text(), places.size());
-  const models::Held start = models::StartOf(predictor, subject);
-  const double largest = SettingFor(subject, "largest_gain");
+  const models::Held start = models::StartOf(predictor, role);
+  const double largest = SettingFor(role, "largest_gain");
   ++programs;
   for (const SiteLog& site : log.sites) {
-    const bool is_module = subject == models::Subject::kModule;
-    if (site.subject != subject || (!is_module && !features.functions.contains(site.site)))
-      continue;
+    const bool is_module = role == models::SiteRole::kModule;
+    if (site.role != role || (!is_module && !features.functions.contains(site.site))) continue;
     const double unit =
         is_module ? log.cost / 100 : models::BytesOfUnit(features.functions.at(site.site));
     models::Held held(choices.size());
@@ -47,7 +46,7 @@ void GainTable::Add(const models::Predictor& predictor, models::Subject subject,
       ++flips;
     }
     for (const auto& [before, row] : rows) {
-      inputs.Add(models::InputOf(features, subject, site.site, start, before));
+      inputs.Add(models::InputOf(features, role, site.site, start, before));
       gains.Add(row);
       shares.push_back(static_cast<float>(unit / log.cost));
     }

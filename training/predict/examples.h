@@ -10,12 +10,12 @@
 namespace passgym::training {
 
 // From the table of search.toml for that network.
-double SettingFor(models::Subject subject, std::string_view name);
+double SettingFor(models::SiteRole role, std::string_view name);
 
 // A row is a site with some choices held.
 struct GainTable {
   // Passes over the choices that the predictor lacks.
-  void Add(const models::Predictor& predictor, models::Subject subject,
+  void Add(const models::Predictor& predictor, models::SiteRole role,
            const models::ProgramFeatures& features, const SearchLog& log);
 
   Table inputs;

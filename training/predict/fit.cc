@@ -12,7 +12,7 @@ models::Normalisation NormalisationFor(const Table& inputs, const GainFit& fit) 
   constexpr size_t kMostRows = 20'000;
   std::vector<std::vector<float>> rows;
   for (size_t row = 0; row < inputs.rows; row += 1 + (inputs.rows / kMostRows)) {
-    const std::span features = inputs.Row(row).first(models::FeatureCountOf(fit.subject));
+    const std::span features = inputs.Row(row).first(models::FeatureCountOf(fit.role));
     rows.emplace_back(features.begin(), features.end());
   }
   models::Normalisation normalisation = models::Normalisation::Of(rows);
@@ -64,8 +64,8 @@ double GainOfTaken(const Table& outputs, const GainTable& table) {
 
 }  // namespace
 
-models::Predictor::Part UntrainedPart(models::Subject subject, plan::Choices choices) {
-  const size_t features = models::FeatureCountOf(subject);
+models::Predictor::Part UntrainedPart(models::SiteRole role, plan::Choices choices) {
+  const size_t features = models::FeatureCountOf(role);
   const size_t outputs = 2 * choices.size();
   std::shared_ptr<const models::Network> network;
   if (!choices.empty()) {
@@ -74,8 +74,13 @@ models::Predictor::Part UntrainedPart(models::Subject subject, plan::Choices cho
         std::vector{models::Layer{std::vector<float>((features + choices.size()) * outputs),
                                   std::vector<float>(outputs)}});
   }
-  return {std::move(choices), network, SettingFor(subject, "least_gain"),
-          SettingFor(subject, "caution")};
+  return {std::move(choices), network, 0, SettingFor(role, "caution")};
+}
+
+double LeastGain(const GainTable& training, models::SiteRole role) {
+  const double tries =
+      static_cast<double>(training.flips) / static_cast<double>(training.gains.Row(0).size());
+  return SettingFor(role, "least_gain_after_one_try") / std::sqrt(tries);
 }
 
 std::shared_ptr<const models::Network> FitGains(const GainTable& training,
@@ -84,15 +89,15 @@ std::shared_ptr<const models::Network> FitGains(const GainTable& training,
       fit.from ? fit.from->normalisation() : NormalisationFor(training.inputs, fit);
   const Table inputs = Normalised(training.inputs, normalisation);
   const Table held_out = Normalised(validation.inputs, normalisation);
-  const auto width = static_cast<size_t>(SettingFor(fit.subject, "width"));
+  const auto width = static_cast<size_t>(SettingFor(fit.role, "width"));
   base::Rng rng(fit.seed);
   const int batch = search::WholeHyperparameter("predict.batch");
   const double steps = std::ceil(static_cast<double>(inputs.rows) / batch);
   Learner learner(
       {.widths = {inputs.Row(0).size(), width, width / 2, 2 * training.gains.Row(0).size()},
-       .dropout = SettingFor(fit.subject, "dropout"),
-       .input_dropout = fit.sees_only_target ? 0 : SettingFor(fit.subject, "input_dropout"),
-       .weight_decay = fit.from ? 0 : SettingFor(fit.subject, "decay_in_epoch") / steps,
+       .dropout = SettingFor(fit.role, "dropout"),
+       .input_dropout = fit.sees_only_target ? 0 : SettingFor(fit.role, "input_dropout"),
+       .weight_decay = fit.from ? 0 : SettingFor(fit.role, "decay_in_epoch") / steps,
        .offsets = MeanParts(training.gains),
        .device = fit.device,
        .seed = rng.Next()});
@@ -110,7 +115,7 @@ std::shared_ptr<const models::Network> FitGains(const GainTable& training,
          .seed = rng.Next()});
     if (!fit.on_epoch) continue;
     fit.on_epoch(
-        {.network = std::string(models::NameOf(fit.subject)),
+        {.network = std::string(models::NameOf(fit.role)),
          .progress = epoch + 1,
          .loss = loss,
          .training = GainOfTaken(learner.Scores(inputs), training),

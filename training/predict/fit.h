@@ -11,7 +11,7 @@
 namespace passgym::training {
 
 struct GainFit {
-  models::Subject subject;
+  models::SiteRole role;
   int epochs = 0;
   uint64_t seed = 0;
   std::string device;
@@ -21,7 +21,10 @@ struct GainFit {
 };
 
 // With the hyperparameters of search.toml, and a network that predicts no gain.
-models::Predictor::Part UntrainedPart(models::Subject subject, plan::Choices choices);
+models::Predictor::Part UntrainedPart(models::SiteRole role, plan::Choices choices);
+
+// What a flip has to be predicted to gain. It falls with the error of a choice's mean gain.
+double LeastGain(const GainTable& training, models::SiteRole role);
 
 // `training` is not empty.
 std::shared_ptr<const models::Network> FitGains(const GainTable& training,

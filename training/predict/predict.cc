@@ -14,14 +14,17 @@
 namespace passgym::training {
 namespace {
 
-using models::Subject;
+using models::SiteRole;
+
+// So that a small dataset has four rounds too.
+constexpr size_t kSharesOfFirstRound = 8;
 
 models::Predictor UntrainedPredictor(const std::vector<plan::Action>& actions) {
   const env::Space space = env::Space::Offering(plan::Goal::kSize, actions);
-  std::map<Subject, plan::Choices> choices;
+  std::map<SiteRole, plan::Choices> choices;
   for (const env::Space::Offer& offer : space.offers) {
-    if (const std::optional<Subject> subject = models::SubjectOf(offer.choice))
-      choices[*subject].push_back(offer.choice);
+    if (const std::optional<SiteRole> role = models::RoleOf(offer.choice))
+      choices[*role].push_back(offer.choice);
   }
   models::Predictor predictor;
   for (const plan::Choice& choice : search::UsualChoices(plan::Goal::kSize)) {
@@ -29,19 +32,19 @@ models::Predictor UntrainedPredictor(const std::vector<plan::Action>& actions) {
         std::ranges::count(search::DoubtfulChoices(plan::Goal::kSize), choice) == 0)
       predictor.start.push_back(choice);
   }
-  for (const Subject subject : models::kSubjects)
-    predictor[subject] = UntrainedPart(subject, choices[subject]);
+  for (const SiteRole role : models::kSiteRoles)
+    predictor[role] = UntrainedPart(role, choices[role]);
   return predictor;
 }
 
 // The examples of some programs, and how far through those the searches are.
 struct Examples {
-  GainTable& operator[](Subject subject) { return tables.at(static_cast<size_t>(subject)); }
+  GainTable& operator[](SiteRole role) { return tables.at(static_cast<size_t>(role)); }
 
   std::string name;
   std::span<const ListedProgram> programs;
   size_t searches = 0;
-  std::array<GainTable, models::kSubjects.size()> tables;
+  std::array<GainTable, models::kSiteRoles.size()> tables;
 };
 
 class PredictorTrainer {
@@ -56,7 +59,8 @@ class PredictorTrainer {
 
   std::vector<Score> Train() {
     const size_t all = examples_.programs.size() * training_.effort.searches;
-    for (size_t end = std::max(search::WholeHyperparameter("predict.first_round"), 1);
+    const auto most = static_cast<size_t>(search::WholeHyperparameter("predict.first_round"));
+    for (size_t end = std::max<size_t>(std::min(most, all / kSharesOfFirstRound), 1);
          examples_.searches < all; end *= 2) {
       Search(examples_, std::min(end, all));
       Search(held_out_, 1 + ((held_out_.programs.size() - 1) * examples_.searches / all));
@@ -145,8 +149,8 @@ class PredictorTrainer {
         const auto counts =
             models::ProgramFeatures::Parse(both[0].at("features").get_ref<const std::string&>());
         const SearchLog log = both[1];
-        for (const Subject subject : models::kSubjects)
-          examples[subject].Add(first_, subject, counts, log);
+        for (const SiteRole role : models::kSiteRoles)
+          examples[role].Add(first_, role, counts, log);
       }
     }
   }
@@ -154,21 +158,21 @@ class PredictorTrainer {
   models::Predictor Fit(bool sees_only_target) {
     models::Predictor fitted = first_;
     if (!sees_only_target) curve_.clear();
-    for (const Subject subject : models::kSubjects) {
-      if (examples_[subject].flips == 0) continue;
+    for (const SiteRole role : models::kSiteRoles) {
+      if (examples_[role].flips == 0) continue;
       const std::string stage =
           std::format("fitting the {} for {} to {}", sees_only_target ? "fixed plan" : "network",
-                      models::NameOf(subject), base::Count(examples_[subject].flips, "gain"));
+                      models::NameOf(role), base::Count(examples_[role].flips, "gain"));
       training_.options.on_progress(stage, 0);
-      GainFit fit{subject, training_.effort.epochs, training_.options.seed,
-                  training_.options.device};
+      GainFit fit{role, training_.effort.epochs, training_.options.seed, training_.options.device};
       fit.sees_only_target = sees_only_target;
-      if (training_.options.from && !sees_only_target) fit.from = first_[subject].network;
+      if (training_.options.from && !sees_only_target) fit.from = first_[role].network;
       fit.on_epoch = [&](const CurveRow& row) {
         if (!sees_only_target) curve_.push_back(row);
         training_.options.on_progress(stage, static_cast<double>(row.progress) / fit.epochs);
       };
-      fitted[subject].network = FitGains(examples_[subject], held_out_[subject], fit);
+      fitted[role].network = FitGains(examples_[role], held_out_[role], fit);
+      if (!fit.from) fitted[role].least_gain = LeastGain(examples_[role], role);
     }
     WriteCurves(training_.work, curve_, "epochs");
     return fitted;

@@ -19,9 +19,9 @@ constexpr std::array kRounds = {Round::kLast, Round::kEarly,   Round::kLast, Rou
 // So that the log also has the states on the way to a prediction, and some beside it.
 void Stray(models::Prediction& prediction, base::Rng& rng) {
   for (size_t site = 0; site < prediction.sites().size(); ++site) {
-    const models::Subject subject = prediction.sites()[site].subject;
+    const models::SiteRole role = prediction.sites()[site].role;
     if (rng.Chance(search::Hyperparameter("predict.reset_chance"))) prediction.Reset(site);
-    if (subject == models::Subject::kCallee ||
+    if (role == models::SiteRole::kCallee ||
         !rng.Chance(search::Hyperparameter("predict.stray_chance")))
       continue;
     std::vector<double> worths;
@@ -80,8 +80,8 @@ class Teacher {
         gains[site][prediction.ChoicesAt(site)[choice].Text()] = gain;
     }
     for (auto& [site, own] : gains) {
-      const auto& [subject, name, held] = prediction.sites()[site];
-      SiteLog& entry = log.sites.emplace_back(SiteLog{subject, name, {}, std::move(own)});
+      const auto& [role, name, held] = prediction.sites()[site];
+      SiteLog& entry = log.sites.emplace_back(SiteLog{role, name, {}, std::move(own)});
       for (size_t i = 0; i < held.size(); ++i) {
         if (held[i]) entry.held.push_back(prediction.ChoicesAt(site)[i].Text());
       }

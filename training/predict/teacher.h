@@ -14,12 +14,12 @@ namespace passgym::training {
 
 // Choices go by their names, so that a log suits any predictor.
 struct SiteLog {
-  models::Subject subject;
+  models::SiteRole role;
   std::string site;
   std::vector<std::string> held;
   std::map<std::string, double> gains;  // Of flipping each, in the objective's unit.
 
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(SiteLog, subject, site, held, gains)
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(SiteLog, role, site, held, gains)
 };
 
 struct SearchLog {

@@ -60,7 +60,7 @@ class BodyCounter {
  public:
   BodyCounter(llvm::Function& function, BodyCounts& counts)
       : function_(function),
-        all_(counts),
+        kinds_(counts.kinds),
         counts_(counts.body),
         loops_(llvm::DominatorTree(function)) {}
 
@@ -68,13 +68,10 @@ class BodyCounter {
     CountMarks();
     for (const llvm::BasicBlock& block : function_) {
       CountBlock(block);
-      size_t previous = 0;
       for (const llvm::Instruction& instruction : block) {
         const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
         if (intrinsic != nullptr && intrinsic->isAssumeLikeIntrinsic()) continue;
-        const KindSlot kind = KindOf(instruction);
-        ++all_.kinds[kind];
-        AddPair(std::exchange(previous, kind.index), kind.index, all_.sequence_pairs);
+        ++kinds_[KindOf(instruction)];
         CountOperands(instruction);
         CountUsers(instruction);
         CountByKind(instruction);
@@ -84,10 +81,6 @@ class BodyCounter {
   }
 
  private:
-  static void AddPair(size_t first, size_t second, std::span<int64_t> buckets) {
-    ++buckets[((first * models::kKindNames.size()) + second) % buckets.size()];
-  }
-
   void CountMarks() {
     counts_["Arguments"] = static_cast<int64_t>(function_.arg_size());
     counts_["IsVariadic"] += function_.isVarArg();
@@ -138,9 +131,7 @@ class BodyCounter {
     const bool has_offsets =
         llvm::isa<llvm::GetElementPtrInst, llvm::AllocaInst, llvm::SwitchInst>(instruction);
     for (const llvm::Value* operand : instruction.operand_values()) {
-      if (const auto* source = llvm::dyn_cast<llvm::Instruction>(operand)) {
-        AddPair(KindOf(*source).index, KindOf(instruction).index, all_.operand_pairs);
-      } else if (llvm::isa<llvm::GlobalVariable, llvm::ConstantExpr>(operand)) {
+      if (llvm::isa<llvm::GlobalVariable, llvm::ConstantExpr>(operand)) {
         ++counts_["GlobalUses"];
         counts_["RepeatedGlobals"] += !seen_.insert(operand).second;
       } else if (llvm::isa<llvm::ConstantPointerNull>(operand)) {
@@ -262,7 +253,7 @@ class BodyCounter {
   }
 
   llvm::Function& function_;
-  BodyCounts& all_;
+  models::Counts<models::kKindNames>& kinds_;
   models::Counts<models::kBodyNames>& counts_;
   llvm::LoopInfo loops_;
   llvm::DenseSet<const llvm::Value*> seen_;  // Constants and callees.

@@ -12,8 +12,6 @@ struct BodyCounts {
 
   models::Counts<models::kKindNames> kinds;
   models::Counts<models::kBodyNames> body;
-  std::array<int64_t, models::kOperandBuckets> operand_pairs{};
-  std::array<int64_t, models::kSequenceBuckets> sequence_pairs{};
 };
 
 // Whether only a return, or a jump to one, follows it.

@@ -147,8 +147,6 @@ class FeatureRecorder::State {
     AppendCounts(general.values, record.code);
     AppendCounts(counts.kinds.values, record.code);
     AppendCounts(counts.body.values, record.code);
-    AppendCounts(counts.operand_pairs, record.code);
-    AppendCounts(counts.sequence_pairs, record.code);
     AppendCounts(record.passes.values, record.code);
     return {general, counts};
   }
