@@ -170,21 +170,13 @@ def test_a_project_gets_the_same_configuration(cluster):
 
 
 @needs("Torch")
-def test_training_gets_the_same_prices(cluster):
-    effort = "--programs 4 --validation-programs 1 --mined 2 --budget 3 --portfolio 2 --epochs 2"
+@pytest.mark.parametrize("own", ["--mined 2 --portfolio 2", "--algorithm predict"])
+def test_training_gets_the_same_prices(cluster, own):
+    effort = f"--programs 4 --validation-programs 1 --budget 3 --epochs 2 {own}"
     for name, more in [("local", []), ("remote", ["--ray", cluster.address])]:
         output("passgym", "train", "--quick", *effort.split(), "-o", f"{name}.policy", *more)
     local, remote = (stored_answers(f"{name}.training/store.db") for name in ["local", "remote"])
     assert len(local) > 20
-    assert local == remote
-
-
-def test_a_predictor_s_searches_log_the_same(cluster):
-    effort = "--algorithm predict --programs 4 --validation-programs 1 --budget 4 --epochs 2"
-    for name, more in [("local", []), ("remote", ["--ray", cluster.address])]:
-        output("passgym", "train", "--quick", *effort.split(), "-o", f"{name}.policy", *more)
-    local, remote = (stored_answers(f"{name}.training/store.db") for name in ["local", "remote"])
-    assert len(local) > 10
     assert local == remote
 
 

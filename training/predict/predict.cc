@@ -96,6 +96,7 @@ class PredictorTrainer {
     }
     const nlohmann::json fresh = open.empty() ? open : Work(options, open);
     std::vector<nlohmann::json> answers;
+    answers.reserve(questions.size());
     for (size_t next = 0; const Question* question : questions)
       answers.push_back(
           training_.store.Remember(key_of(question), [&] { return fresh.at(next++); }));
