@@ -45,14 +45,13 @@ JobOptions UnpackOptions(const nlohmann::json& packed) {
 nlohmann::json ConditionsOf(const JobOptions& options) {
   nlohmann::json conditions = PackOptions(options);
   conditions.erase("cache_mb");
-  base::Digest plugins;
+  base::Digest extensions = HyperparametersDigest();
   for (const std::string& plugin : options.service.plugins)
-    plugins = plugins.Then(base::ReadFile(plugin, kMaxPluginBytes));
+    extensions = extensions.Then(base::ReadFile(plugin, kMaxPluginBytes));
   conditions.update(
       {{"passgym", service::Version()},
        {"clang", service::Clang::Find().version()},
-       {"plugins", plugins.Hex()},
-       {"hyperparameters", HyperparametersDigest().Hex()},
+       {"extensions", extensions.Hex()},
        {"cpu",
         env::FindObjective(options.objective).goal == plan::Goal::kSpeed ? base::CpuName() : ""}});
   return conditions;

@@ -74,7 +74,14 @@ TrainingEffort EffortFor(const TrainOptions& options, const env::Objective& obje
 nlohmann::json StoreConditions(const TrainOptions& options,
                                const std::vector<plan::Action>& actions) {
   nlohmann::json conditions = search::ConditionsOf(options.job);
-  if (options.Predicts()) conditions.erase("hyperparameters");  // A measured gain stays true.
+  // A measured gain stays true under other hyperparameters.
+  if (options.Predicts()) {
+    base::Digest plugins;
+    for (const std::string& plugin : options.job.service.plugins)
+      plugins = plugins.Then(base::ReadFile(plugin, SIZE_MAX));
+    conditions.erase("extensions");
+    conditions["plugins"] = plugins.Hex();
+  }
   conditions["features"] = models::kFeatureVersion;
   for (const auto& [name, passes] : actions) conditions["actions"].push_back({name, passes});
   return conditions;
