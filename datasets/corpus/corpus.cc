@@ -54,8 +54,7 @@ std::string SetName(int version, std::string_view set) {
 // Cuts it off the name. A file's own name may have that sign too, so any other ending stays.
 std::string TakeSetting(std::string& name) {
   const size_t sign = name.rfind('@');
-  std::string setting =
-      sign == std::string::npos ? "" : base::Lowercase(name.substr(sign + 1));
+  std::string setting = sign == std::string::npos ? "" : base::Lowercase(name.substr(sign + 1));
   if (!CorpusSetting::IsName(setting)) return "";
   name.erase(sign);
   return setting;
